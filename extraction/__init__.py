@@ -1,0 +1,7 @@
+"""Judge a model's output against a reference. Only the names below are public."""
+
+from extraction.contract.contract import Contract
+from extraction.errors import InputError
+from extraction.judging.verdict import Verdict, judge
+
+__all__ = ["Contract", "InputError", "Verdict", "judge"]

@@ -1,0 +1,96 @@
+"""From a field's figures to its status."""
+
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from math import ceil
+
+from extraction.language import N_, _
+from extraction.statistics import wilson
+
+_MOST_MORE_DOCUMENTS = 10_000
+
+
+class Status(StrEnum):
+    """Worst first."""
+
+    ILL_DEFINED = "ill_defined"
+    AT_RISK = "at_risk"
+    UNDECIDED = "undecided"
+    RELIABLE = "reliable"
+
+    @property
+    def label(self) -> str:
+        return _(_LABELS[self])
+
+    @property
+    def rank(self) -> int:
+        return list(Status).index(self)
+
+
+_LABELS = {
+    Status.ILL_DEFINED: N_("ill-defined"),
+    Status.AT_RISK: N_("at risk"),
+    Status.UNDECIDED: N_("undecided"),
+    Status.RELIABLE: N_("reliable"),
+}
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    """Krippendorff's conventions for alpha, and the share of disputes put down to slips."""
+
+    reliable: float = 0.8
+    tentative: float = 0.667
+    slips: float = 0.05
+
+
+@dataclass(frozen=True)
+class Figures:
+    n: int
+    observed_disagreement: float
+    expected_disagreement: float
+    value_disagreement: float
+    share_with_value: float
+    share_marked: float
+
+    @property
+    def alpha(self) -> float | None:
+        return self._alpha_at(self.observed_disagreement) if self.expected_disagreement else None
+
+    @property
+    def interval(self) -> tuple[float, float] | None:
+        if not self.expected_disagreement:
+            return None
+        least, most = wilson(self.observed_disagreement, self.n)
+        return max(-1.0, self._alpha_at(most)), max(-1.0, self._alpha_at(least))
+
+    def is_often_marked(self, limits: Thresholds) -> bool:
+        return wilson(self.share_marked, self.n)[0] > limits.slips
+
+    def status(self, limits: Thresholds) -> Status:
+        alpha, interval = self.alpha, self.interval
+        if self.is_often_marked(limits):
+            return Status.ILL_DEFINED
+        if alpha is not None and interval is not None:
+            if self.value_disagreement > limits.slips and interval[1] < limits.tentative:
+                return Status.ILL_DEFINED
+            if self.value_disagreement > limits.slips and alpha < limits.reliable:
+                return Status.AT_RISK
+            if alpha >= limits.reliable and interval[0] >= limits.tentative:
+                return Status.RELIABLE
+        with_value = self.n * self.share_with_value
+        if with_value and wilson(self.value_disagreement, with_value)[1] <= limits.slips:
+            return Status.RELIABLE
+        return Status.UNDECIDED
+
+    def documents_to_settle(self, limits: Thresholds) -> int | None:
+        """Roughly how many more documents would decide the status, if the rates hold."""
+        more = 1
+        while more <= _MOST_MORE_DOCUMENTS:
+            if replace(self, n=self.n + more).status(limits) is not Status.UNDECIDED:
+                return more
+            more = ceil(more * 1.1)
+        return None
+
+    def _alpha_at(self, disagreement: float) -> float:
+        return 1 - disagreement / self.expected_disagreement

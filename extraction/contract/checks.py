@@ -1,0 +1,137 @@
+"""Deterministic rules over an answer's fields, in exact decimals."""
+
+import ast
+import re
+from collections.abc import Callable
+from decimal import Decimal, localcontext
+
+from simpleeval import InvalidExpression, SimpleEval
+from stdnum.util import get_cc_module
+
+from extraction.contract.fields import Field
+from extraction.contract.keywords import CheckRule
+from extraction.errors import Fault, FaultsError, did_you_mean
+from extraction.jsontext import MAX_DIGITS, Json, from_python, is_number
+from extraction.language import _
+from extraction.values.amounts import read_amounts
+from extraction.values.dates import read_dates
+
+_SYNTAX = (
+    *(ast.Expression, ast.Constant, ast.Name, ast.Load, ast.Attribute, ast.Call, ast.IfExp),
+    *(ast.BoolOp, ast.boolop, ast.Compare, ast.cmpop, ast.UnaryOp, ast.Not, ast.USub),
+    *(ast.BinOp, ast.Add, ast.Sub, ast.Mult, ast.Div, ast.Mod),
+)
+
+
+class _AbsentError(Exception):
+    """The check needs a value that the answer does not give."""
+
+
+def identifier_test(kind: str) -> Callable[[str], bool] | None:
+    """python-stdnum's test for a kind such as `pe.ruc` or `iban`."""
+    if not re.fullmatch(r"[a-z]{2}\.[a-z0-9]+|[a-z0-9]+", kind):
+        return None
+    country, _dot, name = kind.rpartition(".")
+    if country:
+        module = get_cc_module(country, name)
+    else:
+        module = getattr(__import__("stdnum", fromlist=[name]), name, None)
+    return getattr(module, "is_valid", None)
+
+
+def _valid_id(kind: str, value: Json) -> bool:
+    test = identifier_test(kind)
+    return test is not None and test(str(value))
+
+
+_FUNCTIONS: dict[str, Callable[..., Json]] = {
+    "abs": abs,
+    "len": lambda value: Decimal(len(value)),
+    "max": max,
+    "min": min,
+    "round": lambda number, places=0: round(number, int(places)),
+    "sum": lambda numbers: sum(numbers, Decimal(0)),
+    "valid_id": _valid_id,
+}
+
+
+class Check:
+    def __init__(self, rule: CheckRule, root: Field) -> None:
+        self.name = rule.name
+        self.expression = rule.expression
+        self.on_fail = rule.on_fail
+        self._root = root
+        try:
+            self._tree = ast.parse(rule.expression.strip(), mode="eval")
+        except (SyntaxError, ValueError, RecursionError, MemoryError):
+            raise self._refusal(_("it is not an expression")) from None
+        called = [node.func for node in ast.walk(self._tree) if isinstance(node, ast.Call)]
+        for node in ast.walk(self._tree):
+            if node not in called:
+                self._vet(node)
+
+    def fails(self, answer: dict[str, Json]) -> bool:
+        evaluator = SimpleEval(functions=_FUNCTIONS)
+        evaluator.nodes[ast.Constant] = lambda node: _exact(from_python(node.value))
+        evaluator.nodes[ast.Name] = evaluator.nodes[ast.Attribute] = lambda node: self._look_up(
+            node, answer
+        )
+        try:
+            with localcontext(prec=2 * MAX_DIGITS):
+                return not evaluator.eval(self.expression, previously_parsed=self._tree.body)
+        except _AbsentError:
+            return False
+        except (ArithmeticError, TypeError, ValueError, InvalidExpression):
+            # Such as a division by zero: the rule does not hold for this answer.
+            return True
+
+    def _vet(self, node: ast.AST) -> None:
+        if not isinstance(node, _SYNTAX):
+            raise self._refusal(_("%(syntax)s is not allowed") % {"syntax": type(node).__name__})
+        if isinstance(node, ast.Name | ast.Attribute):
+            self._field(node)
+        if isinstance(node, ast.Call):
+            name = ast.unparse(node.func)
+            if name not in _FUNCTIONS:
+                cause = _("%(name)s is not a function.") % {"name": name}
+                raise self._refusal(cause + did_you_mean(name, _FUNCTIONS))
+            kind = node.args[0] if name == "valid_id" and node.args else None
+            if isinstance(kind, ast.Constant) and not identifier_test(str(kind.value)):
+                cause = _("%(kind)s is not a known kind of identifier")
+                raise self._refusal(cause % {"kind": ast.unparse(kind)})
+
+    def _field(self, node: ast.expr) -> Field:
+        if isinstance(node, ast.Attribute):
+            parent, name = self._field(node.value), node.attr
+        else:
+            parent, name = self._root, ast.unparse(node)
+        known = (parent.item or parent).children
+        if name not in known:
+            cause = _("%(name)s is not a field.") % {"name": name}
+            raise self._refusal(cause + did_you_mean(name, known))
+        return known[name]
+
+    def _look_up(self, node: ast.expr, answer: dict[str, Json]) -> Json:
+        holder = self._look_up(node.value, answer) if isinstance(node, ast.Attribute) else answer
+        field = self._field(node)
+        if isinstance(holder, list):
+            return [_operand(field, row) for row in holder]
+        return _operand(field, holder)
+
+    def _refusal(self, cause: str) -> FaultsError:
+        return FaultsError(Fault(f"{self.name}: {cause}", field="x-checks"))
+
+
+def _operand(field: Field, holder: Json) -> Json:
+    value = holder.get(field.name) if isinstance(holder, dict) else None
+    if value is None or value == []:
+        raise _AbsentError
+    if isinstance(value, str) and field.compare == "amount":
+        return next((amount.number for amount in read_amounts(value, field.conventions)), value)
+    if isinstance(value, str) and field.compare == "date":
+        return next(iter(read_dates(value, field.conventions)), value)
+    return _exact(value)
+
+
+def _exact(value: Json) -> Json:
+    return Decimal(value) if is_number(value) else value

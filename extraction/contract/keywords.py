@@ -1,0 +1,71 @@
+"""Cotejo's own `x-` keywords."""
+
+from decimal import Decimal
+from typing import Literal, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field, StrictBool, ValidationError
+
+from extraction.errors import Fault, FaultsError, did_you_mean, shape_faults
+from extraction.jsontext import Json
+from extraction.language import _
+
+Comparison = Literal["exact", "text", "loose", "fuzzy", "date", "amount"]
+
+
+class _Keywords(BaseModel):
+    model_config = ConfigDict(alias_generator=lambda name: f"x-{name}", frozen=True)
+
+
+class FieldKeywords(_Keywords):
+    compare: Comparison | None = None
+    threshold: Decimal = Field(default=Decimal("0.9"), gt=0, le=1)
+    tolerance: Decimal = Field(default=Decimal(0), ge=0)
+    aliases: dict[str, list[str]] = {}
+    catalogue: list[Json] = []
+    score: StrictBool = True
+    ordered: StrictBool = False
+
+
+class CheckRule(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    name: str = Field(min_length=1)
+    expression: str = Field(alias="assert", max_length=2000)
+    on_fail: Literal["retry", "warn"] = "warn"
+
+
+class RootKeywords(_Keywords):
+    locale: str | None = None
+    families: list[str] = []
+    checks: list[CheckRule] = []
+
+
+_Shape = TypeVar("_Shape", FieldKeywords, RootKeywords)
+_ALL = [f"x-{name}" for name in (*FieldKeywords.model_fields, *RootKeywords.model_fields)]
+
+
+def read_keywords(
+    shape: type[_Shape], schema: dict[str, Json], path: str, notices: list[str]
+) -> _Shape:
+    for keyword in schema:
+        if keyword.removeprefix("x-") not in shape.model_fields:
+            _question(keyword, path, notices)
+    try:
+        return shape.model_validate(schema)
+    except ValidationError as error:
+        faults = (Fault(f"{f.field}: {f.cause}", field=path) for f in shape_faults(error))
+        raise FaultsError(*faults) from None
+
+
+def _question(keyword: str, path: str, notices: list[str]) -> None:
+    """A slip in one of our keywords is an error, since ignoring it would change scores."""
+    if not keyword.lower().startswith(("x-", "x_")):
+        return
+    names = {"keyword": keyword}
+    if keyword in _ALL:
+        at_root = _("%(keyword)s belongs at the root of the contract")
+        cause = at_root if path else _("%(keyword)s belongs on a field")
+        raise FaultsError(Fault(cause % names, field=path))
+    if hint := did_you_mean(keyword.lower(), _ALL, cutoff=0.8):
+        raise FaultsError(Fault(_("%(keyword)s is not a keyword.") % names + hint, field=path))
+    notices.append(_("%(keyword)s is not one of Cotejo's keywords, so it is ignored.") % names)

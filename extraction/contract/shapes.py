@@ -1,0 +1,176 @@
+"""Read a JSON Schema as a tree of fields."""
+
+from dataclasses import replace
+from urllib.parse import unquote
+
+from extraction.contract.fields import Field, Kind, child_path
+from extraction.contract.keywords import Comparison, FieldKeywords, read_keywords
+from extraction.errors import Fault, FaultsError
+from extraction.jsontext import Json
+from extraction.language import _
+from extraction.values.locales import Conventions
+from extraction.values.text import text_form
+
+Schema = dict[str, Json]
+
+# References that share definitions can multiply; parts past this are edited as JSON.
+_MOST_PARTS = 5000
+_SCALARS = {kind.value: kind for kind in (Kind.STRING, Kind.INTEGER, Kind.NUMBER, Kind.BOOLEAN)}
+_ITEM_KEYWORDS = ("x-compare", "x-threshold", "x-tolerance", "x-aliases", "x-catalogue")
+
+
+class FieldReader:
+    def __init__(self, document: Schema, conventions: Conventions, notices: list[str]) -> None:
+        self.document = document
+        self.conventions = conventions
+        self.notices = notices
+        self.parts = 0
+
+    def root(self) -> Field:
+        schema, followed = self._flatten(self.document, frozenset())
+        if "object" not in (_types(schema) or {"object"}):
+            raise FaultsError(Fault(_('the root of a contract must have "type": "object"')))
+        return Field(
+            name="",
+            path="",
+            kind=Kind.OBJECT,
+            compare=None,
+            conventions=self.conventions,
+            title=schema.get("title", ""),
+            description=schema.get("description", ""),
+            children=self._children(schema, "", followed),
+        )
+
+    def _field(self, name: str, path: str, given: Json, followed: frozenset[str]) -> Field:
+        schema, followed = self._flatten(given, followed)
+        keywords = read_keywords(FieldKeywords, schema, path, self.notices)
+        kind = _kind(schema)
+        options = schema.get("enum", [])
+        field = Field(
+            name=name,
+            path=path,
+            kind=kind,
+            compare=keywords.compare or _default_comparison(kind),
+            conventions=self.conventions,
+            title=schema.get("title", ""),
+            description=schema.get("description", ""),
+            nullable=_allows_null(schema),
+            scored=keywords.score,
+            ordered=keywords.ordered,
+            options=tuple(option for option in options if option is not None),
+            catalogue=tuple(keywords.catalogue),
+            aliases=_spellings(keywords.aliases, path),
+            threshold=keywords.threshold,
+            tolerance=keywords.tolerance,
+            format=schema.get("format", ""),
+            pattern=schema.get("pattern", ""),
+        )
+        if kind is Kind.OBJECT:
+            return replace(field, children=self._children(schema, path, followed))
+        if kind is Kind.LIST:
+            inherited = {word: schema[word] for word in _ITEM_KEYWORDS if word in schema}
+            item = self._field(name, f"{path}[]", inherited | schema["items"], followed)
+            return replace(field, item=item)
+        return field
+
+    def _children(self, schema: Schema, path: str, followed: frozenset[str]) -> dict[str, Field]:
+        return {
+            name: replace(
+                self._field(name, child_path(path, name), child, followed),
+                required=name in schema.get("required", ()),
+            )
+            for name, child in schema.get("properties", {}).items()
+            if child is not False
+        }
+
+    def _flatten(self, given: Json, followed: frozenset[str]) -> tuple[Schema, frozenset[str]]:
+        """One schema, with references, `allOf` and "this or null" folded in."""
+        self.parts += 1
+        schema: Schema = dict(given) if isinstance(given, dict) else {}
+        if "const" in schema:
+            schema["enum"] = [schema.pop("const")]
+        parts = list(schema.pop("allOf", []))
+        reference = schema.pop("$ref", None)
+        if reference and reference not in followed and self.parts < _MOST_PARTS:
+            followed |= {reference}
+            parts.append(self._target(reference))
+        inside = followed
+        for part in parts:
+            flat, further = self._flatten(part, followed)
+            schema, inside = _merge(flat, schema), inside | further
+        branches = schema.pop("anyOf", None) or schema.pop("oneOf", [])
+        flattened = [self._flatten(branch, followed) for branch in branches]
+        if flattened:
+            schema = _merge(_union([flat for flat, _further in flattened]), schema)
+        return schema, inside.union(*(further for _flat, further in flattened))
+
+    def _target(self, reference: str) -> Json:
+        if reference != "#" and not reference.startswith("#/"):
+            return {}
+        target: Json = self.document
+        for step in unquote(reference).split("/")[1:]:
+            name = step.replace("~1", "/").replace("~0", "~")
+            target = target.get(name, {}) if isinstance(target, dict) else {}
+        return target
+
+
+def _merge(base: Schema, over: Schema) -> Schema:
+    merged = base | over
+    if "properties" in base and "properties" in over:
+        shared = base["properties"].keys() & over["properties"].keys()
+        both = {n: {"allOf": [over["properties"][n], base["properties"][n]]} for n in shared}
+        merged["properties"] = base["properties"] | over["properties"] | both
+    if "required" in base and "required" in over:
+        merged["required"] = [*base["required"], *over["required"]]
+    return merged
+
+
+def _union(branches: list[Schema]) -> Schema:
+    """The branches as one schema, when they are one type or a list of options, or else null."""
+    others = [branch for branch in branches if _types(branch) != {"null"}]
+    null = len(others) < len(branches)
+    if others and all("enum" in branch for branch in others):
+        options = [option for branch in others for option in branch["enum"]]
+        kept = {word: value for word, value in others[0].items() if word.startswith("x-")}
+        return kept | {"enum": options + [None] * null}
+    if not all(map(_types, branches)):
+        return {}
+    types = sorted(set().union(*map(_types, branches)))
+    return (others[0] if len(others) == 1 else {}) | {"type": types}
+
+
+def _types(schema: Schema) -> set[str]:
+    declared = schema.get("type", [])
+    return {declared} if isinstance(declared, str) else set(declared)
+
+
+def _allows_null(schema: Schema) -> bool:
+    return "null" in (_types(schema) or {"null"}) and None in schema.get("enum", [None])
+
+
+def _kind(schema: Schema) -> Kind:
+    if "enum" in schema:
+        plain = not any(isinstance(option, dict | list) for option in schema["enum"])
+        return Kind.ENUM if plain else Kind.JSON
+    types = _types(schema) - {"null"}
+    if types == {"integer", "number"}:
+        return Kind.NUMBER
+    if types <= {"object"} and schema.get("properties"):
+        return Kind.OBJECT
+    if types == {"array"} and isinstance(schema.get("items"), dict):
+        return Kind.JSON if "prefixItems" in schema else Kind.LIST
+    return _SCALARS.get(types.pop(), Kind.JSON) if len(types) == 1 else Kind.JSON
+
+
+def _default_comparison(kind: Kind) -> Comparison:
+    return "text" if kind is Kind.STRING else "exact"
+
+
+def _spellings(aliases: dict[str, list[str]], path: str) -> dict[str, str]:
+    mains: dict[str, str] = {}
+    for main, others in aliases.items():
+        for spelling in (main, *others):
+            if mains.setdefault(text_form(spelling), main) != main:
+                cause = _("x-aliases gives “%(spelling)s” to two values")
+                raise FaultsError(Fault(cause % {"spelling": spelling}, field=path))
+    return mains

@@ -1,0 +1,118 @@
+"""Validate against a JSON Schema: formats asserted, nothing fetched, nothing coerced."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+import jsonschema_rs
+
+from extraction.errors import Fault, FaultsError, shorten
+from extraction.jsontext import Json, dumps
+from extraction.language import N_, _
+
+# In the order that picks a document's cause.
+SCHEMA_CAUSES = ("missing_field", "extra_field", "wrong_type", "constraint")
+
+_PATTERN_STEPS = 100_000
+_MOST_ERRORS = 1000
+_LIMITS = {
+    "minimum": N_("%(value)s is less than the minimum, %(limit)s"),
+    "maximum": N_("%(value)s is more than the maximum, %(limit)s"),
+    "exclusiveMinimum": N_("%(value)s must be more than %(limit)s"),
+    "exclusiveMaximum": N_("%(value)s must be less than %(limit)s"),
+    "multipleOf": N_("%(value)s is not a multiple of %(limit)s"),
+    "minLength": N_("%(value)s is shorter than %(limit)s characters"),
+    "maxLength": N_("%(value)s is longer than %(limit)s characters"),
+    "minItems": N_("needs at least %(limit)s items"),
+    "maxItems": N_("takes at most %(limit)s items"),
+    "pattern": N_("%(value)s does not match the pattern %(limit)s"),
+    "format": N_("%(value)s is not a valid %(limit)s"),
+    "enum": N_("%(value)s is not one of %(limit)s"),
+    "type": N_("%(value)s is not of type %(limit)s"),
+}
+
+
+@dataclass(frozen=True)
+class Violation:
+    cause: str
+    location: tuple[str | int, ...]
+    message: str
+
+    @property
+    def path(self) -> str:
+        return written_path(self.location)
+
+
+class Validator:
+    def __init__(self, schema: Json) -> None:
+        try:
+            self._compiled = jsonschema_rs.validator_for(
+                schema,
+                validate_formats=True,
+                offline=True,
+                pattern_options=jsonschema_rs.FancyRegexOptions(backtrack_limit=_PATTERN_STEPS),
+            )
+        except (ValueError, jsonschema_rs.ReferencingError) as error:
+            raise FaultsError(_schema_fault(error)) from None
+
+    def accepts(self, value: Json) -> bool:
+        return self._compiled.is_valid(value)
+
+    def violations(self, value: Json) -> list[Violation]:
+        if self.accepts(value):
+            return []
+        errors = islice(self._compiled.iter_errors(value), _MOST_ERRORS)
+        found = [violation for error in errors for violation in _explain(error)]
+        return sorted(found, key=lambda violation: SCHEMA_CAUSES.index(violation.cause))
+
+
+def written_path(location: Sequence[str | int]) -> str:
+    steps = (f"[{step}]" if isinstance(step, int) else f".{step}" for step in location)
+    return "".join(steps).removeprefix(".")
+
+
+def _schema_fault(error: Exception) -> Fault:
+    if not isinstance(error, jsonschema_rs.ValidationError):
+        return Fault(_("not a valid JSON Schema: %(reason)s") % {"reason": error})
+    reasons = [found.message for found in _explain(error) if found.cause != "missing_field"]
+    cause = _("not a valid JSON Schema: %(reason)s") % {"reason": (reasons or [error.message])[0]}
+    return Fault(cause, field=written_path(error.instance_path))
+
+
+def _explain(error: jsonschema_rs.ValidationError) -> Iterator[Violation]:
+    location = tuple(error.instance_path)
+    keyword, details = error.kind.name, error.kind.as_dict()
+    if keyword == "required":
+        yield Violation("missing_field", (*location, str(details["property"])), _("is missing"))
+    elif keyword in ("additionalProperties", "unevaluatedProperties"):
+        unexpected: Json = details["unexpected"]
+        for name in unexpected:
+            yield Violation("extra_field", (*location, name), _("is not in the contract"))
+    elif keyword in ("anyOf", "oneOf") and details.get("context"):
+        yield from _closest_branch(details["context"], location) or [_plain(error)]
+    else:
+        yield _plain(error)
+
+
+def _closest_branch(branches: Json, location: tuple[str | int, ...]) -> list[Violation]:
+    """The faults of the branch that the value was meant for: one of its own type, if any."""
+    explained = [[found for error in branch for found in _explain(error)] for branch in branches]
+
+    def distance(found: list[Violation]) -> tuple[bool, int]:
+        return any(v.cause == "wrong_type" and v.location == location for v in found), len(found)
+
+    return min(explained, key=distance)
+
+
+def _plain(error: jsonschema_rs.ValidationError) -> Violation:
+    keyword = error.kind.name
+    message = shorten(error.message, 200)
+    if keyword in _LIMITS:
+        limit: Json = next(iter(error.kind.as_dict().values()))
+        limits = limit if isinstance(limit, list) else [limit]
+        message = _(_LIMITS[keyword]) % {
+            "value": shorten(dumps(error.instance)),
+            "limit": shorten(", ".join(v if isinstance(v, str) else dumps(v) for v in limits), 200),
+        }
+    cause = "wrong_type" if keyword == "type" else "constraint"
+    return Violation(cause, tuple(error.instance_path), message)

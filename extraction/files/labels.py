@@ -1,0 +1,165 @@
+"""Read references and annotations, which were often made for another tool or contract."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Generic, TypeVar
+
+from extraction import jsontext
+from extraction.answers import Entries, Entry, Span, State, violations
+from extraction.contract.contract import Contract
+from extraction.errors import Fault, FaultsError, did_you_mean
+from extraction.files.lines import AnnotationLine, AnswerLine, ReferenceLine
+from extraction.files.source import Source
+from extraction.jsontext import Json, JsonError
+from extraction.language import _
+from extraction.values.reading import TwoReadingsError, convert
+
+_Line = TypeVar("_Line", bound=AnswerLine)
+
+
+@dataclass(frozen=True)
+class Labelled(Generic[_Line]):
+    number: int
+    line: _Line
+    entries: Entries
+    # How it breaks the contract. The source has been told; such a line is not to be counted.
+    faults: list[Fault]
+
+
+def parse_renames(pairs: list[str], contract: Contract) -> dict[str, str]:
+    renames = {}
+    for pair in pairs:
+        old, equals, new = (part.strip() for part in pair.partition("="))
+        if not (old and equals and new):
+            raise FaultsError(
+                Fault(_("Write a rename as OLD=NEW, not “%(pair)s”.") % {"pair": pair})
+            )
+        if new not in contract.root.children:
+            cause = _("Cannot rename to “%(name)s”: the contract has no such field.")
+            hint = did_you_mean(new, contract.root.children)
+            raise FaultsError(Fault(cause % {"name": new} + hint))
+        renames[old] = new
+    return renames
+
+
+def read_references(
+    source: Source, contract: Contract, renames: Mapping[str, str]
+) -> Iterator[Labelled[ReferenceLine]]:
+    reader = _Reader(source, contract, renames)
+    for number, line in source.records(ReferenceLine):
+        yield reader.read(number, line, {})
+    reader.leave_notices()
+
+
+def read_annotations(
+    source: Source, contract: Contract, renames: Mapping[str, str]
+) -> Iterator[Labelled[AnnotationLine]]:
+    reader = _Reader(source, contract, renames)
+    for number, line in source.records(AnnotationLine):
+        if not line.counted:
+            continue
+        notes = line.notes if isinstance(line.notes, dict) else {}
+        marks = {name: Entry(State.AMBIGUOUS, note=notes.get(name, "")) for name in line.ambiguous}
+        marks |= {name: Entry(State.UNLISTED, note=t) for name, t in (line.unlisted or {}).items()}
+        labelled = reader.read(number, line, marks)
+        if not labelled.faults:
+            yield labelled
+    reader.leave_notices()
+
+
+class _Reader:
+    def __init__(self, source: Source, contract: Contract, renames: Mapping[str, str]) -> None:
+        self.source = source
+        self.contract = contract
+        self.renames = renames
+        self.converted: Counter[str] = Counter()
+        self.never_given = self._fields_in_no_line()
+        self.assumed_unlabelled = False
+
+    def read(self, number: int, line: _Line, marks: Entries) -> Labelled[_Line]:
+        faults: list[Fault] = []
+        marks = self._renamed(marks, faults)
+        answer = self._renamed(line.answer, faults)
+        unlabelled = set(self._renamed(dict.fromkeys(line.unlabelled), faults))
+        faults += [self._unknown(n) for n in (*marks, *unlabelled) if n not in self._declared]
+        # A line that lists its own unlabelled fields means the rest as they stand.
+        if "unlabelled" not in line.model_fields_set and self.never_given:
+            unlabelled |= set(self.never_given)
+            self.assumed_unlabelled = True
+        entries: Entries = {}
+        for name in dict.fromkeys([*(field.name for field in self.contract.fields), *answer]):
+            if name in marks:
+                entries[name] = marks[name]
+            elif name not in unlabelled and self.contract.root.child(name).scored:
+                entries |= self._entry(name, answer, faults)
+        for name, spans in self._renamed(line.evidence or {}, faults).items():
+            if name in entries:
+                evidence = tuple(Span(s.start, s.end, tuple(s.location)) for s in spans)
+                entries[name] = replace(entries[name], evidence=evidence)
+        faults += [
+            self._unknown(v.path)
+            if v.cause == "extra_field" and len(v.location) == 1
+            else Fault(v.message, field=v.path)
+            for v in violations(self.contract, entries)
+        ]
+        if not faults and not entries.keys() & self._declared.keys() and self._declared:
+            faults.append(Fault(_("labels none of the contract's fields"), field="answer"))
+        if faults:
+            self.source.reject(number, *faults)
+        return Labelled(number, line, entries, faults)
+
+    def leave_notices(self) -> None:
+        if self.assumed_unlabelled:
+            notice = _("No line of %(file)s has %(fields)s: left unlabelled, and not scored.")
+            names = {"file": self.source.name, "fields": ", ".join(self.never_given)}
+            self.source.notices.append(notice % names)
+        notice = _("Values of %(field)s converted to the contract's type: %(count)d.")
+        for name, count in self.converted.items():
+            self.source.notices.append(notice % {"field": name, "count": count})
+
+    @property
+    def _declared(self) -> Mapping[str, object]:
+        return self.contract.root.children
+
+    def _entry(self, name: str, answer: dict[str, Json], faults: list[Fault]) -> Entries:
+        field = self.contract.root.child(name)
+        if name not in answer and field.required:
+            faults.append(Fault(_("is missing"), field=name))
+            return {}
+        try:
+            value = convert(field, answer.get(name))
+        except TwoReadingsError as error:
+            advice = _("set x-locale in the contract, or rewrite the value")
+            faults.append(Fault(f"{error}; {advice}", field=name))
+            return {}
+        if value != answer.get(name):
+            self.converted[name] += 1
+        return {name: Entry.of(value)}
+
+    def _renamed(self, by_name: Mapping[str, Json], faults: list[Fault]) -> dict[str, Json]:
+        renamed: dict[str, Json] = {}
+        for old, value in by_name.items():
+            new = self.renames.get(old, old)
+            if new in renamed:
+                faults.append(Fault(_("is given twice once fields are renamed"), field=new))
+            renamed[new] = value
+        return renamed
+
+    def _unknown(self, name: str) -> Fault:
+        hint = did_you_mean(name, self._declared)
+        return Fault(_("is not in the contract; rename it or remove it.") + hint, field=name)
+
+    def _fields_in_no_line(self) -> list[str]:
+        missing = dict.fromkeys(field.name for field in self.contract.fields)
+        for _number, text in self.source.lines():
+            # Faulty lines are reported when they are read.
+            with suppress(JsonError, AttributeError, TypeError):
+                line = jsontext.loads(text)
+                for key in ("answer", "ambiguous", "unlisted"):
+                    for name in line.get(key) or ():
+                        missing.pop(self.renames.get(name, name), None)
+            if not missing:
+                break
+        return list(missing)

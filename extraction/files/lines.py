@@ -1,0 +1,167 @@
+"""The shape of a line in each kind of file."""
+
+import json
+import re
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+
+from extraction import jsontext
+from extraction.jsontext import Json, JsonError
+from extraction.judging.syntax import Reply
+from extraction.language import _
+
+MAX_NAME_LENGTH = 200
+MAX_DOCUMENT_CHARACTERS = 5_000_000
+
+# What a gold line adds to a documents line. It must never travel with the document.
+_NOT_METADATA = frozenset(["answer", "unlabelled", "evidence", "provenance", "task_status"])
+
+
+def _as_name(value: Json) -> Json:
+    if isinstance(value, int) and not isinstance(value, bool):
+        return str(value)
+    return value
+
+
+def _storable(text: str) -> str:
+    if re.search(r"[\x00\ud800-\udfff]", text):
+        raise ValueError(_("has a NUL or half a surrogate pair, which is not text"))
+    return text
+
+
+def _short(text: str) -> str:
+    if len(text) > MAX_NAME_LENGTH:
+        raise ValueError(_("is longer than %(limit)d characters") % {"limit": MAX_NAME_LENGTH})
+    return _storable(text)
+
+
+def _filled(text: str) -> str:
+    if not text.strip():
+        raise ValueError(_("is empty"))
+    return text
+
+
+def _document_text(text: str) -> str:
+    if len(text) > MAX_DOCUMENT_CHARACTERS:
+        limit = {"limit": MAX_DOCUMENT_CHARACTERS}
+        raise ValueError(_("is longer than %(limit)d characters") % limit)
+    return _storable(text)
+
+
+def _split(value: Json) -> Json:
+    if value not in (None, "", "dev", "test"):
+        raise ValueError(_("must be dev or test"))
+    return value or "dev"
+
+
+def _as_text(value: Json) -> str | None:
+    """Providers report errors as text, objects or flags."""
+    if value is None or value is False:
+        return None
+    return jsontext.display(value).encode("utf-8", "replace").decode()
+
+
+_Label = Annotated[str, BeforeValidator(_as_name), AfterValidator(_short)]
+_Name = Annotated[_Label, AfterValidator(_filled)]
+_Optional = Annotated[_Label, BeforeValidator(lambda value: "" if value is None else value)]
+_Names = Annotated[list[str], BeforeValidator(lambda value: [] if value is None else value)]
+_Detail = Annotated[str | None, BeforeValidator(_as_text)]
+
+
+class DocumentLine(BaseModel):
+    model_config = ConfigDict(extra="allow")
+
+    id: _Name
+    text: Annotated[str, AfterValidator(_document_text)]
+    family: _Optional = ""
+    group: _Optional = ""
+    split: Annotated[Literal["dev", "test"], BeforeValidator(_split)] = "dev"
+
+    @property
+    def other_keys(self) -> dict[str, Json]:
+        extra = self.model_extra or {}
+        return {name: value for name, value in extra.items() if name not in _NOT_METADATA}
+
+
+class EvidenceItem(BaseModel):
+    start: int = Field(ge=0)
+    end: int = Field(ge=0)
+    location: list[str | int] = []
+
+
+class AnswerLine(BaseModel):
+    id: _Name
+    answer: dict[str, Json]
+    unlabelled: _Names = []
+    evidence: dict[str, list[EvidenceItem]] | None = None
+
+
+class ReferenceLine(AnswerLine):
+    # A gold line is also a documents line.
+    text: str | None = None
+    family: _Optional = ""
+    task_status: Literal["ill_defined", "at_risk", "undecided", "reliable"] | None = None
+
+
+class AnnotationLine(AnswerLine):
+    annotator: _Name
+    ambiguous: _Names = []
+    unlisted: dict[str, str] | None = None
+    # One note on the document, or one for each field.
+    notes: str | dict[str, str] | None = None
+    # Cotejo's own export also holds late answers and earlier versions, which count nowhere.
+    counted: bool = True
+
+
+class OutputLine(BaseModel):
+    id: _Name
+    # Not `str`: pydantic refuses half a surrogate pair, which must get a verdict instead.
+    output: Json
+    finish_reason: _Detail = None
+    refusal: _Detail = None
+    error: _Detail = None
+
+    @property
+    def reply(self) -> Reply:
+        return Reply(self.output, self.finish_reason, self.refusal, self.error)
+
+
+def parse_output_line(text: str) -> Json:
+    """Like `loads`, but nothing inside `output` is a fault: it is kept as the model's text."""
+    try:
+        line = jsontext.loads(text)
+    except JsonError as strict_fault:
+        line = _members_leniently(text, strict_fault)
+    if isinstance(line, dict):
+        if not isinstance(line.get("output"), str | None):
+            line["output"] = jsontext.dumps(line["output"])
+        if line.get("error") or line.get("refusal"):
+            line.setdefault("output", None)
+    return line
+
+
+_LENIENT = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str, strict=False)
+_BEFORE_NAME = re.compile(r"\s*[{,]\s*")
+_BEFORE_VALUE = re.compile(r"\s*:\s*")
+
+
+def _members_leniently(text: str, strict_fault: JsonError) -> dict[str, Json]:
+    members: dict[str, Json] = {}
+    position = 0
+    try:
+        _LENIENT.decode(text)
+        while gap := _BEFORE_NAME.match(text, position):
+            name, position = _LENIENT.raw_decode(text, gap.end())
+            colon = _BEFORE_VALUE.match(text, position)
+            if colon is None or name in members:
+                raise strict_fault
+            value, position = _LENIENT.raw_decode(text, colon.end())
+            written = text[colon.end() : position]
+            is_structure = name == "output" and value is not None and written[0] != '"'
+            members[name] = written if is_structure else value
+    except (ValueError, RecursionError):
+        raise strict_fault from None
+    if not members:
+        raise strict_fault
+    return members

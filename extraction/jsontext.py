@@ -1,0 +1,110 @@
+"""Strict JSON in, exact JSON out. No number passes through a float."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from decimal import Decimal
+from typing import Any, TypeAlias
+
+import jiter
+
+# None, bool, int, Decimal, str, or a list or dict of those.
+Json: TypeAlias = Any
+
+# Arithmetic on numbers far past this takes seconds, and no document holds one.
+MAX_DIGITS = 1000
+_MAYBE_HUGE = re.compile(rb"(?<!\d)\d{400}|\d[eE][+-]?\d{3}")
+_POSITION = re.compile(r" at line (\d+) column (\d+)$")
+
+
+class JsonError(ValueError):
+    def __init__(self, reason: str, offset: int | None = None) -> None:
+        super().__init__(reason)
+        self.reason = reason
+        self.offset = offset
+
+    @property
+    def is_repeated_key(self) -> bool:
+        return self.reason.startswith("Detected duplicate key")
+
+    @property
+    def is_cut_short(self) -> bool:
+        return self.reason.startswith("EOF while parsing")
+
+
+def loads(text: str) -> Json:
+    data = text.encode("utf-8", "surrogatepass")
+    try:
+        value = jiter.from_json(
+            data, allow_inf_nan=False, catch_duplicate_keys=True, float_mode="decimal"
+        )
+    except ValueError as error:
+        raise _located(str(error), data) from None
+    if _MAYBE_HUGE.search(data) and any(map(is_huge, leaves(value))):
+        raise JsonError("number out of range")
+    return value
+
+
+def dumps(value: Json) -> str:
+    if isinstance(value, Decimal):
+        return str(value)
+    if isinstance(value, dict):
+        members = (f"{dumps(name)}: {dumps(item)}" for name, item in value.items())
+        return "{" + ", ".join(members) + "}"
+    if isinstance(value, list | tuple):
+        return "[" + ", ".join(map(dumps, value)) + "]"
+    return _encode(value)
+
+
+_encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
+
+
+def from_python(value: object) -> Json:
+    """A caller's value, with each float read by its shortest spelling."""
+    if isinstance(value, float):
+        return Decimal(repr(value))
+    if isinstance(value, Mapping):
+        return {name: from_python(item) for name, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [from_python(item) for item in value]
+    return value
+
+
+def is_number(value: Json) -> bool:
+    return isinstance(value, int | Decimal) and not isinstance(value, bool)
+
+
+def is_huge(value: Json) -> bool:
+    if not is_number(value):
+        return False
+    number = Decimal(value)
+    return len(number.as_tuple().digits) > MAX_DIGITS or abs(number.adjusted()) > MAX_DIGITS
+
+
+def leaves(value: Json) -> Iterator[Json]:
+    if isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from leaves(item)
+    else:
+        yield value
+
+
+def display(value: Json) -> str:
+    """A value as a person would write it: text without quotes, numbers without exponents."""
+    if isinstance(value, str):
+        return value
+    return format(value, "f") if isinstance(value, Decimal) else dumps(value)
+
+
+def _located(message: str, data: bytes) -> JsonError:
+    """jiter counts lines and bytes; callers want an offset in code points."""
+    position = _POSITION.search(message)
+    if not position:
+        return JsonError(message)
+    line, column = map(int, position.groups())
+    line_start = len(data) - len(data.split(b"\n", line - 1)[-1])
+    before = data[: line_start + max(column - 1, 0)].decode("utf-8", "ignore")
+    reason = message[: position.start()]
+    if reason.startswith("Internal error"):
+        reason = "number out of range"
+    return JsonError(reason, len(before))

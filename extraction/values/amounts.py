@@ -1,0 +1,116 @@
+"""Amounts as people write them."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cache
+
+from extraction.values.locales import Conventions
+
+_LONGEST = 100
+_NUMBER = re.compile(r"(?:(?<![^\W\d]|/)[.,])?[0-9](?:[0-9.,'’ ]*[0-9])?")
+_GROUPED = re.compile(r"[0-9]+|[1-9][0-9]{0,2}([.,'’ ])(?:[0-9]{2,3}\1)*[0-9]{3}")
+_IN_TEXT = re.compile(r"[0-9]+(?:[.,'’][0-9]+)*")
+_SPACED_IN_TEXT = re.compile(r"(?<![0-9.,])[0-9]{1,3}(?:[ \xa0\u202f][0-9]{3})+(?:[.,][0-9]+)?")
+
+_DOLLARS = "USD CAD AUD NZD SGD HKD TWD MXN ARS CLP COP UYU DOP BRL"
+_MARKS = {
+    mark: frozenset(codes.split())
+    for marks, codes in [
+        ("$ DOLLAR DOLLARS DÓLAR DÓLARES PESO PESOS", _DOLLARS),
+        ("US$ U$S", "USD"),
+        ("€ EURO EUROS", "EUR"),
+        ("£ POUND POUNDS", "GBP"),
+        ("¥", "JPY CNY"),
+        ("₹ RS", "INR"),
+        ("S/ SOL SOLES", "PEN"),
+        ("RM", "MYR"),
+        ("R$", "BRL"),
+        ("S$", "SGD"),
+        ("A$", "AUD"),
+        ("C$", "CAD"),
+        ("HK$", "HKD"),
+        ("MX$", "MXN"),
+        ("BS", "BOB VES"),
+        ("KR", "SEK NOK DKK ISK"),
+        ("ZŁ", "PLN"),
+    ]
+    for mark in marks.split()
+}
+
+
+@dataclass(frozen=True)
+class Amount:
+    number: Decimal
+    # Every currency that the mark can mean; empty when there is no mark.
+    currencies: frozenset[str] = frozenset()
+
+    def shares_currency(self, other: "Amount") -> bool:
+        if self.currencies and other.currencies:
+            return not self.currencies.isdisjoint(other.currencies)
+        return True
+
+
+def read_amounts(text: str, conventions: Conventions) -> list[Amount]:
+    """Every reading of the text as one amount, the likeliest first."""
+    if len(text) > _LONGEST:
+        return []
+    text = unicodedata.normalize("NFKC", text).replace("−", "-").strip()
+    found = _NUMBER.search(text)
+    if not found:
+        return []
+    around = f"{text[: found.start()]} {text[found.end() :]}"
+    signs = "".join(re.findall(r"[-+()]", around))
+    currencies = _currencies(re.sub(r"[-+()]", " ", around).strip().rstrip(". "))
+    if currencies is None or signs not in ("", "+", "-", "()"):
+        return []
+    negative = signs in ("-", "()")
+    return [
+        Amount(number.copy_negate() if negative else number, currencies)
+        for number in _read_numbers(found.group(), conventions.decimal_mark)
+    ]
+
+
+def numbers_in(text: str, conventions: Conventions) -> Iterator[Decimal]:
+    """The size of every number written in a text."""
+    for pattern in (_IN_TEXT, _SPACED_IN_TEXT):
+        for written in set(pattern.findall(text)):
+            yield from (amount.number for amount in read_amounts(written, conventions))
+
+
+def _read_numbers(written: str, decimal_mark: str | None) -> list[Decimal]:
+    readings: dict[str, Decimal] = {}
+    if _GROUPED.fullmatch(written):
+        readings["whole"] = Decimal(re.sub(r"\D", "", written))
+    split = max(written.rfind("."), written.rfind(","))
+    if split >= 0:
+        whole, mark, fraction = written[:split], written[split], written[split + 1 :]
+        if fraction.isdigit() and mark not in whole and _GROUPED.fullmatch(whole or "0"):
+            readings["fraction"] = Decimal(re.sub(r"\D", "", whole) + "." + fraction)
+        if len(readings) == 2 and decimal_mark:
+            return [readings["fraction" if mark == decimal_mark else "whole"]]
+    return list(readings.values())
+
+
+def _currencies(mark: str) -> frozenset[str] | None:
+    """None when what stands around the number is not a currency."""
+    found = [_currency(word) for word in mark.upper().split()]
+    if not found:
+        return frozenset()
+    return frozenset.intersection(*found) or None
+
+
+def _currency(word: str) -> frozenset[str]:
+    if word in _MARKS:
+        return _MARKS[word]
+    is_symbol = len(word) == 1 and unicodedata.category(word) == "Sc"
+    return frozenset([word] if is_symbol or (len(word) == 3 and word in _codes()) else [])
+
+
+@cache
+def _codes() -> set[str]:
+    from babel.numbers import list_currencies
+
+    return list_currencies()

@@ -1,0 +1,102 @@
+"""Turn what a person typed, or another tool stored, into a field's own type."""
+
+import re
+from decimal import Decimal
+
+from extraction import jsontext
+from extraction.contract.fields import Field, Kind
+from extraction.errors import InputError, shorten
+from extraction.jsontext import Json, display, is_number
+from extraction.language import _
+from extraction.values.amounts import read_amounts
+from extraction.values.dates import read_dates
+from extraction.values.text import text_form
+
+_BOOLEANS = dict.fromkeys(["true", "yes", "sí", "si", "verdadero", "1"], True) | dict.fromkeys(
+    ["false", "no", "falso", "0"], False
+)
+_SCIENTIFIC = re.compile(r"-?[0-9]+(\.[0-9]+)?[eE][+-]?[0-9]{1,2}")
+
+
+class TwoReadingsError(InputError):
+    def __init__(self, text: str, readings: list[Json]) -> None:
+        first, second = map(display, readings)
+        super().__init__(
+            _("“%(text)s” can be read as %(first)s or as %(second)s")
+            % {"text": text, "first": first, "second": second}
+        )
+        self.readings = readings
+
+
+def read_text(field: Field, text: str) -> Json:
+    """The one value of this field that the text spells."""
+    if field.kind is Kind.STRING:
+        return _read_string(field, text)
+    if field.kind in (Kind.INTEGER, Kind.NUMBER):
+        return _read_number(field, text.strip())
+    if field.kind is Kind.BOOLEAN:
+        found = [_BOOLEANS[form]] if (form := text_form(text)) in _BOOLEANS else []
+        return _only(found, text, _("“%(text)s” is neither yes nor no"))
+    if field.kind is Kind.ENUM:
+        return _read_option(field, text)
+    try:
+        return jsontext.loads(text)
+    except jsontext.JsonError as error:
+        raise InputError(_("is not valid JSON: %(reason)s") % {"reason": error.reason}) from None
+
+
+def convert(field: Field, value: Json) -> Json:
+    """A stored value in the field's type. What has no reading is left for validation to name."""
+    if field.kind is Kind.OBJECT and isinstance(value, dict):
+        return {name: convert(field.child(name), item) for name, item in value.items()}
+    if field.kind is Kind.LIST and isinstance(value, list):
+        return [convert(field.element, item) for item in value]
+    if field.kind is Kind.STRING:
+        needs_reading = is_number(value) or (isinstance(value, str) and field.format == "date")
+    else:
+        needs_reading = isinstance(value, str) or (field.kind is Kind.ENUM and is_number(value))
+    if not needs_reading or field.kind is Kind.JSON or value in field.options:
+        return value
+    try:
+        return read_text(field, display(value))
+    except TwoReadingsError:
+        raise
+    except InputError:
+        return value
+
+
+def _read_string(field: Field, text: str) -> str:
+    """Dates are kept as written, unless the contract asks for the ISO spelling."""
+    if field.format == "date":
+        days = [day for day in read_dates(text, field.conventions) if len(day) == 10]
+        return str(_only(days, text, _("“%(text)s” is not a date with a day, month and year")))
+    if field.compare == "date" and not field.matches_pattern(text):
+        dates = [day for day in read_dates(text, field.conventions) if field.matches_pattern(day)]
+        return str(_only(dates, text, "")) if dates else text
+    return text
+
+
+def _read_number(field: Field, text: str) -> int | Decimal:
+    if _SCIENTIFIC.fullmatch(text):
+        numbers = [Decimal(text)]
+    else:
+        numbers = [amount.number for amount in read_amounts(text, field.conventions)]
+    if field.kind is Kind.INTEGER:
+        whole = [int(number) for number in numbers if number == number.to_integral_value()]
+        return int(_only(whole, text, _("“%(text)s” is not a whole number")))
+    return Decimal(_only(numbers, text, _("“%(text)s” is not a number")))
+
+
+def _read_option(field: Field, text: str) -> Json:
+    spelt = [option for option in field.options if display(option) == text]
+    form = text_form(field.aliases.get(text_form(text), text))
+    alike = [option for option in field.options if text_form(display(option)) == form]
+    return _only(spelt[:1] or alike[:2], text, _("“%(text)s” is not one of the options"))
+
+
+def _only(readings: list[Json], text: str, when_none: str) -> Json:
+    if not readings:
+        raise InputError(when_none % {"text": shorten(text)})
+    if len(readings) > 1:
+        raise TwoReadingsError(text, readings)
+    return readings[0]
