@@ -3,18 +3,32 @@
 from collections import Counter
 from collections.abc import Hashable, Iterator
 from decimal import Context, Decimal
+from itertools import repeat
+from typing import NamedTuple
 
 from extraction.contract.fields import Field, Kind
-from extraction.jsontext import MAX_DIGITS, Json, display, is_number
-from extraction.matching import best_matching
+from extraction.jsontext import MAX_DIGITS, Json, display, dumps, is_number
+from extraction.matching import Pairing, best_matching, pair_by_key
 from extraction.values.amounts import Amount, read_amounts
 from extraction.values.dates import read_dates
 from extraction.values.text import digits, is_similar, loose_form, text_form
 
 # Wide enough that subtracting any two accepted numbers is exact.
 _EXACT = Context(prec=4 * MAX_DIGITS)
+# Pairing is quadratic at worst. Past these limits it settles for a good pairing over the best.
+_MOST_ROW_PAIRS = 250_000
+_MOST_TRIALS = 1_000_000
 
 Pair = tuple[int | None, int | None]
+
+
+class _Form(NamedTuple):
+    """A value read once, so that it can be compared with many."""
+
+    # What every value equal to this one shares.
+    rigid: Hashable
+    # The parts that need only be close. Forms with the same `rigid` have the same fields here.
+    slack: tuple[tuple[Field, Json], ...] = ()
 
 
 def is_absent(value: Json) -> bool:
@@ -45,16 +59,16 @@ def equal(field: Field, first: Json, second: Json) -> bool:
         members = members_of(field, first, second)
         return all(equal(f, first.get(f.name), second.get(f.name)) for f in members)
     if isinstance(first, list) and isinstance(second, list):
-        return len(first) == len(second) and all(
-            i is not None and j is not None and equal(field.element, first[i], second[j])
-            for i, j in pair_items(field, first, second)
-        )
-    if (one := as_amount(field, first)) and (other := as_amount(field, second)):
-        distance = _EXACT.subtract(one.number, other.number).copy_abs()
-        return distance <= field.tolerance and one.shares_currency(other)
-    if normalised(field, first) == normalised(field, second):
-        return True
-    return field.compare == "fuzzy" and _close_enough(field, first, second)
+        if len(first) != len(second):
+            return False
+        if is_ordered(field) or len(first) == 1:
+            return all(map(equal, repeat(field.element), first, second))
+        pairs = _pair_equal(field.element, dict(enumerate(first)), dict(enumerate(second)))
+        return len(pairs) == len(first)
+    if isinstance(first, dict | list) or isinstance(second, dict | list):
+        return False
+    one, other = _form(field, first), _form(field, second)
+    return one.rigid == other.rigid and _fits(one, other)
 
 
 def members_of(field: Field, *objects: dict[str, Json]) -> Iterator[Field]:
@@ -65,7 +79,11 @@ def members_of(field: Field, *objects: dict[str, Json]) -> Iterator[Field]:
 
 
 def main_name(field: Field, text: str) -> str:
-    return field.aliases.get(text_form(text), text) if field.aliases else text
+    if not field.aliases:
+        return text
+    if field.compare == "loose":
+        return field.loose_aliases.get(loose_form(text), text)
+    return field.aliases.get(text_form(text), text)
 
 
 def is_ordered(field: Field) -> bool:
@@ -91,15 +109,128 @@ def pair_items(field: Field, first: list[Json], second: list[Json]) -> list[Pair
 
 
 def pair_unordered(item: Field, first: list[Json], second: list[Json]) -> dict[int, int]:
-    return best_matching([[_likeness(item, one, other) for other in second] for one in first])
+    """Plain items pair with equal ones, and objects so that the most fields match."""
+    plain, rows = [], []
+    for items in (first, second):
+        plain.append({i: value for i, value in enumerate(items) if not isinstance(value, dict)})
+        rows.append({i: value for i, value in enumerate(items) if isinstance(value, dict)})
+    return _pair_equal(item, *plain) | _pair_rows(item, *rows)
 
 
-def _likeness(item: Field, first: Json, second: Json) -> int:
-    if not (isinstance(first, dict) and isinstance(second, dict)):
-        return equal(item, first, second)
-    members = members_of(item, first, second)
+def _pair_equal(item: Field, first: dict[int, Json], second: dict[int, Json]) -> dict[int, int]:
+    if not (first and second):
+        return {}
+    ours, theirs = ({i: _form(item, v) for i, v in side.items()} for side in (first, second))
+    if item.is_transitive:
+        return pair_by_key(ours, theirs)
+    keys = [{i: (f.rigid, _position(f)) for i, f in side.items()} for side in (ours, theirs)]
+    pairing = Pairing(lambda i, j: _fits(ours[i], theirs[j]), pair_by_key(*keys), _MOST_TRIALS)
+    groups: dict[Hashable, tuple[list[int], list[int]]] = {}
+    for side, by_index in enumerate(keys):
+        for index, (rigid, _place) in by_index.items():
+            groups.setdefault(rigid, ([], []))[side].append(index)
+    for rows, columns in groups.values():
+        # In sorted order a partner is usually among the first few that are tried.
+        pairing.extend(
+            sorted(rows, key=lambda i: keys[0][i][1]), sorted(columns, key=lambda j: keys[1][j][1])
+        )
+    return pairing.pairs
+
+
+def _pair_rows(item: Field, first: dict[int, Json], second: dict[int, Json]) -> dict[int, int]:
+    pairs: dict[int, int] = {}
+    # With a tolerance, keeping two equal rows together can cost other rows their partners.
+    if item.is_transitive or len(first) * len(second) > _MOST_ROW_PAIRS:
+        pairs = _pair_equal(item, first, second)
+    first, second = _unpaired(first, second, pairs)
+    if len(first) * len(second) > _MOST_ROW_PAIRS:
+        return pairs | _pair_roughly(item, first, second)
+    if first and second:
+        rows, columns = list(first), list(second)
+        scores = _likeness(item, list(first.values()), list(second.values()))
+        pairs |= {rows[i]: columns[j] for i, j in best_matching(scores).items()}
+    return pairs
+
+
+def _likeness(item: Field, first: list[Json], second: list[Json]) -> list[list[int]]:
+    """How many fields match, for each pair of rows."""
+    holders: dict[Hashable, list[tuple[int, _Form]]] = {}
+    for j, row in enumerate(second):
+        for name, form in _cells(item, row):
+            holders.setdefault((name, form.rigid), []).append((j, form))
     # Two objects always pair, so that a row with every cell wrong is still one row.
-    return 1 + sum(equal(f, first.get(f.name), second.get(f.name)) for f in members)
+    scores = [[1] * len(second) for _row in first]
+    for row, its_scores in zip(first, scores, strict=True):
+        for name, form in _cells(item, row):
+            for j, other in holders.get((name, form.rigid), ()):
+                its_scores[j] += not form.slack or _fits(form, other)
+    return scores
+
+
+def _pair_roughly(item: Field, first: dict[int, Json], second: dict[int, Json]) -> dict[int, int]:
+    """By one field after another, and what is left in order."""
+    pairs: dict[int, int] = {}
+    for field in item.scored_children:
+        cells = (
+            {i: normalised(field, row.get(field.name)) for i, row in side.items()}
+            for side in _unpaired(first, second, pairs)
+        )
+        pairs |= pair_by_key(*cells)
+    return pairs | dict(zip(*_unpaired(first, second, pairs), strict=False))
+
+
+def _unpaired(
+    first: dict[int, Json], second: dict[int, Json], pairs: dict[int, int]
+) -> tuple[dict[int, Json], dict[int, Json]]:
+    taken = set(pairs.values())
+    ours = {i: value for i, value in first.items() if i not in pairs}
+    return ours, {j: value for j, value in second.items() if j not in taken}
+
+
+def _cells(item: Field, row: dict[str, Json]) -> Iterator[tuple[str, _Form]]:
+    for field in members_of(item, row):
+        if field.name in item.children or not is_absent(row[field.name]):
+            yield field.name, _form(field, row.get(field.name))
+
+
+def _form(field: Field, value: Json) -> _Form:
+    if field.is_transitive or is_absent(value):
+        return _Form(normalised(field, value))
+    if isinstance(value, dict):
+        cells = sorted(_cells(field, value), key=lambda cell: cell[0])
+        rigid = tuple((name, form.rigid) for name, form in cells)
+        return _Form(("object", rigid), tuple(part for _n, form in cells for part in form.slack))
+    if isinstance(value, list):
+        return _Form(("list", len(value)), ((field, value),))
+    if amount := as_amount(field, value):
+        return _Form(("number", None if field.tolerance else amount.number), ((field, amount),))
+    if field.compare == "fuzzy" and isinstance(value, str):
+        main = text_form(main_name(field, value))
+        spellings = tuple(dict.fromkeys([main, text_form(value)]))
+        return _Form(("fuzzy", "".join(digits(main))), ((field, spellings),))
+    return _Form(normalised(field, value))
+
+
+def _fits(one: _Form, other: _Form) -> bool:
+    for (field, ours), (_field, theirs) in zip(one.slack, other.slack, strict=True):
+        if isinstance(ours, Amount):
+            distance = _EXACT.subtract(ours.number, theirs.number).copy_abs()
+            is_close = distance <= field.tolerance and ours.shares_currency(theirs)
+        elif isinstance(ours, tuple):
+            is_close = _close_enough(field, ours, theirs)
+        else:
+            is_close = equal(field, ours, theirs)
+        if not is_close:
+            return False
+    return True
+
+
+def _position(form: _Form) -> tuple[Json, ...]:
+    """Sorts forms that share `rigid`. Those in one position are equal."""
+    return tuple(
+        (part.number, tuple(sorted(part.currencies))) if isinstance(part, Amount) else dumps(part)
+        for _field, part in form.slack
+    )
 
 
 def _normalised_text(field: Field, text: str) -> Hashable:
@@ -113,7 +244,10 @@ def _normalised_text(field: Field, text: str) -> Hashable:
 
 
 def _close_enough(field: Field, first: Json, second: Json) -> bool:
-    if not (isinstance(first, str) and isinstance(second, str)):
-        return False
-    one, other = (text_form(main_name(field, text)) for text in (first, second))
-    return digits(one) == digits(other) and is_similar(one, other, float(field.threshold))
+    """Takes the `text` forms of each value: its main name and its own spelling."""
+    threshold = float(field.threshold)
+    for one in first:
+        for other in second:
+            if is_similar(one, other, threshold):
+                return True
+    return False

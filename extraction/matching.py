@@ -1,6 +1,57 @@
-"""The assignment problem, by the Hungarian method. SciPy would double the install."""
+"""Pair rows with columns, knowing nothing of what they hold. SciPy would double the install."""
 
+from collections import deque
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from math import inf
+
+
+def pair_by_key(rows: Mapping[int, Hashable], columns: Mapping[int, Hashable]) -> dict[int, int]:
+    """Each row with the first free column that has the same key."""
+    free: dict[Hashable, list[int]] = {}
+    for column in reversed(list(columns)):
+        free.setdefault(columns[column], []).append(column)
+    return {row: same.pop() for row, key in rows.items() if (same := free.get(key))}
+
+
+class Pairing:
+    """As many pairs that fit as there can be, unless the allowance of trials runs out first."""
+
+    def __init__(self, fits: Callable[[int, int], bool], start: dict[int, int], trials: int):
+        self.pairs = dict(start)
+        self._fits = fits
+        self._holders = {column: row for row, column in start.items()}
+        self._trials = trials
+
+    def extend(self, rows: Iterable[int], columns: list[int]) -> None:
+        free = deque(column for column in columns if column not in self._holders)
+        held = [column for column in columns if column in self._holders]
+        for row in rows:
+            if free and row not in self.pairs and (taken := self._place(row, free, held)) >= 0:
+                free.remove(taken)
+                held.append(taken)
+
+    def _place(self, new_row: int, free: deque[int], held: list[int]) -> int:
+        """Move paired rows along a chain that ends at a free column: that column, or -1."""
+        wanted_by: dict[int, int] = {}
+        waiting = deque([new_row])
+        while waiting and self._trials > 0:
+            row = waiting.popleft()
+            for column in free:
+                self._trials -= 1
+                if self._fits(row, column):
+                    self._shift(column, wanted_by | {column: row})
+                    return column
+            self._trials -= len(held)
+            for column in held:
+                if column not in wanted_by and self._fits(row, column):
+                    wanted_by[column] = row
+                    waiting.append(self._holders[column])
+        return -1
+
+    def _shift(self, column: int, wanted_by: dict[int, int]) -> None:
+        while column >= 0:
+            row = self._holders[column] = wanted_by[column]
+            column, self.pairs[row] = self.pairs.get(row, -1), column
 
 
 def best_matching(scores: list[list[int]]) -> dict[int, int]:
@@ -17,6 +68,8 @@ def best_matching(scores: list[list[int]]) -> dict[int, int]:
 
 
 class _Search:
+    """The Hungarian method."""
+
     def __init__(self, scores: list[list[int]]) -> None:
         self.scores = scores
         self.holders: dict[int, int] = {}

@@ -1,14 +1,18 @@
 """A field of a contract: what forms, comparisons and reports need to know about it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from enum import StrEnum
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from extraction.contract.keywords import Comparison
 from extraction.contract.validation import Validator
 from extraction.jsontext import Json
 from extraction.values.locales import Conventions
+from extraction.values.text import loose_form
+
+# Pairing by a threshold or a tolerance takes much of Python's stack for each list in a list.
+_MOST_LISTS_INHERITING = 10
 
 
 class Kind(StrEnum):
@@ -69,8 +73,23 @@ class Field:
         """What each item is, when the value is a list."""
         return self.item or self._undeclared(self.name, f"{self.path}[]")
 
+    @cached_property
+    def is_transitive(self) -> bool:
+        """No threshold, tolerance or optional currency inside, so equal values can be hashed."""
+        if self.tolerance or self.compare in ("fuzzy", "amount"):
+            return False
+        return all(part.is_transitive for part in self.parts)
+
+    @cached_property
+    def loose_aliases(self) -> dict[str, str]:
+        return {loose_form(spelling): main for spelling, main in self.aliases.items()}
+
+    @property
+    def parts(self) -> tuple["Field", ...]:
+        return (self.item,) if self.item else self.scored_children
+
     def child(self, name: str) -> "Field":
-        return self.children.get(name) or self._undeclared(name, child_path(self.path, name))
+        return self.children.get(name) or _undeclared_child(self, name)
 
     def matches_pattern(self, text: str) -> bool:
         return not self.pattern or self._pattern.accepts(text)
@@ -80,8 +99,15 @@ class Field:
         return Validator({"pattern": self.pattern})
 
     def _undeclared(self, name: str, path: str) -> "Field":
-        compare = self.compare if self.kind is Kind.JSON else None
-        return Field(name, path, Kind.JSON, compare, self.conventions)
+        if self.kind is Kind.JSON and path.count("[]") <= _MOST_LISTS_INHERITING:
+            return replace(self, name=name, path=path, required=False, nullable=True)
+        is_exact = self.kind is Kind.JSON and self.compare == "exact"
+        return Field(name, path, Kind.JSON, "exact" if is_exact else None, self.conventions)
+
+
+@lru_cache(maxsize=1024)
+def _undeclared_child(parent: Field, name: str) -> Field:
+    return parent._undeclared(name, child_path(parent.path, name))
 
 
 def child_path(parent: str, name: str) -> str:

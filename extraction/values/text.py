@@ -2,35 +2,71 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 from functools import lru_cache
+from typing import Literal
 
 from rapidfuzz.distance import Levenshtein
 
-_WORD = re.compile(r"\w+")
 _DIGIT = re.compile(r"\d")
+_SYMBOL_RUN = re.compile(r"([^\w\s\x00-\x7f]{30,200})")
+# Over the classes that `_class_of` gives: marks that follow a Latin letter.
+_ACCENTS = re.compile(r"(?<=L)M+")
+_UNSPACED_SCRIPTS = ("CJK", "HIRAGANA", "KATAKANA", "THAI CHARACTER")
 
 
+class _Table(dict[int, str]):
+    """For `str.translate`, filled in as characters are met."""
+
+    def __init__(self, rule: Callable[[str], str]) -> None:
+        self._rule = rule
+
+    def __missing__(self, code: int) -> str:
+        return self.setdefault(code, self._rule(chr(code)))
+
+
+def _class_of(character: str) -> str:
+    if unicodedata.category(character)[0] == "M":
+        return "M"
+    return "L" if unicodedata.name(character, "").startswith("LATIN") else "."
+
+
+def _as_part_of_word(character: str) -> str:
+    if unicodedata.category(character)[0] not in "LMN":
+        return " "
+    # Where words are not spaced, any character can start one.
+    is_unspaced = unicodedata.name(character, "").startswith(_UNSPACED_SCRIPTS)
+    return f" {character} " if is_unspaced else character
+
+
+_CLASSES = _Table(_class_of)
+_WORDS = _Table(_as_part_of_word)
+_UNPUNCTUATED = _Table(lambda c: "" if unicodedata.category(c)[0] in "PZ" else c)
+
+
+# One wrong value is compared with every other field of the reference, and may be megabytes long.
+@lru_cache(maxsize=4)
 def text_form(text: str) -> str:
-    folded = unicodedata.normalize("NFD", text).casefold()
-    return " ".join(unicodedata.normalize("NFC", folded).split())
+    folded = _normalise("NFD", text).casefold()
+    return " ".join(_normalise("NFC", folded).split())
 
 
+@lru_cache(maxsize=4)
 def loose_form(text: str) -> str:
-    kept: list[str] = []
-    after_latin = False
-    for character in unicodedata.normalize("NFD", text_form(text)):
-        category = unicodedata.category(character)[0]
-        if category != "M":
-            after_latin = _is_latin(character)
-        # An accent decorates a Latin letter; in other scripts a mark can be a vowel.
-        if category not in "PZ" and not (category == "M" and after_latin):
-            kept.append(character)
-    return "".join(kept)
+    text = _normalise("NFD", text_form(text))
+    # An accent decorates a Latin letter; in other scripts a mark can be a vowel.
+    kept, start = [], 0
+    for accents in _ACCENTS.finditer(text.translate(_CLASSES)):
+        kept.append(text[start : accents.start()])
+        start = accents.end()
+    return "".join([*kept, text[start:]]).translate(_UNPUNCTUATED)
 
 
-@lru_cache(maxsize=4096)
-def _is_latin(character: str) -> bool:
-    return unicodedata.name(character, "").startswith("LATIN")
+def _normalise(form: Literal["NFC", "NFD"], text: str) -> str:
+    """Piece by piece, because Python takes quadratic time over a long run of combining marks."""
+    if text.isascii():
+        return text
+    return "".join(unicodedata.normalize(form, piece) for piece in _SYMBOL_RUN.split(text))
 
 
 def is_similar(first: str, second: str, threshold: float) -> bool:
@@ -46,5 +82,5 @@ def digits(text: str) -> list[str]:
 
 def word_run(text: str) -> str:
     """The words of a text, padded so that `in` finds whole runs of words only."""
-    words = _WORD.findall(text_form(text))
+    words = text_form(text).translate(_WORDS).split()
     return f" {' '.join(words)} " if words else ""
