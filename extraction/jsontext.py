@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Mapping
+from datetime import date
 from decimal import Decimal
 from typing import Any, TypeAlias
 
@@ -14,6 +15,7 @@ Json: TypeAlias = Any
 # Arithmetic on numbers far past this takes seconds, and no document holds one.
 MAX_DIGITS = 1000
 _MAYBE_HUGE = re.compile(rb"(?<!\d)\d{400}|\d[eE][+-]?\d{3}")
+_STRUCTURE = re.compile(r'"(?:[^"\\]++|\\.)*+"?|([{\[]++)|([}\]]++)', re.DOTALL)
 _POSITION = re.compile(r" at line (\d+) column (\d+)$")
 
 
@@ -45,6 +47,19 @@ def loads(text: str) -> Json:
     return value
 
 
+def end_of_value(text: str, start: int) -> int | None:
+    """Just past the bracket that closes the one at `start`, however broken the JSON between."""
+    depth = 0
+    for token in _STRUCTURE.finditer(text, start):
+        if token.lastindex == 1:
+            depth += len(token[1])
+        elif token.lastindex == 2:
+            if len(token[2]) >= depth:
+                return token.start() + depth
+            depth -= len(token[2])
+    return None
+
+
 def dumps(value: Json) -> str:
     if isinstance(value, Decimal):
         return str(value)
@@ -62,7 +77,10 @@ _encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
 def from_python(value: object) -> Json:
     """A caller's value, with each float read by its shortest spelling."""
     if isinstance(value, float):
-        return Decimal(repr(value))
+        # Not `repr`, which NumPy's floats override.
+        return Decimal(float.__repr__(value))
+    if isinstance(value, date):
+        return value.isoformat()
     if isinstance(value, Mapping):
         return {name: from_python(item) for name, item in value.items()}
     if isinstance(value, list | tuple):
@@ -82,11 +100,13 @@ def is_huge(value: Json) -> bool:
 
 
 def leaves(value: Json) -> Iterator[Json]:
-    if isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from leaves(item)
-    else:
-        yield value
+    waiting = [value]
+    while waiting:
+        value = waiting.pop()
+        if isinstance(value, dict | list):
+            waiting += reversed(value.values() if isinstance(value, dict) else value)
+        else:
+            yield value
 
 
 def display(value: Json) -> str:

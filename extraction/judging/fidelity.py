@@ -4,14 +4,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from extraction.contract.fields import Field
-from extraction.equality import (
-    equal,
-    is_absent,
-    is_ordered,
-    members_of,
-    pair_items,
-    pair_unordered,
-)
+from extraction.equality import equal, is_absent, is_ordered, members_of, pair_unordered
 from extraction.jsontext import Json
 from extraction.judging.mentions import Mentions, is_date
 from extraction.values.text import is_similar, loose_form, text_form, word_run
@@ -26,6 +19,12 @@ class _Difference:
     given: Json
     # The other values of the reference that this one could have been confused with.
     neighbours: tuple[tuple[Field, Json], ...] = ()
+    # The field's place among its siblings at each level, which sorts into contract order.
+    place: tuple[int, ...] = ()
+    is_missing_item: bool = False
+
+    def of_items(self, expected: Json, given: Json) -> "_Difference":
+        return _Difference(self.field.element, expected, given, self.neighbours, self.place)
 
 
 def wrong_fields(
@@ -39,57 +38,48 @@ def wrong_fields(
     mentions = None if document is None else Mentions(document, root.conventions)
     labelled = {name: value for name, value in output.items() if name not in unlabelled}
     expected = {name: value for name, value in reference.items() if name not in unlabelled}
-    outcomes: dict[str, str] = {}
-    for difference in _differences(root, expected, labelled, ()):
-        if difference.field.path not in outcomes:
-            outcomes[difference.field.path] = _outcome(difference, mentions)
-    return outcomes
+    firsts: dict[str, _Difference] = {}
+    for difference in _differences(_Difference(root, expected, labelled)):
+        firsts.setdefault(difference.field.path, difference)
+    in_order = sorted(firsts.values(), key=lambda difference: difference.place)
+    return {difference.field.path: _outcome(difference, mentions) for difference in in_order}
 
 
-def _differences(
-    field: Field, expected: Json, given: Json, neighbours: tuple[tuple[Field, Json], ...]
-) -> Iterator[_Difference]:
+def _differences(whole: _Difference) -> list[_Difference]:
+    """The smallest parts in which two values differ; none when they are equal."""
+    field, expected, given = whole.field, whole.expected, whole.given
     if equal(field, expected, given):
-        return
+        return []
+    found: list[_Difference] = []
     if isinstance(given, dict) and (isinstance(expected, dict) or is_absent(expected)):
         expected = expected or {}
-        neighbours = (*neighbours, *_values(field, expected))
-        inner = [
-            difference
-            for f in members_of(field, expected, given)
-            for difference in _differences(f, expected.get(f.name), given.get(f.name), neighbours)
-        ]
-        yield from inner or [_Difference(field, expected, given)]
+        neighbours = (*whole.neighbours, *_values(field, expected))
+        for index, member in enumerate(members_of(field, expected, given)):
+            values = expected.get(member.name), given.get(member.name)
+            found += _differences(_Difference(member, *values, neighbours, (*whole.place, index)))
     elif isinstance(given, list) and given and (isinstance(expected, list) or expected is None):
-        yield from _list_differences(field, expected or [], given, neighbours)
-    else:
-        yield _Difference(field, expected, given, neighbours)
+        found = _list_differences(whole, expected or [], given)
+    return found or [whole]
 
 
 def _list_differences(
-    field: Field,
-    expected: list[Json],
-    given: list[Json],
-    neighbours: tuple[tuple[Field, Json], ...],
-) -> Iterator[_Difference]:
-    if is_ordered(field) and len(expected) == len(given):
-        pairs = pair_unordered(field.element, expected, given).items()
-        if sum(equal(field.element, expected[i], given[j]) for i, j in pairs) == len(given):
-            yield _Difference(field, expected, given)
-            return
-    missing, extra = [], []
-    for i, j in pair_items(field, expected, given):
-        if i is not None and j is not None:
-            yield from _differences(field.element, expected[i], given[j], neighbours)
-        elif i is not None:
-            missing.append(expected[i])
-        elif j is not None:
-            extra.append(given[j])
-    if missing:
-        yield _Difference(field.element, missing[0], None)
-    elif extra:
-        surplus = list(_differences(field.element, None, extra[0], neighbours))
-        yield from surplus or [_Difference(field, expected, given)]
+    whole: _Difference, expected: list[Json], given: list[Json]
+) -> list[_Difference]:
+    item = whole.field.element
+    # Even in an ordered list, so that one dropped item does not make all the later ones wrong.
+    pairs = pair_unordered(item, expected, given)
+    if is_ordered(whole.field) and len(expected) == len(given):
+        if sum(equal(item, expected[i], given[j]) for i, j in pairs.items()) == len(given):
+            return [whole]
+        pairs = {i: i for i in range(len(given))}
+    found: list[_Difference] = []
+    for i, j in sorted(pairs.items()):
+        found += _differences(whole.of_items(expected[i], given[j]))
+    if len(pairs) < len(expected):
+        found.append(_Difference(item, None, None, place=whole.place, is_missing_item=True))
+    elif extra := set(range(len(given))).difference(pairs.values()):
+        found += _differences(whole.of_items(None, given[min(extra)]))
+    return found
 
 
 def _values(field: Field, value: Json) -> Iterator[tuple[Field, Json]]:
@@ -102,6 +92,8 @@ def _values(field: Field, value: Json) -> Iterator[tuple[Field, Json]]:
 
 def _outcome(difference: _Difference, mentions: Mentions | None) -> str:
     field, expected, given = difference.field, difference.expected, difference.given
+    if difference.is_missing_item:
+        return "omitted"
     if is_absent(given):
         is_listed = not field.catalogue or any(equal(field, expected, v) for v in field.catalogue)
         return "omitted" if is_listed or isinstance(expected, list) else "out_of_catalogue_as_null"

@@ -10,10 +10,19 @@ MAX_OUTPUT_CHARACTERS = 16_000_000
 
 _LENGTH_LIMITS = {"length", "max_tokens", "max_output_tokens", "model_length"}
 _REFUSALS = {"content_filter", "refusal", "safety"}
-_OBJECT_START = re.compile(r"""\{\s*(?:["'}]|\w+\s*:|\Z)|\[\s*\{""")
-_STRUCTURE = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[{}\[\]]', re.DOTALL)
+_MOST_CANDIDATES = 100
+_THINKING_ENDS = re.compile(r"</think(?:ing)?>", re.IGNORECASE)
+_LANDMARK = re.compile(
+    r"""(?P<opens><think(?:ing)?>)|(?P<closes></think(?:ing)?>)"""
+    r"""|\{\s*+(?:["'“}]|/[/*]|\w++\s*+:|\Z)|\[\s*+\{""",
+    re.IGNORECASE,
+)
 _STRAY_JSON = re.compile(r'\s*+(?:[}\]]|,\s*+(?:"|\Z))')
-_LOOKS_LIKE_JSON = re.compile(r'\s*(?:[{\["]|(?:NaN|-?Infinity|[-+.\deE]+)\s*\Z)')
+_FENCE = re.compile(r"\A```\w*+|```\Z")
+_LOOKS_LIKE_JSON = re.compile(
+    r"""\{|\[\s*+(?:["'\[\]\d-]|true|false|null|\Z)"""
+    r"""|(?:"[^"]*+"?|NaN|-?Infinity|[-+.]?\d[-+.\deE]*+)\Z"""
+)
 
 
 @dataclass(frozen=True)
@@ -61,45 +70,69 @@ def _reported_cause(reply: Reply) -> str | None:
 
 
 def _diagnose(text: str, fault: JsonError) -> Parsed:
-    answer = text.rpartition("</think>")[2] if not text.lstrip().startswith("{") else text
-    if answer.lstrip().startswith("<think>"):
+    found = _candidates(text)
+    if found is None:
         return Parsed("truncated", fault=fault)
-    candidates = _candidates(answer)
+    answer, candidates = found
     results = [_attempt(candidate) for candidate in candidates]
-    faults = [result for result in results if isinstance(result, JsonError)]
-    if any(found.is_cut_short for found in faults):
+    if candidates and _stops_open(candidates[-1], results[-1]):
         return Parsed("truncated", fault=fault)
-    if fault.is_repeated_key or any(found.is_repeated_key for found in faults):
+    if any(isinstance(r, JsonError) and r.is_repeated_key for r in (fault, *results)):
         return Parsed("duplicate_key", fault=fault)
     if len(results) == 1 and isinstance(results[0], dict) and _stands_alone(answer, candidates[0]):
         return Parsed("wrapped", results[0], fault)
-    is_prose = not candidates and not _LOOKS_LIKE_JSON.match(answer)
+    is_prose = not candidates and not _LOOKS_LIKE_JSON.match(_unfenced(answer))
     return Parsed("free_text" if is_prose else "malformed", fault=fault)
+
+
+def _unfenced(text: str) -> str:
+    return _FENCE.sub("", text.strip()).strip()
+
+
+def _stops_open(candidate: str, result: Json) -> bool:
+    if not isinstance(result, JsonError):
+        return False
+    # An unescaped quote also hides the closing brace, but then the text still ends with it.
+    ends_closed = _unfenced(candidate).endswith(("}", "]"))
+    return result.is_cut_short or (not ends_closed and jsontext.end_of_value(candidate, 0) is None)
 
 
 def _stands_alone(answer: str, candidate: str) -> bool:
     """A stray bracket or comma beside the object is broken JSON, not a wrapper."""
     before, _candidate, after = answer.partition(candidate)
-    return not before.rstrip().endswith("{") and not _STRAY_JSON.match(after)
+    is_inside = before.count("{") > before.count("}") or before.count("[") > before.count("]")
+    is_a_member = before.rstrip().endswith('":')
+    return not (is_inside or is_a_member or _STRAY_JSON.match(after))
 
 
-def _candidates(text: str) -> list[str]:
-    """The outermost stretches that start like an object. Two are enough to know."""
+def _candidates(text: str) -> tuple[str, list[str]] | None:
+    """The text after any thinking, and its outermost stretches that start like an object.
+
+    None when the thinking never ends.
+    """
     found: list[str] = []
-    position = 0
-    while len(found) < 2 and (start := _OBJECT_START.search(text, position)):
-        position = _end_of_value(text, start.start())
-        found.append(text[start.start() : position].rstrip())
-    return found
-
-
-def _end_of_value(text: str, start: int) -> int:
-    depth = 0
-    for token in _STRUCTURE.finditer(text, start):
-        depth += {"{": 1, "[": 1, "}": -1, "]": -1}.get(token.group(), 0)
-        if depth == 0:
-            return token.end()
-    return len(text)
+    position = answer_start = 0
+    while mark := _LANDMARK.search(text, position):
+        if mark["opens"]:
+            if not (end := _THINKING_ENDS.search(text, mark.end())):
+                return None
+            position = end.end()
+            answer_start = answer_start if found else position
+            continue
+        position = mark.start()
+        if not mark["closes"] and len(found) < _MOST_CANDIDATES:
+            stop = jsontext.end_of_value(text, position) or len(text)
+            candidate = text[position:stop].rstrip()
+            if not _THINKING_ENDS.search(candidate) or isinstance(_attempt(candidate), dict):
+                found.append(candidate)
+                position = stop
+                continue
+        # Some chat templates open the thinking themselves, so all before its end is a draft.
+        ends = [end.end() for end in _THINKING_ENDS.finditer(text, position)]
+        if not ends:
+            break
+        found, position, answer_start = [], ends[-1], ends[-1]
+    return text[answer_start:], found
 
 
 def _attempt(text: str) -> Json:

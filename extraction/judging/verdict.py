@@ -5,9 +5,11 @@ from dataclasses import dataclass, field
 
 from extraction import jsontext
 from extraction.contract.contract import Contract
+from extraction.errors import InputError
 from extraction.jsontext import Json
 from extraction.judging.fidelity import wrong_fields
 from extraction.judging.syntax import Parsed, Reply, parse_reply
+from extraction.language import _
 
 
 @dataclass(frozen=True)
@@ -46,8 +48,31 @@ def judge(
     repair: bool = False,
 ) -> Verdict:
     """Judge a model's raw text against a reference. A bad output never raises."""
-    expected = jsontext.from_python(reference)
-    return judge_reply(contract, Reply(raw_text), expected, document=document, repair=repair)
+    reply = Reply(_as_text(raw_text))
+    return judge_reply(contract, reply, _as_json(reference), document=document, repair=repair)
+
+
+def _as_text(output: object) -> str | None:
+    """Untyped callers hand over bytes, or what their client has already parsed."""
+    if isinstance(output, str | None):
+        return output
+    if isinstance(output, bytes):
+        return output.decode("utf-8", "surrogateescape")
+    try:
+        return jsontext.dumps(jsontext.from_python(output))
+    except (TypeError, ValueError, RecursionError):
+        # Not JSON; any text that is malformed gets the same verdict.
+        return "{,}"
+
+
+def _as_json(reference: Mapping[str, object]) -> dict[str, Json]:
+    try:
+        value = jsontext.loads(jsontext.dumps(jsontext.from_python(reference)))
+    except (TypeError, ValueError, RecursionError):
+        value = None
+    if not isinstance(value, dict):
+        raise InputError(_("The reference must be a mapping of JSON values, with no NaN."))
+    return value
 
 
 def judge_reply(

@@ -45,8 +45,18 @@ def advice(report: RunReport) -> list[str]:
     ]
     for opening, (step, count) in zip(openings, report.ranked_steps, strict=False):
         figures = {"step": STEPS[step].label, "count": count, "of": report.end_to_end.of}
-        sentences.append(f"{opening % figures} {STEPS[step].sentence}")
+        sentences.append(f"{opening % figures} {_remedy(report, step)}")
     return sentences
+
+
+def _remedy(report: RunReport, step: str) -> str:
+    """No decoding setting mends an output that never arrived or was cut."""
+    chief = next((cause for cause, _n in report.ranked_errors if CAUSES[cause].step == step), None)
+    if chief in ("no_output", "error"):
+        return _("The commonest cause is that no output arrived: finish the run or check its ids.")
+    if chief == "truncated":
+        return _("The commonest cause is text cut short: allow more tokens, or stop it rambling.")
+    return STEPS[step].sentence
 
 
 def cause_rows(report: RunReport) -> list[tuple[str, str, int, str]]:

@@ -5,12 +5,15 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import cache
+from functools import cache, lru_cache
 
 from extraction.values.locales import Conventions
 
 _LONGEST = 100
 _NUMBER = re.compile(r"(?:(?<![^\W\d]|/)[.,])?[0-9](?:[0-9.,'’ ]*[0-9])?")
+_DASHES = str.maketrans("−–‐", "---")
+# The dash in 100.- stands for the cents; it is not a minus sign.
+_NO_CENTS = re.compile(r"(?<=[0-9])[.,/]-+")
 _GROUPED = re.compile(r"[0-9]+|[1-9][0-9]{0,2}([.,'’ ])(?:[0-9]{2,3}\1)*[0-9]{3}")
 _IN_TEXT = re.compile(r"[0-9]+(?:[.,'’][0-9]+)*")
 _SPACED_IN_TEXT = re.compile(r"(?<![0-9.,])[0-9]{1,3}(?:[ \xa0\u202f][0-9]{3})+(?:[.,][0-9]+)?")
@@ -55,9 +58,15 @@ class Amount:
 
 def read_amounts(text: str, conventions: Conventions) -> list[Amount]:
     """Every reading of the text as one amount, the likeliest first."""
-    if len(text) > _LONGEST:
+    return [] if len(text) > _LONGEST else list(_readings(text, conventions))
+
+
+@lru_cache(maxsize=4096)
+def _readings(text: str, conventions: Conventions) -> list[Amount]:
+    # NFKC would turn 5² into 52.
+    if not text.isascii() and any(unicodedata.category(c) == "No" for c in text):
         return []
-    text = unicodedata.normalize("NFKC", text).replace("−", "-").strip()
+    text = _NO_CENTS.sub("", unicodedata.normalize("NFKC", text).translate(_DASHES).strip())
     found = _NUMBER.search(text)
     if not found:
         return []
@@ -77,7 +86,11 @@ def numbers_in(text: str, conventions: Conventions) -> Iterator[Decimal]:
     """The size of every number written in a text."""
     for pattern in (_IN_TEXT, _SPACED_IN_TEXT):
         for written in set(pattern.findall(text)):
-            yield from (amount.number for amount in read_amounts(written, conventions))
+            amounts = read_amounts(written, conventions)
+            # Such as 5,7,9: several numbers with no space between.
+            pieces = [] if amounts else written.split(",")
+            amounts += [amount for piece in pieces for amount in read_amounts(piece, conventions)]
+            yield from (amount.number for amount in amounts)
 
 
 def _read_numbers(written: str, decimal_mark: str | None) -> list[Decimal]:
@@ -96,7 +109,8 @@ def _read_numbers(written: str, decimal_mark: str | None) -> list[Decimal]:
 
 def _currencies(mark: str) -> frozenset[str] | None:
     """None when what stands around the number is not a currency."""
-    found = [_currency(word) for word in mark.upper().split()]
+    spaced = re.sub(r"(?<=[A-Z]{3})\$|^\$(?=[A-Z]{3})", " $ ", mark.upper()).replace("US $", "US$")
+    found = [_currency(word) for word in spaced.split()]
     if not found:
         return frozenset()
     return frozenset.intersection(*found) or None

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from datetime import UTC, date, datetime
+from functools import lru_cache
 
 from extraction.values.locales import Conventions
 from extraction.values.text import text_form
@@ -24,16 +25,17 @@ _MONTH_NAMES = [
 ]
 _MONTHS = {name: month for month, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
 _FILLER = re.compile(
-    r"de|del|el|a|los|d[ií]as?|mes|año|of|the|this|on|day|st|nd|rd|th|º|o|ro|er"
+    r"de|del|el|a|los|d[ií]as?|mes|año|of|the|this|on|day|st|nd|rd|th|º|o|e?ro|er|do|to|mo|vo|no"
     r"|(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?"
     r"|lun(?:es)?|martes|mi[eé](?:rcoles)?|jue(?:ves)?|vie(?:rnes)?|s[aá]b(?:ado)?|dom(?:ingo)?"
 )
 _TIME = re.compile(
-    r"(?:(?<=\d)t|[ ,]+(?:at |a las? |- )?)\d{1,2}(?::\d\d(?::\d\d(?:\.\d+)?)?|(?= ?[ap]\.? ?m))"
+    r"(?:(?<=\d)t|[ ,]+(?:at |a las? |- |\()?)\d{1,2}"
+    r"(?:[:h]\d\d(?::\d\d(?:[.,]\d+)?)?|(?:\.\d\d)?(?= ?(?:[ap]\.? ?m|h)))"
     r"(?: ?(?:[ap]\.? ?m\.?|hrs?\.?|h|horas))?(?: ?(?:z|utc|gmt|[a-z]{1,2}[sd]?t))?"
     r"(?: ?[+-]\d\d(?::?\d\d)?)?\)?$"
 )
-_TOKEN = re.compile(r"[0-9]+|[^\W\d_]+|[^\s/.,()'°-]")
+_TOKEN = re.compile(r"[0-9]+|[^\W\d_]+|[^\s/.,()'’°–-]")
 
 _MONTH = "(?:" + "|".join(sorted(_MONTHS, key=len, reverse=True)) + r")\.?"
 _DAY = r"\d{1,2}(?:st|nd|rd|th|º|°)?"
@@ -48,8 +50,12 @@ DATE_IN_TEXT = re.compile(
 
 def read_dates(text: str, conventions: Conventions) -> list[str]:
     """Every reading of the text as a day (`2026-09-05`) or a month (`2026-09`), day first."""
-    if len(text) > _LONGEST:
-        return []
+    return [] if len(text) > _LONGEST else list(_readings(text, conventions))
+
+
+# Each cell of a table is read for pairing and again for its outcome, and cells repeat.
+@lru_cache(maxsize=4096)
+def _readings(text: str, conventions: Conventions) -> list[str]:
     words = _TOKEN.findall(_TIME.sub("", text_form(text)).replace("primero", "1"))
     tokens = [word for word in words if not _FILLER.fullmatch(word)]
     if len(tokens) == 4 and tokens[0] == "mar":  # martes, before a whole date

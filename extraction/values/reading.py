@@ -54,7 +54,7 @@ def convert(field: Field, value: Json) -> Json:
     if field.kind is Kind.STRING:
         needs_reading = is_number(value) or (isinstance(value, str) and field.format == "date")
     else:
-        needs_reading = isinstance(value, str) or (field.kind is Kind.ENUM and is_number(value))
+        needs_reading = isinstance(value, str) or (field.is_choice and is_number(value))
     if not needs_reading or field.kind is Kind.JSON or value in field.options:
         return value
     try:
