@@ -81,7 +81,17 @@ def violations(contract: Contract, entries: Mapping[str, Entry]) -> list[Violati
         violation
         for violation in contract.validator.violations(as_answer(contract, entries))
         if (violation.location[0] in judged if violation.location else whole)
+        and _is_asked(contract.root, violation.location)
     ]
+
+
+def _is_asked(field: Field, location: Sequence[str | int]) -> bool:
+    """Nobody annotates an unscored field, however deep it lies."""
+    for step in location:
+        field = field.element if isinstance(step, int) else field.child(step)
+        if not field.scored:
+            return False
+    return True
 
 
 def entries_agree(field: Field, first: Entry, second: Entry) -> bool:

@@ -3,7 +3,7 @@
 import ast
 import re
 from collections.abc import Callable
-from decimal import Decimal, localcontext
+from decimal import ROUND_HALF_UP, Decimal, localcontext
 
 from simpleeval import InvalidExpression, SimpleEval
 from stdnum.util import get_cc_module
@@ -11,11 +11,13 @@ from stdnum.util import get_cc_module
 from extraction.contract.fields import Field
 from extraction.contract.keywords import CheckRule
 from extraction.errors import Fault, FaultsError, did_you_mean
-from extraction.jsontext import MAX_DIGITS, Json, from_python, is_number
+from extraction.jsontext import MAX_DIGITS, Json, is_number
 from extraction.language import _
 from extraction.values.amounts import read_amounts
 from extraction.values.dates import read_dates
 
+_LONGEST_IDENTIFIER = 200
+_DEEPEST = 100
 _SYNTAX = (
     *(ast.Expression, ast.Constant, ast.Name, ast.Load, ast.Attribute, ast.Call, ast.IfExp),
     *(ast.BoolOp, ast.boolop, ast.Compare, ast.cmpop, ast.UnaryOp, ast.Not, ast.USub),
@@ -41,7 +43,7 @@ def identifier_test(kind: str) -> Callable[[str], bool] | None:
 
 def _valid_id(kind: str, value: Json) -> bool:
     test = identifier_test(kind)
-    return test is not None and test(str(value))
+    return test is not None and len(str(value)) <= _LONGEST_IDENTIFIER and test(str(value))
 
 
 _FUNCTIONS: dict[str, Callable[..., Json]] = {
@@ -65,6 +67,11 @@ class Check:
             self._tree = ast.parse(rule.expression.strip(), mode="eval")
         except (SyntaxError, ValueError, RecursionError, MemoryError):
             raise self._refusal(_("it is not an expression")) from None
+        level: list[ast.AST] = [self._tree]
+        for _depth in range(_DEEPEST):
+            level = [child for node in level for child in ast.iter_child_nodes(node)]
+        if level:
+            raise self._refusal(_("it is nested too deeply"))
         called = [node.func for node in ast.walk(self._tree) if isinstance(node, ast.Call)]
         for node in ast.walk(self._tree):
             if node not in called:
@@ -72,18 +79,23 @@ class Check:
 
     def fails(self, answer: dict[str, Json]) -> bool:
         evaluator = SimpleEval(functions=_FUNCTIONS)
-        evaluator.nodes[ast.Constant] = lambda node: _exact(from_python(node.value))
+        evaluator.nodes[ast.Constant] = self._constant
         evaluator.nodes[ast.Name] = evaluator.nodes[ast.Attribute] = lambda node: self._look_up(
             node, answer
         )
         try:
-            with localcontext(prec=2 * MAX_DIGITS):
+            with localcontext(prec=2 * MAX_DIGITS, rounding=ROUND_HALF_UP):
                 return not evaluator.eval(self.expression, previously_parsed=self._tree.body)
         except _AbsentError:
             return False
-        except (ArithmeticError, TypeError, ValueError, InvalidExpression):
+        except (ArithmeticError, LookupError, TypeError, ValueError, InvalidExpression):
             # Such as a division by zero: the rule does not hold for this answer.
             return True
+
+    def _constant(self, node: ast.Constant) -> Json:
+        if isinstance(node.value, float):
+            return Decimal(ast.get_source_segment(self.expression.strip(), node) or "")
+        return _exact(node.value)
 
     def _vet(self, node: ast.AST) -> None:
         if not isinstance(node, _SYNTAX):
@@ -115,7 +127,9 @@ class Check:
         holder = self._look_up(node.value, answer) if isinstance(node, ast.Attribute) else answer
         field = self._field(node)
         if isinstance(holder, list):
-            return [_operand(field, row) for row in holder]
+            cells = [_operand(field, row) for row in holder]
+            # A column of lists is one column, so that orders.items.price can be summed.
+            return [part for c in cells for part in (c if isinstance(c, list) else [c])]
         return _operand(field, holder)
 
     def _refusal(self, cause: str) -> FaultsError:
@@ -123,9 +137,14 @@ class Check:
 
 
 def _operand(field: Field, holder: Json) -> Json:
-    value = holder.get(field.name) if isinstance(holder, dict) else None
+    return _read(field, holder.get(field.name) if isinstance(holder, dict) else None)
+
+
+def _read(field: Field, value: Json) -> Json:
     if value is None or value == []:
         raise _AbsentError
+    if isinstance(value, list) and field.item:
+        return [_read(field.item, item) for item in value]
     if isinstance(value, str) and field.compare == "amount":
         return next((amount.number for amount in read_amounts(value, field.conventions)), value)
     if isinstance(value, str) and field.compare == "date":

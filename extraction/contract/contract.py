@@ -17,7 +17,7 @@ from extraction.errors import Fault, FaultsError, InputError
 from extraction.files.encoding import open_text
 from extraction.jsontext import Json
 from extraction.language import _
-from extraction.values.locales import conventions_of
+from extraction.values.locales import Conventions, conventions_of
 
 MAX_CONTRACT_CHARACTERS = 2_000_000
 
@@ -31,7 +31,8 @@ class Contract:
         self.schema = schema
         self.validator = Validator(schema)
         notices: list[str] = []
-        keywords = read_keywords(RootKeywords, schema, "", notices)
+        root_schema = FieldReader(schema, Conventions(), notices).root_schema()
+        keywords = read_keywords(RootKeywords, root_schema, "", notices)
         try:
             conventions = conventions_of(keywords.locale)
         except InputError as error:
@@ -39,7 +40,7 @@ class Contract:
         self.root = FieldReader(schema, conventions, notices).root()
         self.families = keywords.families
         self.checks = [Check(rule, self.root) for rule in keywords.checks]
-        if not keywords.locale and any(f.compare in ("date", "amount") for f in self.fields):
+        if not keywords.locale and _needs_locale(self.root):
             notices.append(
                 _(
                     "The contract has no x-locale, so 03/04/2026 equals only dates written "
@@ -53,7 +54,7 @@ class Contract:
         """Raises `InputError` when the schema cannot serve as a contract."""
         try:
             text = jsontext.dumps(jsontext.from_python(schema))
-        except (TypeError, RecursionError) as error:
+        except (TypeError, ValueError, RecursionError) as error:
             raise InputError(_("is not valid JSON: %(reason)s") % {"reason": error}) from None
         return cls(parse_source(text, is_yaml=False))
 
@@ -82,6 +83,10 @@ class Contract:
 
     def failed_checks(self, answer: dict[str, Json]) -> list[Check]:
         return [check for check in self.checks if check.fails(answer)]
+
+
+def _needs_locale(field: Field) -> bool:
+    return field.compare in ("date", "amount") or any(map(_needs_locale, field.parts))
 
 
 def parse_contract(text: str, file_name: str) -> Contract:

@@ -47,8 +47,11 @@ _ALL = [f"x-{name}" for name in (*FieldKeywords.model_fields, *RootKeywords.mode
 def read_keywords(
     shape: type[_Shape], schema: dict[str, Json], path: str, notices: list[str]
 ) -> _Shape:
-    for keyword in schema:
-        if keyword.removeprefix("x-") not in shape.model_fields:
+    for keyword, value in schema.items():
+        # OpenAPI tools number fields with x-order, which would look like a slip for x-ordered.
+        if keyword == "x-order" and not isinstance(value, bool):
+            notices.append(_ignored(keyword))
+        elif keyword.removeprefix("x-") not in shape.model_fields:
             _question(keyword, path, notices)
     try:
         return shape.model_validate(schema)
@@ -68,4 +71,9 @@ def _question(keyword: str, path: str, notices: list[str]) -> None:
         raise FaultsError(Fault(cause % names, field=path))
     if hint := did_you_mean(keyword.lower(), _ALL, cutoff=0.8):
         raise FaultsError(Fault(_("%(keyword)s is not a keyword.") % names + hint, field=path))
-    notices.append(_("%(keyword)s is not one of Cotejo's keywords, so it is ignored.") % names)
+    notices.append(_ignored(keyword))
+
+
+def _ignored(keyword: str) -> str:
+    notice = _("%(keyword)s is not one of Cotejo's keywords, so it is ignored.")
+    return notice % {"keyword": keyword}

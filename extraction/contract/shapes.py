@@ -15,6 +15,8 @@ Schema = dict[str, Json]
 
 # References that share definitions can multiply; parts past this are edited as JSON.
 _MOST_PARTS = 5000
+_MOST_NESTED_REFERENCES = 40
+_AT_ROOT = frozenset(["#"])
 _SCALARS = {kind.value: kind for kind in (Kind.STRING, Kind.INTEGER, Kind.NUMBER, Kind.BOOLEAN)}
 _ITEM_KEYWORDS = ("x-compare", "x-threshold", "x-tolerance", "x-aliases", "x-catalogue")
 
@@ -27,7 +29,7 @@ class FieldReader:
         self.parts = 0
 
     def root(self) -> Field:
-        schema, followed = self._flatten(self.document, frozenset())
+        schema, followed = self._flatten(self.document, _AT_ROOT)
         if "object" not in (_types(schema) or {"object"}):
             raise FaultsError(Fault(_('the root of a contract must have "type": "object"')))
         return Field(
@@ -40,6 +42,10 @@ class FieldReader:
             description=schema.get("description", ""),
             children=self._children(schema, "", followed),
         )
+
+    def root_schema(self) -> Schema:
+        """Pydantic puts a recursive model, with its keywords, behind a reference."""
+        return self._flatten(self.document, _AT_ROOT)[0]
 
     def _field(self, name: str, path: str, given: Json, followed: frozenset[str]) -> Field:
         schema, followed = self._flatten(given, followed)
@@ -65,6 +71,7 @@ class FieldReader:
             format=schema.get("format", ""),
             pattern=schema.get("pattern", ""),
         )
+        self._notice_idle_keywords(field, schema)
         if kind is Kind.OBJECT:
             return replace(field, children=self._children(schema, path, followed))
         if kind is Kind.LIST:
@@ -72,6 +79,18 @@ class FieldReader:
             item = self._field(name, f"{path}[]", inherited | schema["items"], followed)
             return replace(field, item=item)
         return field
+
+    def _notice_idle_keywords(self, field: Field, schema: Schema) -> None:
+        idle = {"x-ordered"} if field.kind not in (Kind.LIST, Kind.JSON) else set()
+        if field.kind is Kind.OBJECT:
+            idle.update(_ITEM_KEYWORDS)
+        if field.compare != "fuzzy" and field.kind is not Kind.LIST:
+            idle.add("x-threshold")
+        if field.kind is Kind.STRING and field.compare != "amount":
+            idle.add("x-tolerance")
+        notice = _("%(keyword)s has no effect on %(field)s.")
+        for keyword in sorted(idle & schema.keys()):
+            self.notices.append(notice % {"keyword": keyword, "field": field.path})
 
     def _children(self, schema: Schema, path: str, followed: frozenset[str]) -> dict[str, Field]:
         return {
@@ -91,7 +110,8 @@ class FieldReader:
             schema["enum"] = [schema.pop("const")]
         parts = list(schema.pop("allOf", []))
         reference = schema.pop("$ref", None)
-        if reference and reference not in followed and self.parts < _MOST_PARTS:
+        has_room = self.parts < _MOST_PARTS and len(followed) < _MOST_NESTED_REFERENCES
+        if reference and reference not in followed and has_room:
             followed |= {reference}
             parts.append(self._target(reference))
         inside = followed
@@ -105,11 +125,15 @@ class FieldReader:
         return schema, inside.union(*(further for _flat, further in flattened))
 
     def _target(self, reference: str) -> Json:
-        if reference != "#" and not reference.startswith("#/"):
-            return {}
+        if not reference.startswith("#/"):
+            definitions = self.document.get("$defs", {}).values()
+            named = (d for d in definitions if isinstance(d, dict) and "$anchor" in d)
+            return next((d for d in named if reference == f"#{d['$anchor']}"), {})
         target: Json = self.document
         for step in unquote(reference).split("/")[1:]:
             name = step.replace("~1", "/").replace("~0", "~")
+            if isinstance(target, list):
+                target = {str(index): item for index, item in enumerate(target)}
             target = target.get(name, {}) if isinstance(target, dict) else {}
         return target
 
@@ -129,14 +153,16 @@ def _union(branches: list[Schema]) -> Schema:
     """The branches as one schema, when they are one type or a list of options, or else null."""
     others = [branch for branch in branches if _types(branch) != {"null"}]
     null = len(others) < len(branches)
+    kept = {w: value for branch in others for w, value in branch.items() if w.startswith("x-")}
     if others and all("enum" in branch for branch in others):
         options = [option for branch in others for option in branch["enum"]]
-        kept = {word: value for word, value in others[0].items() if word.startswith("x-")}
         return kept | {"enum": options + [None] * null}
     if not all(map(_types, branches)):
-        return {}
+        # Pydantic's models always name their type; a schema written by hand may not.
+        is_object = len(others) == 1 and "properties" in others[0]
+        return others[0] | {"type": ["null", "object"] if null else "object"} if is_object else kept
     types = sorted(set().union(*map(_types, branches)))
-    return (others[0] if len(others) == 1 else {}) | {"type": types}
+    return (others[0] if len(others) == 1 else kept) | {"type": types}
 
 
 def _types(schema: Schema) -> set[str]:

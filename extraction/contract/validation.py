@@ -1,8 +1,8 @@
 """Validate against a JSON Schema: formats asserted, nothing fetched, nothing coerced."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import islice
+from dataclasses import dataclass, replace
 
 import jsonschema_rs
 
@@ -61,14 +61,35 @@ class Validator:
     def violations(self, value: Json) -> list[Violation]:
         if self.accepts(value):
             return []
-        errors = islice(self._compiled.iter_errors(value), _MOST_ERRORS)
-        found = [violation for error in errors for violation in _explain(error)]
+        found: list[Violation] = []
+        # Limited for each rule, so that a flood of one fault cannot hide a graver one.
+        seen: Counter[tuple[str | int, ...]] = Counter()
+        for error in self._compiled.iter_errors(value):
+            rule = tuple(error.schema_path)
+            seen[rule] += 1
+            if seen[rule] <= _MOST_ERRORS:
+                found += (replace(v, location=_in(value, v.location)) for v in _explain(error))
         return sorted(found, key=lambda violation: SCHEMA_CAUSES.index(violation.cause))
 
 
 def written_path(location: Sequence[str | int]) -> str:
     steps = (f"[{step}]" if isinstance(step, int) else f".{step}" for step in location)
     return "".join(steps).removeprefix(".")
+
+
+def _in(value: Json, location: tuple[str | int, ...]) -> tuple[str | int, ...]:
+    """jsonschema-rs reports a key such as "007" as the position 7."""
+    steps: list[str | int] = []
+    for step in location:
+        if isinstance(value, dict):
+            if isinstance(step, int):
+                keys = (key for key in value if key.lstrip("+0") == str(step).lstrip("0"))
+                step = str(step) if str(step) in value else next(keys, str(step))
+            value = value.get(step)
+        elif isinstance(value, list) and isinstance(step, int) and step < len(value):
+            value = value[step]
+        steps.append(step)
+    return tuple(steps)
 
 
 def _schema_fault(error: Exception) -> Fault:
@@ -88,6 +109,8 @@ def _explain(error: jsonschema_rs.ValidationError) -> Iterator[Violation]:
         unexpected: Json = details["unexpected"]
         for name in unexpected:
             yield Violation("extra_field", (*location, name), _("is not in the contract"))
+    elif keyword == "falseSchema" and location and isinstance(location[-1], str):
+        yield Violation("extra_field", location, _("is not in the contract"))
     elif keyword in ("anyOf", "oneOf") and details.get("context"):
         yield from _closest_branch(details["context"], location) or [_plain(error)]
     else:

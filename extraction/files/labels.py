@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
+from unicodedata import normalize
 
 from extraction import jsontext
 from extraction.answers import Entries, Entry, Span, State, violations
@@ -12,9 +13,10 @@ from extraction.contract.contract import Contract
 from extraction.errors import Fault, FaultsError, did_you_mean
 from extraction.files.lines import AnnotationLine, AnswerLine, ReferenceLine
 from extraction.files.source import Source
-from extraction.jsontext import Json, JsonError
+from extraction.jsontext import Json, JsonError, dumps
 from extraction.language import _
 from extraction.values.reading import TwoReadingsError, convert
+from extraction.values.text import loose_form
 
 _Line = TypeVar("_Line", bound=AnswerLine)
 
@@ -57,9 +59,11 @@ def read_annotations(
     source: Source, contract: Contract, renames: Mapping[str, str]
 ) -> Iterator[Labelled[AnnotationLine]]:
     reader = _Reader(source, contract, renames)
+    annotators: set[str] = set()
     for number, line in source.records(AnnotationLine):
         if not line.counted:
             continue
+        annotators.add(line.annotator)
         notes = line.notes if isinstance(line.notes, dict) else {}
         marks = {name: Entry(State.AMBIGUOUS, note=notes.get(name, "")) for name in line.ambiguous}
         marks |= {name: Entry(State.UNLISTED, note=t) for name, t in (line.unlisted or {}).items()}
@@ -67,6 +71,17 @@ def read_annotations(
         if not labelled.faults:
             yield labelled
     reader.leave_notices()
+    source.notices += _lookalikes(annotators)
+
+
+def _lookalikes(annotators: set[str]) -> Iterator[str]:
+    """One person under two spellings can seem to agree with themselves."""
+    notice = _("Annotators “%(first)s” and “%(second)s” are counted as two people.")
+    firsts: dict[str, str] = {}
+    for name in sorted(annotators):
+        first = firsts.setdefault(loose_form(normalize("NFKC", name)), name)
+        if first != name:
+            yield notice % {"first": first, "second": name}
 
 
 class _Reader:
@@ -134,7 +149,8 @@ class _Reader:
             advice = _("set x-locale in the contract, or rewrite the value")
             faults.append(Fault(f"{error}; {advice}", field=name))
             return {}
-        if value != answer.get(name):
+        # As text, because Python takes 1 and true for the same.
+        if value is not answer.get(name) and dumps(value) != dumps(answer.get(name)):
             self.converted[name] += 1
         return {name: Entry.of(value)}
 

@@ -142,7 +142,8 @@ def parse_output_line(text: str) -> Json:
 
 
 _LENIENT = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str, strict=False)
-_BEFORE_NAME = re.compile(r"\s*[{,]\s*")
+_BEFORE_FIRST_NAME = re.compile(r"\s*\{\s*")
+_BEFORE_NAME = re.compile(r"\s*,\s*")
 _BEFORE_VALUE = re.compile(r"\s*:\s*")
 
 
@@ -150,18 +151,23 @@ def _members_leniently(text: str, strict_fault: JsonError) -> dict[str, Json]:
     members: dict[str, Json] = {}
     position = 0
     try:
-        _LENIENT.decode(text)
-        while gap := _BEFORE_NAME.match(text, position):
+        while gap := (_BEFORE_NAME if members else _BEFORE_FIRST_NAME).match(text, position):
             name, position = _LENIENT.raw_decode(text, gap.end())
             colon = _BEFORE_VALUE.match(text, position)
-            if colon is None or name in members:
+            if colon is None or not isinstance(name, str) or name in members:
                 raise strict_fault
-            value, position = _LENIENT.raw_decode(text, colon.end())
-            written = text[colon.end() : position]
-            is_structure = name == "output" and value is not None and written[0] != '"'
-            members[name] = written if is_structure else value
+            read = _output_at if name == "output" else _LENIENT.raw_decode
+            members[name], position = read(text, colon.end())
     except (ValueError, RecursionError):
         raise strict_fault from None
-    if not members:
+    if not members or text[position:].strip() != "}":
         raise strict_fault
     return members
+
+
+def _output_at(text: str, start: int) -> tuple[Json, int]:
+    """The output as written, and where it ends. No parser would follow it to any depth."""
+    if text.startswith(("{", "["), start):
+        end = jsontext.end_of_value(text, start) or len(text)
+        return text[start:end], end
+    return _LENIENT.raw_decode(text, start)

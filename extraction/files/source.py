@@ -1,5 +1,6 @@
 """A JSON Lines file being read, with what was found wrong in it."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -16,6 +17,7 @@ from extraction.language import _
 
 MOST_FAULTS = 20
 _MOST_SKIPPED_LISTED = 1000
+_HEADER = re.compile(r'"?\w[\w .-]*+"?(?:[,;\t]"?\w[\w .-]*+"?)++')
 
 _Line = TypeVar("_Line", bound=BaseModel)
 
@@ -60,6 +62,8 @@ class Source:
             else:
                 yield number, record
             is_first = False
+        if is_first:
+            self.notices.append(_("%(file)s is empty.") % {"file": self.name})
 
     def reject(self, line: int, *faults: Fault) -> None:
         self.skipped_lines.add(line)
@@ -77,9 +81,11 @@ class Source:
         """One message for a file in another format, instead of one for each of its lines."""
         if text.startswith("["):
             cause = _("is a JSON array; write one object on each line (JSON Lines)")
+        elif "}\r{" in text:
+            cause = _("ends its lines with a carriage return alone; save it with LF or CRLF")
         elif text == "{":
             cause = _("spreads an object over several lines; write one on each line (JSON Lines)")
-        elif Path(self.name).suffix.lower() in (".csv", ".tsv"):
+        elif Path(self.name).suffix.lower() in (".csv", ".tsv") or _HEADER.fullmatch(text):
             cause = _("is a table; write one JSON object on each line (JSON Lines)")
         else:
             return
@@ -96,5 +102,8 @@ def open_source(path: Path, name: str = "", *, skip_invalid: bool = False) -> It
     name = name or str(path)
     with open_text(path, name) as file:
         source = Source(file, name, skip_invalid)
+        if file.encoding == "cp1252":
+            notice = _("%(file)s is not UTF-8, so it was read as Windows-1252. Check its accents.")
+            source.notices.append(notice % {"file": name})
         yield source
         source.refuse_if_faulty()
