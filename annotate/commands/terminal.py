@@ -1,0 +1,82 @@
+"""Write to the terminal. Users' text is never read as markup or control codes."""
+
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
+
+from extraction import jsontext
+from extraction.errors import InputError
+from extraction.files.source import MOST_FAULTS, InvalidLinesError
+from extraction.jsontext import Json
+from extraction.language import _
+
+_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: object) -> str:
+    escaped = _CONTROL.sub(lambda found: ascii(found.group())[1:-1], str(text))
+    # A pipe on Windows, for one, cannot carry every character.
+    encoding = sys.stdout.encoding or "utf-8"
+    return escaped.encode(encoding, "backslashreplace").decode(encoding)
+
+
+def console(*, stderr: bool = False) -> Console:
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+
+
+def say(text: str = "", style: str = "") -> None:
+    console().print(printable(text), style=style, soft_wrap=True)
+
+
+def note(*texts: object) -> None:
+    for text in texts:
+        console(stderr=True).print(printable(text), soft_wrap=True)
+
+
+def refuse(error: InputError) -> None:
+    note(error)
+    if isinstance(error, InvalidLinesError):
+        if len(error.faults) == MOST_FAULTS:
+            note(_("Reading stopped at %(count)d faults.") % {"count": MOST_FAULTS})
+        note(_("Nothing was taken. Mend those lines, or pass --skip-invalid to take the rest."))
+
+
+def report_skipped(count: int, faults: Iterable[object]) -> None:
+    if count:
+        note(_("Invalid lines left out: %(count)d.") % {"count": count}, *faults)
+
+
+def print_json(value: Json) -> None:
+    sys.stdout.buffer.write(jsontext.dumps(value).encode() + b"\n")
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
+    """Yields a function that takes a phase's name, its work done and its total."""
+    columns = TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn()
+    errors = console(stderr=True)
+    with Progress(*columns, console=errors, transient=True, disable=not errors.is_terminal) as bar:
+        task = bar.add_task("", total=None)
+        yield lambda phase, done, total: bar.update(
+            task, description=phase, completed=done, total=total or None
+        )
+
+
+@contextmanager
+def written_to(path: Path | None) -> Iterator[BinaryIO]:
+    """The named file, or standard output."""
+    if path is None:
+        yield sys.stdout.buffer
+        return
+    try:
+        with path.open("wb") as file:
+            yield file
+    except OSError as error:
+        cause = _("%(file)s: cannot be written: %(reason)s")
+        raise InputError(cause % {"file": path, "reason": error.strerror}) from None
