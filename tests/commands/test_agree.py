@@ -1,0 +1,58 @@
+import json
+
+import pytest
+
+from tests.extraction.making import CASES, write_lines
+from tests.extraction.running import cotejo_without_django
+
+
+def said(document, annotator, city, field="meeting_city"):
+    return {"id": document, "annotator": annotator, "answer": {field: city}}
+
+
+def half_disputed(field="meeting_city"):
+    for n in range(40):
+        yield said(n, "ana", f"City {n}", field)
+        yield said(n, "ben", f"city {n}" if n % 2 else f"Town {n}", field)
+
+
+@pytest.fixture
+def agree(tmp_path):
+    def run(lines, *options):
+        annotations = write_lines(tmp_path / "annotations.jsonl", *lines)
+        contract = CASES / "contracts" / "meeting.json"
+        return cotejo_without_django("agree", "--contract", contract, annotations, *options)
+
+    return run
+
+
+def test_the_figures_are_one_json_object(agree):
+    result = agree(half_disputed("city"), "--rename", "city=meeting_city", "--json")
+
+    report = json.loads(result.stdout)
+    expected = {"n": 40, "observed": 0.5, "alpha": 0.4968, "interval": [0.3479, 0.6458]}
+    assert (result.returncode, report["documents"], report["status"]) == (0, 40, "ill_defined")
+    assert report["fields"]["meeting_city"].items() >= expected.items()
+
+
+def test_the_flag_is_explained_with_the_plain_count(agree):
+    result = agree(half_disputed())
+
+    assert "The task is ill-defined" in result.stdout
+    assert "disagreed on 20 of 40" in result.stdout
+
+
+def test_single_answers_are_not_measured(agree):
+    result = agree([said(1, "ana", "Lyon")])
+
+    assert result.returncode == 0
+    assert "The task is not measured" in result.stdout
+
+
+def test_each_bad_line_is_named_with_its_field_and_cause(agree):
+    result = agree([said(1, "ana", "Lyon"), said(1, "ana", "Lima"), {"id": 2, "answer": {}}, "{"])
+
+    assert (result.returncode, result.stdout) == (2, "")
+    assert "annotations.jsonl, line 2, field id: “1” is repeated" in result.stderr
+    assert "annotations.jsonl, line 3, field annotator: is missing" in result.stderr
+    assert "annotations.jsonl, line 4: is not valid JSON" in result.stderr

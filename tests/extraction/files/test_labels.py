@@ -1,0 +1,91 @@
+from decimal import Decimal
+
+import pytest
+
+from extraction import Contract, InputError
+from extraction.files.labels import parse_renames, read_annotations
+from extraction.files.scoring import load_references
+from extraction.files.source import open_source
+from tests.extraction.making import NUMBER, TEXT, object_of, write_lines
+
+CONTRACT = Contract.from_schema(
+    object_of(name=TEXT, total=NUMBER, why=TEXT | {"x-score": False})
+    | {"required": ["name", "total", "why"], "additionalProperties": False}
+)
+ANSWER = {"name": "ACME", "total": 1}
+
+
+@pytest.fixture
+def references(tmp_path):
+    def load(*lines, renames=()):
+        numbered = ({"id": number} | line for number, line in enumerate(lines, 1))
+        with open_source(write_lines(tmp_path / "references.jsonl", *numbered)) as source:
+            found = load_references(source, CONTRACT, parse_renames(renames, CONTRACT))
+        return list(found.values()), source.notices
+
+    return load
+
+
+def test_fields_are_renamed_and_converted_with_a_notice(references):
+    [found], [notice] = references(
+        {"answer": {"shop": "ACME", "total": "RM7.42"}}, renames=["shop=name"]
+    )
+
+    assert found.answer == {"name": "ACME", "total": Decimal("7.42")}
+    assert "total converted" in notice
+
+
+def test_a_field_that_no_line_has_is_unlabelled_with_a_notice(references):
+    [found], [notice] = references({"answer": {"name": "ACME"}})
+
+    assert found.unlabelled == ["total"]
+    assert "has total: left unlabelled" in notice
+
+
+def test_one_line_can_leave_a_field_unlabelled(references):
+    found, _notices = references(
+        {"answer": ANSWER}, {"answer": {"name": "ACME"}, "unlabelled": ["total"]}
+    )
+
+    assert [reference.unlabelled for reference in found] == [[], ["total"]]
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ({"answer": {"name": "ACME"}}, "field total: is missing"),
+        ({"answer": ANSWER | {"total": "many"}}, 'field total: "many" is not of type number'),
+        ({"answer": ANSWER | {"total": "1.234"}}, "field total: .*set x-locale"),
+        ({"answer": ANSWER | {"totl": 1}}, "field totl: .*Did you mean “total”"),
+        ({"answer": ANSWER, "unlabelled": ["nam"]}, "field nam: is not in the contract"),
+        ({"answer": "ACME"}, "field answer: must be an object"),
+    ],
+)
+def test_a_reference_that_breaks_the_contract_is_a_fault(references, line, message):
+    with pytest.raises(InputError, match=f"line 2, {message}"):
+        references({"answer": ANSWER}, line)
+
+
+@pytest.mark.parametrize(("pair", "message"), [("shop", "OLD=NEW"), ("shop=nme", "“name”")])
+def test_a_faulty_rename_is_refused(pair, message):
+    with pytest.raises(InputError, match=message):
+        parse_renames([pair], CONTRACT)
+
+
+def test_marked_fields_are_not_validated(tmp_path):
+    marks = {"ambiguous": ["total"], "unlisted": {"name": "two shops"}}
+    line = {"id": 1, "annotator": "ana", "answer": {"total": "1 or 2"}} | marks
+
+    with open_source(write_lines(tmp_path / "annotations.jsonl", line)) as source:
+        [read] = read_annotations(source, CONTRACT, {})
+
+    assert [entry.state for entry in read.entries.values()] == ["unlisted", "ambiguous"]
+
+
+def test_annotators_whose_names_look_alike_get_a_notice(tmp_path):
+    lines = ({"id": 1, "annotator": name, "answer": ANSWER} for name in ("ana", "Ana ", "ben"))
+
+    with open_source(write_lines(tmp_path / "annotations.jsonl", *lines)) as source:
+        list(read_annotations(source, CONTRACT, {}))
+
+    assert source.notices == ["Annotators “Ana ” and “ana” are counted as two people."]

@@ -1,0 +1,116 @@
+import pytest
+
+from extraction import InputError
+from extraction.files.scoring import load_documents, load_outputs
+from extraction.files.source import open_source
+from tests.extraction.making import write_lines
+
+LINE = '{"id": "1", "text": "A Coruña"}\r\n'
+
+
+def load(path, loader=load_documents, **options):
+    with open_source(path, path.name, **options) as source:
+        return loader(source), source
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "lines.jsonl"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
+def test_usual_encodings_are_read_and_a_guess_is_announced(path, encoding):
+    path.write_bytes(LINE.encode(encoding))
+
+    documents, source = load(path)
+
+    assert documents["1"].text == "A Coruña"
+    assert bool(source.notices) == (encoding == "cp1252")
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (LINE.encode() + LINE.encode("cp1252"), "line 2: has bytes that are not text"),
+        (LINE.encode("utf-16")[:-1], "has bytes that are not text"),
+        (LINE.encode("utf-16-le"), "is not a text file"),
+        (b"PK\3\4", "is not a text file"),
+        (b'[{"id": "1", "text": "a"}]', "is a JSON array"),
+        (b'{\n  "id": "1"\n}', "over several lines"),
+        (b"id,text\n1,a\n", "is a table"),
+        (LINE.replace("\n", "").encode() * 2, "carriage return alone"),
+    ],
+)
+def test_another_kind_of_file_gets_one_refusal(path, content, message):
+    path.write_bytes(content)
+
+    with pytest.raises(InputError, match=message) as refusal:
+        load(path, skip_invalid=True)
+
+    assert len(refusal.value.faults) == 1
+
+
+def test_only_a_line_feed_ends_a_line(path):
+    write_lines(path, '{"id": "1", "text": "a\u2029b\x85c"}', "")
+
+    assert load(path)[0]["1"].text == "a\u2029b\x85c"
+
+
+def test_an_empty_file_gets_a_notice(path):
+    assert load(write_lines(path, ""))[1].notices == ["lines.jsonl is empty."]
+
+
+def test_ids_are_text(path):
+    write_lines(path, *({"id": key, "text": "a"} for key in ("007", 7, 2**70)))
+
+    assert list(load(path)[0]) == ["007", "7", str(2**70)]
+
+
+def test_an_id_may_be_repeated_only_with_the_same_content(path):
+    write_lines(path, *({"id": "1", "text": text} for text in "aab"))
+
+    with pytest.raises(InputError, match=r"^lines.jsonl, line 3, field id: “1” is repeated"):
+        load(path)
+
+
+def test_a_refusal_lists_the_first_twenty_faults_in_order(path):
+    write_lines(path, {"id": "1", "text": "a"}, *[{"id": "1", "text": "b"}, {"id": "2"}, "{"] * 10)
+
+    with pytest.raises(InputError) as refusal:
+        load(path)
+
+    assert [fault.line for fault in refusal.value.faults] == list(range(2, 22))
+
+
+def test_invalid_lines_can_be_skipped(path):
+    write_lines(path, *[{"id": "1"}] * 30, {"id": "2", "text": "a"})
+
+    documents, source = load(path, skip_invalid=True)
+
+    assert (list(documents), len(source.skipped_lines)) == (["2"], 30)
+
+
+@pytest.mark.parametrize(
+    "written",
+    ['{"a": 1.50}', '{"a": 1, "a": 2}', '{"a": NaN}', "1e999999", "[" * 5000 + "]" * 5000],
+    ids=["object", "repeated key", "NaN", "huge", "deep"],
+)
+def test_an_output_that_is_not_text_is_kept_as_written(path, written):
+    write_lines(path, f'{{"id": 1, "output": {written}, "finish_reason": "stop"}}')
+
+    reply = load(path, load_outputs)[0]["1"]
+
+    assert (reply.text, reply.finish_reason) == (written, "stop")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        '{"id": 1, "output": {"a": 1}',
+        '{"id": 1, "id": 2, "output": ""}',
+        '{"id": 1, "output": ""} 2',
+    ],
+)
+def test_a_line_broken_outside_its_output_is_a_fault(path, line):
+    with pytest.raises(InputError, match="line 1: is not valid JSON"):
+        load(write_lines(path, line), load_outputs)

@@ -1,0 +1,66 @@
+from decimal import Decimal
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from extraction.values.amounts import numbers_in, read_amounts
+from extraction.values.locales import Conventions, conventions_of
+from tests.extraction.making import quick
+
+PIECES = [*"019.,'’ -+()$€²٣\xa0e", "000", "S/", "RM", "USD"]
+
+
+def numbers(text, locale=None):
+    return [str(amount.number) for amount in read_amounts(text, conventions_of(locale))]
+
+
+@pytest.mark.parametrize(
+    ("text", "number"),
+    [
+        ("4,302.50", "4302.50"),
+        ("4.302,50 €", "4302.50"),
+        ("4\u202f302,50", "4302.50"),
+        ("CHF 4'302.50", "4302.50"),
+        ("₹1,23,456", "123456"),
+        ("S/.100", "100"),
+        ("$.50", "0.50"),
+        ("US $100", "100"),
+        ("USD$100", "100"),
+        ("100.-", "100"),
+        ("($12.00)", "-12.00"),
+        ("–12", "-12"),
+        ("12.00-", "-12.00"),
+    ],
+)
+def test_usual_spellings_are_read_in_any_locale(text, number):
+    assert numbers(text, "es-ES") == numbers(text, "en-US") == [number]
+
+
+@pytest.mark.parametrize("text", ["", "5 kg", "5%", "1.2.3", "10-20", "5²", "(5", "$5 EUR", "1e5"])
+def test_what_is_not_one_amount_is_not_read(text):
+    assert numbers(text) == []
+
+
+@pytest.mark.parametrize(
+    ("locale", "readings"), [("es-ES", ["1234"]), ("es-PE", ["1.234"]), (None, ["1234", "1.234"])]
+)
+def test_the_locale_settles_the_decimal_mark(locale, readings):
+    assert numbers("1.234", locale) == readings
+
+
+@quick
+@given(st.lists(st.sampled_from(PIECES), max_size=10).map("".join) | st.text(max_size=20))
+def test_any_text_gives_at_most_two_finite_readings(text):
+    found = [amount.number for amount in read_amounts(text, Conventions())]
+
+    assert len(found) <= 2
+    assert all(number.is_finite() for number in [*found, *numbers_in(text * 20, Conventions())])
+
+
+@quick
+@given(st.integers(-(10**20), 10**20))
+def test_a_formatted_amount_reads_back_exactly(cents):
+    number = Decimal(cents).scaleb(-2)
+
+    assert numbers(f"{number:,}") == [str(number)]
