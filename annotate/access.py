@@ -1,0 +1,84 @@
+"""Who may see and do what. Each loader fetches and authorises in one call."""
+
+from django.contrib.auth.models import AnonymousUser
+from django.core.exceptions import PermissionDenied
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext as _
+
+from annotate.models import Answer, Document, Exposure, Job, Membership, Role, Run, Seat, User
+
+Visitor = User | AnonymousUser
+
+
+def memberships(user: Visitor) -> QuerySet[Membership]:
+    mine = Membership.objects.filter(user=user.pk or 0, is_active=True)
+    return mine.select_related("project", "user")
+
+
+def member(user: Visitor, slug: str, role: Role = Role.ANNOTATOR) -> Membership:
+    """To an outsider, a project looks as if it did not exist."""
+    found = get_object_or_404(memberships(user), project__slug=slug)
+    if not found.is_at_least(role):
+        raise PermissionDenied(_("This page needs the role of %(role)s.") % {"role": role.label})
+    return found
+
+
+def administrator(user: Visitor) -> User:
+    if not (isinstance(user, User) and user.is_administrator):
+        raise PermissionDenied(_("Only an administrator can do this."))
+    return user
+
+
+def own_seat(member: Membership, seat_id: int) -> Seat:
+    return get_object_or_404(member.seats.select_related("document"), pk=seat_id)
+
+
+def document(member: Membership, document_id: int) -> Document:
+    return get_object_or_404(member.project.documents, pk=document_id)
+
+
+def run(member: Membership, run_id: int) -> Run:
+    return get_object_or_404(member.project.runs, pk=run_id)
+
+
+def own_job(member: Membership, job_id: int) -> Job:
+    """A job's faults and files can quote answers, so they are for its requester alone."""
+    return get_object_or_404(member.jobs, pk=job_id)
+
+
+def is_answerable_by(member: Membership) -> Q:
+    """Documents that this person may yet answer, and so must stay blind to."""
+    skipped = Seat.objects.filter(
+        document=OuterRef("pk"), round=OuterRef("round"), member=member, state=Seat.State.SKIPPED
+    )
+    seen = Exposure.objects.filter(document=OuterRef("pk"), member=member)
+    is_open = Q(stage=Document.Stage.ANNOTATING)
+    return is_open & ~_is_answered_by(member) & ~Q(Exists(skipped)) & ~Q(Exists(seen))
+
+
+def answerable(member: Membership) -> QuerySet[Document]:
+    return member.project.documents.filter(is_answerable_by(member))
+
+
+def may_answer(member: Membership, document: Document) -> bool:
+    return answerable(member).filter(pk=document.pk).exists()
+
+
+def adjudicable(member: Membership) -> QuerySet[Document]:
+    """Nobody judges their own answer, unless the team settles together or there is no other."""
+    documents = member.project.documents.all()
+    if not member.is_reviewer:
+        return documents.none()
+    if member.project.settle_together:
+        return documents
+    return documents.filter(Q(overlap=1) | ~_is_answered_by(member))
+
+
+def may_adjudicate(member: Membership, document: Document) -> bool:
+    return adjudicable(member).filter(pk=document.pk).exists()
+
+
+def _is_answered_by(member: Membership) -> Q:
+    own = Answer.objects.filter(document=OuterRef("pk"), round=OuterRef("round"), author=member)
+    return Q(Exists(own.exclude(kind=Answer.Kind.LATE)))

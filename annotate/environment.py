@@ -1,0 +1,55 @@
+"""The installation's settings, from `COTEJO_*` variables."""
+
+import os
+import secrets
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+from typing import Self
+
+from platformdirs import user_data_path
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from extraction.errors import InputError
+
+_EXAMPLES = {
+    "COTEJO_DATABASE_URL": "postgresql://user:password@localhost/cotejo",
+    "COTEJO_REDIS_URL": "redis://localhost:6379/0",
+    "COTEJO_URL": "https://cotejo.example.org",
+}
+
+
+class Environment(BaseModel):
+    model_config = ConfigDict(alias_generator=lambda name: f"COTEJO_{name.upper()}", frozen=True)
+
+    home: Path = Field(default_factory=lambda: user_data_path("cotejo", appauthor=False))
+    database_url: str = Field(default="", pattern=r"^(postgres(ql)?|sqlite)://")
+    redis_url: str = Field(default="", pattern=r"^rediss?://")
+    redis_prefix: str = "cotejo:"
+    url: str = Field(default="", pattern=r"^https?://[^/\s]+/?$")
+
+    @classmethod
+    def read(cls) -> Self:
+        try:
+            return cls.model_validate({name: v for name, v in os.environ.items() if v})
+        except ValidationError as error:
+            # The value is not repeated, because it may hold a password.
+            name = str(error.errors()[0]["loc"][0])
+            raise InputError(f"{name} must look like {_EXAMPLES[name]}") from None
+
+
+def secret_key(home: Path) -> str:
+    """The installation's key, made on first use along with its home."""
+    path = home / "secret-key"
+    try:
+        if not path.exists():
+            home.mkdir(parents=True, exist_ok=True, mode=0o700)
+            with tempfile.NamedTemporaryFile("w", dir=home) as draft:
+                draft.write(secrets.token_urlsafe(50))
+                draft.flush()
+                # A link appears whole or not at all, so processes that start together share a key.
+                with suppress(FileExistsError):
+                    os.link(draft.name, path)
+        return path.read_text()
+    except OSError as error:
+        raise InputError(f"COTEJO_HOME: cannot use {home}: {error.strerror}") from None

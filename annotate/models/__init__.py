@@ -1,0 +1,31 @@
+"""Tables and their constraints. The rules that write them are in `annotate.workflow`."""
+
+from annotate.models.answers import Answer, Decision, Disagreement, Exposure, Gold, Reference, Seat
+from annotate.models.documents import Batch, Document
+from annotate.models.jobs import Job
+from annotate.models.people import Invitation, Membership, Role, User
+from annotate.models.projects import ContractVersion, Project
+from annotate.models.runs import Output, Review, Run, Verdict
+
+__all__ = [
+    "Answer",
+    "Batch",
+    "ContractVersion",
+    "Decision",
+    "Disagreement",
+    "Document",
+    "Exposure",
+    "Gold",
+    "Invitation",
+    "Job",
+    "Membership",
+    "Output",
+    "Project",
+    "Reference",
+    "Review",
+    "Role",
+    "Run",
+    "Seat",
+    "User",
+    "Verdict",
+]

@@ -1,0 +1,96 @@
+from typing import TypeVar
+
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from annotate.models.columns import JsonText
+from extraction.files.lines import MAX_NAME_LENGTH
+
+_Row = TypeVar("_Row", bound=models.Model)
+
+
+class Batch(models.Model):
+    """The rows of one import. They are written in chunks, and exist only once it is published."""
+
+    class Kind(models.TextChoices):
+        DOCUMENTS = "documents", _("documents")
+        ANNOTATIONS = "annotations", _("annotations")
+        REFERENCES = "references", _("references")
+        OUTPUTS = "outputs", _("outputs")
+
+    project = models.ForeignKey("Project", models.CASCADE, related_name="batches")
+    job = models.ForeignKey("Job", models.PROTECT, related_name="batches")
+    kind = models.CharField(max_length=16, choices=Kind)
+    run = models.ForeignKey("Run", models.CASCADE, null=True, related_name="batches")
+    is_published = models.BooleanField(default=False)
+    # Stages, gold and verdicts have caught up with its rows.
+    is_settled = models.BooleanField(default=False)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"import {self.pk}"
+
+
+class Published(models.Manager[_Row]):
+    """Hides the rows of unfinished imports. It is the default manager of every imported table."""
+
+    def get_queryset(self) -> models.QuerySet[_Row]:
+        visible = Q(batch__is_published=True)
+        if getattr(self.model._meta.get_field("batch"), "null", False):
+            visible |= Q(batch=None)
+        return super().get_queryset().filter(visible)
+
+
+class Document(models.Model):
+    class Stage(models.TextChoices):
+        ANNOTATING = "annotating", _("waiting for answers")
+        DISPUTED = "disputed", _("for the reviewer")
+        RETURNED = "returned", _("sent back")
+        CONTRACT_FAULT = "contract_fault", _("contract at fault")
+        GOLD = "gold", _("gold")
+
+    class Split(models.TextChoices):
+        DEV = "dev", _("development")
+        TEST = "test", _("test")
+
+    project = models.ForeignKey("Project", models.CASCADE, related_name="documents", db_index=False)
+    batch = models.ForeignKey(Batch, models.CASCADE, related_name="+")
+    key = models.CharField(max_length=MAX_NAME_LENGTH)
+    digest = models.CharField(max_length=64)
+    family = models.CharField(max_length=MAX_NAME_LENGTH, blank=True)
+    group = models.CharField(max_length=MAX_NAME_LENGTH, blank=True)
+    split = models.CharField(max_length=8, choices=Split, default=Split.DEV)
+    overlap = models.PositiveSmallIntegerField()
+    round = models.PositiveSmallIntegerField(default=1)
+
+    # Derived from answers, decisions and references, by `workflow.settling` alone.
+    stage = models.CharField(max_length=16, choices=Stage, default=Stage.ANNOTATING)
+    open_seats = models.PositiveSmallIntegerField()
+    has_vacated_seat = models.BooleanField(default=False)
+    gold = models.OneToOneField("Gold", models.SET_NULL, null=True, related_name="+")
+
+    # Last, so that SQLite reads the columns above without walking a long text.
+    metadata = JsonText(default=dict)
+    text = models.TextField()
+
+    objects = Published["Document"]()
+    with_unpublished = models.Manager["Document"]()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["project", "key", "batch"], name="one_document_per_id")
+        ]
+        indexes = [
+            models.Index(fields=["project", "id"], name="documents_in_order"),
+            models.Index(fields=["project", "stage", "id"], name="documents_by_stage"),
+            models.Index(
+                fields=["project", "has_vacated_seat", "id"],
+                condition=Q(open_seats__gt=0),
+                name="documents_with_open_seats",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return self.key

@@ -1,0 +1,52 @@
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from annotate.models.columns import JsonText
+
+
+class Job(models.Model):
+    """Long work. This row is the truth; a Celery message only says that it is worth a look."""
+
+    class Kind(models.TextChoices):
+        IMPORT = "import", _("Import")
+        EXPORT = "export", _("Export")
+        RESEAT = "reseat", _("Change of overlap")
+
+    class State(models.TextChoices):
+        QUEUED = "queued", _("waiting")
+        RUNNING = "running", _("running")
+        DONE = "done", _("done")
+        FAILED = "failed", _("failed")
+
+    class Phase(models.TextChoices):
+        READING = "reading", _("Reading")
+        SETTLING = "settling", _("Updating gold")
+        JUDGING = "judging", _("Judging")
+        WRITING = "writing", _("Writing")
+
+    project = models.ForeignKey("Project", models.CASCADE, related_name="jobs")
+    # None for the command line.
+    requester = models.ForeignKey("Membership", models.PROTECT, null=True, related_name="jobs")
+    language = models.CharField(max_length=8)
+    kind = models.CharField(max_length=16, choices=Kind)
+    arguments = JsonText(default=dict)
+    state = models.CharField(max_length=16, choices=State, default=State.QUEUED)
+    # Each claim raises it, so a worker that was given up for dead can no longer write.
+    attempt = models.PositiveSmallIntegerField(default=0)
+    lease_ends_at = models.DateTimeField(default=timezone.now)
+    phase = models.CharField(max_length=16, choices=Phase, blank=True)
+    done = models.PositiveBigIntegerField(default=0)
+    total = models.PositiveBigIntegerField(default=0)
+    result = JsonText(default=dict)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        indexes = [models.Index(fields=["state", "lease_ends_at"], name="jobs_to_sweep")]
+
+    def __str__(self) -> str:
+        return f"job {self.pk}"
+
+    @property
+    def is_finished(self) -> bool:
+        return self.state in (Job.State.DONE, Job.State.FAILED)

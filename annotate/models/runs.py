@@ -1,0 +1,114 @@
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from annotate.models.answers import Gold
+from annotate.models.columns import JsonText
+from annotate.models.documents import Batch, Document, Published
+from annotate.models.people import Membership
+from extraction.files.lines import MAX_NAME_LENGTH
+from extraction.judging.syntax import Reply
+
+
+class Run(models.Model):
+    class Scope(models.TextChoices):
+        ALL = "all", _("every document")
+        DEV = "dev", _("the development split")
+        TEST = "test", _("the test split")
+        LISTED = "listed", _("only the documents in the file")
+
+    project = models.ForeignKey("Project", models.CASCADE, related_name="runs")
+    name = models.CharField(max_length=MAX_NAME_LENGTH)
+    scope = models.CharField(max_length=8, choices=Scope, default=Scope.ALL)
+    repair = models.BooleanField(default=False)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "name"], name="one_run_per_name")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Output(models.Model):
+    """A model's reply, untouched. It joins a run when its batch is published."""
+
+    batch = models.ForeignKey(Batch, models.CASCADE, related_name="+", db_index=False)
+    # An id and not a foreign key: an output may arrive before its document, or never have one.
+    key = models.CharField(max_length=MAX_NAME_LENGTH)
+    # Bytes, since models emit NUL and half surrogate pairs, which text columns refuse.
+    raw = models.BinaryField(null=True)
+    details = JsonText(default=dict)
+
+    objects = Published["Output"]()
+    with_unpublished = models.Manager["Output"]()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["batch", "key"], name="one_output_per_id")]
+
+    def __str__(self) -> str:
+        return self.key
+
+    @classmethod
+    def of(cls, batch: Batch, key: str, reply: Reply) -> "Output":
+        details = {name: value for name, value in vars(reply).items() if name != "text" and value}
+        raw = None if reply.text is None else reply.text.encode("utf-8", "surrogatepass")
+        return cls(batch=batch, key=key, raw=raw, details=details)
+
+    @property
+    def reply(self) -> Reply:
+        text = None if self.raw is None else bytes(self.raw).decode("utf-8", "surrogatepass")
+        return Reply(text, **self.details)
+
+
+class Review(models.Model):
+    """A person's word on a verdict. Append-only; it holds while the reference and output do."""
+
+    class Kind(models.TextChoices):
+        CONFIRMED = "confirmed", _("confirmed")
+        OVERRULED = "overruled", _("overruled")
+        REFERENCE_WRONG = "reference_wrong", _("reference sent back")
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="reviews", db_index=False)
+    document = models.ForeignKey(Document, models.CASCADE, related_name="+")
+    gold = models.ForeignKey(Gold, models.PROTECT, related_name="+")
+    output = models.ForeignKey(Output, models.PROTECT, null=True, related_name="+")
+    author = models.ForeignKey(Membership, models.PROTECT, related_name="reviews")
+    kind = models.CharField(max_length=16, choices=Kind)
+    reason = models.TextField(blank=True)
+    predecessor = models.OneToOneField("self", models.PROTECT, null=True, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        indexes = [models.Index(fields=["run", "document"], name="reviews_by_run")]
+
+    def __str__(self) -> str:
+        return f"review {self.pk}"
+
+
+class Verdict(models.Model):
+    """Derived by `workflow.judging`: one for each document of a run that has gold now."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="verdicts", db_index=False)
+    document = models.ForeignKey(Document, models.CASCADE, related_name="+")
+    gold = models.ForeignKey(Gold, models.PROTECT, related_name="+")
+    output = models.ForeignKey(Output, models.PROTECT, null=True, related_name="+")
+    syntax = models.BooleanField()
+    schema = models.BooleanField(null=True)
+    fidelity = models.BooleanField(null=True)
+    cause = models.CharField(max_length=32, blank=True)
+    fields = JsonText(default=dict)
+    failed_checks = JsonText(default=list)
+    unlabelled = JsonText(default=list)
+    review = models.ForeignKey(Review, models.PROTECT, null=True, related_name="+")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["run", "document"], name="one_verdict_each")]
+
+    def __str__(self) -> str:
+        return f"verdict {self.pk}"
+
+    @property
+    def mark(self) -> str:
+        """Changes with the reference or the output, so that a page can tell that it is stale."""
+        return f"{self.gold_id}.{self.output_id}"
