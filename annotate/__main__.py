@@ -1,0 +1,3 @@
+from annotate.commands import main
+
+main()

@@ -1,0 +1,30 @@
+"""The `cotejo` command. Django is imported only by the subcommands that need it."""
+
+import os
+import sys
+
+import typer
+
+from annotate.commands import data, files, serving, setup, terminal
+from extraction.errors import InputError
+
+app = typer.Typer(
+    help="Find out whether a model's extractions can be trusted.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for commands in (serving.app, files.app, setup.app, data.app):
+    app.add_typer(commands)
+
+
+def main() -> None:
+    try:
+        app(prog_name="cotejo")
+    except InputError as error:
+        terminal.refuse(error)
+        sys.exit(2)
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough. Python would complain again on exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,0 +1,148 @@
+"""Commands that move data in and out of a project, and report on it."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+from typer import Argument, Option
+
+from annotate.commands import printing, terminal
+from annotate.commands.installation import open_installation
+from annotate.commands.options import AsJson, Renames, Repair, SkipInvalid, Slug
+from extraction.errors import InputError, did_you_mean
+
+if TYPE_CHECKING:
+    from annotate.models import Project
+    from annotate.workflow.importing.request import ImportSummary
+
+app = typer.Typer()
+report_app = typer.Typer(help="Print a project's reports.", no_args_is_help=True)
+app.add_typer(report_app, name="report")
+
+
+@app.command("import")
+def import_file(
+    kind: Annotated[Literal["documents", "annotations", "references", "outputs"], Argument()],
+    slug: Slug,
+    file: Annotated[Path, Argument(help="A JSON Lines file.")],
+    run: Annotated[str, Option(metavar="NAME", help="For outputs: the run's name.")] = "",
+    scope: Annotated[
+        Literal["all", "dev", "test", "listed"],
+        Option(help="For outputs: the documents that the run was meant to cover."),
+    ] = "all",
+    repair: Repair = False,
+    rename: Renames = None,
+    skip_invalid: SkipInvalid = False,
+    as_json: AsJson = False,
+) -> None:
+    """Import a file: all of it, or nothing."""
+    if kind == "outputs" and not run:
+        raise InputError("Outputs need --run NAME.")
+    if kind != "outputs" and (run or repair or scope != "all"):
+        raise InputError("--run, --scope and --repair are for outputs only.")
+    if rename and kind not in ("annotations", "references"):
+        raise InputError("--rename is for annotations and references only.")
+    project = _project(slug)
+    from annotate.workflow import running
+    from annotate.workflow.importing import request
+
+    asked = request.ImportRequest(
+        kind=kind,
+        path=file.absolute(),
+        file_name=terminal.printable(file),
+        renames=rename or [],
+        skip_invalid=skip_invalid,
+        run=run,
+        scope=scope,
+        repair=repair,
+    )
+    with terminal.progress_bar() as show:
+        job = running.run(request.queue(project, None, asked).pk, show)
+    if job is None:
+        raise InputError("The import stalled and was given up. Run it again.")
+    summary = request.ImportSummary.model_validate(job.result)
+    _print_notes(summary)
+    if as_json:
+        terminal.print_json(summary.model_dump(exclude={"run_id"}))
+    else:
+        terminal.say(f"Imported {kind}: {summary.added} new, {summary.unchanged} already there.")
+
+
+@app.command()
+def export(
+    kind: Annotated[Literal["documents", "annotations", "gold"], Argument()],
+    slug: Slug,
+    file_format: Annotated[Literal["jsonl"], Option("--format", help="JSON Lines.")] = "jsonl",
+    out: Annotated[Path | None, Option(help="Defaults to standard output.")] = None,
+) -> None:
+    """Export documents, annotations or gold."""
+    project = _project(slug)
+    from annotate.workflow import exporting
+
+    documents = exporting.documents_in(project, exporting.Kind(kind))
+    total, done = documents.count(), 0
+    with terminal.written_to(out) as file, terminal.progress_bar() as show:
+
+        def advance(count: int) -> None:
+            nonlocal done
+            done += count
+            show("Writing", done, total)
+
+        lines = exporting.write(project, exporting.Kind(kind), documents, file, None, advance)
+    terminal.note(f"Exported {kind}. Lines: {lines}.")
+
+
+@report_app.command("agreement")
+def report_agreement(slug: Slug, as_json: AsJson = False) -> None:
+    """Agreement on each field, and the task's status."""
+    project = _project(slug)
+    from annotate.reports.agreement import agreement
+
+    if as_json:
+        terminal.print_json(agreement(project).to_dict())
+    else:
+        printing.print_agreement(agreement(project))
+
+
+@report_app.command("run")
+def report_run(
+    slug: Slug, name: Annotated[str, Argument(help="The run's name.")], as_json: AsJson = False
+) -> None:
+    """A run's four rates and their causes."""
+    project = _project(slug)
+    from annotate.reports import runs
+
+    by_name = {run.name: run for run in project.runs.all()}
+    if name not in by_name:
+        raise InputError(f"{slug} has no run “{name}”.{did_you_mean(name, by_name)}")
+    report = runs.report(by_name[name])
+    if as_json:
+        terminal.print_json(report.to_dict())
+        return
+    printing.print_run(report.automatic, report.scope_caveats)
+    if report.coverage.passed:
+        reviewed, coverage = report.reviewed.end_to_end, report.coverage
+        terminal.say(
+            f"\nAfter review: {reviewed.passed} of {reviewed.of} right, "
+            f"with {coverage.passed} of {coverage.of} verdicts reviewed."
+        )
+
+
+def _project(slug: str) -> "Project":
+    open_installation()
+    from annotate.workflow import projects
+    from annotate.workflow.importing import pipeline
+
+    project = projects.named(slug)
+    pipeline.catch_up(project)
+    return project
+
+
+def _print_notes(summary: "ImportSummary") -> None:
+    terminal.note(*summary.notices)
+    terminal.report_skipped(summary.skipped, summary.faults)
+    if summary.for_correction:
+        terminal.note(f"References sent to the reviewer to correct: {summary.for_correction}.")
+    if summary.differing:
+        terminal.note(f"References that differ from the gold: {summary.differing}.")
+        terminal.note(*summary.differences)

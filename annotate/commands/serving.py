@@ -1,0 +1,76 @@
+"""Commands that keep running."""
+
+import os
+import threading
+import webbrowser
+from typing import Annotated
+
+import typer
+from typer import Option
+
+from annotate.commands import terminal
+from annotate.commands.installation import open_installation
+from annotate.environment import Environment
+from extraction.errors import InputError
+
+app = typer.Typer()
+
+Port = Annotated[int, Option(min=0, max=65535, help="0 picks a free one.")]
+
+
+@app.command()
+def demo(
+    port: Port = 8000,
+    no_browser: Annotated[bool, Option("--no-browser", help="Do not open a browser.")] = False,
+) -> None:
+    """Serve two sample projects, kept apart from any real data."""
+    os.environ["COTEJO_HOME"] = str(Environment.read().home / "demo")
+    for name in ("COTEJO_DATABASE_URL", "COTEJO_REDIS_URL", "COTEJO_URL"):
+        os.environ.pop(name, None)
+    open_installation("annotate.demo.settings")
+    from annotate import server
+    from annotate.demo import seeding
+
+    seeding.seed()
+
+    def announce(url: str) -> None:
+        terminal.say(f"The Cotejo demo is at {url}/ (Ctrl+C stops it).")
+        if not no_browser:
+            threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
+
+    server.serve("127.0.0.1", port, announce)
+
+
+@app.command()
+def serve(
+    host: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Port = 8000,
+) -> None:
+    """Serve the installation."""
+    open_installation()
+    from django.urls import reverse
+
+    from annotate import server
+    from annotate.workflow import accounts
+
+    def announce(url: str) -> None:
+        terminal.say(f"Cotejo is at {url}/ (Ctrl+C stops it).")
+        if token := accounts.first_administrator_token():
+            link = url + reverse("join", args=[token])
+            terminal.say(f"Open this one-time link to become its administrator:\n{link}")
+
+    server.serve(host, port, announce)
+
+
+@app.command()
+def worker(
+    concurrency: Annotated[int, Option(min=1, help="Jobs to run at once.")] = 2,
+) -> None:
+    """Run imports, judging and exports from Redis."""
+    if not Environment.read().redis_url:
+        raise InputError("Set COTEJO_REDIS_URL. Without it, `cotejo serve` has its own worker.")
+    open_installation()
+    from annotate import server
+
+    terminal.say("The Cotejo worker is waiting for jobs (Ctrl+C stops it).")
+    server.work(concurrency)

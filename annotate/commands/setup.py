@@ -1,0 +1,73 @@
+"""Commands that set up projects and people."""
+
+import sys
+from typing import Annotated, Literal
+
+import typer
+from typer import Argument, Option
+
+from annotate.commands import terminal
+from annotate.commands.files import load_contract
+from annotate.commands.installation import open_installation
+from annotate.commands.options import ContractFile, Slug
+from extraction.errors import InputError
+
+app = typer.Typer()
+project_app = typer.Typer(help="Manage projects.", no_args_is_help=True)
+user_app = typer.Typer(help="Manage accounts.", no_args_is_help=True)
+app.add_typer(project_app, name="project")
+app.add_typer(user_app, name="user")
+
+
+@project_app.command("create")
+def create_project(
+    slug: Slug,
+    contract_file: ContractFile,
+    name: Annotated[str, Option(help="Defaults to the contract's title.")] = "",
+    overlap: Annotated[int, Option(min=1, max=5, help="Annotators for each document.")] = 2,
+    settle_together: Annotated[
+        bool, Option("--settle-together", help="Let a reviewer settle documents they answered.")
+    ] = False,
+) -> None:
+    """Create a project from a contract."""
+    contract = load_contract(contract_file)
+    open_installation()
+    from annotate.workflow import projects
+
+    projects.create(slug, contract, name=name, overlap=overlap, settle_together=settle_together)
+    terminal.say(f"Created the project {slug}.")
+
+
+@user_app.command("add")
+def add_user(
+    name: Annotated[str, Argument(help="The name to sign in with.")],
+    project: Annotated[str | None, Option(metavar="SLUG", help="A project to join.")] = None,
+    role: Annotated[
+        Literal["annotator", "reviewer", "manager"] | None,
+        Option(help="The role in that project; annotator by default."),
+    ] = None,
+    password_stdin: Annotated[
+        bool, Option("--password-stdin", help="Read the password from standard input.")
+    ] = False,
+    administrator: Annotated[
+        bool, Option("--administrator", help="May create projects, and manages all of them.")
+    ] = False,
+) -> None:
+    """Create an account, or give an existing one a password or a role."""
+    if role and not project:
+        raise InputError("--role needs --project.")
+    open_installation()
+    from annotate.models import Role
+    from annotate.workflow import accounts, projects
+
+    user = accounts.add_user(
+        name,
+        password=sys.stdin.readline().rstrip("\r\n") if password_stdin else None,
+        project=projects.named(project) if project else None,
+        role=Role(role or Role.ANNOTATOR),
+        is_administrator=administrator,
+    )
+    place = f", as {role or Role.ANNOTATOR} in {project}" if project else ""
+    terminal.say(f"{user.name} has an account{place}.")
+    if not user.has_usable_password():
+        terminal.note("It cannot sign in until you run this again with --password-stdin.")

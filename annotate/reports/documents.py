@@ -1,0 +1,110 @@
+"""Find documents, and tell the history of one."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils.translation import gettext as _
+
+from annotate import access
+from annotate.models import Answer, Disagreement, Document, Membership, Project, Review, Seat
+from annotate.reports import overview
+from annotate.reports.records import Record
+from extraction.answers import Entries
+
+STRANDED = "stranded"
+
+
+@dataclass(frozen=True)
+class Happening:
+    at: datetime
+    who: str
+    what: str
+    note: str = ""
+    entries: Entries | None = None
+
+
+def find(
+    viewer: Membership,
+    *,
+    search: str = "",
+    stage: str = "",
+    family: str = "",
+    split: str = "",
+    field: str = "",
+) -> QuerySet[Document]:
+    project = viewer.project
+    found = overview.stranded(project) if stage == STRANDED else project.documents.all()
+    wanted = {"stage": "" if stage == STRANDED else stage, "family": family, "split": split}
+    found = found.filter(**{column: value for column, value in wanted.items() if value})
+    if search:
+        found = found.filter(Q(key__icontains=search) | Q(text__icontains=search))
+    if field:
+        field_id = project.version.field_id(field)
+        differs = Disagreement.objects.filter(document=OuterRef("pk"), field_id=field_id)
+        # That others disagree on a field is itself a hint to someone who may still answer.
+        found = found.filter(Exists(differs)).exclude(access.is_answerable_by(viewer))
+    return found.order_by("pk")
+
+
+def families(project: Project) -> list[str]:
+    named = project.documents.exclude(family="").order_by("family")
+    return list(named.values_list("family", flat=True).distinct())
+
+
+def names(project: Project) -> dict[int, str]:
+    return dict(project.members.values_list("pk", "user__name"))
+
+
+def history(record: Record, viewer: Membership) -> list[Happening]:
+    """Newest first. Until the document is settled, other annotators go unnamed."""
+    people = names(viewer.project)
+    is_settled = record.document.stage in (Document.Stage.GOLD, Document.Stage.CONTRACT_FAULT)
+
+    def annotator(member_id: int) -> str:
+        return people[member_id] if is_settled or member_id == viewer.pk else _("An annotator")
+
+    unpack = record.version.unpack
+    reviews = Review.objects.filter(document=record.document).select_related("run")
+    happenings = [
+        *(
+            Happening(a.created_at, annotator(a.author_id), _verb(a), a.note, unpack(a.entries))
+            for a in record.answers
+        ),
+        *(
+            Happening(seat.touched_at, people[seat.member_id], _("skipped it"), seat.skip_reason)
+            for seat in record.seats
+            if seat.state == Seat.State.SKIPPED
+        ),
+        *(
+            Happening(r.created_at, _("An import"), _("gave a reference"), "", unpack(r.entries))
+            for r in record.references
+        ),
+        *(
+            Happening(
+                d.created_at, people[d.author_id], d.get_kind_display(), d.note, unpack(d.entries)
+            )
+            for d in record.decisions
+        ),
+        *(
+            Happening(
+                review.created_at,
+                people[review.author_id],
+                _("reviewed the verdict of %(run)s: %(result)s")
+                % {"run": review.run.name, "result": review.get_kind_display()},
+                review.reason,
+            )
+            for review in reviews.exclude(kind=Review.Kind.REFERENCE_WRONG)
+        ),
+    ]
+    return sorted(happenings, key=lambda happening: happening.at, reverse=True)
+
+
+def _verb(answer: Answer) -> str:
+    if answer.kind == Answer.Kind.LATE:
+        return _("answered late, which is not counted")
+    if answer.kind == Answer.Kind.IMPORTED:
+        return _("answered (imported)")
+    if answer.predecessor_id is None:
+        return _("answered")
+    return _("corrected their answer") if answer.is_blind else _("answered again, no longer blind")

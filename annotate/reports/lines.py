@@ -1,0 +1,96 @@
+"""The lines of each export. Each can be imported again as it is."""
+
+from collections.abc import Iterator
+
+from annotate.models import Answer, Decision, Document, Gold, Project
+from annotate.reports.agreement import agreement
+from annotate.reports.documents import names
+from annotate.reports.records import Record
+from annotate.reports.standing import standing
+from extraction.answers import Entries, State, as_answer, unlabelled
+from extraction.jsontext import Json
+
+Line = dict[str, Json]
+
+
+def document_line(document: Document) -> Line:
+    labels = {"family": document.family, "group": document.group, "split": document.split}
+    line = {"id": document.key, "text": document.text}
+    return line | {name: value for name, value in labels.items() if value} | dict(document.metadata)
+
+
+class GoldLines:
+    def __init__(self, project: Project) -> None:
+        self.people = names(project)
+        self.task_status = agreement(project).status
+
+    def __call__(self, record: Record) -> Iterator[Line]:
+        gold = record.document.gold
+        if gold is not None:
+            yield (
+                document_line(record.document)
+                | _answer_keys(record, record.version.unpack(gold.entries))
+                | {"task_status": self.task_status, "provenance": self._provenance(record, gold)}
+            )
+
+    def _provenance(self, record: Record, gold: Gold) -> Line:
+        decision = next((d for d in record.decisions if d.pk == gold.decision_id), None)
+        return {
+            "source": gold.source,
+            "fields": standing(record).sources,
+            "annotators": [self.people[author] for author in record.latest_entries()],
+            "reviewer": self.people[decision.author_id] if decision else None,
+            "settled_together": bool(decision and decision.is_together),
+            "sent_back": any(d.kind == Decision.Kind.SENT_BACK for d in record.decisions),
+            "contract_version": record.version.number,
+            "settled_at": gold.created_at.isoformat(timespec="seconds"),
+        }
+
+
+class AnnotationLines:
+    """Every answer. Only each person's last blind one is `counted`, as in agreement."""
+
+    def __init__(self, project: Project) -> None:
+        self.people = names(project)
+
+    def __call__(self, record: Record) -> Iterator[Line]:
+        last_blind = {answer.author_id: answer for answer in record.counted if answer.is_blind}
+        for answer in record.answers:
+            entries = record.version.unpack(answer.entries)
+            yield (
+                {"id": record.document.key, "annotator": self.people[answer.author_id]}
+                | _answer_keys(record, entries)
+                | _marks(answer, entries)
+                | {
+                    "counted": last_blind.get(answer.author_id) == answer,
+                    "kind": answer.kind,
+                    "blind": answer.is_blind,
+                    "answered_at": answer.created_at.isoformat(timespec="seconds"),
+                }
+            )
+
+
+def _answer_keys(record: Record, entries: Entries) -> Line:
+    contract, text = record.version.contract, record.document.text
+    evidence = {
+        name: [
+            {"start": span.start, "end": span.end, "quote": text[span.start : span.end]}
+            | ({"location": list(span.location)} if span.location else {})
+            for span in entry.evidence
+        ]
+        for name, entry in entries.items()
+        if entry.evidence
+    }
+    line = {"answer": as_answer(contract, entries), "unlabelled": unlabelled(contract, entries)}
+    return line | ({"evidence": evidence} if evidence else {})
+
+
+def _marks(answer: Answer, entries: Entries) -> Line:
+    ambiguous = {name: e.note for name, e in entries.items() if e.state is State.AMBIGUOUS}
+    notes = {name: note for name, note in ambiguous.items() if note}
+    marks = {
+        "ambiguous": list(ambiguous),
+        "unlisted": {name: e.note for name, e in entries.items() if e.state is State.UNLISTED},
+        "notes": (notes | ({"": answer.note} if answer.note else {})) if notes else answer.note,
+    }
+    return {key: value for key, value in marks.items() if value}

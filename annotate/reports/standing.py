@@ -1,0 +1,122 @@
+"""Where a document stands: a decision outranks an imported reference, which outranks agreement."""
+
+from dataclasses import dataclass, field
+
+from annotate.models import Decision, Document, Gold, Reference, Seat
+from annotate.reports.records import Record, entries_by_author
+from extraction.answers import Entries, Entry, consensus
+from extraction.contract.fields import Field
+
+Stage = Document.Stage
+
+_SETTLING = (Decision.Kind.SETTLED, Decision.Kind.CONTRACT_FAULT)
+
+
+@dataclass(frozen=True)
+class Standing:
+    stage: Document.Stage
+    # The fields that need no decision. When the stage is gold, these are the gold.
+    entries: Entries = field(default_factory=dict)
+    # Where each of those entries comes from.
+    sources: dict[str, Gold.Source] = field(default_factory=dict)
+
+    @property
+    def source(self) -> Gold.Source:
+        ranked = Gold.Source.ADJUDICATED, Gold.Source.IMPORTED, Gold.Source.SINGLE
+        return next((s for s in ranked if s in self.sources.values()), Gold.Source.AGREED)
+
+
+def standing(record: Record) -> Standing:
+    answers = record.latest_entries()
+    is_complete = len(answers) >= record.document.overlap
+    decision, reference = record.decision, _live_reference(record)
+
+    entries = _agreed(record, answers) if is_complete else {}
+    agreement = Gold.Source.AGREED if len(answers) > 1 else Gold.Source.SINGLE
+    sources = dict.fromkeys(entries, agreement)
+    disputed = {name for said in answers.values() for name in said} - entries.keys()
+    if reference:
+        imported = _valid_entries(record, reference)
+        entries |= imported
+        sources |= dict.fromkeys(imported, Gold.Source.IMPORTED)
+    if decision and decision.kind in _SETTLING:
+        return _after_decision(record, decision, entries, sources)
+
+    if reference:
+        stage = Stage.DISPUTED if reference.faults else Stage.GOLD
+    elif any(seat.state == Seat.State.RETURNED for seat in record.seats):
+        stage = Stage.RETURNED
+    elif decision and decision.kind == Decision.Kind.REOPENED:
+        stage = Stage.DISPUTED
+    elif is_complete:
+        stage = Stage.DISPUTED if disputed or not entries else Stage.GOLD
+    else:
+        # Whoever has decided anything here has read the answers, so the blind stage is over.
+        stage = Stage.DISPUTED if decision else Stage.ANNOTATING
+    return Standing(stage, entries, sources)
+
+
+def fields_of(record: Record) -> list[Field]:
+    """The contract's fields, then any that an open contract let someone add."""
+    contract = record.version.contract
+    statements = (*record.counted, *record.references[-1:], *record.decisions[-1:])
+    named = (name for said in statements for name in record.version.unpack(said.entries))
+    undeclared = dict.fromkeys(name for name in named if name not in contract.root.children)
+    return [*contract.fields, *map(contract.root.child, undeclared)]
+
+
+def _after_decision(
+    record: Record, decision: Decision, entries: Entries, sources: dict[str, Gold.Source]
+) -> Standing:
+    decided = record.version.unpack(decision.entries)
+    corrected = _corrected_since(record, decision)
+    # A field on which the contract was ruled at fault is stored with a mark.
+    at_fault = {name for name, entry in decided.items() if entry.is_marked}
+    entries = {n: e for n, e in (entries | decided).items() if n not in corrected | at_fault}
+    sources |= dict.fromkeys(decided, Gold.Source.ADJUDICATED)
+    stage = Stage.DISPUTED if corrected else Stage.CONTRACT_FAULT if at_fault else Stage.GOLD
+    return Standing(stage, entries, {name: sources[name] for name in entries})
+
+
+def _corrected_since(record: Record, decision: Decision) -> set[str]:
+    seen = (answer for answer in record.counted if answer.pk <= decision.last_answer_id)
+    then, now = entries_by_author(record.version, seen), record.latest_entries()
+    return {
+        name
+        for author, said in then.items()
+        for name, entry in now[author].items()
+        if name not in said or (entry.state, entry.value) != (said[name].state, said[name].value)
+    }
+
+
+def _agreed(record: Record, answers: dict[int, Entries]) -> Entries:
+    agreed = {}
+    for asked in fields_of(record):
+        is_declared = asked.name in record.version.identities
+        unsaid = None if is_declared else Entry.of(None)
+        given = [entry for said in answers.values() if (entry := said.get(asked.name, unsaid))]
+        if len(given) >= record.document.overlap and (
+            entry := consensus(asked, given, record.document.text)
+        ):
+            agreed[asked.name] = entry
+    return agreed
+
+
+def _live_reference(record: Record) -> Reference | None:
+    """The latest imported reference, unless a reviewer has since called it into question."""
+    reference = record.reference
+    doubts = (d for d in record.decisions if d.kind not in _SETTLING)
+    if reference and all(doubt.last_reference_id < reference.pk for doubt in doubts):
+        return reference
+    return None
+
+
+def _valid_entries(record: Record, reference: Reference) -> Entries:
+    faulty = [path for path, _cause in reference.faults]
+    return {
+        name: entry
+        for name, entry in record.version.unpack(reference.entries).items()
+        if not any(
+            path in ("", name) or path.startswith((f"{name}.", f"{name}[")) for path in faulty
+        )
+    }

@@ -1,0 +1,72 @@
+"""Celery. Messages carry a job's id and nothing else, so losing or repeating one is harmless."""
+
+import logging
+import threading
+from contextlib import suppress
+
+from celery import Celery
+from django.conf import settings
+from django.db import close_old_connections, connection
+from kombu.exceptions import OperationalError
+
+from annotate.models import Job
+from annotate.workflow import jobs, running
+from extraction.errors import InputError
+
+_SWEEP_SECONDS = 5
+
+logger = logging.getLogger(__name__)
+
+app = Celery("cotejo")
+app.conf.update(
+    broker_url=settings.REDIS_URL or "memory://localhost/",
+    broker_transport_options=(
+        {"global_keyprefix": settings.REDIS_PREFIX, "socket_connect_timeout": 2}
+        if settings.REDIS_URL
+        else {"polling_interval": 0.05}
+    ),
+    broker_connection_retry_on_startup=True,
+    broker_connection_max_retries=None,
+    task_ignore_result=True,
+    task_publish_retry=False,
+    worker_enable_remote_control=False,
+    worker_hijack_root_logger=False,
+    # Without Redis, Celery acknowledges only between polls, and a limit would stall the queue.
+    worker_prefetch_multiplier=1 if settings.REDIS_URL else 0,
+)
+
+
+@app.task(name="cotejo.run_job")
+def run_job(job_id: int) -> None:
+    close_old_connections()
+    try:
+        # The job's row already holds the message for whoever asked.
+        with suppress(InputError):
+            running.run(job_id)
+    finally:
+        connection.close()
+
+
+def dispatch(job: Job) -> None:
+    _send(job.pk)
+
+
+def sweep_until(stop: threading.Event) -> None:
+    """Resend jobs whose message was lost or whose worker died."""
+    while True:
+        try:
+            for job_id in jobs.to_resend():
+                _send(job_id)
+        except Exception:
+            logger.exception("Could not look for stalled jobs")
+        finally:
+            connection.close()
+        if stop.wait(_SWEEP_SECONDS):
+            return
+
+
+def _send(job_id: int) -> None:
+    try:
+        run_job.delay(job_id)
+    except OperationalError as error:
+        logger.warning("Job %s waits for Redis, and will be sent again: %s", job_id, error)

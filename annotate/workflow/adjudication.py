@@ -1,0 +1,89 @@
+"""A reviewer's decisions. Each takes the `mark` of the record that the reviewer was shown."""
+
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+
+from django.utils.translation import gettext as _
+
+from annotate import access
+from annotate.models import Decision, Document, Membership, Seat
+from annotate.reports.records import Record
+from annotate.workflow import exposure, seating, settling
+from annotate.workflow.answering import require_valid
+from annotate.workflow.transactions import editing
+from extraction.answers import Entries, Entry, State
+from extraction.errors import InputError
+
+
+def settle(
+    reviewer: Membership,
+    document: Document,
+    mark: str,
+    entries: Entries,
+    *,
+    at_fault: Collection[str] = (),
+    note: str = "",
+) -> None:
+    """Decide every field. With any field `at_fault`, the document has no gold."""
+    if any(entry.is_marked for entry in entries.values()) or not (entries or at_fault):
+        raise InputError(_("Gold needs a value or an absence in each field."))
+    require_valid(reviewer.project.contract, entries, [])
+    kind = Decision.Kind.CONTRACT_FAULT if at_fault else Decision.Kind.SETTLED
+    with _deciding(reviewer, document, mark) as record:
+        marks = dict.fromkeys(at_fault, Entry(State.AMBIGUOUS))
+        _decide(reviewer, record, kind, note, entries | marks)
+
+
+def send_back(reviewer: Membership, document: Document, mark: str, note: str) -> None:
+    """Ask the annotators to look again. Their new answers are no longer blind."""
+    if not note.strip():
+        raise InputError(_("Write a note that tells the annotators what to look at again."))
+    with _deciding(reviewer, document, mark) as record:
+        authors = reviewer.project.members.filter(pk__in=record.latest_entries(), is_active=True)
+        if not authors:
+            raise InputError(_("None of its annotators can sign in, so it cannot be sent back."))
+        for author in authors:
+            seating.take_seat(record, author.pk, Seat.State.RETURNED)
+        _decide(reviewer, record, Decision.Kind.SENT_BACK, note, {})
+
+
+def reopen(reviewer: Membership, record: Record, reason: str) -> None:
+    """Withdraw the gold until someone settles the document again. Call with it locked."""
+    _decide(reviewer, record, Decision.Kind.REOPENED, reason, {})
+
+
+def require_current(record: Record, mark: str) -> None:
+    if record.mark != mark:
+        raise InputError(
+            _("This document changed while you were deciding. Check it, then decide again.")
+        )
+
+
+@contextmanager
+def _deciding(reviewer: Membership, document: Document, mark: str) -> Iterator[Record]:
+    with editing(reviewer.project, document.pk) as record:
+        if not access.may_adjudicate(reviewer, document):
+            raise InputError(_("You answered this document, so another reviewer must settle it."))
+        require_current(record, mark)
+        yield record
+
+
+def _decide(
+    reviewer: Membership, record: Record, kind: Decision.Kind, note: str, entries: Entries
+) -> None:
+    authors = record.latest_entries()
+    decision = Decision.objects.create(
+        document=record.document,
+        version=record.version,
+        author=reviewer,
+        kind=kind,
+        note=note.strip(),
+        entries=record.version.pack(entries),
+        is_together=reviewer.pk in authors and len(authors) > 1,
+        last_answer_id=record.last_answer_id,
+        last_reference_id=record.reference.pk if record.reference else 0,
+        predecessor=record.decision,
+    )
+    record.decisions.append(decision)
+    exposure.expose(reviewer, [record])
+    settling.settle(reviewer.project, record)

@@ -1,0 +1,88 @@
+"""Submit, correct and skip."""
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from annotate import access
+from annotate.models import Answer, Document, Exposure, Membership, Seat
+from annotate.reports.records import Record
+from annotate.workflow import seating
+from annotate.workflow.settling import settle
+from annotate.workflow.transactions import editing
+from extraction.answers import Entries, unlabelled, violations
+from extraction.contract.contract import Contract
+from extraction.errors import Fault, FaultsError, InputError
+
+_ANSWERED = Seat.State.ANSWERED, Seat.State.RETURNED
+
+
+def submit(seat: Seat, entries: Entries, note: str = "") -> Answer:
+    """Store an answer. Its kind says whether it came too late to count."""
+    member, project = seat.member, seat.member.project
+    require_valid(project.contract, entries, unlabelled(project.contract, entries))
+    with editing(project, seat.document_id) as record:
+        is_counted = _has_place(record, member)
+        earlier = record.latest_by(member.pk)
+        answer = Answer(
+            document=record.document,
+            version=record.version,
+            round=record.document.round,
+            author=member,
+            kind=Answer.Kind.SEATED if is_counted else Answer.Kind.LATE,
+            is_blind=_is_blind(record, member),
+            entries=record.version.pack(entries),
+            note=note,
+            predecessor=earlier,
+        )
+        if earlier and _repeats(answer, earlier):
+            answer = earlier
+        else:
+            answer.save()
+            record.answers.append(answer)
+        if is_counted:
+            seating.take_seat(record, member.pk, Seat.State.ANSWERED)
+            settle(project, record)
+    return answer
+
+
+def skip(seat: Seat, reason: str) -> None:
+    """Give the seat up for good. On a document that was sent back, the earlier answer stands."""
+    if not reason.strip():
+        raise InputError(_("Say why you are skipping it, so that the manager can act on it."))
+    project = seat.member.project
+    with editing(project, seat.document_id) as record:
+        (own,) = (other for other in record.seats if other.pk == seat.pk)
+        if own.state in _ANSWERED:
+            seating.take_seat(record, own.member_id, Seat.State.ANSWERED)
+        else:
+            own.skip_reason, own.touched_at = reason.strip(), timezone.now()
+            seating.vacate(own, Seat.State.SKIPPED)
+        settle(project, record)
+
+
+def require_valid(contract: Contract, entries: Entries, untouched: list[str]) -> None:
+    faults = [Fault(_("has not been answered"), field=name) for name in untouched]
+    faults += [Fault(found.message, field=found.path) for found in violations(contract, entries)]
+    if faults:
+        raise FaultsError(*faults)
+
+
+def _has_place(record: Record, member: Membership) -> bool:
+    seat = record.seat_of(member.pk)
+    if seat and seat.state in (Seat.State.HELD, *_ANSWERED):
+        return True
+    # A released seat that nobody else has taken is simply taken back.
+    return record.document.open_seats > 0 and access.may_answer(member, record.document)
+
+
+def _is_blind(record: Record, member: Membership) -> bool:
+    # Reviewers see stages, and a stage past the first tells them whether the others agreed.
+    knows_outcome = member.is_reviewer and record.document.stage != Document.Stage.ANNOTATING
+    has_looked = Exposure.objects.filter(document=record.document, member=member).exists()
+    return not (record.decisions or knows_outcome or has_looked)
+
+
+def _repeats(answer: Answer, earlier: Answer) -> bool:
+    """A double click, or a resent form."""
+    both_or_neither_late = (answer.kind == Answer.Kind.LATE) == (earlier.kind == Answer.Kind.LATE)
+    return both_or_neither_late and (answer.entries, answer.note) == (earlier.entries, earlier.note)

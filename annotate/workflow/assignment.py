@@ -1,0 +1,65 @@
+"""Hand out documents, and take back the ones that are left idle."""
+
+from datetime import timedelta
+
+from django.db.models import Max
+from django.utils import timezone
+
+from annotate import access
+from annotate.models import Document, Membership, Project, Seat
+from annotate.reports import records
+from annotate.workflow import seating
+from annotate.workflow.settling import settle
+from annotate.workflow.transactions import editing_many, for_update, writing
+
+
+def claim_next(member: Membership) -> Seat | None:
+    """The seat that this person is already in, or else a new one."""
+    release_idle(member.project)
+    with writing():
+        # Two tabs asking at once must end up in one seat.
+        Membership.objects.select_for_update(no_key=True).get(pk=member.pk)
+        waiting = member.seats.filter(state__in=[Seat.State.HELD, Seat.State.RETURNED])
+        if seat := waiting.order_by("state", "pk").first():
+            touch(seat)
+            return seat
+        while document := _lock_next(member):
+            # Asked again under the lock, since the search may have read an older state.
+            if access.may_answer(member, document):
+                record = records.load_one(member.project, document)
+                settle(member.project, record)
+                if document.open_seats:
+                    seat = seating.take_seat(record, member.pk, Seat.State.HELD)
+                    settle(member.project, record)
+                    return seat
+        return None
+
+
+def touch(seat: Seat) -> None:
+    with writing():
+        Seat.objects.filter(pk=seat.pk, state=Seat.State.HELD).update(touched_at=timezone.now())
+
+
+def release_idle(project: Project) -> None:
+    cutoff = timezone.now() - timedelta(minutes=project.idle_minutes)
+    idle = Seat.objects.filter(
+        member__project=project, state=Seat.State.HELD, touched_at__lt=cutoff
+    )
+    if ids := list(idle.values_list("document", flat=True)):
+        with editing_many(project, ids) as locked:
+            for seat in (seat for record in locked for seat in record.seats):
+                if seat.state == Seat.State.HELD and seat.touched_at < cutoff:
+                    seating.vacate(seat)
+            settle(project, *locked)
+
+
+def _lock_next(member: Membership) -> Document | None:
+    offered = access.answerable(member).filter(open_seats__gt=0)
+    furthest = member.seats.aggregate(last=Max("document"))["last"] or 0
+    # Searching from the start would walk past everything that this person has answered.
+    ahead = offered.filter(has_vacated_seat=False, pk__gt=furthest)
+    return (
+        for_update(offered.filter(has_vacated_seat=True), skip_locked=True).first()
+        or for_update(ahead, skip_locked=True).first()
+        or for_update(offered).first()
+    )

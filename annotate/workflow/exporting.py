@@ -1,0 +1,98 @@
+"""Write documents, annotations or gold as JSON Lines."""
+
+from collections.abc import Callable, Iterable, Iterator
+from enum import StrEnum
+from pathlib import Path
+from typing import BinaryIO
+
+from django.conf import settings
+from django.db.models import Exists, OuterRef, QuerySet, prefetch_related_objects
+
+from annotate import access
+from annotate.models import Answer, Document, Job, Membership, Project
+from annotate.reports import lines
+from annotate.reports.records import Record, id_chunks
+from annotate.workflow import exposure, jobs
+from annotate.workflow.transactions import editing_many
+from extraction import jsontext
+
+
+class Kind(StrEnum):
+    GOLD = "gold"
+    ANNOTATIONS = "annotations"
+    DOCUMENTS = "documents"
+
+
+def request(manager: Membership, kind: Kind, *, give_up_blindness: bool = False) -> Job:
+    arguments = {"kind": kind, "give_up_blindness": give_up_blindness}
+    return jobs.queue(manager.project, manager, Job.Kind.EXPORT, arguments)
+
+
+def run(lease: jobs.Lease) -> None:
+    job, kind = lease.job, Kind(lease.job.arguments["kind"])
+    documents = documents_in(job.project, kind)
+    withheld = 0
+    if job.requester and kind is Kind.ANNOTATIONS and not job.arguments["give_up_blindness"]:
+        withheld = still_answerable(job.requester).count()
+        documents = documents.exclude(access.is_answerable_by(job.requester))
+    lease.begin(Job.Phase.WRITING, documents.count())
+    path = file_of(job)
+    path.parent.mkdir(exist_ok=True)
+    with path.open("wb") as file:
+        count = write(job.project, kind, documents, file, job.requester, lease.advance)
+    lease.update(result={"lines": count, "withheld": withheld})
+    # Each export is a full copy of private text, so only a person's latest of a kind is kept.
+    for older in job.project.jobs.filter(kind=job.kind, requester=job.requester, pk__lt=job.pk):
+        if older.arguments["kind"] == kind and older.is_finished:
+            file_of(older).unlink(missing_ok=True)
+
+
+def documents_in(project: Project, kind: Kind) -> QuerySet[Document]:
+    if kind is Kind.ANNOTATIONS:
+        return project.documents.filter(Exists(Answer.objects.filter(document=OuterRef("pk"))))
+    if kind is Kind.GOLD:
+        return project.documents.filter(stage=Document.Stage.GOLD)
+    return project.documents.all()
+
+
+def still_answerable(member: Membership) -> QuerySet[Document]:
+    """The documents that exporting every annotation would close to this person."""
+    return documents_in(member.project, Kind.ANNOTATIONS).filter(access.is_answerable_by(member))
+
+
+def file_of(job: Job) -> Path:
+    return Path(settings.HOME) / "exports" / f"{job.pk}-{job.attempt}.jsonl"
+
+
+def write(
+    project: Project,
+    kind: Kind,
+    documents: QuerySet[Document],
+    file: BinaryIO,
+    reader: Membership | None,
+    advance: Callable[[int], None],
+) -> int:
+    """Returns the number of lines. `reader` is None on the command line."""
+    lines_of = _line_maker(project, kind)
+    count = 0
+    for ids in id_chunks(documents):
+        # Locked, so that each line's gold and provenance belong together.
+        with editing_many(project, ids) as records:
+            prefetch_related_objects([record.document for record in records], "gold")
+            if reader and kind is not Kind.DOCUMENTS:
+                exposure.expose(reader, records)
+        for line in (line for record in records for line in lines_of(record)):
+            file.write(jsontext.dumps(line).encode() + b"\n")
+            count += 1
+        advance(len(ids))
+    return count
+
+
+def _line_maker(project: Project, kind: Kind) -> Callable[[Record], Iterable[lines.Line]]:
+    if kind is Kind.DOCUMENTS:
+        return _document_lines
+    return lines.GoldLines(project) if kind is Kind.GOLD else lines.AnnotationLines(project)
+
+
+def _document_lines(record: Record) -> Iterator[lines.Line]:
+    yield lines.document_line(record.document)

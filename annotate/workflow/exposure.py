@@ -1,0 +1,38 @@
+"""The only door to other people's answers. Going through it ends blindness, on the record."""
+
+from collections.abc import Sequence
+
+from annotate import access
+from annotate.models import Document, Exposure, Membership, Seat
+from annotate.reports.records import Record
+from annotate.workflow import seating
+from annotate.workflow.settling import settle
+from annotate.workflow.transactions import editing
+
+
+class StillBlindError(Exception):
+    """This person may still answer the document, and has not agreed to give that up."""
+
+    def __init__(self, member: Membership, document: Document) -> None:
+        self.member = member
+        self.document = document
+
+
+def look(member: Membership, document: Document, *, warned: bool = False) -> Record:
+    with editing(member.project, document.pk) as record:
+        if not record.is_untouched:
+            if not warned and access.may_answer(member, document):
+                raise StillBlindError(member, document)
+            expose(member, [record])
+        return record
+
+
+def expose(member: Membership, records: Sequence[Record]) -> None:
+    """Call with the documents locked."""
+    seen = (Exposure(document=record.document, member=member) for record in records)
+    Exposure.objects.bulk_create(seen, ignore_conflicts=True)
+    for record in records:
+        seat = record.seat_of(member.pk)
+        if seat and seat.state == Seat.State.HELD:
+            seating.vacate(seat)
+            settle(member.project, record)

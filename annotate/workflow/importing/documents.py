@@ -1,0 +1,53 @@
+import hashlib
+from collections.abc import Iterator
+
+from django.utils.translation import gettext as _
+
+from annotate.models import Document
+from annotate.workflow.importing.staging import Stager
+from extraction.files.lines import DocumentLine
+
+
+class DocumentStager(Stager[tuple[int, DocumentLine]]):
+    def read(self) -> Iterator[tuple[int, DocumentLine]]:
+        return self.source.records(DocumentLine)
+
+    def write(self, chunk: list[tuple[int, DocumentLine]]) -> None:
+        same_ids = Document.with_unpublished.filter(
+            self.visible, project=self.project, key__in=[line.id for _number, line in chunk]
+        )
+        known = {document.key: document for document in same_ids.defer("text")}
+        new = []
+        for number, line in chunk:
+            document = self._document(line)
+            earlier = known.setdefault(line.id, document)
+            if earlier is document:
+                new.append(document)
+                continue
+            if earlier.digest != document.digest:
+                cause = _("“%(id)s” is already in the project with a different text")
+            else:
+                cause = _("“%(id)s” is already in the project with another family, group or split")
+            is_same = earlier.digest == document.digest and _labels_match(line, earlier)
+            self.met_again(number, line.id, is_same=is_same, batch_id=earlier.batch_id, cause=cause)
+        self.summary.added += len(Document.with_unpublished.bulk_create(new))
+
+    def _document(self, line: DocumentLine) -> Document:
+        return Document(
+            project=self.project,
+            batch=self.batch,
+            key=line.id,
+            text=line.text,
+            digest=hashlib.sha256(line.text.encode()).hexdigest(),
+            family=line.family,
+            group=line.group,
+            split=line.split,
+            metadata=line.other_keys,
+            overlap=self.project.overlap,
+            open_seats=self.project.overlap,
+        )
+
+
+def _labels_match(line: DocumentLine, document: Document) -> bool:
+    given = line.model_fields_set & {"family", "group", "split"}
+    return all(getattr(line, label) == getattr(document, label) for label in given)

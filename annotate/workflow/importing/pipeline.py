@@ -1,0 +1,122 @@
+"""An import is all or nothing: stage its rows unseen, publish them in one update, then settle."""
+
+from collections.abc import Callable
+from itertools import islice
+from typing import Any
+
+from django.db.models import Exists, OuterRef, QuerySet
+from django.utils.translation import gettext as _
+
+from annotate.models import Answer, Batch, Document, Job, Output, Project, Reference, User
+from annotate.reports.records import CHUNK, id_chunks
+from annotate.workflow import judging
+from annotate.workflow.importing.documents import DocumentStager
+from annotate.workflow.importing.labels import AnnotationStager, ReferenceStager
+from annotate.workflow.importing.outputs import OutputStager
+from annotate.workflow.importing.request import ImportRequest
+from annotate.workflow.importing.staging import Stager
+from annotate.workflow.jobs import Lease
+from annotate.workflow.settling import settle
+from annotate.workflow.transactions import editing_many, for_update, lock_project, writing
+from extraction.errors import Fault, FaultsError, InputError
+from extraction.files.source import open_source
+
+_STAGERS: dict[str, Callable[..., Stager[Any]]] = {
+    Batch.Kind.DOCUMENTS: DocumentStager,
+    Batch.Kind.ANNOTATIONS: AnnotationStager,
+    Batch.Kind.REFERENCES: ReferenceStager,
+    Batch.Kind.OUTPUTS: OutputStager,
+}
+
+
+def run(lease: Lease) -> None:
+    job = lease.job
+    request = ImportRequest.model_validate(job.arguments)
+    while not job.batches.filter(is_published=True).exists():
+        if job.requester is None and job.attempt > 1:
+            raise InputError(_("The command was stopped, so nothing was imported."))
+        discard_unpublished(job)
+        _stage_and_publish(lease, request)
+    if job.requester:
+        request.path.unlink(missing_ok=True)
+    catch_up(job.project, lease)
+
+
+def catch_up(project: Project, lease: Lease | None = None) -> None:
+    """Bring stages, gold and verdicts up to date with every import, a stopped one's included."""
+    for batch in project.batches.filter(is_published=True, is_settled=False).order_by("pk"):
+        documents = _touched_by(batch)
+        if lease:
+            lease.begin(Job.Phase.JUDGING if batch.run else Job.Phase.SETTLING, documents.count())
+        for ids in id_chunks(documents):
+            if batch.run:
+                with writing():
+                    judging.judge(batch.run, list(for_update(documents.filter(pk__in=ids))))
+            else:
+                with editing_many(project, ids) as locked:
+                    settle(project, *locked)
+            if lease:
+                lease.advance(len(ids))
+        with writing():
+            project.batches.filter(pk=batch.pk).update(is_settled=True)
+
+
+def discard_unpublished(job: Job) -> None:
+    for batch in job.batches.filter(is_published=False):
+        for table in (Answer, Reference, Output, Document):
+            rows = table.with_unpublished.filter(batch=batch)
+            while ids := list(rows.values_list("pk", flat=True)[: 5 * CHUNK]):
+                with writing():
+                    rows.filter(pk__in=ids).only("pk").delete()
+        with writing():
+            batch.delete()
+            _forget_unused_annotators(job.project)
+
+
+def _stage_and_publish(lease: Lease, request: ImportRequest) -> None:
+    project = lease.job.project
+    published = project.batches.filter(kind=request.kind, is_published=True)
+    with writing():
+        published_before = published.count()
+        batch = project.batches.create(job=lease.job, kind=request.kind)
+    with open_source(request.path, request.file_name, skip_invalid=request.skip_invalid) as source:
+        lease.begin(Job.Phase.READING, source.count_lines())
+        if not lease.job.total:
+            raise FaultsError(Fault(_("the file is empty"), request.file_name))
+        stager = _STAGERS[request.kind](batch, source, request)
+        items = stager.read()
+        while chunk := list(islice(items, CHUNK)):
+            with writing():
+                lease.advance(len(chunk))
+                stager.write(chunk)
+    summary = stager.summary
+    summary.skipped = len(source.skipped_lines)
+    summary.faults, summary.notices = list(map(str, source.faults)), source.notices
+    with writing():
+        lock_project(project)
+        # Our check for repeats did not see what another import published meanwhile: start again.
+        if published.count() == published_before:
+            stager.before_publishing()
+            batch.is_published = True
+            batch.is_settled = request.kind == Batch.Kind.DOCUMENTS
+            batch.save()
+            lease.update(result=summary.model_dump(mode="json"))
+
+
+def _touched_by(batch: Batch) -> QuerySet[Document]:
+    documents = batch.project.documents.all()
+    if batch.run:
+        # Those without gold too: one may be getting it now, unaware of the new run.
+        return documents
+    table = Answer if batch.kind == Batch.Kind.ANNOTATIONS else Reference
+    return documents.filter(Exists(table.objects.filter(batch=batch, document=OuterRef("pk"))))
+
+
+def _forget_unused_annotators(project: Project) -> None:
+    """A refused file must not leave its annotators' names taken."""
+    if project.batches.filter(is_published=False).exists():
+        return
+    unused = project.members.filter(is_active=False, answers=None, seats=None)
+    users = list(unused.values_list("user", flat=True))
+    unused.delete()
+    User.objects.filter(pk__in=users, memberships=None, password="!", last_login=None).delete()

@@ -1,0 +1,66 @@
+"""What an import was asked to do, and what came of it."""
+
+import uuid
+from collections.abc import Iterable
+from pathlib import Path
+
+from django.conf import settings
+from django.utils.translation import gettext as _
+from pydantic import BaseModel
+
+from annotate.models import Batch, Job, Membership, Project, Run
+from annotate.workflow import jobs
+from extraction.errors import InputError
+from extraction.files.labels import parse_renames
+from extraction.files.lines import MAX_NAME_LENGTH
+
+
+class ImportRequest(BaseModel):
+    kind: Batch.Kind
+    path: Path
+    file_name: str
+    renames: list[str] = []
+    skip_invalid: bool = False
+    # For outputs.
+    run: str = ""
+    scope: Run.Scope = Run.Scope.ALL
+    repair: bool = False
+
+
+class ImportSummary(BaseModel):
+    added: int = 0
+    unchanged: int = 0
+    skipped: int = 0
+    for_correction: int = 0
+    faults: list[str] = []
+    notices: list[str] = []
+    # References that disagree with the gold that was there: how many, and the first of them.
+    differing: int = 0
+    differences: list[str] = []
+    run_id: int | None = None
+
+
+def keep_upload(chunks: Iterable[bytes]) -> Path:
+    path = Path(settings.HOME) / "uploads" / uuid.uuid4().hex
+    path.parent.mkdir(exist_ok=True)
+    with path.open("wb") as file:
+        file.writelines(chunks)
+    return path
+
+
+def queue(project: Project, requester: Membership | None, request: ImportRequest) -> Job:
+    parse_renames(request.renames, project.contract)
+    if request.kind == Batch.Kind.OUTPUTS:
+        name = request.run
+        if not (name.strip() and name.isprintable() and len(name) <= MAX_NAME_LENGTH):
+            message = _("A run needs a name of 1 to %(limit)d printable characters.")
+            raise InputError(message % {"limit": MAX_NAME_LENGTH})
+    return jobs.queue(project, requester, Job.Kind.IMPORT, request.model_dump(mode="json"))
+
+
+def queue_valid_lines(refused: Job) -> Job:
+    """Import a refused upload again, leaving its faulty lines out."""
+    if not refused.result.get("can_skip"):
+        raise InputError(_("This job has no faulty lines to leave out."))
+    request = ImportRequest.model_validate(refused.arguments | {"skip_invalid": True})
+    return queue(refused.project, refused.requester, request)

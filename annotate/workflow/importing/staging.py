@@ -1,0 +1,49 @@
+"""What every kind of import shares: read a chunk, compare it with what is there, write it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from typing import Generic, TypeVar
+
+from django.db.models import Q
+
+from annotate.models import Batch
+from annotate.workflow.importing.request import ImportRequest, ImportSummary
+from extraction.errors import Fault
+from extraction.files.repeats import repeated_id
+from extraction.files.source import Source
+
+_Item = TypeVar("_Item")
+
+
+class Stager(ABC, Generic[_Item]):
+    def __init__(self, batch: Batch, source: Source, request: ImportRequest) -> None:
+        self.batch = batch
+        self.project = batch.project
+        self.source = source
+        self.request = request
+        self.summary = ImportSummary()
+
+    @abstractmethod
+    def read(self) -> Iterator[_Item]: ...
+
+    @abstractmethod
+    def write(self, chunk: list[_Item]) -> None: ...
+
+    def before_publishing(self) -> None:
+        """Runs in the transaction that makes the batch visible."""
+
+    @property
+    def visible(self) -> Q:
+        """Rows that count when looking for repeats. Another unfinished import's rows do not."""
+        return Q(batch=self.batch) | Q(batch__is_published=True)
+
+    def met_again(
+        self, line: int, key: str, *, is_same: bool, batch_id: int | None, cause: str
+    ) -> None:
+        """An id is already there: from this file, or from before, where `cause` says why not."""
+        if is_same:
+            self.summary.unchanged += 1
+        elif batch_id == self.batch.pk:
+            self.source.reject(line, repeated_id(key))
+        else:
+            self.source.reject(line, Fault(cause % {"id": key}, field="id"))

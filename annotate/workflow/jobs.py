@@ -1,0 +1,92 @@
+"""A job's life: queued, claimed under a lease, then done or failed."""
+
+from collections.abc import Callable
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.db.models import F, Q, QuerySet
+from django.utils import timezone
+from django.utils.translation import get_language
+
+from annotate.models import Job, Membership, Project
+from annotate.workflow.transactions import writing
+from extraction.jsontext import Json
+
+# A worker that reports no progress for this long is taken for dead.
+LEASE = timedelta(seconds=60)
+# How long a message may take to reach a worker before it is sent again.
+DELIVERY = timedelta(seconds=15)
+
+Watcher = Callable[[str, int, int], None]
+
+
+class LeaseLostError(Exception):
+    """Another worker has taken the job over."""
+
+
+class Lease:
+    """The right to work on a job. Each report of progress renews it."""
+
+    def __init__(self, job: Job, watcher: Watcher | None = None) -> None:
+        self.job = job
+        self._watcher = watcher
+
+    def begin(self, phase: Job.Phase, total: int) -> None:
+        self.update(phase=phase, total=total, done=0)
+
+    def advance(self, count: int) -> None:
+        self.update(done=min(self.job.done + count, self.job.total))
+
+    def update(self, **columns: Any) -> None:
+        """Inside a transaction, a lost lease also undoes that transaction's other writes."""
+        job = self.job
+        with writing():
+            own = Job.objects.filter(pk=job.pk, attempt=job.attempt, state=Job.State.RUNNING)
+            if not own.update(lease_ends_at=_in(LEASE), **columns):
+                raise LeaseLostError
+        vars(job).update(columns)
+        if self._watcher:
+            self._watcher(job.get_phase_display(), job.done, job.total)
+
+
+def queue(
+    project: Project, requester: Membership | None, kind: Job.Kind, arguments: dict[str, Json]
+) -> Job:
+    with writing():
+        return project.jobs.create(
+            requester=requester,
+            kind=kind,
+            arguments=arguments,
+            language=get_language(),
+            lease_ends_at=_in(DELIVERY),
+        )
+
+
+def claim(job_id: int, watcher: Watcher | None = None) -> Lease | None:
+    """At most one caller gets the lease, however many messages were sent."""
+    with writing():
+        free = Job.objects.filter(Q(state=Job.State.QUEUED) | Q(pk__in=_overdue()), pk=job_id)
+        if not free.update(
+            state=Job.State.RUNNING, attempt=F("attempt") + 1, lease_ends_at=_in(LEASE)
+        ):
+            return None
+        return Lease(Job.objects.select_related("project").get(pk=job_id), watcher)
+
+
+def to_resend() -> list[int]:
+    """Jobs whose message was lost or whose worker died."""
+    ids = list(_overdue().values_list("pk", flat=True))
+    if ids:
+        with writing():
+            queued = Job.objects.filter(pk__in=ids, state=Job.State.QUEUED)
+            queued.update(lease_ends_at=_in(DELIVERY))
+    return ids
+
+
+def _overdue() -> QuerySet[Job]:
+    unfinished = Job.objects.filter(state__in=[Job.State.QUEUED, Job.State.RUNNING])
+    return unfinished.filter(lease_ends_at__lte=timezone.now())
+
+
+def _in(delay: timedelta) -> datetime:
+    return timezone.now() + delay

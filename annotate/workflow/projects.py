@@ -1,0 +1,85 @@
+"""Create a project, and change how it works."""
+
+import re
+
+from django.db import IntegrityError
+from django.utils.translation import gettext as _
+
+from annotate.models import Document, Job, Membership, Project, Role, User
+from annotate.reports.records import id_chunks
+from annotate.workflow import jobs
+from annotate.workflow.settling import settle
+from annotate.workflow.transactions import editing_many, writing
+from extraction import jsontext
+from extraction.contract.contract import Contract
+from extraction.errors import InputError, did_you_mean
+
+
+def create(
+    slug: str,
+    contract: Contract,
+    *,
+    name: str = "",
+    overlap: int = 2,
+    settle_together: bool = False,
+    creator: User | None = None,
+) -> Project:
+    if not re.fullmatch(r"[A-Za-z0-9_-]{1,50}", slug):
+        raise InputError(_("A short name has up to 50 letters, digits, hyphens or underscores."))
+    if not contract.fields:
+        raise InputError(_("The contract has no field to annotate: give it some “properties”."))
+    identities = {
+        field: {"id": f"f{number}", "revision": 1}
+        for number, field in enumerate(contract.root.children, 1)
+    }
+    title = "".join(filter(str.isprintable, name or contract.root.title))[:200]
+    try:
+        with writing():
+            project = Project.objects.create(
+                slug=slug, name=title or slug, overlap=overlap, settle_together=settle_together
+            )
+            project.versions.create(
+                number=1,
+                schema=jsontext.dumps(contract.schema),
+                identities=identities,
+                created_by=creator,
+            )
+            for administrator in User.objects.filter(is_administrator=True):
+                project.members.create(user=administrator, role=Role.MANAGER)
+    except IntegrityError:
+        if not Project.objects.filter(slug=slug).exists():
+            raise
+        raise InputError(_("There is already a project “%(slug)s”.") % {"slug": slug}) from None
+    return project
+
+
+def named(slug: str) -> Project:
+    projects = {project.slug: project for project in Project.objects.all()}
+    if slug not in projects:
+        message = _("There is no project “%(slug)s”.") % {"slug": slug}
+        raise InputError(message + did_you_mean(slug, projects))
+    return projects[slug]
+
+
+def save_settings(manager: Membership, project: Project) -> Job | None:
+    """Returns the job that applies a new overlap to the documents that still need answers."""
+    with writing():
+        project.save()
+        waiting = project.documents.filter(stage=Document.Stage.ANNOTATING)
+        if not waiting.exclude(overlap=project.overlap).exists():
+            return None
+        return jobs.queue(project, manager, Job.Kind.RESEAT, {})
+
+
+def reseat(lease: jobs.Lease) -> None:
+    project = lease.job.project
+    waiting = project.documents.filter(stage=Document.Stage.ANNOTATING)
+    waiting = waiting.exclude(overlap=project.overlap)
+    lease.begin(Job.Phase.SETTLING, waiting.count())
+    for ids in id_chunks(waiting):
+        with editing_many(project, ids) as locked:
+            for record in locked:
+                if record.document.stage == Document.Stage.ANNOTATING:
+                    record.document.overlap = project.overlap
+            settle(project, *locked)
+            lease.advance(len(ids))

@@ -1,0 +1,47 @@
+"""Keep a locked document's seats in step with its answers and its stage."""
+
+from django.utils import timezone
+
+from annotate.models import Document, Seat
+from annotate.reports.records import Record
+
+State = Seat.State
+
+
+def take_seat(record: Record, member_id: int, state: Seat.State) -> Seat:
+    """Give a person the first free position. One imported past the overlap gets none."""
+    document = record.document
+    seat = record.seat_of(member_id)
+    if seat is None:
+        seat = Seat(document=document, round=document.round, member_id=member_id)
+        record.seats.append(seat)
+    if seat.position is None:
+        taken = {other.position for other in record.seats}
+        seat.position = next((p for p in range(document.overlap) if p not in taken), None)
+    seat.state, seat.touched_at = state, timezone.now()
+    seat.save()
+    return seat
+
+
+def vacate(seat: Seat, state: Seat.State = State.RELEASED) -> None:
+    seat.state, seat.position = state, None
+    seat.save()
+
+
+def arrange(record: Record, stage: Document.Stage) -> None:
+    """Seat imported answers, release the seats that are no longer needed, and count open ones."""
+    document = record.document
+    authors = dict.fromkeys(answer.author_id for answer in record.counted)
+    needed = max(document.overlap - len(authors), 0) if stage == Document.Stage.ANNOTATING else 0
+    held = [s for s in record.seats if s.state == State.HELD and s.member_id not in authors]
+    for seat in held[needed:]:
+        vacate(seat)
+    awaited = (
+        (State.ANSWERED, State.RETURNED) if stage == Document.Stage.RETURNED else (State.ANSWERED,)
+    )
+    for author in authors:
+        own = record.seat_of(author)
+        if own is None or own.state not in awaited:
+            take_seat(record, author, State.ANSWERED)
+    document.open_seats = max(needed - len(held), 0)
+    document.has_vacated_seat = any(seat.position is None for seat in record.seats)

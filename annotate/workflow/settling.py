@@ -1,0 +1,76 @@
+"""Derive a document's stage, seats and gold from what has been said about it."""
+
+import hashlib
+
+from annotate.models import Disagreement, Document, Gold, Project
+from annotate.reports.records import Record
+from annotate.reports.standing import Standing, standing
+from annotate.workflow import judging, seating
+from extraction import jsontext
+from extraction.agreement.tally import disagree
+
+_DERIVED = ["overlap", "stage", "open_seats", "has_vacated_seat", "gold"]
+
+
+def settle(project: Project, *records: Record) -> None:
+    """Call with the documents locked. Doing it twice changes nothing."""
+    documents = [record.document for record in records]
+    last_golds = {
+        g.document_id: g for g in Gold.objects.filter(document__in=documents).order_by("pk")
+    }
+    new_golds, changed = [], []
+    for record in records:
+        document, stands = record.document, standing(record)
+        seating.arrange(record, stands.stage)
+        document.stage = stands.stage
+        last = last_golds.get(document.pk)
+        gold = _gold(record, stands, last)
+        if gold and last and document.gold_id and _is_same(gold, last):
+            document.gold = last
+        elif gold or document.gold_id:
+            document.gold = gold
+            changed.append(document)
+            new_golds += [gold] if gold else []
+    Gold.objects.bulk_create(new_golds)
+    for document in documents:
+        document.save(update_fields=_DERIVED)
+    _index_disagreements(records)
+    if changed:
+        for run in project.runs.all():
+            judging.judge(run, changed)
+
+
+def _gold(record: Record, stands: Standing, predecessor: Gold | None) -> Gold | None:
+    if stands.stage != Document.Stage.GOLD:
+        return None
+    version, sources = record.version, stands.sources.values()
+    values = sorted((version.field_id(name), e.value) for name, e in stands.entries.items())
+    return Gold(
+        document=record.document,
+        version=version,
+        entries=version.pack(stands.entries),
+        digest=hashlib.sha256(jsontext.dumps(values).encode()).hexdigest(),
+        source=stands.source,
+        decision=record.decision if Gold.Source.ADJUDICATED in sources else None,
+        reference=record.reference if Gold.Source.IMPORTED in sources else None,
+        predecessor=predecessor,
+    )
+
+
+def _is_same(one: Gold, other: Gold) -> bool:
+    parts = "entries", "source", "decision_id", "reference_id"
+    return all(getattr(one, part) == getattr(other, part) for part in parts)
+
+
+def _index_disagreements(records: tuple[Record, ...]) -> None:
+    blind = [(record, record.blind_entries().values()) for record in records]
+    doubly_answered = [(record, said) for record, said in blind if len(said) > 1]
+    if not doubly_answered:
+        return
+    Disagreement.objects.filter(document__in=[r.document for r, _said in doubly_answered]).delete()
+    Disagreement.objects.bulk_create(
+        Disagreement(document=record.document, field_id=record.version.field_id(field.name))
+        for record, said in doubly_answered
+        for field in record.version.contract.fields
+        if disagree(field, [entries[field.name] for entries in said if field.name in entries])
+    )

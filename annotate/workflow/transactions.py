@@ -1,0 +1,45 @@
+"""Every write goes through here."""
+
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, nullcontext
+
+from django.db import connection, transaction
+from django.db.models import QuerySet
+
+from annotate.models import Document, Project
+from annotate.reports import records
+from annotate.reports.records import Record
+
+# SQLite makes a waiting writer sleep and poll, so a busy job could starve annotators.
+_sqlite_writer = threading.RLock()
+
+
+@contextmanager
+def writing() -> Iterator[None]:
+    with _sqlite_writer if connection.vendor == "sqlite" else nullcontext(), transaction.atomic():
+        yield
+
+
+def for_update(documents: QuerySet[Document], *, skip_locked: bool = False) -> QuerySet[Document]:
+    """Always in one order, so that two writers cannot wait for each other."""
+    return documents.select_for_update(skip_locked=skip_locked, of=["self"], no_key=True).order_by(
+        "pk"
+    )
+
+
+@contextmanager
+def editing_many(project: Project, ids: Iterable[int]) -> Iterator[list[Record]]:
+    """Without the lock, two last answers that arrive together would each miss the other."""
+    with writing():
+        yield records.load(project, list(for_update(project.documents.filter(pk__in=ids))))
+
+
+@contextmanager
+def editing(project: Project, document_id: int) -> Iterator[Record]:
+    with editing_many(project, [document_id]) as (record,):
+        yield record
+
+
+def lock_project(project: Project) -> None:
+    Project.objects.select_for_update(no_key=True).get(pk=project.pk)
