@@ -1,0 +1,8 @@
+"""Only `cotejo demo` loads these, so no variable can turn on its password-free sign-in."""
+
+from annotate.settings import *  # noqa: F403
+
+DEMO = True
+# Cookies ignore ports, so the demo must not sign anyone out of a real installation.
+SESSION_COOKIE_NAME = "cotejo_demo_session"
+CSRF_COOKIE_NAME = "cotejo_demo_csrf"

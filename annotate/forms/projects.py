@@ -1,0 +1,112 @@
+from typing import TYPE_CHECKING, Any
+
+from django import forms
+from django.core.files.uploadedfile import UploadedFile
+from django.utils.text import slugify
+from django.utils.translation import gettext_lazy as _
+
+from annotate.models import Project
+from annotate.models.projects import MAX_OVERLAP
+from annotate.starters import STARTERS, starter
+from extraction.contract.contract import MAX_CONTRACT_CHARACTERS, Contract, parse_contract
+from extraction.errors import InputError
+from extraction.files.encoding import decoded
+
+if TYPE_CHECKING:
+    _ProjectForm = forms.ModelForm[Project]
+else:
+    _ProjectForm = forms.ModelForm
+
+
+def _overlap_field() -> forms.IntegerField:
+    return forms.IntegerField(
+        label=_("Annotators for each document"),
+        min_value=1,
+        max_value=MAX_OVERLAP,
+        initial=2,
+        help_text=_("Two or more lets Cotejo measure agreement. Choose 1 if you work alone."),
+    )
+
+
+def _settle_together_field() -> forms.BooleanField:
+    return forms.BooleanField(
+        label=_("Settle together"),
+        required=False,
+        help_text=_(
+            "For a team of two: a reviewer may settle documents that they answered, "
+            "and the gold records it."
+        ),
+    )
+
+
+class NewProjectForm(forms.Form):
+    name = forms.CharField(
+        label=_("Name"), max_length=200, widget=forms.TextInput({"autofocus": True})
+    )
+    contract_file = forms.FileField(
+        label=_("Contract file"),
+        required=False,
+        help_text=_("A JSON Schema, in JSON or YAML, that says what to extract."),
+    )
+    starter = forms.ChoiceField(
+        label=_("Or start from a template"),
+        required=False,
+        choices=[("", _("No template")), *STARTERS.items()],
+    )
+    overlap = _overlap_field()
+    settle_together = _settle_together_field()
+
+    contract: Contract
+
+    @property
+    def slug(self) -> str:
+        base = slugify(self.cleaned_data["name"])[:40] or "project"
+        taken = set(Project.objects.filter(slug__startswith=base).values_list("slug", flat=True))
+        candidates = (base, *(f"{base}-{number}" for number in range(2, len(taken) + 3)))
+        return next(slug for slug in candidates if slug not in taken)
+
+    def clean(self) -> None:
+        file, template = self.cleaned_data.get("contract_file"), self.cleaned_data.get("starter")
+        if self.has_error("contract_file"):
+            return
+        if bool(file) == bool(template):
+            self.add_error("contract_file", _("Choose either a contract file or a template."))
+            return
+        try:
+            self.contract = _uploaded_contract(file) if file else starter(str(template))
+        except InputError as error:
+            self.add_error("contract_file", forms.ValidationError(str(error).split("\n")))
+
+
+def _uploaded_contract(file: UploadedFile) -> Contract:
+    stream: Any = file.file
+    name = file.name or ""
+    return parse_contract(decoded(stream, name).read(MAX_CONTRACT_CHARACTERS + 1), name)
+
+
+class SettingsForm(_ProjectForm):
+    overlap = _overlap_field()
+    settle_together = _settle_together_field()
+    idle_minutes = forms.IntegerField(
+        label=_("Minutes before an idle document is offered to someone else"),
+        min_value=1,
+        max_value=60 * 24 * 30,
+    )
+    reliable_alpha = forms.FloatField(
+        label=_("Alpha from which a field is reliable"), min_value=0, max_value=1
+    )
+    tentative_alpha = forms.FloatField(
+        label=_("Alpha below which a field is ill-defined"), min_value=0, max_value=1
+    )
+
+    class Meta:
+        model = Project
+        fields = [
+            "name",
+            "overlap",
+            "settle_together",
+            "idle_minutes",
+            "reliable_alpha",
+            "tentative_alpha",
+        ]
+        labels = {"name": _("Name")}

@@ -1,0 +1,60 @@
+"""Between a value and the text in its input, in both directions."""
+
+from decimal import Decimal
+
+from django.utils.translation import gettext as _
+
+from extraction import jsontext
+from extraction.contract.fields import Field, Kind
+from extraction.jsontext import Json, display
+from extraction.values.amounts import read_amounts
+from extraction.values.dates import read_dates
+from extraction.values.reading import TwoReadingsError, read_text
+
+# A blank input is an untouched field, so empty text needs a spelling of its own.
+EMPTY_TEXT = '""'
+# Leaves room below the parser's limit for the wrapping that storage and exports add.
+_DEEPEST_JSON = 100
+
+
+def spell(field: Field, value: Json) -> str:
+    """Text that reads back as exactly this value."""
+    if field.kind is Kind.JSON or isinstance(value, dict | list):
+        return jsontext.dumps(value)
+    if isinstance(value, Decimal) and value.as_tuple().exponent == -3 and not field.is_choice:
+        # 1.234 could be read as a thousand and more; 1.2340 cannot.
+        return display(value) + "0"
+    return display(value) or EMPTY_TEXT
+
+
+def read(field: Field, text: str) -> Json:
+    if text == EMPTY_TEXT and field.kind in (Kind.STRING, Kind.ENUM):
+        return ""
+    if field.kind is Kind.JSON:
+        read_text(field, "[" * _DEEPEST_JSON + text + "]" * _DEEPEST_JSON)
+    value = read_text(field, text)
+    if len(readings := _readings(field, value)) > 1:
+        raise TwoReadingsError(text, readings)
+    return value
+
+
+def echo(field: Field, text: str, value: Json) -> str:
+    """What the server made of the text, where that is not plain to see."""
+    if value == "":
+        return _("empty text")
+    if field.kind is Kind.JSON or field.is_choice:
+        return ""
+    readings = _readings(field, value)
+    if not readings and field.kind is Kind.STRING and field.compare in ("date", "amount"):
+        return _("not understood, so it will be compared as text")
+    understood = display(readings[0] if readings else value)
+    return "" if understood == text else _("read as %(value)s") % {"value": understood}
+
+
+def _readings(field: Field, value: Json) -> list[Json]:
+    """For dates and amounts that are stored as written."""
+    if isinstance(value, str) and field.compare == "date":
+        return read_dates(value, field.conventions)
+    if isinstance(value, str) and field.compare == "amount":
+        return [amount.number for amount in read_amounts(value, field.conventions)]
+    return []

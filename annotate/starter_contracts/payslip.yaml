@@ -1,0 +1,41 @@
+title: Payslips
+description: |
+  Copy the figures from the payslip. Take the **totals**, not a single line of pay or deductions.
+x-locale: es-PE
+x-checks:
+  - name: net_adds_up
+    assert: abs(bruto - descuentos - neto) < 0.01
+  - name: ruc_check_digit
+    assert: valid_id("pe.ruc", ruc)
+type: object
+properties:
+  ruc:
+    type: string
+    title: Employer's RUC
+    description: The eleven digits of the tax number.
+    pattern: ^\d{11}$
+  trabajador:
+    type: string
+    title: Worker
+  periodo:
+    type: string
+    title: Period
+    description: The month that is paid for, as YYYY-MM.
+    pattern: ^\d{4}-\d{2}$
+    x-compare: date
+  bruto:
+    type: number
+    title: Gross
+    minimum: 0
+    multipleOf: 0.01
+  descuentos:
+    type: number
+    title: Deductions
+    minimum: 0
+    multipleOf: 0.01
+  neto:
+    type: number
+    title: Net
+    multipleOf: 0.01
+required: [ruc, trabajador, periodo, bruto, descuentos, neto]
+additionalProperties: false

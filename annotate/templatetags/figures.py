@@ -1,0 +1,66 @@
+"""Show rates, statuses and causes."""
+
+from django import template
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
+from django.utils.translation import gettext as _
+
+from extraction.agreement.status import Status
+from extraction.judging import wording
+from extraction.judging.causes import CAUSES, Cause
+from extraction.statistics import Rate
+
+register = template.Library()
+
+register.filter("interval", wording.interval)
+
+_TONES = {
+    Status.ILL_DEFINED: "bad",
+    Status.AT_RISK: "warn",
+    Status.UNDECIDED: "",
+    Status.RELIABLE: "good",
+}
+
+
+@register.filter
+def counts(rate: Rate) -> str:
+    return _("%(passed)d of %(of)d") % {"passed": rate.passed, "of": rate.of}
+
+
+@register.filter
+def out_of(count: int, total: int) -> Rate:
+    return Rate(count, total)
+
+
+@register.filter
+def cause(name: str) -> Cause | None:
+    return CAUSES.get(name)
+
+
+@register.filter
+def figure(value: float | None) -> str:
+    return "–" if value is None else f"{value:.3f}"
+
+
+@register.filter
+def along_scale(value: float) -> str:
+    """A place on a scale from 0 to 1, as an SVG length. What is below 0 sits at the edge."""
+    return f"{min(max(value, 0), 1) * 100:.2f}%"
+
+
+@register.simple_tag
+def status_badge(status: Status | None) -> SafeString:
+    label = status.label if status else _("not measured")
+    return format_html('<span class="badge {}">{}</span>', _TONES[status] if status else "", label)
+
+
+@register.simple_tag
+def verdict_badge(passed: bool | None, name: str = "") -> SafeString:
+    tone, word = {
+        True: ("good", _("passed")),
+        False: ("bad", _("failed")),
+        None: ("", _("not reached")),
+    }[passed]
+    return format_html(
+        '<span class="badge {}">{}</span>', tone, f"{name}: {word}" if name else word
+    )

@@ -1,0 +1,170 @@
+"""Show users' text: documents, guidelines and values. All of it is escaped here."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import pairwise
+
+from django import template
+from django.utils.html import escape, format_html, format_html_join
+from django.utils.safestring import SafeString, mark_safe
+from django.utils.translation import gettext as _
+from markdown_it import MarkdownIt
+from rapidfuzz.distance import Indel
+
+from extraction.answers import Entry, Span, State
+from extraction.contract.contract import Contract
+from extraction.errors import shorten
+from extraction.jsontext import Json, JsonError, display
+from extraction.values.dates import DATE_IN_TEXT
+
+register = template.Library()
+
+# The browser lays out only the blocks that are in view.
+_BLOCK_LENGTH = 3000
+_LONGEST_VALUE_SHOWN = 2000
+_MOST_ITEMS_SHOWN = 200
+_LONGEST_RAW_SHOWN = 20_000
+
+# No raw HTML and no images: guidelines must not run code or call other hosts.
+_MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
+
+
+@dataclass(frozen=True)
+class Block:
+    start: int
+    # The number of the page that begins here, if one does.
+    page: int | None
+    html: SafeString
+
+
+@register.filter
+@lru_cache(maxsize=1024)
+def markdown(text: str) -> SafeString:
+    return SafeString(_MARKDOWN.render(text))
+
+
+@register.filter
+def label_of(contract: Contract, name: str) -> str:
+    return contract.root.child(name).label
+
+
+@register.inclusion_tag("parts/document_text.html")
+def document_text(
+    text: str, layers: Mapping[str, Sequence[Span]] | None = None, **more: Sequence[Span]
+) -> dict[str, object]:
+    """The text, with each layer's spans marked under the layer's name as a class."""
+    marks = [(s, name) for name, spans in {**(layers or {}), **more}.items() for s in spans]
+    return {
+        "blocks": [Block(a, page, _marked(text, a, b, marks)) for a, b, page in _blocks(text)],
+        "pages": text.rstrip("\f").count("\f") + 1,
+        "date_pattern": DATE_IN_TEXT.pattern,
+    }
+
+
+@register.simple_tag
+def raw_text(text: str, fault: JsonError | None) -> SafeString:
+    """A model's reply, with the place where it stops being JSON marked."""
+    fault_at = fault.offset if fault else None
+    start = max((fault_at or 0) - _LONGEST_RAW_SHOWN // 2, 0)
+    shown = _legible(text[start : start + _LONGEST_RAW_SHOWN])
+    before, after = "…" * (start > 0), "…" * (start + len(shown) < len(text))
+    if fault_at is None:
+        return format_html("{}{}", shown, after)
+    at = fault_at - start
+    pattern = '{}{}<mark class="fault">{}</mark>{}{}'
+    return format_html(pattern, before, shown[:at], shown[at : at + 1], shown[at + 1 :], after)
+
+
+@register.simple_tag
+def entry(said: Entry | None, others: Sequence[Entry] = ()) -> SafeString:
+    """An entry. Characters that differ from the first unlike one of `others` are marked."""
+    if said is None:
+        return _state(_("unlabelled"))
+    if said.state is State.UNLISTED and not said.note:
+        return _state(_("absent, which the contract forbids"))
+    if said.is_marked:
+        label = _("ambiguous") if said.state is State.AMBIGUOUS else _("unlisted")
+        return format_html('<span class="badge warn">{}</span> {}', label, _value(said.note or " "))
+    rival = next((o.value for o in others if o.value != said.value and _is_plain(o.value)), None)
+    if rival is None or not _is_plain(said.value):
+        return _value(said.value)
+    return format_html('<bdi class="value">{}</bdi>', _differences(said.value, rival))
+
+
+def _value(value: Json) -> SafeString:
+    if value is None or value == []:
+        return _state(_("absent"))
+    if value == "":
+        return _state(_("empty text"))
+    if isinstance(value, dict):
+        members = ((_legible(name), _value(item)) for name, item in value.items())
+        inner = format_html_join("", '<span class="member"><i>{}</i> {}</span> ', members)
+        return format_html('<span class="members">{}</span>', inner)
+    if isinstance(value, list):
+        items = [*value[:_MOST_ITEMS_SHOWN], *["…"] * (len(value) > _MOST_ITEMS_SHOWN)]
+        inner = format_html_join("", '<span class="item">{}</span>', ((_value(i),) for i in items))
+        return format_html('<span class="items">{}</span>', inner)
+    shown = _legible(shorten(display(value), _LONGEST_VALUE_SHOWN))
+    return format_html('<bdi class="value">{}</bdi>', shown)
+
+
+def _state(label: str) -> SafeString:
+    return format_html('<span class="no-value">{}</span>', label)
+
+
+def _is_plain(value: Json) -> bool:
+    is_scalar = not (value is None or isinstance(value, dict | list | bool))
+    return is_scalar and 0 < len(display(value)) <= _LONGEST_VALUE_SHOWN
+
+
+def _differences(value: Json, rival: Json) -> SafeString:
+    text, other = _legible(display(value)), _legible(display(rival))
+    # Between unrelated values, chance letters in common would only be noise.
+    if Indel.normalized_similarity(text, other) < 0.6:
+        return escape(text)
+    pieces = (
+        escape(text[step.src_start : step.src_end])
+        if step.tag == "equal"
+        else format_html('<mark class="differs">{}</mark>', text[step.src_start : step.src_end])
+        for step in Indel.opcodes(text, other)
+        if step.src_end > step.src_start
+    )
+    return mark_safe("".join(pieces))
+
+
+@register.filter(name="legible")
+def _legible(text: str) -> str:
+    """Stand-ins, one for one, for what a page cannot carry."""
+    return text.encode("utf-8", "replace").decode().replace("\0", "␀")
+
+
+def _blocks(text: str) -> Iterator[tuple[int, int, int | None]]:
+    start, page = 0, 1
+    starts_page = True
+    while start < len(text):
+        limit = start + _BLOCK_LENGTH
+        end = text.find("\f", start, limit) + 1 or _break_near(text, start, limit)
+        yield start, end, page if starts_page else None
+        starts_page = text[end - 1] == "\f"
+        start, page = end, page + starts_page
+
+
+def _break_near(text: str, start: int, limit: int) -> int:
+    if limit >= len(text):
+        return len(text)
+    return text.rfind("\n", start, limit) + 1 or text.rfind(" ", start, limit) + 1 or limit
+
+
+def _marked(text: str, start: int, end: int, marks: list[tuple[Span, str]]) -> SafeString:
+    inside = [(span, name) for span, name in marks if span.start < end and span.end > start]
+    edges = {
+        edge for span, _name in inside for edge in (span.start, span.end) if start < edge < end
+    }
+    pieces = []
+    for left, right in pairwise(sorted({start, end, *edges})):
+        # An HTML parser would fold CRLF into LF, and every later offset would be off by one.
+        piece = escape(text[left:right]).replace("\r", "&#13;")
+        names = " ".join(sorted({name for span, name in inside if span.start <= left < span.end}))
+        pieces.append(f'<mark class="{escape(names)}">{piece}</mark>' if names else piece)
+    return mark_safe("".join(pieces))

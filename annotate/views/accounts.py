@@ -1,0 +1,58 @@
+from django.conf import settings
+from django.contrib import messages
+from django.contrib.auth import login
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.views import LoginView
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_http_methods, require_POST
+
+from annotate import access
+from annotate.demo.cast import CAST
+from annotate.forms.accounts import SignInForm, SignUpForm
+from annotate.models import Invitation, User
+from annotate.workflow import accounts
+from extraction.errors import InputError
+
+sign_in = LoginView.as_view(
+    template_name="accounts/sign_in.html",
+    form_class=SignInForm,
+    extra_context={"anyone": User.objects.exclude(password__startswith="!")},
+)
+
+
+@login_not_required
+@require_http_methods(["GET", "POST"])
+def join(request: HttpRequest, token: str) -> HttpResponse:
+    invitation = accounts.invitation_for(token)
+    if invitation is None:
+        return render(request, "accounts/link_expired.html", status=404)
+    form = SignUpForm(request.POST if request.method == "POST" else None)
+    try:
+        if request.method == "POST" and isinstance(request.user, User):
+            accounts.accept(invitation, request.user)
+            return _welcome(invitation)
+        if form.is_valid():
+            login(request, accounts.sign_up(invitation, **form.cleaned_data))
+            return _welcome(invitation)
+    except InputError as error:
+        messages.error(request, str(error))
+    return render(request, "accounts/join.html", {"invitation": invitation, "form": form})
+
+
+@login_not_required
+@require_POST
+def demo_sign_in(request: HttpRequest) -> HttpResponse:
+    name = request.POST.get("name", "")
+    if not settings.DEMO or name not in CAST:
+        raise Http404
+    user = get_object_or_404(User, name=name)
+    login(request, user)
+    wanted = request.POST.get("project")
+    slugs = [m.project.slug for m in access.memberships(user) if m.project.slug == wanted]
+    return redirect("home", slugs[0]) if slugs else redirect("projects")
+
+
+def _welcome(invitation: Invitation) -> HttpResponse:
+    project = invitation.project
+    return redirect("home", project.slug) if project else redirect("projects")

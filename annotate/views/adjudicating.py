@@ -1,0 +1,97 @@
+from django.contrib import messages
+from django.core.exceptions import PermissionDenied
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_GET, require_http_methods
+
+from annotate import access
+from annotate.forms.decision import DecisionForm
+from annotate.models import Decision, Document, Role
+from annotate.reports import comparison, overview
+from annotate.reports.records import Record
+from annotate.views.pages import ProjectRequest, for_role, page, posted_text
+from annotate.workflow import adjudication, exposure
+from extraction.answers import Span
+from extraction.errors import InputError
+
+
+@require_GET
+@for_role(Role.REVIEWER)
+def adjudicate_next(request: ProjectRequest) -> HttpResponse:
+    return _next_after(request, 0)
+
+
+@require_http_methods(["GET", "POST"])
+@for_role(Role.REVIEWER)
+def adjudicate(request: ProjectRequest, document_id: int) -> HttpResponse:
+    member = request.member
+    document = access.document(member, document_id)
+    if not access.may_adjudicate(member, document):
+        raise PermissionDenied(_("You answered this document, so another reviewer must settle it."))
+    record = exposure.look(member, document)
+    inputs = dict(request.POST.lists()) if request.method == "POST" else None
+    form = DecisionForm(record, inputs)
+    if inputs is not None:
+        try:
+            if _decide(request, record, form):
+                return _next_after(request, document.pk)
+        except InputError as error:
+            messages.error(request, str(error))
+        if request.POST.get("mark") != record.mark:
+            # The numbered choices may now stand for other values, so none is kept.
+            form = DecisionForm(record, None)
+    waiting = overview.disputes_for(member)
+    return page(
+        request,
+        "adjudicate/adjudicate.html",
+        document=record.document,
+        record=record,
+        form=form,
+        layers=_evidence_layers(form, record.document.text),
+        notes=[answer.note for answer in record.counted if answer.note],
+        reopened=record.decision if _is_reopened(record) else None,
+        waiting=waiting.count(),
+        following=waiting.filter(pk__gt=document.pk).values_list("pk", flat=True).first(),
+    )
+
+
+def _decide(request: ProjectRequest, record: Record, form: DecisionForm) -> bool:
+    member, document, mark = request.member, record.document, request.POST.get("mark", "")
+    adjudication.require_current(record, mark)
+    if "send_back" in request.POST:
+        adjudication.send_back(member, document, mark, posted_text(request, "send_back_note"))
+        message = _("%(id)s went back to its annotators.")
+    elif form.is_valid():
+        at_fault = form.at_fault
+        adjudication.settle(member, document, mark, form.entries, at_fault=at_fault, note=form.note)
+        message = _("%(id)s waits for a better contract.") if at_fault else _("%(id)s is gold.")
+    else:
+        return False
+    messages.success(request, message % {"id": document.key})
+    return True
+
+
+def _next_after(request: ProjectRequest, document_id: int) -> HttpResponse:
+    member = request.member
+    waiting = overview.disputes_for(member).values_list("pk", flat=True)
+    if following := waiting.filter(pk__gt=document_id).first() or waiting.first():
+        return redirect("adjudicate", member.project.slug, following)
+    if request.method == "POST":
+        return redirect("adjudicate-next", member.project.slug)
+    for_others = member.project.documents.filter(stage=Document.Stage.DISPUTED).count()
+    return page(request, "adjudicate/nothing.html", for_others=for_others)
+
+
+def _is_reopened(record: Record) -> bool:
+    return record.decision is not None and record.decision.kind == Decision.Kind.REOPENED
+
+
+def _evidence_layers(form: DecisionForm, text: str) -> dict[str, list[Span]]:
+    """Each numbered answer's evidence, under the class that gives it its colour."""
+    layers: dict[str, list[Span]] = {}
+    for control in (question.control for question in form.disputed):
+        for number, entry in enumerate(control.candidates, 1):
+            spans = comparison.places(control.field, entry, text)
+            layers.setdefault(f"answer-{number}", []).extend(spans)
+    return layers

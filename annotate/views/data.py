@@ -1,0 +1,97 @@
+"""Uploads, exports and the jobs that carry them out."""
+
+from django.contrib import messages
+from django.http import FileResponse, Http404, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect
+from django.views.decorators.http import require_GET, require_http_methods, require_POST
+
+from annotate import access, tasks
+from annotate.forms.uploads import UPLOAD_FORMS
+from annotate.models import Batch, Job, Role
+from annotate.views.pages import ProjectRequest, for_role, page
+from annotate.workflow import exporting
+from annotate.workflow.importing import request as importing
+from extraction import jsontext
+from extraction.errors import InputError
+
+
+@require_GET
+@for_role(Role.MANAGER)
+def data(request: ProjectRequest) -> HttpResponse:
+    member = request.member
+    return page(
+        request,
+        "data/data.html",
+        jobs=member.jobs.order_by("-pk")[:20],
+        counts={k.value: exporting.documents_in(member.project, k).count() for k in exporting.Kind},
+        still_answerable=exporting.still_answerable(member).count(),
+    )
+
+
+@require_http_methods(["GET", "POST"])
+@for_role(Role.MANAGER)
+def upload(request: ProjectRequest, kind: str) -> HttpResponse:
+    if kind not in UPLOAD_FORMS:
+        raise Http404
+    project = request.member.project
+    is_post = request.method == "POST"
+    form = UPLOAD_FORMS[kind](request.POST, request.FILES) if is_post else UPLOAD_FORMS[kind]()
+    if form.is_valid():
+        asked = form.keep(Batch.Kind(kind))
+        try:
+            return _started(importing.queue(project, request.member, asked))
+        except InputError as error:
+            asked.path.unlink()
+            form.add_error(None, str(error))
+    answer = (
+        "{" + ", ".join(f"{jsontext.dumps(f.name)}: …" for f in project.contract.fields[:3]) + "}"
+    )
+    return page(request, "data/upload.html", form=form, kind=kind, example_answer=answer)
+
+
+@require_POST
+@for_role(Role.MANAGER)
+def export(request: ProjectRequest, kind: str) -> HttpResponse:
+    if kind not in list(exporting.Kind):
+        raise Http404
+    gives_up = "give_up_blindness" in request.POST
+    return _started(
+        exporting.request(request.member, exporting.Kind(kind), give_up_blindness=gives_up)
+    )
+
+
+@require_GET
+@for_role(Role.MANAGER)
+def job(request: ProjectRequest, job_id: int) -> HttpResponse:
+    own = access.own_job(request.member, job_id)
+    template = "data/job.html#progress" if request.htmx else "data/job.html"
+    return page(request, template, job=own, has_file=exporting.file_of(own).exists())
+
+
+@require_POST
+@for_role(Role.MANAGER)
+def import_valid_lines(request: ProjectRequest, job_id: int) -> HttpResponse:
+    refused = access.own_job(request.member, job_id)
+    try:
+        return _started(importing.queue_valid_lines(refused))
+    except InputError as error:
+        messages.error(request, str(error))
+        return redirect("job", refused.project.slug, refused.pk)
+
+
+@require_GET
+@for_role(Role.MANAGER)
+def download(request: ProjectRequest, job_id: int) -> HttpResponseBase:
+    own = access.own_job(request.member, job_id)
+    path = exporting.file_of(own)
+    if own.state != Job.State.DONE or not path.exists():
+        raise Http404
+    name = f"{own.project.slug}-{own.arguments['kind']}.jsonl"
+    return FileResponse(
+        path.open("rb"), as_attachment=True, filename=name, content_type="application/jsonl"
+    )
+
+
+def _started(job: Job) -> HttpResponse:
+    tasks.dispatch(job)
+    return redirect("job", job.project.slug, job.pk)

@@ -1,0 +1,38 @@
+from collections.abc import Callable
+from typing import Any
+from urllib.parse import urlsplit
+
+from django.contrib.auth.middleware import LoginRequiredMiddleware
+from django.contrib.auth.views import redirect_to_login
+from django.http import HttpRequest, HttpResponse
+from django.utils.cache import add_never_cache_headers
+from django_htmx.http import HttpResponseClientRedirect
+
+_CONTENT_POLICY = (
+    "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; "
+    "form-action 'self'; frame-ancestors 'none'"
+)
+
+
+class SignInRequiredMiddleware(LoginRequiredMiddleware):
+    def handle_no_permission(self, request: HttpRequest, view_func: Any) -> Any:
+        page = request.headers.get("HX-Current-URL")
+        if page is None:
+            return super().handle_no_permission(request, view_func)
+        # A plain redirect would be followed unseen, and the sign-in form swapped into the page.
+        path = urlsplit(page)._replace(scheme="", netloc="").geturl()
+        return HttpResponseClientRedirect(redirect_to_login(path).url)
+
+
+def private_pages(
+    get_response: Callable[[HttpRequest], HttpResponse],
+) -> Callable[[HttpRequest], HttpResponse]:
+    """Pages hold payslips and other people's answers, so nothing may keep or embed them."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        response = get_response(request)
+        add_never_cache_headers(response)
+        response.headers.setdefault("Content-Security-Policy", _CONTENT_POLICY)
+        return response
+
+    return middleware

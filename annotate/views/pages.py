@@ -1,0 +1,67 @@
+"""What every view shares."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+from django.conf import settings
+from django.core.paginator import Page, Paginator
+from django.db.models import Model, QuerySet
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import render
+from django_htmx.middleware import HtmxDetails
+
+from annotate import access
+from annotate.demo.cast import CAST
+from annotate.models import Membership, Role
+from annotate.workflow.exposure import StillBlindError
+
+_PAGE_SIZE = 50
+
+_Arguments = ParamSpec("_Arguments")
+_Row = TypeVar("_Row", bound=Model)
+
+
+class ProjectRequest(HttpRequest):
+    htmx: HtmxDetails
+    member: Membership
+
+
+_ProjectView = Callable[Concatenate[ProjectRequest, _Arguments], HttpResponseBase]
+
+
+def for_role(role: Role) -> Callable[[_ProjectView[_Arguments]], Callable[..., HttpResponseBase]]:
+    """Admit members of the URL's project who have the role, and set `request.member`."""
+
+    def decorate(view: _ProjectView[_Arguments]) -> Callable[..., HttpResponseBase]:
+        @wraps(view)
+        def admitted(request: ProjectRequest, slug: str, **arguments: Any) -> HttpResponseBase:
+            request.member = access.member(request.user, slug, role)
+            call: Callable[..., HttpResponseBase] = view
+            try:
+                return call(request, **arguments)
+            except StillBlindError as blind:
+                return page(request, "documents/warning.html", document=blind.document)
+
+        return admitted
+
+    return decorate
+
+
+def page(
+    request: ProjectRequest, template: str, *, status: int = 200, **context: Any
+) -> HttpResponse:
+    context |= {"member": request.member, "project": request.member.project}
+    return render(request, template, context, status=status)
+
+
+def paginate(request: HttpRequest, rows: QuerySet[_Row]) -> "Page[_Row]":
+    return Paginator(rows, _PAGE_SIZE).get_page(request.GET.get("page"))
+
+
+def posted_text(request: HttpRequest, name: str) -> str:
+    return request.POST.get(name, "").replace("\0", "\ufffd").replace("\r\n", "\n")
+
+
+def installation(request: HttpRequest) -> dict[str, object]:
+    return {"demo_cast": CAST if settings.DEMO else None}

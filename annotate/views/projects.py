@@ -1,0 +1,99 @@
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_GET, require_http_methods
+
+from annotate import access, tasks
+from annotate.forms.projects import NewProjectForm, SettingsForm
+from annotate.models import Project, Role
+from annotate.reports import overview, runs
+from annotate.reports.agreement import agreement as measure
+from annotate.views.next_step import next_step
+from annotate.views.pages import ProjectRequest, for_role, page
+from annotate.workflow import assignment, projects
+from extraction.errors import InputError
+
+
+@require_GET
+def project_list(request: HttpRequest) -> HttpResponse:
+    members = access.memberships(request.user).order_by("project__name")
+    rows = [(member, overview.own_work(member)) for member in members]
+    return render(request, "projects/list.html", {"rows": rows})
+
+
+@require_http_methods(["GET", "POST"])
+def new_project(request: HttpRequest) -> HttpResponse:
+    creator = access.administrator(request.user)
+    form = NewProjectForm(request.POST or None, request.FILES or None)
+    if form.is_valid():
+        options = {name: form.cleaned_data[name] for name in ("name", "overlap", "settle_together")}
+        try:
+            project = projects.create(form.slug, form.contract, creator=creator, **options)
+        except InputError as error:
+            form.add_error(None, str(error))
+        else:
+            for notice in form.contract.notices:
+                messages.warning(request, notice)
+            return redirect("home", project.slug)
+    return render(request, "projects/new.html", {"form": form})
+
+
+@require_GET
+@for_role(Role.ANNOTATOR)
+def home(request: ProjectRequest) -> HttpResponse:
+    member = request.member
+    assignment.release_idle(member.project)
+    work = overview.own_work(member)
+    if not member.is_reviewer:
+        return page(request, "projects/home.html", work=work, step=next_step(member, work, None))
+    pipeline = overview.pipeline(member)
+    return page(
+        request,
+        "projects/home.html",
+        work=work,
+        pipeline=pipeline,
+        step=next_step(member, work, pipeline),
+        agreement=measure(member.project),
+        runs=runs.headlines(member.project),
+    )
+
+
+@require_GET
+@for_role(Role.REVIEWER)
+def agreement(request: ProjectRequest) -> HttpResponse:
+    return page(request, "projects/agreement.html", agreement=measure(request.member.project))
+
+
+@require_GET
+@for_role(Role.ANNOTATOR)
+def contract(request: ProjectRequest) -> HttpResponse:
+    return page(request, "projects/contract.html", contract=request.member.project.contract)
+
+
+@require_GET
+@for_role(Role.ANNOTATOR)
+def contract_file(request: ProjectRequest) -> HttpResponse:
+    project = request.member.project
+    disposition = f'attachment; filename="{project.slug}-contract.json"'
+    return HttpResponse(
+        project.version.schema + "\n",
+        content_type="application/json",
+        headers={"Content-Disposition": disposition},
+    )
+
+
+@require_http_methods(["GET", "POST"])
+@for_role(Role.MANAGER)
+def settings(request: ProjectRequest) -> HttpResponse:
+    # A copy, since a model form writes even refused values into its instance.
+    project = Project.objects.get(pk=request.member.project_id)
+    form = SettingsForm(request.POST or None, instance=project)
+    if not form.is_valid():
+        return page(request, "projects/settings.html", form=form)
+    job = projects.save_settings(request.member, project)
+    messages.success(request, _("Settings saved."))
+    if job is None:
+        return redirect("home", project.slug)
+    tasks.dispatch(job)
+    return redirect("job", project.slug, job.pk)

@@ -1,0 +1,67 @@
+from django.conf import settings
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_GET, require_POST
+
+from annotate.forms.accounts import RoleForm
+from annotate.models import Role
+from annotate.views.pages import ProjectRequest, for_role, page
+from annotate.workflow import accounts
+from extraction.errors import InputError
+
+# Only a hash of the token is stored, so the link rides in the session to be shown once.
+_NEW_LINK = "new_invitation"
+
+
+@require_GET
+@for_role(Role.MANAGER)
+def team(request: ProjectRequest) -> HttpResponse:
+    project = request.member.project
+    return page(
+        request,
+        "team/team.html",
+        members=project.members.select_related("user").order_by("-is_active", "user__name"),
+        invitations=accounts.open_invitations().filter(project=project).order_by("pk"),
+        roles=Role.choices,
+        new_link=request.session.pop(f"{_NEW_LINK}:{project.pk}", None),
+        days=accounts.INVITATION_DAYS,
+    )
+
+
+@require_POST
+@for_role(Role.MANAGER)
+def invite(request: ProjectRequest) -> HttpResponse:
+    project = request.member.project
+    form = RoleForm(request.POST)
+    if form.is_valid():
+        path = reverse("join", args=[accounts.invite(request.member, form.cleaned_data["role"])])
+        link = request.build_absolute_uri(settings.PUBLIC_URL + path)
+        request.session[f"{_NEW_LINK}:{project.pk}"] = link
+    return redirect("team", project.slug)
+
+
+@require_POST
+@for_role(Role.MANAGER)
+def withdraw(request: ProjectRequest, invitation_id: int) -> HttpResponse:
+    accounts.withdraw(request.member, invitation_id)
+    messages.success(request, _("That link no longer works."))
+    return redirect("team", request.member.project.slug)
+
+
+@require_POST
+@for_role(Role.MANAGER)
+def change_role(request: ProjectRequest, member_id: int) -> HttpResponse:
+    project = request.member.project
+    colleague = get_object_or_404(project.members, pk=member_id, is_active=True)
+    form = RoleForm(request.POST)
+    if form.is_valid():
+        try:
+            accounts.set_role(project, colleague.user, form.cleaned_data["role"])
+        except InputError as error:
+            messages.error(request, str(error))
+        else:
+            messages.success(request, _("Role saved."))
+    return redirect("home" if colleague == request.member else "team", project.slug)

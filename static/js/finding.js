@@ -1,0 +1,58 @@
+// Find in the document, go to a page, and open at the first marked place.
+
+import { lenientPattern, viewer } from "./viewer.js";
+
+const MOST_MATCHES = 1000;
+let matches = [];
+let at = 0;
+
+function find(typed) {
+  matches = [];
+  const pattern = typed.trim() && new RegExp(lenientPattern(typed), "giu");
+  for (const found of pattern ? viewer().text.matchAll(pattern) : []) {
+    const span = { start: found.index, end: found.index + found[0].length };
+    if (matches.push(span) === MOST_MATCHES) break;
+  }
+  viewer().highlight("found", matches);
+  show(0, typed);
+}
+
+function show(position, typed) {
+  const output = document.querySelector("[data-found]");
+  at = (position + matches.length) % matches.length || 0;
+  viewer().highlight("found-here", matches.slice(at, at + 1));
+  if (matches.length) viewer().reveal(matches[at]);
+  const total = matches.length + (matches.length === MOST_MATCHES ? "+" : "");
+  const counted = output.dataset.template.replace("{at}", at + 1).replace("{total}", total);
+  output.textContent = matches.length ? counted : typed.trim() && output.dataset.none;
+}
+
+document.addEventListener("input", ({ target }) => {
+  if (target.matches("[data-find]")) find(target.value);
+  if (target.matches("[data-page-picker]")) {
+    document.querySelector(`[data-page="${Number(target.value)}"]`)?.scrollIntoView();
+  }
+});
+
+document.addEventListener("keydown", (event) => {
+  if (event.key !== "Enter" || event.isComposing || !event.target.matches("[data-find]")) return;
+  show(at + (event.shiftKey ? -1 : 1), event.target.value);
+});
+
+document.addEventListener(
+  "scroll",
+  ({ target }) => {
+    const picker = document.querySelector("[data-page-picker]");
+    if (!picker || !target.matches?.("[data-document]") || picker === document.activeElement) return;
+    const top = target.getBoundingClientRect().top + 40;
+    const pages = [...target.querySelectorAll("[data-page]")];
+    picker.value = pages.findLast((page) => page.getBoundingClientRect().top <= top)?.dataset.page ?? 1;
+  },
+  true,
+);
+
+const firstMark = document.querySelector("[data-document] mark");
+if (firstMark) {
+  const start = viewer().offsetOf(firstMark.firstChild, 0);
+  viewer().reveal({ start, end: start + firstMark.firstChild.length });
+}

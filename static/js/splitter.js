@@ -1,0 +1,27 @@
+// The divider between the document and the form. Its place is remembered in this browser.
+
+const [NARROWEST, WIDEST] = [20, 80];
+const STEPS = [35, 50, 65];
+let share = Number(localStorage.getItem("cotejo:split")) || 50;
+
+function place(percent = share) {
+  share = Math.round(Math.min(WIDEST, Math.max(NARROWEST, percent)));
+  document.documentElement.style.setProperty("--split", `${share}%`);
+  document.querySelector(".splitter")?.setAttribute("aria-valuenow", share);
+  localStorage.setItem("cotejo:split", share);
+}
+
+const onSplitter = (type, handle) =>
+  document.addEventListener(type, (event) => event.target.matches?.(".splitter") && handle(event));
+
+onSplitter("pointerdown", (event) => {
+  event.preventDefault();
+  event.target.setPointerCapture(event.pointerId);
+});
+onSplitter("pointermove", (event) => {
+  if (event.target.hasPointerCapture(event.pointerId)) place((100 * event.clientX) / innerWidth);
+});
+onSplitter("dblclick", () => place(STEPS.find((step) => step > share) ?? STEPS[0]));
+onSplitter("keydown", (event) => place(share + ({ ArrowLeft: -5, ArrowRight: 5 }[event.key] ?? 0)));
+document.addEventListener("htmx:afterSwap", () => place());
+place();

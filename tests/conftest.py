@@ -1,0 +1,42 @@
+"""A fixed cast on one project. Override `project` to give them another contract."""
+
+import pytest
+from django.core.cache import cache
+
+from annotate.models import Role
+from tests import cast
+
+
+@pytest.fixture(autouse=True)
+def _empty_cache():
+    cache.clear()
+
+
+@pytest.fixture
+def project(db):
+    return cast.new_project()
+
+
+@pytest.fixture
+def first(project):
+    return cast.join(project, "John Doe")
+
+
+@pytest.fixture
+def second(project):
+    return cast.join(project, "Jane Doe")
+
+
+@pytest.fixture
+def reviewer(project):
+    return cast.join(project, "Richard Roe", Role.REVIEWER)
+
+
+@pytest.fixture
+def manager(project):
+    return cast.join(project, "Mary Major", Role.MANAGER)
+
+
+@pytest.fixture
+def document(project):
+    return cast.add_documents(project, "Our head office is in Paris. ACME will meet in Lyon.")[0]

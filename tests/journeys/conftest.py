@@ -1,0 +1,71 @@
+"""A real browser. Any script error, blocked resource or 500 fails the test that caused it."""
+
+import os
+import shutil
+
+import pytest
+from django.conf import settings
+from django.test import Client
+from playwright.sync_api import Error, expect, sync_playwright
+
+_PATIENCE_MS = 20_000
+_BROWSERS = "chromium", "chromium-browser", "google-chrome", "google-chrome-stable"
+
+
+@pytest.fixture(scope="session")
+def browser():
+    path = os.environ.get("COTEJO_CHROMIUM") or next(
+        filter(None, map(shutil.which, _BROWSERS)), None
+    )
+    expect.set_options(timeout=_PATIENCE_MS)
+    # Playwright keeps an event loop in this thread, which Django mistakes for async code.
+    os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "true"
+    with sync_playwright() as playwright:
+        try:
+            chromium = playwright.chromium.launch(executable_path=path)
+        except Error:
+            pytest.skip("No Chromium: install one, or name it in COTEJO_CHROMIUM")
+        yield chromium
+        chromium.close()
+
+
+@pytest.fixture
+def new_page(browser):
+    """Opens a page in a browser profile of its own, as a separate person would have."""
+    contexts, troubles = [], []
+
+    def on_console(message):
+        if "Content Security Policy" in message.text:
+            troubles.append(message.text)
+
+    def open_page(base_url, **options):
+        options = {"viewport": {"width": 1280, "height": 800}, "locale": "en-GB"} | options
+        context = browser.new_context(base_url=base_url, **options)
+        context.set_default_timeout(_PATIENCE_MS)
+        context.on("weberror", lambda error: troubles.append(str(error.error)))
+        context.on("console", on_console)
+        context.on("response", lambda r: r.status >= 500 and troubles.append(r.url))
+        contexts.append(context)
+        return context.new_page()
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert troubles == []
+
+
+@pytest.fixture
+def visit(live_server, new_page):
+    """Opens a path of a member's project, signed in, on a server that shares the test database."""
+
+    def open_as(member, path="", **options):
+        client = Client()
+        client.force_login(member.user)
+        name = settings.SESSION_COOKIE_NAME
+        page = new_page(live_server.url, **options)
+        cookie = {"name": name, "value": client.cookies[name].value, "url": live_server.url}
+        page.context.add_cookies([cookie])
+        page.goto(f"/p/{member.project.slug}/{path}")
+        return page
+
+    return open_as
