@@ -8,6 +8,8 @@ from django.conf import settings
 from django.test import Client
 from playwright.sync_api import Error, expect, sync_playwright
 
+from tests.installation import temporary_installation
+
 _PATIENCE_MS = 20_000
 _BROWSERS = "chromium", "chromium-browser", "google-chrome", "google-chrome-stable"
 
@@ -69,3 +71,10 @@ def visit(live_server, new_page):
         return page
 
     return open_as
+
+
+@pytest.fixture
+def installation(tmp_path):
+    """An empty installation, driven through the `cotejo` command. Nothing is served yet."""
+    with temporary_installation(tmp_path) as installation:
+        yield installation
