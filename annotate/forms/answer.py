@@ -1,6 +1,8 @@
 """The form that an annotator fills in. Django's forms cannot nest, so it is built of controls."""
 
+import hashlib
 from collections.abc import Sequence
+from functools import cached_property
 
 from django.utils.translation import gettext as _
 
@@ -10,6 +12,7 @@ from annotate.models import ContractVersion
 from extraction.answers import Entries, Entry, State, as_answer, violations
 from extraction.contract.checks import Check
 from extraction.contract.fields import Field
+from extraction.jsontext import dumps
 
 
 class ContractForm:
@@ -61,9 +64,21 @@ class AnswerForm(ContractForm):
                 self.sheet.fill(control.name, control.field, entries[control.field.name])
         self.sheet.inputs["note"] = [note]
 
-    @property
+    def preview(self) -> None:
+        """Read what is there, without complaining of what has not been reached yet."""
+        self.is_valid()
+        for control in self.wrong_controls:
+            if control.is_blank or control.state:
+                control.error = ""
+
+    @cached_property
     def failed_checks(self) -> list[Check]:
         return self.contract.failed_checks(as_answer(self.contract, self.entries))
+
+    @property
+    def fingerprint(self) -> str:
+        """A confirmation of failed checks holds for these values only."""
+        return hashlib.sha256(dumps(as_answer(self.contract, self.entries)).encode()).hexdigest()
 
     def _read(self, control: Control) -> Entry | None:
         note = control.note.strip()

@@ -42,6 +42,7 @@ class DocumentFilters(FilterForm):
     stage = _filter(_("Stage"))
     family = _filter(_("Family"))
     split = _filter(_("Split"))
+    annotator = _filter(_("Annotator"))
     field = _filter(_("Disagreed on"))
 
     def __init__(self, query: QueryDict, project: Project) -> None:
@@ -52,6 +53,7 @@ class DocumentFilters(FilterForm):
             "stage": stages,
             "family": _families(project),
             "split": splits,
+            "annotator": [(name, name) for name in documents.annotators(project)],
             "field": fields,
         }
         super().__init__(query, choices)

@@ -1,6 +1,15 @@
 """Tables and their constraints. The rules that write them are in `annotate.workflow`."""
 
-from annotate.models.answers import Answer, Decision, Disagreement, Exposure, Gold, Reference, Seat
+from annotate.models.answers import (
+    Answer,
+    Decision,
+    Disagreement,
+    Draft,
+    Exposure,
+    Gold,
+    Reference,
+    Seat,
+)
 from annotate.models.documents import Batch, Document
 from annotate.models.jobs import Job
 from annotate.models.people import Invitation, Membership, Role, User
@@ -14,6 +23,7 @@ __all__ = [
     "Decision",
     "Disagreement",
     "Document",
+    "Draft",
     "Exposure",
     "Gold",
     "Invitation",

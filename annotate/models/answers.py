@@ -51,6 +51,21 @@ class Seat(models.Model):
         return f"seat {self.pk}"
 
 
+class Draft(models.Model):
+    """The raw inputs of a seat's form, valid or not. Empty once they have been submitted."""
+
+    seat = models.OneToOneField(Seat, models.CASCADE, primary_key=True, related_name="+")
+    inputs = JsonText(default=dict)
+    # Raised by every save and submit, so that a form can tell that it is out of date.
+    revision = models.PositiveIntegerField(default=0)
+    # The browser tab that wrote last, and that tab's count of its own edits.
+    writer = models.CharField(max_length=16, blank=True)
+    sequence = models.PositiveIntegerField(default=0)
+
+    def __str__(self) -> str:
+        return f"draft {self.pk}"
+
+
 class Statement(models.Model):
     document = models.ForeignKey(Document, models.CASCADE, related_name="%(class)ss")
     version = models.ForeignKey(ContractVersion, models.PROTECT, related_name="+", db_index=False)

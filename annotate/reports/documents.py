@@ -7,7 +7,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from annotate import access
-from annotate.models import Answer, Disagreement, Document, Membership, Project, Review, Seat
+from annotate.models import Answer, Disagreement, Document, Membership, Project, Review
 from annotate.reports import overview
 from annotate.reports.records import Record
 from extraction.answers import Entries
@@ -32,6 +32,7 @@ def find(
     family: str = "",
     split: str = "",
     field: str = "",
+    annotator: str = "",
 ) -> QuerySet[Document]:
     project = viewer.project
     found = overview.stranded(project) if stage == STRANDED else project.documents.all()
@@ -39,6 +40,9 @@ def find(
     found = found.filter(**{column: value for column, value in wanted.items() if value})
     if search:
         found = found.filter(Q(key__icontains=search) | Q(text__icontains=search))
+    if annotator:
+        answers = Answer.objects.filter(document=OuterRef("pk"), author__user__name=annotator)
+        found = found.filter(Exists(answers))
     if field:
         field_id = project.version.field_id(field)
         differs = Disagreement.objects.filter(document=OuterRef("pk"), field_id=field_id)
@@ -50,6 +54,11 @@ def find(
 def families(project: Project) -> list[str]:
     named = project.documents.exclude(family="").order_by("family")
     return list(named.values_list("family", flat=True).distinct())
+
+
+def annotators(project: Project) -> list[str]:
+    authors = project.members.filter(Exists(Answer.objects.filter(author=OuterRef("pk"))))
+    return sorted(authors.values_list("user__name", flat=True))
 
 
 def names(project: Project) -> dict[int, str]:
@@ -74,7 +83,7 @@ def history(record: Record, viewer: Membership) -> list[Happening]:
         *(
             Happening(seat.touched_at, people[seat.member_id], _("skipped it"), seat.skip_reason)
             for seat in record.seats
-            if seat.state == Seat.State.SKIPPED
+            if seat.skip_reason
         ),
         *(
             Happening(r.created_at, _("An import"), _("gave a reference"), "", unpack(r.entries))

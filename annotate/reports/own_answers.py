@@ -6,10 +6,14 @@ from annotate.models import Answer, Decision, Membership, Seat
 from extraction.answers import Entries
 
 
-def worked_on(member: Membership) -> QuerySet[Seat]:
+def worked_on(member: Membership, search: str = "") -> QuerySet[Seat]:
     """Seats with an answer or a skip, the latest taken first."""
     has_answer = Exists(member.answers.filter(document=OuterRef("document")))
     seats = member.seats.filter(Q(has_answer) | Q(state=Seat.State.SKIPPED))
+    if search:
+        seats = seats.filter(
+            Q(document__key__icontains=search) | Q(document__text__icontains=search)
+        )
     return seats.select_related("document").defer("document__text").order_by("-pk")
 
 

@@ -4,6 +4,7 @@ x-locale: en-GB
 x-checks:
   - name: items_add_up
     assert: abs(sum(items.amount) - total) < 0.01
+    message: The items do not add up to the total.
 type: object
 properties:
   number:

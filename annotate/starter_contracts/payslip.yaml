@@ -5,8 +5,10 @@ x-locale: es-PE
 x-checks:
   - name: net_adds_up
     assert: abs(bruto - descuentos - neto) < 0.01
+    message: Gross less deductions is not the net.
   - name: ruc_check_digit
     assert: valid_id("pe.ruc", ruc)
+    message: The RUC's last digit does not match the others.
 type: object
 properties:
   ruc:

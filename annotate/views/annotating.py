@@ -1,5 +1,7 @@
+from typing import Any
+
 from django.contrib import messages
-from django.http import HttpResponse
+from django.http import HttpResponse, JsonResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.translation import gettext as _
@@ -8,10 +10,11 @@ from django_htmx.http import push_url
 
 from annotate import access
 from annotate.forms.answer import AnswerForm
+from annotate.forms.tab import new_tab, posted_tab, typed_inputs
 from annotate.models import Answer, Role, Seat
 from annotate.reports import overview, own_answers
 from annotate.views.pages import ProjectRequest, for_role, page, paginate, posted_text
-from annotate.workflow import answering, assignment
+from annotate.workflow import answering, assignment, drafts
 from extraction.errors import InputError
 
 
@@ -19,7 +22,7 @@ from extraction.errors import InputError
 @for_role(Role.ANNOTATOR)
 def annotate(request: ProjectRequest) -> HttpResponse:
     seat = assignment.claim_next(request.member)
-    return redirect(_url(request, seat)) if seat else _workbench(request, None)
+    return redirect(_url(request, seat)) if seat else _opened(request, None)
 
 
 @require_http_methods(["GET", "POST"])
@@ -28,11 +31,16 @@ def seat(request: ProjectRequest, seat_id: int) -> HttpResponse:
     own = access.own_seat(request.member, seat_id)
     if request.method == "GET":
         assignment.touch(own)
-        return _workbench(request, own)
-    form = _posted_form(request, own)
+        return _opened(request, own)
+    form, tab = _posted_form(request, own), posted_tab(request.POST)
     if not form.is_valid():
-        return _workbench(request, own, form)
-    answer = answering.submit(own, form.entries, form.note)
+        return _workbench(request, own, form, tab)
+    if form.failed_checks and request.POST.get("confirmed") != form.fingerprint:
+        return _workbench(request, own, form, tab, asks_to_confirm=True)
+    try:
+        answer = answering.submit(own, form.entries, form.note, tab)
+    except drafts.EditedElsewhereError as newer:
+        return _workbench(request, own, form, tab, newer=newer)
     if answer.kind == Answer.Kind.LATE:
         late = _(
             "Your answer to %(id)s came after the document had gone to someone else or been "
@@ -44,33 +52,49 @@ def seat(request: ProjectRequest, seat_id: int) -> HttpResponse:
 
 @require_POST
 @for_role(Role.ANNOTATOR)
+def draft(request: ProjectRequest, seat_id: int) -> HttpResponse:
+    """Save what is typed, and say how it reads."""
+    own = access.own_seat(request.member, seat_id)
+    form = _posted_form(request, own)
+    try:
+        drafts.save(own, posted_tab(request.POST), form.sheet.inputs)
+    except drafts.EditedElsewhereError as newer:
+        return JsonResponse({"revision": newer.revision}, status=409)
+    form.preview()
+    return page(request, "annotate/readings.html", form=form)
+
+
+@require_POST
+@for_role(Role.ANNOTATOR)
 def skip(request: ProjectRequest, seat_id: int) -> HttpResponse:
     own = access.own_seat(request.member, seat_id)
     try:
         answering.skip(own, posted_text(request, "reason"))
     except InputError as error:
         messages.error(request, str(error))
-        return _workbench(request, own, _posted_form(request, own))
+        return _workbench(request, own, _posted_form(request, own), posted_tab(request.POST))
     return _move_on(request)
 
 
 @require_GET
 @for_role(Role.ANNOTATOR)
 def answers(request: ProjectRequest) -> HttpResponse:
-    seats = paginate(request, own_answers.worked_on(request.member))
+    search = request.GET.get("search", "").replace("\0", "").strip()[:200]
+    seats = paginate(request, own_answers.worked_on(request.member, search))
     rows = own_answers.with_answers(request.member, list(seats))
-    return page(request, "annotate/answers.html", page=seats, rows=rows)
+    return page(request, "annotate/answers.html", page=seats, rows=rows, search=search)
 
 
 def _posted_form(request: ProjectRequest, own: Seat) -> AnswerForm:
-    return AnswerForm(request.member.project.version, own.document.text, dict(request.POST.lists()))
+    version = request.member.project.version
+    return AnswerForm(version, own.document.text, typed_inputs(request.POST))
 
 
 def _move_on(request: ProjectRequest) -> HttpResponse:
     following = assignment.claim_next(request.member)
     if not request.htmx:
         return redirect(_url(request, following))
-    return push_url(_workbench(request, following), _url(request, following))
+    return push_url(_opened(request, following), _url(request, following))
 
 
 def _url(request: ProjectRequest, own: Seat | None) -> str:
@@ -78,26 +102,32 @@ def _url(request: ProjectRequest, own: Seat | None) -> str:
     return reverse("seat", args=[slug, own.pk]) if own else reverse("annotate", args=[slug])
 
 
-def _workbench(
-    request: ProjectRequest, own: Seat | None, form: AnswerForm | None = None
-) -> HttpResponse:
-    member = request.member
-    template = "annotate/workbench.html" + ("#workbench" if request.htmx else "")
-    done_today = overview.answered_today(member)
+def _opened(request: ProjectRequest, own: Seat | None) -> HttpResponse:
+    """The form as it was left: the draft if there is one, or else the last answer."""
     if own is None:
-        return page(request, template, done_today=done_today)
-    earlier = own_answers.latest(own)
-    if form is None:
-        form = AnswerForm(member.project.version, own.document.text, {})
-        if earlier:
-            form.show(member.project.version.unpack(earlier.entries), earlier.note)
-    return page(
+        return _render(request)
+    version, saved = request.member.project.version, drafts.current(own)
+    form = AnswerForm(version, own.document.text, saved.inputs)
+    if not saved.inputs and (earlier := own_answers.latest(own)):
+        form.show(version.unpack(earlier.entries), earlier.note)
+    form.preview()
+    return _workbench(request, own, form, new_tab(saved), draft=saved)
+
+
+def _workbench(
+    request: ProjectRequest, own: Seat, form: AnswerForm, tab: drafts.Tab, **context: object
+) -> HttpResponse:
+    return _render(
         request,
-        template,
         seat=own,
         form=form,
-        earlier=earlier,
-        done_today=done_today,
+        tab=tab,
         reviewer_note=own_answers.reviewer_note(own),
         previous=own_answers.previous(own),
+        **context,
     )
+
+
+def _render(request: ProjectRequest, **context: Any) -> HttpResponse:
+    template = "annotate/workbench.html" + ("#workbench" if request.htmx else "")
+    return page(request, template, done_today=overview.answered_today(request.member), **context)

@@ -1,14 +1,19 @@
+from django.contrib import messages
 from django.db.models.functions import Substr
 from django.http import HttpResponse
 from django.shortcuts import redirect
+from django.urls import reverse
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_POST
 
 from annotate import access
+from annotate.forms.bulk import BulkForm, actions_for
 from annotate.forms.filters import DocumentFilters
 from annotate.models import Role
 from annotate.reports import documents
 from annotate.views.pages import ProjectRequest, for_role, page, paginate
 from annotate.workflow import exposure
+from extraction.errors import InputError
 
 
 @require_GET
@@ -17,7 +22,37 @@ def document_list(request: ProjectRequest) -> HttpResponse:
     filters = DocumentFilters(request.GET, request.member.project)
     found = documents.find(request.member, **filters.wanted)
     rows = found.defer("text", "metadata").annotate(opening=Substr("text", 1, 160))
-    return page(request, "documents/list.html", filters=filters, page=paginate(request, rows))
+    return page(
+        request,
+        "documents/list.html",
+        filters=filters,
+        page=paginate(request, rows),
+        actions=actions_for(request.member),
+    )
+
+
+@require_POST
+@for_role(Role.REVIEWER)
+def bulk_action(request: ProjectRequest) -> HttpResponse:
+    member = request.member
+    back = redirect(reverse("documents", args=[member.project.slug], query=request.GET))
+    matching = documents.find(member, **DocumentFilters(request.GET, member.project).wanted)
+    form = BulkForm(request.POST, member, matching)
+    if not form.is_valid():
+        messages.error(request, " ".join(str(errors[0]) for errors in form.errors.values()))
+        return back
+    action = form.cleaned_data["action"]
+    try:
+        outcome = action.apply(member, form.chosen, form.cleaned_data["text"])
+    except InputError as error:
+        messages.error(request, str(error))
+        return back
+    report = _("Done for %(passed)d of %(of)d documents.") % vars(outcome)
+    if outcome.failed:
+        messages.warning(request, f"{report} {action.limit}")
+    else:
+        messages.success(request, report)
+    return back
 
 
 @require_GET

@@ -64,4 +64,4 @@ def posted_text(request: HttpRequest, name: str) -> str:
 
 
 def installation(request: HttpRequest) -> dict[str, object]:
-    return {"demo_cast": CAST if settings.DEMO else None}
+    return {"demo_cast": CAST if settings.DEMO else None, "csrf_cookie": settings.CSRF_COOKIE_NAME}

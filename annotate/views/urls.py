@@ -1,5 +1,7 @@
+from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import LogoutView
 from django.urls import include, path
+from django.views.i18n import set_language
 
 from annotate.views import accounts, adjudicating, annotating, data, documents, projects, runs, team
 
@@ -12,10 +14,12 @@ _in_project = [
     path("annotate/", annotating.annotate, name="annotate"),
     path("annotate/<int:seat_id>/", annotating.seat, name="seat"),
     path("annotate/<int:seat_id>/skip/", annotating.skip, name="skip"),
+    path("annotate/<int:seat_id>/draft/", annotating.draft, name="draft"),
     path("answers/", annotating.answers, name="answers"),
     path("adjudicate/", adjudicating.adjudicate_next, name="adjudicate-next"),
     path("adjudicate/<int:document_id>/", adjudicating.adjudicate, name="adjudicate"),
     path("documents/", documents.document_list, name="documents"),
+    path("documents/bulk/", documents.bulk_action, name="bulk"),
     path("documents/<int:document_id>/", documents.document, name="document"),
     path("documents/<int:document_id>/look/", documents.look_anyway, name="look"),
     path("runs/", runs.run_list, name="runs"),
@@ -40,6 +44,7 @@ urlpatterns = [
     path("sign-in/", accounts.sign_in, name="sign-in"),
     path("sign-in/demo/", accounts.demo_sign_in, name="demo-sign-in"),
     path("sign-out/", LogoutView.as_view(), name="sign-out"),
+    path("language/", login_not_required(set_language), name="language"),
     path("join/<slug:token>/", accounts.join, name="join"),
     path("p/<slug:slug>/", include(_in_project)),
 ]

@@ -1,12 +1,14 @@
 """Submit, correct and skip."""
 
+from contextlib import suppress
+
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from annotate import access
 from annotate.models import Answer, Document, Exposure, Membership, Seat
 from annotate.reports.records import Record
-from annotate.workflow import seating
+from annotate.workflow import drafts, seating
 from annotate.workflow.settling import settle
 from annotate.workflow.transactions import editing
 from extraction.answers import Entries, unlabelled, violations
@@ -16,7 +18,7 @@ from extraction.errors import Fault, FaultsError, InputError
 _ANSWERED = Seat.State.ANSWERED, Seat.State.RETURNED
 
 
-def submit(seat: Seat, entries: Entries, note: str = "") -> Answer:
+def submit(seat: Seat, entries: Entries, note: str = "", tab: drafts.Tab | None = None) -> Answer:
     """Store an answer. Its kind says whether it came too late to count."""
     member, project = seat.member, seat.member.project
     require_valid(project.contract, entries, unlabelled(project.contract, entries))
@@ -36,7 +38,10 @@ def submit(seat: Seat, entries: Entries, note: str = "") -> Answer:
         )
         if earlier and _repeats(answer, earlier):
             answer = earlier
+            with suppress(drafts.EditedElsewhereError):
+                drafts.close(seat, tab)
         else:
+            drafts.close(seat, tab)
             answer.save()
             record.answers.append(answer)
         if is_counted:

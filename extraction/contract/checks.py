@@ -62,6 +62,7 @@ class Check:
         self.name = rule.name
         self.expression = rule.expression
         self.on_fail = rule.on_fail
+        self.message = rule.message
         self._root = root
         try:
             self._tree = ast.parse(rule.expression.strip(), mode="eval")

@@ -32,6 +32,7 @@ class CheckRule(BaseModel):
     name: str = Field(min_length=1)
     expression: str = Field(alias="assert", max_length=2000)
     on_fail: Literal["retry", "warn"] = "warn"
+    message: str = ""
 
 
 class RootKeywords(_Keywords):

@@ -1,7 +1,8 @@
 // The adjudication screen.
 
-import { focus, focusFirst, form, moveOn, useNumberKeys } from "./form.js";
-import { onShortcut } from "./keys.js";
+import { useCompletions } from "./completions.js";
+import { usePointer } from "./evidence.js";
+import { focus, focusFirst, form, moveOn, useEnter, useNumberKeys } from "./form.js";
 import "./rows.js";
 
 const isUndecided = (stop) => stop.matches("[data-to-decide]") && !stop.querySelector(":checked");
@@ -10,7 +11,9 @@ const ownOther = (picker) => picker.querySelector(":scope > .options [value=othe
 function afterPick(radio, group) {
   const other = radio.value === "other" && group.parentElement.querySelector(":scope > .other");
   const inside = other && (other.querySelector("[data-to-decide]") ?? other.querySelector("textarea, [role=radiogroup]"));
-  inside ? focus(inside) : moveOn(group, isUndecided);
+  if (!inside) return moveOn(group, isUndecided);
+  focus(inside);
+  inside.select?.();
 }
 
 useNumberKeys(afterPick);
@@ -28,11 +31,9 @@ form().addEventListener("input", ({ target }) => {
   }
 });
 
-onShortcut((name, { target }) => {
-  const stop = target.closest("textarea[data-expects], [role=radiogroup]");
-  if (name !== "Enter" || !stop || stop.dataset.expects === "json") return false;
-  moveOn(stop, isUndecided);
-  return true;
-});
+const nextDispute = (stop) => moveOn(stop, isUndecided);
+useEnter(nextDispute);
+usePointer(nextDispute);
+useCompletions(nextDispute);
 
 focusFirst(isUndecided);

@@ -1,18 +1,22 @@
 // The annotation screen.
 
-import { focusFirst, form, useNumberKeys } from "./form.js";
-import { onShortcut } from "./keys.js";
+import { useCompletions } from "./completions.js";
+import { openDraft } from "./drafts.js";
+import { showEvidence, usePointer } from "./evidence.js";
+import { finish, focusFirst, form, useEnter, useNumberKeys } from "./form.js";
 import { advance } from "./rows.js";
 
 useNumberKeys((_radio, group) => advance(group));
+useEnter(advance);
+usePointer(advance);
+useCompletions(advance);
 
-onShortcut((name, { target }) => {
-  const stop = target.closest("textarea[data-expects], [role=radiogroup], .mark-note");
-  if (name !== "Enter" || !stop || stop.dataset.expects === "json") return false;
-  advance(stop);
-  return true;
-});
+function start() {
+  if (!form()) return;
+  openDraft();
+  document.querySelector("[data-asks]") ? finish() : focusFirst();
+  showEvidence();
+}
 
-const start = () => form() && focusFirst();
 document.addEventListener("htmx:afterSwap", start);
 start();

@@ -23,14 +23,21 @@ export function focus(stop) {
 export function moveOn(from, wanted = () => true) {
   const follows = (stop) => from.compareDocumentPosition(stop) === Node.DOCUMENT_POSITION_FOLLOWING;
   const next = stops().find((stop) => follows(stop) && wanted(stop));
-  next ? focus(next) : document.querySelector("[data-submit]").focus();
+  next ? focus(next) : finish();
 }
 
 export function focusFirst(wanted = () => true) {
   const fault = [...form().querySelectorAll(".feedback.wrong")].find((e) => e.checkVisibility());
   const place = fault?.closest("td, .field");
   const first = stops().find((stop) => (place ? place.contains(stop) : wanted(stop)));
-  first ? focus(first) : document.querySelector("[data-submit]").focus();
+  first ? focus(first) : finish();
+}
+
+export function finish() {
+  // With no current field, a stray click in the document overwrites nothing.
+  current = null;
+  form().querySelector(".field.current")?.classList.remove("current");
+  document.querySelector("[data-submit]").focus();
 }
 
 export function setValue(input, text, evidence) {
@@ -90,6 +97,16 @@ export function useNumberKeys(after) {
     radio.click();
     radio.focus();
     after(radio, group);
+    return true;
+  });
+}
+
+/** Enter leaves a stop, except in raw JSON, and `after(stop)` decides where to go. */
+export function useEnter(after) {
+  onShortcut((name, { target }) => {
+    const stop = name === "Enter" && target.closest(STOPS);
+    if (!stop || stop.dataset.expects === "json") return false;
+    after(stop);
     return true;
   });
 }

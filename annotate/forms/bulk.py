@@ -1,0 +1,101 @@
+"""Choose an action for the documents that are ticked in a list."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from django import forms
+from django.db.models import QuerySet
+from django.http import QueryDict
+from django.utils.translation import gettext_lazy as _
+
+from annotate.models import Document, Membership, Role
+from annotate.workflow import bulk
+from extraction.files.lines import MAX_NAME_LENGTH
+from extraction.statistics import Rate
+
+
+@dataclass(frozen=True)
+class Action:
+    label: Any
+    role: Role
+    apply: Callable[[Membership, QuerySet[Document], str], Rate]
+    # What to type beside it, and whether that may be left blank.
+    asks_for: Any = ""
+    needs_text: bool = False
+    # Why it may have passed some documents over.
+    limit: Any = ""
+
+
+ACTIONS = {
+    "send_back": Action(
+        _("Send back to the annotators"),
+        Role.REVIEWER,
+        bulk.send_back,
+        _("What should they look at again?"),
+        needs_text=True,
+        limit=_(
+            "The others have no annotator who can sign in, or you answered or may answer them."
+        ),
+    ),
+    "reopen": Action(
+        _("Reopen for a reviewer"),
+        Role.REVIEWER,
+        bulk.reopen,
+        _("Reason"),
+        needs_text=True,
+        limit=_("The others are not gold."),
+    ),
+    "offer_again": Action(
+        _("Offer again to those who skipped"),
+        Role.MANAGER,
+        lambda manager, documents, _text: bulk.offer_again(manager, documents),
+        limit=_("The others were not skipped, or need no more answers."),
+    ),
+    "family": Action(_("Set the family"), Role.MANAGER, bulk.set_family, _("Family")),
+    "dev": Action(
+        _("Move to the development split"),
+        Role.MANAGER,
+        lambda manager, documents, _text: bulk.set_split(manager, documents, Document.Split.DEV),
+    ),
+    "test": Action(
+        _("Move to the test split"),
+        Role.MANAGER,
+        lambda manager, documents, _text: bulk.set_split(manager, documents, Document.Split.TEST),
+    ),
+}
+
+
+def actions_for(member: Membership) -> dict[str, Action]:
+    return {name: action for name, action in ACTIONS.items() if member.is_at_least(action.role)}
+
+
+class BulkForm(forms.Form):
+    text = forms.CharField(required=False, max_length=MAX_NAME_LENGTH)
+    all_matching = forms.BooleanField(required=False)
+
+    def __init__(self, posted: QueryDict, member: Membership, matching: QuerySet[Document]) -> None:
+        super().__init__(posted)
+        self.matching = matching
+        self.fields["action"] = forms.TypedChoiceField(
+            choices=[(name, name) for name in actions_for(member)],
+            coerce=ACTIONS.get,
+            error_messages=dict.fromkeys(["required", "invalid_choice"], _("Choose an action.")),
+        )
+        self.fields["documents"] = forms.ModelMultipleChoiceField(
+            member.project.documents.only("pk", "project"), required=False
+        )
+
+    @property
+    def chosen(self) -> QuerySet[Document]:
+        return (
+            self.matching if self.cleaned_data["all_matching"] else self.cleaned_data["documents"]
+        )
+
+    def clean(self) -> None:
+        if self.errors:
+            return
+        if not self.chosen.exists():
+            raise forms.ValidationError(_("Tick at least one document."))
+        if self.cleaned_data["action"].needs_text and not self.cleaned_data["text"]:
+            raise forms.ValidationError(_("Give a reason, so that others can follow the decision."))

@@ -1,0 +1,97 @@
+"""One action on many documents. Each goes through the same rules as it would alone."""
+
+from collections.abc import Callable
+
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+from annotate import access
+from annotate.models import Document, Membership, Seat
+from annotate.reports.records import Record, id_chunks
+from annotate.workflow import adjudication, judging, seating
+from annotate.workflow.settling import settle
+from annotate.workflow.transactions import editing_many
+from extraction.errors import InputError
+from extraction.statistics import Rate
+
+# It is done while the page waits.
+MOST_DOCUMENTS = 2000
+
+
+def send_back(reviewer: Membership, documents: QuerySet[Document], note: str) -> Rate:
+    """Applies to answered documents that this reviewer may settle, and need not stay blind to."""
+
+    def apply(record: Record) -> bool:
+        if access.may_answer(reviewer, record.document):
+            return False
+        try:
+            adjudication.send_back(reviewer, record.document, record.mark, note)
+        except InputError:
+            return False
+        return True
+
+    return _each(reviewer, documents, apply)
+
+
+def reopen(reviewer: Membership, documents: QuerySet[Document], reason: str) -> Rate:
+    """Applies to gold, which goes back to the reviewer."""
+
+    def apply(record: Record) -> bool:
+        is_gold = record.document.stage == Document.Stage.GOLD
+        if is_gold:
+            adjudication.reopen(reviewer, record, reason)
+        return is_gold
+
+    return _each(reviewer, documents, apply)
+
+
+def offer_again(manager: Membership, documents: QuerySet[Document]) -> Rate:
+    """Applies to documents that still need answers: those who skipped them may answer after all."""
+
+    def apply(record: Record) -> bool:
+        skipped = [seat for seat in record.seats if seat.state == Seat.State.SKIPPED]
+        if not skipped or record.document.stage != Document.Stage.ANNOTATING:
+            return False
+        for seat in skipped:
+            seating.vacate(seat)
+        settle(manager.project, record)
+        return True
+
+    return _each(manager, documents, apply)
+
+
+def set_family(manager: Membership, documents: QuerySet[Document], family: str) -> Rate:
+    def apply(record: Record) -> bool:
+        record.document.family = family
+        record.document.save(update_fields=["family"])
+        return True
+
+    return _each(manager, documents, apply)
+
+
+def set_split(manager: Membership, documents: QuerySet[Document], split: str) -> Rate:
+    runs_on_a_split = list(manager.project.runs.filter(scope__in=Document.Split.values))
+
+    def apply(record: Record) -> bool:
+        record.document.split = split
+        record.document.save(update_fields=["split"])
+        for run in runs_on_a_split:
+            judging.judge(run, [record.document])
+        return True
+
+    return _each(manager, documents, apply)
+
+
+def _each(
+    member: Membership, documents: QuerySet[Document], apply: Callable[[Record], bool]
+) -> Rate:
+    """Of the documents, how many the action applied to."""
+    if documents.count() > MOST_DOCUMENTS:
+        message = _("An action takes at most %(limit)d documents at a time. Narrow the filters.")
+        raise InputError(message % {"limit": MOST_DOCUMENTS})
+    outcome = Rate()
+    for ids in id_chunks(documents):
+        with editing_many(member.project, ids) as locked:
+            for record in locked:
+                outcome = outcome.plus(apply(record))
+    return outcome

@@ -1,0 +1,54 @@
+"""Keep what is being typed, without letting one tab undo another."""
+
+from dataclasses import dataclass
+
+from annotate.models import Draft, Seat
+from annotate.workflow import assignment
+from annotate.workflow.transactions import for_update, writing
+
+
+@dataclass(frozen=True)
+class Tab:
+    """One opening of the form, which counts its own edits."""
+
+    id: str
+    # The draft's revision when the form was opened.
+    revision: int
+    sequence: int = 0
+    # The tab whose unsent text this one recovered, and whose last save may still be on its way.
+    continues: str = ""
+
+
+class EditedElsewhereError(Exception):
+    def __init__(self, revision: int) -> None:
+        self.revision = revision
+
+
+def current(seat: Seat) -> Draft:
+    return Draft.objects.filter(seat=seat).first() or Draft(seat=seat)
+
+
+def save(seat: Seat, tab: Tab, inputs: dict[str, list[str]]) -> None:
+    with writing():
+        for_update(seat.member.project.documents.filter(pk=seat.document_id).only("pk")).get()
+        draft = current(seat)
+        # Requests can overtake each other, and an autosave can arrive after its own submit.
+        if draft.writer != tab.id or draft.sequence < tab.sequence:
+            _write(draft, tab, inputs)
+            assignment.touch(seat)
+
+
+def close(seat: Seat, tab: Tab | None) -> None:
+    """The answer is in. Call with the document locked."""
+    draft = current(seat)
+    _write(draft, tab or Tab("", draft.revision), {})
+
+
+def _write(draft: Draft, tab: Tab, inputs: dict[str, list[str]]) -> None:
+    is_own = bool(draft.writer) and draft.writer in (tab.id, tab.continues)
+    if not is_own and draft.revision != tab.revision:
+        raise EditedElsewhereError(draft.revision)
+    draft.sequence = max(tab.sequence, draft.sequence if draft.writer == tab.id else 0)
+    draft.inputs, draft.writer = inputs, tab.id
+    draft.revision += 1
+    draft.save()
