@@ -22,6 +22,7 @@ _MOST_RADIOS = 9
 
 class Control:
     template: str
+    echo = ""
 
     def __init__(self, field: Field, name: str, sheet: Sheet, *, is_cell: bool = False) -> None:
         self.field = field
@@ -90,7 +91,6 @@ class Control:
 
 class TextControl(Control):
     template = "controls/text.html"
-    echo = ""
     # When the text can be read two ways: a spelling of each reading that allows only one.
     readings: tuple[str, ...] = ()
 
