@@ -72,7 +72,9 @@ def adjudicable(member: Membership) -> QuerySet[Document]:
         return documents.none()
     if member.project.settle_together:
         return documents
-    return documents.filter(Q(overlap=1) | ~_is_answered_by(member))
+    # Imports, or a lowered overlap, can put several answers on a document meant for one.
+    is_alone = Q(overlap=1) & ~Q(Exists(_counted_answers().exclude(author=member)))
+    return documents.filter(is_alone | ~_is_answered_by(member))
 
 
 def may_adjudicate(member: Membership, document: Document) -> bool:
@@ -80,5 +82,9 @@ def may_adjudicate(member: Membership, document: Document) -> bool:
 
 
 def _is_answered_by(member: Membership) -> Q:
-    own = Answer.objects.filter(document=OuterRef("pk"), round=OuterRef("round"), author=member)
-    return Q(Exists(own.exclude(kind=Answer.Kind.LATE)))
+    return Q(Exists(_counted_answers().filter(author=member)))
+
+
+def _counted_answers() -> QuerySet[Answer]:
+    answers = Answer.objects.filter(document=OuterRef("pk"), round=OuterRef("round"))
+    return answers.exclude(kind=Answer.Kind.LATE)

@@ -19,9 +19,21 @@ def document_line(document: Document) -> Line:
     return line | {name: value for name, value in labels.items() if value} | dict(document.metadata)
 
 
+class _People(dict[int, str]):
+    """Names by member id. Someone may join, and answer, while a long export is written."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+
+    def __missing__(self, member_id: int) -> str:
+        present = names(self._project)
+        self.update(present)
+        return present[member_id]
+
+
 class GoldLines:
     def __init__(self, project: Project) -> None:
-        self.people = names(project)
+        self.people = _People(project)
         self.task_status = agreement(project).status
 
     def __call__(self, record: Record) -> Iterator[Line]:
@@ -51,7 +63,7 @@ class AnnotationLines:
     """Every answer. Only each person's last blind one is `counted`, as in agreement."""
 
     def __init__(self, project: Project) -> None:
-        self.people = names(project)
+        self.people = _People(project)
 
     def __call__(self, record: Record) -> Iterator[Line]:
         last_blind = {answer.author_id: answer for answer in record.counted if answer.is_blind}

@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 
 from annotate.models import Answer, ContractVersion, Decision, Document, Project, Reference, Seat
 from extraction.answers import Entries
+from extraction.jsontext import Json
 
 # Small enough that a write to SQLite never keeps an annotator waiting for long.
 CHUNK = 100
@@ -61,6 +62,15 @@ class Record:
 
     def seat_of(self, member_id: int) -> Seat | None:
         return next((seat for seat in self.seats if seat.member_id == member_id), None)
+
+
+def same_json(one: Json, other: Json) -> bool:
+    """Python's `==` alone takes 1 and true for the same."""
+    if isinstance(one, dict) and isinstance(other, dict):
+        return one.keys() == other.keys() and all(same_json(one[key], other[key]) for key in one)
+    if isinstance(one, list) and isinstance(other, list):
+        return len(one) == len(other) and all(map(same_json, one, other))
+    return bool(one == other) and isinstance(one, bool) == isinstance(other, bool)
 
 
 def entries_by_author(version: ContractVersion, answers: Iterable[Answer]) -> dict[int, Entries]:

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 
 from annotate.models import Decision, Document, Gold, Reference, Seat
-from annotate.reports.records import Record, entries_by_author
-from extraction.answers import Entries, Entry, consensus
+from annotate.reports.records import Record, entries_by_author, same_json
+from extraction.answers import Entries, Entry, consensus, entries_agree
 from extraction.contract.fields import Field
 
 Stage = Document.Stage
@@ -29,21 +29,20 @@ class Standing:
 def standing(record: Record) -> Standing:
     answers = record.latest_entries()
     is_complete = len(answers) >= record.document.overlap
-    decision, reference = record.decision, _live_reference(record)
+    decision, references = record.decision, _live_references(record)
 
     entries = _agreed(record, answers) if is_complete else {}
     agreement = Gold.Source.AGREED if len(answers) > 1 else Gold.Source.SINGLE
     sources = dict.fromkeys(entries, agreement)
     disputed = {name for said in answers.values() for name in said} - entries.keys()
-    if reference:
-        imported = _valid_entries(record, reference)
-        entries |= imported
-        sources |= dict.fromkeys(imported, Gold.Source.IMPORTED)
+    imported, to_correct = _imported(record, references)
+    entries |= imported
+    sources |= dict.fromkeys(imported, Gold.Source.IMPORTED)
     if decision and decision.kind in _SETTLING:
         return _after_decision(record, decision, entries, sources)
 
-    if reference:
-        stage = Stage.DISPUTED if reference.faults else Stage.GOLD
+    if references:
+        stage = Stage.DISPUTED if references[-1].faults or to_correct else Stage.GOLD
     elif any(seat.state == Seat.State.RETURNED for seat in record.seats):
         stage = Stage.RETURNED
     elif decision and decision.kind == Decision.Kind.REOPENED:
@@ -69,7 +68,7 @@ def _after_decision(
     record: Record, decision: Decision, entries: Entries, sources: dict[str, Gold.Source]
 ) -> Standing:
     decided = record.version.unpack(decision.entries)
-    corrected = _corrected_since(record, decision)
+    corrected = _corrected_since(record, decision, decided)
     # A field on which the contract was ruled at fault is stored with a mark.
     at_fault = {name for name, entry in decided.items() if entry.is_marked}
     entries = {n: e for n, e in (entries | decided).items() if n not in corrected | at_fault}
@@ -78,15 +77,22 @@ def _after_decision(
     return Standing(stage, entries, {name: sources[name] for name in entries})
 
 
-def _corrected_since(record: Record, decision: Decision) -> set[str]:
+def _corrected_since(record: Record, decision: Decision, decided: Entries) -> set[str]:
+    """Fields that an annotator has since changed, unless to what the reviewer decided."""
+    root = record.version.contract.root
     seen = (answer for answer in record.counted if answer.pk <= decision.last_answer_id)
     then, now = entries_by_author(record.version, seen), record.latest_entries()
     return {
         name
         for author, said in then.items()
         for name, entry in now[author].items()
-        if name not in said or (entry.state, entry.value) != (said[name].state, said[name].value)
+        if not (name in said and _is_unchanged(entry, said[name]))
+        and not (name in decided and entries_agree(root.child(name), entry, decided[name]))
     }
+
+
+def _is_unchanged(entry: Entry, earlier: Entry) -> bool:
+    return entry.state is earlier.state and same_json(entry.value, earlier.value)
 
 
 def _agreed(record: Record, answers: dict[int, Entries]) -> Entries:
@@ -102,21 +108,29 @@ def _agreed(record: Record, answers: dict[int, Entries]) -> Entries:
     return agreed
 
 
-def _live_reference(record: Record) -> Reference | None:
-    """The latest imported reference, unless a reviewer has since called it into question."""
-    reference = record.reference
-    doubts = (d for d in record.decisions if d.kind not in _SETTLING)
-    if reference and all(doubt.last_reference_id < reference.pk for doubt in doubts):
-        return reference
-    return None
+def _live_references(record: Record) -> list[Reference]:
+    """The imported references that no reviewer has since called into question."""
+    doubted = (d.last_reference_id for d in record.decisions if d.kind not in _SETTLING)
+    last_doubted = max(doubted, default=0)
+    return [reference for reference in record.references if reference.pk > last_doubted]
 
 
-def _valid_entries(record: Record, reference: Reference) -> Entries:
-    faulty = [path for path, _cause in reference.faults]
-    return {
-        name: entry
-        for name, entry in record.version.unpack(reference.entries).items()
-        if not any(
-            path in ("", name) or path.startswith((f"{name}.", f"{name}[")) for path in faulty
-        )
-    }
+def _imported(record: Record, references: list[Reference]) -> tuple[Entries, set[str]]:
+    """The valid entries, and the fields to correct. An unlabelled field keeps what it had."""
+    declared = record.version.identities
+    entries: Entries = {}
+    to_correct: set[str] = set()
+    for reference in references:
+        given = record.version.unpack(reference.entries)
+        faulty = {name for name in (*declared, *given) if _is_faulty(name, reference)}
+        entries = {name: entry for name, entry in entries.items() if name in declared} | given
+        entries = {name: entry for name, entry in entries.items() if name not in faulty}
+        to_correct = (to_correct - given.keys()) | (faulty & declared.keys())
+    return entries, to_correct
+
+
+def _is_faulty(name: str, reference: Reference) -> bool:
+    return any(
+        path in ("", name) or path.startswith((f"{name}.", f"{name}["))
+        for path, _cause in reference.faults
+    )

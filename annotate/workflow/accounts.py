@@ -67,6 +67,9 @@ def set_role(project: Project, user: User, role: Role) -> Membership:
         managers = project.members.filter(role=Role.MANAGER, is_active=True)
         if role != Role.MANAGER and [manager.user for manager in managers] == [user]:
             raise InputError(_("A project needs a manager. Make someone else one first."))
+        if role != Role.MANAGER:
+            # Or a former manager could take the role back with a link that they kept.
+            open_invitations().filter(project=project, created_by=user).delete()
         changes = {"role": role, "is_active": True}
         return project.members.update_or_create(user=user, defaults=changes)[0]
 

@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 from annotate import access
 from annotate.models import Decision, Document, Membership, Seat
 from annotate.reports.records import Record
+from annotate.reports.standing import standing
 from annotate.workflow import exposure, seating, settling
 from annotate.workflow.answering import require_valid
 from annotate.workflow.transactions import editing
@@ -27,9 +28,12 @@ def settle(
     """Decide every field. With any field `at_fault`, the document has no gold."""
     if any(entry.is_marked for entry in entries.values()) or not (entries or at_fault):
         raise InputError(_("Gold needs a value or an absence in each field."))
-    require_valid(reviewer.project.contract, entries, [])
     kind = Decision.Kind.CONTRACT_FAULT if at_fault else Decision.Kind.SETTLED
     with _deciding(reviewer, document, mark) as record:
+        # A disputed field that was passed over would drop out of the gold unseen.
+        answered = {name for said in record.latest_entries().values() for name in said}
+        undecided = set() if at_fault else answered - {*standing(record).entries, *entries}
+        require_valid(reviewer.project.contract, entries, sorted(undecided))
         marks = dict.fromkeys(at_fault, Entry(State.AMBIGUOUS))
         _decide(reviewer, record, kind, note, entries | marks)
 

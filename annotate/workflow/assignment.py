@@ -16,23 +16,19 @@ from annotate.workflow.transactions import editing_many, for_update, writing
 def claim_next(member: Membership) -> Seat | None:
     """The seat that this person is already in, or else a new one."""
     release_idle(member.project)
-    with writing():
-        # Two tabs asking at once must end up in one seat.
-        Membership.objects.select_for_update(no_key=True).get(pk=member.pk)
-        waiting = member.seats.filter(state__in=[Seat.State.HELD, Seat.State.RETURNED])
-        if seat := waiting.order_by("state", "pk").first():
-            touch(seat)
-            return seat
-        while document := _lock_next(member):
-            # Asked again under the lock, since the search may have read an older state.
-            if access.may_answer(member, document):
-                record = records.load_one(member.project, document)
-                settle(member.project, record)
-                if document.open_seats:
-                    seat = seating.take_seat(record, member.pk, Seat.State.HELD)
-                    settle(member.project, record)
+    # PostgreSQL keeps the lock on a row that a search then rejects. Waiting for a document while
+    # holding such locks could deadlock, so each try has a transaction of its own.
+    for search in _lock_free_one, _wait_for_any:
+        while True:
+            with writing():
+                if seat := _present_seat(member):
                     return seat
-        return None
+                document = search(member)
+                if document is None:
+                    break
+                if seat := _seat_on(document, member):
+                    return seat
+    return None
 
 
 def touch(seat: Seat) -> None:
@@ -53,7 +49,29 @@ def release_idle(project: Project) -> None:
             settle(project, *locked)
 
 
-def _lock_next(member: Membership) -> Document | None:
+def _present_seat(member: Membership) -> Seat | None:
+    # Two tabs asking at once must end up in one seat.
+    Membership.objects.select_for_update(no_key=True).get(pk=member.pk)
+    waiting = member.seats.filter(state__in=[Seat.State.HELD, Seat.State.RETURNED])
+    if seat := waiting.order_by("state", "pk").first():
+        touch(seat)
+    return seat
+
+
+def _seat_on(document: Document, member: Membership) -> Seat | None:
+    # Asked again under the lock, since the search may have read an older state.
+    if not access.may_answer(member, document):
+        return None
+    record = records.load_one(member.project, document)
+    settle(member.project, record)
+    if not document.open_seats:
+        return None
+    seat = seating.take_seat(record, member.pk, Seat.State.HELD)
+    settle(member.project, record)
+    return seat
+
+
+def _lock_free_one(member: Membership) -> Document | None:
     offered = access.answerable(member).filter(open_seats__gt=0)
     furthest = member.seats.aggregate(last=Max("document"))["last"] or 0
     # Searching from the start would walk past everything that this person has answered.
@@ -61,5 +79,8 @@ def _lock_next(member: Membership) -> Document | None:
     return (
         for_update(offered.filter(has_vacated_seat=True), skip_locked=True).first()
         or for_update(ahead, skip_locked=True).first()
-        or for_update(offered).first()
     )
+
+
+def _wait_for_any(member: Membership) -> Document | None:
+    return for_update(access.answerable(member).filter(open_seats__gt=0)).first()

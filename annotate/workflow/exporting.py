@@ -38,8 +38,14 @@ def run(lease: jobs.Lease) -> None:
     lease.begin(Job.Phase.WRITING, documents.count())
     path = file_of(job)
     path.parent.mkdir(exist_ok=True)
-    with path.open("wb") as file:
-        count = write(job.project, kind, documents, file, job.requester, lease.advance)
+    for attempt in range(1, job.attempt):
+        _file(job, attempt).unlink(missing_ok=True)
+    try:
+        with path.open("wb") as file:
+            count = write(job.project, kind, documents, file, job.requester, lease.advance)
+    except BaseException:
+        path.unlink(missing_ok=True)
+        raise
     lease.update(result={"lines": count, "withheld": withheld})
     # Each export is a full copy of private text, so only a person's latest of a kind is kept.
     for older in job.project.jobs.filter(kind=job.kind, requester=job.requester, pk__lt=job.pk):
@@ -61,7 +67,7 @@ def still_answerable(member: Membership) -> QuerySet[Document]:
 
 
 def file_of(job: Job) -> Path:
-    return Path(settings.HOME) / "exports" / f"{job.pk}-{job.attempt}.jsonl"
+    return _file(job, job.attempt)
 
 
 def write(
@@ -86,6 +92,10 @@ def write(
             count += 1
         advance(len(ids))
     return count
+
+
+def _file(job: Job, attempt: int) -> Path:
+    return Path(settings.HOME) / "exports" / f"{job.pk}-{attempt}.jsonl"
 
 
 def _line_maker(project: Project, kind: Kind) -> Callable[[Record], Iterable[lines.Line]]:

@@ -3,13 +3,14 @@
 import re
 
 from django.db import IntegrityError
+from django.db.models import F
 from django.utils.translation import gettext as _
 
 from annotate.models import Document, Job, Membership, Project, Role, User
 from annotate.reports.records import id_chunks
 from annotate.workflow import jobs
 from annotate.workflow.settling import settle
-from annotate.workflow.transactions import editing_many, writing
+from annotate.workflow.transactions import editing_many, lock_project, writing
 from extraction import jsontext
 from extraction.contract.contract import Contract
 from extraction.errors import InputError, did_you_mean
@@ -32,7 +33,7 @@ def create(
         field: {"id": f"f{number}", "revision": 1}
         for number, field in enumerate(contract.root.children, 1)
     }
-    title = "".join(filter(str.isprintable, name or contract.root.title))[:200]
+    title = "".join(filter(str.isprintable, " ".join((name or contract.root.title).split())))[:200]
     try:
         with writing():
             project = Project.objects.create(
@@ -74,12 +75,20 @@ def save_settings(manager: Membership, project: Project) -> Job | None:
 def reseat(lease: jobs.Lease) -> None:
     project = lease.job.project
     waiting = project.documents.filter(stage=Document.Stage.ANNOTATING)
-    waiting = waiting.exclude(overlap=project.overlap)
+    waiting = waiting.exclude(overlap=F("project__overlap"))
     lease.begin(Job.Phase.SETTLING, waiting.count())
     for ids in id_chunks(waiting):
-        with editing_many(project, ids) as locked:
-            for record in locked:
-                if record.document.stage == Document.Stage.ANNOTATING:
-                    record.document.overlap = project.overlap
-            settle(project, *locked)
+        with writing():
+            _apply_overlap(project, ids)
             lease.advance(len(ids))
+
+
+def _apply_overlap(project: Project, ids: list[int]) -> None:
+    # Read under the lock, since the manager may have changed it again.
+    lock_project(project)
+    project.refresh_from_db(fields=["overlap"])
+    with editing_many(project, ids) as locked:
+        for record in locked:
+            if record.document.stage == Document.Stage.ANNOTATING:
+                record.document.overlap = project.overlap
+        settle(project, *locked)

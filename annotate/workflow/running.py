@@ -62,3 +62,5 @@ def _fail(lease: jobs.Lease, message: str, *, can_skip: bool = False) -> None:
     problem = {"errors": message.split("\n"), "can_skip": can_skip}
     lease.update(state=Job.State.FAILED, result=lease.job.result | problem)
     pipeline.discard_unpublished(lease.job)
+    if not can_skip:
+        pipeline.discard_upload(lease.job)

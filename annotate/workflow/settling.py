@@ -3,7 +3,7 @@
 import hashlib
 
 from annotate.models import Disagreement, Document, Gold, Project
-from annotate.reports.records import Record
+from annotate.reports.records import Record, same_json
 from annotate.reports.standing import Standing, standing
 from annotate.workflow import judging, seating
 from extraction import jsontext
@@ -59,7 +59,7 @@ def _gold(record: Record, stands: Standing, predecessor: Gold | None) -> Gold | 
 
 def _is_same(one: Gold, other: Gold) -> bool:
     parts = "entries", "source", "decision_id", "reference_id"
-    return all(getattr(one, part) == getattr(other, part) for part in parts)
+    return all(same_json(getattr(one, part), getattr(other, part)) for part in parts)
 
 
 def _index_disagreements(records: tuple[Record, ...]) -> None:

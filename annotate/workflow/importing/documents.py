@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from django.utils.translation import gettext as _
 
 from annotate.models import Document
+from annotate.reports.records import same_json
 from annotate.workflow.importing.staging import Stager
 from extraction.files.lines import DocumentLine
 
@@ -27,10 +28,20 @@ class DocumentStager(Stager[tuple[int, DocumentLine]]):
             if earlier.digest != document.digest:
                 cause = _("“%(id)s” is already in the project with a different text")
             else:
-                cause = _("“%(id)s” is already in the project with another family, group or split")
+                cause = _(
+                    "“%(id)s” is already in the project with another family, group, split or "
+                    "metadata"
+                )
             is_same = earlier.digest == document.digest and _labels_match(line, earlier)
             self.met_again(number, line.id, is_same=is_same, batch_id=earlier.batch_id, cause=cause)
         self.summary.added += len(Document.with_unpublished.bulk_create(new))
+
+    def before_publishing(self) -> None:
+        # A change of overlap made while the file was being read could not see these rows.
+        self.project.refresh_from_db(fields=["overlap"])
+        overlap = self.project.overlap
+        stale = Document.with_unpublished.filter(batch=self.batch).exclude(overlap=overlap)
+        stale.update(overlap=overlap, open_seats=overlap)
 
     def _document(self, line: DocumentLine) -> Document:
         return Document(
@@ -50,4 +61,6 @@ class DocumentStager(Stager[tuple[int, DocumentLine]]):
 
 def _labels_match(line: DocumentLine, document: Document) -> bool:
     given = line.model_fields_set & {"family", "group", "split"}
-    return all(getattr(line, label) == getattr(document, label) for label in given)
+    return all(getattr(line, label) == getattr(document, label) for label in given) and all(
+        same_json(value, document.metadata.get(key)) for key, value in line.other_keys.items()
+    )

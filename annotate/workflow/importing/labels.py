@@ -7,12 +7,15 @@ from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from annotate.models import Answer, Document, Gold, Membership, Reference, Role
+from annotate.reports.records import same_json
 from annotate.workflow import accounts
 from annotate.workflow.importing.staging import Stager
 from extraction.answers import Entries, entries_agree
 from extraction.errors import Fault, InputError
 from extraction.files.labels import Labelled, parse_renames, read_annotations, read_references
 from extraction.files.lines import AnnotationLine, AnswerLine, ReferenceLine
+from extraction.files.repeats import repeated_id
+from extraction.jsontext import Json
 
 _MOST_DIFFERENCES_LISTED = 200
 
@@ -35,6 +38,9 @@ class _LabelStager(Stager[Labelled[_Line]]):
             if document is None:
                 cause = _("the project has no document “%(id)s”; import the documents first")
                 self.source.reject(read.number, Fault(cause % {"id": read.line.id}, field="id"))
+            elif _is_for_another_text(read.line, document):
+                cause = _("“%(id)s” is already in the project with a different text")
+                self.source.reject(read.number, Fault(cause % {"id": read.line.id}, field="text"))
             elif name := _evidence_outside(read.entries, document.text):
                 cause = _("its evidence lies outside the document's text")
                 self.source.reject(read.number, Fault(cause, field=name))
@@ -68,7 +74,7 @@ class AnnotationStager(_LabelStager[AnnotationLine]):
             if earlier[0] is answer:
                 new.append(answer)
             else:
-                is_same = any(other.entries == answer.entries for other in earlier)
+                is_same = any(same_json(other.entries, answer.entries) for other in earlier)
                 self.met_again(
                     read.number,
                     document.key,
@@ -94,13 +100,15 @@ class AnnotationStager(_LabelStager[AnnotationLine]):
     def _member(self, name: str) -> Membership:
         if name not in self._members:
             outsider = {"role": Role.ANNOTATOR, "is_active": False}
-            members = self.project.members
-            self._members[name] = members.get_or_create(outsider, user=accounts.account(name))[0]
+            members, user = self.project.members, accounts.account(name)
+            self._members[name] = members.get_or_create(user=user, defaults=outsider)[0]
         return self._members[name]
 
 
 class ReferenceStager(_LabelStager[ReferenceLine]):
     def read(self) -> Iterator[Labelled[ReferenceLine]]:
+        # Documents whose line in this file added nothing, and so left no row to compare with.
+        self._restated: set[int] = set()
         return read_references(self.source, self.project.contract, self.renames)
 
     def write(self, chunk: list[Labelled[ReferenceLine]]) -> None:
@@ -108,22 +116,26 @@ class ReferenceStager(_LabelStager[ReferenceLine]):
         earlier_references = Reference.with_unpublished.filter(
             self.visible, document__in=[document for _read, document in found]
         )
-        known = {r.document_id: r for r in earlier_references.order_by("pk")}
+        known: dict[int, list[Reference]] = {}
+        for reference in earlier_references.order_by("pk"):
+            known.setdefault(reference.document_id, []).append(reference)
         new = []
         for read, document in found:
-            earlier = known.get(document.pk)
+            earlier = known.setdefault(document.pk, [])
             reference = self._reference(read, document)
-            is_same = earlier is not None and earlier.entries == reference.entries
-            if earlier and (is_same or earlier.batch_id == self.batch.pk):
-                self.met_again(
-                    read.number, document.key, is_same=is_same, batch_id=earlier.batch_id, cause=""
-                )
+            if _adds_nothing(reference, earlier):
+                self._restated.add(document.pk)
+                self.summary.unchanged += not read.faults
                 continue
-            reference.predecessor = earlier
-            known[document.pk] = reference
+            if document.pk in self._restated or any(r.batch_id == self.batch.pk for r in earlier):
+                self.source.reject(read.number, repeated_id(document.key))
+                continue
+            reference.predecessor = earlier[-1] if earlier else None
+            earlier.append(reference)
             new.append(reference)
-            self.summary.for_correction += bool(read.faults)
-            if document.gold and not read.faults:
+            if read.faults:
+                self.summary.for_correction += not _is_decided(document)
+            elif document.gold:
                 self._compare(document, document.gold, read.entries)
         Reference.with_unpublished.bulk_create(new)
         self.summary.added += sum(not reference.faults for reference in new)
@@ -154,6 +166,28 @@ class ReferenceStager(_LabelStager[ReferenceLine]):
         if len(self.summary.differences) < _MOST_DIFFERENCES_LISTED:
             names = {"id": document.key, "fields": ", ".join(differing)}
             self.summary.differences.append(sentence % names)
+
+
+def _adds_nothing(reference: Reference, earlier: list[Reference]) -> bool:
+    if reference.faults:
+        return any(
+            last.faults and same_json(last.entries, reference.entries) for last in earlier[-1:]
+        )
+    # Files that label different fields add up, so the last alone does not say what is there.
+    there: dict[str, Json] = {}
+    for other in earlier:
+        there = {} if other.faults else there | other.entries
+    return all(same_json(entry, there.get(key)) for key, entry in reference.entries.items())
+
+
+def _is_decided(document: Document) -> bool:
+    is_adjudicated = document.gold is not None and document.gold.source == Gold.Source.ADJUDICATED
+    return is_adjudicated or document.stage == Document.Stage.CONTRACT_FAULT
+
+
+def _is_for_another_text(line: AnswerLine, document: Document) -> bool:
+    """A gold line carries its text, and the same id may name another document elsewhere."""
+    return isinstance(line, ReferenceLine) and line.text not in (None, document.text)
 
 
 def _evidence_outside(entries: Entries, text: str) -> str | None:

@@ -1,6 +1,7 @@
 """An import is all or nothing: stage its rows unseen, publish them in one update, then settle."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from itertools import islice
 from typing import Any
 
@@ -19,7 +20,7 @@ from annotate.workflow.jobs import Lease
 from annotate.workflow.settling import settle
 from annotate.workflow.transactions import editing_many, for_update, lock_project, writing
 from extraction.errors import Fault, FaultsError, InputError
-from extraction.files.source import open_source
+from extraction.files.source import MOST_FAULTS, InvalidLinesError, open_source
 
 _STAGERS: dict[str, Callable[..., Stager[Any]]] = {
     Batch.Kind.DOCUMENTS: DocumentStager,
@@ -37,8 +38,7 @@ def run(lease: Lease) -> None:
             raise InputError(_("The command was stopped, so nothing was imported."))
         discard_unpublished(job)
         _stage_and_publish(lease, request)
-    if job.requester:
-        request.path.unlink(missing_ok=True)
+    discard_upload(job)
     catch_up(job.project, lease)
 
 
@@ -61,6 +61,12 @@ def catch_up(project: Project, lease: Lease | None = None) -> None:
             project.batches.filter(pk=batch.pk).update(is_settled=True)
 
 
+def discard_upload(job: Job) -> None:
+    """A file named on the command line is the user's own, and stays."""
+    if job.kind == Job.Kind.IMPORT and job.requester:
+        ImportRequest.model_validate(job.arguments).path.unlink(missing_ok=True)
+
+
 def discard_unpublished(job: Job) -> None:
     for batch in job.batches.filter(is_published=False):
         for table in (Answer, Reference, Output, Document):
@@ -70,7 +76,7 @@ def discard_unpublished(job: Job) -> None:
                     rows.filter(pk__in=ids).only("pk").delete()
         with writing():
             batch.delete()
-            _forget_unused_annotators(job.project)
+            _forget_unused_annotators(job)
 
 
 def _stage_and_publish(lease: Lease, request: ImportRequest) -> None:
@@ -84,11 +90,7 @@ def _stage_and_publish(lease: Lease, request: ImportRequest) -> None:
         if not lease.job.total:
             raise FaultsError(Fault(_("the file is empty"), request.file_name))
         stager = _STAGERS[request.kind](batch, source, request)
-        items = stager.read()
-        while chunk := list(islice(items, CHUNK)):
-            with writing():
-                lease.advance(len(chunk))
-                stager.write(chunk)
+        _stage(lease, stager)
     summary = stager.summary
     summary.skipped = len(source.skipped_lines)
     summary.faults, summary.notices = list(map(str, source.faults)), source.notices
@@ -103,6 +105,23 @@ def _stage_and_publish(lease: Lease, request: ImportRequest) -> None:
             lease.update(result=summary.model_dump(mode="json"))
 
 
+def _stage(lease: Lease, stager: Stager[Any]) -> None:
+    """Some faults show only on writing, so a chunk is finished before the first are chosen."""
+    source, items = stager.source, stager.read()
+    while source.skip_invalid or len(source.faults) < MOST_FAULTS:
+        chunk = []
+        with suppress(InvalidLinesError):
+            for item in islice(items, CHUNK):
+                chunk.append(item)
+        if not chunk:
+            return
+        source.skip_invalid = True
+        with writing():
+            lease.advance(len(chunk))
+            stager.write(chunk)
+        source.skip_invalid = stager.request.skip_invalid
+
+
 def _touched_by(batch: Batch) -> QuerySet[Document]:
     documents = batch.project.documents.all()
     if batch.run:
@@ -112,11 +131,13 @@ def _touched_by(batch: Batch) -> QuerySet[Document]:
     return documents.filter(Exists(table.objects.filter(batch=batch, document=OuterRef("pk"))))
 
 
-def _forget_unused_annotators(project: Project) -> None:
+def _forget_unused_annotators(job: Job) -> None:
     """A refused file must not leave its annotators' names taken."""
+    project = job.project
     if project.batches.filter(is_published=False).exists():
         return
     unused = project.members.filter(is_active=False, answers=None, seats=None)
     users = list(unused.values_list("user", flat=True))
     unused.delete()
-    User.objects.filter(pk__in=users, memberships=None, password="!", last_login=None).delete()
+    made_here = User.objects.filter(pk__in=users, created_at__gte=job.created_at)
+    made_here.filter(memberships=None, password="!", last_login=None).delete()

@@ -10,6 +10,7 @@ from pydantic import BaseModel
 
 from annotate.models import Batch, Job, Membership, Project, Run
 from annotate.workflow import jobs
+from annotate.workflow.transactions import lock_project, writing
 from extraction.errors import InputError
 from extraction.files.labels import parse_renames
 from extraction.files.lines import MAX_NAME_LENGTH
@@ -51,8 +52,8 @@ def keep_upload(chunks: Iterable[bytes]) -> Path:
 def queue(project: Project, requester: Membership | None, request: ImportRequest) -> Job:
     parse_renames(request.renames, project.contract)
     if request.kind == Batch.Kind.OUTPUTS:
-        name = request.run
-        if not (name.strip() and name.isprintable() and len(name) <= MAX_NAME_LENGTH):
+        name = request.run = request.run.strip()
+        if not (name and name.isprintable() and len(name) <= MAX_NAME_LENGTH):
             message = _("A run needs a name of 1 to %(limit)d printable characters.")
             raise InputError(message % {"limit": MAX_NAME_LENGTH})
     return jobs.queue(project, requester, Job.Kind.IMPORT, request.model_dump(mode="json"))
@@ -63,4 +64,10 @@ def queue_valid_lines(refused: Job) -> Job:
     if not refused.result.get("can_skip"):
         raise InputError(_("This job has no faulty lines to leave out."))
     request = ImportRequest.model_validate(refused.arguments | {"skip_invalid": True})
-    return queue(refused.project, refused.requester, request)
+    project = refused.project
+    with writing():
+        lock_project(project)
+        # The first press uses the upload up, so a second leads to the same job.
+        later = project.jobs.filter(kind=refused.kind, pk__gt=refused.pk)
+        begun = (job for job in later if job.arguments["path"] == refused.arguments["path"])
+        return next(begun, None) or queue(project, refused.requester, request)

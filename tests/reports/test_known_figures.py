@@ -1,0 +1,88 @@
+"""Figures that are known from elsewhere, through imports and the database."""
+
+import json
+from collections import Counter
+
+from annotate.reports import comparison, runs
+from annotate.reports.agreement import agreement
+from annotate.workflow import projects, reviewing
+from extraction import Contract
+from tests import cast
+from tests.corpora import corpus
+from tests.workflow.acting import add_run
+
+
+def lines(path):
+    return path.read_bytes().rstrip(b"\n").split(b"\n")
+
+
+def project_from(folder):
+    project = projects.create(folder.name, Contract.load(folder / "contract.json"))
+    cast.upload(project, "documents", lines(folder / "documents.jsonl"))
+    return project
+
+
+def stages(project):
+    return Counter(project.documents.values_list("stage", flat=True))
+
+
+def as_printed(report):
+    return json.loads(cast.as_json(report.to_dict()))
+
+
+def test_the_worked_example_gives_its_expected_report(project):
+    folder = cast.CASES / "worked-example"
+    for kind in "documents", "references":
+        cast.upload(project, kind, lines(folder / f"{kind}.jsonl"))
+    expected = json.loads((folder / "expected.json").read_text())
+
+    report = as_printed(runs.report(add_run(project, lines(folder / "outputs.jsonl"))))
+
+    families = {
+        name: {"passed": rate["passed"], "of": rate["of"]}
+        for name, rate in report["families"].items()
+    }
+    assert {key: report[key] for key in expected} | {"families": families} == expected
+
+
+def test_pubmedqa_gives_its_published_figures(db):
+    folder = corpus("pubmedqa")
+    project, annotations = project_from(folder), lines(folder / "annotations.jsonl")
+
+    cast.upload(project, "annotations", annotations)
+    field = as_printed(agreement(project))["fields"]["decision"]
+    figures = [field[key] for key in ("agreed", "n", "kappa", "alpha", "status")]
+    assert figures == [701, 1000, 0.4567, 0.4555, "ill_defined"]
+    assert stages(project) == {"gold": 701, "disputed": 299}
+
+    cast.upload(project, "references", lines(folder / "references.jsonl"))
+    assert stages(project) == {"gold": 1000}
+
+    held_out = set(json.loads((folder / "test_ids.json").read_text()))
+    outputs = [
+        {"id": line["id"], "output": line["answer"]}
+        for line in map(json.loads, annotations)
+        if line["annotator"] == "a2" and line["id"] in held_out
+    ]
+    report = runs.report(add_run(project, outputs, "a2", scope="listed")).automatic
+    assert (report.end_to_end.passed, report.end_to_end.of) == (390, 500)
+    assert report.task_status == "ill_defined"
+
+
+def test_sroie_imports_with_two_runs_that_can_be_reviewed(db):
+    folder = corpus("sroie")
+    project = project_from(folder)
+    reviewer = cast.join(project, "Richard Roe", "reviewer")
+    cast.upload(project, "references", lines(folder / "references.jsonl"))
+    assert stages(project) == {"gold": 626}
+
+    for name, counts in {"free": (28, 26, 0), "constrained": (59, 59, 0)}.items():
+        run = add_run(project, lines(folder / f"outputs-smollm2-{name}.jsonl"), name)
+        answered = list(run.verdicts.exclude(output=None))
+        assert [len(comparison.compare(verdict).rows) >= 4 for verdict in answered] == [True] * 60
+        reviewing.review(reviewer, run, answered[0].document, "confirmed", shown=answered[0].mark)
+
+        report = runs.report(run)
+        rates = report.automatic.syntax, report.automatic.schema, report.automatic.fidelity
+        assert tuple(rate.passed for rate in rates) == counts
+        assert (report.coverage.passed, report.coverage.of) == (1, 626)

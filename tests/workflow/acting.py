@@ -1,0 +1,87 @@
+"""Steps that the workflow tests share, beyond the cast's own."""
+
+import io
+from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
+from threading import Barrier
+
+from django.db import connection
+from django.utils import timezone
+
+from annotate.models import Job, Seat
+from annotate.workflow import answering, exporting, projects, running
+from annotate.workflow.importing import request as importing
+from extraction import jsontext
+from tests import cast
+
+
+def stage_of(document):
+    document.refresh_from_db()
+    return document.stage
+
+
+def correct(seat, **values):
+    return answering.submit(seat, cast.entries(**values))
+
+
+def leave_idle(seat, minutes=61):
+    Seat.objects.filter(pk=seat.pk).update(touched_at=timezone.now() - timedelta(minutes=minutes))
+
+
+def let_lease_end(job):
+    Job.objects.filter(pk=job.pk).update(lease_ends_at=timezone.now())
+
+
+def set_overlap(manager, overlap):
+    manager.project.overlap = overlap
+    if job := projects.save_settings(manager, manager.project):
+        running.run(job.pk)
+
+
+def settle_together(project):
+    project.settle_together = True
+    project.save()
+
+
+def city(key, name, **more):
+    """A references line, or with an `annotator` an annotations line."""
+    return {"id": key, "answer": {"meeting_city": name}} | more
+
+
+def reply(key, name):
+    return {"id": key, "output": cast.as_json({"meeting_city": name})}
+
+
+def texts(count):
+    return [{"id": f"d{number}", "text": f"Text {number}"} for number in range(1, count + 1)]
+
+
+def add_run(project, lines, name="model", **options):
+    return project.runs.get(pk=cast.upload(project, "outputs", lines, run=name, **options).run_id)
+
+
+def queue_import(project, kind, lines, requester=None, **options):
+    path = importing.keep_upload(cast.as_json(line).encode() + b"\n" for line in lines)
+    asked = importing.ImportRequest(kind=kind, path=path, file_name=f"{kind}.jsonl", **options)
+    return importing.queue(project, requester, asked)
+
+
+def exported(project, kind):
+    file, kind = io.BytesIO(), exporting.Kind(kind)
+    exporting.write(project, kind, exporting.documents_in(project, kind), file, None, int)
+    return [jsontext.loads(line.decode()) for line in file.getvalue().splitlines()]
+
+
+def at_once(action, arguments):
+    """Start `action` on each argument together, each in a thread with its own connection."""
+    start = Barrier(len(arguments))
+
+    def act(argument):
+        try:
+            start.wait(timeout=60)
+            return action(argument)
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(len(arguments)) as pool:
+        return list(pool.map(act, arguments))

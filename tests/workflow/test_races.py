@@ -1,0 +1,93 @@
+"""Real threads, each with its own connection. SQLite has one writer, so PostgreSQL matters most."""
+
+from threading import Barrier
+
+import pytest
+from django.db.models import Count
+
+from annotate.models import Answer, Decision, Document, User
+from annotate.reports import overview
+from annotate.workflow import accounts, adjudication, jobs, running
+from annotate.workflow.assignment import claim_next
+from extraction.errors import InputError
+from tests import cast
+from tests.workflow.acting import at_once, correct, queue_import, texts
+
+pytestmark = pytest.mark.django_db(transaction=True)
+
+
+def succeeds(action):
+    def attempt(argument):
+        try:
+            action(argument)
+        except InputError:
+            return False
+        return True
+
+    return attempt
+
+
+def test_eight_annotators_leave_two_answers_on_every_document(project):
+    cast.upload(project, "documents", texts(40))
+    team = [cast.join(project, f"Doe {number}") for number in range(8)]
+
+    def work(member):
+        while seat := claim_next(member):
+            correct(seat, meeting_city="Lyon")
+
+    at_once(work, team)
+
+    counted = project.documents.annotate(Count("answers"))
+    assert set(counted.values_list("answers__count", "stage", "open_seats")) == {(2, "gold", 0)}
+    assert not Answer.objects.filter(kind="late").exists()
+    assert not overview.stranded(project)
+
+
+def test_two_last_answers_that_arrive_together_make_gold(project, first, second):
+    documents = cast.add_documents(project, *"abcdefgh")
+    together = Barrier(2)
+
+    def work(member):
+        for _document in documents:
+            seat = claim_next(member)
+            together.wait(timeout=30)
+            correct(seat, meeting_city="Lyon")
+
+    at_once(work, [first, second])
+
+    assert set(project.documents.values_list("stage", flat=True)) == {"gold"}
+
+
+def test_tabs_that_ask_together_share_one_seat(project, first):
+    cast.add_documents(project, *"abcd")
+
+    assert set(at_once(claim_next, [first] * 4)) == {first.seats.get()}
+
+
+def test_of_two_reviewers_deciding_together_one_is_told(document, reviewer, manager):
+    mark, entries = cast.record_of(document).mark, cast.entries(meeting_city="Lyon")
+    decide = succeeds(lambda member: adjudication.settle(member, document, mark, entries))
+
+    assert sorted(at_once(decide, [reviewer, manager])) == [False, True]
+    assert Decision.objects.count() == 1
+
+
+def test_the_same_file_imported_twice_at_once_is_stored_once(project):
+    queued = [queue_import(project, "documents", texts(250)).pk for _ in range(2)]
+
+    assert sorted(job.result["added"] for job in at_once(running.run, queued)) == [0, 250]
+    assert Document.with_unpublished.count() == 250
+
+
+def test_one_worker_gets_the_lease(project):
+    job = queue_import(project, "documents", texts(1))
+
+    assert sum(lease is not None for lease in at_once(jobs.claim, [job.pk] * 4)) == 1
+
+
+def test_a_link_admits_one_of_those_who_open_it_together(manager):
+    invitation = accounts.invitation_for(accounts.invite(manager, "annotator"))
+    sign_up = succeeds(lambda name: accounts.sign_up(invitation, name, cast.PASSWORD))
+
+    assert sum(at_once(sign_up, ["John Doe", "Jane Doe", "Baby Doe"])) == 1
+    assert User.objects.count() == 2
