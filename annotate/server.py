@@ -4,9 +4,12 @@ import ipaddress
 import signal
 import sys
 import threading
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 
+from celery.exceptions import SecurityWarning
+from celery.signals import worker_ready
 from celery.worker import state as worker_state
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
@@ -36,7 +39,12 @@ def serve(host: str, port: int, on_ready: Callable[[str], None]) -> None:
         server.run()
 
 
-def work(concurrency: int) -> None:
+def work(concurrency: int, on_ready: Callable[[], None]) -> None:
+    """Work until interrupted. `on_ready` waits for Redis, and for Celery's signal handlers."""
+    # As root, Celery advises an option that `cotejo worker` does not have.
+    warnings.filterwarnings("ignore", "You're running the worker with superuser", SecurityWarning)
+    tasks.app.conf.update(worker_redirect_stdouts=False)
+    worker_ready.connect(lambda **_details: on_ready(), weak=False)
     with _sweeping():
         options = ["--pool=threads", f"--concurrency={concurrency}", "--loglevel=WARNING"]
         quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat"]

@@ -30,7 +30,10 @@ def demo(
     open_installation("annotate.demo.settings")
     from annotate import server
     from annotate.demo import seeding
+    from annotate.models import Project
 
+    if not Project.objects.exists():
+        terminal.note("Making the sample projects. Only the first start has to wait for this.")
     seeding.seed()
 
     def announce(url: str) -> None:
@@ -72,5 +75,5 @@ def worker(
     open_installation()
     from annotate import server
 
-    terminal.say("The Cotejo worker is waiting for jobs (Ctrl+C stops it).")
-    server.work(concurrency)
+    ready = "The Cotejo worker is waiting for jobs (Ctrl+C stops it)."
+    server.work(concurrency, lambda: terminal.say(ready))
