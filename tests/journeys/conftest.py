@@ -9,6 +9,7 @@ from django.test import Client
 from playwright.sync_api import Error, expect, sync_playwright
 
 from tests.installation import temporary_installation
+from tests.journeys.people import Person
 
 _PATIENCE_MS = 20_000
 _BROWSERS = "chromium", "chromium-browser", "google-chrome", "google-chrome-stable"
@@ -78,3 +79,16 @@ def installation(tmp_path):
     """An empty installation, driven through the `cotejo` command. Nothing is served yet."""
     with temporary_installation(tmp_path) as installation:
         yield installation
+
+
+@pytest.fixture
+def newcomer(new_page):
+    """Opens a one-time link in a new browser profile, and creates an account with it."""
+    return lambda link, name: Person(new_page(link)).sign_up(link, name)
+
+
+@pytest.fixture
+def administrator(newcomer, installation):
+    """The first person to open a new installation."""
+    installation.serve()
+    return newcomer(installation.administrator_link(), "Mary Major")

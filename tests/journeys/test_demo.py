@@ -1,0 +1,107 @@
+import json
+import re
+import sqlite3
+from contextlib import closing
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect
+from stdnum.pe import ruc
+
+from annotate.demo.cast import CAST
+from tests.installation import temporary_installation
+from tests.journeys.people import Person
+
+PROJECTS = "Meeting city", "Payslip"
+ANNOTATORS_PAGES = {"Annotate": "Submit", "My answers": "Your answer", "Contract": "Download"}
+REVIEWERS_PAGES = {
+    "Annotate": "Submit",
+    "Agreement": "Disagreed on",
+    "Adjudicate": "the contract is at fault",
+    "Runs": "Made-up outputs",
+    "Documents": "ACME",
+    "Contract": "Download",
+}
+MANAGERS_PAGES = {"Data": "Your recent jobs", "Team": "John Doe", "Settings": "Settle together"}
+
+
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory):
+    """Started with a real installation's variables set, as on a machine that has one."""
+    with temporary_installation(tmp_path_factory.mktemp("demo")) as installation:
+        installation.demo = installation.start("demo", "--no-browser", "--port", 0)
+        installation.demo_url = installation.demo.wait_for_url()
+        yield installation
+
+
+@pytest.fixture
+def visitor(new_page, demo):
+    def sign_in(name, project):
+        person = Person(new_page(demo.demo_url))
+        person.page.goto("/")
+        person.main.get_by_role("button", name=name).click()
+        person.main.get_by_role("link", name=project).click()
+        return person
+
+    return sign_in
+
+
+@pytest.mark.parametrize("project", PROJECTS)
+@pytest.mark.parametrize(
+    ("name", "pages"),
+    [
+        ("John Doe", ANNOTATORS_PAGES),
+        ("Richard Roe", REVIEWERS_PAGES),
+        ("Mary Major", REVIEWERS_PAGES | MANAGERS_PAGES),
+    ],
+    ids=["annotator", "reviewer", "manager"],
+)
+def test_one_click_signs_in_and_every_page_has_something(visitor, name, pages, project):
+    person = visitor(name, project)
+
+    links = person.page.get_by_role("navigation", name="Project").get_by_role("link")
+    expect(links).to_contain_text([project, *pages])
+    expect(links).to_have_count(1 + len(pages))
+    for place, content in pages.items():
+        person.go(place)
+        person.sees(content)
+        expect(person.page.get_by_role("banner")).to_contain_text("made-up samples")
+
+
+def test_the_meeting_task_is_flagged_and_its_runs_wait_for_review(visitor):
+    richard = visitor("Richard Roe", "Meeting city")
+
+    richard.sees("This task is ill-defined.")
+    richard.follow("Made-up outputs, first prompt")
+    richard.sees("single_city", "several_roles", "no_meeting_city", "out_of_catalogue")
+    richard.follow("Review outputs")
+    expect(richard.row("Meeting city")).to_be_visible()
+
+
+def test_every_ruc_fails_its_check_digit(visitor):
+    gold = visitor("Mary Major", "Payslip").export_gold()
+
+    numbers = re.findall(r"\b\d{11}\b", json.dumps(gold))
+    assert numbers
+    assert all(ruc.calc_check_digit(number) != number[-1] for number in numbers)
+
+
+def test_it_listens_on_loopback_and_cannot_be_told_otherwise(demo):
+    assert urlsplit(demo.demo_url).hostname == "127.0.0.1"
+    assert "--host" in demo.run("demo", "--host", "localhost", status=2).stderr
+
+
+def test_its_people_and_its_sign_in_are_not_in_the_real_installation(demo, new_page):
+    page = new_page(demo.serve())
+    page.goto("/")
+    Person(page).sees("Nobody has an account yet.")
+    expect(page.get_by_role("button", name="John Doe")).to_have_count(0)
+
+    token = page.locator("[name=csrfmiddlewaretoken]").first.input_value()
+    form = {"name": "Mary Major", "csrfmiddlewaretoken": token}
+    assert page.request.post("/sign-in/demo/", form=form).status == 404
+    # The link is printed only where nobody is an administrator, and the demo's manager is one.
+    assert demo.administrator_link()
+    assert "There is no project" in demo.run("export", "gold", "meetings", status=2).stderr
+    with closing(sqlite3.connect(demo.home / "demo/cotejo.sqlite3")) as database:
+        assert {name for (name,) in database.execute("SELECT name FROM annotate_user")} == {*CAST}

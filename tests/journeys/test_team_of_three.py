@@ -1,0 +1,123 @@
+"""The tutorial's project: two annotators, and a manager who reviews."""
+
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+from tests.journeys.people import ABSENT, AMBIGUOUS
+
+EXAMPLES = Path(__file__).parents[2] / "docs/examples"
+CITY = "Meeting city"
+ANSWERS = {
+    "note-1": ("Lyon", "Lyon"),
+    "note-2": ("Madrid", "Paris"),
+    "note-3": (ABSENT, ABSENT),
+    "note-4": ("Porto", "Porto"),
+    "note-5": ("Lima", AMBIGUOUS),
+    "note-6": ("Paris", AMBIGUOUS),
+}
+
+
+def test_a_team_of_three_goes_from_a_template_to_reviewed_verdicts(administrator, newcomer):
+    mary = administrator
+    mary.create_project("Meetings", template="meeting")
+    mary.upload("documents", EXAMPLES / "documents.jsonl")
+    mary.sees("6 new, 0 already there")
+    john = newcomer(mary.invite("annotator"), "John Doe")
+    jane = newcomer(mary.invite("annotator"), "Jane Doe")
+
+    annotate(john, jane)
+    read_the_agreement(mary)
+    adjudicate(mary)
+    export(mary)
+    judge_and_review(mary)
+    change_a_reference(mary, john, jane)
+
+
+def annotate(john, jane):
+    john.follow("Annotate")
+    jane.follow("Annotate")
+    for document, (his, hers) in ANSWERS.items():
+        john.answer(document, {CITY: his})
+        jane.is_at(document)
+        expect(jane.field(CITY).get_by_label(CITY, exact=True)).to_be_empty()
+        jane.answer(document, {CITY: hers})
+    john.sees("Nothing is left for you to answer")
+    jane.sees("Nothing is left for you to answer")
+
+
+def read_the_agreement(mary):
+    mary.go("Meetings")
+    mary.sees("This task is ill-defined.", "3 for the reviewer", "3 gold")
+    mary.follow("See the agreement")
+    mary.sees("Disagreed on 3 of 6 documents", "ill-defined")
+
+
+def adjudicate(mary):
+    mary.go("Adjudicate")
+    mary.is_at("note-2")
+    expect(mary.main).not_to_contain_text("Jane Doe")
+    expect(mary.main.get_by_role("radio", checked=True)).to_have_count(0)
+    mary.choose(CITY, "Madrid")
+    mary.press("Settle")
+    for document in "note-5", "note-6":
+        mary.is_at(document)
+        mary.choose(CITY, "the contract is at fault")
+        mary.press("Settle")
+    mary.sees("Nothing is waiting for your decision")
+
+
+def export(mary):
+    gold = mary.export_gold()
+
+    cities = {key: line["answer"]["meeting_city"] for key, line in gold.items()}
+    assert cities == {"note-1": "Lyon", "note-2": "Madrid", "note-3": None, "note-4": "Porto"}
+    agreed, settled = gold["note-1"]["provenance"], gold["note-2"]["provenance"]
+    assert (agreed["source"], agreed["reviewer"]) == ("agreed", None)
+    assert (settled["source"], settled["reviewer"]) == ("adjudicated", "Mary Major")
+    assert sorted(settled["annotators"]) == ["Jane Doe", "John Doe"]
+    assert not settled["settled_together"]
+
+
+def judge_and_review(mary):
+    mary.upload_run("first", EXAMPLES / "outputs.jsonl")
+    mary.sees_rate("Syntax", "3 of 4")
+    mary.sees_rate("Schema", "3 of 3")
+    mary.sees_rate("Fidelity", "1 of 3")
+    mary.sees_rate("End to end", "1 of 4")
+
+    mary.follow("Review outputs")
+    for document, cause in ("note-1", "Right."), ("note-2", "Wrong role."), ("note-3", "Wrapped"):
+        mary.is_at(document)
+        mary.sees(cause)
+        mary.press("Confirm")
+    mary.is_at("note-4")
+    expect(mary.row(CITY)).to_contain_text("Oporto")
+    mary.explain("Overrule", "Oporto is another name for Porto.", "Save")
+
+    mary.sees("Verdicts reviewed: 4 of 4", "overruled: 1")
+    mary.sees_rate("End to end", "1 of 4", reviewed="2 of 4")
+
+
+def change_a_reference(mary, john, jane):
+    mary.follow("Verdicts reviewed: 4 of 4")
+    mary.follow("note-2")
+    mary.explain("The reference is wrong", "It may be Paris.", "Save")
+    mary.is_at("note-3")
+    mary.follow("← first")
+    mary.sees_rate("End to end", "1 of 3", reviewed="2 of 3")
+
+    mary.go("Adjudicate")
+    mary.sees("It may be Paris.")
+    mary.explain("Send back", "Where is the meeting held?", "Send it back")
+    mary.sees("note-2 went back to its annotators.")
+    for annotator in john, jane:
+        annotator.go("Annotate")
+        annotator.sees("Where is the meeting held?")
+        annotator.answer("note-2", {CITY: "Paris"})
+        annotator.sees("Nothing is left for you to answer")
+
+    mary.go("Runs")
+    mary.follow("first")
+    mary.sees_rate("End to end", "2 of 4", reviewed="3 of 4")
+    mary.sees("Verdicts reviewed: 3 of 4")
