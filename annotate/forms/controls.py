@@ -127,7 +127,7 @@ class TextControl(Control):
             value = spelling.read(self.field, text)
         except TwoReadingsError as error:
             self.readings = tuple(spelling.spell(self.field, value) for value in error.readings)
-            return self._refuse(f"{error}. {_('Which is it?')}")
+            return self._refuse(f"{error}. " + _("Which is it?"))
         except InputError as error:
             return self._refuse(str(error))
         self.echo = spelling.echo(self.field, text, value)

@@ -45,6 +45,12 @@ def markdown(text: str) -> SafeString:
 
 
 @register.filter
+def pairs(entries: Mapping[str, Entry]) -> list[tuple[str, Entry]]:
+    """In a template, `entries.items` would find a contract's own field of that name."""
+    return list(entries.items())
+
+
+@register.filter
 def label_of(contract: Contract, name: str) -> str:
     return contract.root.child(name).label
 

@@ -1,0 +1,119 @@
+"""Every page, checked with axe against WCAG 2.2 AA: light in English, dark and narrow in Spanish."""
+
+from decimal import Decimal
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from django.urls import get_resolver, resolve
+
+from annotate.models import Role
+from annotate.starters import starter
+from annotate.workflow import accounts, assignment, exporting, running
+from extraction import InputError
+from extraction.answers import Entry, State
+from tests import cast
+
+# These take a POST, or send a file.
+NOT_PAGES = {
+    *("sign-out", "demo-sign-in", "language", "skip", "draft", "look", "bulk", "export"),
+    *("valid-lines", "download", "contract-file", "invite", "withdraw", "role"),
+}
+TEXT = "Order A-17\nACME, Lyon\nPen  2  4.00\fInk  1  5.50\nTotal EUR 9.50"
+PEN = {"name": "Pen", "quantity": 2, "amount": 4}
+ORDER = {
+    "number": "A-17",
+    "placed": None,
+    "buyer": {"name": "ACME", "city": "Lyon"},
+    "currency": "EUR",
+    "items": [PEN],
+    "total": Decimal("9.50"),
+}
+OTHER_READING = {
+    "number": "A-71",
+    "currency": Entry(State.AMBIGUOUS, note="No currency for the ink"),
+    "items": [PEN | {"amount": 2}, {"name": "Ink", "quantity": 1, "amount": Decimal("5.50")}],
+}
+
+
+@pytest.fixture
+def project(db):
+    return cast.new_project(starter("order").schema)
+
+
+@pytest.fixture
+def pages(project, first, second, manager):
+    """Each page's path, and a key to press there for a state that the path alone does not show."""
+    accounts.add_user(manager.user.name, is_administrator=True)
+    cast.upload(
+        project, "documents", [{"id": f"d{n}", "text": TEXT, "family": "a"} for n in range(6)]
+    )
+    wrong, broken, disputed, half_done, *_rest = project.documents.order_by("pk")
+    for reading in ({}, {}, OTHER_READING):
+        cast.answer(first, **ORDER)
+        cast.answer(second, **ORDER | reading)
+    cast.answer(manager, **ORDER)
+    cast.answer(first, **ORDER)
+    blind_to = cast.answer(first, **ORDER).document
+    outputs = [
+        {"id": wrong.key, "output": ORDER | {"total": 4}},
+        {"id": broken.key, "output": "{,"},
+    ]
+    run = cast.upload(project, "outputs", outputs, manager, run="Made up").run_id
+    with pytest.raises(InputError):
+        cast.upload(project, "documents", [{"id": "no text"}], manager)
+    running.run(exporting.request(manager, exporting.Kind.GOLD).pk)
+    seat = f"annotate/{manager.seats.get(document=half_done).pk}/"
+    in_project = [
+        *("", "contract/", "agreement/", "settings/", "answers/", "documents/", "runs/", "team/"),
+        *("adjudicate/", f"documents/{disputed.pk}/", f"documents/{blind_to.pk}/", "nowhere/"),
+        *(f"runs/{run}/", f"runs/{run}/verdicts/", "data/", "data/upload/outputs/", seat),
+        *(f"runs/{run}/verdicts/{document.pk}/" for document in (wrong, broken)),
+        *(f"data/jobs/{job.pk}/" for job in manager.jobs.all()),
+    ]
+    assignment.claim_next(manager)
+    paths = ["/", "/new/", "/sign-in/", f"/join/{accounts.invite(manager, Role.REVIEWER)}/"]
+    states = [("annotate/", key) for key in ("a", "Control+Enter", "Alt+g", "Alt+k", "Escape ?")]
+    return [
+        *((path, "") for path in paths),
+        *((f"/p/acme/{path}", keys) for path, keys in [*((p, "") for p in in_project), *states]),
+    ]
+
+
+def route_names(patterns):
+    for pattern in patterns:
+        yield from (
+            route_names(pattern.url_patterns)
+            if hasattr(pattern, "url_patterns")
+            else [pattern.name]
+        )
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"color_scheme": "light"},
+        {"color_scheme": "dark", "locale": "es-PE", "viewport": {"width": 768, "height": 1024}},
+    ],
+    ids=["light", "dark, Spanish, tablet"],
+)
+def test_no_page_has_a_serious_fault_or_scrolls_sideways(visit, manager, pages, options):
+    page, axe, faults, seen = visit(manager, **options), Axe(), [], set()
+    tags = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa", "best-practice"]
+    for path, keys in pages:
+        page.goto(path)
+        for key in keys.split():
+            page.keyboard.press(key)
+        page.wait_for_function("() => !document.querySelector('.htmx-request')")
+        result = axe.run(page, options={"runOnly": tags, "resultTypes": ["violations"]}).response
+        faults += [
+            f"{path} {keys}: {found['id']} {found['nodes'][0]['html'][:120]}"
+            for found in result["violations"]
+            if found["impact"] in ("serious", "critical")
+        ]
+        if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
+            faults.append(f"{path} {keys}: scrolls sideways")
+        if "nowhere" not in path:
+            seen |= {resolve(p).url_name for p in (path, page.evaluate("location.pathname"))}
+
+    assert faults == []
+    assert set(route_names(get_resolver().url_patterns)) - seen == NOT_PAGES
