@@ -39,6 +39,14 @@ document.addEventListener("keydown", (event) => {
   show(at + (event.shiftKey ? -1 : 1), event.target.value);
 });
 
+// The document can be paged through without leaving the field.
+document.addEventListener("keydown", (event) => {
+  const direction = { PageDown: 1, PageUp: -1 }[event.key];
+  if (!direction || event.ctrlKey || !event.target.closest("[data-contract-form]")) return;
+  event.preventDefault();
+  viewer().element.scrollTop += direction * 0.85 * viewer().element.clientHeight;
+});
+
 document.addEventListener(
   "scroll",
   ({ target }) => {

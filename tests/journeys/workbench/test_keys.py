@@ -132,3 +132,14 @@ def test_holding_enter_down_does_not_run_on_to_submit(bench, first):
 
     expect(screen.page.get_by_role("button", name="Submit")).to_be_focused()
     assert not Answer.objects.exists()
+
+
+def test_page_down_scrolls_the_document_and_keeps_the_field(bench, project, first):
+    cast.add_documents(project, "ACME item\n" * 45 + "The total")
+    for _earlier in range(2):
+        cast.answer(first, city=None, kind="board", urgent=False)
+    screen = bench(first)
+    screen.keys("PageDown")
+
+    assert screen.page.get_by_role("region", name="Document").evaluate("e => e.scrollTop") > 0
+    expect(screen.input("city")).to_be_focused()
