@@ -44,7 +44,7 @@ def add_user(
     project: Annotated[str | None, Option(metavar="SLUG", help="A project to join.")] = None,
     role: Annotated[
         Literal["annotator", "reviewer", "manager"] | None,
-        Option(help="The role in that project; annotator by default."),
+        Option(help="The role in that project. A newcomer is an annotator by default."),
     ] = None,
     password_stdin: Annotated[
         bool, Option("--password-stdin", help="Read the password from standard input.")
@@ -60,14 +60,25 @@ def add_user(
     from annotate.models import Role
     from annotate.workflow import accounts, projects
 
+    joined = projects.named(project) if project else None
+    present = accounts.role_of(name, joined) if joined else None
+    given = Role(role or (Role.MANAGER if administrator else present) or Role.ANNOTATOR)
     user = accounts.add_user(
         name,
-        password=sys.stdin.readline().rstrip("\r\n") if password_stdin else None,
-        project=projects.named(project) if project else None,
-        role=Role(role or Role.ANNOTATOR),
+        password=_read_password() if password_stdin else None,
+        project=joined,
+        role=given,
         is_administrator=administrator,
     )
-    place = f", as {role or Role.ANNOTATOR} in {project}" if project else ""
+    place = f", as {given} in {project}" if project else ""
     terminal.say(f"{user.name} has an account{place}.")
     if not user.has_usable_password():
         terminal.note("It cannot sign in until you run this again with --password-stdin.")
+
+
+def _read_password() -> str:
+    """A password that a browser could not send would lock its owner out."""
+    line = sys.stdin.buffer.readline().decode("utf-8-sig", "replace").rstrip("\r\n")
+    if "\0" in line or "\ufffd" in line:
+        raise InputError("The password on standard input is not UTF-8 text.")
+    return line

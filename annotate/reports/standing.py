@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from annotate.models import Decision, Document, Gold, Reference, Seat
 from annotate.reports.records import Record, entries_by_author, same_json
-from extraction.answers import Entries, Entry, consensus, entries_agree
+from extraction.answers import Entries, Entry, consensus, entries_agree, violations
 from extraction.contract.fields import Field
 
 Stage = Document.Stage
@@ -59,8 +59,17 @@ def fields_of(record: Record) -> list[Field]:
     """The contract's fields, then any that an open contract let someone add."""
     contract = record.version.contract
     statements = (*record.counted, *record.references[-1:], *record.decisions[-1:])
-    named = (name for said in statements for name in record.version.unpack(said.entries))
-    undeclared = dict.fromkeys(name for name in named if name not in contract.root.children)
+    undeclared = {
+        name: entry
+        for said in statements
+        for name, entry in record.version.unpack(said.entries).items()
+        if name not in contract.root.children
+    }
+    if undeclared:
+        # A faulty reference can name a field that no answer may have, not even as absent.
+        for found in violations(contract, undeclared):
+            if found.cause == "extra_field" and len(found.location) == 1:
+                undeclared.pop(str(found.location[0]), None)
     return [*contract.fields, *map(contract.root.child, undeclared)]
 
 

@@ -61,6 +61,11 @@ def add_user(
     return user
 
 
+def role_of(name: str, project: Project) -> Role | None:
+    member = project.members.filter(user__name=clean_name(name), is_active=True).first()
+    return Role(member.role) if member else None
+
+
 def set_role(project: Project, user: User, role: Role) -> Membership:
     with writing():
         lock_project(project)

@@ -1,12 +1,15 @@
 """What an import was asked to do, and what came of it."""
 
+import os
+import re
 import uuid
 from collections.abc import Iterable
 from pathlib import Path
+from urllib.parse import quote, unquote_to_bytes
 
 from django.conf import settings
 from django.utils.translation import gettext as _
-from pydantic import BaseModel
+from pydantic import BaseModel, field_serializer, field_validator
 
 from annotate.models import Batch, Job, Membership, Project, Run
 from annotate.workflow import jobs
@@ -26,6 +29,16 @@ class ImportRequest(BaseModel):
     run: str = ""
     scope: Run.Scope = Run.Scope.ALL
     repair: bool = False
+
+    # A path is bytes, which need not be UTF-8, so it is stored percent-encoded.
+    @field_serializer("path", when_used="json")
+    def _quoted(self, path: Path) -> str:
+        return quote(os.fsencode(path))
+
+    @field_validator("path", mode="before")
+    @classmethod
+    def _unquoted(cls, path: Path | str) -> Path:
+        return Path(os.fsdecode(unquote_to_bytes(path))) if isinstance(path, str) else path
 
 
 class ImportSummary(BaseModel):
@@ -50,6 +63,8 @@ def keep_upload(chunks: Iterable[bytes]) -> Path:
 
 
 def queue(project: Project, requester: Membership | None, request: ImportRequest) -> Job:
+    if re.search(r"[\ud800-\udfff]", "".join(request.renames)):
+        raise InputError(_("A rename has bytes that are not UTF-8 text."))
     parse_renames(request.renames, project.contract)
     if request.kind == Batch.Kind.OUTPUTS:
         name = request.run = request.run.strip()

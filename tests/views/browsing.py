@@ -1,0 +1,36 @@
+"""Use the site as a signed-in person would, without a browser."""
+
+from contextlib import suppress
+
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.test import Client
+from django.urls import reverse
+
+from annotate import tasks
+from annotate.workflow import running
+from extraction.errors import InputError
+
+
+def client_of(member):
+    client = Client()
+    if member:
+        client.force_login(member.user)
+    return client
+
+
+def url(member, route, *arguments):
+    return reverse(route, args=[member.project.slug, *arguments])
+
+
+def file(content, name="file.jsonl"):
+    return SimpleUploadedFile(name, content.encode() if isinstance(content, str) else content)
+
+
+def run_jobs_at_once(monkeypatch):
+    """A worker in another thread could not see a test's uncommitted rows."""
+
+    def dispatch(job):
+        with suppress(InputError):
+            running.run(job.pk)
+
+    monkeypatch.setattr(tasks, "dispatch", dispatch)

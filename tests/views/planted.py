@@ -1,0 +1,98 @@
+"""A project with a value planted wherever one could leak from. Each says who may see it."""
+
+import re
+from contextlib import suppress
+
+from annotate.models import Invitation, Role
+from annotate.workflow import (
+    accounts,
+    adjudication,
+    answering,
+    drafts,
+    exporting,
+    reviewing,
+    running,
+)
+from annotate.workflow.assignment import claim_next
+from extraction.errors import InputError
+from tests import cast
+from tests.workflow.acting import add_run, city, queue_import, reply
+
+MEMBERS = {"name", "guidelines", "opentext", "disputedtext"}
+REVIEWERS = {"goldtext", "untouchedtext", "answer", "note", "gold", "ruling", "output", "reason"}
+MANAGERS = {"fault"}
+# On the document that the annotator, the reviewer and the manager may all still answer.
+AFTER_LOOKING = {"openanswer", "opennote", "openskip"}
+
+
+def planted(name):
+    return f"Planted{name}Here"
+
+
+def found_in(text):
+    # A page marks the letters in which two values differ, so tags are ignored too.
+    return set(re.findall(r"planted([a-z]+?)here", (text + re.sub(r"<[^>]*>", "", text)).lower()))
+
+
+def plant(visitors):
+    """Returns the ids that routes need. `visitors` are the annotator, reviewer and manager."""
+    annotator, _reviewer, manager = visitors
+    project = manager.project
+    author, typist, skipper = (cast.join(project, f"Doe {number}") for number in range(3))
+    insider = cast.join(project, "Jane Roe", Role.MANAGER)
+
+    project.overlap = 2
+    disputed, gold = cast.add_documents(project, planted("disputedtext"), planted("goldtext"))
+    cast.upload(project, "references", [city(gold.key, "Lima")])
+    answering.submit(
+        claim_next(author), cast.entries(meeting_city=planted("answer")), planted("note")
+    )
+    own_disputed_seat = cast.answer(annotator, meeting_city="Lyon")
+    ruled = cast.entries(meeting_city=planted("gold"))
+    adjudication.settle(insider, gold, cast.record_of(gold).mark, ruled, note=planted("ruling"))
+
+    project.overlap = 5
+    project.save()
+    (open_document,) = cast.add_documents(project, planted("opentext"))
+    other_seat, skipped_seat = claim_next(author), claim_next(skipper)
+    hidden = cast.entries(meeting_city=planted("openanswer"))
+    answering.submit(other_seat, hidden, planted("opennote"))
+    answering.skip(skipped_seat, planted("openskip"))
+    drafted_seat = claim_next(typist)
+    drafts.save(drafted_seat, drafts.Tab("tab", 0, 1), {"f1": [planted("draft")]})
+    own_seats = {member.pk: claim_next(member).pk for member in visitors}
+    # One more for the annotator to move on to, and one that they are never given.
+    _next, untouched = cast.add_documents(project, "Text", planted("untouchedtext"))
+
+    outputs = {open_document.key: "openoutput", gold.key: "output"}
+    run = add_run(project, [reply(key, planted(name)) for key, name in outputs.items()])
+    shown = run.verdicts.get().mark
+    reviewing.review(insider, run, gold, "overruled", shown=shown, reason=planted("reason"))
+
+    export = exporting.request(insider, exporting.Kind.ANNOTATIONS, give_up_blindness=True)
+    running.run(export.pk)
+    own_job = queue_import(project, "references", [city(planted("fault"), "Lima")], manager)
+    with suppress(InputError):
+        running.run(own_job.pk)
+    used_token = accounts.invite(insider, Role.MANAGER)
+    accounts.sign_up(accounts.invitation_for(used_token), "Baby Roe", cast.PASSWORD)
+    accounts.invite(insider, Role.MANAGER)
+    return {
+        "own_seats": own_seats,
+        "own_seat": own_seats[annotator.pk],
+        "own_disputed_seat": own_disputed_seat.pk,
+        "other_seat": other_seat.pk,
+        "drafted_seat": drafted_seat.pk,
+        "skipped_seat": skipped_seat.pk,
+        "open": open_document.pk,
+        "disputed": disputed.pk,
+        "gold": gold.pk,
+        "untouched": untouched.pk,
+        "run": run.pk,
+        "shown": shown,
+        "own_job": own_job.pk,
+        "other_export": export.pk,
+        "used_token": used_token,
+        "invitation": Invitation.objects.latest("pk").pk,
+        "member": annotator.pk,
+    }

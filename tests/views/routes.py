@@ -1,0 +1,78 @@
+"""Every route, with who may use it and what to send it. A new route needs one line here.
+
+`{names}` in the arguments and the posted form stand for the ids in `planted.plant`.
+"""
+
+from dataclasses import dataclass, field
+
+ANYONE, SIGNED_IN, ADMINISTRATOR = "anyone", "signed in", "administrator"
+ANNOTATOR, REVIEWER, MANAGER = "annotator", "reviewer", "manager"
+
+
+@dataclass(frozen=True)
+class Route:
+    least: str
+    # One set of arguments for each visit, after the project's slug, separated by spaces.
+    visits: tuple[str, ...] = ("",)
+    posts: tuple[dict[str, str], ...] = field(default=({},))
+    # Posting to it is how a person agrees to stop being blind.
+    ends_blindness: bool = False
+
+    @property
+    def is_in_project(self):
+        return self.least in (ANNOTATOR, REVIEWER, MANAGER)
+
+
+_SEATS = "{own_seat}", "{own_disputed_seat}", "{other_seat}", "{drafted_seat}", "{skipped_seat}"
+_DOCUMENTS = "{open}", "{disputed}", "{gold}", "{untouched}"
+_JOBS = "{own_job}", "{other_export}"
+_ON_ALL = {"all_matching": "on", "text": "Again"}
+
+ROUTES = {
+    "projects": Route(SIGNED_IN),
+    "new-project": Route(ADMINISTRATOR, posts=({"name": "A", "starter": "order", "overlap": "2"},)),
+    "sign-in": Route(ANYONE),
+    "demo-sign-in": Route(ANYONE, posts=({"name": "Mary Major"},)),
+    "sign-out": Route(SIGNED_IN),
+    "language": Route(ANYONE, posts=({"language": "en", "next": "/p/acme/"},)),
+    "join": Route(ANYONE, ("{used_token}",), ({"name": "A", "password": "not-a-real-one"},)),
+    "home": Route(ANNOTATOR),
+    "contract": Route(ANNOTATOR),
+    "contract-file": Route(ANNOTATOR),
+    "annotate": Route(ANNOTATOR),
+    "seat": Route(ANNOTATOR, _SEATS, ({"f1": "Lima"},)),
+    "draft": Route(ANNOTATOR, _SEATS, ({"f1": "Li"},)),
+    "skip": Route(ANNOTATOR, _SEATS, ({"reason": "Torn"},)),
+    "answers": Route(ANNOTATOR),
+    "agreement": Route(REVIEWER),
+    "adjudicate-next": Route(REVIEWER),
+    "adjudicate": Route(REVIEWER, _DOCUMENTS, ({"mark": "2.0.0", "f1.pick": "0"},)),
+    "documents": Route(REVIEWER),
+    "bulk": Route(
+        REVIEWER,
+        posts=(
+            {"action": "send_back"} | _ON_ALL,
+            {"action": "reopen", "documents": "{gold}", "text": "Again"},
+            {"action": "test", "documents": "{open}"},
+        ),
+    ),
+    "document": Route(REVIEWER, _DOCUMENTS),
+    "look": Route(REVIEWER, ("{open}",), ends_blindness=True),
+    "runs": Route(REVIEWER),
+    "run": Route(REVIEWER, ("{run}",)),
+    "verdicts": Route(REVIEWER, ("{run}",)),
+    "review": Route(
+        REVIEWER, ("{run} {open}", "{run} {gold}"), ({"kind": "confirmed", "shown": "{shown}"},)
+    ),
+    "settings": Route(MANAGER, posts=({"name": "A", "overlap": "1"},)),
+    "data": Route(MANAGER),
+    "upload": Route(MANAGER, ("documents", "outputs")),
+    "export": Route(MANAGER, ("gold", "annotations", "documents")),
+    "job": Route(MANAGER, _JOBS),
+    "valid-lines": Route(MANAGER, _JOBS),
+    "download": Route(MANAGER, _JOBS),
+    "team": Route(MANAGER),
+    "invite": Route(MANAGER, posts=({"role": "manager"},)),
+    "withdraw": Route(MANAGER, ("{invitation}",)),
+    "role": Route(MANAGER, ("{member}",), ({"role": "manager"},)),
+}

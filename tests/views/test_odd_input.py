@@ -1,0 +1,153 @@
+"""Whatever is typed in a form or the address bar, the answer is a page and never a 500."""
+
+import pytest
+from django.urls import reverse
+
+from annotate.models import Role
+from annotate.workflow import accounts, adjudication, answering, reviewing
+from annotate.workflow.assignment import claim_next
+from extraction.answers import Entry, State
+from tests import cast
+from tests.views.browsing import client_of, file, run_jobs_at_once, url
+from tests.workflow.acting import add_run, city, reply
+
+MARKUP = "<img src=x>\"'"
+ODD = {"nul": "a\0b", "huge": "9" * 5000, "big": "9" * 30, "unicode": "²\u202e\U0001f600İ%_\\"}
+each_oddity = pytest.mark.parametrize("odd", ODD.values(), ids=ODD)
+
+
+@pytest.fixture(autouse=True)
+def _jobs(monkeypatch):
+    run_jobs_at_once(monkeypatch)
+
+
+@pytest.fixture
+def run(project, document):
+    cast.upload(project, "references", [city("d1", "Lyon")])
+    return add_run(project, [reply("d1", "Paris")])
+
+
+@each_oddity
+def test_odd_filters(document, run, manager, odd):
+    client = client_of(manager)
+    verdicts = "result", "cause", "field", "family", "check", "review", "page"
+    filters = {
+        url(manager, "documents"): ("search", "stage", "family", "split", "field", "page"),
+        url(manager, "answers"): ("search", "page"),
+        url(manager, "verdicts", run.pk): verdicts,
+        url(manager, "review", run.pk, document.pk): ("field", "family"),
+    }
+    for path, names in filters.items():
+        for name in names:
+            assert client.get(path, {name: odd}).status_code == 200, (path, name)
+
+
+@each_oddity
+def test_odd_values_in_forms(project, document, run, first, manager, odd):
+    (other,) = cast.add_documents(project, "Lima")
+    seat, shown = claim_next(manager), run.verdicts.get().mark
+    token = accounts.invite(manager, Role.ANNOTATOR)
+    settings = "name", "overlap", "idle_minutes", "reliable_alpha", "tentative_alpha"
+    typed = dict.fromkeys(["f1", "f1.evidence", "f1.note", "note", "tab-id", "tab-revision"], odd)
+    decided = {"mark": "0.1.0", "f1.pick": "other", "f1": odd, "note": odd}
+    posts = [
+        (url(manager, "draft", seat.pk), typed),
+        (url(manager, "seat", seat.pk), typed),
+        (url(manager, "skip", seat.pk), {"reason": odd}),
+        (url(manager, "settings"), dict.fromkeys(settings, odd)),
+        (url(manager, "invite"), {"role": odd}),
+        (url(manager, "role", first.pk), {"role": odd}),
+        (url(manager, "bulk"), {"action": "family", "documents": other.pk, "text": odd}),
+        (url(manager, "adjudicate", document.pk), decided),
+        (url(manager, "review", run.pk, document.pk), {"kind": odd, "shown": shown}),
+        (reverse("language"), {"language": odd, "next": odd}),
+    ]
+    for path, form in posts:
+        status = client_of(manager).post(path, form, follow=True).status_code
+        assert status in (200, 404, 409), path
+    for path in reverse("sign-in"), reverse("join", args=[token]):
+        form = {"name": odd, "username": odd, "password": odd, "next": odd}
+        assert client_of(None).post(path, form, follow=True).status_code == 200, path
+
+
+@pytest.mark.parametrize("number", ["0", "9" * 19, "9" * 5000], ids=["zero", "big", "huge"])
+def test_ids_that_name_nothing_are_not_found(run, manager, number):
+    client = client_of(manager)
+    pages = "annotate", "adjudicate", "documents", "runs", f"runs/{run.pk}/verdicts", "data/jobs"
+    for page in pages:
+        assert client.get(f"/p/acme/{page}/{number}/").status_code == 404, page
+    assert client.post(f"/p/acme/team/{number}/role/").status_code == 404
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"overlap": 6}, "less than or equal to 5"),
+        ({"reliable_alpha": "nan"}, "Enter a number"),
+        ({"tentative_alpha": 0.9}, "cannot be above the reliable one"),
+    ],
+)
+def test_refused_settings_say_why_and_change_nothing(project, manager, change, message):
+    form = {"name": "New", "overlap": 2, "idle_minutes": 5}
+    form |= {"reliable_alpha": 0.8, "tentative_alpha": 0.6} | change
+
+    assert message in client_of(manager).post(url(manager, "settings"), form).text
+    project.refresh_from_db()
+    assert project.name != "New"
+
+
+def test_markup_in_any_name_or_value_is_shown_as_text(db):
+    texts = {"title": MARKUP, "description": MARKUP}
+    field = {"type": "string", "x-catalogue": [MARKUP]} | texts
+    checks = {"x-checks": [{"name": MARKUP, "assert": "1 > 2"}]}
+    project = cast.new_project({"type": "object", "properties": {MARKUP: field}} | texts | checks)
+    manager = cast.join(project, MARKUP, Role.MANAGER)
+    first, second = (cast.join(project, f"{MARKUP} {number}") for number in range(2))
+    lines = [{"id": f"{MARKUP}{n}", "text": MARKUP, "family": MARKUP} for n in range(3)]
+    cast.upload(project, "documents", lines)
+    disputed, gold, returned = project.documents.order_by("pk")
+    cast.upload(project, "references", [{"id": gold.key, "answer": {MARKUP: MARKUP}}])
+    for member, entry in (first, Entry.of(MARKUP)), (second, Entry(State.UNLISTED, note=MARKUP)):
+        answering.submit(claim_next(member), {MARKUP: entry}, MARKUP)
+    seat = cast.answer(first, **{MARKUP: MARKUP})
+    answering.skip(claim_next(second), MARKUP)
+    adjudication.send_back(manager, returned, cast.record_of(returned).mark, MARKUP)
+    run = add_run(project, [{"id": gold.key, "output": {MARKUP: f"a {MARKUP}"}}], MARKUP)
+    reviewing.review(manager, run, gold, "overruled", shown=run.verdicts.get().mark, reason=MARKUP)
+    refused = file(cast.as_json({"id": MARKUP, "answer": {f"a{MARKUP}": 1}}), f"{MARKUP}.jsonl")
+    client_of(manager).post(url(manager, "upload", "references"), {"file": refused})
+
+    plain = "home", "contract", "agreement", "settings", "documents", "runs", "data", "team"
+    visits = [
+        (None, reverse("join", args=[accounts.invite(manager, Role.ANNOTATOR)])),
+        (first, url(first, "seat", seat.pk)),
+        (second, url(second, "answers")),
+        (manager, reverse("projects")),
+        *((manager, url(manager, route)) for route in plain),
+        *((manager, url(manager, "document", each.pk)) for each in (disputed, gold, returned)),
+        (manager, url(manager, "adjudicate", disputed.pk)),
+        (manager, url(manager, "run", run.pk)),
+        (manager, url(manager, "verdicts", run.pk)),
+        (manager, url(manager, "review", run.pk, gold.pk)),
+        (manager, url(manager, "upload", "references")),
+        (manager, url(manager, "job", manager.jobs.get().pk)),
+    ]
+    for member, path in visits:
+        response = client_of(member).get(path)
+        assert response.status_code == 200, path
+        assert "&lt;img src=x&gt;" in response.text, path
+        assert "<img src=x" not in response.text, path
+        assert "&gt;\"'" not in response.text, path
+
+
+@pytest.mark.parametrize("depth", [5, 199, 200])
+def test_a_deeply_nested_answer_is_refused_or_can_be_read_back(db, depth):
+    project = cast.new_project({"type": "object", "properties": {"it": {}}})
+    cast.add_documents(project, "Text")
+    first = cast.join(project, "John Doe")
+    client, path = client_of(first), url(first, "seat", claim_next(first).pk)
+
+    client.post(path, {"f1": "[" * depth + "1" + "]" * depth})
+
+    assert client.get(path).status_code == 200
+    assert depth > 5 or first.answers.exists()
