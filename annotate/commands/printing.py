@@ -64,6 +64,25 @@ def print_agreement(report: AgreementReport) -> None:
             )
         )
     _table(rows, _("Field"), _("Status"), _("Agreed"), _("Alpha"), _interval_heading(), _("Kappa"))
+    _table(
+        (
+            (
+                field.path,
+                _of(agreed.passed, agreed.of),
+                _of(whole.passed, whole.of),
+                f"{_figure(field.item_f1)} ({_of(matched.passed, matched.of)})",
+            )
+            for field in report.worst_first
+            if field.n
+            and (agreed := field.agreed_items)
+            and (whole := field.whole_list)
+            and (matched := field.matched_items)
+        ),
+        _("Field"),
+        _("Items agreed"),
+        _("Whole lists agreed"),
+        _("Item F1"),
+    )
     for field in report.worst_first:
         say(f"{field.path}: {field.reason}")
 

@@ -1,28 +1,73 @@
 """Agreement on every field, and the task's status."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from extraction.agreement.rows import Row, rows_of, said_of, units_by_part
 from extraction.agreement.status import Figures, Status, Thresholds
-from extraction.agreement.tally import FieldTally
+from extraction.agreement.tally import FieldTally, ListTally
 from extraction.answers import Entries
 from extraction.contract.contract import Contract
 from extraction.jsontext import Json
-from extraction.language import _
-from extraction.statistics import rounded
+from extraction.language import N_, _
+from extraction.statistics import Rate, rounded
+
+_OF_DOCUMENTS = {
+    Status.ILL_DEFINED: N_(
+        "Annotators disagreed on %(disputed)d of %(n)d documents, "
+        "too often to be slips: they read the field differently."
+    ),
+    Status.AT_RISK: N_(
+        "Annotators disagreed on %(disputed)d of %(n)d documents, more than a reliable "
+        "field allows. Read those cases before annotating more."
+    ),
+    Status.RELIABLE: N_(
+        "Annotators disagreed on %(disputed)d of %(n)d documents, few enough to rely on the field."
+    ),
+}
+_OF_ITEMS = {
+    Status.ILL_DEFINED: N_(
+        "Across %(n)d documents, annotators disagreed on %(disputed)d of the %(items)d items that "
+        "anyone filled in, too often to be slips: they read the field differently."
+    ),
+    Status.AT_RISK: N_(
+        "Across %(n)d documents, annotators disagreed on %(disputed)d of the %(items)d items that "
+        "anyone filled in, more than a reliable field allows. Read those cases before annotating "
+        "more."
+    ),
+    Status.RELIABLE: N_(
+        "Across %(n)d documents, annotators disagreed on %(disputed)d of the %(items)d items that "
+        "anyone filled in, few enough to rely on the field."
+    ),
+}
 
 
 @dataclass(frozen=True)
 class FieldAgreement:
+    """One row: a field with no parts, however deep it lies."""
+
     path: str
     label: str
     thresholds: Thresholds
     # None when no document has two answers for the field.
     figures: Figures | None = None
     kappa: float | None = None
+    # These three count documents, in a list too.
     marked: int = 0
     disputed_presence: int = 0
     disputed_value: int = 0
+    # The top-level field that the row belongs to.
+    name: str = ""
+    # The rest are for rows within a list. Documents on which the nearest list is wholly the same:
+    whole_list: Rate | None = None
+    # Over every two annotators, the items of that list that the other gave too.
+    matched_items: Rate | None = None
+    # Of the paired items in which anyone filled in this row, those agreed.
+    agreed_items: Rate | None = None
+
+    @property
+    def item_f1(self) -> float | None:
+        return self.matched_items.share if self.matched_items else None
 
     @property
     def n(self) -> int:
@@ -40,30 +85,17 @@ class FieldAgreement:
     def reason(self) -> str:
         if self.figures is None:
             return _("No document has two answers for this field yet.")
-        counts = {"n": self.n, "marked": self.marked, "disputed": self.disputed}
         if self.figures.is_often_marked(self.thresholds):
-            sentence = _(
+            return _(
                 "%(marked)d of %(n)d documents were marked ambiguous or unlisted: "
                 "the contract has no single answer for them."
-            )
-        elif self.status is Status.ILL_DEFINED:
-            sentence = _(
-                "Annotators disagreed on %(disputed)d of %(n)d documents, "
-                "too often to be slips: they read the field differently."
-            )
-        elif self.status is Status.AT_RISK:
-            sentence = _(
-                "Annotators disagreed on %(disputed)d of %(n)d documents, more than a reliable "
-                "field allows. Read those cases before annotating more."
-            )
-        elif self.status is Status.RELIABLE:
-            sentence = _(
-                "Annotators disagreed on %(disputed)d of %(n)d documents, "
-                "few enough to rely on the field."
-            )
-        else:
+            ) % {"n": self.n, "marked": self.marked}
+        status = self.figures.status(self.thresholds)
+        if status is Status.UNDECIDED:
             return self._why_undecided(self.figures)
-        return sentence % counts
+        if items := self.agreed_items:
+            return _(_OF_ITEMS[status]) % {"n": self.n, "disputed": items.failed, "items": items.of}
+        return _(_OF_DOCUMENTS[status]) % {"n": self.n, "disputed": self.disputed}
 
     def _why_undecided(self, figures: Figures) -> str:
         why = _("Too few documents to tell.")
@@ -89,7 +121,17 @@ class FieldAgreement:
             "disputed_presence": self.disputed_presence,
             "disputed_value": self.disputed_value,
             "marked": self.marked,
+            "name": self.name,
+            "whole_list": self.whole_list.to_dict() if self.whole_list else None,
+            "item_f1": rounded(self.item_f1),
+            "matched_items": _counts(self.matched_items),
+            "agreed_items": _counts(self.agreed_items),
         }
+
+
+def _counts(items: Rate | None) -> dict[str, Json] | None:
+    # The items of one document are not independent, so they get no interval.
+    return {"passed": items.passed, "of": items.of} if items else None
 
 
 @dataclass(frozen=True)
@@ -119,19 +161,35 @@ def measure_agreement(
     contract: Contract, documents: Iterable[Mapping[str, Entries]], thresholds: Thresholds
 ) -> AgreementReport:
     """Each document is its blind answers, by annotator."""
-    tallies = [FieldTally(field) for field in contract.fields]
+    rows = rows_of(contract)
+    tallies = {row.field: FieldTally(row.field) for row in rows}
+    lists = {field: ListTally(field) for row in rows if (field := row.nearest_list)}
     doubly_answered = 0
     for answers in documents:
         doubly_answered += len(answers) > 1
-        for tally in tallies:
-            name = tally.field.name
-            tally.add({who: said[name] for who, said in answers.items() if name in said})
-    return AgreementReport(doubly_answered, tuple(_summary(t, thresholds) for t in tallies))
+        for field in contract.fields:
+            said = said_of(field, answers)
+            if len(said) < 2:
+                continue
+            by_part = units_by_part(field, [said])
+            for part, units in by_part.items():
+                if part in tallies:
+                    tallies[part].add(*units)
+                elif part in lists:
+                    lists[part].add(units, by_part[part.element])
+    summaries = []
+    for row in rows:
+        summary = _summary(row, tallies[row.field], thresholds)
+        if around := row.nearest_list:
+            summary = _with_items(summary, tallies[row.field], lists[around])
+        summaries.append(summary)
+    return AgreementReport(doubly_answered, tuple(summaries))
 
 
-def _summary(tally: FieldTally, thresholds: Thresholds) -> FieldAgreement:
+def _summary(row: Row, tally: FieldTally, thresholds: Thresholds) -> FieldAgreement:
+    unmeasured = FieldAgreement(row.field.path, row.label, thresholds, name=row.name)
     if not tally.documents:
-        return FieldAgreement(tally.field.path, tally.field.label, thresholds)
+        return unmeasured
     figures = Figures(
         n=tally.documents,
         observed_disagreement=tally.observed_disagreement,
@@ -140,13 +198,21 @@ def _summary(tally: FieldTally, thresholds: Thresholds) -> FieldAgreement:
         share_with_value=tally.documents_with_value / tally.documents,
         share_marked=tally.marked / tally.documents,
     )
-    return FieldAgreement(
-        tally.field.path,
-        tally.field.label,
-        thresholds,
-        figures,
-        tally.kappa(),
-        tally.marked,
-        tally.disputed_presence,
-        tally.disputed_value,
+    return replace(
+        unmeasured,
+        figures=figures,
+        kappa=tally.kappa(),
+        marked=tally.marked,
+        disputed_presence=tally.disputed_presence,
+        disputed_value=tally.disputed_value,
+    )
+
+
+def _with_items(summary: FieldAgreement, tally: FieldTally, around: ListTally) -> FieldAgreement:
+    filled = tally.units_with_value
+    return replace(
+        summary,
+        whole_list=around.whole,
+        matched_items=around.matched,
+        agreed_items=Rate(filled - tally.disputed_units, filled),
     )

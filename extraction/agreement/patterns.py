@@ -1,0 +1,220 @@
+"""A row's disagreements, gathered into patterns that each have a remedy."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
+
+from extraction.agreement.disputes import PatternKind, Sorter, unequal_values
+from extraction.agreement.dissent import Dissent, lone_dissenters
+from extraction.agreement.rows import Row, Unit, find_row
+from extraction.answers import Entries, Entry, State
+from extraction.contract.contract import Contract
+from extraction.contract.fields import Field
+from extraction.equality import normalised
+from extraction.jsontext import Json, dumps, loads
+from extraction.language import N_, _
+
+__all__ = ["Case", "Example", "Pattern", "PatternKind", "explain", "find_field"]
+
+_MOST_EXAMPLES = 5
+_MOST_LISTED = 20
+_MOST_COUNTED = 10_000
+
+_Key = TypeVar("_Key")
+
+_WORDING = {
+    PatternKind.SEVERAL_VALUES: (
+        N_("More than one possible answer"),
+        N_(
+            "Annotators chose different values that are both in the document, or marked the "
+            "field ambiguous. The contract does not say which one is meant."
+        ),
+    ),
+    PatternKind.PRESENCE: (
+        N_("Absent or not"),
+        N_("One annotator gave a value where another found none."),
+    ),
+    PatternKind.SPELLING: (
+        N_("Spelling or format"),
+        N_("Annotators seem to mean the same value, but wrote it differently."),
+    ),
+    PatternKind.UNLISTED: (
+        N_("Unlisted values"),
+        N_("Annotators had an answer that the contract has no place for."),
+    ),
+    PatternKind.CONFUSED: (
+        N_("Options confused"),
+        N_("Annotators chose different options for the same thing."),
+    ),
+    PatternKind.ONE_PERSON: (
+        N_("One person differs"),
+        N_(
+            "%(annotator)s is behind most of the differing readings, and the others agree far "
+            "more often. That points to the annotator rather than the contract."
+        ),
+    ),
+    PatternKind.OTHER: (
+        N_("Probably slips"),
+        N_("The answers differ, and at least one was not found in the document."),
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Case:
+    """One document's blind answers, by annotator."""
+
+    key: str
+    text: str
+    answers: Mapping[str, Entries]
+
+
+@dataclass(frozen=True)
+class Example:
+    key: str
+    said: dict[str, Entry]
+
+
+@dataclass(frozen=True)
+class Pattern:
+    kind: PatternKind
+    documents: int
+    examples: list[Example]
+    # Two spellings or two options, and the units in which they met.
+    pairs: list[tuple[Json, Json, int]] = field(default_factory=list)
+    # Unlisted texts and their documents. "" is an absence that the contract forbids.
+    texts: list[tuple[str, int]] = field(default_factory=list)
+    comparison: str | None = None
+    annotator: str | None = None
+
+    @property
+    def label(self) -> str:
+        return _(_WORDING[self.kind][0])
+
+    @property
+    def sentence(self) -> str:
+        return _(_WORDING[self.kind][1]) % {"annotator": self.annotator}
+
+
+def find_field(contract: Contract, path: str) -> Field | None:
+    row = find_row(contract, path)
+    return row.field if row else None
+
+
+def explain(contract: Contract, path: str, cases: Iterable[Case]) -> list[Pattern]:
+    """Largest first. A path that is no row's has none."""
+    row = find_row(contract, path)
+    if row is None:
+        return []
+    findings = _Findings(row)
+    for position, case in enumerate(cases):
+        findings.add(position, case)
+    order = list(PatternKind)
+    return sorted(findings.patterns(), key=lambda p: (-p.documents, order.index(p.kind)))
+
+
+@dataclass
+class _Pile:
+    documents: int = 0
+    # By the document's position, so that merged piles keep the earliest, once each.
+    examples: dict[int, Example] = field(default_factory=dict)
+    # As JSON text, in which `true` is not `1`.
+    options: Counter[tuple[str, str]] = field(default_factory=Counter)
+
+    def absorb(self, other: "_Pile") -> None:
+        self.documents += other.documents
+        self.examples = dict(sorted((other.examples | self.examples).items())[:_MOST_EXAMPLES])
+        self.options.update(other.options)
+
+
+class _Findings:
+    def __init__(self, row: Row) -> None:
+        self._row = row
+        self._sorter = Sorter(row)
+        self._dissent = Dissent()
+        # Whether one person stands out is known only at the end, so piles are kept by dissenter.
+        self._piles: defaultdict[tuple[PatternKind, frozenset[str]], _Pile] = defaultdict(_Pile)
+        self._options = {normalised(row.field, option): option for option in row.field.options}
+        self._uses: Counter[str] = Counter()
+        self._spellings: Counter[tuple[str, str]] = Counter()
+        self._reconciled: Counter[str] = Counter()
+        self._texts: Counter[str] = Counter()
+
+    def add(self, position: int, case: Case) -> None:
+        units = self._row.units(case.answers)
+        if not units:
+            return
+        _count(self._uses, (e.value for u in units for e in u.values() if isinstance(e.value, str)))
+        by_kind: defaultdict[PatternKind, list[Unit]] = defaultdict(list)
+        for kind, unit in self._sorter.disputes(units, case.text):
+            by_kind[kind].append(unit)
+        dissenters: frozenset[str] = frozenset()
+        # A mark is about the contract and a spelling is the same reading: neither is dissent.
+        if not any(entry.is_marked for entry in units[0].values()):
+            readings = [u for k, us in by_kind.items() if k is not PatternKind.SPELLING for u in us]
+            dissenters = lone_dissenters(self._row.field, readings)
+            self._dissent.add(list(units[0]), bool(readings), dissenters)
+        for kind, disputed in by_kind.items():
+            pile = self._piles[kind, frozenset() if kind is PatternKind.SPELLING else dissenters]
+            pile.documents += 1
+            if len(pile.examples) < _MOST_EXAMPLES:
+                pile.examples[position] = Example(case.key, disputed[0])
+            self._note(kind, disputed, pile)
+
+    def patterns(self) -> list[Pattern]:
+        outlier = self._dissent.outlier()
+        merged: defaultdict[PatternKind, _Pile] = defaultdict(_Pile)
+        for (kind, dissenters), pile in self._piles.items():
+            merged[PatternKind.ONE_PERSON if outlier in dissenters else kind].absorb(pile)
+        return [self._pattern(kind, pile, outlier) for kind, pile in merged.items()]
+
+    def _note(self, kind: PatternKind, disputed: Sequence[Unit], pile: _Pile) -> None:
+        if kind is PatternKind.UNLISTED:
+            marks = (e for e in disputed[0].values() if e.state is State.UNLISTED)
+            _count(self._texts, sorted({" ".join(entry.note.split()) for entry in marks}))
+        elif kind is PatternKind.CONFUSED:
+            for unit in disputed:
+                pairs = unequal_values(self._row.field, unit)
+                pile.options.update({_unordered(*map(self._option, pair)) for pair in pairs})
+        elif kind is PatternKind.SPELLING:
+            for unit in disputed:
+                pairs = sorted({_unordered(*p) for p in unequal_values(self._row.field, unit)})
+                _count(self._spellings, pairs)
+                fixes = (self._sorter.spellings.reconciling(*pair) for pair in pairs)
+                self._reconciled.update(set.intersection(*fixes))
+
+    def _option(self, value: Json) -> str:
+        return dumps(self._options.get(normalised(self._row.field, value), value))
+
+    def _pattern(self, kind: PatternKind, pile: _Pile, outlier: str | None) -> Pattern:
+        pattern = Pattern(kind, pile.documents, list(pile.examples.values()))
+        if kind is PatternKind.ONE_PERSON and outlier is not None:
+            # A list can put one document in several of the piles that were merged.
+            return replace(pattern, documents=self._dissent.alone[outlier], annotator=outlier)
+        if kind is PatternKind.UNLISTED:
+            return replace(pattern, texts=self._texts.most_common(_MOST_LISTED))
+        if kind is PatternKind.CONFUSED:
+            counts = sorted(pile.options.items(), key=lambda item: (-item[1], item[0]))
+            return replace(pattern, pairs=[(loads(a), loads(b), n) for (a, b), n in counts])
+        if kind is PatternKind.SPELLING:
+            pairs = [
+                (a, b, n) if self._uses[a] >= self._uses[b] else (b, a, n)
+                for (a, b), n in self._spellings.most_common(_MOST_LISTED)
+            ]
+            helpful = (name for name in self._sorter.spellings.looser if self._reconciled[name])
+            best = max(helpful, key=lambda name: self._reconciled[name], default=None)
+            return replace(pattern, pairs=pairs, comparison=best)
+        return pattern
+
+
+def _unordered(first: str, second: str) -> tuple[str, str]:
+    return min(first, second), max(first, second)
+
+
+def _count(counter: Counter[_Key], keys: Iterable[_Key]) -> None:
+    """Open vocabulary has no end, so the rarest keys are forgotten when there are too many."""
+    counter.update(keys)
+    if len(counter) > _MOST_COUNTED:
+        for key, _times in counter.most_common()[_MOST_COUNTED // 2 :]:
+            del counter[key]

@@ -1,0 +1,125 @@
+"""The rows of an agreement report, and the units that each row compares."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from extraction.answers import Entries, Entry, State
+from extraction.contract.contract import Contract
+from extraction.contract.fields import Field
+from extraction.equality import pair_items
+from extraction.jsontext import Json, dumps
+
+# What each annotator said of one thing: a field of a document, or of one item of a list.
+Unit = dict[str, Entry]
+
+
+@dataclass(frozen=True)
+class Row:
+    # From a top-level field down to a field with no parts.
+    steps: tuple[Field, ...]
+
+    @property
+    def field(self) -> Field:
+        return self.steps[-1]
+
+    @property
+    def name(self) -> str:
+        return self.steps[0].name
+
+    @property
+    def label(self) -> str:
+        named = (part for whole, part in pairwise(self.steps) if part is not whole.item)
+        return " › ".join(field.label for field in (self.steps[0], *named))
+
+    @property
+    def nearest_list(self) -> Field | None:
+        return next((field for field in reversed(self.steps) if field.item), None)
+
+    def units(self, answers: Mapping[str, Entries]) -> list[Unit]:
+        units = [said_of(self.steps[0], answers)]
+        if len(units[0]) < 2:
+            return []
+        for whole, part in pairwise(self.steps):
+            units = _units_of_part(whole, part, units)
+        return units
+
+
+def rows_of(contract: Contract) -> list[Row]:
+    return [row for field in contract.fields for row in _rows_under((field,))]
+
+
+def find_row(contract: Contract, path: str) -> Row | None:
+    return next((row for row in rows_of(contract) if row.field.path == path), None)
+
+
+def said_of(field: Field, answers: Mapping[str, Entries]) -> Unit:
+    return {who: said[field.name] for who, said in answers.items() if field.name in said}
+
+
+def units_by_part(field: Field, units: list[Unit]) -> dict[Field, list[Unit]]:
+    """The units of a field and of everything in it, pairing each list once."""
+    found = {field: units}
+    for part in field.parts:
+        found |= units_by_part(part, _units_of_part(field, part, units))
+    return found
+
+
+def _rows_under(steps: tuple[Field, ...]) -> Iterator[Row]:
+    if not steps[-1].parts:
+        yield Row(steps)
+    for part in steps[-1].parts:
+        yield from _rows_under((*steps, part))
+
+
+def _units_of_part(whole: Field, part: Field, units: list[Unit]) -> list[Unit]:
+    if part is whole.item:
+        return [item for unit in units for item in _paired_items(whole, unit)]
+    return [{who: _member(entry, part.name) for who, entry in unit.items()} for unit in units]
+
+
+def _member(entry: Entry, name: str) -> Entry:
+    if entry.is_marked or not isinstance(entry.value, dict):
+        return entry
+    return _part(entry, name, entry.value.get(name))
+
+
+def _paired_items(field: Field, unit: Unit) -> list[Unit]:
+    lists = {
+        who: entry.value if isinstance(entry.value, list) else [entry.value]
+        for who, entry in unit.items()
+        if entry.state is State.VALUE
+    }
+    if not lists:
+        return [unit]
+    lacking = {who: e if e.is_marked else Entry(State.ABSENT) for who, e in unit.items()}
+    return [
+        lacking | {who: _part(unit[who], i, lists[who][i]) for who, i in places.items()}
+        for places in _align(field, lists)
+    ]
+
+
+def _align(field: Field, lists: Mapping[str, list[Json]]) -> list[dict[str, int]]:
+    """For each item, its position in the list of each person who gave it."""
+    items: list[Json] = []
+    places: list[dict[str, int]] = []
+    # The fullest list leads. Content breaks ties, so names and arrival order change nothing.
+    for who in sorted(lists, key=lambda who: (-len(lists[who]), dumps(lists[who]))):
+        for known, theirs in pair_items(field, items, lists[who]):
+            if theirs is None:
+                continue
+            if known is None:
+                items.append(lists[who][theirs])
+                places.append({who: theirs})
+            else:
+                places[known][who] = theirs
+    return places
+
+
+def _part(entry: Entry, step: str | int, value: Json) -> Entry:
+    evidence = tuple(
+        replace(span, location=span.location[1:])
+        for span in entry.evidence
+        if span.location[:1] == (step,)
+    )
+    return replace(Entry.of(value), evidence=evidence) if evidence else Entry.of(value)
