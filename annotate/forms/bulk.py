@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django import forms
 from django.db.models import QuerySet
@@ -13,6 +13,11 @@ from annotate.models import Document, Membership, Role
 from annotate.workflow import bulk
 from extraction.files.lines import MAX_NAME_LENGTH
 from extraction.statistics import Rate
+
+if TYPE_CHECKING:
+    _ModelMultipleChoiceField = forms.ModelMultipleChoiceField[Document]
+else:
+    _ModelMultipleChoiceField = forms.ModelMultipleChoiceField
 
 
 @dataclass(frozen=True)
@@ -70,6 +75,14 @@ def actions_for(member: Membership) -> dict[str, Action]:
     return {name: action for name, action in ACTIONS.items() if member.is_at_least(action.role)}
 
 
+class _DocumentsField(_ModelMultipleChoiceField):
+    def clean(self, value: Any) -> Any:
+        try:
+            return super().clean(value)
+        except OverflowError:
+            raise forms.ValidationError(_("Tick at least one document.")) from None
+
+
 class BulkForm(forms.Form):
     text = forms.CharField(required=False, max_length=MAX_NAME_LENGTH)
     all_matching = forms.BooleanField(required=False)
@@ -82,7 +95,7 @@ class BulkForm(forms.Form):
             coerce=ACTIONS.get,
             error_messages=dict.fromkeys(["required", "invalid_choice"], _("Choose an action.")),
         )
-        self.fields["documents"] = forms.ModelMultipleChoiceField(
+        self.fields["documents"] = _DocumentsField(
             member.project.documents.only("pk", "project"), required=False
         )
 

@@ -19,6 +19,7 @@ properties:
   trabajador:
     type: string
     title: Worker
+    description: The full name, as printed.
   periodo:
     type: string
     title: Period
@@ -28,16 +29,19 @@ properties:
   bruto:
     type: number
     title: Gross
+    description: All pay added up, not the basic salary.
     minimum: 0
     multipleOf: 0.01
   descuentos:
     type: number
     title: Deductions
+    description: Everything withheld, added up.
     minimum: 0
     multipleOf: 0.01
   neto:
     type: number
     title: Net
+    description: What is paid out.
     multipleOf: 0.01
 required: [ruc, trabajador, periodo, bruto, descuentos, neto]
 additionalProperties: false

@@ -20,7 +20,10 @@ class SignInRequiredMiddleware(LoginRequiredMiddleware):
         if page is None:
             return super().handle_no_permission(request, view_func)
         # A plain redirect would be followed unseen, and the sign-in form swapped into the page.
-        path = urlsplit(page)._replace(scheme="", netloc="").geturl()
+        try:
+            path = urlsplit(page)._replace(scheme="", netloc="").geturl()
+        except ValueError:
+            path = "/"
         return HttpResponseClientRedirect(redirect_to_login(path).url)
 
 
