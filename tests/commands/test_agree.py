@@ -56,3 +56,17 @@ def test_each_bad_line_is_named_with_its_field_and_cause(agree):
     assert "annotations.jsonl, line 2, field id: “1” is repeated" in result.stderr
     assert "annotations.jsonl, line 3, field annotator: is missing" in result.stderr
     assert "annotations.jsonl, line 4: is not valid JSON" in result.stderr
+
+
+def test_a_lists_rows_are_printed_with_their_counts(tmp_path):
+    nut, bolt = {"name": "nut", "price": 1}, {"name": "bolt", "price": 2}
+    annotations = write_lines(
+        tmp_path / "annotations.jsonl",
+        said(1, "ana", [nut, bolt], "items"),
+        said(1, "ben", [bolt | {"price": 3}, nut], "items"),
+    )
+    contract = CASES / "contracts" / "order.json"
+
+    result = cotejo_without_django("agree", "--contract", contract, annotations)
+
+    assert "items[].price 1 of 2 0 of 1 0.5000 (2 of 4)" in " ".join(result.stdout.split())
