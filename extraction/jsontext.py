@@ -74,6 +74,17 @@ def dumps(value: Json) -> str:
 _encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
 
 
+def indented(value: Json, margin: str = "") -> str:
+    """For people to read. A list of plain values stays on one line."""
+    inner = margin + "  "
+    if isinstance(value, dict) and value:
+        members = (f"{inner}{dumps(name)}: {indented(item, inner)}" for name, item in value.items())
+        return "{\n" + ",\n".join(members) + f"\n{margin}}}"
+    if isinstance(value, list) and any(isinstance(item, dict | list) for item in value):
+        return "[\n" + ",\n".join(inner + indented(item, inner) for item in value) + f"\n{margin}]"
+    return dumps(value)
+
+
 def from_python(value: object) -> Json:
     """A caller's value, with each float read by its shortest spelling."""
     if isinstance(value, float):

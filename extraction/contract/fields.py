@@ -49,6 +49,8 @@ class Field:
     tolerance: Decimal = Decimal(0)
     format: str = ""
     pattern: str = ""
+    # An object that allows keys which it does not declare.
+    is_open: bool = False
     children: dict[str, "Field"] = field(default_factory=dict)
     item: "Field | None" = None
 

@@ -18,7 +18,7 @@ _MOST_PARTS = 5000
 _MOST_NESTED_REFERENCES = 40
 _AT_ROOT = frozenset(["#"])
 _SCALARS = {kind.value: kind for kind in (Kind.STRING, Kind.INTEGER, Kind.NUMBER, Kind.BOOLEAN)}
-_ITEM_KEYWORDS = ("x-compare", "x-threshold", "x-tolerance", "x-aliases", "x-catalogue")
+ITEM_KEYWORDS = ("x-compare", "x-threshold", "x-tolerance", "x-aliases", "x-catalogue")
 
 
 class FieldReader:
@@ -30,7 +30,7 @@ class FieldReader:
 
     def root(self) -> Field:
         schema, followed = self._flatten(self.document, _AT_ROOT)
-        if "object" not in (_types(schema) or {"object"}):
+        if "object" not in (types_of(schema) or {"object"}):
             raise FaultsError(Fault(_('the root of a contract must have "type": "object"')))
         return Field(
             name="",
@@ -40,6 +40,7 @@ class FieldReader:
             conventions=self.conventions,
             title=schema.get("title", ""),
             description=schema.get("description", ""),
+            is_open=_is_open(schema),
             children=self._children(schema, "", followed),
         )
 
@@ -73,9 +74,10 @@ class FieldReader:
         )
         self._notice_idle_keywords(field, schema)
         if kind is Kind.OBJECT:
-            return replace(field, children=self._children(schema, path, followed))
+            children = self._children(schema, path, followed)
+            return replace(field, is_open=_is_open(schema), children=children)
         if kind is Kind.LIST:
-            inherited = {word: schema[word] for word in _ITEM_KEYWORDS if word in schema}
+            inherited = {word: schema[word] for word in ITEM_KEYWORDS if word in schema}
             item = self._field(name, f"{path}[]", inherited | schema["items"], followed)
             return replace(field, item=item)
         return field
@@ -83,7 +85,7 @@ class FieldReader:
     def _notice_idle_keywords(self, field: Field, schema: Schema) -> None:
         idle = {"x-ordered"} if field.kind not in (Kind.LIST, Kind.JSON) else set()
         if field.kind is Kind.OBJECT:
-            idle.update(_ITEM_KEYWORDS)
+            idle.update(ITEM_KEYWORDS)
         if field.compare != "fuzzy" and field.kind is not Kind.LIST:
             idle.add("x-threshold")
         if field.kind is Kind.STRING and field.compare != "amount":
@@ -113,32 +115,33 @@ class FieldReader:
         has_room = self.parts < _MOST_PARTS and len(followed) < _MOST_NESTED_REFERENCES
         if reference and reference not in followed and has_room:
             followed |= {reference}
-            parts.append(self._target(reference))
+            parts.append(target_of(self.document, reference))
         inside = followed
         for part in parts:
             flat, further = self._flatten(part, followed)
-            schema, inside = _merge(flat, schema), inside | further
+            schema, inside = merge(flat, schema), inside | further
         branches = schema.pop("anyOf", None) or schema.pop("oneOf", [])
         flattened = [self._flatten(branch, followed) for branch in branches]
         if flattened:
-            schema = _merge(_union([flat for flat, _further in flattened]), schema)
+            schema = merge(_union([flat for flat, _further in flattened]), schema)
         return schema, inside.union(*(further for _flat, further in flattened))
 
-    def _target(self, reference: str) -> Json:
-        if not reference.startswith("#/"):
-            definitions = self.document.get("$defs", {}).values()
-            named = (d for d in definitions if isinstance(d, dict) and "$anchor" in d)
-            return next((d for d in named if reference == f"#{d['$anchor']}"), {})
-        target: Json = self.document
-        for step in unquote(reference).split("/")[1:]:
-            name = step.replace("~1", "/").replace("~0", "~")
-            if isinstance(target, list):
-                target = {str(index): item for index, item in enumerate(target)}
-            target = target.get(name, {}) if isinstance(target, dict) else {}
-        return target
+
+def target_of(document: Schema, reference: str) -> Json:
+    if not reference.startswith("#/"):
+        definitions = document.get("$defs", {}).values()
+        named = (d for d in definitions if isinstance(d, dict) and "$anchor" in d)
+        return next((d for d in named if reference == f"#{d['$anchor']}"), {})
+    target: Json = document
+    for step in unquote(reference).split("/")[1:]:
+        name = step.replace("~1", "/").replace("~0", "~")
+        if isinstance(target, list):
+            target = {str(index): item for index, item in enumerate(target)}
+        target = target.get(name, {}) if isinstance(target, dict) else {}
+    return target
 
 
-def _merge(base: Schema, over: Schema) -> Schema:
+def merge(base: Schema, over: Schema) -> Schema:
     merged = base | over
     if "properties" in base and "properties" in over:
         shared = base["properties"].keys() & over["properties"].keys()
@@ -151,34 +154,38 @@ def _merge(base: Schema, over: Schema) -> Schema:
 
 def _union(branches: list[Schema]) -> Schema:
     """The branches as one schema, when they are one type or a list of options, or else null."""
-    others = [branch for branch in branches if _types(branch) != {"null"}]
+    others = [branch for branch in branches if types_of(branch) != {"null"}]
     null = len(others) < len(branches)
     kept = {w: value for branch in others for w, value in branch.items() if w.startswith("x-")}
     if others and all("enum" in branch for branch in others):
         options = [option for branch in others for option in branch["enum"]]
         return kept | {"enum": options + [None] * null}
-    if not all(map(_types, branches)):
+    if not all(map(types_of, branches)):
         # Pydantic's models always name their type; a schema written by hand may not.
         is_object = len(others) == 1 and "properties" in others[0]
         return others[0] | {"type": ["null", "object"] if null else "object"} if is_object else kept
-    types = sorted(set().union(*map(_types, branches)))
+    types = sorted(set().union(*map(types_of, branches)))
     return (others[0] if len(others) == 1 else kept) | {"type": types}
 
 
-def _types(schema: Schema) -> set[str]:
+def types_of(schema: Schema) -> set[str]:
     declared = schema.get("type", [])
     return {declared} if isinstance(declared, str) else set(declared)
 
 
+def _is_open(schema: Schema) -> bool:
+    return False not in (schema.get("additionalProperties"), schema.get("unevaluatedProperties"))
+
+
 def _allows_null(schema: Schema) -> bool:
-    return "null" in (_types(schema) or {"null"}) and None in schema.get("enum", [None])
+    return "null" in (types_of(schema) or {"null"}) and None in schema.get("enum", [None])
 
 
 def _kind(schema: Schema) -> Kind:
     if "enum" in schema:
         plain = not any(isinstance(option, dict | list) for option in schema["enum"])
         return Kind.ENUM if plain else Kind.JSON
-    types = _types(schema) - {"null"}
+    types = types_of(schema) - {"null"}
     if types == {"integer", "number"}:
         return Kind.NUMBER
     if types <= {"object"} and schema.get("properties"):

@@ -1,0 +1,73 @@
+"""Bring a part's definition into the part itself, so that an edit reaches nothing else."""
+
+from copy import deepcopy
+
+from extraction.contract.shapes import Schema, merge, target_of, types_of
+from extraction.jsontext import Json
+
+_MOST_STEPS = 50
+_SHAPING = frozenset(["$ref", "type", "properties", "items", "enum", "const"])
+# These name a place in the schema, so a copy must not carry them.
+_NAMING = frozenset(["$id", "$anchor", "$dynamicAnchor"])
+
+
+def inline(document: Schema, node: Schema) -> Schema:
+    """Edits `node` in place and returns it. Rules that do not shape it stay as they are."""
+    for _step in range(_MOST_STEPS):
+        part = _take_shaping_part(document, node)
+        if part is None:
+            break
+        kept = {word: value for word, value in deepcopy(part).items() if word not in _NAMING}
+        rules = [*kept.pop("allOf", []), *node.pop("allOf", [])]
+        merged = merge(kept, node) | ({"allOf": rules} if rules else {})
+        node.clear()
+        node.update(merged)
+    if "const" in node:
+        node["enum"] = [node.pop("const")]
+    return node
+
+
+def set_nullable(node: Schema, nullable: bool) -> None:
+    if types := sorted(types_of(node) - {"null"}):
+        node["type"] = [*types, "null"] if nullable else types if types[1:] else types[0]
+    if "enum" in node:
+        node["enum"] = [option for option in node["enum"] if option is not None] + [None] * nullable
+
+
+def _take_shaping_part(document: Schema, node: Schema) -> Schema | None:
+    if "$ref" in node and _is_shaping(target := target_of(document, node["$ref"])):
+        del node["$ref"]
+        return dict(target)
+    for part in node.get("allOf", []):
+        if _is_shaping(part):
+            node["allOf"].remove(part)
+            return dict(part)
+    for word in node.keys() & {"anyOf", "oneOf"}:
+        if (union := _as_one(document, node[word])) is not None:
+            del node[word]
+            return union
+    return None
+
+
+def _as_one(document: Schema, branches: list[Json]) -> Schema | None:
+    """ "This or null", or a list of options."""
+    if not all(map(_is_shaping, branches)):
+        return None
+    others = [branch for branch in branches if types_of(branch) != {"null"}]
+    # A recursive model refers to itself here, so only one reference is followed.
+    others = [target_of(document, b["$ref"]) if b.keys() == {"$ref"} else b for b in others]
+    if len(others) == 1 and _is_shaping(others[0]) and "$ref" not in others[0]:
+        union = deepcopy(dict(others[0]))
+    elif others and all(_is_shaping(b) and b.keys() & {"const", "enum"} for b in others):
+        union = {"enum": [option for b in others for option in b.get("enum", [b.get("const")])]}
+    else:
+        return None
+    if "const" in union:
+        union["enum"] = [union.pop("const")]
+    if len(others) < len(branches):
+        set_nullable(union, True)
+    return union
+
+
+def _is_shaping(part: Json) -> bool:
+    return isinstance(part, dict) and not _SHAPING.isdisjoint(part)
