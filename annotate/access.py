@@ -49,16 +49,23 @@ def own_job(member: Membership, job_id: int) -> Job:
 
 def is_answerable_by(member: Membership) -> Q:
     """Documents that this person may yet answer, and so must stay blind to."""
-    skipped = Seat.objects.filter(
-        document=OuterRef("pk"), round=OuterRef("round"), member=member, state=Seat.State.SKIPPED
-    )
-    seen = Exposure.objects.filter(document=OuterRef("pk"), member=member)
+    own = {"document": OuterRef("pk"), "member": member}
+    skipped = Seat.objects.filter(**own, state=Seat.State.SKIPPED)
+    seen = Exposure.objects.filter(**own, round=OuterRef("round"))
+    answered = _counted_answers().filter(author=member, round=OuterRef("round"))
     is_open = Q(stage=Document.Stage.ANNOTATING)
-    return is_open & ~_is_answered_by(member) & ~Q(Exists(skipped)) & ~Q(Exists(seen))
+    return is_open & ~Q(Exists(answered)) & ~Q(Exists(skipped)) & ~Q(Exists(seen))
 
 
 def answerable(member: Membership) -> QuerySet[Document]:
     return member.project.documents.filter(is_answerable_by(member))
+
+
+def offered(member: Membership) -> QuerySet[Document]:
+    """What this person can be handed now. An open pilot holds everything else back."""
+    documents = answerable(member).filter(open_seats__gt=0)
+    pilot = member.project.pilots.filter(is_open=True).first()
+    return documents.filter(pilot=pilot) if pilot else documents
 
 
 def may_answer(member: Membership, document: Document) -> bool:
@@ -74,17 +81,12 @@ def adjudicable(member: Membership) -> QuerySet[Document]:
         return documents
     # Imports, or a lowered overlap, can put several answers on a document meant for one.
     is_alone = Q(overlap=1) & ~Q(Exists(_counted_answers().exclude(author=member)))
-    return documents.filter(is_alone | ~_is_answered_by(member))
+    return documents.filter(is_alone | ~Q(Exists(_counted_answers().filter(author=member))))
 
 
 def may_adjudicate(member: Membership, document: Document) -> bool:
     return adjudicable(member).filter(pk=document.pk).exists()
 
 
-def _is_answered_by(member: Membership) -> Q:
-    return Q(Exists(_counted_answers().filter(author=member)))
-
-
 def _counted_answers() -> QuerySet[Answer]:
-    answers = Answer.objects.filter(document=OuterRef("pk"), round=OuterRef("round"))
-    return answers.exclude(kind=Answer.Kind.LATE)
+    return Answer.objects.filter(document=OuterRef("pk")).exclude(kind=Answer.Kind.LATE)

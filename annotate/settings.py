@@ -80,6 +80,7 @@ TEMPLATES = [
         "APP_DIRS": True,
         "OPTIONS": {
             "builtins": [
+                "annotate.templatetags.guidelines",
                 "annotate.templatetags.navigation",
                 "annotate.templatetags.text",
                 "annotate.templatetags.figures",

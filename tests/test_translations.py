@@ -7,7 +7,9 @@ from tests import cast, catalogue
 
 PLACEHOLDER = re.compile(r"%\(\w+\)[sd]|%%|\{\w+\}")
 # The product's name, a class, the names of keys, and samples of a file's lines.
-SAME_IN_EVERY_LANGUAGE = re.compile(r"Cotejo|\{% block layout %\}\w+|\.jsonl|<kbd.*?</kbd>|<pre>\{\".*?</pre>")
+SAME_IN_EVERY_LANGUAGE = re.compile(
+    r"Cotejo|\{% block layout %\}\w+|\.jsonl|<kbd.*?</kbd>|<pre>\{\".*?</pre>"
+)
 
 
 @pytest.mark.parametrize("path", catalogue.CATALOGUES, ids=lambda path: path.parent.parent.name)

@@ -7,12 +7,11 @@ import typer
 from typer import Argument, Option
 
 from annotate.commands import printing, terminal
-from annotate.commands.installation import open_installation
+from annotate.commands.installation import open_project
 from annotate.commands.options import AsJson, Renames, Repair, SkipInvalid, Slug
 from extraction.errors import InputError, did_you_mean
 
 if TYPE_CHECKING:
-    from annotate.models import Project
     from annotate.workflow.importing.request import ImportSummary
 
 app = typer.Typer()
@@ -31,6 +30,9 @@ def import_file(
         Option(help="For outputs: the documents that the run was meant to cover."),
     ] = "all",
     repair: Repair = False,
+    release: Annotated[
+        str, Option(metavar="NAME", help="For outputs: pin the run to a release.")
+    ] = "",
     rename: Renames = None,
     skip_invalid: SkipInvalid = False,
     as_json: AsJson = False,
@@ -38,11 +40,11 @@ def import_file(
     """Import a file: all of it, or nothing."""
     if kind == "outputs" and not run:
         raise InputError("Outputs need --run NAME.")
-    if kind != "outputs" and (run or repair or scope != "all"):
-        raise InputError("--run, --scope and --repair are for outputs only.")
+    if kind != "outputs" and (run or repair or release or scope != "all"):
+        raise InputError("--run, --scope, --repair and --release are for outputs only.")
     if rename and kind not in ("annotations", "references"):
         raise InputError("--rename is for annotations and references only.")
-    project = _project(slug)
+    project = open_project(slug)
     from annotate.workflow import running
     from annotate.workflow.importing import request
 
@@ -55,6 +57,7 @@ def import_file(
         run=run,
         scope=scope,
         repair=repair,
+        release=release,
     )
     with terminal.progress_bar() as show:
         job = running.run(request.queue(project, None, asked).pk, show)
@@ -76,18 +79,14 @@ def export(
     out: Annotated[Path | None, Option(help="Defaults to standard output.")] = None,
 ) -> None:
     """Export documents, annotations or gold."""
-    project = _project(slug)
+    project = open_project(slug)
     from annotate.workflow import exporting
 
     documents = exporting.documents_in(project, exporting.Kind(kind))
-    total, done = documents.count(), 0
-    with terminal.written_to(out) as file, terminal.progress_bar() as show:
-
-        def advance(count: int) -> None:
-            nonlocal done
-            done += count
-            show("Writing", done, total)
-
+    with (
+        terminal.written_to(out) as file,
+        terminal.counting("Writing", documents.count()) as advance,
+    ):
         lines = exporting.write(project, exporting.Kind(kind), documents, file, None, advance)
     terminal.note(f"Exported {kind}. Lines: {lines}.")
 
@@ -95,7 +94,7 @@ def export(
 @report_app.command("agreement")
 def report_agreement(slug: Slug, as_json: AsJson = False) -> None:
     """Agreement on each field, and the task's status."""
-    project = _project(slug)
+    project = open_project(slug)
     from annotate.reports.agreement import agreement
 
     if as_json:
@@ -109,7 +108,7 @@ def report_run(
     slug: Slug, name: Annotated[str, Argument(help="The run's name.")], as_json: AsJson = False
 ) -> None:
     """A run's four rates and their causes."""
-    project = _project(slug)
+    project = open_project(slug)
     from annotate.reports import runs
 
     by_name = {run.name: run for run in project.runs.all()}
@@ -126,16 +125,6 @@ def report_run(
             f"\nAfter review: {reviewed.passed} of {reviewed.of} right, "
             f"with {coverage.passed} of {coverage.of} verdicts reviewed."
         )
-
-
-def _project(slug: str) -> "Project":
-    open_installation()
-    from annotate.workflow import projects
-    from annotate.workflow.importing import pipeline
-
-    project = projects.named(slug)
-    pipeline.catch_up(project)
-    return project
 
 
 def _print_notes(summary: "ImportSummary") -> None:

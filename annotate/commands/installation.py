@@ -4,9 +4,13 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
+from typing import TYPE_CHECKING
 
 from annotate.environment import Environment
 from extraction.errors import InputError
+
+if TYPE_CHECKING:
+    from annotate.models import Project
 
 # Any fixed number will do: it names the PostgreSQL lock that upgrades take.
 _UPGRADE_LOCK = 0xC07E70
@@ -24,6 +28,16 @@ def open_installation(settings_module: str = "annotate.settings") -> None:
         _upgrade()
     except DatabaseError as error:
         raise InputError(f"Cannot open the database: {error}".strip()) from None
+
+
+def open_project(slug: str) -> "Project":
+    open_installation()
+    from annotate.workflow import projects
+    from annotate.workflow.importing import pipeline
+
+    project = projects.named(slug)
+    pipeline.catch_up(project)
+    return project
 
 
 def _upgrade() -> None:

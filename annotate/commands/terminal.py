@@ -69,6 +69,20 @@ def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
 
 
 @contextmanager
+def counting(phase: str, total: int) -> Iterator[Callable[[int], None]]:
+    """Yields a function that takes how many more are done."""
+    done = 0
+    with progress_bar() as show:
+
+        def advance(count: int) -> None:
+            nonlocal done
+            done += count
+            show(phase, done, total)
+
+        yield advance
+
+
+@contextmanager
 def written_to(path: Path | None) -> Iterator[BinaryIO]:
     """The named file, or standard output."""
     if path is None:

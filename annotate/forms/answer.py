@@ -1,6 +1,7 @@
 """The form that an annotator fills in. Django's forms cannot nest, so it is built of controls."""
 
 import hashlib
+import re
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -55,14 +56,20 @@ class ContractForm:
 
 
 class AnswerForm(ContractForm):
-    def __init__(self, version: ContractVersion, document: str, inputs: Inputs) -> None:
-        super().__init__(version, Sheet(document, inputs), version.contract.fields)
+    def __init__(
+        self, version: ContractVersion, document: str, inputs: Inputs, fields: Sequence[Field] = ()
+    ) -> None:
+        super().__init__(version, Sheet(document, inputs), fields or version.contract.fields)
 
     def show(self, entries: Entries, note: str) -> None:
+        """Fill in the controls that the inputs say nothing about."""
         for control in self.controls:
-            if control.field.name in entries:
+            if control.field.name in entries and not self._is_touched(control):
                 self.sheet.fill(control.name, control.field, entries[control.field.name])
-        self.sheet.inputs["note"] = [note]
+        self.sheet.inputs.setdefault("note", [note])
+
+    def _is_touched(self, control: Control) -> bool:
+        return any(re.match(rf"{control.name}\b", name) for name in self.sheet.inputs)
 
     def preview(self) -> None:
         """Read what is there, without complaining of what has not been reached yet."""

@@ -67,6 +67,7 @@ ACTIONS = {
         _("Move to the test split"),
         Role.MANAGER,
         lambda manager, documents, _text: bulk.set_split(manager, documents, Document.Split.TEST),
+        limit=_("The others are examples in the guidelines, so they cannot be held out."),
     ),
 }
 

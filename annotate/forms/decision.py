@@ -8,6 +8,7 @@ from annotate.forms.answer import ContractForm
 from annotate.forms.controls import Control
 from annotate.forms.lining_up import distinct, line_up
 from annotate.forms.sheet import Inputs, Sheet
+from annotate.models import Decision
 from annotate.reports.records import Record
 from annotate.reports.standing import fields_of, standing
 from extraction.answers import Entries, Entry, State
@@ -51,6 +52,10 @@ class DecisionForm(ContractForm):
     @property
     def has_error_in_undisputed(self) -> bool:
         return any(part.error for q in self.undisputed for part in q.control.walk())
+
+    @property
+    def tag(self) -> str:
+        return tag if (tag := self.sheet.text("tag")) in Decision.Tag.values else ""
 
     @property
     def at_fault(self) -> list[str]:

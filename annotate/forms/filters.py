@@ -44,6 +44,7 @@ class DocumentFilters(FilterForm):
     split = _filter(_("Split"))
     annotator = _filter(_("Annotator"))
     field = _filter(_("Disagreed on"))
+    pilot = _filter(_("Pilot"))
 
     def __init__(self, query: QueryDict, project: Project) -> None:
         stages = [*Document.Stage.choices, (documents.STRANDED, _("nobody left to answer"))]
@@ -53,6 +54,7 @@ class DocumentFilters(FilterForm):
             "stage": stages,
             "family": _families(project),
             "split": splits,
+            "pilot": [(pilot.number, pilot.number) for pilot in project.pilots.order_by("pk")],
             "annotator": [(name, name) for name in documents.annotators(project)],
             "field": fields,
         }

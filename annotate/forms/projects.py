@@ -11,6 +11,7 @@ from annotate.starters import STARTERS, starter
 from extraction.contract.contract import MAX_CONTRACT_CHARACTERS, Contract, parse_contract
 from extraction.errors import InputError
 from extraction.files.encoding import decoded
+from extraction.revising.example import contract_from_example
 
 if TYPE_CHECKING:
     _ProjectForm = forms.ModelForm[Project]
@@ -53,6 +54,12 @@ class NewProjectForm(forms.Form):
         required=False,
         choices=[("", _("No template")), *STARTERS.items()],
     )
+    example = forms.CharField(
+        label=_("Or paste an example answer"),
+        required=False,
+        widget=forms.Textarea({"rows": 2, "placeholder": '{"vendor": "ACME", "total": 9.5}'}),
+        help_text=_("With none of the three, you start from one blank field in the editor."),
+    )
     overlap = _overlap_field()
     settle_together = _settle_together_field()
 
@@ -69,13 +76,22 @@ class NewProjectForm(forms.Form):
         file, template = self.cleaned_data.get("contract_file"), self.cleaned_data.get("starter")
         if self.has_error("contract_file"):
             return
-        if bool(file) == bool(template):
-            self.add_error("contract_file", _("Choose either a contract file or a template."))
+        example = self.cleaned_data.get("example")
+        if sum(map(bool, (file, template, example))) > 1:
+            self.add_error("contract_file", _("Choose only one: a file, a template or an example."))
             return
         try:
-            self.contract = _uploaded_contract(file) if file else starter(str(template))
+            if self.needs_editing:
+                self.contract = contract_from_example(example or '{"field_1": ""}')
+            else:
+                self.contract = _uploaded_contract(file) if file else starter(str(template))
         except InputError as error:
-            self.add_error("contract_file", forms.ValidationError(str(error).split("\n")))
+            causes = forms.ValidationError(str(error).split("\n"))
+            self.add_error("example" if example else "contract_file", causes)
+
+    @property
+    def needs_editing(self) -> bool:
+        return not (self.cleaned_data.get("contract_file") or self.cleaned_data.get("starter"))
 
 
 def _uploaded_contract(file: UploadedFile) -> Contract:

@@ -1,13 +1,19 @@
+from typing import Any
+
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from annotate.models import Batch, Run
+from annotate.models import Batch, Project, Run
+from annotate.reports import releases
 from annotate.workflow.importing.request import ImportRequest, keep_upload
 from extraction.files.lines import MAX_NAME_LENGTH
 
 
 class UploadForm(forms.Form):
     file = forms.FileField(label=_("JSON Lines file"))
+
+    def __init__(self, project: Project, *posted: Any) -> None:
+        super().__init__(*posted)
 
     def keep(self, kind: Batch.Kind) -> ImportRequest:
         options = dict(self.cleaned_data)
@@ -44,6 +50,14 @@ class OutputsForm(UploadForm):
         required=False,
         help_text=_("Unwrap JSON from code fences and prose before judging. The report says so."),
     )
+
+    def __init__(self, project: Project, *posted: Any) -> None:
+        super().__init__(project, *posted)
+        if names := [release.name for release in releases.published(project)]:
+            choices = [("", _("the gold as it stands")), *((name, name) for name in names)]
+            self.fields["release"] = forms.ChoiceField(
+                label=_("Score it against"), choices=choices, required=False
+            )
 
 
 UPLOAD_FORMS: dict[str, type[UploadForm]] = {

@@ -69,7 +69,6 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("round", models.PositiveSmallIntegerField()),
                 ("position", models.PositiveSmallIntegerField(null=True)),
                 (
                     "state",
@@ -105,6 +104,10 @@ class Migration(migrations.Migration):
                             ("import", "Import"),
                             ("export", "Export"),
                             ("reseat", "Change of overlap"),
+                            ("revise", "New version of the contract"),
+                            ("audit", "Audit"),
+                            ("release", "Release"),
+                            ("judge", "Judging"),
                         ],
                         max_length=16,
                     ),
@@ -176,6 +179,147 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Project",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("slug", models.SlugField(unique=True)),
+                ("name", models.CharField(max_length=200)),
+                ("overlap", models.PositiveSmallIntegerField(default=2)),
+                ("settle_together", models.BooleanField(default=False)),
+                ("idle_minutes", models.PositiveIntegerField(default=60)),
+                ("reliable_alpha", models.FloatField(default=0.8)),
+                ("tentative_alpha", models.FloatField(default=0.667)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Reference",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("entries", annotate.models.columns.JsonText(default=dict)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("round", models.PositiveSmallIntegerField()),
+                ("faults", annotate.models.columns.JsonText(default=list)),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="Release",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=50)),
+                ("content_hash", models.CharField(blank=True, max_length=64)),
+                ("card", annotate.models.columns.JsonText(default=dict)),
+                ("card_text", models.TextField(blank=True)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="ReleaseRow",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "split",
+                    models.CharField(
+                        choices=[("dev", "development"), ("test", "test")], max_length=8
+                    ),
+                ),
+                ("digest", models.CharField(max_length=64)),
+                ("line", annotate.models.columns.JsonText()),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Review",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("confirmed", "confirmed"),
+                            ("overruled", "overruled"),
+                            ("reference_wrong", "reference sent back"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                ("reason", models.TextField(blank=True)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Run",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=200)),
+                (
+                    "scope",
+                    models.CharField(
+                        choices=[
+                            ("all", "every document"),
+                            ("dev", "the development split"),
+                            ("test", "the test split"),
+                            ("listed", "only the documents in the file"),
+                        ],
+                        default="all",
+                        max_length=8,
+                    ),
+                ),
+                ("repair", models.BooleanField(default=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Verdict",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("syntax", models.BooleanField()),
+                ("schema", models.BooleanField(null=True)),
+                ("fidelity", models.BooleanField(null=True)),
+                ("cause", models.CharField(blank=True, max_length=32)),
+                ("fields", annotate.models.columns.JsonText(default=dict)),
+                ("failed_checks", annotate.models.columns.JsonText(default=list)),
+                ("unlabelled", annotate.models.columns.JsonText(default=list)),
+            ],
+        ),
+        migrations.CreateModel(
             name="ContractVersion",
             fields=[
                 (
@@ -187,6 +331,8 @@ class Migration(migrations.Migration):
                 ("number", models.PositiveIntegerField()),
                 ("schema", models.TextField()),
                 ("identities", annotate.models.columns.JsonText()),
+                ("asks_gold", models.BooleanField(default=True)),
+                ("note", models.TextField(blank=True)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 (
                     "created_by",
@@ -221,7 +367,10 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("overlap", models.PositiveSmallIntegerField()),
+                ("is_example", models.BooleanField(default=False)),
+                ("is_audited", models.BooleanField(default=False)),
                 ("round", models.PositiveSmallIntegerField(default=1)),
+                ("asked", annotate.models.columns.JsonText(default=list)),
                 (
                     "stage",
                     models.CharField(
@@ -248,6 +397,35 @@ class Migration(migrations.Migration):
                         to="annotate.batch",
                     ),
                 ),
+                (
+                    "version",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="annotate.contractversion",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Disagreement",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("field_id", models.CharField(max_length=16)),
+                (
+                    "document",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="annotate.document",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
@@ -261,6 +439,20 @@ class Migration(migrations.Migration):
                 ),
                 ("entries", annotate.models.columns.JsonText(default=dict)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("round", models.PositiveSmallIntegerField()),
+                (
+                    "tag",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("slip", "a slip"),
+                            ("gap", "a gap in the guidelines"),
+                            ("ambiguous", "an ambiguous document"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                ("overturns_agreement", models.BooleanField(null=True)),
                 (
                     "kind",
                     models.CharField(
@@ -419,6 +611,48 @@ class Migration(migrations.Migration):
                 to="annotate.gold",
             ),
         ),
+        migrations.CreateModel(
+            name="Invitation",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("token_hash", models.CharField(max_length=64, unique=True)),
+                (
+                    "role",
+                    models.CharField(
+                        choices=[
+                            ("annotator", "annotator"),
+                            ("reviewer", "reviewer"),
+                            ("manager", "manager"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                ("expires_at", models.DateTimeField()),
+                (
+                    "created_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "used_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+        ),
         migrations.AddField(
             model_name="batch",
             name="job",
@@ -457,6 +691,7 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
+                ("round", models.PositiveSmallIntegerField()),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 (
                     "document",
@@ -471,6 +706,36 @@ class Migration(migrations.Migration):
                     "member",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="annotate.membership",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Example",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("field_id", models.CharField(max_length=16)),
+                ("explanation", models.TextField()),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "gold",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="annotate.gold",
+                    ),
+                ),
+                (
+                    "author",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
                         related_name="+",
                         to="annotate.membership",
                     ),
@@ -570,7 +835,7 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name="Project",
+            name="Pilot",
             fields=[
                 (
                     "id",
@@ -578,27 +843,68 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("slug", models.SlugField(unique=True)),
-                ("name", models.CharField(max_length=200)),
-                ("overlap", models.PositiveSmallIntegerField(default=2)),
-                ("settle_together", models.BooleanField(default=False)),
-                ("idle_minutes", models.PositiveIntegerField(default=60)),
-                ("reliable_alpha", models.FloatField(default=0.8)),
-                ("tentative_alpha", models.FloatField(default=0.667)),
+                ("number", models.PositiveIntegerField()),
+                ("is_open", models.BooleanField(default=True)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "version",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="annotate.contractversion",
+                    ),
+                ),
             ],
-            options={
-                "constraints": [
-                    models.CheckConstraint(
-                        condition=models.Q(("overlap__range", (1, 5))), name="overlap_in_range"
+        ),
+        migrations.AddField(
+            model_name="document",
+            name="pilot",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="documents",
+                to="annotate.pilot",
+            ),
+        ),
+        migrations.CreateModel(
+            name="Proposal",
+            fields=[
+                (
+                    "project",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
+                        to="annotate.project",
                     ),
-                    models.CheckConstraint(
-                        condition=models.Q(("tentative_alpha__lte", models.F("reliable_alpha"))),
-                        name="thresholds_in_order",
-                        violation_error_message="The ill-defined alpha cannot be above the reliable one.",
-                    ),
-                ],
-            },
+                ),
+                ("schema", models.TextField()),
+                ("origins", annotate.models.columns.JsonText(default=dict)),
+            ],
+        ),
+        migrations.AddConstraint(
+            model_name="project",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("overlap__range", (1, 5))), name="overlap_in_range"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="project",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("tentative_alpha__lte", models.F("reliable_alpha"))),
+                name="thresholds_in_order",
+                violation_error_message="The ill-defined alpha cannot be above the reliable one.",
+            ),
+        ),
+        migrations.AddField(
+            model_name="pilot",
+            name="project",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="pilots",
+                to="annotate.project",
+            ),
         ),
         migrations.AddField(
             model_name="membership",
@@ -618,56 +924,15 @@ class Migration(migrations.Migration):
                 to="annotate.project",
             ),
         ),
-        migrations.CreateModel(
-            name="Invitation",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("token_hash", models.CharField(max_length=64, unique=True)),
-                (
-                    "role",
-                    models.CharField(
-                        choices=[
-                            ("annotator", "annotator"),
-                            ("reviewer", "reviewer"),
-                            ("manager", "manager"),
-                        ],
-                        max_length=16,
-                    ),
-                ),
-                ("expires_at", models.DateTimeField()),
-                (
-                    "created_by",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                (
-                    "used_by",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                (
-                    "project",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="invitations",
-                        to="annotate.project",
-                    ),
-                ),
-            ],
+        migrations.AddField(
+            model_name="invitation",
+            name="project",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="invitations",
+                to="annotate.project",
+            ),
         ),
         migrations.AddField(
             model_name="document",
@@ -697,56 +962,41 @@ class Migration(migrations.Migration):
                 to="annotate.project",
             ),
         ),
-        migrations.CreateModel(
-            name="Reference",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("entries", annotate.models.columns.JsonText(default=dict)),
-                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
-                ("faults", annotate.models.columns.JsonText(default=list)),
-                (
-                    "batch",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to="annotate.batch",
-                    ),
-                ),
-                (
-                    "document",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="%(class)ss",
-                        to="annotate.document",
-                    ),
-                ),
-                (
-                    "predecessor",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="annotate.reference",
-                    ),
-                ),
-                (
-                    "version",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="annotate.contractversion",
-                    ),
-                ),
-            ],
-            options={
-                "abstract": False,
-            },
+        migrations.AddField(
+            model_name="reference",
+            name="batch",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="+", to="annotate.batch"
+            ),
+        ),
+        migrations.AddField(
+            model_name="reference",
+            name="document",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="%(class)ss",
+                to="annotate.document",
+            ),
+        ),
+        migrations.AddField(
+            model_name="reference",
+            name="predecessor",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to="annotate.reference",
+            ),
+        ),
+        migrations.AddField(
+            model_name="reference",
+            name="version",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to="annotate.contractversion",
+            ),
         ),
         migrations.AddField(
             model_name="gold",
@@ -758,115 +1008,137 @@ class Migration(migrations.Migration):
                 to="annotate.reference",
             ),
         ),
-        migrations.CreateModel(
-            name="Run",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("name", models.CharField(max_length=200)),
-                (
-                    "scope",
-                    models.CharField(
-                        choices=[
-                            ("all", "every document"),
-                            ("dev", "the development split"),
-                            ("test", "the test split"),
-                            ("listed", "only the documents in the file"),
-                        ],
-                        default="all",
-                        max_length=8,
-                    ),
-                ),
-                ("repair", models.BooleanField(default=False)),
-                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
-                (
-                    "project",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="runs",
-                        to="annotate.project",
-                    ),
-                ),
-            ],
+        migrations.AddField(
+            model_name="release",
+            name="job",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.PROTECT, related_name="+", to="annotate.job"
+            ),
         ),
-        migrations.CreateModel(
-            name="Review",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                (
-                    "kind",
-                    models.CharField(
-                        choices=[
-                            ("confirmed", "confirmed"),
-                            ("overruled", "overruled"),
-                            ("reference_wrong", "reference sent back"),
-                        ],
-                        max_length=16,
-                    ),
-                ),
-                ("reason", models.TextField(blank=True)),
-                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
-                (
-                    "author",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="reviews",
-                        to="annotate.membership",
-                    ),
-                ),
-                (
-                    "document",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to="annotate.document",
-                    ),
-                ),
-                (
-                    "gold",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="annotate.gold",
-                    ),
-                ),
-                (
-                    "output",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="annotate.output",
-                    ),
-                ),
-                (
-                    "predecessor",
-                    models.OneToOneField(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="annotate.review",
-                    ),
-                ),
-                (
-                    "run",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="reviews",
-                        to="annotate.run",
-                    ),
-                ),
-            ],
+        migrations.AddField(
+            model_name="release",
+            name="project",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="+", to="annotate.project"
+            ),
+        ),
+        migrations.AddField(
+            model_name="release",
+            name="version",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to="annotate.contractversion",
+            ),
+        ),
+        migrations.AddField(
+            model_name="releaserow",
+            name="document",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to="annotate.document",
+            ),
+        ),
+        migrations.AddField(
+            model_name="releaserow",
+            name="gold",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.PROTECT, related_name="+", to="annotate.gold"
+            ),
+        ),
+        migrations.AddField(
+            model_name="releaserow",
+            name="release",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="rows",
+                to="annotate.release",
+            ),
+        ),
+        migrations.AddField(
+            model_name="review",
+            name="author",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="reviews",
+                to="annotate.membership",
+            ),
+        ),
+        migrations.AddField(
+            model_name="review",
+            name="document",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="+",
+                to="annotate.document",
+            ),
+        ),
+        migrations.AddField(
+            model_name="review",
+            name="gold",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.PROTECT, related_name="+", to="annotate.gold"
+            ),
+        ),
+        migrations.AddField(
+            model_name="review",
+            name="output",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to="annotate.output",
+            ),
+        ),
+        migrations.AddField(
+            model_name="review",
+            name="predecessor",
+            field=models.OneToOneField(
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to="annotate.review",
+            ),
+        ),
+        migrations.AddField(
+            model_name="run",
+            name="project",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="runs",
+                to="annotate.project",
+            ),
+        ),
+        migrations.AddField(
+            model_name="run",
+            name="release",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="runs",
+                to="annotate.release",
+            ),
+        ),
+        migrations.AddField(
+            model_name="run",
+            name="version",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to="annotate.contractversion",
+            ),
+        ),
+        migrations.AddField(
+            model_name="review",
+            name="run",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="reviews",
+                to="annotate.run",
+            ),
         ),
         migrations.AddField(
             model_name="batch",
@@ -878,94 +1150,57 @@ class Migration(migrations.Migration):
                 to="annotate.run",
             ),
         ),
-        migrations.CreateModel(
-            name="Verdict",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("syntax", models.BooleanField()),
-                ("schema", models.BooleanField(null=True)),
-                ("fidelity", models.BooleanField(null=True)),
-                ("cause", models.CharField(blank=True, max_length=32)),
-                ("fields", annotate.models.columns.JsonText(default=dict)),
-                ("failed_checks", annotate.models.columns.JsonText(default=list)),
-                ("unlabelled", annotate.models.columns.JsonText(default=list)),
-                (
-                    "document",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to="annotate.document",
-                    ),
-                ),
-                (
-                    "gold",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="annotate.gold",
-                    ),
-                ),
-                (
-                    "output",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="annotate.output",
-                    ),
-                ),
-                (
-                    "review",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="annotate.review",
-                    ),
-                ),
-                (
-                    "run",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="verdicts",
-                        to="annotate.run",
-                    ),
-                ),
-            ],
+        migrations.AddField(
+            model_name="verdict",
+            name="document",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="+",
+                to="annotate.document",
+            ),
         ),
-        migrations.CreateModel(
-            name="Disagreement",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("field_id", models.CharField(max_length=16)),
-                (
-                    "document",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to="annotate.document",
-                    ),
-                ),
-            ],
-            options={
-                "constraints": [
-                    models.UniqueConstraint(
-                        fields=("document", "field_id"), name="one_row_per_field"
-                    )
-                ],
-            },
+        migrations.AddField(
+            model_name="verdict",
+            name="gold",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.PROTECT, related_name="+", to="annotate.gold"
+            ),
+        ),
+        migrations.AddField(
+            model_name="verdict",
+            name="output",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to="annotate.output",
+            ),
+        ),
+        migrations.AddField(
+            model_name="verdict",
+            name="review",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to="annotate.review",
+            ),
+        ),
+        migrations.AddField(
+            model_name="verdict",
+            name="run",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="verdicts",
+                to="annotate.run",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="disagreement",
+            constraint=models.UniqueConstraint(
+                fields=("document", "field_id"), name="one_row_per_field"
+            ),
         ),
         migrations.AddIndex(
             model_name="seat",
@@ -978,13 +1213,13 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="seat",
             constraint=models.UniqueConstraint(
-                fields=("document", "round", "position"), name="one_person_per_seat"
+                fields=("document", "position"), name="one_person_per_seat"
             ),
         ),
         migrations.AddConstraint(
             model_name="seat",
             constraint=models.UniqueConstraint(
-                fields=("document", "round", "member"), name="one_seat_per_person"
+                fields=("document", "member"), name="one_seat_per_person"
             ),
         ),
         migrations.AddConstraint(
@@ -1002,11 +1237,19 @@ class Migration(migrations.Migration):
         ),
         migrations.AddConstraint(
             model_name="exposure",
-            constraint=models.UniqueConstraint(fields=("document", "member"), name="seen_once"),
+            constraint=models.UniqueConstraint(
+                fields=("document", "round", "member"), name="seen_once"
+            ),
         ),
         migrations.AddConstraint(
             model_name="output",
             constraint=models.UniqueConstraint(fields=("batch", "key"), name="one_output_per_id"),
+        ),
+        migrations.AddConstraint(
+            model_name="pilot",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("is_open", True)), fields=("project",), name="one_open_pilot"
+            ),
         ),
         migrations.AddConstraint(
             model_name="membership",
@@ -1041,6 +1284,20 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="contractversion",
             constraint=models.UniqueConstraint(fields=("project", "number"), name="one_per_number"),
+        ),
+        migrations.AddConstraint(
+            model_name="release",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("content_hash", ""), _negated=True),
+                fields=("project", "name"),
+                name="one_release_per_name",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="releaserow",
+            constraint=models.UniqueConstraint(
+                fields=("release", "document"), name="released_once"
+            ),
         ),
         migrations.AddConstraint(
             model_name="run",

@@ -14,6 +14,8 @@ from annotate.models.documents import Batch, Document
 from annotate.models.jobs import Job
 from annotate.models.people import Invitation, Membership, Role, User
 from annotate.models.projects import ContractVersion, Project
+from annotate.models.releases import Release, ReleaseRow
+from annotate.models.revisions import Example, Pilot, Proposal
 from annotate.models.runs import Output, Review, Run, Verdict
 
 __all__ = [
@@ -24,14 +26,19 @@ __all__ = [
     "Disagreement",
     "Document",
     "Draft",
+    "Example",
     "Exposure",
     "Gold",
     "Invitation",
     "Job",
     "Membership",
     "Output",
+    "Pilot",
     "Project",
+    "Proposal",
     "Reference",
+    "Release",
+    "ReleaseRow",
     "Review",
     "Role",
     "Run",

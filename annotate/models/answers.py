@@ -22,7 +22,6 @@ class Seat(models.Model):
         SKIPPED = "skipped"
 
     document = models.ForeignKey(Document, models.CASCADE, related_name="seats", db_index=False)
-    round = models.PositiveSmallIntegerField()
     member = models.ForeignKey(Membership, models.PROTECT, related_name="seats", db_index=False)
     position = models.PositiveSmallIntegerField(null=True)
     state = models.CharField(max_length=16, choices=State)
@@ -31,12 +30,8 @@ class Seat(models.Model):
 
     class Meta:
         constraints = [
-            models.UniqueConstraint(
-                fields=["document", "round", "position"], name="one_person_per_seat"
-            ),
-            models.UniqueConstraint(
-                fields=["document", "round", "member"], name="one_seat_per_person"
-            ),
+            models.UniqueConstraint(fields=["document", "position"], name="one_person_per_seat"),
+            models.UniqueConstraint(fields=["document", "member"], name="one_seat_per_person"),
             models.CheckConstraint(condition=Q(position__lt=MAX_OVERLAP), name="seat_in_range"),
             models.CheckConstraint(
                 condition=~Q(state="held", position=None), name="held_seat_has_position"
@@ -104,6 +99,7 @@ class Reference(Statement):
     """A reference that was settled elsewhere and imported."""
 
     batch = models.ForeignKey(Batch, models.CASCADE, related_name="+")
+    round = models.PositiveSmallIntegerField()
     # How it breaks the contract, as [field, cause] pairs. If it does, a reviewer must correct it.
     faults = JsonText(default=list)
 
@@ -121,7 +117,16 @@ class Decision(Statement):
         SENT_BACK = "sent_back", _("sent it back to its annotators")
         REOPENED = "reopened", _("said that the reference is wrong")
 
+    class Tag(models.TextChoices):
+        SLIP = "slip", _("a slip")
+        GAP = "gap", _("a gap in the guidelines")
+        AMBIGUOUS = "ambiguous", _("an ambiguous document")
+
     author = models.ForeignKey(Membership, models.PROTECT, related_name="decisions")
+    round = models.PositiveSmallIntegerField()
+    tag = models.CharField(max_length=16, choices=Tag, blank=True)
+    # Set on the decision that ends an audit.
+    overturns_agreement = models.BooleanField(null=True)
     kind = models.CharField(max_length=16, choices=Kind)
     note = models.TextField(blank=True)
     # The author is also one of the document's annotators.
@@ -169,14 +174,17 @@ class Disagreement(models.Model):
 
 
 class Exposure(models.Model):
-    """This person has seen the document's answers, gold or outputs, and is no longer blind."""
+    """This person has seen the document's answers, gold or outputs, and is not blind this round."""
 
     document = models.ForeignKey(Document, models.CASCADE, related_name="+", db_index=False)
     member = models.ForeignKey(Membership, models.CASCADE, related_name="+")
+    round = models.PositiveSmallIntegerField()
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["document", "member"], name="seen_once")]
+        constraints = [
+            models.UniqueConstraint(fields=["document", "round", "member"], name="seen_once")
+        ]
 
     def __str__(self) -> str:
         return f"exposure {self.pk}"

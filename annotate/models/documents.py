@@ -63,7 +63,17 @@ class Document(models.Model):
     group = models.CharField(max_length=MAX_NAME_LENGTH, blank=True)
     split = models.CharField(max_length=8, choices=Split, default=Split.DEV)
     overlap = models.PositiveSmallIntegerField()
+    pilot = models.ForeignKey("Pilot", models.PROTECT, null=True, related_name="documents")
+    # Everyone can read its answer in the guidelines, so nobody is blind to it.
+    is_example = models.BooleanField(default=False)
+    # Drawn for a reviewer to check, although its annotators agreed.
+    is_audited = models.BooleanField(default=False)
+
+    # The version that it has caught up with. One with new questions opens another round.
+    version = models.ForeignKey("ContractVersion", models.PROTECT, related_name="+")
     round = models.PositiveSmallIntegerField(default=1)
+    # The ids of the fields that this round asks; empty for all of them.
+    asked = JsonText(default=list)
 
     # Derived from answers, decisions and references, by `workflow.settling` alone.
     stage = models.CharField(max_length=16, choices=Stage, default=Stage.ANNOTATING)

@@ -12,6 +12,10 @@ class Job(models.Model):
         IMPORT = "import", _("Import")
         EXPORT = "export", _("Export")
         RESEAT = "reseat", _("Change of overlap")
+        REVISE = "revise", _("New version of the contract")
+        AUDIT = "audit", _("Audit")
+        RELEASE = "release", _("Release")
+        JUDGE = "judge", _("Judging")
 
     class State(models.TextChoices):
         QUEUED = "queued", _("waiting")
@@ -46,6 +50,15 @@ class Job(models.Model):
 
     def __str__(self) -> str:
         return f"job {self.pk}"
+
+    @property
+    def subject(self) -> str:
+        """The file or the release that it is about, if any."""
+        arguments = self.arguments
+        if self.kind != Job.Kind.EXPORT:
+            return str(arguments.get("file_name") or arguments.get("name", ""))
+        ending = f"{arguments['name']}.zip" if "name" in arguments else f"{arguments['kind']}.jsonl"
+        return f"{self.project.slug}-{ending}"
 
     @property
     def is_finished(self) -> bool:

@@ -12,6 +12,7 @@ from extraction.agreement.status import Thresholds
 from extraction.answers import Entries, Entry, Span, State
 from extraction.contract.contract import Contract
 from extraction.jsontext import Json
+from extraction.revising.moves import adopted, moved
 
 MAX_OVERLAP = 5
 
@@ -66,7 +67,12 @@ class ContractVersion(models.Model):
     number = models.PositiveIntegerField()
     schema = models.TextField()
     # Field name to {"id", "revision"}. The id outlives a rename; the revision counts meanings.
+    # Within one meaning, "moves" lists its changes of shape, and "adopts" says that it has made
+    # room for answers that were unlisted.
     identities = JsonText()
+    # Whether documents that already have gold are asked this version's new questions.
+    asks_gold = models.BooleanField(default=True)
+    note = models.TextField(blank=True)
     created_by = models.ForeignKey("User", models.PROTECT, null=True, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
 
@@ -78,34 +84,54 @@ class ContractVersion(models.Model):
 
     @property
     def contract(self) -> Contract:
-        return _compiled(self.schema)
+        return compiled(self.schema)
 
     def field_id(self, name: str) -> str:
         return str(self._identity(name)["id"])
 
+    def name_of(self, field_id: str) -> str:
+        return next((name for name, i in self.identities.items() if i["id"] == field_id), "")
+
+    def questions_since(self, earlier: "ContractVersion") -> list[str]:
+        """The ids of the fields that are new, or have a new meaning."""
+        known = {(i["id"], i["revision"]) for i in earlier.identities.values()}
+        return [i["id"] for i in self.identities.values() if (i["id"], i["revision"]) not in known]
+
     def pack(self, entries: Mapping[str, Entry]) -> dict[str, Json]:
-        return {
-            self.field_id(name): {"revision": self._identity(name)["revision"]} | _packed(entry)
-            for name, entry in entries.items()
-        }
+        stored = {}
+        for name, entry in entries.items():
+            identity = self._identity(name)
+            moves = {"moves": len(identity["moves"])} if identity.get("moves") else {}
+            stored[identity["id"]] = {"revision": identity["revision"]} | moves | _packed(entry)
+        return stored
 
     def unpack(self, stored: dict[str, Json]) -> Entries:
-        """The entries that answer this version's questions, in contract order."""
+        """The entries that answer this version's questions, in its shape and in contract order."""
         undeclared = [key[1:] for key in stored if key.startswith(_UNDECLARED)]
         entries = {}
         for name in (*self.identities, *undeclared):
             identity = self._identity(name)
-            packed = stored.get(identity["id"])
-            if packed and packed["revision"] == identity["revision"]:
-                entries[name] = _unpacked(packed)
+            packed, moves = stored.get(identity["id"]), identity.get("moves", [])
+            if not packed or packed["revision"] != identity["revision"]:
+                continue
+            # An entry in a later shape cannot be moved back for an earlier version.
+            if (made := packed.get("moves", 0)) <= len(moves):
+                entries[name] = moved(_unpacked(packed), moves[made:])
+                if identity.get("adopts"):
+                    entries[name] = adopted(self.contract.root.child(name), entries[name])
         return entries
 
     def _identity(self, name: str) -> Json:
         return self.identities.get(name) or {"id": _UNDECLARED + name, "revision": 1}
 
 
+def first_identities(contract: Contract) -> dict[str, Json]:
+    numbered = enumerate(contract.fields, 1)
+    return {field.name: {"id": f"f{number}", "revision": 1} for number, field in numbered}
+
+
 @lru_cache(maxsize=64)
-def _compiled(schema: str) -> Contract:
+def compiled(schema: str) -> Contract:
     return Contract(jsontext.loads(schema))
 
 

@@ -20,6 +20,10 @@ class Run(models.Model):
     project = models.ForeignKey("Project", models.CASCADE, related_name="runs")
     name = models.CharField(max_length=MAX_NAME_LENGTH)
     scope = models.CharField(max_length=8, choices=Scope, default=Scope.ALL)
+    # The contract that its outputs are held to: the latest whose shape they were written for.
+    version = models.ForeignKey("ContractVersion", models.PROTECT, related_name="+")
+    # Pinned to this frozen gold, instead of following the gold as it changes.
+    release = models.ForeignKey("Release", models.PROTECT, null=True, related_name="runs")
     repair = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
 

@@ -45,7 +45,7 @@ class Comparison:
 
 
 def compare(verdict: Verdict) -> Comparison:
-    version, text = verdict.run.project.version, verdict.document.text
+    version, text = verdict.run.version, verdict.document.text
     contract, reference = version.contract, version.unpack(verdict.gold.entries)
     reply = verdict.output.reply if verdict.output else None
     parsed = read_reply(reply, repair=verdict.run.repair)

@@ -7,7 +7,17 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from annotate import access
-from annotate.models import Answer, Disagreement, Document, Membership, Project, Review
+from annotate.models import (
+    Answer,
+    ContractVersion,
+    Decision,
+    Disagreement,
+    Document,
+    Membership,
+    Project,
+    Reference,
+    Review,
+)
 from annotate.reports import overview
 from annotate.reports.records import Record
 from extraction.answers import Entries
@@ -21,7 +31,9 @@ class Happening:
     who: str
     what: str
     note: str = ""
+    # What was said, in the terms of the version that it was said under.
     entries: Entries | None = None
+    version: ContractVersion | None = None
 
 
 def find(
@@ -33,6 +45,7 @@ def find(
     split: str = "",
     field: str = "",
     annotator: str = "",
+    pilot: str = "",
 ) -> QuerySet[Document]:
     project = viewer.project
     found = overview.stranded(project) if stage == STRANDED else project.documents.all()
@@ -40,6 +53,8 @@ def find(
     found = found.filter(**{column: value for column, value in wanted.items() if value})
     if search:
         found = found.filter(Q(key__icontains=search) | Q(text__icontains=search))
+    if pilot:
+        found = found.filter(pilot__in=[p for p in project.pilots.all() if str(p.number) == pilot])
     if annotator:
         answers = Answer.objects.filter(document=OuterRef("pk"), author__user__name=annotator)
         found = found.filter(Exists(answers))
@@ -73,27 +88,21 @@ def history(record: Record, viewer: Membership) -> list[Happening]:
     def annotator(member_id: int) -> str:
         return people[member_id] if is_settled or member_id == viewer.pk else _("An annotator")
 
-    unpack = record.version.unpack
+    versions = {version.pk: version for version in viewer.project.versions.all()}
+
+    def stated(said: Answer | Reference | Decision, who: str, what: str, note: str) -> Happening:
+        version = versions[said.version_id]
+        return Happening(said.created_at, who, what, note, version.unpack(said.entries), version)
+
     reviews = Review.objects.filter(document=record.document).select_related("run")
     happenings = [
-        *(
-            Happening(a.created_at, annotator(a.author_id), _verb(a), a.note, unpack(a.entries))
-            for a in record.answers
-        ),
+        *(stated(a, annotator(a.author_id), _verb(a, record), a.note) for a in record.answers),
+        *(stated(r, _("An import"), _("gave a reference"), "") for r in record.references),
+        *(stated(d, people[d.author_id], _ruling(d), d.note) for d in record.decisions),
         *(
             Happening(seat.touched_at, people[seat.member_id], _("skipped it"), seat.skip_reason)
             for seat in record.seats
             if seat.skip_reason
-        ),
-        *(
-            Happening(r.created_at, _("An import"), _("gave a reference"), "", unpack(r.entries))
-            for r in record.references
-        ),
-        *(
-            Happening(
-                d.created_at, people[d.author_id], d.get_kind_display(), d.note, unpack(d.entries)
-            )
-            for d in record.decisions
         ),
         *(
             Happening(
@@ -109,11 +118,17 @@ def history(record: Record, viewer: Membership) -> list[Happening]:
     return sorted(happenings, key=lambda happening: happening.at, reverse=True)
 
 
-def _verb(answer: Answer) -> str:
+def _verb(answer: Answer, record: Record) -> str:
+    earlier = next((other for other in record.answers if other.pk == answer.predecessor_id), None)
     if answer.kind == Answer.Kind.LATE:
         return _("answered late, which is not counted")
     if answer.kind == Answer.Kind.IMPORTED:
         return _("answered (imported)")
-    if answer.predecessor_id is None:
+    if earlier is None or earlier.round < answer.round:
         return _("answered")
     return _("corrected their answer") if answer.is_blind else _("answered again, no longer blind")
+
+
+def _ruling(decision: Decision) -> str:
+    tag = f" ({decision.get_tag_display()})" if decision.tag else ""
+    return decision.get_kind_display() + tag

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
-from annotate.models import Answer, Decision, Document, Gold, Project
+from annotate.models import Answer, ContractVersion, Decision, Document, Gold, Project
 from annotate.reports.agreement import agreement
 from annotate.reports.documents import names
 from annotate.reports.records import Record
 from annotate.reports.standing import standing
 from extraction.answers import Entries, State, as_answer, unlabelled
+from extraction.contract.contract import Contract
 from extraction.jsontext import Json
 
 Line = dict[str, Json]
@@ -41,7 +42,11 @@ class GoldLines:
         if gold is not None:
             yield (
                 document_line(record.document)
-                | _answer_keys(record, record.version.unpack(gold.entries))
+                | _answer_keys(
+                    record.version.contract,
+                    record.document.text,
+                    record.version.unpack(gold.entries),
+                )
                 | {"task_status": self.task_status, "provenance": self._provenance(record, gold)}
             )
 
@@ -60,30 +65,44 @@ class GoldLines:
 
 
 class AnnotationLines:
-    """Every answer. Only each person's last blind one is `counted`, as in agreement."""
+    """Every answer. One line for each person is `counted`: their blind answer, as in agreement."""
 
     def __init__(self, project: Project) -> None:
         self.people = _People(project)
+        self.versions = {version.pk: version for version in project.versions.all()}
 
     def __call__(self, record: Record) -> Iterator[Line]:
+        blind = record.blind_entries()
         last_blind = {answer.author_id: answer for answer in record.counted if answer.is_blind}
         for answer in record.answers:
-            entries = record.version.unpack(answer.entries)
-            yield (
-                {"id": record.document.key, "annotator": self.people[answer.author_id]}
-                | _answer_keys(record, entries)
-                | _marks(answer, entries)
-                | {
-                    "counted": last_blind.get(answer.author_id) == answer,
-                    "kind": answer.kind,
-                    "blind": answer.is_blind,
-                    "answered_at": answer.created_at.isoformat(timespec="seconds"),
-                }
+            version = self.versions.get(answer.version_id) or answer.version
+            given = version.unpack(answer.entries)
+            counted = (
+                blind.get(answer.author_id) if last_blind.get(answer.author_id) == answer else None
             )
+            # After a revision, what counts can differ from any one answer as it was given.
+            if counted != given:
+                yield self._line(record, answer, version, given) | {"counted": False}
+            if counted:
+                yield self._line(record, answer, record.version, counted) | {"counted": True}
+
+    def _line(
+        self, record: Record, answer: Answer, version: ContractVersion, entries: Entries
+    ) -> Line:
+        return (
+            {"id": record.document.key, "annotator": self.people[answer.author_id]}
+            | _answer_keys(version.contract, record.document.text, entries)
+            | _marks(answer, entries)
+            | {
+                "kind": answer.kind,
+                "blind": answer.is_blind,
+                "contract_version": version.number,
+                "answered_at": answer.created_at.isoformat(timespec="seconds"),
+            }
+        )
 
 
-def _answer_keys(record: Record, entries: Entries) -> Line:
-    contract, text = record.version.contract, record.document.text
+def _answer_keys(contract: Contract, text: str, entries: Entries) -> Line:
     evidence = {
         name: [
             {"start": span.start, "end": span.end, "quote": text[span.start : span.end]}

@@ -39,7 +39,7 @@ class Pipeline:
 
 def own_work(member: Membership) -> OwnWork:
     seats = dict(member.seats.values_list("state").annotate(Count("pk")))
-    offered = access.answerable(member).filter(open_seats__gt=0).count()
+    offered = access.offered(member).count()
     return OwnWork(
         to_answer=offered + seats.get(Seat.State.HELD, 0),
         sent_back=seats.get(Seat.State.RETURNED, 0),

@@ -2,8 +2,10 @@
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from annotate.models import Answer, Decision, Membership, Seat
+from annotate.models import Answer, ContractVersion, Decision, Membership, Seat
+from annotate.reports.records import Record
 from extraction.answers import Entries
+from extraction.contract.fields import Field
 
 
 def worked_on(member: Membership, search: str = "") -> QuerySet[Seat]:
@@ -20,15 +22,34 @@ def worked_on(member: Membership, search: str = "") -> QuerySet[Seat]:
 def with_answers(
     member: Membership, seats: list[Seat]
 ) -> list[tuple[Seat, Answer | None, Entries]]:
-    own = member.answers.filter(document__in=[seat.document_id for seat in seats]).order_by("pk")
-    latest_answers = {answer.document_id: answer for answer in own}
-    pairs = ((seat, latest_answers.get(seat.document_id)) for seat in seats)
-    unpack = member.project.version.unpack
-    return [(seat, answer, unpack(answer.entries) if answer else {}) for seat, answer in pairs]
+    own = member.answers.filter(document__in=[seat.document_id for seat in seats])
+    latest = {answer.document_id: answer for answer in own.select_related("version").order_by("pk")}
+    pairs = ((seat, latest.get(seat.document_id)) for seat in seats)
+    return [
+        (s, answer, answer.version.unpack(answer.entries) if answer else {}) for s, answer in pairs
+    ]
 
 
-def latest(seat: Seat) -> Answer | None:
-    return seat.member.answers.filter(document=seat.document_id).order_by("pk").last()
+def fields_for(record: Record, member: Membership) -> list[Field]:
+    """What this person has answered, and what the round asks of them, if it still does."""
+    own = record.latest_entries().get(member.pk, {})
+    seat = record.seat_of(member.pk)
+    has_place = bool(seat and seat.state == Seat.State.HELD) or record.document.open_seats > 0
+    is_asked = (has_place or not own) and member.pk not in record.round_authors
+    fields = record.version.contract.fields
+    return [f for f in fields if f.name in own or (is_asked and record.is_asked(f.name))] or [
+        *fields
+    ]
+
+
+def unseen_version(member: Membership) -> ContractVersion | None:
+    """The present version, until someone who worked under an earlier one has answered under it."""
+    version = member.project.version
+    if version.number == 1:
+        return None
+    last = member.answers.order_by("pk").values_list("version", flat=True).last()
+    was_at_work = member.seats.filter(touched_at__lt=version.created_at).exists()
+    return version if last != version.pk and (last or was_at_work) else None
 
 
 def previous(seat: Seat) -> Seat | None:

@@ -43,7 +43,8 @@ class Record:
     @property
     def mark(self) -> str:
         """Changes whenever something is said, so that a page can tell that it is out of date."""
-        return f"{len(self.counted)}.{len(self.references)}.{len(self.decisions)}"
+        said = len(self.counted), len(self.references), len(self.decisions)
+        return ".".join(map(str, (*said, self.version.number)))
 
     @property
     def is_untouched(self) -> bool:
@@ -55,7 +56,16 @@ class Record:
         return entries_by_author(self.version, self.counted)
 
     def blind_entries(self) -> dict[int, Entries]:
-        return entries_by_author(self.version, (a for a in self.counted if a.is_blind))
+        return blind_by_author(self.version, self.counted)
+
+    @property
+    def round_authors(self) -> list[int]:
+        """Those who have answered in the present round."""
+        own = (answer for answer in self.counted if answer.round == self.document.round)
+        return list(dict.fromkeys(answer.author_id for answer in own))
+
+    def is_asked(self, name: str) -> bool:
+        return not self.document.asked or self.version.field_id(name) in self.document.asked
 
     def latest_by(self, member_id: int) -> Answer | None:
         return next((a for a in reversed(self.answers) if a.author_id == member_id), None)
@@ -80,7 +90,21 @@ def entries_by_author(version: ContractVersion, answers: Iterable[Answer]) -> di
     return merged
 
 
+def blind_by_author(version: ContractVersion, answers: Iterable[Answer]) -> dict[int, Entries]:
+    """A field is blind only in the round that first asked it; later ones just carry it along."""
+    merged: dict[int, Entries] = {}
+    first_rounds: dict[tuple[int, str], int] = {}
+    for answer in (answer for answer in answers if answer.is_blind):
+        for name, entry in version.unpack(answer.entries).items():
+            if first_rounds.setdefault((answer.author_id, name), answer.round) == answer.round:
+                merged.setdefault(answer.author_id, {})[name] = entry
+    return merged
+
+
 def load(project: Project, documents: Sequence[Document]) -> list[Record]:
+    if any(document.version_id > project.version.pk for document in documents):
+        # A version was published since this project was read.
+        del project.version
     records = {document.pk: Record(document, project.version) for document in documents}
     for answer in Answer.objects.filter(document__in=records).order_by("pk"):
         records[answer.document_id].answers.append(answer)
@@ -89,8 +113,7 @@ def load(project: Project, documents: Sequence[Document]) -> list[Record]:
     for decision in Decision.objects.filter(document__in=records).order_by("pk"):
         records[decision.document_id].decisions.append(decision)
     for seat in Seat.objects.filter(document__in=records).order_by("pk"):
-        if seat.round == records[seat.document_id].document.round:
-            records[seat.document_id].seats.append(seat)
+        records[seat.document_id].seats.append(seat)
     return list(records.values())
 
 

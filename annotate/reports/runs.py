@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from django.utils.translation import gettext as _
 
-from annotate.models import Document, Output, Project, Review, Run, Verdict
+from annotate.models import Document, Gold, Output, Project, Review, Run, Verdict
 from annotate.reports.agreement import agreement
 from extraction.jsontext import Json
 from extraction.judging import verdict as judged
@@ -31,14 +31,28 @@ class ReviewedReport:
 
     @property
     def scope_caveats(self) -> list[str]:
-        if self.run.scope == Run.Scope.ALL:
-            return []
-        sentence = _("This run is scored on %(scope)s. Documents outside that: %(count)d.")
-        return [sentence % {"scope": self.run.get_scope_display(), "count": self.outside_scope}]
+        run, found = self.run, []
+        if run.scope != Run.Scope.ALL:
+            sentence = _("This run is scored on %(scope)s. Documents outside that: %(count)d.")
+            found.append(sentence % {"scope": run.get_scope_display(), "count": self.outside_scope})
+        if run.release:
+            sentence = _(
+                "It is pinned to the release %(name)s, and ignores later changes to the gold."
+            )
+            found.append(sentence % {"name": run.release.name})
+        elif run.version != run.project.version:
+            sentence = _(
+                "Its outputs were made for version %(number)d of the contract, and are judged by "
+                "that version. Fields that have changed since are not scored."
+            )
+            found.append(sentence % {"number": run.version.number})
+        return found
 
     def to_dict(self) -> dict[str, Json]:
         return self.automatic.to_dict() | {
             "scope": self.run.scope,
+            "contract_version": self.run.version.number,
+            "release": self.run.release.name if self.run.release else None,
             "reviewed": {
                 "confirmed": self.reviews[Review.Kind.CONFIRMED],
                 "overruled": self.reviews[Review.Kind.OVERRULED],
@@ -55,7 +69,17 @@ def outputs(run: Run) -> QuerySet[Output]:
 def is_in_scope(run: Run) -> Q:
     if run.scope == Run.Scope.LISTED:
         return Q(Exists(outputs(run).filter(key=OuterRef("key"))))
-    return Q() if run.scope == Run.Scope.ALL else Q(split=run.scope)
+    if run.scope == Run.Scope.ALL:
+        return Q()
+    if run.release:
+        return Q(pk__in=run.release.rows.filter(split=run.scope).values("document"))
+    return Q(split=run.scope)
+
+
+def references(run: Run, documents: QuerySet[Document]) -> QuerySet[Gold]:
+    """The gold that the run is scored against, for these documents."""
+    holders = run.release.rows.filter(document__in=documents) if run.release else documents
+    return Gold.objects.filter(pk__in=holders.values("gold"))
 
 
 def documents(run: Run) -> QuerySet[Document]:
@@ -68,12 +92,13 @@ def is_being_judged(run: Run) -> bool:
 
 
 def report(run: Run) -> ReviewedReport:
-    with_gold = run.project.documents.filter(key=OuterRef("key"), gold__isnull=False)
+    with_gold = references(run, run.project.documents.all()).values("document__key")
+    frozen_status = run.release.card["agreement"]["status"] if run.release else None
     automatic = RunReport(
         repair=run.repair,
-        task_status=agreement(run.project).status,
-        unreferenced=outputs(run).exclude(Exists(with_gold)).count(),
-        left_out=documents(run).filter(gold=None).count(),
+        task_status=frozen_status if run.release else agreement(run.project, run.version).status,
+        unreferenced=outputs(run).exclude(key__in=with_gold).count(),
+        left_out=documents(run).count() - run.verdicts.count(),
     )
     reviewed = RunReport()
     reviews: Counter[str] = Counter()

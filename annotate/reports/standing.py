@@ -1,5 +1,6 @@
 """Where a document stands: a decision outranks an imported reference, which outranks agreement."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from annotate.models import Decision, Document, Gold, Reference, Seat
@@ -26,33 +27,67 @@ class Standing:
         return next((s for s in ranked if s in self.sources.values()), Gold.Source.AGREED)
 
 
+@dataclass
+class _Fields:
+    """The fields of a document, as each source of truth in turn has its say."""
+
+    entries: Entries = field(default_factory=dict)
+    sources: dict[str, Gold.Source] = field(default_factory=dict)
+    open: set[str] = field(default_factory=set)
+    at_fault: set[str] = field(default_factory=set)
+
+    def take(self, entries: Entries, source: Gold.Source) -> None:
+        self.entries |= entries
+        self.sources |= dict.fromkeys(entries, source)
+        self.open -= entries.keys()
+
+    def reopen(self, names: Iterable[str]) -> None:
+        self.open.update(names)
+
+
 def standing(record: Record) -> Standing:
-    answers = record.latest_entries()
-    is_complete = len(answers) >= record.document.overlap
-    decision, references = record.decision, _live_references(record)
-
-    entries = _agreed(record, answers) if is_complete else {}
-    agreement = Gold.Source.AGREED if len(answers) > 1 else Gold.Source.SINGLE
-    sources = dict.fromkeys(entries, agreement)
-    disputed = {name for said in answers.values() for name in said} - entries.keys()
-    imported, to_correct = _imported(record, references)
-    entries |= imported
-    sources |= dict.fromkeys(imported, Gold.Source.IMPORTED)
-    if decision and decision.kind in _SETTLING:
-        return _after_decision(record, decision, entries, sources)
-
+    fields, references = _from_answers(record), _live_references(record)
     if references:
-        stage = Stage.DISPUTED if references[-1].faults or to_correct else Stage.GOLD
-    elif any(seat.state == Seat.State.RETURNED for seat in record.seats):
-        stage = Stage.RETURNED
-    elif decision and decision.kind == Decision.Kind.REOPENED:
-        stage = Stage.DISPUTED
-    elif is_complete:
-        stage = Stage.DISPUTED if disputed or not entries else Stage.GOLD
+        imported, to_correct = _imported(record, references)
+        fields.open &= _first_answered_after(record, references[-1].round)
+        fields.take(imported, Gold.Source.IMPORTED)
+        fields.reopen(to_correct)
+    if record.decision and record.decision.kind in _SETTLING:
+        _apply_decision(record, record.decision, fields)
     else:
-        # Whoever has decided anything here has read the answers, so the blind stage is over.
-        stage = Stage.DISPUTED if decision else Stage.ANNOTATING
-    return Standing(stage, entries, sources)
+        fields.reopen(_once_overruled(record, fields))
+    if record.version.number > 1:
+        # A revised contract can forbid a value that an earlier one allowed.
+        broken = violations(record.version.contract, fields.entries)
+        fields.reopen(str(found.location[0]) for found in broken if found.location)
+    unsettled = fields.open | fields.at_fault
+    entries = {name: entry for name, entry in fields.entries.items() if name not in unsettled}
+    sources = {name: fields.sources[name] for name in entries}
+    return Standing(_stage(record, fields, references), entries, sources)
+
+
+def _stage(record: Record, fields: _Fields, references: list[Reference]) -> Document.Stage:
+    document, decision = record.document, record.decision
+    # Whoever has decided anything in this round has read its answers, so the blind stage is over.
+    closers = [decision, *references]
+    is_closed = any(closer and closer.round == document.round for closer in closers)
+    # A later version can remove the very fields that this round was opened for.
+    has_questions = any(map(record.is_asked, record.version.identities))
+    if has_questions and not is_closed and len(record.round_authors) < document.overlap:
+        return Stage.ANNOTATING
+    if decision and decision.kind in _SETTLING:
+        is_in_doubt = False
+    elif references:
+        is_in_doubt = bool(references[-1].faults)
+    elif any(seat.state == Seat.State.RETURNED for seat in record.seats):
+        return Stage.RETURNED
+    else:
+        is_in_doubt = document.is_audited or bool(
+            decision and decision.kind == Decision.Kind.REOPENED
+        )
+    if fields.open or is_in_doubt or not fields.entries:
+        return Stage.DISPUTED
+    return Stage.CONTRACT_FAULT if fields.at_fault else Stage.GOLD
 
 
 def fields_of(record: Record) -> list[Field]:
@@ -73,17 +108,40 @@ def fields_of(record: Record) -> list[Field]:
     return [*contract.fields, *map(contract.root.child, undeclared)]
 
 
-def _after_decision(
-    record: Record, decision: Decision, entries: Entries, sources: dict[str, Gold.Source]
-) -> Standing:
+def _apply_decision(record: Record, decision: Decision, fields: _Fields) -> None:
     decided = record.version.unpack(decision.entries)
-    corrected = _corrected_since(record, decision, decided)
+    fields.open &= _first_answered_after(record, decision.round)
+    fields.take(decided, Gold.Source.ADJUDICATED)
+    fields.reopen(_corrected_since(record, decision, decided))
     # A field on which the contract was ruled at fault is stored with a mark.
-    at_fault = {name for name, entry in decided.items() if entry.is_marked}
-    entries = {n: e for n, e in (entries | decided).items() if n not in corrected | at_fault}
-    sources |= dict.fromkeys(decided, Gold.Source.ADJUDICATED)
-    stage = Stage.DISPUTED if corrected else Stage.CONTRACT_FAULT if at_fault else Stage.GOLD
-    return Standing(stage, entries, {name: sources[name] for name in entries})
+    fields.at_fault = {name for name, entry in decided.items() if entry.is_marked}
+    if decision.version_id != record.version.pk:
+        fields.reopen(fields.at_fault)
+
+
+def _once_overruled(record: Record, fields: _Fields) -> set[str]:
+    """Reopening a document must not quietly bring back what a reviewer had corrected."""
+    settling = [decision for decision in record.decisions if decision.kind in _SETTLING]
+    decided = record.version.unpack(settling[-1].entries) if settling else {}
+    return {
+        name
+        for name, entry in fields.entries.items()
+        if fields.sources[name] != Gold.Source.IMPORTED
+        and name in decided
+        and not entries_agree(record.version.contract.root.child(name), entry, decided[name])
+    }
+
+
+def _first_answered_after(record: Record, last_round: int) -> set[str]:
+    """Fields that a decision or a reference of that round knew nothing about."""
+    if last_round >= record.document.round:
+        return set()
+    earlier, later = set[str](), set[str]()
+    for answer in record.counted:
+        (later if answer.round > last_round else earlier).update(
+            record.version.unpack(answer.entries)
+        )
+    return later - earlier
 
 
 def _corrected_since(record: Record, decision: Decision, decided: Entries) -> set[str]:
@@ -95,7 +153,8 @@ def _corrected_since(record: Record, decision: Decision, decided: Entries) -> se
         name
         for author, said in then.items()
         for name, entry in now[author].items()
-        if not (name in said and _is_unchanged(entry, said[name]))
+        if (name in said or name in decided)
+        and not (name in said and _is_unchanged(entry, said[name]))
         and not (name in decided and entries_agree(root.child(name), entry, decided[name]))
     }
 
@@ -104,17 +163,20 @@ def _is_unchanged(entry: Entry, earlier: Entry) -> bool:
     return entry.state is earlier.state and same_json(entry.value, earlier.value)
 
 
-def _agreed(record: Record, answers: dict[int, Entries]) -> Entries:
-    agreed = {}
+def _from_answers(record: Record) -> _Fields:
+    fields, answers = _Fields(), record.latest_entries().values()
+    fields.reopen(name for said in answers for name in said)
+    overlap = record.document.overlap
     for asked in fields_of(record):
-        is_declared = asked.name in record.version.identities
-        unsaid = None if is_declared else Entry.of(None)
-        given = [entry for said in answers.values() if (entry := said.get(asked.name, unsaid))]
-        if len(given) >= record.document.overlap and (
-            entry := consensus(asked, given, record.document.text)
-        ):
-            agreed[asked.name] = entry
-    return agreed
+        unsaid = None if asked.name in record.version.identities else Entry.of(None)
+        given = [entry for said in answers if (entry := said.get(asked.name, unsaid))]
+        # An overlap that was raised since does not undo what an earlier round agreed.
+        needed = overlap if record.is_asked(asked.name) else min(overlap, 2)
+        if len(given) >= needed and (entry := consensus(asked, given, record.document.text)):
+            fields.take(
+                {asked.name: entry}, Gold.Source.AGREED if given[1:] else Gold.Source.SINGLE
+            )
+    return fields
 
 
 def _live_references(record: Record) -> list[Reference]:

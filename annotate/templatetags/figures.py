@@ -5,6 +5,7 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
 
+from extraction.agreement.report import FieldAgreement
 from extraction.agreement.status import Status
 from extraction.judging import wording
 from extraction.judging.causes import CAUSES, Cause
@@ -33,13 +34,18 @@ def out_of(count: int, total: int) -> Rate:
 
 
 @register.filter
+def agreed(field: FieldAgreement) -> Rate:
+    return Rate(field.n - field.disputed, field.n)
+
+
+@register.filter
 def cause(name: str) -> Cause | None:
     return CAUSES.get(name)
 
 
 @register.filter
-def figure(value: float | None) -> str:
-    return "–" if value is None else f"{value:.3f}"
+def figure(value: float | str | None) -> str:
+    return "–" if value is None or isinstance(value, str) else f"{value:.3f}"
 
 
 @register.filter
@@ -49,7 +55,8 @@ def along_scale(value: float) -> str:
 
 
 @register.simple_tag
-def status_badge(status: Status | None) -> SafeString:
+def status_badge(name: str | None) -> SafeString:
+    status = Status(name) if name else None
     label = status.label if status else _("not measured")
     return format_html('<span class="badge {}">{}</span>', _TONES[status] if status else "", label)
 

@@ -1,5 +1,6 @@
 """Show users' text: documents, guidelines and values. All of it is escaped here."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -42,6 +43,12 @@ class Block:
 @lru_cache(maxsize=1024)
 def markdown(text: str) -> SafeString:
     return SafeString(_MARKDOWN.render(text))
+
+
+@register.filter
+def plain(text: str) -> SafeString:
+    """For a Markdown file: text that stays text, on one line."""
+    return SafeString(re.sub(r"([\\`*_\[\]<>|#&!~])", r"\\\1", " ".join(_legible(text).split())))
 
 
 @register.filter

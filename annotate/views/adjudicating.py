@@ -51,6 +51,7 @@ def adjudicate(request: ProjectRequest, document_id: int) -> HttpResponse:
         layers=_evidence_layers(form, record.document.text),
         notes=[answer.note for answer in record.counted if answer.note],
         reopened=record.decision if _is_reopened(record) else None,
+        tags=Decision.Tag.choices,
         waiting=waiting.count(),
         following=waiting.filter(pk__gt=document.pk).values_list("pk", flat=True).first(),
     )
@@ -64,7 +65,9 @@ def _decide(request: ProjectRequest, record: Record, form: DecisionForm) -> bool
         message = _("%(id)s went back to its annotators.")
     elif form.is_valid():
         at_fault = form.at_fault
-        adjudication.settle(member, document, mark, form.entries, at_fault=at_fault, note=form.note)
+        adjudication.settle(
+            member, document, mark, form.entries, at_fault=at_fault, note=form.note, tag=form.tag
+        )
         message = _("%(id)s waits for a better contract.") if at_fault else _("%(id)s is gold.")
     else:
         return False

@@ -9,10 +9,11 @@ from django.views.decorators.http import require_GET, require_http_methods, requ
 from django_htmx.http import push_url
 
 from annotate import access
-from annotate.forms.answer import AnswerForm
+from annotate.forms.seat import SeatForm
 from annotate.forms.tab import new_tab, posted_tab, typed_inputs
 from annotate.models import Answer, Role, Seat
 from annotate.reports import overview, own_answers
+from annotate.reports.revision import Revision
 from annotate.views.pages import ProjectRequest, for_role, page, paginate, posted_text
 from annotate.workflow import answering, assignment, drafts
 from extraction.errors import InputError
@@ -32,7 +33,14 @@ def seat(request: ProjectRequest, seat_id: int) -> HttpResponse:
     if request.method == "GET":
         assignment.touch(own)
         return _opened(request, own)
-    form, tab = _posted_form(request, own), posted_tab(request.POST)
+    form, tab = SeatForm(own, typed_inputs(request.POST)), posted_tab(request.POST)
+    if form.was_outdated:
+        form.preview()
+        messages.warning(
+            request,
+            _("The contract changed while you were answering. Check it, then submit again."),
+        )
+        return _workbench(request, own, form, tab)
     if not form.is_valid():
         return _workbench(request, own, form, tab)
     if form.failed_checks and request.POST.get("confirmed") != form.fingerprint:
@@ -55,11 +63,11 @@ def seat(request: ProjectRequest, seat_id: int) -> HttpResponse:
 def draft(request: ProjectRequest, seat_id: int) -> HttpResponse:
     """Save what is typed, and say how it reads."""
     own = access.own_seat(request.member, seat_id)
-    form = _posted_form(request, own)
     try:
-        drafts.save(own, posted_tab(request.POST), form.sheet.inputs)
+        drafts.save(own, posted_tab(request.POST), typed_inputs(request.POST))
     except drafts.EditedElsewhereError as newer:
         return JsonResponse({"revision": newer.revision}, status=409)
+    form = SeatForm(own, typed_inputs(request.POST))
     form.preview()
     return page(request, "annotate/readings.html", form=form)
 
@@ -72,7 +80,9 @@ def skip(request: ProjectRequest, seat_id: int) -> HttpResponse:
         answering.skip(own, posted_text(request, "reason"))
     except InputError as error:
         messages.error(request, str(error))
-        return _workbench(request, own, _posted_form(request, own), posted_tab(request.POST))
+        return _workbench(
+            request, own, SeatForm(own, typed_inputs(request.POST)), posted_tab(request.POST)
+        )
     return _move_on(request)
 
 
@@ -83,11 +93,6 @@ def answers(request: ProjectRequest) -> HttpResponse:
     seats = paginate(request, own_answers.worked_on(request.member, search))
     rows = own_answers.with_answers(request.member, list(seats))
     return page(request, "annotate/answers.html", page=seats, rows=rows, search=search)
-
-
-def _posted_form(request: ProjectRequest, own: Seat) -> AnswerForm:
-    version = request.member.project.version
-    return AnswerForm(version, own.document.text, typed_inputs(request.POST))
 
 
 def _move_on(request: ProjectRequest) -> HttpResponse:
@@ -106,17 +111,16 @@ def _opened(request: ProjectRequest, own: Seat | None) -> HttpResponse:
     """The form as it was left: the draft if there is one, or else the last answer."""
     if own is None:
         return _render(request)
-    version, saved = request.member.project.version, drafts.current(own)
-    form = AnswerForm(version, own.document.text, saved.inputs)
-    if not saved.inputs and (earlier := own_answers.latest(own)):
-        form.show(version.unpack(earlier.entries), earlier.note)
+    saved = drafts.current(own)
+    form = SeatForm(own, saved.inputs)
     form.preview()
     return _workbench(request, own, form, new_tab(saved), draft=saved)
 
 
 def _workbench(
-    request: ProjectRequest, own: Seat, form: AnswerForm, tab: drafts.Tab, **context: object
+    request: ProjectRequest, own: Seat, form: SeatForm, tab: drafts.Tab, **context: object
 ) -> HttpResponse:
+    new_version = own_answers.unseen_version(request.member)
     return _render(
         request,
         seat=own,
@@ -124,6 +128,8 @@ def _workbench(
         tab=tab,
         reviewer_note=own_answers.reviewer_note(own),
         previous=own_answers.previous(own),
+        new_version=new_version,
+        revision=Revision.that_made(new_version) if new_version else None,
         **context,
     )
 

@@ -5,10 +5,10 @@ from django.http import FileResponse, Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
-from annotate import access, tasks
+from annotate import access
 from annotate.forms.uploads import UPLOAD_FORMS
 from annotate.models import Batch, Job, Role
-from annotate.views.pages import ProjectRequest, for_role, page
+from annotate.views.pages import ProjectRequest, for_role, page, started
 from annotate.workflow import exporting
 from annotate.workflow.importing import request as importing
 from extraction import jsontext
@@ -22,7 +22,7 @@ def data(request: ProjectRequest) -> HttpResponse:
     return page(
         request,
         "data/data.html",
-        jobs=member.jobs.order_by("-pk")[:20],
+        jobs=member.jobs.select_related("project").order_by("-pk")[:20],
         counts={k.value: exporting.documents_in(member.project, k).count() for k in exporting.Kind},
         still_answerable=exporting.still_answerable(member).count(),
     )
@@ -34,12 +34,12 @@ def upload(request: ProjectRequest, kind: str) -> HttpResponse:
     if kind not in UPLOAD_FORMS:
         raise Http404
     project = request.member.project
-    is_post = request.method == "POST"
-    form = UPLOAD_FORMS[kind](request.POST, request.FILES) if is_post else UPLOAD_FORMS[kind]()
+    posted = (request.POST, request.FILES) if request.method == "POST" else ()
+    form = UPLOAD_FORMS[kind](project, *posted)
     if form.is_valid():
         asked = form.keep(Batch.Kind(kind))
         try:
-            return _started(importing.queue(project, request.member, asked))
+            return started(importing.queue(project, request.member, asked))
         except InputError as error:
             asked.path.unlink()
             form.add_error(None, str(error))
@@ -55,7 +55,7 @@ def export(request: ProjectRequest, kind: str) -> HttpResponse:
     if kind not in list(exporting.Kind):
         raise Http404
     gives_up = "give_up_blindness" in request.POST
-    return _started(
+    return started(
         exporting.request(request.member, exporting.Kind(kind), give_up_blindness=gives_up)
     )
 
@@ -73,7 +73,7 @@ def job(request: ProjectRequest, job_id: int) -> HttpResponse:
 def import_valid_lines(request: ProjectRequest, job_id: int) -> HttpResponse:
     refused = access.own_job(request.member, job_id)
     try:
-        return _started(importing.queue_valid_lines(refused))
+        return started(importing.queue_valid_lines(refused))
     except InputError as error:
         messages.error(request, str(error))
         return redirect("job", refused.project.slug, refused.pk)
@@ -86,12 +86,4 @@ def download(request: ProjectRequest, job_id: int) -> HttpResponseBase:
     path = exporting.file_of(own)
     if own.state != Job.State.DONE or not path.exists():
         raise Http404
-    name = f"{own.project.slug}-{own.arguments['kind']}.jsonl"
-    return FileResponse(
-        path.open("rb"), as_attachment=True, filename=name, content_type="application/jsonl"
-    )
-
-
-def _started(job: Job) -> HttpResponse:
-    tasks.dispatch(job)
-    return redirect("job", job.project.slug, job.pk)
+    return FileResponse(path.open("rb"), as_attachment=True, filename=own.subject)

@@ -9,7 +9,7 @@ from django.views.decorators.http import require_GET, require_POST
 from annotate import access
 from annotate.forms.bulk import BulkForm, actions_for
 from annotate.forms.filters import DocumentFilters
-from annotate.models import Role
+from annotate.models import Document, Role
 from annotate.reports import documents
 from annotate.views.pages import ProjectRequest, for_role, page, paginate
 from annotate.workflow import exposure
@@ -66,6 +66,7 @@ def document(request: ProjectRequest, document_id: int) -> HttpResponse:
         "documents/document.html",
         document=record.document,
         gold=gold,
+        may_be_example=record.document.split == Document.Split.DEV,
         gold_entries=record.version.unpack(gold.entries) if gold else None,
         history=documents.history(record, member),
         may_adjudicate=access.may_adjudicate(member, record.document),

@@ -8,12 +8,12 @@ from django.conf import settings
 from django.core.paginator import Page, Paginator
 from django.db.models import Model, QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django_htmx.middleware import HtmxDetails
 
-from annotate import access
+from annotate import access, tasks
 from annotate.demo.cast import CAST
-from annotate.models import Membership, Role
+from annotate.models import Job, Membership, Role
 from annotate.workflow.exposure import StillBlindError
 
 _PAGE_SIZE = 50
@@ -57,6 +57,11 @@ def page(
 
 def paginate(request: HttpRequest, rows: QuerySet[_Row]) -> "Page[_Row]":
     return Paginator(rows, _PAGE_SIZE).get_page(request.GET.get("page"))
+
+
+def started(job: Job) -> HttpResponse:
+    tasks.dispatch(job)
+    return redirect("job", job.project.slug, job.pk)
 
 
 def posted_text(request: HttpRequest, name: str) -> str:

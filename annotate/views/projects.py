@@ -4,13 +4,13 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_http_methods
 
-from annotate import access, tasks
+from annotate import access
 from annotate.forms.projects import NewProjectForm, SettingsForm
 from annotate.models import Project, Role
 from annotate.reports import overview, runs
-from annotate.reports.agreement import agreement as measure
+from annotate.reports.agreement import agreement
 from annotate.views.next_step import next_step
-from annotate.views.pages import ProjectRequest, for_role, page
+from annotate.views.pages import ProjectRequest, for_role, page, started
 from annotate.workflow import assignment, projects
 from extraction.errors import InputError
 
@@ -35,7 +35,7 @@ def new_project(request: HttpRequest) -> HttpResponse:
         else:
             for notice in form.contract.notices:
                 messages.warning(request, notice)
-            return redirect("home", project.slug)
+            return redirect("contract-edit" if form.needs_editing else "home", project.slug)
     return render(request, "projects/new.html", {"form": form})
 
 
@@ -54,32 +54,9 @@ def home(request: ProjectRequest) -> HttpResponse:
         work=work,
         pipeline=pipeline,
         step=next_step(member, work, pipeline),
-        agreement=measure(member.project),
+        agreement=agreement(member.project),
+        pilot=member.project.pilots.filter(is_open=True).first(),
         runs=runs.headlines(member.project),
-    )
-
-
-@require_GET
-@for_role(Role.REVIEWER)
-def agreement(request: ProjectRequest) -> HttpResponse:
-    return page(request, "projects/agreement.html", agreement=measure(request.member.project))
-
-
-@require_GET
-@for_role(Role.ANNOTATOR)
-def contract(request: ProjectRequest) -> HttpResponse:
-    return page(request, "projects/contract.html", contract=request.member.project.contract)
-
-
-@require_GET
-@for_role(Role.ANNOTATOR)
-def contract_file(request: ProjectRequest) -> HttpResponse:
-    project = request.member.project
-    disposition = f'attachment; filename="{project.slug}-contract.json"'
-    return HttpResponse(
-        project.version.schema + "\n",
-        content_type="application/json",
-        headers={"Content-Disposition": disposition},
     )
 
 
@@ -93,7 +70,4 @@ def settings(request: ProjectRequest) -> HttpResponse:
         return page(request, "projects/settings.html", form=form)
     job = projects.save_settings(request.member, project)
     messages.success(request, _("Settings saved."))
-    if job is None:
-        return redirect("home", project.slug)
-    tasks.dispatch(job)
-    return redirect("job", project.slug, job.pk)
+    return started(job) if job else redirect("home", project.slug)

@@ -9,7 +9,7 @@ from django.views.decorators.http import require_GET, require_http_methods
 from annotate import access
 from annotate.forms.filters import VerdictFilters
 from annotate.models import Review, Role, Run, Verdict
-from annotate.reports import comparison, runs
+from annotate.reports import comparison, releases, runs
 from annotate.views.pages import ProjectRequest, for_role, page, paginate, posted_text
 from annotate.workflow import exposure, reviewing
 from extraction.errors import InputError
@@ -35,6 +35,7 @@ def report(request: ProjectRequest, run_id: int) -> HttpResponse:
         "runs/report.html",
         run=run,
         report=figures,
+        releases=releases.published(request.member.project),
         first_unreviewed=runs.verdicts(run, review="unreviewed")
         .values_list("document", flat=True)
         .first(),
@@ -54,7 +55,7 @@ def report(request: ProjectRequest, run_id: int) -> HttpResponse:
 def verdict_list(request: ProjectRequest, run_id: int) -> HttpResponse:
     run = access.run(request.member, run_id)
     filters = VerdictFilters(request.GET, request.member.project)
-    found = runs.verdicts(run, **filters.wanted).select_related("document", "review")
+    found = _visible(request, run, filters).select_related("document", "review")
     rows = paginate(request, found.defer("document__text", "document__metadata"))
     return page(request, "runs/verdicts.html", run=run, filters=filters, page=rows)
 
@@ -64,7 +65,9 @@ def verdict_list(request: ProjectRequest, run_id: int) -> HttpResponse:
 def review(request: ProjectRequest, run_id: int, document_id: int) -> HttpResponse:
     member = request.member
     run, document = access.run(member, run_id), access.document(member, document_id)
-    filtered = runs.verdicts(run, **VerdictFilters(request.GET, member.project).wanted)
+    if run.release and run.verdicts.filter(document=document).exists():
+        exposure.look(member, document)
+    filtered = _visible(request, run, VerdictFilters(request.GET, member.project))
     if request.POST.get("kind") in Review.Kind.values:
         try:
             reviewing.review(
@@ -99,6 +102,12 @@ def review(request: ProjectRequest, run_id: int, document_id: int) -> HttpRespon
         position=ids.filter(document__lte=document).count(),
         total=ids.count(),
     )
+
+
+def _visible(request: ProjectRequest, run: Run, filters: VerdictFilters) -> QuerySet[Verdict]:
+    """A pinned run has verdicts on documents that a new version is asking about again."""
+    found = runs.verdicts(run, **filters.wanted)
+    return found.exclude(document__in=access.answerable(request.member)) if run.release else found
 
 
 def _move_on(request: ProjectRequest, run: Run, later: QuerySet[Verdict]) -> HttpResponse:

@@ -12,7 +12,7 @@ from annotate.reports.standing import standing
 from annotate.workflow import exposure, seating, settling
 from annotate.workflow.answering import require_valid
 from annotate.workflow.transactions import editing
-from extraction.answers import Entries, Entry, State
+from extraction.answers import Entries, Entry, State, entries_agree
 from extraction.errors import InputError
 
 
@@ -24,6 +24,7 @@ def settle(
     *,
     at_fault: Collection[str] = (),
     note: str = "",
+    tag: str = "",
 ) -> None:
     """Decide every field. With any field `at_fault`, the document has no gold."""
     if any(entry.is_marked for entry in entries.values()) or not (entries or at_fault):
@@ -32,10 +33,12 @@ def settle(
     with _deciding(reviewer, document, mark) as record:
         # A disputed field that was passed over would drop out of the gold unseen.
         answered = {name for said in record.latest_entries().values() for name in said}
-        undecided = set() if at_fault else answered - {*standing(record).entries, *entries}
+        agreed = standing(record).entries
+        undecided = set() if at_fault else answered - {*agreed, *entries}
         require_valid(reviewer.project.contract, entries, sorted(undecided))
-        marks = dict.fromkeys(at_fault, Entry(State.AMBIGUOUS))
-        _decide(reviewer, record, kind, note, entries | marks)
+        decided = entries | dict.fromkeys(at_fault, Entry(State.AMBIGUOUS))
+        overturns = _audit_result(record, agreed, decided)
+        _decide(reviewer, record, kind, note, decided, tag=tag, overturns_agreement=overturns)
 
 
 def send_back(reviewer: Membership, document: Document, mark: str, note: str) -> None:
@@ -72,13 +75,29 @@ def _deciding(reviewer: Membership, document: Document, mark: str) -> Iterator[R
         yield record
 
 
+def _audit_result(record: Record, agreed: Entries, decided: Entries) -> bool | None:
+    """Whether an audit found the agreed answer wrong. Only its first decision counts."""
+    is_done = any(decision.overturns_agreement is not None for decision in record.decisions)
+    if is_done or not record.document.is_audited:
+        return None
+    field = record.version.contract.root.child
+    shared = agreed.keys() & decided.keys()
+    return not all(entries_agree(field(name), agreed[name], decided[name]) for name in shared)
+
+
 def _decide(
-    reviewer: Membership, record: Record, kind: Decision.Kind, note: str, entries: Entries
+    reviewer: Membership,
+    record: Record,
+    kind: Decision.Kind,
+    note: str,
+    entries: Entries,
+    **findings: object,
 ) -> None:
     authors = record.latest_entries()
     decision = Decision.objects.create(
         document=record.document,
         version=record.version,
+        round=record.document.round,
         author=reviewer,
         kind=kind,
         note=note.strip(),
@@ -87,6 +106,7 @@ def _decide(
         last_answer_id=record.last_answer_id,
         last_reference_id=record.reference.pk if record.reference else 0,
         predecessor=record.decision,
+        **findings,
     )
     record.decisions.append(decision)
     exposure.expose(reviewer, [record])

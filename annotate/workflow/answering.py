@@ -7,11 +7,12 @@ from django.utils.translation import gettext as _
 
 from annotate import access
 from annotate.models import Answer, Document, Exposure, Membership, Seat
+from annotate.reports import own_answers
 from annotate.reports.records import Record
 from annotate.workflow import drafts, seating
 from annotate.workflow.settling import settle
 from annotate.workflow.transactions import editing
-from extraction.answers import Entries, unlabelled, violations
+from extraction.answers import Entries, violations
 from extraction.contract.contract import Contract
 from extraction.errors import Fault, FaultsError, InputError
 
@@ -21,18 +22,26 @@ _ANSWERED = Seat.State.ANSWERED, Seat.State.RETURNED
 def submit(seat: Seat, entries: Entries, note: str = "", tab: drafts.Tab | None = None) -> Answer:
     """Store an answer. Its kind says whether it came too late to count."""
     member, project = seat.member, seat.member.project
-    require_valid(project.contract, entries, unlabelled(project.contract, entries))
+    version = project.version
     with editing(project, seat.document_id) as record:
-        is_counted = _has_place(record, member)
+        # A form that was filled in under the last version cannot hold this one's new fields.
+        expected = own_answers.fields_for(record, member) if record.version == version else []
+        require_valid(
+            version.contract, entries, [f.name for f in expected if f.name not in entries]
+        )
+        has_place = _has_place(record, member)
+        counts_in = (
+            record.document.round if has_place else _round_corrected(record, member, entries)
+        )
         earlier = record.latest_by(member.pk)
         answer = Answer(
             document=record.document,
-            version=record.version,
-            round=record.document.round,
+            version=version,
+            round=counts_in or record.document.round,
             author=member,
-            kind=Answer.Kind.SEATED if is_counted else Answer.Kind.LATE,
-            is_blind=_is_blind(record, member),
-            entries=record.version.pack(entries),
+            kind=Answer.Kind.SEATED if counts_in else Answer.Kind.LATE,
+            is_blind=_is_blind(record, member, counts_in or record.document.round),
+            entries=version.pack(entries),
             note=note,
             predecessor=earlier,
         )
@@ -44,9 +53,9 @@ def submit(seat: Seat, entries: Entries, note: str = "", tab: drafts.Tab | None 
             drafts.close(seat, tab)
             answer.save()
             record.answers.append(answer)
-        if is_counted:
+        if has_place:
             seating.take_seat(record, member.pk, Seat.State.ANSWERED)
-            settle(project, record)
+        settle(project, record)
     return answer
 
 
@@ -80,14 +89,26 @@ def _has_place(record: Record, member: Membership) -> bool:
     return record.document.open_seats > 0 and access.may_answer(member, record.document)
 
 
-def _is_blind(record: Record, member: Membership) -> bool:
+def _round_corrected(record: Record, member: Membership, entries: Entries) -> int | None:
+    """Someone with no place in this round may still correct what they said in an earlier one."""
+    rounds = [answer.round for answer in record.counted if answer.author_id == member.pk]
+    own = record.latest_entries().get(member.pk, {})
+    return rounds[-1] if rounds and entries.keys() <= own.keys() else None
+
+
+def _is_blind(record: Record, member: Membership, in_round: int) -> bool:
+    document = record.document
     # Reviewers see stages, and a stage past the first tells them whether the others agreed.
-    knows_outcome = member.is_reviewer and record.document.stage != Document.Stage.ANNOTATING
-    has_looked = Exposure.objects.filter(document=record.document, member=member).exists()
-    return not (record.decisions or knows_outcome or has_looked)
+    knows_outcome = member.is_reviewer and (
+        document.stage != Document.Stage.ANNOTATING or in_round < document.round
+    )
+    seen = Exposure.objects.filter(document=document, member=member, round__gte=in_round)
+    is_decided = any(decision.round >= in_round for decision in record.decisions)
+    return not (is_decided or knows_outcome or document.is_example or seen.exists())
 
 
 def _repeats(answer: Answer, earlier: Answer) -> bool:
     """A double click, or a resent form."""
     both_or_neither_late = (answer.kind == Answer.Kind.LATE) == (earlier.kind == Answer.Kind.LATE)
-    return both_or_neither_late and (answer.entries, answer.note) == (earlier.entries, earlier.note)
+    parts = "entries", "note", "round"
+    return both_or_neither_late and all(getattr(answer, p) == getattr(earlier, p) for p in parts)

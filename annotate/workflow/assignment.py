@@ -72,7 +72,7 @@ def _seat_on(document: Document, member: Membership) -> Seat | None:
 
 
 def _lock_free_one(member: Membership) -> Document | None:
-    offered = access.answerable(member).filter(open_seats__gt=0)
+    offered = access.offered(member)
     furthest = member.seats.aggregate(last=Max("document"))["last"] or 0
     # Searching from the start would walk past everything that this person has answered.
     ahead = offered.filter(has_vacated_seat=False, pk__gt=furthest)
@@ -83,4 +83,4 @@ def _lock_free_one(member: Membership) -> Document | None:
 
 
 def _wait_for_any(member: Membership) -> Document | None:
-    return for_update(access.answerable(member).filter(open_seats__gt=0)).first()
+    return for_update(access.offered(member)).first()

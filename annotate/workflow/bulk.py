@@ -73,6 +73,8 @@ def set_split(manager: Membership, documents: QuerySet[Document], split: str) ->
     runs_on_a_split = list(manager.project.runs.filter(scope__in=Document.Split.values))
 
     def apply(record: Record) -> bool:
+        if record.document.is_example and split == Document.Split.TEST:
+            return False
         record.document.split = split
         record.document.save(update_fields=["split"])
         for run in runs_on_a_split:

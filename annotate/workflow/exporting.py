@@ -1,4 +1,4 @@
-"""Write documents, annotations or gold as JSON Lines."""
+"""Write documents, annotations or gold as JSON Lines, or a release as its archive."""
 
 from collections.abc import Callable, Iterable, Iterator
 from enum import StrEnum
@@ -6,15 +6,19 @@ from pathlib import Path
 from typing import BinaryIO
 
 from django.conf import settings
-from django.db.models import Exists, OuterRef, QuerySet, prefetch_related_objects
+from django.db.models import Exists, OuterRef, QuerySet
+from django.utils.translation import gettext as _
 
 from annotate import access
-from annotate.models import Answer, Document, Job, Membership, Project
-from annotate.reports import lines
+from annotate.models import Answer, Document, Job, Membership, Project, Release
+from annotate.reports import lines, releases
 from annotate.reports.records import Record, id_chunks
-from annotate.workflow import exposure, jobs
+from annotate.workflow import archive, exposure, jobs
 from annotate.workflow.transactions import editing_many
 from extraction import jsontext
+from extraction.errors import InputError
+
+_RELEASE = "release"
 
 
 class Kind(StrEnum):
@@ -28,25 +32,33 @@ def request(manager: Membership, kind: Kind, *, give_up_blindness: bool = False)
     return jobs.queue(manager.project, manager, Job.Kind.EXPORT, arguments)
 
 
+def request_release(manager: Membership, release: Release, *, give_up_blindness: bool) -> Job:
+    if answerable_in(release, manager).exists() and not give_up_blindness:
+        raise InputError(
+            _("It holds documents that you could still answer. Tick the box to go on.")
+        )
+    arguments = {"kind": _RELEASE, "name": release.name}
+    return jobs.queue(manager.project, manager, Job.Kind.EXPORT, arguments)
+
+
+def answerable_in(release: Release, member: Membership) -> QuerySet[Document]:
+    """A new version can reopen a document whose earlier gold a release holds."""
+    return access.answerable(member).filter(pk__in=release.rows.values("document"))
+
+
 def run(lease: jobs.Lease) -> None:
-    job, kind = lease.job, Kind(lease.job.arguments["kind"])
-    documents = documents_in(job.project, kind)
-    withheld = 0
-    if job.requester and kind is Kind.ANNOTATIONS and not job.arguments["give_up_blindness"]:
-        withheld = still_answerable(job.requester).count()
-        documents = documents.exclude(access.is_answerable_by(job.requester))
-    lease.begin(Job.Phase.WRITING, documents.count())
+    job, kind = lease.job, lease.job.arguments["kind"]
     path = file_of(job)
     path.parent.mkdir(exist_ok=True)
     for attempt in range(1, job.attempt):
         _file(job, attempt).unlink(missing_ok=True)
     try:
         with path.open("wb") as file:
-            count = write(job.project, kind, documents, file, job.requester, lease.advance)
+            result = _write_release(lease, file) if kind == _RELEASE else _write_lines(lease, file)
     except BaseException:
         path.unlink(missing_ok=True)
         raise
-    lease.update(result={"lines": count, "withheld": withheld})
+    lease.update(result=result)
     # Each export is a full copy of private text, so only a person's latest of a kind is kept.
     for older in job.project.jobs.filter(kind=job.kind, requester=job.requester, pk__lt=job.pk):
         if older.arguments["kind"] == kind and older.is_finished:
@@ -83,8 +95,7 @@ def write(
     count = 0
     for ids in id_chunks(documents):
         # Locked, so that each line's gold and provenance belong together.
-        with editing_many(project, ids) as records:
-            prefetch_related_objects([record.document for record in records], "gold")
+        with editing_many(project, ids, with_gold=True) as records:
             if reader and kind is not Kind.DOCUMENTS:
                 exposure.expose(reader, records)
         for line in (line for record in records for line in lines_of(record)):
@@ -94,8 +105,27 @@ def write(
     return count
 
 
+def _write_lines(lease: jobs.Lease, file: BinaryIO) -> dict[str, int]:
+    job, kind = lease.job, Kind(lease.job.arguments["kind"])
+    documents = documents_in(job.project, kind)
+    withheld = 0
+    if job.requester and kind is Kind.ANNOTATIONS and not job.arguments["give_up_blindness"]:
+        withheld = still_answerable(job.requester).count()
+        documents = documents.exclude(access.is_answerable_by(job.requester))
+    lease.begin(Job.Phase.WRITING, documents.count())
+    count = write(job.project, kind, documents, file, job.requester, lease.advance)
+    return {"lines": count, "withheld": withheld}
+
+
+def _write_release(lease: jobs.Lease, file: BinaryIO) -> dict[str, int]:
+    release = releases.named(lease.job.project, lease.job.arguments["name"])
+    lease.begin(Job.Phase.WRITING, release.card["documents"])
+    archive.write(release, file, lease.job.requester, lease.advance)
+    return {"lines": release.card["documents"]}
+
+
 def _file(job: Job, attempt: int) -> Path:
-    return Path(settings.HOME) / "exports" / f"{job.pk}-{attempt}.jsonl"
+    return Path(settings.HOME) / "exports" / f"{job.pk}-{attempt}"
 
 
 def _line_maker(project: Project, kind: Kind) -> Callable[[Record], Iterable[lines.Line]]:

@@ -1,13 +1,13 @@
 """The only door to other people's answers. Going through it ends blindness, on the record."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from annotate import access
 from annotate.models import Document, Exposure, Membership, Seat
 from annotate.reports.records import Record
 from annotate.workflow import seating
 from annotate.workflow.settling import settle
-from annotate.workflow.transactions import editing
+from annotate.workflow.transactions import editing, editing_many
 
 
 class StillBlindError(Exception):
@@ -27,9 +27,17 @@ def look(member: Membership, document: Document, *, warned: bool = False) -> Rec
         return record
 
 
+def look_at_many(member: Membership, ids: Iterable[int]) -> list[Record]:
+    """Any that this person may still answer are left out, since nobody has warned them."""
+    with editing_many(member.project, ids) as records:
+        shown = [record for record in records if not access.may_answer(member, record.document)]
+        expose(member, shown)
+        return shown
+
+
 def expose(member: Membership, records: Sequence[Record]) -> None:
     """Call with the documents locked."""
-    seen = (Exposure(document=record.document, member=member) for record in records)
+    seen = (Exposure(document=r.document, round=r.document.round, member=member) for r in records)
     Exposure.objects.bulk_create(seen, ignore_conflicts=True)
     for record in records:
         seat = record.seat_of(member.pk)

@@ -10,7 +10,9 @@ def judge(run: Run, documents: list[Document]) -> None:
     """Call with the documents locked."""
     run.verdicts.filter(document__in=documents).delete()
     in_scope = runs.documents(run).filter(pk__in=[document.pk for document in documents])
-    golds = {g.document_id: g for g in Gold.objects.filter(pk__in=in_scope.values("gold"))}
+    golds = {g.document_id: g for g in runs.references(run, in_scope)}
+    # A run made for an older version has nothing to be judged on where every field has changed.
+    golds = {document: gold for document, gold in golds.items() if run.version.unpack(gold.entries)}
     outputs = {o.key: o for o in runs.outputs(run).filter(key__in=[d.key for d in documents])}
     reviews = run.reviews.filter(document__in=golds).select_related("gold").order_by("pk")
     last_reviews = {review.document_id: review for review in reviews}
@@ -26,7 +28,7 @@ def judge(run: Run, documents: list[Document]) -> None:
 
 
 def _verdict(run: Run, document: Document, gold: Gold, output: Output | None) -> Verdict:
-    version = run.project.version
+    version = run.version
     entries = version.unpack(gold.entries)
     not_asked = unlabelled(version.contract, entries)
     result = judge_reply(

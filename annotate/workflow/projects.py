@@ -7,8 +7,10 @@ from django.db.models import F
 from django.utils.translation import gettext as _
 
 from annotate.models import Document, Job, Membership, Project, Role, User
+from annotate.models.projects import first_identities
 from annotate.reports.records import id_chunks
 from annotate.workflow import jobs
+from annotate.workflow.revising import require_fields
 from annotate.workflow.settling import settle
 from annotate.workflow.transactions import editing_many, lock_project, writing
 from extraction import jsontext
@@ -27,12 +29,7 @@ def create(
 ) -> Project:
     if not re.fullmatch(r"[A-Za-z0-9_-]{1,50}", slug):
         raise InputError(_("A short name has up to 50 letters, digits, hyphens or underscores."))
-    if not contract.fields:
-        raise InputError(_("The contract has no field to annotate: give it some “properties”."))
-    identities = {
-        field: {"id": f"f{number}", "revision": 1}
-        for number, field in enumerate(contract.root.children, 1)
-    }
+    require_fields(contract)
     title = "".join(filter(str.isprintable, " ".join((name or contract.root.title).split())))[:200]
     try:
         with writing():
@@ -42,7 +39,7 @@ def create(
             project.versions.create(
                 number=1,
                 schema=jsontext.dumps(contract.schema),
-                identities=identities,
+                identities=first_identities(contract),
                 created_by=creator,
             )
             for administrator in User.objects.filter(is_administrator=True):

@@ -8,7 +8,7 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 
 from annotate.models import Job
-from annotate.workflow import exporting, jobs, projects
+from annotate.workflow import auditing, exporting, jobs, pinning, projects, releasing, revising
 from annotate.workflow.importing import pipeline
 from extraction.errors import InputError
 from extraction.files.source import InvalidLinesError
@@ -20,6 +20,10 @@ _HANDLERS: dict[str, Callable[[jobs.Lease], None]] = {
     Job.Kind.IMPORT: pipeline.run,
     Job.Kind.EXPORT: exporting.run,
     Job.Kind.RESEAT: projects.reseat,
+    Job.Kind.REVISE: revising.run,
+    Job.Kind.AUDIT: auditing.run,
+    Job.Kind.RELEASE: releasing.run,
+    Job.Kind.JUDGE: pinning.run,
 }
 
 logger = logging.getLogger(__name__)
@@ -62,5 +66,6 @@ def _fail(lease: jobs.Lease, message: str, *, can_skip: bool = False) -> None:
     problem = {"errors": message.split("\n"), "can_skip": can_skip}
     lease.update(state=Job.State.FAILED, result=lease.job.result | problem)
     pipeline.discard_unpublished(lease.job)
+    releasing.discard_unfinished(lease.job)
     if not can_skip:
         pipeline.discard_upload(lease.job)

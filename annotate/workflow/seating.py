@@ -13,7 +13,7 @@ def take_seat(record: Record, member_id: int, state: Seat.State) -> Seat:
     document = record.document
     seat = record.seat_of(member_id)
     if seat is None:
-        seat = Seat(document=document, round=document.round, member_id=member_id)
+        seat = Seat(document=document, member_id=member_id)
         record.seats.append(seat)
     if seat.position is None:
         taken = {other.position for other in record.seats}
@@ -31,7 +31,7 @@ def vacate(seat: Seat, state: Seat.State = State.RELEASED) -> None:
 def arrange(record: Record, stage: Document.Stage) -> None:
     """Seat imported answers, release the seats that are no longer needed, and count open ones."""
     document = record.document
-    authors = dict.fromkeys(answer.author_id for answer in record.counted)
+    authors = record.round_authors
     needed = max(document.overlap - len(authors), 0) if stage == Document.Stage.ANNOTATING else 0
     held = [s for s in record.seats if s.state == State.HELD and s.member_id not in authors]
     for seat in held[needed:]:
@@ -43,5 +43,9 @@ def arrange(record: Record, stage: Document.Stage) -> None:
         own = record.seat_of(author)
         if own is None or own.state not in awaited:
             take_seat(record, author, State.ANSWERED)
+    for seat in record.seats:
+        # Sent back to someone who answered an earlier round, and no longer awaited.
+        if seat.state == State.RETURNED and stage != Document.Stage.RETURNED:
+            vacate(seat)
     document.open_seats = max(needed - len(held), 0)
     document.has_vacated_seat = any(seat.position is None for seat in record.seats)

@@ -5,11 +5,12 @@ import hashlib
 from annotate.models import Disagreement, Document, Gold, Project
 from annotate.reports.records import Record, same_json
 from annotate.reports.standing import Standing, standing
-from annotate.workflow import judging, seating
+from annotate.workflow import judging, rounds, seating
 from extraction import jsontext
 from extraction.agreement.tally import disagree
 
-_DERIVED = ["overlap", "stage", "open_seats", "has_vacated_seat", "gold"]
+_DERIVED = ["overlap", "stage", "open_seats", "has_vacated_seat", "gold", "is_audited"]
+_OF_THE_ROUND = ["version", "round", "asked"]
 
 
 def settle(project: Project, *records: Record) -> None:
@@ -18,8 +19,11 @@ def settle(project: Project, *records: Record) -> None:
     last_golds = {
         g.document_id: g for g in Gold.objects.filter(document__in=documents).order_by("pk")
     }
-    new_golds, changed = [], []
+    revised = [r.document for r in records if r.document.version_id != r.version.pk]
+    # A new version can change a verdict without changing its gold.
+    new_golds, changed = [], list(revised)
     for record in records:
+        rounds.catch_up(record)
         document, stands = record.document, standing(record)
         seating.arrange(record, stands.stage)
         document.stage = stands.stage
@@ -29,14 +33,14 @@ def settle(project: Project, *records: Record) -> None:
             document.gold = last
         elif gold or document.gold_id:
             document.gold = gold
-            changed.append(document)
+            changed += [document] * (document not in revised)
             new_golds += [gold] if gold else []
     Gold.objects.bulk_create(new_golds)
     for document in documents:
-        document.save(update_fields=_DERIVED)
+        document.save(update_fields=_DERIVED + _OF_THE_ROUND * (document in revised))
     _index_disagreements(records)
     if changed:
-        for run in project.runs.all():
+        for run in project.runs.filter(release=None).select_related("version"):
             judging.judge(run, changed)
 
 
@@ -63,8 +67,8 @@ def _is_same(one: Gold, other: Gold) -> bool:
 
 
 def _index_disagreements(records: tuple[Record, ...]) -> None:
-    blind = [(record, record.blind_entries().values()) for record in records]
-    doubly_answered = [(record, said) for record, said in blind if len(said) > 1]
+    several = (record for record in records if len({a.author_id for a in record.counted}) > 1)
+    doubly_answered = [(record, record.blind_entries().values()) for record in several]
     if not doubly_answered:
         return
     Disagreement.objects.filter(document__in=[r.document for r, _said in doubly_answered]).delete()

@@ -5,11 +5,12 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 
 from django.db import connection, transaction
-from django.db.models import QuerySet
+from django.db.models import QuerySet, prefetch_related_objects
 
 from annotate.models import Document, Project
 from annotate.reports import records
 from annotate.reports.records import Record
+from annotate.workflow.settling import settle
 
 # SQLite makes a waiting writer sleep and poll, so a busy job could starve annotators.
 _sqlite_writer = threading.RLock()
@@ -29,10 +30,18 @@ def for_update(documents: QuerySet[Document], *, skip_locked: bool = False) -> Q
 
 
 @contextmanager
-def editing_many(project: Project, ids: Iterable[int]) -> Iterator[list[Record]]:
+def editing_many(
+    project: Project, ids: Iterable[int], *, with_gold: bool = False
+) -> Iterator[list[Record]]:
     """Without the lock, two last answers that arrive together would each miss the other."""
     with writing():
-        yield records.load(project, list(for_update(project.documents.filter(pk__in=ids))))
+        locked = records.load(project, list(for_update(project.documents.filter(pk__in=ids))))
+        # A new version holds at once, though the job that applies it may not have come this far.
+        if behind := [r for r in locked if r.document.version_id != r.version.pk]:
+            settle(project, *behind)
+        if with_gold:
+            prefetch_related_objects([record.document for record in locked], "gold")
+        yield locked
 
 
 @contextmanager

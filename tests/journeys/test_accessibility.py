@@ -1,4 +1,4 @@
-"""Every page, checked with axe against WCAG 2.2 AA: light in English, dark and narrow in Spanish."""
+"""Every page, under axe for WCAG 2.2 AA: light in English, dark and narrow in Spanish."""
 
 from decimal import Decimal
 

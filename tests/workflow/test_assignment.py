@@ -48,7 +48,7 @@ def test_the_database_refuses_a_shared_or_second_seat(document, first, second, c
     columns = {"member": second, "position": 1} | {clash: getattr(seat, clash)}
 
     with pytest.raises(IntegrityError), transaction.atomic():
-        Seat.objects.create(document=document, round=1, state="held", **columns)
+        Seat.objects.create(document=document, state="held", **columns)
 
 
 def test_only_a_seat_left_idle_goes_to_someone_else(document, first, second, third):

@@ -47,6 +47,7 @@ class DocumentStager(Stager[tuple[int, DocumentLine]]):
         return Document(
             project=self.project,
             batch=self.batch,
+            version=self.project.version,
             key=line.id,
             text=line.text,
             digest=hashlib.sha256(line.text.encode()).hexdigest(),

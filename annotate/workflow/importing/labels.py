@@ -145,6 +145,7 @@ class ReferenceStager(_LabelStager[ReferenceLine]):
             document=document,
             version=self.project.version,
             entries=self.project.version.pack(read.entries),
+            round=document.round,
             faults=[[fault.field, fault.cause] for fault in read.faults],
             batch=self.batch,
         )

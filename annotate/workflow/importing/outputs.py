@@ -4,6 +4,7 @@ from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from annotate.models import Output
+from annotate.reports import releases
 from annotate.workflow.importing.staging import Stager
 from extraction.errors import InputError
 from extraction.files.lines import OutputLine, parse_output_line
@@ -36,10 +37,17 @@ class OutputStager(Stager[tuple[int, OutputLine]]):
     def before_publishing(self) -> None:
         if not (self.summary.added or self.summary.unchanged):
             raise InputError(_("No line of the file is a valid output, so no run was made."))
-        options = {"scope": self.request.scope, "repair": self.request.repair}
-        run, _is_new = self.project.runs.get_or_create(name=self.request.run, defaults=options)
-        if options != {"scope": run.scope, "repair": run.repair}:
-            message = _("The run “%(name)s” exists with another scope or repair. Use a new name.")
+        request = self.request
+        release = releases.named(self.project, request.release) if request.release else None
+        version = release.version if release else self.project.versions.latest("number")
+        options = {"scope": request.scope, "repair": request.repair, "release": release}
+        run, _is_new = self.project.runs.get_or_create(
+            defaults=options | {"version": version}, name=request.run
+        )
+        if options != {name: getattr(run, name) for name in options}:
+            message = _(
+                "The run “%(name)s” exists with another scope, repair or release. Use a new name."
+            )
             raise InputError(message % {"name": run.name})
         self.batch.run = run
         self.summary.run_id = run.pk

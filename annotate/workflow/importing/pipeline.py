@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 
 from annotate.models import Answer, Batch, Document, Job, Output, Project, Reference, User
 from annotate.reports.records import CHUNK, id_chunks
-from annotate.workflow import judging
+from annotate.workflow import judging, revising
 from annotate.workflow.importing.documents import DocumentStager
 from annotate.workflow.importing.labels import AnnotationStager, ReferenceStager
 from annotate.workflow.importing.outputs import OutputStager
@@ -33,6 +33,7 @@ _STAGERS: dict[str, Callable[..., Stager[Any]]] = {
 def run(lease: Lease) -> None:
     job = lease.job
     request = ImportRequest.model_validate(job.arguments)
+    revising.catch_up(job.project, lease)
     while not job.batches.filter(is_published=True).exists():
         if job.requester is None and job.attempt > 1:
             raise InputError(_("The command was stopped, so nothing was imported."))
@@ -43,7 +44,8 @@ def run(lease: Lease) -> None:
 
 
 def catch_up(project: Project, lease: Lease | None = None) -> None:
-    """Bring stages, gold and verdicts up to date with every import, a stopped one's included."""
+    """Bring stages, gold and verdicts up to date with every import and version, finished or not."""
+    revising.catch_up(project, lease)
     for batch in project.batches.filter(is_published=True, is_settled=False).order_by("pk"):
         documents = _touched_by(batch)
         if lease:

@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 from pydantic import BaseModel, field_serializer, field_validator
 
 from annotate.models import Batch, Job, Membership, Project, Run
+from annotate.reports import releases
 from annotate.workflow import jobs
 from annotate.workflow.transactions import lock_project, writing
 from extraction.errors import InputError
@@ -29,6 +30,7 @@ class ImportRequest(BaseModel):
     run: str = ""
     scope: Run.Scope = Run.Scope.ALL
     repair: bool = False
+    release: str = ""
 
     # A path is bytes, which need not be UTF-8, so it is stored percent-encoded.
     @field_serializer("path", when_used="json")
@@ -65,6 +67,8 @@ def keep_upload(chunks: Iterable[bytes]) -> Path:
 def queue(project: Project, requester: Membership | None, request: ImportRequest) -> Job:
     if re.search(r"[\ud800-\udfff]", "".join(request.renames)):
         raise InputError(_("A rename has bytes that are not UTF-8 text."))
+    if request.release:
+        releases.named(project, request.release)
     parse_renames(request.renames, project.contract)
     if request.kind == Batch.Kind.OUTPUTS:
         name = request.run = request.run.strip()

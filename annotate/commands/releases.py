@@ -1,0 +1,76 @@
+"""Commands that freeze the gold, and hand it on."""
+
+import shutil
+import tempfile
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from annotate.commands import terminal
+from annotate.commands.installation import open_project
+from annotate.commands.options import AsJson, Slug
+from extraction.errors import InputError
+
+app = typer.Typer()
+release_app = typer.Typer(help="Freeze, export and compare gold sets.", no_args_is_help=True)
+app.add_typer(release_app, name="release")
+
+Name = Annotated[str, Argument(help="A release's name.")]
+
+
+@release_app.command()
+def create(
+    slug: Slug,
+    name: Name,
+    accept_ill_defined: Annotated[
+        bool, Option("--accept-ill-defined", help="Release even so. The data card records it.")
+    ] = False,
+) -> None:
+    """Freeze the gold under a name."""
+    project = open_project(slug)
+    from annotate.reports import releases
+    from annotate.workflow import releasing, running
+
+    job = releasing.request(project, None, name, accepts_ill_defined=accept_ill_defined)
+    with terminal.progress_bar() as show:
+        if running.run(job.pk, show) is None:
+            raise InputError("The release stalled and was given up. Run it again.")
+    release = releases.named(project, name)
+    terminal.say(
+        f"Released {name}. Documents: {release.card['documents']}. Hash: {release.content_hash}"
+    )
+
+
+@release_app.command()
+def export(
+    slug: Slug, name: Name, out: Annotated[Path, Option(help="The zip file to write.")]
+) -> None:
+    """Write a release's archive."""
+    project = open_project(slug)
+    from annotate.reports import releases
+    from annotate.workflow import archive
+
+    release = releases.named(project, name)
+    with terminal.written_to(out) as file, tempfile.TemporaryFile() as whole:
+        with terminal.counting("Writing", release.card["documents"]) as advance:
+            archive.write(release, whole, None, advance)
+        whole.seek(0)
+        shutil.copyfileobj(whole, file)
+
+
+@release_app.command()
+def compare(slug: Slug, earlier: Name, later: Name, as_json: AsJson = False) -> None:
+    """Count the documents that were added, removed and changed."""
+    project = open_project(slug)
+    from annotate.reports import releases
+
+    found = releases.difference(releases.named(project, earlier), releases.named(project, later))
+    counts = {how: found.counts[how] for how in ("added", "removed", "changed", "same")}
+    if as_json:
+        terminal.print_json(counts)
+        return
+    terminal.say(", ".join(f"{count} {how}" for how, count in counts.items()))
+    for _pk, key, how, fields in found.listed:
+        terminal.say(f"{key}: {how} {', '.join(fields)}".rstrip())

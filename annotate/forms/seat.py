@@ -1,0 +1,41 @@
+"""The form for one person's seat: what they are asked, over what they have said before."""
+
+from annotate.forms.answer import AnswerForm
+from annotate.forms.carrying import carried
+from annotate.forms.controls import Control
+from annotate.forms.sheet import Inputs, Sheet
+from annotate.models import Seat
+from annotate.reports import own_answers, records
+
+
+class SeatForm(AnswerForm):
+    def __init__(self, seat: Seat, inputs: Inputs) -> None:
+        member, project = seat.member, seat.member.project
+        record = records.load_one(project, seat.document)
+        version = self.version = record.version
+        typed_under = Sheet("", inputs).text("version")
+        older = None
+        if typed_under not in ("", str(version.number)):
+            older = next((v for v in project.versions.all() if str(v.number) == typed_under), None)
+        self.was_outdated = older is not None
+        inputs = carried(inputs, older, version) if older else dict(inputs)
+        super().__init__(
+            version, seat.document.text, inputs, own_answers.fields_for(record, member)
+        )
+
+        own, latest = record.latest_entries().get(member.pk, {}), record.latest_by(member.pk)
+        self._answered_before = set(own) if member.pk not in record.round_authors else set()
+        # A posted form is whole, and in it a control with no input has been left blank.
+        if latest and (older or not inputs):
+            self.show(own | version.unpack(latest.entries), latest.note)
+
+    @property
+    def questions(self) -> list[Control]:
+        return [
+            c for c in self.controls if c.field.name not in self._answered_before
+        ] or self.controls
+
+    @property
+    def carried_over(self) -> list[Control]:
+        """Answered in an earlier round: folded away, but open to correction."""
+        return [control for control in self.controls if control not in self.questions]

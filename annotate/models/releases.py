@@ -1,0 +1,52 @@
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from annotate.models.answers import Gold
+from annotate.models.columns import JsonText
+from annotate.models.documents import Document
+from annotate.models.projects import ContractVersion, Project
+
+
+class Release(models.Model):
+    """A frozen gold set. It exists for readers once it has its hash."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+")
+    version = models.ForeignKey(ContractVersion, models.PROTECT, related_name="+")
+    job = models.ForeignKey("Job", models.PROTECT, related_name="+")
+    name = models.CharField(max_length=50)
+    content_hash = models.CharField(max_length=64, blank=True)
+    card = JsonText(default=dict)
+    # Kept as written, so that a later Cotejo's wording cannot change the archive's bytes.
+    card_text = models.TextField(blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["project", "name"],
+                condition=~Q(content_hash=""),
+                name="one_release_per_name",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class ReleaseRow(models.Model):
+    release = models.ForeignKey(Release, models.CASCADE, related_name="rows", db_index=False)
+    document = models.ForeignKey(Document, models.PROTECT, related_name="+")
+    gold = models.ForeignKey(Gold, models.PROTECT, related_name="+")
+    split = models.CharField(max_length=8, choices=Document.Split)
+    digest = models.CharField(max_length=64)
+    # The gold line as it stood, without the document's text, which never changes.
+    line = JsonText()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["release", "document"], name="released_once")
+        ]
+
+    def __str__(self) -> str:
+        return self.digest

@@ -1,0 +1,131 @@
+"""Why people disagree on a field, and what would mend it."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+
+from django.db.models import Exists, OuterRef
+
+from annotate import access
+from annotate.models import Decision, Disagreement, Document, Membership
+from annotate.reports.agreement import blind_answers, by_document
+from annotate.reports.documents import names
+from annotate.reports.guidelines import excerpt_around
+from annotate.reports.records import Record
+from extraction.agreement.patterns import Case, Example, Pattern, explain
+from extraction.agreement.report import FieldAgreement, measure_agreement
+from extraction.answers import Entry
+from extraction.errors import InputError
+from extraction.jsontext import display, dumps
+from extraction.revising.remedies import Remedy, locate, remedies_for
+
+
+@dataclass(frozen=True)
+class Offer:
+    remedy: Remedy
+    # The field's agreement with the remedy in place, where no answer would change.
+    preview: FieldAgreement | None
+
+
+@dataclass(frozen=True)
+class ShownCase:
+    document: Document
+    excerpt: str
+    said: list[Entry]
+    notes: list[str]
+
+
+@dataclass(frozen=True)
+class Finding:
+    pattern: Pattern
+    cases: list[ShownCase]
+    offers: list[Offer]
+
+    @property
+    def confusion(self) -> list[tuple[str, list[int | None]]]:
+        """For each option, how often it met each other one. A mirror image, as no order counts."""
+        counts = {frozenset((display(a), display(b))): count for a, b, count in self.pattern.pairs}
+        options = sorted(set().union(*counts))
+        return [
+            (one, [counts.get(frozenset((one, other))) for other in options]) for one in options
+        ]
+
+
+class Explanation:
+    """Drawn only from documents that the viewer need not stay blind to."""
+
+    def __init__(self, viewer: Membership, row: FieldAgreement) -> None:
+        self.project = viewer.project
+        self.row = row
+        self.field = locate(self.project.contract, row.path)[1]
+        differs = Disagreement.objects.filter(
+            document=OuterRef("pk"), field_id=self.project.version.field_id(row.name)
+        )
+        self._visible = self.project.documents.exclude(access.is_answerable_by(viewer))
+        self._disputed = self._visible.filter(Exists(differs))
+
+    @cached_property
+    def patterns(self) -> list[Pattern]:
+        return explain(self.project.contract, self.row.path, self._cases)
+
+    def remedy(self, key: str) -> Remedy | None:
+        offered = (r for pattern in self.patterns for r in remedies_for(pattern, self.field))
+        return next((remedy for remedy in offered if remedy.key == key), None)
+
+    @property
+    def example_documents(self) -> list[int]:
+        keys = [example.key for pattern in self.patterns for example in pattern.examples]
+        return list(self._disputed.filter(key__in=keys).values_list("pk", flat=True))
+
+    def findings(self, records: list[Record]) -> list[Finding]:
+        """`records` are those of the example documents, which the viewer is now exposed to."""
+        by_key = {record.document.key: record for record in records}
+        return [
+            Finding(
+                pattern,
+                [self._shown(e, by_key[e.key]) for e in pattern.examples if e.key in by_key],
+                [Offer(r, self._preview(r)) for r in remedies_for(pattern, self.field)],
+            )
+            for pattern in self.patterns
+        ]
+
+    def _shown(self, example: Example, record: Record) -> ShownCase:
+        # Unnamed and in no telling order, since the reviewer may have yet to settle it.
+        said = sorted(example.said.values(), key=lambda entry: dumps([entry.state, entry.value]))
+        excerpt = excerpt_around(record.document.text, self.field.item or self.field, said)
+        notes = [a.note for a in record.counted] + [d.note for d in record.decisions]
+        return ShownCase(record.document, excerpt, said, list(filter(None, notes)))
+
+    def tags(self) -> list[tuple[str, int]]:
+        """How reviewers explained the disputes that they settled."""
+        decisions = Decision.objects.filter(document__in=self._disputed).exclude(tag="")
+        latest = dict(decisions.order_by("pk").values_list("document", "tag"))
+        return [
+            (str(Decision.Tag(tag).label), n) for tag, n in Counter(latest.values()).most_common()
+        ]
+
+    @cached_property
+    def _cases(self) -> list[Case]:
+        people, name = names(self.project), self.row.name
+        # Texts are large, and only a dispute's is read.
+        texts = {
+            pk: (key, text) for pk, key, text in self._disputed.values_list("pk", "key", "text")
+        }
+        answers = blind_answers(self.project).filter(document__in=self._visible)
+        return [
+            Case(
+                *texts.get(document, ("", "")),
+                {people[author]: {name: e[name]} for author, e in said.items() if name in e},
+            )
+            for document, said in by_document(self.project.version, answers)
+        ]
+
+    def _preview(self, remedy: Remedy) -> FieldAgreement | None:
+        if not remedy.can_preview:
+            return None
+        try:
+            contract = remedy.applied_to(self.project.contract, self.row.path)
+        except InputError:
+            return None
+        report = measure_agreement(contract, (c.answers for c in self._cases), self.row.thresholds)
+        return next((row for row in report.fields if row.path == self.row.path), None)

@@ -1,0 +1,87 @@
+"""How each annotator's work compares with the others', and how far agreement can be trusted."""
+
+from dataclasses import dataclass, field
+from itertools import permutations
+
+from django.db.models import Count, Q, QuerySet
+
+from annotate.models import Decision, Document, Gold, Project
+from annotate.reports import records
+from annotate.reports.documents import names
+from annotate.reports.records import Record
+from extraction.agreement.tally import disagree
+from extraction.answers import entries_agree
+from extraction.statistics import Rate
+
+
+@dataclass
+class Annotator:
+    name: str
+    documents: int = 0
+    skipped: int = 0
+    # Of the disputed fields that a reviewer settled, those settled their way.
+    upheld: Rate = field(default_factory=Rate)
+    # By colleague's id: of the fields that both answered, those on which they agree.
+    agrees_with: dict[int, Rate] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Audit:
+    agreed: int
+    waiting: int
+    # Of the audited documents, those whose agreed answer the reviewer changed.
+    errors: Rate
+
+    def to_dict(self) -> dict[str, object]:
+        figures = self.errors.to_dict()
+        return {"wrong": figures["passed"], "of": figures["of"], "interval": figures["interval"]}
+
+
+def annotators(project: Project) -> dict[int, Annotator]:
+    people = {pk: Annotator(name) for pk, name in names(project).items()}
+    worked_on = project.documents.filter(seats__isnull=False).distinct()
+    for ids in records.id_chunks(worked_on):
+        for record in records.load(
+            project, list(project.documents.filter(pk__in=ids).defer("text"))
+        ):
+            _count(record, people)
+    active = ((pk, person) for pk, person in people.items() if person.documents or person.skipped)
+    return dict(sorted(active, key=lambda item: item[1].name))
+
+
+def agreed_documents(project: Project) -> QuerySet[Document]:
+    """Those that are gold by agreement alone, or were until an audit drew them."""
+    by_agreement = Q(gold__source__in=[Gold.Source.AGREED, Gold.Source.SINGLE])
+    return project.documents.filter(by_agreement | Q(is_audited=True))
+
+
+def audit(project: Project) -> Audit:
+    decisions = Decision.objects.filter(author__project=project, overturns_agreement__isnull=False)
+    counts = decisions.aggregate(
+        all=Count("pk"), wrong=Count("pk", filter=Q(overturns_agreement=True))
+    )
+    unchecked = project.documents.filter(is_audited=True, gold=None)
+    waiting = unchecked.exclude(pk__in=decisions.values("document")).count()
+    return Audit(agreed_documents(project).count(), waiting, Rate(counts["wrong"], counts["all"]))
+
+
+def _count(record: Record, people: dict[int, Annotator]) -> None:
+    for author in {answer.author_id for answer in record.counted}:
+        people[author].documents += 1
+    for seat in record.seats:
+        people[seat.member_id].skipped += bool(seat.skip_reason)
+    blind = record.blind_entries()
+    decided = record.version.unpack(record.decision.entries) if record.decision else {}
+    for asked in record.version.contract.fields:
+        given = {author: said[asked.name] for author, said in blind.items() if asked.name in said}
+        for one, other in permutations(given, 2):
+            so_far = people[one].agrees_with.get(other, Rate())
+            people[one].agrees_with[other] = so_far.plus(
+                entries_agree(asked, given[one], given[other])
+            )
+        ruling = decided.get(asked.name)
+        if ruling and not ruling.is_marked and disagree(asked, list(given.values())):
+            for author, entry in given.items():
+                people[author].upheld = people[author].upheld.plus(
+                    entries_agree(asked, entry, ruling)
+                )

@@ -1,0 +1,125 @@
+"""Agreement: by field, by person and by pilot."""
+
+from django.contrib import messages
+from django.http import Http404, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_GET, require_POST
+
+from annotate.forms.sampling import AuditForm, PilotForm
+from annotate.models import Role
+from annotate.reports import agreement as measuring
+from annotate.reports import people
+from annotate.reports.explanation import Explanation
+from annotate.views.pages import ProjectRequest, for_role, page, posted_text, started
+from annotate.workflow import auditing, exposure, pilots, revising
+from extraction.agreement.report import FieldAgreement
+from extraction.errors import InputError
+
+
+@require_GET
+@for_role(Role.REVIEWER)
+def overview(request: ProjectRequest) -> HttpResponse:
+    report = measuring.agreement(request.member.project)
+    return page(request, "agreement/overview.html", agreement=report)
+
+
+@require_GET
+@for_role(Role.REVIEWER)
+def field(request: ProjectRequest) -> HttpResponse:
+    member, row = request.member, _row(request)
+    explanation = Explanation(member, row)
+    records = exposure.look_at_many(member, explanation.example_documents)
+    return page(
+        request,
+        "agreement/field.html",
+        field=row,
+        findings=explanation.findings(records),
+        tags=explanation.tags(),
+        milestones=measuring.by_version(member.project, row),
+    )
+
+
+@require_POST
+@for_role(Role.MANAGER)
+def remedy(request: ProjectRequest) -> HttpResponse:
+    project, row = request.member.project, _row(request)
+    chosen = Explanation(request.member, row).remedy(request.POST.get("remedy", ""))
+    try:
+        if chosen is None:
+            raise InputError(_("The answers have changed, and that remedy no longer applies."))
+        draft = revising.proposal(project).contract
+        revising.propose(
+            project, chosen.applied_to(draft, row.path, posted_text(request, "sentence"))
+        )
+    except InputError as error:
+        messages.error(request, str(error))
+        return redirect(reverse("field", args=[project.slug], query={"path": row.path}))
+    return redirect("publish", project.slug)
+
+
+@require_GET
+@for_role(Role.REVIEWER)
+def annotators(request: ProjectRequest) -> HttpResponse:
+    project = request.member.project
+    everyone = people.annotators(project)
+    rows = [(one, [one.agrees_with.get(pk) for pk in everyone]) for one in everyone.values()]
+    return page(
+        request,
+        "agreement/annotators.html",
+        rows=rows,
+        audit=people.audit(project),
+        form=AuditForm(),
+    )
+
+
+@require_POST
+@for_role(Role.MANAGER)
+def audit(request: ProjectRequest) -> HttpResponse:
+    form = AuditForm(request.POST)
+    if form.is_valid():
+        return started(auditing.request(request.member, form.cleaned_data["percent"]))
+    messages.error(request, str(form.errors["percent"][0]))
+    return redirect("annotators", request.member.project.slug)
+
+
+@require_GET
+@for_role(Role.REVIEWER)
+def pilot_list(request: ProjectRequest) -> HttpResponse:
+    project = request.member.project
+    rows = [
+        (pilot, measuring.pilot_agreement(pilot), pilot.documents.count())
+        for pilot in project.pilots.select_related("version").order_by("-number")
+    ]
+    fresh = pilots.fresh_documents(project).count()
+    return page(request, "agreement/pilots.html", rows=rows, fresh=fresh, form=PilotForm())
+
+
+@require_POST
+@for_role(Role.MANAGER)
+def start_pilot(request: ProjectRequest) -> HttpResponse:
+    form = PilotForm(request.POST)
+    try:
+        if not form.is_valid():
+            raise InputError(str(form.errors["size"][0]))
+        pilots.start(request.member.project, form.cleaned_data["size"])
+    except InputError as error:
+        messages.error(request, str(error))
+    return redirect("pilots", request.member.project.slug)
+
+
+@require_POST
+@for_role(Role.MANAGER)
+def end_pilot(request: ProjectRequest) -> HttpResponse:
+    pilots.end(request.member.project)
+    messages.success(request, _("The pilot is over. Every document is now offered."))
+    return redirect("pilots", request.member.project.slug)
+
+
+def _row(request: ProjectRequest) -> FieldAgreement:
+    rows = measuring.agreement(request.member.project).fields
+    for row in rows:
+        if row.path == request.GET.get("path"):
+            return row
+    raise Http404

@@ -1,0 +1,52 @@
+"""Try a contract on a small sample before the rest."""
+
+from itertools import chain, islice, zip_longest
+
+from django.db.models import Exists, OuterRef, QuerySet
+from django.utils.translation import gettext as _
+
+from annotate.models import Answer, Document, Pilot, Project
+from annotate.workflow.transactions import for_update, lock_project, writing
+from extraction.errors import InputError
+
+MOST_DOCUMENTS = 500
+
+
+def fresh_documents(project: Project) -> QuerySet[Document]:
+    """Held-out documents are left alone, since a pilot's cases shape the contract."""
+    waiting = project.documents.filter(
+        stage=Document.Stage.ANNOTATING, split=Document.Split.DEV, pilot=None, round=1
+    )
+    return waiting.exclude(Exists(Answer.objects.filter(document=OuterRef("pk"))))
+
+
+def start(project: Project, size: int) -> Pilot:
+    if project.overlap < 2:
+        raise InputError(
+            _("A pilot measures agreement, so it needs two annotators for each document.")
+        )
+    with writing():
+        lock_project(project)
+        ids = _spread_over_families(fresh_documents(project), size)
+        if not ids:
+            raise InputError(_("No fresh document is left for a pilot. Upload some more."))
+        end(project)
+        pilot = project.pilots.create(version=project.version, number=project.pilots.count() + 1)
+        locked = [
+            d.pk for d in for_update(project.documents.filter(pk__in=ids).only("pk", "project"))
+        ]
+        project.documents.filter(pk__in=locked).update(pilot=pilot)
+    return pilot
+
+
+def end(project: Project) -> None:
+    with writing():
+        project.pilots.filter(is_open=True).update(is_open=False)
+
+
+def _spread_over_families(documents: QuerySet[Document], size: int) -> list[int]:
+    """One from each family in turn. The text's hash shuffles them, whatever the file's order."""
+    families = documents.order_by("family").values_list("family", flat=True).distinct()[:size]
+    shuffled = documents.order_by("digest", "pk").values_list("pk", flat=True)
+    turns = zip_longest(*(shuffled.filter(family=family)[:size] for family in families))
+    return list(islice(filter(None, chain.from_iterable(turns)), size))

@@ -1,0 +1,17 @@
+// The contract editor reloads when a field is added, moved or removed; it comes back to the same place.
+
+const pane = document.querySelector(".editor");
+const KEY = `cotejo:editor:${location.pathname}`;
+
+document.addEventListener("submit", ({ submitter }) => {
+  sessionStorage.setItem(KEY, JSON.stringify({ top: pane.scrollTop, action: submitter?.value ?? "" }));
+});
+
+const { top, action } = JSON.parse(sessionStorage.getItem(KEY) ?? "{}");
+sessionStorage.removeItem(KEY);
+pane.scrollTop = top ?? 0;
+if (action?.startsWith("add:")) {
+  const added = [...pane.querySelectorAll(`[name^="${action.slice(4) || "field"}_"][name$="-name"]`)].at(-1);
+  added?.focus();
+  added?.select();
+}
