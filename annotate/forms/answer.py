@@ -1,14 +1,13 @@
 """The form that an annotator fills in. Django's forms cannot nest, so it is built of controls."""
 
 import hashlib
-import re
 from collections.abc import Sequence
 from functools import cached_property
 
 from django.utils.translation import gettext as _
 
 from annotate.forms.controls import Control, control_for
-from annotate.forms.sheet import Inputs, Sheet
+from annotate.forms.sheet import Inputs, Sheet, belongs_to
 from annotate.models import ContractVersion
 from extraction.answers import Entries, Entry, State, as_answer, violations
 from extraction.contract.checks import Check
@@ -42,7 +41,7 @@ class ContractForm:
                 self.errors.append(violation.message)
                 continue
             control = by_name[str(violation.location[0])].at(violation.location[1:])
-            is_empty = control.is_blank and not control.candidates
+            is_empty = (control.is_blank and not control.candidates) or control.state
             forbidden = _("The contract needs a value here.") if is_empty else ""
             control.error = control.error or forbidden or violation.message
         return not (self.errors or self.wrong_controls)
@@ -50,6 +49,15 @@ class ContractForm:
     @property
     def wrong_controls(self) -> list[Control]:
         return [part for control in self.controls for part in control.walk() if part.error]
+
+    @cached_property
+    def failed_checks(self) -> list[Check]:
+        return self.contract.failed_checks(as_answer(self.contract, self.entries))
+
+    @property
+    def fingerprint(self) -> str:
+        """A confirmation of failed checks holds for these values only."""
+        return hashlib.sha256(dumps(as_answer(self.contract, self.entries)).encode()).hexdigest()
 
     def _read(self, control: Control) -> Entry | None:
         return control.read()
@@ -69,7 +77,7 @@ class AnswerForm(ContractForm):
         self.sheet.inputs.setdefault("note", [note])
 
     def _is_touched(self, control: Control) -> bool:
-        return any(re.match(rf"{control.name}\b", name) for name in self.sheet.inputs)
+        return any(belongs_to(control.name, name) for name in self.sheet.inputs)
 
     def preview(self) -> None:
         """Read what is there, without complaining of what has not been reached yet."""
@@ -77,15 +85,6 @@ class AnswerForm(ContractForm):
         for control in self.wrong_controls:
             if control.is_blank or control.state:
                 control.error = ""
-
-    @cached_property
-    def failed_checks(self) -> list[Check]:
-        return self.contract.failed_checks(as_answer(self.contract, self.entries))
-
-    @property
-    def fingerprint(self) -> str:
-        """A confirmation of failed checks holds for these values only."""
-        return hashlib.sha256(dumps(as_answer(self.contract, self.entries)).encode()).hexdigest()
 
     def _read(self, control: Control) -> Entry | None:
         note = control.note.strip()

@@ -49,6 +49,16 @@ class Control:
         return self.sheet.candidates.get(self.name, [])
 
     @property
+    def choices(self) -> list[tuple[Entry, int]]:
+        """Each candidate, with how many gave it."""
+        return list(zip(self.candidates, self.sheet.support.get(self.name, []), strict=True))
+
+    @property
+    def may_be_left_blank(self) -> bool:
+        """A blank item is no item, so only the cells of a row can be absent."""
+        return self.is_cell and self.field.may_be_absent and not self.field.path.endswith("[]")
+
+    @property
     def is_blank(self) -> bool:
         raise NotImplementedError
 
@@ -82,6 +92,9 @@ class Control:
         raise NotImplementedError
 
     def _untouched(self) -> str:
+        is_part = "-" in self.name
+        if self.candidates or (is_part and not self.field.may_be_absent):
+            return _("Give a value.")
         return _("Give a value, or mark it as absent.")
 
     def _refuse(self, message: str) -> Entry | None:
@@ -143,6 +156,11 @@ class ChoiceControl(TextControl):
         if self.field.kind is Kind.BOOLEAN:
             return [("true", _("Yes")), ("false", _("No"))]
         return [(spelling.spell(self.field, o), display(o)) for o in self.field.options]
+
+    @property
+    def are_digits(self) -> bool:
+        """Then each option is its own key: on a scale from 0, the key 3 must not give 2."""
+        return all(len(value) == 1 and value.isdigit() for value, _label in self.options)
 
     def _untouched(self) -> str:
         return _("Choose one, or mark it as absent.")

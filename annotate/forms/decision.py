@@ -1,17 +1,20 @@
 """The form that a reviewer settles a document with."""
 
+import hashlib
 from dataclasses import dataclass
 
 from django.utils.crypto import salted_hmac
 
 from annotate.forms.answer import ContractForm
 from annotate.forms.controls import Control
-from annotate.forms.lining_up import distinct, line_up
-from annotate.forms.sheet import Inputs, Sheet
+from annotate.forms.lining_up import line_up, offer
+from annotate.forms.sheet import Inputs, Sheet, belongs_to
 from annotate.models import Decision
 from annotate.reports.records import Record
 from annotate.reports.standing import fields_of, standing
-from extraction.answers import Entries, Entry, State
+from extraction.answers import Entries, Entry, State, as_answer
+from extraction.contract.checks import Check
+from extraction.jsontext import dumps
 
 AT_FAULT = "fault"
 UNLABELLED = "unlabelled"
@@ -27,6 +30,11 @@ class Question:
     is_unlabelled: bool
 
     @property
+    def fingerprint(self) -> str:
+        shown = [self.is_disputed, *(entry.value for entry in self.control.candidates)]
+        return hashlib.sha256(dumps(shown).encode()).hexdigest()
+
+    @property
     def offers_absent(self) -> bool:
         is_given = any(entry.state is State.ABSENT for entry in self.control.candidates)
         return self.control.field.may_be_absent and not is_given
@@ -37,9 +45,32 @@ class DecisionForm(ContractForm):
         super().__init__(record.version, Sheet(record.document.text), fields_of(record))
         stands = standing(record)
         said = _in_shuffled_order(record)
+        self._answers = list(record.latest_entries().values())
         self.questions = [self._question(c, stands.entries, said) for c in self.controls]
         if inputs is not None:
+            self._take(inputs, is_current=inputs.get("mark") == [record.mark])
+
+    @property
+    def new_failures(self) -> list[Check]:
+        """A check that every annotator's answer failed too has been confirmed already."""
+        answers = (as_answer(self.contract, entries) for entries in self._answers)
+        passed = (set(self.contract.checks) - set(self.contract.failed_checks(a)) for a in answers)
+        sometimes_passed = set[Check]().union(*passed)
+        return [c for c in self.failed_checks if c in sometimes_passed or not self._answers]
+
+    def _take(self, inputs: Inputs, *, is_current: bool) -> None:
+        """A choice is a position among the candidates, so it holds only while they are the same."""
+        if is_current:
             self.sheet.inputs = inputs
+            return
+        for question in self.questions:
+            name = question.control.name
+            if inputs.get(f"{name}.seen") == [question.fingerprint]:
+                others = {k: v for k, v in self.sheet.inputs.items() if not belongs_to(name, k)}
+                self.sheet.inputs = others | {
+                    k: v for k, v in inputs.items() if belongs_to(name, k)
+                }
+        self.sheet.inputs |= {name: inputs.get(name, []) for name in ("note", "tag")}
 
     @property
     def disputed(self) -> list[Question]:
@@ -65,13 +96,15 @@ class DecisionForm(ContractForm):
         field, name = control.field, control.name
         given = [entries[field.name] for entries in said if field.name in entries]
         values = [entry for entry in given if not entry.is_marked]
+        own = (entries.get(field.name) for entries in self._answers)
+        annotated = [entry for entry in own if entry and not entry.is_marked]
         if field.name in settled:
-            self.sheet.candidates[name] = distinct(field, [settled[field.name], *values])
+            offer(self.sheet, name, field, [settled[field.name], *values], annotated)
             self.sheet.inputs[f"{name}.pick"] = ["0"]
             if settled[field.name].state is State.VALUE:
                 self.sheet.fill(name, field, settled[field.name])
         else:
-            self.sheet.candidates[name] = distinct(field, values)
+            offer(self.sheet, name, field, values, annotated)
             line_up(self.sheet, name, field, values)
         marks = [entry for entry in given if entry.is_marked]
         is_unlabelled = not given and field.name not in settled and bool(said)

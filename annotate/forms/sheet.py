@@ -22,6 +22,8 @@ class Sheet:
     inputs: Inputs = field(default_factory=dict)
     # For a reviewer: what the annotators gave, by control, and the rows that only some gave.
     candidates: dict[str, list[Entry]] = field(default_factory=dict)
+    # For each candidate, how many people gave it.
+    support: dict[str, list[int]] = field(default_factory=dict)
     contested_rows: set[str] = field(default_factory=set)
 
     def text(self, name: str) -> str:
@@ -52,6 +54,10 @@ class Sheet:
         else:
             self.inputs[name] = [spell(asked, entry.value)]
             self.inputs[f"{name}.evidence"] = [f"{s.start}-{s.end}" for s in entry.evidence[:1]]
+
+
+def belongs_to(control: str, name: str) -> bool:
+    return name == control or name.startswith((f"{control}.", f"{control}-"))
 
 
 def part_of(entry: Entry, step: str | int) -> Entry:

@@ -11,8 +11,6 @@ from extraction.values.amounts import read_amounts
 from extraction.values.dates import read_dates
 from extraction.values.reading import TwoReadingsError, read_text
 
-# A blank input is an untouched field, so empty text needs a spelling of its own.
-EMPTY_TEXT = '""'
 # Leaves room below the parser's limit for the wrapping that storage and exports add.
 _DEEPEST_JSON = 100
 
@@ -24,12 +22,12 @@ def spell(field: Field, value: Json) -> str:
     if isinstance(value, Decimal) and value.as_tuple().exponent == -3 and not field.is_choice:
         # 1.234 could be read as a thousand and more; 1.2340 cannot.
         return display(value) + "0"
-    return display(value) or EMPTY_TEXT
+    return jsontext.dumps(value) if _needs_quotes(value) else display(value)
 
 
 def read(field: Field, text: str) -> Json:
-    if text == EMPTY_TEXT and field.kind in (Kind.STRING, Kind.ENUM):
-        return ""
+    if field.kind in (Kind.STRING, Kind.ENUM) and _needs_quotes(quoted := _unquoted(text)):
+        return quoted
     if field.kind is Kind.JSON:
         read_text(field, "[" * _DEEPEST_JSON + text + "]" * _DEEPEST_JSON)
     value = read_text(field, text)
@@ -42,13 +40,28 @@ def echo(field: Field, text: str, value: Json) -> str:
     """What the server made of the text, where that is not plain to see."""
     if value == "":
         return _("empty text")
-    if field.kind is Kind.JSON or field.is_choice:
+    if field.kind is Kind.JSON or field.is_choice or _needs_quotes(value):
         return ""
     readings = _readings(field, value)
     if not readings and field.kind is Kind.STRING and field.compare in ("date", "amount"):
         return _("not understood, so it will be compared as text")
     understood = display(readings[0] if readings else value)
     return "" if understood == text else _("read as %(value)s") % {"value": understood}
+
+
+def _needs_quotes(value: Json) -> bool:
+    """An input is trimmed, loses carriage returns, and is untouched when blank."""
+    if not isinstance(value, str):
+        return False
+    is_plain = value and value == value.strip() and not {"\r", "\0"} & set(value)
+    return not is_plain or _needs_quotes(_unquoted(value))
+
+
+def _unquoted(text: str) -> Json:
+    try:
+        return jsontext.loads(text) if text.startswith('"') else None
+    except jsontext.JsonError:
+        return None
 
 
 def _readings(field: Field, value: Json) -> list[Json]:

@@ -10,12 +10,18 @@ from extraction.contract.validation import Violation
 from extraction.equality import as_amount, equal, members_of
 from extraction.jsontext import Json, JsonError, leaves
 from extraction.judging.causes import CAUSES, Cause
+from extraction.judging.mentions import is_date
 from extraction.judging.syntax import Reply
 from extraction.judging.verdict import read_reply
 from extraction.values.amounts import read_amounts
+from extraction.values.dates import DATE_IN_TEXT, read_dates
 
 _MOST_VALUES_MARKED = 200
-_NUMBER = re.compile(r"[0-9]+(?:[.,'’][0-9]+)*")
+# Not a piece of an identifier or a date. A currency's letters may touch one that has decimals.
+_NUMBER = re.compile(
+    r"(?<![\w/.,])(?<!\w-)[0-9]++(?:[.,'’][0-9]++)*+(?![\w/]|-[0-9])"
+    r"|(?<![0-9.,])[0-9]++(?:[.,'’][0-9]++)++"
+)
 
 
 @dataclass(frozen=True)
@@ -81,6 +87,10 @@ def places(field: Field, entry: Entry | None, text: str) -> list[Span]:
 
 
 def _first_place(field: Field, value: Json, text: str) -> Span | None:
+    if isinstance(value, str) and is_date(field) and (days := read_dates(value, field.conventions)):
+        written_dates = DATE_IN_TEXT.finditer(text)
+        same = (w for w in written_dates if read_dates(w.group(), field.conventions) == days)
+        return next((Span(*found.span()) for found in same), None)
     if amount := as_amount(field, value):
         for found in _NUMBER.finditer(text):
             readings = read_amounts(found.group(), field.conventions)

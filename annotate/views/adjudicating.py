@@ -38,9 +38,6 @@ def adjudicate(request: ProjectRequest, document_id: int) -> HttpResponse:
                 return _next_after(request, document.pk)
         except InputError as error:
             messages.error(request, str(error))
-        if request.POST.get("mark") != record.mark:
-            # The numbered choices may now stand for other values, so none is kept.
-            form = DecisionForm(record, None)
     waiting = overview.disputes_for(member)
     return page(
         request,
@@ -51,6 +48,7 @@ def adjudicate(request: ProjectRequest, document_id: int) -> HttpResponse:
         layers=_evidence_layers(form, record.document.text),
         notes=[answer.note for answer in record.counted if answer.note],
         reopened=record.decision if _is_reopened(record) else None,
+        failures=form.new_failures if form.entries and not form.wrong_controls else [],
         tags=Decision.Tag.choices,
         waiting=waiting.count(),
         following=waiting.filter(pk__gt=document.pk).values_list("pk", flat=True).first(),
@@ -63,7 +61,9 @@ def _decide(request: ProjectRequest, record: Record, form: DecisionForm) -> bool
     if "send_back" in request.POST:
         adjudication.send_back(member, document, mark, posted_text(request, "send_back_note"))
         message = _("%(id)s went back to its annotators.")
-    elif form.is_valid():
+    elif form.is_valid() and (
+        not form.new_failures or request.POST.get("confirmed") == form.fingerprint
+    ):
         at_fault = form.at_fault
         adjudication.settle(
             member, document, mark, form.entries, at_fault=at_fault, note=form.note, tag=form.tag

@@ -34,6 +34,9 @@ def seat(request: ProjectRequest, seat_id: int) -> HttpResponse:
         assignment.touch(own)
         return _opened(request, own)
     form, tab = SeatForm(own, typed_inputs(request.POST)), posted_tab(request.POST)
+    if "leave" in request.POST:
+        drafts.discard(own, tab)
+        return _move_on(request)
     if form.was_outdated:
         form.preview()
         messages.warning(

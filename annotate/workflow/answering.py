@@ -85,6 +85,8 @@ def _has_place(record: Record, member: Membership) -> bool:
     seat = record.seat_of(member.pk)
     if seat and seat.state in (Seat.State.HELD, *_ANSWERED):
         return True
+    if seat and seat.state == Seat.State.SKIPPED and record.document.open_seats:
+        seating.vacate(seat)
     # A released seat that nobody else has taken is simply taken back.
     return record.document.open_seats > 0 and access.may_answer(member, record.document)
 

@@ -53,7 +53,8 @@ def _present_seat(member: Membership) -> Seat | None:
     # Two tabs asking at once must end up in one seat.
     Membership.objects.select_for_update(no_key=True).get(pk=member.pk)
     waiting = member.seats.filter(state__in=[Seat.State.HELD, Seat.State.RETURNED])
-    if seat := waiting.order_by("state", "pk").first():
+    # A reviewer is waiting for what was sent back, so that comes first.
+    if seat := waiting.order_by("-state", "pk").first():
         touch(seat)
     return seat
 

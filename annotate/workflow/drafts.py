@@ -1,5 +1,6 @@
 """Keep what is being typed, without letting one tab undo another."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 from annotate.models import Draft, Seat
@@ -30,7 +31,7 @@ def current(seat: Seat) -> Draft:
 
 def save(seat: Seat, tab: Tab, inputs: dict[str, list[str]]) -> None:
     with writing():
-        for_update(seat.member.project.documents.filter(pk=seat.document_id).only("pk")).get()
+        _lock(seat)
         draft = current(seat)
         # Requests can overtake each other, and an autosave can arrive after its own submit.
         if draft.writer != tab.id or draft.sequence < tab.sequence:
@@ -38,10 +39,23 @@ def save(seat: Seat, tab: Tab, inputs: dict[str, list[str]]) -> None:
             assignment.touch(seat)
 
 
+def discard(seat: Seat, tab: Tab) -> None:
+    """Give a correction up. A newer draft from another tab is not this one's to discard."""
+    with writing(), suppress(EditedElsewhereError):
+        _lock(seat)
+        close(seat, tab)
+
+
 def close(seat: Seat, tab: Tab | None) -> None:
     """The answer is in. Call with the document locked."""
     draft = current(seat)
     _write(draft, tab or Tab("", draft.revision), {})
+
+
+def _lock(seat: Seat) -> None:
+    for_update(
+        seat.member.project.documents.filter(pk=seat.document_id).only("pk", "project")
+    ).get()
 
 
 def _write(draft: Draft, tab: Tab, inputs: dict[str, list[str]]) -> None:

@@ -59,7 +59,8 @@ class FieldReader:
             kind=kind,
             compare=keywords.compare or _default_comparison(kind),
             conventions=self.conventions,
-            title=schema.get("title", ""),
+            # A shared definition's title names a type, and would give its fields one label.
+            title=given.get("title", "") if isinstance(given, dict) else "",
             description=schema.get("description", ""),
             nullable=_allows_null(schema),
             scored=keywords.score,
@@ -160,6 +161,10 @@ def _union(branches: list[Schema]) -> Schema:
     if others and all("enum" in branch for branch in others):
         options = [option for branch in others for option in branch["enum"]]
         return kept | {"enum": options + [None] * null}
+    if [types_of(branch) for branch in others] == [{"number"}, {"string"}]:
+        # How Pydantic writes `Decimal`. Unless a pattern says otherwise, the text can be any.
+        kind = "number" if "pattern" in others[1] else "string"
+        return {"type": ["null", kind] if null else kind, "x-compare": "amount"} | kept
     if not all(map(types_of, branches)):
         # Pydantic's models always name their type; a schema written by hand may not.
         is_object = len(others) == 1 and "properties" in others[0]

@@ -2,38 +2,50 @@
 
 import { useCompletions } from "./completions.js";
 import { usePointer } from "./evidence.js";
-import { focus, focusFirst, form, moveOn, useEnter, useNumberKeys } from "./form.js";
-import "./rows.js";
+import { finish, focus, focusFirst, form, isValueInput, moveOn, useEnter, useOptions } from "./form.js";
+import { inputsOf, restore } from "./rows.js";
+
+const KEPT = "cotejo:decision";
 
 const isUndecided = (stop) => stop.matches("[data-to-decide]") && !stop.querySelector(":checked");
 const ownOther = (picker) => picker.querySelector(":scope > .options [value=other]");
 
+/** The next dispute, or before that a blank input of the row that is being written. */
+function onward(from) {
+  const row = isValueInput(from) && from.closest("[data-row]");
+  moveOn(from, (stop) => isUndecided(stop) || (row && row.contains(stop) && stop.value === ""));
+}
+
 function afterPick(radio, group) {
   const other = radio.value === "other" && group.parentElement.querySelector(":scope > .other");
   const inside = other && (other.querySelector("[data-to-decide]") ?? other.querySelector("textarea, [role=radiogroup]"));
-  if (!inside) return moveOn(group, isUndecided);
+  if (!inside) return onward(group);
   focus(inside);
   inside.select?.();
 }
 
-useNumberKeys(afterPick);
+useOptions(afterPick);
+useEnter(onward);
+usePointer(onward);
+useCompletions(onward);
 
-form().addEventListener("click", (event) => {
-  // Arrow keys also send a click, with no pointer behind it, and must stay in their group.
-  const radio = event.detail && event.target.closest("label")?.querySelector("[value=other]");
-  if (radio) setTimeout(() => afterPick(radio, radio.closest("[role=radiogroup]")));
-});
-
-// Editing a value, a cell or a row is choosing "another value" for everything around it.
 form().addEventListener("input", ({ target }) => {
+  // Editing a value, a cell or a row is choosing "another value" for everything around it.
   for (let other = target; (other = other.parentElement.closest(".other")); ) {
     ownOther(other.parentElement).checked = true;
   }
+  // Kept in this tab, for a reload, a change of language or a new sign-in.
+  setTimeout(() => sessionStorage.setItem(KEPT, JSON.stringify([location.pathname, inputsOf(form())])));
 });
 
-const nextDispute = (stop) => moveOn(stop, isUndecided);
-useEnter(nextDispute);
-usePointer(nextDispute);
-useCompletions(nextDispute);
+const [path, inputs] = JSON.parse(sessionStorage.getItem(KEPT) ?? "[]");
+if (path === location.pathname && inputs.mark[0] === form().elements.mark.value) {
+  restore(form(), inputs);
+  for (const aside of form().querySelectorAll("details")) {
+    aside.open ||= [...aside.querySelectorAll("[name=note], :checked[name$='.pick']")].some(
+      ({ value }) => value && value !== "0",
+    );
+  }
+} else sessionStorage.removeItem(KEPT);
 
-focusFirst(isUndecided);
+document.querySelector("[data-asks]") ? finish() : focusFirst(isUndecided);

@@ -3,10 +3,10 @@
 import { useCompletions } from "./completions.js";
 import { openDraft } from "./drafts.js";
 import { showEvidence, usePointer } from "./evidence.js";
-import { finish, focusFirst, form, useEnter, useNumberKeys } from "./form.js";
+import { finish, focusFirst, form, useEnter, useOptions } from "./form.js";
 import { advance } from "./rows.js";
 
-useNumberKeys((_radio, group) => advance(group));
+useOptions((_radio, group) => advance(group));
 useEnter(advance);
 usePointer(advance);
 useCompletions(advance);

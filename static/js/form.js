@@ -48,10 +48,18 @@ export function setValue(input, text, evidence) {
 
 const marksOf = (field) => [...field.querySelectorAll(":scope > .field-head input")];
 
+/** There, the key for absent means the cell, not everything that has been typed around it. */
+export function isInFilledList(name) {
+  const list = name === "Alt+A" && currentStop()?.closest("[data-list]");
+  return Boolean(list) && [...list.querySelectorAll("textarea, :checked")].some(({ value }) => value.trim());
+}
+
 function toggleMark(name) {
   for (let field = currentStop(); (field = field?.parentElement.closest("[data-field]")); ) {
     const mark = marksOf(field).find((input) => input.getAttribute("aria-keyshortcuts") === name);
     if (mark) return mark.click(), true;
+    // Absent never reaches past the part in hand, to take its neighbours with it.
+    if (name === "Alt+A") return true;
   }
   return false;
 }
@@ -73,6 +81,10 @@ document.addEventListener("focusin", ({ target }) => {
 });
 
 document.addEventListener("input", ({ target }) => {
+  if (!form()?.contains(target)) return;
+  // Failed checks are confirmed for the values that were shown, so an edit takes the offer back.
+  document.querySelector("[data-asks]")?.removeAttribute("data-asks");
+  form().elements.confirmed.value = "";
   if (target.matches(".mark input")) return afterMark(target);
   // Giving a value takes back "absent" and the other marks, here and in the fields around it.
   if (!target.closest("[data-control]")) return;
@@ -88,11 +100,18 @@ document.addEventListener("click", ({ target }) => {
   input.focus();
 });
 
-/** Number keys choose from the focused options, then `after(radio)` decides where to go. */
-export function useNumberKeys(after) {
+/** A number key or a click chooses an option, then `after(radio, group)` decides where to go. */
+export function useOptions(after) {
+  document.addEventListener("click", (event) => {
+    // Arrow keys also send a click, with no pointer behind it, and must stay in their group.
+    const label = event.detail && event.target.closest("[data-numbered] label");
+    const radio = label && label.querySelector("input");
+    if (radio && event.target === radio) setTimeout(() => after(radio, label.closest("[data-numbered]")));
+  });
   onShortcut((name, { target }) => {
-    const group = /^[1-9]$/.test(name) && target.closest("[data-numbered]");
-    const radio = group && group.querySelectorAll("input")[name - 1];
+    const group = /^\d$/.test(name) && target.closest("[data-numbered]");
+    const radios = group ? [...group.querySelectorAll("input")] : [];
+    const radio = group?.dataset?.numbered ? radios.find(({ value }) => value === name) : radios[name - 1];
     if (!radio) return false;
     radio.click();
     radio.focus();
@@ -111,4 +130,9 @@ export function useEnter(after) {
   });
 }
 
-onShortcut((name) => Boolean(form()) && toggleMark(name));
+onShortcut((name) => Boolean(form()) && !isInFilledList(name) && toggleMark(name));
+
+// Coming back from a search of the document returns to the field in hand.
+document.addEventListener("keydown", ({ key, target }) => {
+  if (key === "Escape" && target.matches("[data-find]") && currentStop()) setTimeout(focus, 0, currentStop());
+});

@@ -3,6 +3,7 @@
 import { form } from "./form.js";
 
 let latest = null;
+let beingTyped = null;
 
 export function showReadings(html) {
   latest = new DOMParser().parseFromString(html, "text/html");
@@ -22,7 +23,7 @@ function apply() {
     // "Give a value" comes only from a submit, and holds until that field is touched.
     if (!fresh && shown.closest(".has-error")) continue;
     // Half a number is not a mistake yet, but a question about it is worth asking at once.
-    const isEarly = isWrong && input === document.activeElement && !fresh.querySelector("button");
+    const isEarly = isWrong && input === beingTyped && !fresh.querySelector("button");
     const html = isEarly ? "" : (fresh?.innerHTML ?? "");
     if (shown.innerHTML !== html) shown.innerHTML = html;
     shown.classList.toggle("wrong", isWrong && !isEarly);
@@ -33,11 +34,13 @@ function apply() {
 document.addEventListener("input", ({ target }) => {
   if (!form()?.contains(target)) return;
   latest = null;
-  document.querySelector("[data-asks]")?.removeAttribute("data-asks");
-  form().elements.confirmed.value = "";
+  beingTyped = target === document.activeElement ? target : null;
   for (let field = target; (field = field.parentElement.closest(".has-error")); ) {
     field.classList.remove("has-error");
   }
 });
-document.addEventListener("focusout", () => setTimeout(apply));
+document.addEventListener("focusout", () => {
+  beingTyped = null;
+  setTimeout(apply);
+});
 document.addEventListener("htmx:beforeSwap", () => (latest = null));

@@ -1,6 +1,6 @@
 // Add, remove and duplicate the rows of a list.
 
-import { currentStop, focus, form, moveOn } from "./form.js";
+import { currentStop, focus, form, isInFilledList, isValueInput, moveOn, setValue } from "./form.js";
 import { onShortcut } from "./keys.js";
 
 const bodyOf = (list) => list.querySelector(":scope > table > tbody");
@@ -24,8 +24,9 @@ export function restore(root, inputs) {
   const done = new Set();
   const nextList = () => [...root.querySelectorAll("[data-list]")].find((list) => !done.has(list));
   for (let list; (list = nextList()); done.add(list)) {
-    bodyOf(list).replaceChildren();
-    for (const key of inputs[`${list.dataset.list}.rows`] ?? ["0"]) addRow(list, key);
+    const present = (key) => list.querySelector(`[data-row="${CSS.escape(`${list.dataset.list}-${key}`)}"]`);
+    const keys = inputs[`${list.dataset.list}.rows`] ?? ["0"];
+    bodyOf(list).replaceChildren(...keys.map((key) => present(key) ?? addRow(list, key)));
   }
   for (const input of root.querySelectorAll("[name]:not([name$='.rows'], [data-fixed])")) {
     const values = inputs[input.name] ?? [];
@@ -54,9 +55,35 @@ function duplicate(list, row) {
 
 function remove(list, row) {
   const neighbour = row.nextElementSibling ?? row.previousElementSibling ?? addRow(list);
+  const following = row.nextElementSibling;
   row.remove();
+  // Set once the edit has been announced, since any edit ends the chance to undo.
+  queueMicrotask(() => offerUndo({ list, row, following }));
   return neighbour;
 }
+
+let removed = null;
+
+function offerUndo(removal) {
+  for (const button of document.querySelectorAll("[data-undo-removal]")) {
+    button.hidden = button.parentElement !== removal?.list;
+  }
+  removed = removal;
+}
+
+function undoRemoval() {
+  const { list, row, following } = removed;
+  bodyOf(list).insertBefore(row, following);
+  focus(firstStop(row));
+  changed(list);
+}
+
+document.addEventListener("input", () => removed && offerUndo(null));
+document.addEventListener("keydown", (event) => {
+  if (!removed?.list.isConnected || event.key !== "z" || !(event.ctrlKey || event.metaKey)) return;
+  event.preventDefault();
+  undoRemoval();
+});
 
 function act(action, element) {
   const list = element?.closest("[data-list]");
@@ -80,9 +107,18 @@ export function advance(stop) {
 document.addEventListener("click", ({ target }) => {
   const button = target.closest("[data-row-action]");
   if (button) act(button.dataset.rowAction, button);
+  if (target.closest("[data-undo-removal]")) undoRemoval();
 });
 
+function leaveBlank(cell) {
+  if (isValueInput(cell)) setValue(cell, "");
+  else cell.querySelector("[value='']")?.click();
+  advance(cell);
+  return true;
+}
+
 onShortcut((name) => {
+  if (isInFilledList(name)) return leaveBlank(currentStop());
   const action = { "Alt+R": "add", "Alt+C": "duplicate", "Alt+X": "remove" }[name];
   return action && act(action, currentStop());
 });

@@ -14,10 +14,10 @@ const REST_OF_CELL = /^(?:\S| (?=\S))*/u;
 const NEXT_LINE = /^[ \t]*\r?\n[ \t]*\S(?:\S| (?=\S))*/u;
 
 function* numbers(typed) {
-  const ungrouped = (text) => text.replace(/[.,'’\u00a0\u202f](?=\d{3}(?!\d))/g, "");
+  const ungrouped = (text) => text.replace(/[.,'’\s](?=\d{3}(?!\d))/g, "");
   for (const span of tokens("number")) {
     const forms = [quote(span), ungrouped(quote(span))];
-    if (forms.some((form) => form.startsWith(typed) || form.replace(/^\D/, "").startsWith(typed))) yield span;
+    if (forms.some((form) => form.startsWith(typed) || form.replace(/^[^\d.]+/, "").startsWith(typed))) yield span;
   }
 }
 

@@ -4,9 +4,12 @@ import { viewer } from "./viewer.js";
 
 export const LETTER = String.raw`[\p{L}\p{N}\p{M}]`;
 const WORD = `${LETTER}+(?:[-'’./@_&]${LETTER}+)*`;
-// A plain space is left out: in a table, "1 100.00" is a quantity and a price.
-const DIGITS = String.raw`\d+(?:[.,'’\u00a0\u202f]\d+)*`;
-const NUMBER = String.raw`\(${DIGITS}\)|(?<![\p{L}\p{N}-])[-−]${DIGITS}|${DIGITS}`;
+// A plain space groups digits only before a decimal comma: "1 100.00" is a quantity and a price.
+const SPACED = String.raw`(?<![\d.,])\d{1,3}(?: \d{3})+,\d{1,2}(?!\d)`;
+const DIGITS = String.raw`(?:${SPACED}|(?:(?<![\p{L}\p{N}.,/])\.)?\d+(?:[.,'’\u00a0\u202f]\d+)*)`;
+const MONEY = String.raw`(?:(?:\p{Sc}|[A-Z]{2,3}\$?|S/\.?) ?)?${DIGITS}`;
+const NEGATIVE = String.raw`\(${MONEY}\)|(?<![\p{L}\p{N}-])[-−]${MONEY}|${DIGITS}-(?![\p{L}\p{N}-])`;
+const NUMBER = `${NEGATIVE}|${DIGITS}`;
 
 function pattern(kind) {
   // The server's own pattern, so that the page offers the dates that it can read.
@@ -42,7 +45,8 @@ export function tidy({ start, end }, keepsCuts) {
   while (start < end && /\s/.test(text[end - 1])) end--;
   // Only scripts that put spaces between words: elsewhere a run of letters is a whole sentence.
   const joined = /^(?:[\p{sc=Latin}\p{sc=Greek}\p{sc=Cyrillic}\p{M}]{2}|\d\d|.\p{M})$/u;
-  const isCut = (at) => at > 0 && joined.test(text.slice(at - 1, at + 1));
+  const inNumber = (at) => /\d[.,]\d/.test(text.slice(Math.max(at - 2, 0), at + 2));
+  const isCut = (at) => at > 0 && (joined.test(text.slice(at - 1, at + 1)) || inNumber(at));
   while (!keepsCuts && start < end && isCut(start)) start--;
   while (!keepsCuts && start < end && isCut(end)) end++;
   return start < end ? { start, end } : null;

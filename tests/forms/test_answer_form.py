@@ -3,12 +3,14 @@ from decimal import Decimal
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from pydantic import BaseModel
 
 from annotate.forms import spelling
 from annotate.forms.answer import AnswerForm
 from annotate.models import ContractVersion
 from extraction import Contract
 from extraction.answers import Entry, Span, State
+from extraction.equality import equal
 from tests import cast
 
 NUMBER, DAY = {"type": "number"}, {"type": "string", "format": "date"}
@@ -109,3 +111,27 @@ def test_a_stored_number_is_shown_so_that_it_reads_back_the_same(digits, places,
     field, number = Contract.from_schema(schema).fields[0], Decimal(digits).scaleb(-places)
 
     assert spelling.read(field, spelling.spell(field, number)) == number
+
+
+@pytest.mark.parametrize("text", [" A1 ", "a\r\nb", "", '""', '"quoted"', '" a"', "a\nb", "a\0"])
+def test_stored_text_comes_back_unchanged_from_a_form_that_was_not_touched(text):
+    shown = form_for({"type": "string"}, {})
+    shown.show({"a": Entry.of(text)}, "")
+    posted = {"f1": shown.controls[0].text.replace("\n", "\r\n")}
+
+    assert form_for({"type": "string"}, posted).entries["a"].value == text
+
+
+def test_a_pydantic_model_gets_its_own_labels_and_an_amount_for_a_decimal():
+    class Party(BaseModel):
+        name: str
+
+    class Invoice(BaseModel):
+        seller: Party
+        buyer: Party
+        total: Decimal
+
+    seller, buyer, total = Contract.from_schema(Invoice.model_json_schema()).fields
+
+    assert (seller.label, buyer.label) == ("seller", "buyer")
+    assert equal(total, spelling.read(total, "1,225.50"), Decimal("1225.5"))

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from annotate.models import Answer
-from annotate.workflow import assignment, drafts
+from annotate.workflow import answering, assignment, drafts
 from tests import cast
 
 
@@ -58,3 +58,9 @@ def test_confirming_a_failed_check_holds_only_for_the_values_that_were_shown(cli
     assert not Answer.objects.exists()
     post(client, seat, confirmed=confirmed, **typed)
     assert Answer.objects.count() == 1
+
+
+def test_answering_what_one_skipped_takes_the_seat_back(seat):
+    answering.skip(seat, "Illegible")
+
+    assert answering.submit(seat, cast.entries(**cast.PAYSLIP)).kind == Answer.Kind.SEATED

@@ -67,7 +67,7 @@ def test_skip_and_previous(bench, first):
     screen.keys("Alt+p")
     screen.sees("Submitting again corrects your answer")
     expect(screen.field("kind").get_by_role("radio", name="board")).to_be_checked()
-    screen.page.get_by_role("link", name="Leave it as it is").click()
+    screen.press("Leave it as it is")
     screen.is_at("d2")
     screen.keys("Alt+k")
     screen.type("Illegible")
@@ -125,7 +125,7 @@ def test_the_question_mark_of_a_spanish_keyboard_opens_the_keys(bench, first):
 def test_holding_enter_down_does_not_run_on_to_submit(bench, first):
     screen = bench(first)
     screen.keys("Alt+a", "1")
-    screen.field("urgent").get_by_role("radio", name="Yes").check()
+    screen.keys("Space")
     for _repeat in range(5):
         screen.page.keyboard.down("Enter")
     screen.is_saved()
