@@ -11,7 +11,7 @@ _VALUE = "", ".evidence"
 
 def carried(inputs: Inputs, old: ContractVersion, new: ContractVersion) -> Inputs:
     """A control is named by its field's id, so only a change of shape moves anything."""
-    kept = {"note": inputs.get("note", [])}
+    kept = {"note": inputs["note"]} if "note" in inputs else {}
     for field in new.contract.fields:
         name = new.field_id(field.name)
         if old_name := old.name_of(name):
@@ -23,7 +23,7 @@ def carried(inputs: Inputs, old: ContractVersion, new: ContractVersion) -> Input
 def _carry(inputs: Inputs, old: Field, source: str, kept: Inputs, new: Field, target: str) -> None:
     rows = inputs.get(f"{source}.rows", [])
     if new.item and old.item:
-        kept[f"{target}.rows"] = rows
+        _copy(inputs, source, kept, target, (".rows",))
         for row in rows:
             _carry(inputs, old.item, f"{source}-{row}", kept, new.item, f"{target}-{row}")
     elif new.item:

@@ -5,13 +5,14 @@ from annotate.forms.carrying import carried
 from annotate.forms.controls import Control
 from annotate.forms.sheet import Inputs, Sheet
 from annotate.models import Seat
-from annotate.reports import own_answers, records
+from annotate.reports import own_answers
+from annotate.workflow.transactions import up_to_date
 
 
 class SeatForm(AnswerForm):
     def __init__(self, seat: Seat, inputs: Inputs) -> None:
         member, project = seat.member, seat.member.project
-        record = records.load_one(project, seat.document)
+        record = up_to_date(project, seat.document)
         version = self.version = record.version
         typed_under = Sheet("", inputs).text("version")
         older = None

@@ -246,6 +246,7 @@ class Migration(migrations.Migration):
                         choices=[("dev", "development"), ("test", "test")], max_length=8
                     ),
                 ),
+                ("family", models.CharField(blank=True, max_length=200)),
                 ("digest", models.CharField(max_length=64)),
                 ("line", annotate.models.columns.JsonText()),
             ],

@@ -6,6 +6,7 @@ from annotate.models.answers import Gold
 from annotate.models.columns import JsonText
 from annotate.models.documents import Document
 from annotate.models.projects import ContractVersion, Project
+from extraction.files.lines import MAX_NAME_LENGTH
 
 
 class Release(models.Model):
@@ -39,6 +40,7 @@ class ReleaseRow(models.Model):
     document = models.ForeignKey(Document, models.PROTECT, related_name="+")
     gold = models.ForeignKey(Gold, models.PROTECT, related_name="+")
     split = models.CharField(max_length=8, choices=Document.Split)
+    family = models.CharField(max_length=MAX_NAME_LENGTH, blank=True)
     digest = models.CharField(max_length=64)
     # The gold line as it stood, without the document's text, which never changes.
     line = JsonText()

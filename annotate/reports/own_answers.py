@@ -2,7 +2,8 @@
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from annotate.models import Answer, ContractVersion, Decision, Membership, Seat
+from annotate import access
+from annotate.models import Answer, ContractVersion, Decision, Draft, Membership, Seat
 from annotate.reports.records import Record
 from extraction.answers import Entries
 from extraction.contract.fields import Field
@@ -34,7 +35,11 @@ def fields_for(record: Record, member: Membership) -> list[Field]:
     """What this person has answered, and what the round asks of them, if it still does."""
     own = record.latest_entries().get(member.pk, {})
     seat = record.seat_of(member.pk)
-    has_place = bool(seat and seat.state == Seat.State.HELD) or record.document.open_seats > 0
+    state = seat.state if seat else None
+    has_place = state == Seat.State.HELD or (
+        record.document.open_seats > 0
+        and (state == Seat.State.SKIPPED or access.may_answer(member, record.document))
+    )
     is_asked = (has_place or not own) and member.pk not in record.round_authors
     fields = record.version.contract.fields
     return [f for f in fields if f.name in own or (is_asked and record.is_asked(f.name))] or [
@@ -48,8 +53,15 @@ def unseen_version(member: Membership) -> ContractVersion | None:
     if version.number == 1:
         return None
     last = member.answers.order_by("pk").values_list("version", flat=True).last()
-    was_at_work = member.seats.filter(touched_at__lt=version.created_at).exists()
-    return version if last != version.pk and (last or was_at_work) else None
+    return version if last != version.pk and (last or _was_at_work(member, version)) else None
+
+
+def _was_at_work(member: Membership, version: ContractVersion) -> bool:
+    # Opening a seat touches it, so a draft is what remains to tell.
+    drafts = Draft.objects.filter(seat__member=member).values_list("inputs", flat=True)
+    return member.seats.filter(touched_at__lt=version.created_at).exists() or any(
+        inputs.get("version") not in (None, [str(version.number)]) for inputs in drafts
+    )
 
 
 def previous(seat: Seat) -> Seat | None:
@@ -58,6 +70,12 @@ def previous(seat: Seat) -> Seat | None:
 
 
 def reviewer_note(seat: Seat) -> str:
-    if seat.state != Seat.State.RETURNED:
+    decisions = seat.document.decisions.order_by("pk")
+    if seat.state == Seat.State.RETURNED:
+        return decisions.filter(kind=Decision.Kind.SENT_BACK).latest("pk").note
+    # A new round recalls a document that was sent back, and the note goes with it.
+    last = decisions.last() if seat.document.round > 1 and seat.state == Seat.State.HELD else None
+    if last is None or last.kind != Decision.Kind.SENT_BACK:
         return ""
-    return seat.document.decisions.filter(kind=Decision.Kind.SENT_BACK).latest("pk").note
+    own = seat.member.answers.filter(document=seat.document_id).order_by("pk").last()
+    return last.note if own and own.pk <= last.last_answer_id else ""

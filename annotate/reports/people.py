@@ -71,7 +71,7 @@ def _count(record: Record, people: dict[int, Annotator]) -> None:
     for seat in record.seats:
         people[seat.member_id].skipped += bool(seat.skip_reason)
     blind = record.blind_entries()
-    decided = record.version.unpack(record.decision.entries) if record.decision else {}
+    decided = record.version.unpack(record.ruling.entries) if record.ruling else {}
     for asked in record.version.contract.fields:
         given = {author: said[asked.name] for author, said in blind.items() if asked.name in said}
         for one, other in permutations(given, 2):

@@ -12,6 +12,8 @@ from extraction.jsontext import Json
 # Small enough that a write to SQLite never keeps an annotator waiting for long.
 CHUNK = 100
 
+SETTLING = (Decision.Kind.SETTLED, Decision.Kind.CONTRACT_FAULT)
+
 
 @dataclass
 class Record:
@@ -27,6 +29,11 @@ class Record:
     @property
     def decision(self) -> Decision | None:
         return self.decisions[-1] if self.decisions else None
+
+    @property
+    def ruling(self) -> Decision | None:
+        """The last decision on the fields. Sending back and reopening decide none."""
+        return next((d for d in reversed(self.decisions) if d.kind in SETTLING), None)
 
     @property
     def reference(self) -> Reference | None:

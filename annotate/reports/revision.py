@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from difflib import unified_diff
 from functools import cached_property
 
-from django.db.models import Exists, OuterRef, Q, Sum
+from django.db.models import Exists, OuterRef, Q
 from django.utils.translation import gettext as _
 
-from annotate.models import Answer, ContractVersion, Decision, Document, Reference
+from annotate.models import Answer, ContractVersion, Decision, Reference
 from extraction import jsontext
 from extraction.contract.contract import Contract
 from extraction.contract.fields import Field
@@ -107,11 +107,22 @@ class Revision:
         documents = project.documents.filter(has_work, is_example=False)
         if not self.asked_again:
             documents = documents.none()
-        elif not self.asks_gold and len(self.asked_again) < len(self.changes):
-            documents = documents.exclude(stage=Document.Stage.GOLD)
+        without_gold = list(documents.filter(gold=None).values_list("overlap", flat=True))
+        golds = documents.exclude(gold=None)
+        if self.asks_gold:
+            with_gold = list(golds.values_list("overlap", flat=True))
+        else:
+            stored = golds.values_list("overlap", "gold__entries").iterator()
+            lapsed = self._lapsed_ids()
+            with_gold = [overlap for overlap, entries in stored if entries.keys() <= lapsed]
         return Cost(
-            documents=documents.count(),
-            gold=documents.filter(stage=Document.Stage.GOLD).count(),
-            answers=documents.aggregate(seats=Sum("overlap", default=0))["seats"],
+            documents=len(without_gold) + len(with_gold),
+            gold=len(with_gold),
+            answers=sum(without_gold) + sum(with_gold),
             runs=project.runs.filter(version=self.base, release=None).count(),
         )
+
+    def _lapsed_ids(self) -> set[str]:
+        """The fields whose answers will not carry over."""
+        asked = [c.old for c in self.changes if c.old and c.new.name in self.asked_again]
+        return {self.base.field_id(field.name) for field in (*asked, *self.removed)}

@@ -2,8 +2,9 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from typing import Any
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery
 from django.utils.translation import gettext as _
 
 from annotate.models import Document, Gold, Output, Project, Review, Run, Verdict
@@ -86,6 +87,14 @@ def documents(run: Run) -> QuerySet[Document]:
     return Document.objects.filter(is_in_scope(run), project=run.project_id)
 
 
+def _with_families(run: Run) -> QuerySet[Verdict, Any]:
+    """A pinned run keeps the families that its release froze."""
+    if run.release is None:
+        return run.verdicts.annotate(family=F("document__family"))
+    row = run.release.rows.filter(document=OuterRef("document"))
+    return run.verdicts.annotate(family=Subquery(row.values("family")))
+
+
 def is_being_judged(run: Run) -> bool:
     """Until this is over, the figures would leave documents out."""
     return run.batches.filter(is_settled=False).exists()
@@ -102,8 +111,8 @@ def report(run: Run) -> ReviewedReport:
     )
     reviewed = RunReport()
     reviews: Counter[str] = Counter()
-    groups = run.verdicts.values_list(*_GROUPING, "document__family", "review__kind")
-    for row in groups.annotate(Count("pk")).order_by("document__family"):
+    groups = _with_families(run).values_list(*_GROUPING, "family", "review__kind")
+    for row in groups.annotate(Count("pk")).order_by("family"):
         syntax, schema, fidelity, cause, fields, checks, unlabelled, family, review, count = row
         verdict = judged.Verdict(syntax, schema, fidelity, cause or None, fields, checks)
         automatic.add(verdict, family, count)
@@ -151,11 +160,11 @@ def verdicts(
     field: str = "",
     check: str = "",
 ) -> QuerySet[Verdict]:
-    found = run.verdicts.filter(RESULTS.get(result, Q()), REVIEW_STATES.get(review, Q()))
+    found = _with_families(run).filter(RESULTS.get(result, Q()), REVIEW_STATES.get(review, Q()))
     if cause:
         found = found.filter(cause=cause)
     if family:
-        found = found.filter(document__family=family)
+        found = found.filter(Q(family=family))
     for column, name in ("fields", field), ("failed_checks", check):
         if name:
             # Few distinct values are stored, and LIKE would ignore case on SQLite.

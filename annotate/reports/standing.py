@@ -4,13 +4,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from annotate.models import Decision, Document, Gold, Reference, Seat
-from annotate.reports.records import Record, entries_by_author, same_json
+from annotate.reports.records import SETTLING, Record, entries_by_author, same_json
 from extraction.answers import Entries, Entry, consensus, entries_agree, violations
 from extraction.contract.fields import Field
 
 Stage = Document.Stage
-
-_SETTLING = (Decision.Kind.SETTLED, Decision.Kind.CONTRACT_FAULT)
 
 
 @dataclass(frozen=True)
@@ -47,19 +45,21 @@ class _Fields:
 
 def standing(record: Record) -> Standing:
     fields, references = _from_answers(record), _live_references(record)
+    imported: Entries = {}
     if references:
         imported, to_correct = _imported(record, references)
         fields.open &= _first_answered_after(record, references[-1].round)
         fields.take(imported, Gold.Source.IMPORTED)
         fields.reopen(to_correct)
-    if record.decision and record.decision.kind in _SETTLING:
-        _apply_decision(record, record.decision, fields)
-    else:
-        fields.reopen(_once_overruled(record, fields))
+    if record.ruling:
+        _apply_decision(record, record.ruling, fields)
+        if _is_ruling_doubted(record):
+            # It outranks agreement still, but not a reference that came to replace it.
+            fields.take(imported, Gold.Source.IMPORTED)
+            fields.at_fault -= imported.keys()
+    fields.reopen(_cut_short(record) - fields.entries.keys())
     if record.version.number > 1:
-        # A revised contract can forbid a value that an earlier one allowed.
-        broken = violations(record.version.contract, fields.entries)
-        fields.reopen(str(found.location[0]) for found in broken if found.location)
+        _hold_to_revised_contract(record, fields)
     unsettled = fields.open | fields.at_fault
     entries = {name: entry for name, entry in fields.entries.items() if name not in unsettled}
     sources = {name: fields.sources[name] for name in entries}
@@ -75,25 +75,68 @@ def _stage(record: Record, fields: _Fields, references: list[Reference]) -> Docu
     has_questions = any(map(record.is_asked, record.version.identities))
     if has_questions and not is_closed and len(record.round_authors) < document.overlap:
         return Stage.ANNOTATING
-    if decision and decision.kind in _SETTLING:
-        is_in_doubt = False
-    elif references:
-        is_in_doubt = bool(references[-1].faults)
-    elif any(seat.state == Seat.State.RETURNED for seat in record.seats):
+    is_awaited = any(seat.state == Seat.State.RETURNED for seat in record.seats)
+    if is_awaited and decision != record.ruling and not references:
         return Stage.RETURNED
-    else:
-        is_in_doubt = document.is_audited or bool(
-            decision and decision.kind == Decision.Kind.REOPENED
-        )
-    if fields.open or is_in_doubt or not fields.entries:
+    if fields.open or not fields.entries or _is_in_doubt(record, fields, references):
         return Stage.DISPUTED
     return Stage.CONTRACT_FAULT if fields.at_fault else Stage.GOLD
+
+
+def _is_in_doubt(record: Record, fields: _Fields, references: list[Reference]) -> bool:
+    """Whether a reviewer must look, although no one field is in dispute."""
+    decision = record.decision
+    if decision and decision == record.ruling:
+        return False
+    if _is_ruling_doubted(record) and Gold.Source.ADJUDICATED in fields.sources.values():
+        return True
+    if references:
+        return bool(references[-1].faults)
+    if decision and (decision.kind == Decision.Kind.REOPENED or _went_unheard(record, decision)):
+        return True
+    return record.document.is_audited and record.ruling is None
+
+
+def _is_ruling_doubted(record: Record) -> bool:
+    ruling = record.ruling
+    return ruling is not None and any(
+        later.kind == Decision.Kind.REOPENED and later.pk > ruling.pk for later in record.decisions
+    )
+
+
+def _went_unheard(record: Record, send_back: Decision) -> bool:
+    """A new round recalled it, and others took the seats of those who were to look again."""
+    if send_back.round == record.document.round:
+        return False
+    asked = {a.author_id for a in record.counted if a.pk <= send_back.last_answer_id}
+    return bool(asked - {a.author_id for a in record.counted if a.pk > send_back.last_answer_id})
+
+
+def _cut_short(record: Record) -> set[str]:
+    """The questions of a later round, if a send-back ended it: they must not drop out unseen."""
+    decision, document, version = record.decision, record.document, record.version
+    if not decision or decision == record.ruling or not 1 < decision.round == document.round:
+        return set()
+    if _live_references(record) or (record.ruling and record.ruling.round == document.round):
+        return set()
+    asked = set(filter(record.is_asked, version.identities))
+    return asked - set(map(version.name_of, version.questions_since(decision.version)))
+
+
+def _hold_to_revised_contract(record: Record, fields: _Fields) -> None:
+    """It can forbid a key, a value or a combination that an earlier one allowed."""
+    allowed = {asked.name for asked in fields_of(record)}
+    fields.entries = {name: entry for name, entry in fields.entries.items() if name in allowed}
+    fields.open &= allowed
+    fields.at_fault &= allowed
+    for found in violations(record.version.contract, fields.entries):
+        fields.reopen([str(found.location[0])] if found.location else fields.entries)
 
 
 def fields_of(record: Record) -> list[Field]:
     """The contract's fields, then any that an open contract let someone add."""
     contract = record.version.contract
-    statements = (*record.counted, *record.references[-1:], *record.decisions[-1:])
+    statements = (*record.counted, *filter(None, [record.reference, record.ruling]))
     undeclared = {
         name: entry
         for said in statements
@@ -110,26 +153,19 @@ def fields_of(record: Record) -> list[Field]:
 
 def _apply_decision(record: Record, decision: Decision, fields: _Fields) -> None:
     decided = record.version.unpack(decision.entries)
-    fields.open &= _first_answered_after(record, decision.round)
+    is_last_word = decision == record.decision and decision.version_id == record.version.pk
+    still_open = _first_answered_after(record, decision.round)
+    if not is_last_word:
+        # What the reviewer saw and passed over may have come into dispute since.
+        seen = (answer for answer in record.counted if answer.pk <= decision.last_answer_id)
+        still_open.update(*entries_by_author(record.version, seen).values())
+    fields.open &= still_open
     fields.take(decided, Gold.Source.ADJUDICATED)
     fields.reopen(_corrected_since(record, decision, decided))
     # A field on which the contract was ruled at fault is stored with a mark.
     fields.at_fault = {name for name, entry in decided.items() if entry.is_marked}
-    if decision.version_id != record.version.pk:
+    if not is_last_word:
         fields.reopen(fields.at_fault)
-
-
-def _once_overruled(record: Record, fields: _Fields) -> set[str]:
-    """Reopening a document must not quietly bring back what a reviewer had corrected."""
-    settling = [decision for decision in record.decisions if decision.kind in _SETTLING]
-    decided = record.version.unpack(settling[-1].entries) if settling else {}
-    return {
-        name
-        for name, entry in fields.entries.items()
-        if fields.sources[name] != Gold.Source.IMPORTED
-        and name in decided
-        and not entries_agree(record.version.contract.root.child(name), entry, decided[name])
-    }
 
 
 def _first_answered_after(record: Record, last_round: int) -> set[str]:
@@ -181,7 +217,7 @@ def _from_answers(record: Record) -> _Fields:
 
 def _live_references(record: Record) -> list[Reference]:
     """The imported references that no reviewer has since called into question."""
-    doubted = (d.last_reference_id for d in record.decisions if d.kind not in _SETTLING)
+    doubted = (d.last_reference_id for d in record.decisions if d.kind not in SETTLING)
     last_doubted = max(doubted, default=0)
     return [reference for reference in record.references if reference.pk > last_doubted]
 
@@ -193,14 +229,20 @@ def _imported(record: Record, references: list[Reference]) -> tuple[Entries, set
     to_correct: set[str] = set()
     for reference in references:
         given = record.version.unpack(reference.entries)
-        faulty = {name for name in (*declared, *given) if _is_faulty(name, reference)}
+        faulty = {name for name in (*declared, *given) if _is_faulty(record, name, reference)}
         entries = {name: entry for name, entry in entries.items() if name in declared} | given
         entries = {name: entry for name, entry in entries.items() if name not in faulty}
         to_correct = (to_correct - given.keys()) | (faulty & declared.keys())
     return entries, to_correct
 
 
-def _is_faulty(name: str, reference: Reference) -> bool:
+def _is_faulty(record: Record, name: str, reference: Reference) -> bool:
+    if reference.faults and reference.version_id != record.version.pk:
+        # Its faults name the fields as they were then.
+        if name in record.version.identities:
+            name = reference.version.name_of(record.version.field_id(name))
+        if not name:
+            return False
     return any(
         path in ("", name) or path.startswith((f"{name}.", f"{name}["))
         for path, _cause in reference.faults

@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from django.utils.translation import gettext as _
 
 from annotate import access
-from annotate.models import Decision, Document, Membership, Seat
+from annotate.models import Decision, Document, Gold, Membership, Seat
 from annotate.reports.records import Record
-from annotate.reports.standing import standing
+from annotate.reports.standing import fields_of, standing
 from annotate.workflow import exposure, seating, settling
 from annotate.workflow.answering import require_valid
 from annotate.workflow.transactions import editing
@@ -33,11 +33,17 @@ def settle(
     with _deciding(reviewer, document, mark) as record:
         # A disputed field that was passed over would drop out of the gold unseen.
         answered = {name for said in record.latest_entries().values() for name in said}
-        agreed = standing(record).entries
-        undecided = set() if at_fault else answered - {*agreed, *entries}
+        answered &= {field.name for field in fields_of(record)}
+        stands = standing(record)
+        undecided = set() if at_fault else answered - {*stands.entries, *entries}
         require_valid(reviewer.project.contract, entries, sorted(undecided))
-        decided = entries | dict.fromkeys(at_fault, Entry(State.AMBIGUOUS))
-        overturns = _audit_result(record, agreed, decided)
+        earlier = {
+            name: entry
+            for name, entry in stands.entries.items()
+            if stands.sources[name] == Gold.Source.ADJUDICATED
+        }
+        decided = earlier | entries | dict.fromkeys(at_fault, Entry(State.AMBIGUOUS))
+        overturns = _audit_result(record, decided)
         _decide(reviewer, record, kind, note, decided, tag=tag, overturns_agreement=overturns)
 
 
@@ -75,13 +81,18 @@ def _deciding(reviewer: Membership, document: Document, mark: str) -> Iterator[R
         yield record
 
 
-def _audit_result(record: Record, agreed: Entries, decided: Entries) -> bool | None:
+def _audit_result(record: Record, decided: Entries) -> bool | None:
     """Whether an audit found the agreed answer wrong. Only its first decision counts."""
     is_done = any(decision.overturns_agreement is not None for decision in record.decisions)
     if is_done or not record.document.is_audited:
         return None
+    # As it was drawn: the annotators may have corrected it since.
+    golds = Gold.objects.filter(document=record.document, decision=None, reference=None)
+    agreed = record.version.unpack(golds.latest("pk").entries)
     field = record.version.contract.root.child
     shared = agreed.keys() & decided.keys()
+    if not shared:
+        return None
     return not all(entries_agree(field(name), agreed[name], decided[name]) for name in shared)
 
 

@@ -25,7 +25,9 @@ def run(lease: jobs.Lease) -> None:
     sent = 0
     for ids in id_chunks(population):
         with editing_many(project, drawn.intersection(ids)) as locked:
-            chosen = [record for record in locked if not record.document.is_audited]
+            # Asked again under the lock: a new version or a correction may have taken its gold.
+            still_agreed = set(population.filter(pk__in=ids, is_audited=False).values_list("pk"))
+            chosen = [record for record in locked if (record.document.pk,) in still_agreed]
             for record in chosen:
                 record.document.is_audited = True
             settle(project, *chosen)

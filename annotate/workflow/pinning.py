@@ -1,6 +1,7 @@
 """Score a run against a release, or against the gold as it stands."""
 
-from annotate.models import Job, Membership, Release, Run
+from annotate.models import ContractVersion, Job, Membership, Release, Run
+from annotate.reports.revision import Revision
 from annotate.workflow import jobs
 from annotate.workflow.importing import pipeline
 from annotate.workflow.transactions import lock_project, writing
@@ -9,12 +10,27 @@ from annotate.workflow.transactions import lock_project, writing
 def pin(manager: Membership, run: Run, release: Release | None) -> Job:
     with writing():
         lock_project(manager.project)
+        run.refresh_from_db(fields=["version"])
+        alike = _of_the_same_shape(run.version)
         run.release = release
-        run.version = release.version if release else manager.project.version
+        run.version = release.version if release and release.version in alike else alike[-1]
         run.save(update_fields=["release", "version"])
         # The report waits, as it does after an import, until every verdict has been made again.
         run.batches.update(is_settled=False)
         return jobs.queue(manager.project, manager, Job.Kind.JUDGE, {"run_id": run.pk})
+
+
+def _of_the_same_shape(own: ContractVersion) -> list[ContractVersion]:
+    """The versions, oldest first, that an output written for this one could be held to."""
+    alike: list[ContractVersion] = []
+    for version in own.project.versions.order_by("number"):
+        revision = Revision.that_made(version)
+        if revision and not revision.keeps_outputs_valid:
+            if own in alike:
+                break
+            alike = []
+        alike.append(version)
+    return alike
 
 
 def run(lease: jobs.Lease) -> None:

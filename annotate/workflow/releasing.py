@@ -105,6 +105,7 @@ def _row(release: Release, record: Record, line: Line) -> ReleaseRow:
         document=document,
         gold_id=document.gold_id or 0,
         split=document.split,
+        family=document.family,
         digest=hashlib.sha256(content.encode()).hexdigest(),
         line=line | {"text": None},
     )

@@ -28,6 +28,13 @@ def review(
             raise InputError(
                 _("Only fidelity can be overruled: a program could not use this output at all.")
             )
+        gold = record.document.gold
+        if kind == Review.Kind.REFERENCE_WRONG and not (
+            gold and gold.digest == verdict.gold.digest
+        ):
+            raise InputError(
+                _("The gold has changed since this release. Check it on the document's page.")
+            )
         if verdict.review and (
             verdict.review.author,
             verdict.review.kind,

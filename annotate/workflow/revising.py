@@ -58,6 +58,8 @@ def publish(manager: Membership, revision: Revision, note: str = "") -> Job:
     require_fields(revision.contract)
     if revision.is_empty:
         raise InputError(_("Nothing has changed, so there is nothing to publish."))
+    # Each version has its own say on whether gold is asked again, so none may be leapt over.
+    catch_up(project)
     with writing():
         lock_project(project)
         if project.versions.latest("number") != revision.base:

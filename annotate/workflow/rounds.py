@@ -1,6 +1,6 @@
 """Bring a locked document up to the current contract, asking again only what must be."""
 
-from annotate.models import Document, Seat
+from annotate.models import Document, Exposure, Seat
 from annotate.reports.records import Record
 from annotate.workflow import seating
 
@@ -29,10 +29,25 @@ def _open_round(record: Record, questions: list[str]) -> None:
     document = record.document
     if document.stage != Document.Stage.ANNOTATING:
         document.asked = questions
-    elif document.asked:
-        document.asked = list(dict.fromkeys([*document.asked, *questions]))
+    else:
+        _keep_out_those_who_looked(record, questions)
+        if document.asked:
+            document.asked = list(dict.fromkeys([*document.asked, *questions]))
     document.round += 1
     # Whoever is at work on the document keeps the seat, and with it their draft.
     for seat in record.seats:
-        if seat.state != Seat.State.HELD:
+        if seat.state not in (Seat.State.HELD, Seat.State.SKIPPED):
             seating.vacate(seat)
+
+
+def _keep_out_those_who_looked(record: Record, questions: list[str]) -> None:
+    """An unfinished round's questions go on to the next, and they have seen answers to those."""
+    document, version = record.document, record.version
+    carried = (name for name in version.identities if record.is_asked(name))
+    if all(version.field_id(name) in questions for name in carried):
+        return
+    seen = Exposure.objects.filter(document=document, round=document.round)
+    Exposure.objects.bulk_create(
+        Exposure(document=document, round=document.round + 1, member_id=exposure.member_id)
+        for exposure in seen.exclude(member__in=record.round_authors)
+    )

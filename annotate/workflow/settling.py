@@ -55,7 +55,7 @@ def _gold(record: Record, stands: Standing, predecessor: Gold | None) -> Gold | 
         entries=version.pack(stands.entries),
         digest=hashlib.sha256(jsontext.dumps(values).encode()).hexdigest(),
         source=stands.source,
-        decision=record.decision if Gold.Source.ADJUDICATED in sources else None,
+        decision=record.ruling if Gold.Source.ADJUDICATED in sources else None,
         reference=record.reference if Gold.Source.IMPORTED in sources else None,
         predecessor=predecessor,
     )

@@ -50,5 +50,14 @@ def editing(project: Project, document_id: int) -> Iterator[Record]:
         yield record
 
 
+def up_to_date(project: Project, document: Document) -> Record:
+    """For reading. It takes the lock only if a new version has yet to reach the document."""
+    record = records.load_one(project, document)
+    if document.version_id == record.version.pk:
+        return record
+    with editing(project, document.pk) as locked:
+        return locked
+
+
 def lock_project(project: Project) -> None:
     Project.objects.select_for_update(no_key=True).get(pk=project.pk)

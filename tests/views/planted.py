@@ -3,24 +3,37 @@
 import re
 from contextlib import suppress
 
-from annotate.models import Invitation, Role
+from annotate.models import Example, Invitation, Role
 from annotate.workflow import (
     accounts,
     adjudication,
     answering,
     drafts,
+    examples,
     exporting,
     reviewing,
+    revising,
     running,
 )
 from annotate.workflow.assignment import claim_next
+from extraction import Contract
 from extraction.errors import InputError
 from tests import cast
 from tests.workflow.acting import add_run, city, queue_import, reply
+from tests.workflow.versions import release, revise
 
-MEMBERS = {"name", "guidelines", "opentext", "disputedtext"}
+MEMBERS = {
+    "name",
+    "guidelines",
+    "opentext",
+    "disputedtext",
+    "exampletext",
+    "example",
+    "lesson",
+    "change",
+}
 REVIEWERS = {"goldtext", "untouchedtext", "answer", "note", "gold", "ruling", "output", "reason"}
-MANAGERS = {"fault"}
+MANAGERS = {"fault", "proposal"}
 # On the document that the annotator, the reviewer and the manager may all still answer.
 AFTER_LOOKING = {"openanswer", "opennote", "openskip"}
 
@@ -34,6 +47,24 @@ def found_in(text):
     return set(re.findall(r"planted([a-z]+?)here", (text + re.sub(r"<[^>]*>", "", text)).lower()))
 
 
+def _plant_an_earlier_version(insider):
+    """A release and a pinned run hold a document's gold, and then it is asked again."""
+    project = insider.project
+    project.overlap = 3
+    project.save()
+    (reopened,) = cast.add_documents(project, "Asked again")
+    cast.upload(project, "references", [city(reopened.key, planted("releasedgold"))])
+    frozen = release(insider)
+    run = add_run(project, [reply(reopened.key, planted("pinnedoutput"))], "pinned", release="v1")
+    revise(insider, project.contract.schema, again=["meeting_city"], note=planted("change"))
+    rivals = {"Jack Doe": "secondround", "Jill Doe": "rival"}
+    lines = [city(reopened.key, planted(said), annotator=name) for name, said in rivals.items()]
+    cast.upload(project, "annotations", lines)
+    # Its last seat is held, so everyone may still answer it but nobody is handed it.
+    claim_next(cast.join(project, "Joe Doe"))
+    return {"reopened": reopened.pk, "release": frozen.pk, "pinned_run": run.pk}
+
+
 def plant(visitors):
     """Returns the ids that routes need. `visitors` are the annotator, reviewer and manager."""
     annotator, _reviewer, manager = visitors
@@ -41,7 +72,9 @@ def plant(visitors):
     author, typist, skipper = (cast.join(project, f"Doe {number}") for number in range(3))
     insider = cast.join(project, "Jane Roe", Role.MANAGER)
 
+    earlier = _plant_an_earlier_version(insider)
     project.overlap = 2
+    project.save()
     disputed, gold = cast.add_documents(project, planted("disputedtext"), planted("goldtext"))
     cast.upload(project, "references", [city(gold.key, "Lima")])
     answering.submit(
@@ -77,7 +110,13 @@ def plant(visitors):
     used_token = accounts.invite(insider, Role.MANAGER)
     accounts.sign_up(accounts.invitation_for(used_token), "Baby Roe", cast.PASSWORD)
     accounts.invite(insider, Role.MANAGER)
-    return {
+    (example,) = cast.add_documents(project, planted("exampletext"))
+    cast.upload(project, "references", [city(example.key, planted("example"))])
+    examples.add(insider, example, "meeting_city", planted("lesson"))
+    revising.propose(project, Contract(project.contract.schema | {"title": planted("proposal")}))
+    return earlier | {
+        "example": Example.objects.get().pk,
+        "later_release": release(insider, "v2", accepts_ill_defined=True).pk,
         "own_seats": own_seats,
         "own_seat": own_seats[annotator.pk],
         "own_disputed_seat": own_disputed_seat.pk,

@@ -17,6 +17,7 @@ class Route:
     posts: tuple[dict[str, str], ...] = field(default=({},))
     # Posting to it is how a person agrees to stop being blind.
     ends_blindness: bool = False
+    query: str = ""
 
     @property
     def is_in_project(self):
@@ -24,7 +25,7 @@ class Route:
 
 
 _SEATS = "{own_seat}", "{own_disputed_seat}", "{other_seat}", "{drafted_seat}", "{skipped_seat}"
-_DOCUMENTS = "{open}", "{disputed}", "{gold}", "{untouched}"
+_DOCUMENTS = "{open}", "{disputed}", "{gold}", "{untouched}", "{reopened}"
 _JOBS = "{own_job}", "{other_export}"
 _ON_ALL = {"all_matching": "on", "text": "Again"}
 
@@ -39,6 +40,28 @@ ROUTES = {
     "home": Route(ANNOTATOR),
     "contract": Route(ANNOTATOR),
     "contract-file": Route(ANNOTATOR),
+    "version": Route(ANNOTATOR, ("1", "2")),
+    "contract-edit": Route(MANAGER),
+    "contract-source": Route(
+        MANAGER, posts=({"source": "properties:\n  town:\n    type: string"},)
+    ),
+    "discard": Route(MANAGER),
+    "publish": Route(MANAGER, posts=({"publish": "", "mark": "stale"},)),
+    "add-example": Route(
+        REVIEWER, _DOCUMENTS, ({"field": "meeting_city", "explanation": "Plain"},)
+    ),
+    "remove-example": Route(REVIEWER, ("{example}",)),
+    "field": Route(REVIEWER, query="?path=meeting_city"),
+    "remedy": Route(MANAGER, posts=({"remedy": "none"},), query="?path=meeting_city"),
+    "annotators": Route(REVIEWER),
+    "audit": Route(MANAGER, posts=({"percent": "100"},)),
+    "pilots": Route(REVIEWER),
+    "start-pilot": Route(MANAGER, posts=({"size": "1"},)),
+    "end-pilot": Route(MANAGER),
+    "releases": Route(MANAGER, posts=({"name": "v3", "accepts_ill_defined": "on"},)),
+    "release": Route(MANAGER, ("{release}",), query="?against=v2"),
+    "export-release": Route(MANAGER, ("{release}", "{later_release}")),
+    "pin": Route(MANAGER, ("{run}",), ({"release": "v1"},)),
     "annotate": Route(ANNOTATOR),
     "seat": Route(ANNOTATOR, _SEATS, ({"f1": "Lima"},)),
     "draft": Route(ANNOTATOR, _SEATS, ({"f1": "Li"},)),
@@ -59,10 +82,12 @@ ROUTES = {
     "document": Route(REVIEWER, _DOCUMENTS),
     "look": Route(REVIEWER, ("{open}",), ends_blindness=True),
     "runs": Route(REVIEWER),
-    "run": Route(REVIEWER, ("{run}",)),
-    "verdicts": Route(REVIEWER, ("{run}",)),
+    "run": Route(REVIEWER, ("{run}", "{pinned_run}")),
+    "verdicts": Route(REVIEWER, ("{run}", "{pinned_run}")),
     "review": Route(
-        REVIEWER, ("{run} {open}", "{run} {gold}"), ({"kind": "confirmed", "shown": "{shown}"},)
+        REVIEWER,
+        ("{run} {open}", "{run} {gold}", "{pinned_run} {reopened}"),
+        ({"kind": "confirmed", "shown": "{shown}"},),
     ),
     "settings": Route(MANAGER, posts=({"name": "A", "overlap": "1"},)),
     "data": Route(MANAGER),

@@ -12,6 +12,7 @@ from django.urls import URLResolver, get_resolver, reverse
 
 from annotate import access
 from annotate.models import Document, Role, Seat
+from annotate.workflow import exposure
 from tests import cast
 from tests.views import planted as values
 from tests.views.browsing import client_of, run_jobs_at_once, url
@@ -76,7 +77,7 @@ def read(client, response):
     """Everything that the visitor receives, the file that a page offers included."""
     body = response.getvalue().decode()
     offered = re.findall(r'href="([^"]+/download/)"', body)
-    files = [client.get(link).getvalue().decode() for link in offered]
+    files = [client.get(link).getvalue().decode(errors="replace") for link in offered]
     return "\n".join([body, str(response.headers), str(response.redirect_chain), *files])
 
 
@@ -87,6 +88,7 @@ def walk(member, slug, ids):
     for name, route in ROUTES.items():
         for visit, form, htmx in product(route.visits, (None, *route.posts), (False, True)):
             path = reverse(name, args=[slug] * route.is_in_project + visit.format(**ids).split())
+            path += route.query
             headers = {"HX-Request": "true", "HX-Current-URL": path} if htmx else {}
             data = {key: value.format(**ids) for key, value in (form or {}).items()}
             send = client.get if form is None else client.post
@@ -156,6 +158,13 @@ def test_what_no_visitor_saw_does_show_to_those_entitled(ids, reviewer):
     insider = reviewer.project.jobs.get(pk=ids["other_export"]).requester
     assert "draft" in seen_by(typist, "seat", ids["drafted_seat"])
     assert "openanswer" in seen_by(insider, "download", ids["other_export"])
+
+    reopened = Document.objects.get(pk=ids["reopened"])
+    exposure.look(reviewer, reopened, warned=True)
+    pinned = seen_by(reviewer, "review", ids["pinned_run"], reopened.pk)
+    assert pinned >= {"releasedgold", "pinnedoutput"}
+    explained = client_of(reviewer).get(url(reviewer, "field"), {"path": "meeting_city"})
+    assert found_in(explained.text) >= {"secondround", "rival"}
 
     cast.decide(insider, Document.objects.get(pk=ids["open"]), meeting_city="Lyon")
     assert "openoutput" in seen_by(reviewer, "review", ids["run"], ids["open"])

@@ -57,7 +57,7 @@ def test_a_run_can_be_completed_but_not_given_other_terms(project):
     cast.upload(project, "references", [city("d1", "Lyon"), city("d2", "Lima")])
     run = add_run(project, [reply("d1", "Lyon")])
 
-    with pytest.raises(InputError, match="another scope or repair"):
+    with pytest.raises(InputError, match="another scope, repair or release"):
         add_run(project, [reply("d2", "Lima")], repair=True)
     assert results(run) == {"d1": "", "d2": "no_output"}
 

@@ -1,6 +1,6 @@
 """Annotations and references, which attach to documents that are already there."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TypeVar
 
 from django.db.models import Q
@@ -26,6 +26,10 @@ class _LabelStager(Stager[Labelled[_Line]]):
     @property
     def renames(self) -> dict[str, str]:
         return parse_renames(self.request.renames, self.project.contract)
+
+    def as_of_now(self, stored: dict[str, Json]) -> dict[str, Json]:
+        """Stored entries, as the present version would store them."""
+        return self.project.version.pack(self.project.version.unpack(stored))
 
     def with_documents(
         self, chunk: list[Labelled[_Line]]
@@ -73,8 +77,12 @@ class AnnotationStager(_LabelStager[AnnotationLine]):
             earlier = known.setdefault((document.pk, answer.author_id), [answer])
             if earlier[0] is answer:
                 new.append(answer)
+            elif self._answers_a_new_round(answer, earlier):
+                earlier.insert(0, answer)
+                new.append(answer)
             else:
-                is_same = any(same_json(other.entries, answer.entries) for other in earlier)
+                stored = [self.as_of_now(other.entries) for other in earlier]
+                is_same = any(same_json(e, answer.entries) for e in (*stored, self._said(earlier)))
                 self.met_again(
                     read.number,
                     document.key,
@@ -83,6 +91,19 @@ class AnnotationStager(_LabelStager[AnnotationLine]):
                     cause=cause,
                 )
         self.summary.added += len(Answer.with_unpublished.bulk_create(new))
+
+    def _said(self, answers: list[Answer]) -> dict[str, Json]:
+        in_order = sorted(answers, key=lambda answer: (answer.round, answer.pk or 0))
+        return {k: e for answer in in_order for k, e in self.as_of_now(answer.entries).items()}
+
+    def _answers_a_new_round(self, answer: Answer, earlier: list[Answer]) -> bool:
+        """It adds to what its author said in earlier rounds, and contradicts none of that."""
+        if any(other.round == answer.round for other in earlier):
+            return False
+        said = self._said(earlier)
+        repeated = answer.entries.keys() & said.keys()
+        is_consistent = all(same_json(answer.entries[key], said[key]) for key in repeated)
+        return is_consistent and len(repeated) < len(answer.entries)
 
     def _answer(self, read: Labelled[AnnotationLine], document: Document) -> Answer:
         return Answer(
@@ -123,7 +144,7 @@ class ReferenceStager(_LabelStager[ReferenceLine]):
         for read, document in found:
             earlier = known.setdefault(document.pk, [])
             reference = self._reference(read, document)
-            if _adds_nothing(reference, earlier):
+            if _adds_nothing(reference, earlier, self.as_of_now):
                 self._restated.add(document.pk)
                 self.summary.unchanged += not read.faults
                 continue
@@ -169,15 +190,18 @@ class ReferenceStager(_LabelStager[ReferenceLine]):
             self.summary.differences.append(sentence % names)
 
 
-def _adds_nothing(reference: Reference, earlier: list[Reference]) -> bool:
+def _adds_nothing(
+    reference: Reference, earlier: list[Reference], as_of_now: Callable[[Json], dict[str, Json]]
+) -> bool:
     if reference.faults:
         return any(
-            last.faults and same_json(last.entries, reference.entries) for last in earlier[-1:]
+            last.faults and same_json(as_of_now(last.entries), reference.entries)
+            for last in earlier[-1:]
         )
     # Files that label different fields add up, so the last alone does not say what is there.
     there: dict[str, Json] = {}
     for other in earlier:
-        there = {} if other.faults else there | other.entries
+        there = {} if other.faults else there | as_of_now(other.entries)
     return all(same_json(entry, there.get(key)) for key, entry in reference.entries.items())
 
 

@@ -1,0 +1,58 @@
+"""Small contracts, and short ways to revise and release them."""
+
+import io
+
+from annotate.reports import releases
+from annotate.reports.revision import Revision
+from annotate.workflow import adjudication, archive, releasing, revising, running
+from extraction import Contract
+from tests import cast
+
+TEXT = {"type": ["string", "null"]}
+TEXTS = {"type": "array", "items": {"type": "string"}}
+
+
+def schema(**fields):
+    closed = {"required": list(fields), "additionalProperties": False}
+    return {"type": "object", "properties": fields} | closed
+
+
+def one_of(*options):
+    return {"type": "string", "enum": list(options)}
+
+
+def revision(project, new_schema, renamed=None, again=(), **options):
+    """`renamed` maps new names to old ones. `again` names the fields with a new meaning."""
+    renamed = renamed or {}
+    contract = Contract.from_schema(new_schema)
+    kept = {f.name: f.name for f in project.contract.fields if f.name not in renamed.values()}
+    return Revision(project.version, contract, kept | renamed, new_meanings=again, **options)
+
+
+def publish(manager, *arguments, note="", **options):
+    """Returns the job, which has not yet run."""
+    return revising.publish(manager, revision(manager.project, *arguments, **options), note)
+
+
+def revise(manager, *arguments, **options):
+    running.run(publish(manager, *arguments, **options).pk)
+
+
+def both(first, second, **values):
+    return cast.answer(first, **values), cast.answer(second, **values)
+
+
+def send_back(reviewer, document, note="Look again"):
+    adjudication.send_back(reviewer, document, cast.record_of(document).mark, note)
+
+
+def release(manager, name="v1", *, accepts_ill_defined=False):
+    job = releasing.request(manager.project, manager, name, accepts_ill_defined=accepts_ill_defined)
+    running.run(job.pk)
+    return releases.named(manager.project, name)
+
+
+def archive_of(frozen):
+    file = io.BytesIO()
+    archive.write(type(frozen).objects.get(pk=frozen.pk), file, None, int)
+    return file.getvalue()
