@@ -32,6 +32,8 @@ class CheckForm(EditedForm):
 
     def rule(self, number: int, written: dict[str, Json]) -> dict[str, Json] | None:
         """None when its expression is blank, which is how a check is removed."""
+        if not self.edits:
+            return written or None
         typed = self.cleaned_data
         rule = written | {"name": typed["name"] or f"check_{number}", "assert": typed["expression"]}
         rule |= {"message": typed["message"]}
@@ -65,9 +67,13 @@ class ContractEditor:
 
     @property
     def errors(self) -> list[str]:
-        every: list[forms.Form] = [self.task, *_each(self.fields), *self.checks]
+        owners: dict[forms.Form, str] = dict.fromkeys([self.task, *self.checks], "")
+        owners |= {form: ".".join(form.place) + " · " for form in _each(self.fields)}
         return [
-            f"{field.label}: {field.errors[0]}" for form in every for field in form if field.errors
+            f"{owner}{field.label}: {field.errors[0]}"
+            for form, owner in owners.items()
+            for field in form
+            if field.errors
         ]
 
     def edited(self, action: str) -> tuple[Contract, dict[str, str]]:
@@ -78,7 +84,8 @@ class ContractEditor:
         _edit_fields(editor, self.fields, verb, target)
         if verb == "add" and not target:
             editor.add((), FieldSettings(editor.free_name(())))
-        named = ((form.wanted.name, form.place[0]) for form in self.fields)
+        kept = (form for form in self.fields if action != f"remove:{form.prefix}")
+        named = ((form.wanted.name, form.place[0]) for form in kept)
         origins = {new: self.origins[old] for new, old in named if old in self.origins}
         return Contract(editor.schema), origins
 

@@ -8,9 +8,8 @@ from django import forms
 from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
-from extraction import jsontext
 from extraction.contract.fields import Field
-from extraction.jsontext import Json, display
+from extraction.jsontext import display
 from extraction.revising.editing import Place
 from extraction.revising.settings import FieldSettings, Type, members
 
@@ -45,19 +44,30 @@ def lines_of(text: str) -> list[str]:
 
 
 class EditedForm(forms.Form):
+    """Only what was changed is checked and applied, so what a control cannot spell is kept."""
+
+    def full_clean(self) -> None:
+        super().full_clean()
+        for name in filter(self._is_untouched, self.fields if self.is_bound else ()):
+            self.errors.pop(name, None)
+            self.cleaned_data[name] = self.initial.get(name)
+
     @property
     def edits(self) -> dict[str, Any]:
-        """Only what was changed is applied, so a value that a control cannot spell is kept."""
-        changed = {}
-        for name, value in self.cleaned_data.items():
-            before = self.initial.get(name)
-            if isinstance(value, str):
-                value, before = (
-                    str(text or "").replace("\r\n", "\n").strip() for text in (value, before)
-                )
-            if value != before:
-                changed[name] = value
-        return changed
+        return {
+            name: _with_plain_newlines(value) if type(value) is str else value
+            for name, value in self.cleaned_data.items()
+            if not self._is_untouched(name)
+        }
+
+    def _is_untouched(self, name: str) -> bool:
+        widget, before, posted = self.fields[name].widget, self.initial.get(name), self[name].data
+        if isinstance(widget, forms.CheckboxInput):
+            return bool(before) == bool(posted)
+        # Browsers drop the line breaks from a one-line input.
+        newline = "\n" if isinstance(widget, forms.Textarea) else ""
+        texts = ("" if value is None else str(value) for value in (before, posted))
+        return len({_with_plain_newlines(t).replace("\n", newline).strip() for t in texts}) == 1
 
 
 class FieldForm(EditedForm):
@@ -66,14 +76,25 @@ class FieldForm(EditedForm):
     several = forms.BooleanField(label=_("Several"), required=False)
     may_be_absent = forms.BooleanField(label=_("May be absent"), required=False)
     description = lines_field(_("Guidance"))
-    values = lines_field(_("Options, or usual values"), _("One on each line."))
+    values = lines_field(
+        _("Options, or usual values"),
+        _("One on each line. Only the type “One of a list” refuses other values."),
+    )
     compare = forms.ChoiceField(label=_("Compare"), choices=_COMPARISONS.items(), required=False)
     aliases = lines_field(_("Other spellings"), _("On each line: Marseille = Marsella; Marseilles"))
     threshold = forms.DecimalField(
-        label=_("Least similarity"), min_value=Decimal("0.01"), max_value=1, widget=forms.TextInput
+        label=_("Least similarity"),
+        help_text=_("Up to 1. At 0.9, one letter in ten may differ."),
+        min_value=Decimal("0.01"),
+        max_value=1,
+        widget=forms.TextInput,
     )
     tolerance = forms.DecimalField(
-        label=_("Tolerance"), min_value=0, max_digits=30, widget=forms.TextInput
+        label=_("Tolerance"),
+        help_text=_("How far apart two numbers may be."),
+        min_value=0,
+        max_digits=30,
+        widget=forms.TextInput,
     )
 
     def __init__(self, field: Field, place: Place, prefix: str, posted: QueryDict | None) -> None:
@@ -100,12 +121,8 @@ class FieldForm(EditedForm):
     def wanted(self) -> FieldSettings:
         edits = self.edits
         if "values" in edits:
-            is_numeric = self.cleaned_data["type"] in (Type.NUMBER, Type.INTEGER)
-            known = {display(value): value for value in self.settings.values}
-            edits["values"] = tuple(
-                known[line] if line in known else _number(line) if is_numeric else line
-                for line in lines_of(edits["values"])
-            )
+            retyped = replace(self.settings, type=self.cleaned_data["type"])
+            edits["values"] = tuple(map(retyped.value_spelt, lines_of(edits["values"])))
         if "aliases" in edits:
             edits["aliases"] = _aliases(edits["aliases"])
         return replace(self.settings, **edits)
@@ -125,8 +142,5 @@ def _aliases(text: str) -> tuple[tuple[str, tuple[str, ...]], ...]:
     return tuple((m.strip(), tuple(lines_of(s.replace(";", "\n")))) for m, _equals, s in halves)
 
 
-def _number(text: str) -> Json:
-    try:
-        return jsontext.loads(text)
-    except jsontext.JsonError:
-        return text
+def _with_plain_newlines(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")

@@ -3,11 +3,11 @@ from django.utils.translation import gettext_lazy as _
 
 from annotate.workflow.pilots import MOST_DOCUMENTS
 
+USUAL_PILOT_SIZE = 30
+
 
 class PilotForm(forms.Form):
-    size = forms.IntegerField(
-        label=_("Documents"), min_value=1, max_value=MOST_DOCUMENTS, initial=30
-    )
+    size = forms.IntegerField(label=_("Documents"), min_value=1, max_value=MOST_DOCUMENTS)
 
 
 class AuditForm(forms.Form):

@@ -12,7 +12,7 @@ from annotate.reports.agreement import blind_answers, by_document
 from annotate.reports.documents import names
 from annotate.reports.guidelines import excerpt_around
 from annotate.reports.records import Record
-from extraction.agreement.patterns import Case, Example, Pattern, explain
+from extraction.agreement.patterns import Case, Example, Pattern, explain, find_field
 from extraction.agreement.report import FieldAgreement, measure_agreement
 from extraction.answers import Entry
 from extraction.errors import InputError
@@ -57,7 +57,6 @@ class Explanation:
     def __init__(self, viewer: Membership, row: FieldAgreement) -> None:
         self.project = viewer.project
         self.row = row
-        self.field = locate(self.project.contract, row.path)[1]
         differs = Disagreement.objects.filter(
             document=OuterRef("pk"), field_id=self.project.version.field_id(row.name)
         )
@@ -69,7 +68,7 @@ class Explanation:
         return explain(self.project.contract, self.row.path, self._cases)
 
     def remedy(self, key: str) -> Remedy | None:
-        offered = (r for pattern in self.patterns for r in remedies_for(pattern, self.field))
+        offered = (r for pattern in self.patterns for r in self._remedies(pattern))
         return next((remedy for remedy in offered if remedy.key == key), None)
 
     @property
@@ -84,17 +83,25 @@ class Explanation:
             Finding(
                 pattern,
                 [self._shown(e, by_key[e.key]) for e in pattern.examples if e.key in by_key],
-                [Offer(r, self._preview(r)) for r in remedies_for(pattern, self.field)],
+                [Offer(r, self._preview(r)) for r in self._remedies(pattern)],
             )
             for pattern in self.patterns
         ]
 
+    def _remedies(self, pattern: Pattern) -> list[Remedy]:
+        found = locate(self.project.contract, self.row.path)
+        return remedies_for(pattern, found[1]) if found else []
+
     def _shown(self, example: Example, record: Record) -> ShownCase:
         # Unnamed and in no telling order, since the reviewer may have yet to settle it.
         said = sorted(example.said.values(), key=lambda entry: dumps([entry.state, entry.value]))
-        excerpt = excerpt_around(record.document.text, self.field.item or self.field, said)
+        contract = self.project.contract
+        field = find_field(contract, self.row.path) or contract.root
+        excerpt = excerpt_around(record.document.text, field, said)
+        # Several excerpts share the page, so blank lines and page breaks go.
+        excerpt = "\n".join(line for line in excerpt.splitlines() if line.strip())
         notes = [a.note for a in record.counted] + [d.note for d in record.decisions]
-        return ShownCase(record.document, excerpt, said, list(filter(None, notes)))
+        return ShownCase(record.document, excerpt, said, list(dict.fromkeys(filter(None, notes))))
 
     def tags(self) -> list[tuple[str, int]]:
         """How reviewers explained the disputes that they settled."""

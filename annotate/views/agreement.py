@@ -7,7 +7,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_POST
 
-from annotate.forms.sampling import AuditForm, PilotForm
+from annotate.forms.sampling import USUAL_PILOT_SIZE, AuditForm, PilotForm
 from annotate.models import Role
 from annotate.reports import agreement as measuring
 from annotate.reports import people
@@ -37,6 +37,7 @@ def field(request: ProjectRequest) -> HttpResponse:
         field=row,
         findings=explanation.findings(records),
         tags=explanation.tags(),
+        has_draft=revising.proposal(member.project).schema != member.project.version.schema,
         milestones=measuring.by_version(member.project, row),
     )
 
@@ -93,7 +94,8 @@ def pilot_list(request: ProjectRequest) -> HttpResponse:
         for pilot in project.pilots.select_related("version").order_by("-number")
     ]
     fresh = pilots.fresh_documents(project).count()
-    return page(request, "agreement/pilots.html", rows=rows, fresh=fresh, form=PilotForm())
+    form = PilotForm(initial={"size": min(fresh, USUAL_PILOT_SIZE)})
+    return page(request, "agreement/pilots.html", rows=rows, fresh=fresh, form=form)
 
 
 @require_POST

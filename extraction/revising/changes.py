@@ -59,6 +59,11 @@ class FieldChange:
         return has_other_options or self.new.may_be_absent > self.old.may_be_absent
 
     @property
+    def new_guidance(self) -> list[Field]:
+        """This field and those inside it, where the guidance was reworded."""
+        return list(_reworded(self.old, self.new)) if self.old else []
+
+    @property
     def summary(self) -> list[str]:
         if self.old is None:
             return [_("it is new")]
@@ -118,6 +123,13 @@ def _moves(old: Field, new: Field, at: list[str | None]) -> list[Move] | None:
             return None
         moves += inner
     return moves
+
+
+def _reworded(old: Field, new: Field) -> Iterator[Field]:
+    if old.description != new.description:
+        yield new
+    for pair in paired_members(old.item or old, new.item or new):
+        yield from _reworded(*pair)
 
 
 def _aspects(old: Field, new: Field) -> Iterator[str]:

@@ -13,11 +13,16 @@ from extraction.revising.settings import FieldSettings, Type
 # The names that lead from the root to a field.
 Place = tuple[str, ...]
 
+_WITHOUT_VALUES = (Type.GROUP, Type.BOOLEAN)
 _OF_THE_FIELD = ("title", "description", "x-score")
 _OF_A_TYPE = (
     *("type", "enum", "format", "pattern", "minLength", "maxLength", "multipleOf", "default"),
     *("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "anyOf", "oneOf", "$ref"),
     *("properties", "required", "additionalProperties", "items", "prefixItems"),
+)
+_OF_A_LIST = (
+    *("type", "items", "default", "examples", "x-ordered", "minItems", "maxItems", "uniqueItems"),
+    *("contains", "minContains", "maxContains", "additionalItems", "unevaluatedItems"),
 )
 _NEW_SCHEMAS: dict[Type, Schema] = {
     Type.TEXT: {"type": "string"},
@@ -78,6 +83,11 @@ class Editor:
             renamed["properties"][names.get(name, name)] = node
         holder.update(renamed)
         _set(holder, "required", [names.get(name, name) for name in holder.get("required", [])])
+        if needs := holder.get("dependentRequired"):
+            holder["dependentRequired"] = {
+                names.get(name, name): [names.get(other, other) for other in others]
+                for name, others in needs.items()
+            }
 
     def change(self, place: Place, old: FieldSettings, new: FieldSettings) -> None:
         """Apply each setting that differs, except the name."""
@@ -115,7 +125,8 @@ class Editor:
 
     def _one(self, node: Schema) -> Schema:
         """The schema of one value: of an item, when the field is a list."""
-        if "array" not in types_of(node) or not isinstance(node.get("items"), dict):
+        is_list = types_of(node) - {"null"} == {"array"} and "prefixItems" not in node
+        if not is_list or not isinstance(node.get("items"), dict):
             return node
         item = inline(self.schema, node["items"])
         for keyword in node.keys() & set(ITEM_KEYWORDS):
@@ -123,12 +134,12 @@ class Editor:
         return item
 
     def _make_single(self, node: Schema) -> None:
-        single = self._one(node) | {word: node[word] for word in _OF_THE_FIELD if word in node}
+        single = self._one(node) | {w: value for w, value in node.items() if w not in _OF_A_LIST}
         node.clear()
         node.update(single)
 
     def _set_type(self, place: Place, one: Schema, new: Type) -> None:
-        for keyword in (*_OF_A_TYPE, *(ITEM_KEYWORDS if new is Type.GROUP else ())):
+        for keyword in (*_OF_A_TYPE, *(ITEM_KEYWORDS if new in _WITHOUT_VALUES else ())):
             one.pop(keyword, None)
         one.update(deepcopy(_NEW_SCHEMAS[new]))
         if new is Type.GROUP:
@@ -144,7 +155,7 @@ def _make_list(node: Schema) -> None:
 
 def _set_values(one: Schema, new: FieldSettings) -> None:
     if new.type is not Type.CHOICE:
-        has_catalogue = new.type not in (Type.GROUP, Type.BOOLEAN)
+        has_catalogue = new.type not in _WITHOUT_VALUES
         _set(one, "x-catalogue", list(new.values) * has_catalogue)
         return
     if not new.values:

@@ -1,17 +1,18 @@
 """A first contract, from an example of an answer."""
 
-import re
 from decimal import Decimal
 
 from extraction import jsontext
 from extraction.contract.contract import Contract
 from extraction.contract.shapes import Schema
+from extraction.contract.validation import Validator
 from extraction.errors import InputError
 from extraction.jsontext import Json
 from extraction.language import _
 from extraction.revising.inlining import set_nullable
 
 _DEEPEST = 10
+_DATE = Validator({"format": "date"})
 
 
 def contract_from_example(text: str) -> Contract:
@@ -39,12 +40,14 @@ def _schema_of(samples: list[Json], depth: int) -> Schema:
         return {"type": "object", "properties": properties} | closed
     if kinds == {list}:
         items = [item for sample in samples for item in sample]
-        return {"type": "array", "items": _schema_of(items, depth + 1)}
+        item = _schema_of(items, depth + 1)
+        set_nullable(item, None in items)
+        return {"type": "array", "items": item}
     if kinds == {bool}:
         return {"type": "boolean"}
     # A total that happens to be whole in the example will not be in every document.
     if kinds and kinds <= {int, Decimal}:
         return {"type": "number"}
-    if kinds == {str} and all(re.fullmatch(r"\d{4}-\d\d-\d\d", sample) for sample in samples):
+    if kinds == {str} and all(map(_DATE.accepts, samples)):
         return {"type": "string", "format": "date"}
     return {"type": "string"} if kinds <= {str} else {}

@@ -8,12 +8,19 @@ from extraction.contract.contract import Contract
 from extraction.contract.fields import Field, Kind
 from extraction.errors import InputError
 from extraction.jsontext import Json, display
-from extraction.language import _
+from extraction.language import N_, _
 from extraction.revising.editing import Editor, Place
 from extraction.revising.settings import FieldSettings, Type, members
 from extraction.values.text import text_form
 
 _MOST_PAIRS_OFFERED = 3
+_LOOSENINGS = {
+    "text": N_("Ignore case and spacing"),
+    "loose": N_("Ignore punctuation and accents"),
+    "fuzzy": N_("Allow small slips"),
+    "date": N_("Compare as dates, in any spelling"),
+    "amount": N_("Compare as amounts, in any spelling"),
+}
 
 
 @dataclass(frozen=True)
@@ -31,7 +38,11 @@ class Remedy:
     def applied_to(self, contract: Contract, path: str, sentence: str = "") -> Contract:
         if self.question and not sentence.strip():
             raise InputError(_("Write the sentence to add to the field's guidance."))
-        place, field = locate(contract, path)
+        found = locate(contract, path)
+        if found is None:
+            cause = _("The draft of the contract no longer has %(field)s.")
+            raise InputError(cause % {"field": path})
+        place, field = found
         editor, settings = Editor(contract.schema), FieldSettings.of(field)
         editor.change(place, settings, self.change(settings, sentence.strip()))
         if self.adds:
@@ -39,8 +50,8 @@ class Remedy:
         return Contract(editor.schema)
 
 
-def locate(contract: Contract, path: str) -> tuple[Place, Field]:
-    """The field that a row of the agreement report belongs to."""
+def locate(contract: Contract, path: str) -> tuple[Place, Field] | None:
+    """The field that a row of the agreement report belongs to. A list of lists has no settings."""
 
     def within(holder: Field, place: Place) -> Iterator[tuple[Place, Field]]:
         for name, field in members(holder).items():
@@ -48,9 +59,7 @@ def locate(contract: Contract, path: str) -> tuple[Place, Field]:
                 yield (*place, name), field
             yield from within(field, (*place, name))
 
-    for found in within(contract.root, ()):
-        return found
-    raise InputError(_("The draft of the contract no longer has %(field)s.") % {"field": path})
+    return next(within(contract.root, ()), None)
 
 
 def remedies_for(pattern: Pattern, field: Field) -> list[Remedy]:
@@ -94,7 +103,7 @@ def _for_spelling(pattern: Pattern, field: Field) -> Iterator[Remedy]:
     if comparison := pattern.comparison:
         yield Remedy(
             f"compare:{comparison}",
-            _("Compare as “%(comparison)s”") % {"comparison": comparison},
+            _(_LOOSENINGS[comparison]),
             lambda settings, _text: replace(settings, compare=comparison),
             can_preview=True,
         )
@@ -110,7 +119,7 @@ def _for_unlisted(pattern: Pattern, field: Field) -> Iterator[Remedy]:
         yield Remedy(
             "add_options",
             _("Add them to the options"),
-            lambda settings, _text: replace(settings, values=_joined(settings.values, texts)),
+            lambda settings, _text: replace(settings, values=_joined(settings, texts)),
         )
     if texts and options and all(isinstance(option, str) for option in options):
         yield Remedy(
@@ -129,7 +138,10 @@ def _for_unlisted(pattern: Pattern, field: Field) -> Iterator[Remedy]:
 def _for_confusion(pattern: Pattern, field: Field) -> Iterator[Remedy]:
     question = _("What tells these options apart?")
     yield Remedy("sharpen", _("Sharpen the options"), _with_guidance, question)
-    for main, other in _text_pairs(pattern):
+    rank = {option: n for n, option in enumerate((field.item or field).options)}
+    for pair in _text_pairs(pattern):
+        # The option that the contract lists first is the one that stays.
+        main, other = sorted(pair, key=lambda option: rank.get(option, len(rank)))
         label = _("Merge “%(other)s” into “%(main)s”") % {"other": other, "main": main}
         yield Remedy(f"merge:{other}={main}", label, _aliasing(main, other), can_preview=True)
 
@@ -152,10 +164,12 @@ def _with_guidance(settings: FieldSettings, sentence: str) -> FieldSettings:
 def _aliasing(main: str, other: str) -> Callable[[FieldSettings, str], FieldSettings]:
     def change(settings: FieldSettings, _text: str) -> FieldSettings:
         aliases = dict(settings.aliases)
-        target = next((m for m, spellings in aliases.items() if text_form(main) in spellings), main)
-        absorbed = next((m for m in aliases if text_form(m) == text_form(other)), other)
-        aliases[target] = (*aliases.get(target, ()), other, *aliases.pop(absorbed, ()))
-        values = tuple(value for value in settings.values if value != other)
+        mains = {text_form(s): m for m, spellings in aliases.items() for s in (m, *spellings)}
+        target, absorbed = (mains.get(text_form(text), text) for text in (main, other))
+        if absorbed == target:
+            return settings
+        aliases[target] = (*aliases.get(target, ()), absorbed, *aliases.pop(absorbed, ()))
+        values = tuple(value for value in settings.values if value != absorbed)
         return replace(settings, aliases=tuple(aliases.items()), values=values)
 
     return change
@@ -166,8 +180,9 @@ def _text_pairs(pattern: Pattern) -> list[tuple[str, str]]:
     return pairs[:_MOST_PAIRS_OFFERED]
 
 
-def _joined(values: tuple[Json, ...], texts: list[str]) -> tuple[Json, ...]:
-    by_form = {text_form(display(value)): value for value in values}
+def _joined(settings: FieldSettings, texts: list[str]) -> tuple[Json, ...]:
+    listed = {text_form(display(value)) for value in settings.values}
+    added: dict[str, Json] = {}
     for text in texts:
-        by_form.setdefault(text_form(text), text.strip())
-    return tuple(by_form.values())
+        added.setdefault(text_form(text), settings.value_spelt(text.strip()))
+    return (*settings.values, *(value for form, value in added.items() if form not in listed))

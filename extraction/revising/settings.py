@@ -1,12 +1,14 @@
 """A field as someone who does not know JSON Schema thinks of it."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from enum import StrEnum
 from typing import Self
 
+from extraction import jsontext
 from extraction.contract.fields import Field, Kind
-from extraction.jsontext import Json
+from extraction.jsontext import Json, display
 from extraction.values.text import text_form
 
 
@@ -71,6 +73,22 @@ class FieldSettings:
             threshold=one.threshold,
             tolerance=one.tolerance,
         )
+
+    def value_spelt(self, text: str) -> Json:
+        """What a typed option stands for: a number, where the field holds numbers."""
+        for value in self.values:
+            if display(value).strip() == text:
+                return value
+        lists_numbers = self.type is Type.CHOICE and any(map(_is_number, self.values))
+        if lists_numbers or self.type in (Type.NUMBER, Type.INTEGER):
+            with suppress(jsontext.JsonError):
+                if _is_number(number := jsontext.loads(text)):
+                    return number
+        return text
+
+
+def _is_number(value: Json) -> bool:
+    return type(value) in (int, Decimal)
 
 
 def members(field: Field) -> dict[str, Field]:

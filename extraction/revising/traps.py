@@ -37,9 +37,7 @@ def traps_in(contract: Contract) -> list[Trap]:
         ),
         Trap(
             "extra_fields",
-            _(
-                "Extra fields are allowed. One that a model adds passes schema, then fails fidelity."
-            ),
+            _("Extra fields are allowed. One that a model adds fits, but makes its answer wrong."),
             [holder.path or _("the answer") for holder in objects if holder.is_open],
         ),
         Trap(

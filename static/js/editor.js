@@ -2,8 +2,20 @@
 
 const pane = document.querySelector(".editor");
 const KEY = `cotejo:editor:${location.pathname}`;
+const unsaved = document.querySelector("[data-unsaved]");
+let isLeaving = false;
+
+// A save that was still waiting its turn would undo the button: bring back a discarded draft, say.
+pane.addEventListener("htmx:beforeRequest", (event) => isLeaving && event.preventDefault());
+window.addEventListener("pageshow", () => (isLeaving = false));
+
+for (const failure of ["htmx:sendError", "htmx:responseError", "htmx:timeout"]) {
+  pane.addEventListener(failure, () => (unsaved.hidden = false));
+}
+document.addEventListener("htmx:afterSwap", () => (unsaved.hidden = true));
 
 document.addEventListener("submit", ({ submitter }) => {
+  isLeaving = true;
   sessionStorage.setItem(KEY, JSON.stringify({ top: pane.scrollTop, action: submitter?.value ?? "" }));
 });
 
