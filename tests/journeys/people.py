@@ -101,6 +101,10 @@ class Person:
     def write(self, label, text):
         self.field(label).get_by_label(label, exact=True).fill(text)
 
+    def write_setting(self, field, label, text):
+        """In the contract editor, where a field goes by the name that it had on loading."""
+        self.field(field).get_by_label(label).first.fill(text)
+
     def answer(self, document, values):
         self.is_at(document)
         for label, value in values.items():

@@ -1,15 +1,26 @@
 """Every page, under axe for WCAG 2.2 AA: light in English, dark and narrow in Spanish."""
 
 from decimal import Decimal
+from urllib.parse import urlsplit
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from django.urls import get_resolver, resolve
 
-from annotate.models import Role
+from annotate.models import Release, Role
+from annotate.reports.revision import Revision
 from annotate.starters import starter
-from annotate.workflow import accounts, assignment, exporting, running
-from extraction import InputError
+from annotate.workflow import (
+    accounts,
+    assignment,
+    examples,
+    exporting,
+    pilots,
+    releasing,
+    revising,
+    running,
+)
+from extraction import Contract, InputError
 from extraction.answers import Entry, State
 from tests import cast
 
@@ -17,6 +28,8 @@ from tests import cast
 NOT_PAGES = {
     *("sign-out", "demo-sign-in", "language", "skip", "draft", "look", "bulk", "export"),
     *("valid-lines", "download", "contract-file", "invite", "withdraw", "role"),
+    *("discard", "remedy", "audit", "start-pilot", "end-pilot", "add-example", "remove-example"),
+    *("pin", "export-release"),
 }
 TEXT = "Order A-17\nACME, Lyon\nPen  2  4.00\fInk  1  5.50\nTotal EUR 9.50"
 PEN = {"name": "Pen", "quantity": 2, "amount": 4}
@@ -40,6 +53,25 @@ def project(db):
     return cast.new_project(starter("order").schema)
 
 
+def revise(manager, example):
+    """Two versions, each with a release, and a draft of a third. Returns their paths."""
+    project = manager.project
+    examples.add(manager, example, "total", "The last line.")
+    for name in ("v1", "v2"):
+        running.run(releasing.request(project, manager, name, accepts_ill_defined=True).pk)
+        revising.propose(project, Contract(project.contract.schema | {"description": name}))
+        if name == "v1":
+            draft = revising.proposal(project)
+            revision = Revision(project.version, draft.contract, draft.origins)
+            running.run(revising.publish(manager, revision, "Shorter guidelines").pk)
+    return [
+        *("contract/versions/2/", "contract/draft/", "contract/draft/source/"),
+        *("contract/draft/publish/", "agreement/annotators/", "agreement/pilots/", "releases/"),
+        *(f"agreement/field/?path={path}" for path in ("currency", "items[].name")),
+        f"releases/{Release.objects.latest('pk').pk}/?against=v1",
+    ]
+
+
 @pytest.fixture
 def pages(project, first, second, manager):
     """Each page's path, and a key to press there for a state that the path alone does not show."""
@@ -47,6 +79,7 @@ def pages(project, first, second, manager):
     cast.upload(
         project, "documents", [{"id": f"d{n}", "text": TEXT, "family": "a"} for n in range(6)]
     )
+    pilots.start(project, 6)
     wrong, broken, disputed, half_done, *_rest = project.documents.order_by("pk")
     for reading in ({}, {}, OTHER_READING):
         cast.answer(first, **ORDER)
@@ -70,6 +103,7 @@ def pages(project, first, second, manager):
         *(f"runs/{run}/verdicts/{document.pk}/" for document in (wrong, broken)),
         *(f"data/jobs/{job.pk}/" for job in manager.jobs.all()),
     ]
+    in_project += revise(manager, wrong)
     assignment.claim_next(manager)
     paths = ["/", "/new/", "/sign-in/", f"/join/{accounts.invite(manager, Role.REVIEWER)}/"]
     states = [("annotate/", key) for key in ("a", "Control+Enter", "Alt+g", "Alt+k", "Escape ?")]
@@ -100,7 +134,8 @@ def test_no_page_has_a_serious_fault_or_scrolls_sideways(visit, manager, pages, 
     page, axe, faults, seen = visit(manager, **options), Axe(), [], set()
     tags = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa", "best-practice"]
     for path, keys in pages:
-        page.goto(path)
+        status = page.goto(path).status
+        assert status == (404 if "nowhere" in path else 200), path
         for key in keys.split():
             page.keyboard.press(key)
         page.wait_for_function("() => !document.querySelector('.htmx-request')")
@@ -113,7 +148,7 @@ def test_no_page_has_a_serious_fault_or_scrolls_sideways(visit, manager, pages, 
         if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
             faults.append(f"{path} {keys}: scrolls sideways")
         if "nowhere" not in path:
-            seen |= {resolve(p).url_name for p in (path, page.evaluate("location.pathname"))}
+            seen |= {resolve(urlsplit(p).path).url_name for p in (path, page.url)}
 
     assert faults == []
     assert set(route_names(get_resolver().url_patterns)) - seen == NOT_PAGES
