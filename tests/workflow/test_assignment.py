@@ -100,8 +100,8 @@ def test_a_skipped_document_goes_to_others_and_never_comes_back(document, first,
 
     assert first.seats.get().skip_reason == "Unreadable"
     assert claim_next(first) is None
-    assert correct(seat, meeting_city="Lyon").kind == "late"
     assert claim_next(second).document == claim_next(third).document == document
+    assert correct(seat, meeting_city="Lyon").kind == "late"
 
 
 def test_a_skip_needs_a_reason(document, first):
