@@ -1,28 +1,40 @@
 """Build the demo through the real workflow, and stop part-way so that every page has work."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from random import Random
 
 from annotate.demo import samples
 from annotate.demo.cast import CAST
 from annotate.demo.samples import Sample
-from annotate.models import Batch, Document, Membership, Project, Review, Role
+from annotate.models import Batch, Decision, Document, Gold, Membership, Project, Review, Role
 from annotate.reports import records
+from annotate.reports.revision import Revision
 from annotate.starters import starter
 from annotate.workflow import (
     accounts,
     adjudication,
     answering,
     assignment,
+    auditing,
+    examples,
+    pilots,
     projects,
+    releasing,
     reviewing,
+    revising,
     running,
 )
 from annotate.workflow.importing import request as importing
 from annotate.workflow.transactions import writing
 from extraction import jsontext
 from extraction.answers import Entries, Entry, State
+from extraction.contract.contract import Contract
 from extraction.jsontext import Json
+from extraction.revising.editing import Editor
+from extraction.revising.settings import FieldSettings
+
+_PILOT_SIZE = 20
 
 
 def seed() -> None:
@@ -44,12 +56,19 @@ def _build(slug: str, template: str, cases: list[Sample], draw: Random) -> None:
     )
     documents = ({"id": case.key, "text": case.text, "family": case.family} for case in cases)
     _upload(manager, Batch.Kind.DOCUMENTS, documents)
+    pilots.start(project, _PILOT_SIZE)
+    right = {case.key: _entries(case.answer) for case in cases}
+    opinions = {case.key: _second_opinion(case, number) for number, case in enumerate(cases)}
     doubly_answered = len(cases) * 3 // 4
-    for number, case in enumerate(cases[: doubly_answered + 3]):
-        _answer(first, _entries(case.answer))
-        if number < doubly_answered:
-            _answer(second, _second_opinion(case, number))
+    for turn in range(doubly_answered + 3):
+        if turn == _PILOT_SIZE:
+            pilots.end(project)
+        _answer(first, right)
+        if turn < doubly_answered:
+            _answer(second, opinions)
     _settle_some(reviewer, {case.key: case for case in cases})
+    if template == "payslip":
+        _revise_and_release(manager, reviewer)
     for name, sloppiness in (
         ("Made-up outputs, first prompt", 0.5),
         ("Made-up outputs, second prompt", 0.2),
@@ -76,10 +95,34 @@ def _settle_some(reviewer: Membership, cases: dict[str, Sample]) -> None:
         if case.is_ambiguous:
             note = "The guidelines do not say which meeting is meant."
             adjudication.settle(
-                reviewer, record.document, record.mark, {}, at_fault=case.answer, note=note
+                reviewer,
+                record.document,
+                record.mark,
+                {},
+                at_fault=case.answer,
+                note=note,
+                tag=Decision.Tag.GAP,
             )
         else:
-            adjudication.settle(reviewer, record.document, record.mark, _entries(case.answer))
+            adjudication.settle(
+                reviewer, record.document, record.mark, _entries(case.answer), tag=Decision.Tag.SLIP
+            )
+
+
+def _revise_and_release(manager: Membership, reviewer: Membership) -> None:
+    """The meeting task is left ill-defined, for the visitor to mend."""
+    project = manager.project
+    running.run(releasing.request(project, manager, "v1", accepts_ill_defined=False).pk)
+    settled = project.documents.filter(gold__source=Gold.Source.ADJUDICATED).earliest("pk")
+    examples.add(reviewer, settled, "bruto", "The total, not the basic pay above it.")
+    editor = Editor(project.contract.schema)
+    worker = FieldSettings.of(project.contract.root.child("trabajador"))
+    editor.change(("trabajador",), worker, replace(worker, compare="fuzzy"))
+    origins = revising.proposal(project).origins
+    revision = Revision(project.version, Contract(editor.schema), origins)
+    running.run(revising.publish(manager, revision, "A small slip in a name now passes.").pk)
+    running.run(auditing.request(manager, 5).pk)
+    running.run(releasing.request(project, manager, "v2", accepts_ill_defined=False).pk)
 
 
 def _output(case: Sample, sloppiness: float, draw: Random) -> str:
@@ -100,9 +143,9 @@ def _entries(answer: dict[str, Json]) -> Entries:
     return {name: Entry.of(value) for name, value in answer.items()}
 
 
-def _answer(annotator: Membership, entries: Entries) -> None:
+def _answer(annotator: Membership, by_document: dict[str, Entries]) -> None:
     if seat := assignment.claim_next(annotator):
-        answering.submit(seat, entries)
+        answering.submit(seat, by_document[seat.document.key])
 
 
 def _upload(manager: Membership, kind: Batch.Kind, lines: Iterable[Json], run: str = "") -> None:

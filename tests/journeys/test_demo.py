@@ -78,6 +78,21 @@ def test_the_meeting_task_is_flagged_and_its_runs_wait_for_review(visitor):
     expect(richard.row("Meeting city")).to_be_visible()
 
 
+def test_the_pages_for_revising_have_something_to_show(visitor):
+    mary = visitor("Mary Major", "Meeting city")
+    mary.follow("See why")
+    mary.sees("a gap in the guidelines", "Say which one is meant")
+    mary.go("Agreement")
+    mary.follow("Pilots")
+    mary.sees("Pilot 1 ill-defined")
+
+    mary.page.goto("/p/payslips/contract/")
+    mary.sees("Examples", "Version 2")
+    mary.go("Data")
+    mary.follow("Releases")
+    mary.sees("v1", "v2")
+
+
 def test_every_ruc_fails_its_check_digit(visitor):
     gold = visitor("Mary Major", "Payslip").export_gold()
 
