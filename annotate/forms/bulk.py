@@ -39,9 +39,7 @@ ACTIONS = {
         bulk.send_back,
         _("What should they look at again?"),
         needs_text=True,
-        limit=_(
-            "The others have no annotator who can sign in, or you answered or may answer them."
-        ),
+        limit=_("The others need more answers, have yours, or have no annotator who can sign in."),
     ),
     "reopen": Action(
         _("Reopen for a reviewer"),

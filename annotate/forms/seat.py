@@ -3,7 +3,7 @@
 from annotate.forms.answer import AnswerForm
 from annotate.forms.carrying import carried
 from annotate.forms.controls import Control
-from annotate.forms.sheet import Inputs, Sheet
+from annotate.forms.sheet import Inputs, Sheet, belongs_to
 from annotate.models import Seat
 from annotate.reports import own_answers
 from annotate.workflow.transactions import up_to_date
@@ -20,9 +20,15 @@ class SeatForm(AnswerForm):
             older = next((v for v in project.versions.all() if str(v.number) == typed_under), None)
         self.was_outdated = older is not None
         inputs = carried(inputs, older, version) if older else dict(inputs)
-        super().__init__(
-            version, seat.document.text, inputs, own_answers.fields_for(record, member)
-        )
+        asked = own_answers.fields_for(record, member)
+        # What was typed stays on the form, even if the seat that asked for it has been lost.
+        typed = [key for key, values in inputs.items() if any(values) and not key.endswith(".rows")]
+        fields = [
+            field
+            for field in version.contract.fields
+            if field in asked or any(belongs_to(version.field_id(field.name), key) for key in typed)
+        ]
+        super().__init__(version, seat.document.text, inputs, fields)
 
         own, latest = record.latest_entries().get(member.pk, {}), record.latest_by(member.pk)
         self._answered_before = set(own) if member.pk not in record.round_authors else set()

@@ -211,9 +211,6 @@ class Migration(migrations.Migration):
                 ("round", models.PositiveSmallIntegerField()),
                 ("faults", annotate.models.columns.JsonText(default=list)),
             ],
-            options={
-                "abstract": False,
-            },
         ),
         migrations.CreateModel(
             name="Release",
@@ -272,6 +269,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("reason", models.TextField(blank=True)),
+                ("fidelity", models.BooleanField(null=True)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
             ],
         ),
@@ -776,6 +774,7 @@ class Migration(migrations.Migration):
                 (
                     "batch",
                     models.ForeignKey(
+                        db_index=False,
                         null=True,
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="+",
@@ -802,15 +801,13 @@ class Migration(migrations.Migration):
                 (
                     "author",
                     models.ForeignKey(
+                        db_index=False,
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="answers",
                         to="annotate.membership",
                     ),
                 ),
             ],
-            options={
-                "abstract": False,
-            },
         ),
         migrations.CreateModel(
             name="Output",
@@ -967,7 +964,10 @@ class Migration(migrations.Migration):
             model_name="reference",
             name="batch",
             field=models.ForeignKey(
-                on_delete=django.db.models.deletion.CASCADE, related_name="+", to="annotate.batch"
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="+",
+                to="annotate.batch",
             ),
         ),
         migrations.AddField(
@@ -1242,6 +1242,18 @@ class Migration(migrations.Migration):
                 fields=("document", "round", "member"), name="seen_once"
             ),
         ),
+        migrations.AddIndex(
+            model_name="answer",
+            index=models.Index(fields=["author", "document"], name="answers_by_author"),
+        ),
+        migrations.AddIndex(
+            model_name="answer",
+            index=models.Index(fields=["author", "created_at"], name="answers_by_time"),
+        ),
+        migrations.AddIndex(
+            model_name="answer",
+            index=models.Index(fields=["batch", "document"], name="answers_by_batch"),
+        ),
         migrations.AddConstraint(
             model_name="output",
             constraint=models.UniqueConstraint(fields=("batch", "key"), name="one_output_per_id"),
@@ -1285,6 +1297,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="contractversion",
             constraint=models.UniqueConstraint(fields=("project", "number"), name="one_per_number"),
+        ),
+        migrations.AddIndex(
+            model_name="reference",
+            index=models.Index(fields=["batch", "document"], name="references_by_batch"),
         ),
         migrations.AddConstraint(
             model_name="release",

@@ -80,16 +80,24 @@ class Answer(Statement):
         # Submitted after the seat was lost: kept, but counted nowhere.
         LATE = "late"
 
-    author = models.ForeignKey(Membership, models.PROTECT, related_name="answers")
+    author = models.ForeignKey(Membership, models.PROTECT, related_name="answers", db_index=False)
     round = models.PositiveSmallIntegerField()
     kind = models.CharField(max_length=16, choices=Kind)
     # Given before any send-back, decision or sight of another answer.
     is_blind = models.BooleanField()
     note = models.TextField(blank=True)
-    batch = models.ForeignKey(Batch, models.CASCADE, null=True, related_name="+")
+    batch = models.ForeignKey(Batch, models.CASCADE, null=True, related_name="+", db_index=False)
 
     objects = Published["Answer"]()
     with_unpublished = models.Manager["Answer"]()
+
+    class Meta:
+        # Given an index on the first column alone, SQLite would scan it for every document.
+        indexes = [
+            models.Index(fields=["author", "document"], name="answers_by_author"),
+            models.Index(fields=["author", "created_at"], name="answers_by_time"),
+            models.Index(fields=["batch", "document"], name="answers_by_batch"),
+        ]
 
     def __str__(self) -> str:
         return f"answer {self.pk}"
@@ -98,13 +106,16 @@ class Answer(Statement):
 class Reference(Statement):
     """A reference that was settled elsewhere and imported."""
 
-    batch = models.ForeignKey(Batch, models.CASCADE, related_name="+")
+    batch = models.ForeignKey(Batch, models.CASCADE, related_name="+", db_index=False)
     round = models.PositiveSmallIntegerField()
     # How it breaks the contract, as [field, cause] pairs. If it does, a reviewer must correct it.
     faults = JsonText(default=list)
 
     objects = Published["Reference"]()
     with_unpublished = models.Manager["Reference"]()
+
+    class Meta:
+        indexes = [models.Index(fields=["batch", "document"], name="references_by_batch")]
 
     def __str__(self) -> str:
         return f"reference {self.pk}"

@@ -66,7 +66,7 @@ class Output(models.Model):
 
 
 class Review(models.Model):
-    """A person's word on a verdict. Append-only; it holds while the reference and output do."""
+    """A person's word on a verdict. Append-only; it holds while the case stays the same."""
 
     class Kind(models.TextChoices):
         CONFIRMED = "confirmed", _("confirmed")
@@ -80,6 +80,8 @@ class Review(models.Model):
     author = models.ForeignKey(Membership, models.PROTECT, related_name="reviews")
     kind = models.CharField(max_length=16, choices=Kind)
     reason = models.TextField(blank=True)
+    # The automatic result that was reviewed. A new comparison can change it.
+    fidelity = models.BooleanField(null=True)
     predecessor = models.OneToOneField("self", models.PROTECT, null=True, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
 

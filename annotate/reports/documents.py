@@ -6,7 +6,6 @@ from datetime import datetime
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.translation import gettext as _
 
-from annotate import access
 from annotate.models import (
     Answer,
     ContractVersion,
@@ -61,8 +60,8 @@ def find(
     if field:
         field_id = project.version.field_id(field)
         differs = Disagreement.objects.filter(document=OuterRef("pk"), field_id=field_id)
-        # That others disagree on a field is itself a hint to someone who may still answer.
-        found = found.filter(Exists(differs)).exclude(access.is_answerable_by(viewer))
+        # That others disagree on a field is a hint to whoever may still answer, or correct.
+        found = found.filter(Exists(differs)).exclude(stage=Document.Stage.ANNOTATING)
     return found.order_by("pk")
 
 

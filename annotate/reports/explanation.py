@@ -74,7 +74,9 @@ class Explanation:
     @property
     def example_documents(self) -> list[int]:
         keys = [example.key for pattern in self.patterns for example in pattern.examples]
-        return list(self._disputed.filter(key__in=keys).values_list("pk", flat=True))
+        # Held-out documents are counted, but a contract must not be written to fit them.
+        shown = self._disputed.filter(key__in=keys, split=Document.Split.DEV)
+        return list(shown.values_list("pk", flat=True))
 
     def findings(self, records: list[Record]) -> list[Finding]:
         """`records` are those of the example documents, which the viewer is now exposed to."""

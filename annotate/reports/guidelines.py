@@ -38,4 +38,4 @@ def excerpt_around(text: str, field: Field, entries: list[Entry]) -> str:
     starts = [span.start for entry in entries for span in places(field, entry, text)]
     start = max(min(min(starts, default=0) - _EXCERPT_LENGTH // 3, len(text) - _EXCERPT_LENGTH), 0)
     end = start + _EXCERPT_LENGTH
-    return "…" * (start > 0) + text[start:end].strip() + "…" * (end < len(text))
+    return "…" * (start > 0) + text[start:end].replace("\f", "\n").strip() + "…" * (end < len(text))

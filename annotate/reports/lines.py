@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from annotate.models import Answer, ContractVersion, Decision, Document, Gold, Project
-from annotate.reports.agreement import agreement
 from annotate.reports.documents import names
 from annotate.reports.records import Record
 from annotate.reports.standing import standing
@@ -33,9 +32,9 @@ class _People(dict[int, str]):
 
 
 class GoldLines:
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, task_status: str | None) -> None:
         self.people = _People(project)
-        self.task_status = agreement(project).status
+        self.task_status = task_status
 
     def __call__(self, record: Record) -> Iterator[Line]:
         gold = record.document.gold

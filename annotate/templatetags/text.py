@@ -48,7 +48,7 @@ def markdown(text: str) -> SafeString:
 @register.filter
 def plain(text: str) -> SafeString:
     """For a Markdown file: text that stays text, on one line."""
-    return SafeString(re.sub(r"([\\`*_\[\]<>|#&!~])", r"\\\1", " ".join(_legible(text).split())))
+    return SafeString(re.sub(r"([\\`*_\[\]<>|#&!~])", r"\\\1", " ".join(legible(text).split())))
 
 
 @register.filter
@@ -80,7 +80,7 @@ def raw_text(text: str, fault: JsonError | None) -> SafeString:
     """A model's reply, with the place where it stops being JSON marked."""
     fault_at = fault.offset if fault else None
     start = max((fault_at or 0) - _LONGEST_RAW_SHOWN // 2, 0)
-    shown = _legible(text[start : start + _LONGEST_RAW_SHOWN])
+    shown = legible(text[start : start + _LONGEST_RAW_SHOWN])
     before, after = "…" * (start > 0), "…" * (start + len(shown) < len(text))
     if fault_at is None:
         return format_html("{}{}", shown, after)
@@ -111,14 +111,14 @@ def _value(value: Json) -> SafeString:
     if value == "":
         return _state(_("empty text"))
     if isinstance(value, dict):
-        members = ((_legible(name), _value(item)) for name, item in value.items())
+        members = ((legible(name), _value(item)) for name, item in value.items())
         inner = format_html_join("", '<span class="member"><i>{}</i> {}</span> ', members)
         return format_html('<span class="members">{}</span>', inner)
     if isinstance(value, list):
         items = [*value[:_MOST_ITEMS_SHOWN], *["…"] * (len(value) > _MOST_ITEMS_SHOWN)]
         inner = format_html_join("", '<span class="item">{}</span>', ((_value(i),) for i in items))
         return format_html('<span class="items">{}</span>', inner)
-    shown = _legible(shorten(display(value), _LONGEST_VALUE_SHOWN))
+    shown = legible(shorten(display(value), _LONGEST_VALUE_SHOWN))
     return format_html('<bdi class="value">{}</bdi>', shown)
 
 
@@ -132,7 +132,7 @@ def _is_plain(value: Json) -> bool:
 
 
 def _differences(value: Json, rival: Json) -> SafeString:
-    text, other = _legible(display(value)), _legible(display(rival))
+    text, other = legible(display(value)), legible(display(rival))
     # Between unrelated values, chance letters in common would only be noise.
     if Indel.normalized_similarity(text, other) < 0.6:
         return escape(text)
@@ -146,8 +146,8 @@ def _differences(value: Json, rival: Json) -> SafeString:
     return mark_safe("".join(pieces))
 
 
-@register.filter(name="legible")
-def _legible(text: str) -> str:
+@register.filter
+def legible(text: str) -> str:
     """Stand-ins, one for one, for what a page cannot carry."""
     return text.encode("utf-8", "replace").decode().replace("\0", "␀")
 

@@ -52,6 +52,9 @@ def seat(request: ProjectRequest, seat_id: int) -> HttpResponse:
         answer = answering.submit(own, form.entries, form.note, tab)
     except drafts.EditedElsewhereError as newer:
         return _workbench(request, own, form, tab, newer=newer)
+    except InputError as error:
+        messages.warning(request, str(error))
+        return _workbench(request, own, SeatForm(own, typed_inputs(request.POST)), tab)
     if answer.kind == Answer.Kind.LATE:
         late = _(
             "Your answer to %(id)s came after the document had gone to someone else or been "

@@ -36,7 +36,7 @@ def edit(request: ProjectRequest) -> HttpResponse:
     errors = editor.errors
     try:
         if not errors:
-            revising.propose(project, *editor.edited(action))
+            revising.propose(project, *editor.edited(action), opened_under=_opened_under(request))
     except InputError as error:
         errors = str(error).split("\n")
     if errors or request.htmx:
@@ -53,7 +53,7 @@ def source(request: ProjectRequest) -> HttpResponse:
         return _render(request, "contract/source.html", [], text=text)
     text, errors = posted_text(request, "source"), []
     try:
-        revising.propose(project, parse_contract(text, ""))
+        revising.propose(project, parse_contract(text, ""), opened_under=_opened_under(request))
     except InputError as error:
         errors = str(error).split("\n")
     if errors or request.htmx:
@@ -69,6 +69,10 @@ def discard(request: ProjectRequest) -> HttpResponse:
     revising.discard(request.member.project)
     messages.success(request, _("The draft was discarded."))
     return redirect("contract", request.member.project.slug)
+
+
+def _opened_under(request: ProjectRequest) -> str:
+    return posted_text(request, "version") or str(request.member.project.version.number)
 
 
 def _basis(editor: ContractEditor) -> dict[str, str]:
@@ -94,6 +98,7 @@ def _render(
         request,
         "contract/preview.html" if request.htmx else template,
         errors=errors,
+        opened_under=_opened_under(request),
         contract=contract,
         traps=traps_in(contract),
         form=_blank_form(contract),

@@ -52,6 +52,8 @@ def send_back(reviewer: Membership, document: Document, mark: str, note: str) ->
     if not note.strip():
         raise InputError(_("Write a note that tells the annotators what to look at again."))
     with _deciding(reviewer, document, mark) as record:
+        if record.document.stage == Document.Stage.ANNOTATING:
+            raise InputError(_("It still waits for a blind answer, so it cannot be sent back."))
         authors = reviewer.project.members.filter(pk__in=record.latest_entries(), is_active=True)
         if not authors:
             raise InputError(_("None of its annotators can sign in, so it cannot be sent back."))

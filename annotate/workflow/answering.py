@@ -6,7 +6,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from annotate import access
-from annotate.models import Answer, Document, Exposure, Membership, Seat
+from annotate.models import Answer, ContractVersion, Document, Exposure, Membership, Seat
 from annotate.reports import own_answers
 from annotate.reports.records import Record
 from annotate.workflow import drafts, seating
@@ -24,12 +24,8 @@ def submit(seat: Seat, entries: Entries, note: str = "", tab: drafts.Tab | None 
     member, project = seat.member, seat.member.project
     version = project.version
     with editing(project, seat.document_id) as record:
-        # A form that was filled in under the last version cannot hold this one's new fields.
-        expected = own_answers.fields_for(record, member) if record.version == version else []
-        require_valid(
-            version.contract, entries, [f.name for f in expected if f.name not in entries]
-        )
         has_place = _has_place(record, member)
+        _require_whole(record, member, version, entries, has_place)
         counts_in = (
             record.document.round if has_place else _round_corrected(record, member, entries)
         )
@@ -79,6 +75,18 @@ def require_valid(contract: Contract, entries: Entries, untouched: list[str]) ->
     faults += [Fault(found.message, field=found.path) for found in violations(contract, entries)]
     if faults:
         raise FaultsError(*faults)
+
+
+def _require_whole(
+    record: Record, member: Membership, version: ContractVersion, entries: Entries, has_place: bool
+) -> None:
+    """`version` is the one that the form was made from, and another may have come since."""
+    if has_place and record.version.questions_since(version):
+        raise InputError(
+            _("The contract changed while you were answering. Check it, then submit again.")
+        )
+    expected = own_answers.fields_for(record, member) if record.version == version else []
+    require_valid(version.contract, entries, [f.name for f in expected if f.name not in entries])
 
 
 def _has_place(record: Record, member: Membership) -> bool:

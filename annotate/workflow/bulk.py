@@ -5,7 +5,6 @@ from collections.abc import Callable
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
-from annotate import access
 from annotate.models import Document, Membership, Seat
 from annotate.reports.records import Record, id_chunks
 from annotate.workflow import adjudication, judging, seating
@@ -19,11 +18,9 @@ MOST_DOCUMENTS = 2000
 
 
 def send_back(reviewer: Membership, documents: QuerySet[Document], note: str) -> Rate:
-    """Applies to answered documents that this reviewer may settle, and need not stay blind to."""
+    """Applies to fully answered documents that this reviewer may settle."""
 
     def apply(record: Record) -> bool:
-        if access.may_answer(reviewer, record.document):
-            return False
         try:
             adjudication.send_back(reviewer, record.document, record.mark, note)
         except InputError:

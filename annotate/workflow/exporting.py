@@ -12,8 +12,10 @@ from django.utils.translation import gettext as _
 from annotate import access
 from annotate.models import Answer, Document, Job, Membership, Project, Release
 from annotate.reports import lines, releases
+from annotate.reports.agreement import agreement
 from annotate.reports.records import Record, id_chunks
 from annotate.workflow import archive, exposure, jobs
+from annotate.workflow.importing import pipeline
 from annotate.workflow.transactions import editing_many
 from extraction import jsontext
 from extraction.errors import InputError
@@ -107,6 +109,7 @@ def write(
 
 def _write_lines(lease: jobs.Lease, file: BinaryIO) -> dict[str, int]:
     job, kind = lease.job, Kind(lease.job.arguments["kind"])
+    pipeline.catch_up(job.project, lease)
     documents = documents_in(job.project, kind)
     withheld = 0
     if job.requester and kind is Kind.ANNOTATIONS and not job.arguments["give_up_blindness"]:
@@ -131,7 +134,9 @@ def _file(job: Job, attempt: int) -> Path:
 def _line_maker(project: Project, kind: Kind) -> Callable[[Record], Iterable[lines.Line]]:
     if kind is Kind.DOCUMENTS:
         return _document_lines
-    return lines.GoldLines(project) if kind is Kind.GOLD else lines.AnnotationLines(project)
+    if kind is Kind.GOLD:
+        return lines.GoldLines(project, agreement(project).status)
+    return lines.AnnotationLines(project)
 
 
 def _document_lines(record: Record) -> Iterator[lines.Line]:

@@ -44,8 +44,6 @@ def _verdict(run: Run, document: Document, gold: Gold, output: Output | None) ->
 
 
 def _still_holds(review: Review, verdict: Verdict) -> bool:
-    is_same_case = (review.gold.digest, review.output_id) == (
-        verdict.gold.digest,
-        verdict.output_id,
-    )
-    return is_same_case and review.kind != Review.Kind.REFERENCE_WRONG
+    then = review.gold.digest, review.output_id, review.fidelity
+    now = verdict.gold.digest, verdict.output_id, verdict.fidelity
+    return then == now and review.kind != Review.Kind.REFERENCE_WRONG

@@ -1,15 +1,21 @@
 """Score a run against a release, or against the gold as it stands."""
 
+from django.utils.translation import gettext as _
+
 from annotate.models import ContractVersion, Job, Membership, Release, Run
+from annotate.reports import runs
 from annotate.reports.revision import Revision
 from annotate.workflow import jobs
 from annotate.workflow.importing import pipeline
 from annotate.workflow.transactions import lock_project, writing
+from extraction.errors import InputError
 
 
 def pin(manager: Membership, run: Run, release: Release | None) -> Job:
     with writing():
         lock_project(manager.project)
+        if runs.is_being_judged(run):
+            raise InputError(_("The run is still being judged. Try again when that is over."))
         run.refresh_from_db(fields=["version"])
         alike = _of_the_same_shape(run.version)
         run.release = release

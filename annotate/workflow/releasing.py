@@ -11,9 +11,11 @@ from annotate.reports import people, releases
 from annotate.reports.agreement import agreement
 from annotate.reports.lines import GoldLines, Line
 from annotate.reports.records import CHUNK, Record, id_chunks
-from annotate.workflow import jobs, revising
+from annotate.workflow import jobs
+from annotate.workflow.importing import pipeline
 from annotate.workflow.transactions import editing_many, lock_project, writing
 from extraction import jsontext
+from extraction.agreement.report import AgreementReport
 from extraction.agreement.status import Status
 from extraction.errors import InputError
 from extraction.jsontext import Json
@@ -27,7 +29,8 @@ def request(
 ) -> Job:
     if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._-]{0,49}", name):
         raise InputError(_("A release's name has up to 50 letters, digits, dots or hyphens."))
-    _require_releasable(project, name, accepts_ill_defined)
+    _require_releasable(project, name)
+    _require_confirmation(agreement(project), accepts_ill_defined)
     arguments = {"name": name, "accepts_ill_defined": accepts_ill_defined}
     return jobs.queue(project, manager, Job.Kind.RELEASE, arguments)
 
@@ -37,20 +40,23 @@ def run(lease: jobs.Lease) -> None:
     if "release_id" in job.result:
         return
     discard_unfinished(job)
-    revising.catch_up(project, lease)
+    pipeline.catch_up(project, lease)
+    # Measured once and outside any lock, so that the lines and the card tell one story.
+    report = agreement(project)
+    _require_confirmation(report, job.arguments["accepts_ill_defined"])
     with writing():
         release = Release.objects.create(
             project=project, version=project.version, job=job, name=job.arguments["name"]
         )
-    census = _freeze(release, lease)
+    census = _freeze(release, report, lease)
     if not census.splits:
         raise InputError(_("There is no gold to release yet."))
-    card = _card(release, census, job)
+    card = _card(release, census, report, job)
     with writing():
         lock_project(project)
         if project.versions.latest("number") != release.version:
             raise InputError(_("Another version was published meanwhile. Look again."))
-        _require_releasable(project, release.name, job.arguments["accepts_ill_defined"])
+        _require_releasable(project, release.name)
         release.content_hash, release.card = card["content_hash"], card
         release.card_text = releases.card_text(card)
         release.save()
@@ -80,9 +86,9 @@ class _Census:
         self.examples += document.is_example
 
 
-def _freeze(release: Release, lease: jobs.Lease) -> _Census:
+def _freeze(release: Release, report: AgreementReport, lease: jobs.Lease) -> _Census:
     project, census = release.project, _Census()
-    lines_of = GoldLines(project)
+    lines_of = GoldLines(project, report.status)
     lease.begin(Job.Phase.WRITING, project.documents.count())
     for ids in id_chunks(project.documents.all()):
         with editing_many(project, ids, with_gold=True) as locked:
@@ -111,11 +117,10 @@ def _row(release: Release, record: Record, line: Line) -> ReleaseRow:
     )
 
 
-def _card(release: Release, census: _Census, job: Job) -> dict[str, Json]:
+def _card(release: Release, census: _Census, report: AgreementReport, job: Job) -> dict[str, Json]:
     project = release.project
     digests = sorted(release.rows.values_list("digest", flat=True).iterator(10 * CHUNK))
     content = "\n".join([release.version.schema, *digests])
-    report = agreement(project).to_dict()
     author = job.requester.user.name if job.requester else None
     card = {
         "name": release.name,
@@ -132,18 +137,21 @@ def _card(release: Release, census: _Census, job: Job) -> dict[str, Json]:
         "guideline_examples": census.examples,
         "unlabelled": dict(census.unlabelled),
         "left_out": dict(sorted(census.left_out.items())),
-        "agreement": report,
+        "agreement": report.to_dict(),
         "audit": people.audit(project).to_dict(),
-        "ill_defined_confirmed": report["status"] == Status.ILL_DEFINED,
+        "ill_defined_confirmed": report.status is Status.ILL_DEFINED,
     }
     # Through JSON once, so that the text is written from exactly what is stored.
     return dict(jsontext.loads(jsontext.dumps(card)))
 
 
-def _require_releasable(project: Project, name: str, accepts_ill_defined: bool) -> None:
+def _require_releasable(project: Project, name: str) -> None:
     if releases.published(project).filter(name=name).exists():
         raise InputError(_("There is already a release “%(name)s”.") % {"name": name})
     if not project.documents.filter(stage=Document.Stage.GOLD).exists():
         raise InputError(_("There is no gold to release yet."))
-    if agreement(project).status is Status.ILL_DEFINED and not accepts_ill_defined:
+
+
+def _require_confirmation(report: AgreementReport, accepts_ill_defined: bool) -> None:
+    if report.status is Status.ILL_DEFINED and not accepts_ill_defined:
         raise InputError(_("The task is ill-defined. Confirm that you want to release it anyway."))

@@ -35,21 +35,15 @@ def review(
             raise InputError(
                 _("The gold has changed since this release. Check it on the document's page.")
             )
-        if verdict.review and (
-            verdict.review.author,
-            verdict.review.kind,
-            verdict.review.reason,
-        ) == (
-            reviewer,
-            kind,
-            reason.strip(),
-        ):
+        last = verdict.review
+        if last and (last.author, last.kind, last.reason) == (reviewer, kind, reason.strip()):
             return
         verdict.review = Review.objects.create(
             run=run,
             document=document,
             gold=verdict.gold,
             output=verdict.output,
+            fidelity=verdict.fidelity,
             author=reviewer,
             kind=kind,
             reason=reason.strip(),

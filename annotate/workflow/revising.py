@@ -23,11 +23,22 @@ def proposal(project: Project) -> Proposal:
     return stored or Proposal(project=project, schema=project.version.schema, origins=unedited)
 
 
-def propose(project: Project, contract: Contract, origins: Mapping[str, str] | None = None) -> None:
-    """Without `origins`, which fields were renamed is guessed; publishing asks to confirm that."""
+def propose(
+    project: Project,
+    contract: Contract,
+    origins: Mapping[str, str] | None = None,
+    *,
+    opened_under: str = "",
+) -> None:
+    """Without `origins`, which fields were renamed is guessed; publishing asks to confirm that.
+
+    `opened_under` is the number of the version that the editor was opened on.
+    """
     require_fields(contract)
     with writing():
         lock_project(project)
+        if opened_under not in ("", str(project.versions.latest("number").number)):
+            raise InputError(_("Another version was published meanwhile. Look again."))
         draft = proposal(project)
         if origins is None:
             steps = likely_origins(draft.contract.root, contract.root)

@@ -18,6 +18,9 @@ def inline(document: Schema, node: Schema) -> Schema:
         if part is None:
             break
         kept = {word: value for word, value in deepcopy(part).items() if word not in _NAMING}
+        if node is not document:
+            # A definition's title names a type, and would become this field's label.
+            kept.pop("title", None)
         rules = [*kept.pop("allOf", []), *node.pop("allOf", [])]
         merged = merge(kept, node) | ({"allOf": rules} if rules else {})
         node.clear()

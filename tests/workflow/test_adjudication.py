@@ -120,7 +120,11 @@ def test_sending_back_needs_a_note(document, seats, reviewer):
 
 
 def test_it_cannot_go_back_to_people_without_access(project, document, reviewer):
-    cast.upload(project, "annotations", [{"id": "d1", "annotator": "a", "answer": PAYSLIP}])
+    cast.upload(
+        project,
+        "annotations",
+        [{"id": "d1", "annotator": name, "answer": PAYSLIP} for name in "ab"],
+    )
 
     with pytest.raises(InputError, match="None of its annotators"):
         send_back(reviewer, document)

@@ -144,14 +144,12 @@ def test_a_send_back_that_nobody_heard_returns_to_the_reviewer(
     assert stage_of(document) == "disputed"
 
 
-def test_sending_back_in_mid_round_does_not_lose_the_new_field(
-    document, seats, first, second, manager
-):
+def test_a_round_that_is_under_way_cannot_be_sent_back(document, seats, first, second, manager):
     revise(manager, WITH_HOST)
-    send_back(manager, document)
-    both(first, second, city="Lyon")
 
-    assert stage_of(document) == "disputed"
+    with pytest.raises(InputError, match="still waits for a blind answer"):
+        send_back(manager, document)
+    assert stage_of(document) == "annotating"
 
 
 @pytest.mark.parametrize(("again", "stage"), [(["city"], "annotating"), ([], "disputed")])

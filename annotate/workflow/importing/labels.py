@@ -6,7 +6,7 @@ from typing import TypeVar
 from django.db.models import Q
 from django.utils.translation import gettext as _
 
-from annotate.models import Answer, Document, Gold, Membership, Reference, Role
+from annotate.models import Answer, Document, Exposure, Gold, Membership, Reference, Role
 from annotate.reports.records import same_json
 from annotate.workflow import accounts
 from annotate.workflow.importing.staging import Stager
@@ -66,11 +66,13 @@ class AnnotationStager(_LabelStager[AnnotationLine]):
         )
         for answer in earlier_answers.exclude(kind=Answer.Kind.LATE):
             known.setdefault((answer.document_id, answer.author_id), []).append(answer)
+        exposures = Exposure.objects.filter(document__in=[document for _read, document in found])
+        seen = set(exposures.values_list("document", "round", "member"))
         cause = _("this annotator already has a different answer for “%(id)s”")
         new = []
         for read, document in found:
             try:
-                answer = self._answer(read, document)
+                answer = self._answer(read, document, seen)
             except InputError as error:
                 self.source.reject(read.number, Fault(str(error), field="annotator"))
                 continue
@@ -105,14 +107,17 @@ class AnnotationStager(_LabelStager[AnnotationLine]):
         is_consistent = all(same_json(answer.entries[key], said[key]) for key in repeated)
         return is_consistent and len(repeated) < len(answer.entries)
 
-    def _answer(self, read: Labelled[AnnotationLine], document: Document) -> Answer:
+    def _answer(
+        self, read: Labelled[AnnotationLine], document: Document, seen: set[tuple[int, int, int]]
+    ) -> Answer:
+        author = self._member(read.line.annotator)
         return Answer(
             document=document,
             version=self.project.version,
             round=document.round,
-            author=self._member(read.line.annotator),
+            author=author,
             kind=Answer.Kind.IMPORTED,
-            is_blind=True,
+            is_blind=(document.pk, document.round, author.pk) not in seen,
             entries=self.project.version.pack(read.entries),
             note=_document_note(read).replace("\0", "\ufffd"),
             batch=self.batch,

@@ -33,11 +33,12 @@ _STAGERS: dict[str, Callable[..., Stager[Any]]] = {
 def run(lease: Lease) -> None:
     job = lease.job
     request = ImportRequest.model_validate(job.arguments)
-    revising.catch_up(job.project, lease)
     while not job.batches.filter(is_published=True).exists():
         if job.requester is None and job.attempt > 1:
             raise InputError(_("The command was stopped, so nothing was imported."))
         discard_unpublished(job)
+        job.project.version = job.project.versions.latest("number")
+        revising.catch_up(job.project, lease)
         _stage_and_publish(lease, request)
     discard_upload(job)
     catch_up(job.project, lease)
@@ -82,7 +83,7 @@ def discard_unpublished(job: Job) -> None:
 
 
 def _stage_and_publish(lease: Lease, request: ImportRequest) -> None:
-    project = lease.job.project
+    project, version = lease.job.project, lease.job.project.version
     published = project.batches.filter(kind=request.kind, is_published=True)
     with writing():
         published_before = published.count()
@@ -98,8 +99,8 @@ def _stage_and_publish(lease: Lease, request: ImportRequest) -> None:
     summary.faults, summary.notices = list(map(str, source.faults)), source.notices
     with writing():
         lock_project(project)
-        # Our check for repeats did not see what another import published meanwhile: start again.
-        if published.count() == published_before:
+        # Our checks did not see another import or version that came meanwhile: start again.
+        if published.count() == published_before and project.versions.latest("number") == version:
             stager.before_publishing()
             batch.is_published = True
             batch.is_settled = request.kind == Batch.Kind.DOCUMENTS
