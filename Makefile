@@ -6,7 +6,7 @@ PYTHON ?= python3
 UV ?= .tools/bin/uv
 UV_VERSION := 0.13.15
 # Inexact, so that `make run` does not remove what `make test` installed.
-SYNC := $(UV) sync --frozen --inexact
+SYNC := $(UV) sync --frozen --inexact --compile-bytecode
 
 .PHONY: run test lint install
 
