@@ -43,7 +43,7 @@ def test_no_template_has_words_outside_a_translation():
         text = re.sub(
             r"(?s)\{% blocktranslate.*?endblocktranslate %\}", "", path.read_text("utf-8")
         )
-        text = re.sub(r"\{%.*?%\}|\{\{.*?\}\}", "", SAME_IN_EVERY_LANGUAGE.sub("", text))
+        text = re.sub(r"\{%.*?%\}|\{\{.*?\}\}|\{#.*?#\}", "", SAME_IN_EVERY_LANGUAGE.sub("", text))
         spoken = re.findall(r'\b(?:aria-label|title|placeholder|alt)="([^"]*)"', text)
         if words := re.findall(r"[A-Za-z]{2,}", " ".join([re.sub(r"<[^>]*>", "", text), *spoken])):
             stray[path.name] = words

@@ -11,12 +11,13 @@ useEnter(advance);
 usePointer(advance);
 useCompletions(advance);
 
-function start() {
+function start(isAlreadyTyping) {
   if (!form()) return;
   openDraft();
-  document.querySelector("[data-asks]") ? finish() : focusFirst();
+  if (document.querySelector("[data-asks]")) finish();
+  else if (!isAlreadyTyping) focusFirst();
   showEvidence();
 }
 
-document.addEventListener("htmx:afterSwap", start);
-start();
+document.addEventListener("htmx:afterSwap", () => start(false));
+start(form()?.contains(document.activeElement));

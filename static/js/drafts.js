@@ -83,12 +83,18 @@ function recover() {
   }
 }
 
+const isChanged = (input) =>
+  input.matches("[type=radio], [type=checkbox]")
+    ? input.checked !== input.defaultChecked
+    : input.value !== input.defaultValue;
+
 export function openDraft() {
   clearTimeout(timer);
   const isFreshlyOpened = "writer" in form().dataset;
-  if (isFreshlyOpened) recover();
+  // On a slow connection, typing can begin before this script has arrived.
+  const wasTypedIn = [...form().querySelectorAll("textarea, input")].some(isChanged);
   // A refused submit comes back as it was sent, and is a draft like any other.
-  else edited();
+  isFreshlyOpened && !wasTypedIn ? recover() : edited();
   if (!conflict().hidden) showState("conflict");
 }
 

@@ -72,13 +72,15 @@ function afterMark(mark) {
   else field.querySelector(":scope > .mark-note").focus();
 }
 
-document.addEventListener("focusin", ({ target }) => {
+function noteFocus({ target }) {
   if (!form()?.contains(target)) return;
   const field = target.closest(".field");
   current = target.closest(STOPS) ?? field?.querySelector(STOPS) ?? current;
   for (const other of form().querySelectorAll(".field.current")) other.classList.remove("current");
   field?.classList.add("current");
-});
+}
+document.addEventListener("focusin", noteFocus);
+noteFocus({ target: document.activeElement });
 
 document.addEventListener("input", ({ target }) => {
   if (!form()?.contains(target)) return;

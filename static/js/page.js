@@ -1,6 +1,8 @@
 // What every page has.
 
+import "./finding.js";
 import "./keys.js";
+import "./splitter.js";
 
 document.addEventListener("click", (event) => {
   const button = event.target.closest("button");
@@ -32,9 +34,4 @@ document.addEventListener("click", (event) => {
 for (const time of document.querySelectorAll("time")) {
   const style = { dateStyle: "medium", timeStyle: "short" };
   time.textContent = new Date(time.dateTime).toLocaleString(document.documentElement.lang, style);
-}
-
-if (document.querySelector(".workbench")) {
-  import("./finding.js");
-  import("./splitter.js");
 }

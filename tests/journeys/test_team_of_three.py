@@ -49,7 +49,7 @@ def annotate(john, jane):
 def read_the_agreement(mary):
     mary.go("Meetings")
     mary.sees("This task is ill-defined.", "3 for the reviewer", "3 gold")
-    mary.follow("See the agreement")
+    mary.follow("See why")
     mary.sees("Disagreed on 3 of 6 documents", "ill-defined")
 
 
@@ -116,6 +116,11 @@ def change_a_reference(mary, john, jane):
         annotator.sees("Where is the meeting held?")
         annotator.answer("note-2", {CITY: "Paris"})
         annotator.sees("Nothing is left for you to answer")
+    # They now agree, but against a reviewer's decision, so a reviewer has the last word.
+    mary.go("Adjudicate")
+    mary.choose(CITY, "Paris")
+    mary.press("Settle")
+    mary.sees("note-2 is gold.")
 
     mary.go("Runs")
     mary.follow("first")

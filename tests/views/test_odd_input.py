@@ -111,6 +111,7 @@ def test_markup_in_any_name_or_value_is_shown_as_text(db):
         answering.submit(claim_next(member), {MARKUP: entry}, MARKUP)
     seat = cast.answer(first, **{MARKUP: MARKUP})
     answering.skip(claim_next(second), MARKUP)
+    cast.answer(cast.join(project, "Richard Roe"), **{MARKUP: MARKUP})
     adjudication.send_back(manager, returned, cast.record_of(returned).mark, MARKUP)
     run = add_run(project, [{"id": gold.key, "output": {MARKUP: f"a {MARKUP}"}}], MARKUP)
     reviewing.review(manager, run, gold, "overruled", shown=run.verdicts.get().mark, reason=MARKUP)

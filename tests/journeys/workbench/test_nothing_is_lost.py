@@ -53,6 +53,18 @@ def test_a_tab_that_is_closed_before_its_text_reaches_the_server(screen):
     assert reopened.page.evaluate("JSON.stringify(localStorage)").count("Lyon") == 0
 
 
+def test_what_is_typed_before_the_script_arrives(screen):
+    held = []
+    screen.page.route("**/annotate.js", lambda route: held.append(route))
+    with screen.page.expect_request("**/annotate.js"):
+        screen.page.reload(wait_until="commit")
+    screen.input(CITY).fill("Lyon")
+    held[0].continue_()
+
+    screen.is_saved()
+    assert Draft.objects.get().inputs["f1"] == ["Lyon"]
+
+
 def test_a_dropped_connection(screen, first):
     screen.page.context.set_offline(True)
     screen.type("Lyon")
