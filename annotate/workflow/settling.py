@@ -19,9 +19,9 @@ def settle(project: Project, *records: Record) -> None:
     last_golds = {
         g.document_id: g for g in Gold.objects.filter(document__in=documents).order_by("pk")
     }
-    revised = [r.document for r in records if r.document.version_id != r.version.pk]
+    revised = {r.document for r in records if r.document.version_id != r.version.pk}
     # A new version can change a verdict without changing its gold.
-    new_golds, changed = [], list(revised)
+    new_golds, changed = [], set(revised)
     for record in records:
         rounds.catch_up(record)
         document, stands = record.document, standing(record)
@@ -33,15 +33,16 @@ def settle(project: Project, *records: Record) -> None:
             document.gold = last
         elif gold or document.gold_id:
             document.gold = gold
-            changed += [document] * (document not in revised)
-            new_golds += [gold] if gold else []
+            changed.add(document)
+            if gold:
+                new_golds.append(gold)
     Gold.objects.bulk_create(new_golds)
     for document in documents:
-        document.save(update_fields=_DERIVED + _OF_THE_ROUND * (document in revised))
+        document.save(update_fields=_DERIVED + _OF_THE_ROUND if document in revised else _DERIVED)
     _index_disagreements(records)
     if changed:
         for run in project.runs.filter(release=None).select_related("version"):
-            judging.judge(run, changed)
+            judging.judge(run, [document for document in documents if document in changed])
 
 
 def _gold(record: Record, stands: Standing, predecessor: Gold | None) -> Gold | None:
