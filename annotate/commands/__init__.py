@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from annotate.commands import data, files, releases, serving, setup, terminal
+from annotate.commands import data, extracting, files, releases, reports, serving, setup, terminal
 from extraction.errors import InputError
 
 app = typer.Typer(
@@ -15,7 +15,15 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for commands in (serving.app, files.app, setup.app, data.app, releases.app):
+for commands in (
+    serving.app,
+    files.app,
+    extracting.app,
+    setup.app,
+    data.app,
+    reports.app,
+    releases.app,
+):
     app.add_typer(commands)
 
 

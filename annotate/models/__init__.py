@@ -1,5 +1,6 @@
 """Tables and their constraints. The rules that write them are in `annotate.workflow`."""
 
+from annotate.models import extracting, originals, tokens  # noqa: F401
 from annotate.models.answers import (
     Answer,
     Decision,

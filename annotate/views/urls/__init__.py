@@ -8,7 +8,6 @@ from annotate.views import (
     adjudicating,
     agreement,
     annotating,
-    data,
     documents,
     editing,
     examples,
@@ -18,6 +17,7 @@ from annotate.views import (
     team,
     versions,
 )
+from annotate.views.urls import api, data, extracting, originals
 
 _in_project = [
     path("", projects.home, name="home"),
@@ -58,12 +58,9 @@ _in_project = [
     path("releases/", releases.release_list, name="releases"),
     path("releases/<int:release_id>/", releases.release, name="release"),
     path("releases/<int:release_id>/export/", releases.export, name="export-release"),
-    path("data/", data.data, name="data"),
-    path("data/upload/<slug:kind>/", data.upload, name="upload"),
-    path("data/export/<slug:kind>/", data.export, name="export"),
-    path("data/jobs/<int:job_id>/", data.job, name="job"),
-    path("data/jobs/<int:job_id>/valid-lines/", data.import_valid_lines, name="valid-lines"),
-    path("data/jobs/<int:job_id>/download/", data.download, name="download"),
+    *data.in_project,
+    *extracting.in_project,
+    *originals.in_project,
     path("team/", team.team, name="team"),
     path("team/invitations/", team.invite, name="invite"),
     path("team/invitations/<int:invitation_id>/withdraw/", team.withdraw, name="withdraw"),
@@ -78,5 +75,8 @@ urlpatterns = [
     path("sign-out/", LogoutView.as_view(), name="sign-out"),
     path("language/", login_not_required(set_language), name="language"),
     path("join/<slug:token>/", accounts.join, name="join"),
+    *api.elsewhere,
+    *extracting.elsewhere,
+    *originals.elsewhere,
     path("p/<slug:slug>/", include(_in_project)),
 ]
