@@ -297,6 +297,8 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("repair", models.BooleanField(default=False)),
+                ("model_name", models.CharField(blank=True, max_length=200)),
+                ("is_scripted", models.BooleanField(default=False)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
             ],
         ),

@@ -25,6 +25,9 @@ class Run(models.Model):
     # Pinned to this frozen gold, instead of following the gold as it changes.
     release = models.ForeignKey("Release", models.PROTECT, null=True, related_name="runs")
     repair = models.BooleanField(default=False)
+    # Who answered, when that is known. A scripted run had no model, and says so wherever it shows.
+    model_name = models.CharField(max_length=MAX_NAME_LENGTH, blank=True)
+    is_scripted = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
