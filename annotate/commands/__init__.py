@@ -5,7 +5,17 @@ import sys
 
 import typer
 
-from annotate.commands import data, extracting, files, releases, reports, serving, setup, terminal
+from annotate.commands import (
+    data,
+    extracting,
+    files,
+    judging,
+    releases,
+    reports,
+    serving,
+    setup,
+    terminal,
+)
 from extraction.errors import InputError
 
 app = typer.Typer(
@@ -17,6 +27,7 @@ app = typer.Typer(
 )
 for commands in (
     serving.app,
+    judging.app,
     files.app,
     extracting.app,
     setup.app,

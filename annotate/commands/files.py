@@ -1,78 +1,21 @@
 """Commands that work on files alone."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
-from math import isnan
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
 import typer
-from typer import Argument, Option
+from typer import Argument
 
 from annotate.commands import printing, terminal
-from annotate.commands.options import AsJson, ContractFile, Renames, Repair, SkipInvalid
-from extraction import Contract, InputError, Verdict, jsontext
-from extraction.files import scoring
+from annotate.commands.options import AsJson, ContractFile, Renames, SkipInvalid
+from extraction import Contract
+from extraction.files import loading
 from extraction.files.labels import parse_renames
 from extraction.files.source import Source, open_source
-from extraction.language import _
 
 app = typer.Typer()
-
-
-@app.command()
-def check(
-    contract_file: ContractFile,
-    references: Annotated[Path, Option(help="The right answers, or a gold export.")],
-    outputs: Annotated[Path, Option(help="The model's raw outputs.")],
-    documents: Annotated[Path | None, Option(help="The texts, for sharper causes.")] = None,
-    repair: Repair = False,
-    rename: Renames = None,
-    skip_invalid: SkipInvalid = False,
-    verdicts: Annotated[Path | None, Option(help="Write each document's verdict here.")] = None,
-    fail_under: Annotated[
-        float | None,
-        Option(metavar="RATE", min=0, max=1, help="Exit 1 below this end-to-end rate (0 to 1)."),
-    ] = None,
-    as_json: AsJson = False,
-) -> None:
-    """Judge a model's outputs against references."""
-    if fail_under is not None and isnan(fail_under):
-        raise InputError(_("--fail-under takes a fraction from 0 to 1."))
-    if verdicts:
-        _refuse_to_overwrite(verdicts, contract_file, references, outputs, documents)
-    contract = load_contract(contract_file)
-    with _reading(references, skip_invalid) as source:
-        expected = scoring.load_references(source, contract, parse_renames(rename or [], contract))
-    if not expected:
-        cause = _("%(file)s: has no references, so there is nothing to score")
-        raise InputError(cause % {"file": references})
-    with _reading(outputs, skip_invalid) as source:
-        replies = scoring.load_outputs(source)
-    texts = {}
-    if documents:
-        with _reading(documents, skip_invalid) as source:
-            texts = scoring.load_documents(source)
-        if lacking := len(expected.keys() - texts.keys()):
-            notice = _("References with no document in %(file)s: %(count)d.")
-            terminal.note(notice % {"file": documents, "count": lacking})
-    with ExitStack() as stack:
-        out = stack.enter_context(terminal.written_to(verdicts)) if verdicts else None
-
-        def write(key: str, verdict: Verdict) -> None:
-            if out:
-                out.write(jsontext.dumps({"id": key} | verdict.to_dict()).encode() + b"\n")
-
-        report = scoring.score(contract, expected, replies, texts, repair=repair, on_verdict=write)
-    if as_json:
-        terminal.print_json(report.to_dict())
-    else:
-        printing.print_run(report)
-    rate = report.end_to_end
-    if fail_under is not None and rate.passed / rate.of < fail_under:
-        notice = _("%(passed)d of %(of)d is below the gate of %(gate)s.")
-        terminal.note(notice % {"passed": rate.passed, "of": rate.of, "gate": fail_under})
-        raise typer.Exit(1)
 
 
 @app.command()
@@ -85,8 +28,8 @@ def agree(
 ) -> None:
     """Measure agreement between annotators, and flag ill-defined fields."""
     contract = load_contract(contract_file)
-    with _reading(annotations, skip_invalid) as source:
-        report = scoring.agreement_in(source, contract, parse_renames(rename or [], contract))
+    with reading(annotations, skip_invalid) as source:
+        report = loading.agreement_in(source, contract, parse_renames(rename or [], contract))
     if as_json:
         terminal.print_json(report.to_dict())
     else:
@@ -99,17 +42,8 @@ def load_contract(path: Path) -> Contract:
     return contract
 
 
-def _refuse_to_overwrite(target: Path, *inputs: Path | None) -> None:
-    for path in filter(None, inputs):
-        # A file that cannot be reached is reported when it is opened.
-        with suppress(OSError):
-            if target.is_file() and target.samefile(path):
-                cause = _("%(file)s: is one of the inputs; write the verdicts to another file")
-                raise InputError(cause % {"file": target})
-
-
 @contextmanager
-def _reading(path: Path, skip_invalid: bool) -> Iterator[Source]:
+def reading(path: Path, skip_invalid: bool) -> Iterator[Source]:
     with open_source(path, skip_invalid=skip_invalid) as source:
         yield source
     terminal.note(*source.notices)

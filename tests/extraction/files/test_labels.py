@@ -4,7 +4,7 @@ import pytest
 
 from extraction import Contract, InputError
 from extraction.files.labels import parse_renames, read_annotations
-from extraction.files.scoring import load_references
+from extraction.files.loading import load_references
 from extraction.files.source import open_source
 from tests.extraction.making import NUMBER, TEXT, object_of, write_lines
 

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from extraction import Contract, jsontext
-from extraction.files import scoring
+from extraction.files import loading, scoring
 from extraction.files.source import open_source
 from extraction.judging.syntax import Reply
 from extraction.values.amounts import read_amounts
@@ -17,7 +17,7 @@ from tests.extraction.making import read_lines
 def labelled(folder):
     contract = Contract.load(folder / "contract.json")
     with open_source(folder / "references.jsonl") as source:
-        return contract, scoring.load_references(source, contract, {})
+        return contract, loading.load_references(source, contract, {})
 
 
 def score(contract, references, outputs):
@@ -30,7 +30,7 @@ def test_pubmedqa_is_ill_defined():
     folder = corpus("pubmedqa")
 
     with open_source(folder / "annotations.jsonl") as source:
-        report = scoring.agreement_in(source, Contract.load(folder / "contract.json"), {})
+        report = loading.agreement_in(source, Contract.load(folder / "contract.json"), {})
 
     expected = {"n": 1000, "agreed": 701, "kappa": 0.4567, "alpha": 0.4555}
     assert report.to_dict()["fields"]["decision"].items() >= expected.items()
@@ -66,7 +66,7 @@ def test_every_sroie_date_and_total_has_one_reading():
 def test_the_recorded_sroie_runs_get_their_rates(run, syntax, schema):
     folder = corpus("sroie")
     with open_source(folder / f"outputs-smollm2-{run}.jsonl") as source:
-        outputs = scoring.load_outputs(source)
+        outputs = loading.load_outputs(source)
 
     report = score(*labelled(folder), outputs)
 

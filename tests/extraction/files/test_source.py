@@ -1,7 +1,7 @@
 import pytest
 
 from extraction import InputError
-from extraction.files.scoring import load_documents, load_outputs
+from extraction.files.loading import load_documents, load_outputs
 from extraction.files.source import open_source
 from tests.extraction.making import write_lines
 

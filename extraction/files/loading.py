@@ -1,0 +1,79 @@
+"""Read whole files into memory, for the commands that have no database."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import TypeVar
+
+from extraction.agreement.report import AgreementReport, measure_agreement
+from extraction.agreement.status import Thresholds
+from extraction.answers import Entries, as_answer, unlabelled
+from extraction.contract.contract import Contract
+from extraction.files.labels import read_annotations, read_references
+from extraction.files.lines import DocumentLine, OutputLine, parse_output_line
+from extraction.files.repeats import repeated_id
+from extraction.files.source import Source
+from extraction.jsontext import Json
+from extraction.judging.syntax import Reply
+
+_Content = TypeVar("_Content")
+
+
+@dataclass(frozen=True, slots=True)
+class Text:
+    text: str | None
+    family: str
+
+
+@dataclass(frozen=True, slots=True)
+class Reference:
+    answer: dict[str, Json]
+    unlabelled: list[str]
+    document: Text
+    task_status: str | None
+
+
+def load_documents(source: Source) -> dict[str, Text]:
+    lines = source.records(DocumentLine)
+    return _by_id(source, ((n, line.id, Text(line.text, line.family)) for n, line in lines))
+
+
+def load_outputs(source: Source) -> dict[str, Reply]:
+    lines = source.records(OutputLine, parse_output_line)
+    return _by_id(source, ((number, line.id, line.reply) for number, line in lines))
+
+
+def load_references(
+    source: Source, contract: Contract, renames: Mapping[str, str]
+) -> dict[str, Reference]:
+    references = (
+        (
+            read.number,
+            read.line.id,
+            Reference(
+                as_answer(contract, read.entries),
+                unlabelled(contract, read.entries),
+                Text(read.line.text, read.line.family),
+                read.line.task_status,
+            ),
+        )
+        for read in read_references(source, contract, renames)
+        if not read.faults
+    )
+    return _by_id(source, references)
+
+
+def agreement_in(source: Source, contract: Contract, renames: Mapping[str, str]) -> AgreementReport:
+    documents: dict[str, dict[str, Entries]] = {}
+    for read in read_annotations(source, contract, renames):
+        answers = documents.setdefault(read.line.id, {})
+        if answers.setdefault(read.line.annotator, read.entries) != read.entries:
+            source.reject(read.number, repeated_id(read.line.id))
+    return measure_agreement(contract, documents.values(), Thresholds())
+
+
+def _by_id(source: Source, lines: Iterable[tuple[int, str, _Content]]) -> dict[str, _Content]:
+    found: dict[str, _Content] = {}
+    for number, key, content in lines:
+        if found.setdefault(key, content) != content:
+            source.reject(number, repeated_id(key))
+    return found
