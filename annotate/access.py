@@ -6,7 +6,18 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 
-from annotate.models import Answer, Document, Exposure, Job, Membership, Role, Run, Seat, User
+from annotate.models import (
+    Answer,
+    Document,
+    Exposure,
+    Job,
+    Membership,
+    Original,
+    Role,
+    Run,
+    Seat,
+    User,
+)
 
 Visitor = User | AnonymousUser
 
@@ -36,6 +47,14 @@ def own_seat(member: Membership, seat_id: int) -> Seat:
 
 def document(member: Membership, document_id: int) -> Document:
     return get_object_or_404(member.project.documents, pk=document_id)
+
+
+def original(member: Membership, document_id: int) -> Original:
+    """An annotator sees only the documents that they have been handed."""
+    found = Original.objects.filter(document__project=member.project)
+    if not member.is_reviewer:
+        found = found.filter(Exists(member.seats.filter(document=OuterRef("document"))))
+    return get_object_or_404(found, document=document_id)
 
 
 def run(member: Membership, run_id: int) -> Run:

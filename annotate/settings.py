@@ -116,6 +116,8 @@ LOGOUT_REDIRECT_URL = "sign-in"
 # A table of some hundred rows posts several inputs for each cell.
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000
 DATA_UPLOAD_MAX_MEMORY_SIZE = 10 * 1024 * 1024
+# A large upload holds every file open, and a process may be allowed only 1,024.
+DATA_UPLOAD_MAX_NUMBER_FILES = 500
 
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("es", "Español")]

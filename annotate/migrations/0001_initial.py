@@ -812,6 +812,38 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Original",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.TextField()),
+                ("kind", models.CharField(max_length=8)),
+                ("digest", models.CharField(db_index=True, max_length=64)),
+                ("sizes", annotate.models.columns.JsonText(default=list)),
+                ("scanned_pages", models.PositiveSmallIntegerField(default=0)),
+                (
+                    "batch",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="annotate.batch",
+                    ),
+                ),
+                (
+                    "document",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="originals",
+                        to="annotate.document",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Output",
             fields=[
                 (

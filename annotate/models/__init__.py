@@ -1,6 +1,6 @@
 """Tables and their constraints. The rules that write them are in `annotate.workflow`."""
 
-from annotate.models import extracting, originals, tokens  # noqa: F401
+from annotate.models import extracting, tokens  # noqa: F401
 from annotate.models.answers import (
     Answer,
     Decision,
@@ -13,6 +13,7 @@ from annotate.models.answers import (
 )
 from annotate.models.documents import Batch, Document
 from annotate.models.jobs import Job
+from annotate.models.originals import Original
 from annotate.models.people import Invitation, Membership, Role, User
 from annotate.models.projects import ContractVersion, Project
 from annotate.models.releases import Release, ReleaseRow
@@ -33,6 +34,7 @@ __all__ = [
     "Invitation",
     "Job",
     "Membership",
+    "Original",
     "Output",
     "Pilot",
     "Project",

@@ -1,0 +1,35 @@
+from pathlib import Path
+
+from django.conf import settings
+from django.db import models
+
+from annotate.models.columns import JsonText
+from annotate.models.documents import Batch, Document, Published
+
+
+def folder_of(batch_id: int) -> Path:
+    """One folder for each import, so that an unfinished one is discarded whole."""
+    return Path(settings.HOME) / "originals" / str(batch_id)
+
+
+class Original(models.Model):
+    """The file that a document's text was read from."""
+
+    document = models.ForeignKey(Document, models.CASCADE, related_name="originals")
+    batch = models.ForeignKey(Batch, models.CASCADE, related_name="+")
+    name = models.TextField()
+    kind = models.CharField(max_length=8)
+    digest = models.CharField(max_length=64, db_index=True)
+    # The width and height of each page. A docx has none that can be shown.
+    sizes = JsonText(default=list)
+    scanned_pages = models.PositiveSmallIntegerField(default=0)
+
+    objects = Published["Original"]()
+    with_unpublished = models.Manager["Original"]()
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def path(self) -> Path:
+        return folder_of(self.batch_id) / f"document-{self.document_id}"

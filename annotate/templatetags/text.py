@@ -13,6 +13,7 @@ from django.utils.translation import gettext as _
 from markdown_it import MarkdownIt
 from rapidfuzz.distance import Indel
 
+from annotate.models import Document
 from extraction.answers import Entry, Span, State
 from extraction.contract.contract import Contract
 from extraction.errors import shorten
@@ -62,13 +63,19 @@ def label_of(contract: Contract, name: str) -> str:
     return contract.root.child(name).label
 
 
-@register.inclusion_tag("parts/document_text.html")
+@register.inclusion_tag("parts/document_text.html", takes_context=True)
 def document_text(
-    text: str, layers: Mapping[str, Sequence[Span]] | None = None, **more: Sequence[Span]
+    context: template.Context,
+    document: Document | str,
+    layers: Mapping[str, Sequence[Span]] | None = None,
+    **more: Sequence[Span],
 ) -> dict[str, object]:
-    """The text, with each layer's spans marked under the layer's name as a class."""
+    """The text beside its original, with each layer's spans marked under its name as a class."""
+    text = document if isinstance(document, str) else document.text
     marks = [(s, name) for name, spans in {**(layers or {}), **more}.items() for s in spans]
     return {
+        "project": context.get("project"),
+        "original": None if isinstance(document, str) else document.originals.first(),
         "blocks": [Block(a, page, _marked(text, a, b, marks)) for a, b, page in _blocks(text)],
         "pages": text.rstrip("\f").count("\f") + 1,
         "date_pattern": DATE_IN_TEXT.pattern,

@@ -10,7 +10,7 @@ from annotate import access
 from annotate.forms.bulk import BulkForm, actions_for
 from annotate.forms.filters import DocumentFilters
 from annotate.models import Document, Role
-from annotate.reports import documents
+from annotate.reports import documents, twins
 from annotate.views.pages import ProjectRequest, for_role, page, paginate
 from annotate.workflow import exposure
 from extraction.errors import InputError
@@ -69,6 +69,7 @@ def document(request: ProjectRequest, document_id: int) -> HttpResponse:
         may_be_example=record.document.split == Document.Split.DEV,
         gold_entries=record.version.unpack(gold.entries) if gold else None,
         history=documents.history(record, member),
+        twins=twins.of(record.document),
         may_adjudicate=access.may_adjudicate(member, record.document),
     )
 

@@ -69,4 +69,8 @@ def posted_text(request: HttpRequest, name: str) -> str:
 
 
 def installation(request: HttpRequest) -> dict[str, object]:
-    return {"demo_cast": CAST if settings.DEMO else None, "csrf_cookie": settings.CSRF_COOKIE_NAME}
+    return {
+        "demo_cast": CAST if settings.DEMO else None,
+        "csrf_cookie": settings.CSRF_COOKIE_NAME,
+        "most_uploaded_files": settings.DATA_UPLOAD_MAX_NUMBER_FILES,
+    }

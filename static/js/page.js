@@ -2,6 +2,7 @@
 
 import "./finding.js";
 import "./keys.js";
+import "./originals.js";
 import "./splitter.js";
 
 document.addEventListener("click", (event) => {

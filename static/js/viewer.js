@@ -58,6 +58,9 @@ class Viewer {
       if (place.top < view.top || place.bottom > view.bottom) {
         this.element.scrollTop += place.top - view.top - view.height / 3;
       }
+      if (place.left < view.left || place.right > view.right) {
+        this.element.scrollLeft += place.left - view.left - view.width / 3;
+      }
     };
     // Blocks out of view have only an estimated height until they are scrolled to.
     centre();

@@ -1,0 +1,104 @@
+"""Read a picture of a page, with the models that come in RapidOCR's wheel."""
+
+import os
+import threading
+from functools import cache
+from importlib.util import find_spec
+from math import atan2, dist
+from pathlib import Path
+from statistics import median
+from typing import TYPE_CHECKING, Any
+
+from extraction.language import _
+from extraction.originals.layout import lay_out, upright
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+_MODELS = {
+    "Det": "PP-OCRv6_det_small.onnx",
+    "Cls": "ch_ppocr_mobile_v2.0_cls_mobile.onnx",
+    "Rec": "PP-OCRv6_rec_small.onnx",
+}
+_LEAST_SCORE = 0.5
+# The detector enlarges the short side, so a sliver would become enormous.
+_NARROWEST = 1 / 8
+# One page at a time: the engine already uses every core.
+_LOCK = threading.Lock()
+
+
+def is_installed() -> bool:
+    return all(find_spec(name) for name in ("PIL", "rapidocr", "onnxruntime"))
+
+
+def how_to_install() -> str:
+    return _("In Cotejo's source folder, run: %(command)s") % {"command": 'pip install ".[ocr]"'}
+
+
+def read(image: "Image") -> str:
+    with _LOCK:
+        image = _padded(image)
+        boxes, strips = _find_lines(image)
+        if turn := _turn(boxes, strips):
+            boxes, strips = _find_lines(image.rotate(turn, expand=True))
+        if not boxes:
+            return ""
+        found = _engine().recognize_txt(strips)
+    slant = _slant(boxes)
+    return lay_out(
+        [
+            upright(text.strip(), box, slant)
+            for box, text, score in zip(boxes, found.txts, found.scores, strict=True)
+            if text.strip() and score >= _LEAST_SCORE
+        ]
+    )
+
+
+@cache
+def _engine() -> Any:
+    # ONNX Runtime reports to its maker unless this is set before it loads.
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    import rapidocr
+
+    # With no path, RapidOCR would download a model that it found missing or changed.
+    folder = Path(rapidocr.__file__).parent / "models"
+    paths = {f"{step}.model_path": str(folder / name) for step, name in _MODELS.items()}
+    return rapidocr.RapidOCR(params=paths | {"Global.log_level": "critical"})
+
+
+def _padded(image: "Image") -> "Image":
+    from PIL import Image
+
+    least = max(32, round(max(image.size) * _NARROWEST))
+    page = Image.new("RGB", (max(image.width, least), max(image.height, least)), "white")
+    page.paste(image)
+    return page
+
+
+def _find_lines(image: "Image") -> tuple[list[Any], list[Any]]:
+    """Each line's corners, clockwise from the top left, and its strip of the picture."""
+    engine = _engine()
+    from rapidocr.main import RapidOCRError
+
+    try:
+        strips, found = engine.detect_and_crop(engine.load_img(image), {})
+    except RapidOCRError:
+        return [], []
+    return found.boxes.tolist(), strips
+
+
+def _turn(boxes: list[Any], strips: list[Any]) -> int:
+    """The degrees, anticlockwise, that set the page upright. Most of its lines decide."""
+    if not boxes:
+        return 0
+    is_sideways = sum(dist(a, d) - dist(a, b) for a, b, _c, d in boxes) > 0
+    # Strips that stood on end have been turned anticlockwise already.
+    labels = _engine().cls_and_rotate(strips)[1].cls_res
+    is_inverted = sum(score if label == "180" else -score for label, score in labels) > 0
+    return 90 * is_sideways + 180 * is_inverted
+
+
+def _slant(boxes: list[Any]) -> float:
+    """Short lines say little about it, so it is taken from the longer half."""
+    edges = sorted(((a, b) for a, b, _c, _d in boxes), key=lambda edge: dist(*edge))
+    return median(atan2(b[1] - a[1], b[0] - a[0]) for a, b in edges[len(edges) // 2 :])

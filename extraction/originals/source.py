@@ -1,0 +1,182 @@
+"""Files that are documents, read as if they were the lines of a documents file."""
+
+import io
+import re
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from extraction.errors import Fault, FaultsError, shape_faults, shorten
+from extraction.files.encoding import open_text
+from extraction.files.lines import DocumentLine
+from extraction.files.source import MOST_FAULTS, Source
+from extraction.language import _
+from extraction.originals import listing, reading
+from extraction.originals.limits import UnreadableError
+from extraction.originals.reading import KINDS, Kind, Reading
+
+# These are documents, so passing over them would lose something.
+_UNSUPPORTED = ".doc", ".odt", ".rtf", ".pages", ".heic", ".heif", ".avif"
+_MOST_NAMED = 10
+_MOST_SKIPPED_LISTED = 1000
+# The start of JSON, or a header with the two columns that a table of documents needs.
+_DATA = re.compile(
+    r'\A\s*(\[\s*)?\{\s*"|^(?=(.*[,;\t])?\W*id\W*([,;\t]|$))(.*[,;\t])?\W*text\W*([,;\t]|$)',
+    re.IGNORECASE | re.MULTILINE,
+)
+
+
+@dataclass
+class Found:
+    """A file that has been read. Its copy is at `path` until someone moves or deletes it."""
+
+    entry: listing.Entry
+    kind: Kind
+    path: Path
+    digest: str
+    reading: Reading
+
+
+class Host:
+    """What an application can lend to the reading. This one remembers and reports nothing."""
+
+    def recall(self, digest: str) -> Reading | None:
+        return None
+
+    def remember(self, digest: str, scanned: Reading) -> None:
+        return None
+
+    def progress(self, files_done: int) -> None:
+        return None
+
+
+@dataclass(kw_only=True)
+class OriginalsSource(Source):
+    """A file's place in `entries` stands for a line's number."""
+
+    entries: list[listing.Entry]
+    folder: Path
+    host: Host
+    found: dict[int, Found] = field(default_factory=dict)
+    done: int = 0
+
+    def count_lines(self) -> int:
+        return len(self.entries)
+
+    def records(self, *_shape: Any, **_options: Any) -> Iterator[tuple[int, Any]]:
+        """Scans come last, so that a faulty file is reported before an hour of OCR."""
+        scans, recoded = [], []
+        for number, entry in enumerate(self.entries):
+            with self._rejecting(number):
+                found = self.found[number] = self._read(number, entry)
+                recoded += [entry.name] * found.reading.is_windows_1252
+                if found.reading.unscanned:
+                    scans.append(number)
+                else:
+                    yield number, self._line(found)
+        if recoded:
+            notice = _("%(file)s is not UTF-8, so it was read as Windows-1252. Check its accents.")
+            self.notices.append(notice % {"file": _some(recoded)})
+        for number in scans:
+            self.refuse_if_faulty()
+            with self._rejecting(number):
+                found = self.found[number]
+                found.reading = reading.scan(found.path, found.kind, found.reading, self.report)
+                self.host.remember(found.digest, found.reading)
+                yield number, self._line(found)
+
+    def reject(self, line: int, *faults: Fault) -> None:
+        self.skipped_lines.add(line)
+        if len(self.faults) < _MOST_SKIPPED_LISTED:
+            name = self.entries[line].name
+            self.faults += [replace(fault, file=name, line=None) for fault in faults]
+        if len(self.faults) >= MOST_FAULTS:
+            self.refuse_if_faulty()
+
+    def report(self) -> None:
+        self.host.progress(self.done)
+
+    def _read(self, number: int, entry: listing.Entry) -> Found:
+        if entry.suffix == ".zip":
+            raise UnreadableError(_("is a zip among other files; import it on its own"))
+        if entry.suffix not in KINDS:
+            raise UnreadableError(_("is in a format that cannot be read; save it as PDF or JPEG"))
+        kind, path = KINDS[entry.suffix], self.folder / str(number)
+        digest = entry.copy_to(path)
+        known = self.host.recall(digest) if kind is not Kind.TEXT else None
+        return Found(entry, kind, path, digest, known or reading.read(path, kind, self.report))
+
+    def _line(self, found: Found) -> DocumentLine:
+        line = DocumentLine(id=found.entry.id, text=found.reading.text)
+        self.done += 1
+        return line
+
+    @contextmanager
+    def _rejecting(self, number: int) -> Iterator[None]:
+        try:
+            yield
+            return
+        except UnreadableError as error:
+            faults = [Fault(str(error))]
+        except ValidationError as error:
+            faults = shape_faults(error)
+        self.done += 1
+        self.found.pop(number, None)
+        (self.folder / str(number)).unlink(missing_ok=True)
+        self.reject(number, *faults)
+
+
+def holds_originals(path: Path, name: str) -> bool:
+    """Whether this is a document or a collection of them, and not a file with one on each line."""
+    suffix = Path(name).suffix.lower()
+    if path.is_dir():
+        return True
+    if suffix == ".txt" and path.is_file():
+        # Spreadsheets and scripts also save their data under this ending.
+        with suppress(FaultsError), open_text(path, name) as file:
+            return not _DATA.search(file.read(500))
+    return suffix in (*KINDS, *_UNSUPPORTED, ".zip")
+
+
+@contextmanager
+def open_originals(
+    path: Path,
+    name: str = "",
+    *,
+    skip_invalid: bool = False,
+    folder: Path | None = None,
+    host: Host | None = None,
+) -> Iterator[OriginalsSource]:
+    """Like `open_source`. Files are copied to `folder` as they are read, or to a temporary one."""
+    name = name or str(path)
+    with ExitStack() as stack:
+        try:
+            entries = stack.enter_context(listing.entries(path, name))
+        except UnreadableError as error:
+            raise FaultsError(Fault(str(error), name)) from None
+        wanted = (*KINDS, *_UNSUPPORTED, ".zip")
+        source = OriginalsSource(
+            io.StringIO(),
+            name,
+            skip_invalid,
+            entries=[entry for entry in entries if entry.suffix in wanted],
+            folder=folder or Path(stack.enter_context(tempfile.TemporaryDirectory())),
+            host=host or Host(),
+        )
+        if not source.entries:
+            raise FaultsError(Fault(_("holds no text, Markdown, PDF, docx or image files"), name))
+        if others := [entry.name for entry in entries if entry.suffix not in wanted]:
+            notice = _("Files of other kinds were left out: %(files)s.")
+            source.notices.append(notice % {"files": _some(others)})
+        yield source
+        source.refuse_if_faulty()
+
+
+def _some(names: list[str]) -> str:
+    rest = [f"… (+{len(names) - _MOST_NAMED})"] * (len(names) > _MOST_NAMED)
+    return ", ".join([*map(shorten, names[:_MOST_NAMED]), *rest])
