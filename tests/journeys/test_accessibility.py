@@ -30,6 +30,7 @@ NOT_PAGES = {
     *("valid-lines", "download", "contract-file", "invite", "withdraw", "role"),
     *("discard", "remedy", "audit", "start-pilot", "end-pilot", "add-example", "remove-example"),
     *("pin", "export-release"),
+    *("upload-originals", "original", "original-page"),
 }
 TEXT = "Order A-17\nACME, Lyon\nPen  2  4.00\fInk  1  5.50\nTotal EUR 9.50"
 PEN = {"name": "Pen", "quantity": 2, "amount": 4}
