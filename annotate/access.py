@@ -18,6 +18,7 @@ from annotate.models import (
     Seat,
     User,
 )
+from annotate.models.tokens import Token
 
 Visitor = User | AnonymousUser
 
@@ -31,7 +32,7 @@ def member(user: Visitor, slug: str, role: Role = Role.ANNOTATOR) -> Membership:
     """To an outsider, a project looks as if it did not exist."""
     found = get_object_or_404(memberships(user), project__slug=slug)
     if not found.is_at_least(role):
-        raise PermissionDenied(_("This page needs the role of %(role)s.") % {"role": role.label})
+        raise PermissionDenied(_("This needs the role of %(role)s.") % {"role": role.label})
     return found
 
 
@@ -39,6 +40,10 @@ def administrator(user: Visitor) -> User:
     if not (isinstance(user, User) and user.is_administrator):
         raise PermissionDenied(_("Only an administrator can do this."))
     return user
+
+
+def own_token(user: Visitor, token_id: int) -> Token:
+    return get_object_or_404(Token, user=user.pk or 0, pk=token_id)
 
 
 def own_seat(member: Membership, seat_id: int) -> Seat:

@@ -198,6 +198,21 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Receipt",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("key", models.CharField(max_length=255)),
+                ("fingerprint", models.CharField(max_length=64)),
+                ("made_id", models.BigIntegerField(default=0)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+        ),
+        migrations.CreateModel(
             name="Reference",
             fields=[
                 (
@@ -300,6 +315,22 @@ class Migration(migrations.Migration):
                 ("model_name", models.CharField(blank=True, max_length=200)),
                 ("is_scripted", models.BooleanField(default=False)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Token",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=80)),
+                ("secret_hash", models.CharField(max_length=64, unique=True)),
+                ("ending", models.CharField(max_length=4)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("last_used_on", models.DateField(null=True)),
             ],
         ),
         migrations.CreateModel(
@@ -995,6 +1026,16 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddField(
+            model_name="receipt",
+            name="user",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="+",
+                to=settings.AUTH_USER_MODEL,
+            ),
+        ),
+        migrations.AddField(
             model_name="reference",
             name="batch",
             field=models.ForeignKey(
@@ -1186,6 +1227,16 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddField(
+            model_name="token",
+            name="user",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="tokens",
+                to=settings.AUTH_USER_MODEL,
+            ),
+        ),
+        migrations.AddField(
             model_name="verdict",
             name="document",
             field=models.ForeignKey(
@@ -1332,6 +1383,10 @@ class Migration(migrations.Migration):
             model_name="contractversion",
             constraint=models.UniqueConstraint(fields=("project", "number"), name="one_per_number"),
         ),
+        migrations.AddConstraint(
+            model_name="receipt",
+            constraint=models.UniqueConstraint(fields=("user", "key"), name="one_receipt_per_key"),
+        ),
         migrations.AddIndex(
             model_name="reference",
             index=models.Index(fields=["batch", "document"], name="references_by_batch"),
@@ -1357,6 +1412,10 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="review",
             index=models.Index(fields=["run", "document"], name="reviews_by_run"),
+        ),
+        migrations.AddConstraint(
+            model_name="token",
+            constraint=models.UniqueConstraint(fields=("user", "name"), name="one_token_per_name"),
         ),
         migrations.AddConstraint(
             model_name="verdict",

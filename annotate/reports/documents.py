@@ -79,10 +79,15 @@ def names(project: Project) -> dict[int, str]:
     return dict(project.members.values_list("pk", "user__name"))
 
 
+def names_annotators(document: Document) -> bool:
+    """Until the document is settled, other annotators go unnamed."""
+    return document.stage in (Document.Stage.GOLD, Document.Stage.CONTRACT_FAULT)
+
+
 def history(record: Record, viewer: Membership) -> list[Happening]:
-    """Newest first. Until the document is settled, other annotators go unnamed."""
+    """Newest first."""
     people = names(viewer.project)
-    is_settled = record.document.stage in (Document.Stage.GOLD, Document.Stage.CONTRACT_FAULT)
+    is_settled = names_annotators(record.document)
 
     def annotator(member_id: int) -> str:
         return people[member_id] if is_settled or member_id == viewer.pk else _("An annotator")

@@ -102,7 +102,7 @@ def open_invitations() -> QuerySet[Invitation]:
 
 
 def invitation_for(token: str) -> Invitation | None:
-    return open_invitations().filter(token_hash=_hashed(token)).first()
+    return open_invitations().filter(token_hash=hashed(token)).first()
 
 
 def sign_up(invitation: Invitation, name: str, password: str) -> User:
@@ -141,7 +141,7 @@ def _new_token(*, project: Project | None, role: Role, created_by: User | None) 
     token = secrets.token_urlsafe(24)
     with writing():
         Invitation.objects.create(
-            token_hash=_hashed(token),
+            token_hash=hashed(token),
             project=project,
             role=role,
             created_by=created_by,
@@ -150,5 +150,5 @@ def _new_token(*, project: Project | None, role: Role, created_by: User | None) 
     return token
 
 
-def _hashed(token: str) -> str:
+def hashed(token: str) -> str:
     return hashlib.sha256(token.encode()).hexdigest()

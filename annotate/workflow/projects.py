@@ -17,6 +17,8 @@ from extraction import jsontext
 from extraction.contract.contract import Contract
 from extraction.errors import InputError, did_you_mean
 
+SLUG = r"[A-Za-z0-9_-]{1,50}"
+
 
 def create(
     slug: str,
@@ -27,7 +29,7 @@ def create(
     settle_together: bool = False,
     creator: User | None = None,
 ) -> Project:
-    if not re.fullmatch(r"[A-Za-z0-9_-]{1,50}", slug):
+    if not re.fullmatch(SLUG, slug):
         raise InputError(_("A short name has up to 50 letters, digits, hyphens or underscores."))
     require_fields(contract)
     title = "".join(filter(str.isprintable, " ".join((name or contract.root.title).split())))[:200]

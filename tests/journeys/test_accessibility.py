@@ -19,6 +19,7 @@ from annotate.workflow import (
     releasing,
     revising,
     running,
+    tokens,
 )
 from extraction import Contract, InputError
 from extraction.answers import Entry, State
@@ -31,6 +32,7 @@ NOT_PAGES = {
     *("discard", "remedy", "audit", "start-pilot", "end-pilot", "add-example", "remove-example"),
     *("pin", "export-release"),
     *("upload-originals", "original", "original-page"),
+    "revoke-token",
 }
 TEXT = "Order A-17\nACME, Lyon\nPen  2  4.00\fInk  1  5.50\nTotal EUR 9.50"
 PEN = {"name": "Pen", "quantity": 2, "amount": 4}
@@ -107,6 +109,8 @@ def pages(project, first, second, manager):
     in_project += revise(manager, wrong)
     assignment.claim_next(manager)
     paths = ["/", "/new/", "/sign-in/", f"/join/{accounts.invite(manager, Role.REVIEWER)}/"]
+    tokens.create(manager.user, "Nightly")
+    paths.append("/tokens/")
     states = [("annotate/", key) for key in ("a", "Control+Enter", "Alt+g", "Alt+k", "Escape ?")]
     return [
         *((path, "") for path in paths),
@@ -115,7 +119,7 @@ def pages(project, first, second, manager):
 
 
 def route_names(patterns):
-    for pattern in patterns:
+    for pattern in (p for p in patterns if getattr(p, "namespace", None) != "api"):
         yield from (
             route_names(pattern.url_patterns)
             if hasattr(pattern, "url_patterns")

@@ -14,6 +14,7 @@ from annotate.workflow import (
     reviewing,
     revising,
     running,
+    tokens,
 )
 from annotate.workflow.assignment import claim_next
 from extraction import Contract
@@ -114,7 +115,9 @@ def plant(visitors):
     cast.upload(project, "references", [city(example.key, planted("example"))])
     examples.add(insider, example, "meeting_city", planted("lesson"))
     revising.propose(project, Contract(project.contract.schema | {"title": planted("proposal")}))
+    tokens.create(insider.user, planted("token"))
     return earlier | {
+        "other_token": insider.user.tokens.get().pk,
         "example": Example.objects.get().pk,
         "later_release": release(insider, "v2", accepts_ill_defined=True).pk,
         "own_seats": own_seats,

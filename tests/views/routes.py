@@ -37,6 +37,8 @@ ROUTES = {
     "sign-out": Route(SIGNED_IN),
     "language": Route(ANYONE, posts=({"language": "en", "next": "/p/acme/"},)),
     "join": Route(ANYONE, ("{used_token}",), ({"name": "A", "password": "not-a-real-one"},)),
+    "tokens": Route(SIGNED_IN),
+    "revoke-token": Route(SIGNED_IN, ("{other_token}",)),
     "home": Route(ANNOTATOR),
     "contract": Route(ANNOTATOR),
     "contract-file": Route(ANNOTATOR),

@@ -41,10 +41,10 @@ def ids(first, reviewer, manager, monkeypatch):
 
 def route_names(patterns):
     for pattern in patterns:
-        if isinstance(pattern, URLResolver):
-            yield from route_names(pattern.url_patterns)
-        else:
+        if not isinstance(pattern, URLResolver):
             yield pattern.name
+        elif pattern.namespace != "api":  # Its routes are walked in tests/api.
+            yield from route_names(pattern.url_patterns)
 
 
 def rows_outside(project):

@@ -1,3 +1,10 @@
-from django.urls import URLPattern, URLResolver
+from django.urls import URLPattern, URLResolver, path
 
-elsewhere: list[URLPattern | URLResolver] = []
+from annotate.api import root
+from annotate.views import tokens
+
+elsewhere: list[URLPattern | URLResolver] = [
+    path("tokens/", tokens.token_list, name="tokens"),
+    path("tokens/<int:token_id>/revoke/", tokens.revoke, name="revoke-token"),
+    path("api/v1/", root.urls()),
+]

@@ -1,0 +1,107 @@
+"""What people said, and the gold that came of it."""
+
+from datetime import datetime
+from typing import Any
+
+from django.http import HttpResponse
+from ninja import Query
+from pydantic import BaseModel, Field
+
+from annotate import access, models
+from annotate.api import imports
+from annotate.api.documents import ById, ByLabel, Split, Stage
+from annotate.api.paging import Page
+from annotate.api.routing import Routes
+from annotate.api.wire import Request, Slug
+from annotate.models import Batch, Role
+from annotate.workflow import listing
+from extraction.agreement.status import Status
+
+routes = Routes(tags=["Answers and gold"])
+
+
+class Labelled(BaseModel):
+    id: str = Field(description="The document's id.")
+    answer: dict[str, Any]
+    unlabelled: list[str] = Field(description="Fields that it says nothing about.")
+    evidence: dict[str, list[dict[str, Any]]] = Field({}, description="Passages, by field.")
+
+
+class Answer(Labelled):
+    annotator: str | None = Field(description="Null for a reviewer, until the document is settled.")
+    ambiguous: list[str] = []
+    unlisted: dict[str, str] = {}
+    notes: str | dict[str, str] = ""
+    kind: models.Answer.Kind
+    blind: bool | None = Field(description="Null for an annotator.")
+    counted: bool | None = Field(description="Whether agreement counts it. Null for an annotator.")
+    contract_version: int
+    answered_at: datetime
+
+
+class AnswerPage(Page):
+    items: list[Answer]
+    withheld: int = Field(description="Documents left off this page: you may still answer them.")
+
+
+class Provenance(BaseModel):
+    source: models.Gold.Source
+    fields: dict[str, str]
+    annotators: list[str]
+    reviewer: str | None
+    settled_together: bool
+    sent_back: bool
+    contract_version: int
+    settled_at: datetime
+
+
+class Gold(Labelled):
+    text: str
+    family: str | None = None
+    group: str | None = None
+    split: Split
+    task_status: Status | None
+    provenance: Provenance
+
+
+class GoldPage(Page):
+    items: list[Gold]
+
+
+@routes.get("/projects/{slug:project}/answers", response=AnswerPage)
+def list_answers(request: Request, project: Slug, query: Query[ById]) -> object:
+    """An annotator gets their own. A reviewer gets everyone's, and is on record as having seen
+    them; documents that the reviewer may still answer are withheld. `limit` counts documents.
+    """
+    member = access.member(request.user, project)
+    chosen, following = query.cut(query.among(listing.answered(member)).only("pk", "project"))
+    items, withheld = listing.answers(member, [document.pk for document in chosen])
+    return {"items": items, "next_cursor": following, "withheld": withheld}
+
+
+@routes.get("/projects/{slug:project}/gold", response=GoldPage)
+def list_gold(request: Request, project: Slug, query: Query[ByLabel]) -> object:
+    """For reviewers. The references that hold now, each with its document's text."""
+    member = access.member(request.user, project, Role.REVIEWER)
+    chosen, following = query.cut(query.matching(member, stage=Stage.GOLD).only("pk", "project"))
+    items = listing.gold(member, [document.pk for document in chosen])
+    return {"items": items, "next_cursor": following}
+
+
+@routes.post(
+    "/projects/{slug:project}/answers",
+    **imports.taking(annotator="John Doe", answer={"city": "Lyon"}),
+)
+def import_answers(
+    request: Request, project: Slug, options: Query[imports.LabelOptions]
+) -> HttpResponse:
+    """For managers. Annotations that were made elsewhere."""
+    return imports.start(request, project, Batch.Kind.ANNOTATIONS, options)
+
+
+@routes.post("/projects/{slug:project}/references", **imports.taking(answer={"city": "Lyon"}))
+def import_references(
+    request: Request, project: Slug, options: Query[imports.LabelOptions]
+) -> HttpResponse:
+    """For managers. Answers that were settled elsewhere, and become gold."""
+    return imports.start(request, project, Batch.Kind.REFERENCES, options)

@@ -1,0 +1,75 @@
+from functools import partial
+from typing import Any
+
+from django.db.models import QuerySet
+from django.http import HttpResponse
+from ninja import Query
+from pydantic import BaseModel, Field
+from pydantic.json_schema import SkipJsonSchema
+
+from annotate import access, models
+from annotate.api import imports
+from annotate.api.paging import Page, Paging
+from annotate.api.routing import Routes
+from annotate.api.wire import Request, Slug, Text
+from annotate.models import Batch, Membership, Role
+from annotate.reports import documents
+from annotate.workflow import listing
+
+routes = Routes(tags=["Documents"])
+
+Stage = models.Document.Stage
+Split = models.Document.Split
+
+
+class Document(BaseModel):
+    id: str
+    text: str = Field(description="A form feed separates pages.")
+    family: str | None
+    group: str | None
+    split: Split
+    stage: Stage
+    metadata: dict[str, Any] | None = Field(description="Null unless you are a manager.")
+
+
+class DocumentPage(Page):
+    items: list[Document]
+
+
+class ById(Paging):
+    # A parameter and not a path, since an id can hold anything, such as “../a”.
+    id: Text = Field("", description="Only the document with this id.")
+
+    def among(self, found: QuerySet[models.Document]) -> QuerySet[models.Document]:
+        return found.filter(key=self.id) if self.id else found
+
+
+class ByLabel(ById):
+    family: Text = ""
+    split: Split | SkipJsonSchema[None] = None
+
+    def matching(self, viewer: Membership, **more: str) -> QuerySet[models.Document]:
+        return self.among(
+            documents.find(viewer, family=self.family, split=self.split or "", **more)
+        )
+
+
+class DocumentFilters(ByLabel):
+    stage: Stage | SkipJsonSchema[None] = None
+    search: Text = Field("", description="Part of the id or of the text.")
+
+
+@routes.get("/projects/{slug:project}/documents", response=DocumentPage)
+def list_documents(request: Request, project: Slug, query: Query[DocumentFilters]) -> object:
+    """For reviewers. It shows no answer, so you stay blind."""
+    member = access.member(request.user, project, Role.REVIEWER)
+    found = query.matching(member, stage=query.stage or "", search=query.search)
+    return query.page(found, partial(listing.document, member))
+
+
+@routes.post("/projects/{slug:project}/documents", **imports.taking(text="We meet in Lyon."))
+def import_documents(
+    request: Request, project: Slug, options: Query[imports.Options]
+) -> HttpResponse:
+    """For managers."""
+    return imports.start(request, project, Batch.Kind.DOCUMENTS, options)

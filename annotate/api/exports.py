@@ -1,0 +1,30 @@
+from functools import partial
+
+from django.http import HttpResponse
+from pydantic import Field
+
+from annotate import access
+from annotate.api import jobs
+from annotate.api.routing import Routes
+from annotate.api.wire import Body, Request, Slug
+from annotate.models import Role
+from annotate.workflow import exporting
+
+routes = Routes(tags=["Exports"])
+
+
+class Consent(Body):
+    give_up_blindness: bool = Field(
+        False, description="Include documents that you may still answer. Then you no longer may."
+    )
+
+
+class NewExport(Consent):
+    kind: exporting.Kind = Field(strict=False)
+
+
+@routes.post("/projects/{slug:project}/exports", response={202: jobs.Job})
+def create_export(request: Request, project: Slug, body: NewExport) -> HttpResponse:
+    """For managers. When the job is done, its file is at `jobs/{job}/file`."""
+    member = access.member(request.user, project, Role.MANAGER)
+    return jobs.started(request, member, partial(exporting.request, member, **dict(body)))

@@ -1,0 +1,72 @@
+"""A request's body is the file to import, and its options are in the query."""
+
+import hashlib
+from functools import partial
+from typing import Any
+
+from django.http import HttpResponse
+from django.utils.translation import gettext as _
+from ninja.errors import HttpError
+from pydantic import BaseModel, Field
+
+from annotate import access, models
+from annotate.api import jobs
+from annotate.api.wire import Request, Text
+from annotate.models import Batch, Role, Run
+from annotate.workflow.importing import request as importing
+
+_READ_BYTES = 1 << 16
+
+
+class Options(BaseModel):
+    file_name: Text = Field("upload", min_length=1, description="What messages call the body.")
+    skip_invalid: bool = Field(False, description="Take the valid lines, and list the others.")
+
+
+class LabelOptions(Options):
+    rename: list[Text] = Field(
+        [], serialization_alias="renames", description="`OLD=NEW`, once for each field to rename."
+    )
+
+
+class OutputOptions(Options):
+    run: Text = Field(min_length=1, description="The run's name. A new name makes a new run.")
+    scope: Run.Scope = Field(Run.Scope.ALL, description="The documents that it was meant to cover.")
+    repair: bool = Field(False, description="Unwrap JSON from code fences and prose first.")
+    release: Text = Field("", description="Score it against this release, not the present gold.")
+
+
+def taking(**example: object) -> dict[str, Any]:
+    """The options of an import's route, whose body Ninja neither reads nor describes."""
+    lines = {"type": "array", "items": {"type": "object"}}
+    content = {
+        "application/json": {"schema": lines, "example": [{"id": "m-01"} | example]},
+        "application/octet-stream": {"schema": {"type": "string", "format": "binary"}},
+    }
+    described = "A JSON array of lines, or any file that `cotejo import` reads."
+    body = {"required": True, "description": described, "content": content}
+    return {"response": {202: jobs.Job}, "openapi_extra": {"requestBody": body}}
+
+
+def start(request: Request, slug: str, kind: Batch.Kind, options: Options) -> HttpResponse:
+    member = access.member(request.user, slug, Role.MANAGER)
+    if request.content_type == "multipart/form-data":
+        raise HttpError(400, _("Send the file itself as the body, not inside a form."))
+    path = importing.keep_upload(iter(partial(request.read, _READ_BYTES), b""))
+    queued: list[models.Job] = []
+
+    def queue() -> models.Job:
+        asked = importing.ImportRequest(kind=kind, path=path, **options.model_dump(by_alias=True))
+        queued.append(importing.queue(member.project, member, asked))
+        return queued[0]
+
+    try:
+        if not path.stat().st_size:
+            raise HttpError(400, _("The body is empty. Send the file, or a JSON array of lines."))
+        with path.open("rb") as file:
+            body_hash = hashlib.file_digest(file, "sha256").hexdigest()
+        return jobs.started(request, member, queue, body_hash)
+    finally:
+        # It was refused, or it repeats a request whose job has a copy of its own.
+        if not queued:
+            path.unlink()

@@ -1,0 +1,55 @@
+"""What every route shares."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.http import HttpRequest
+from django.utils.translation import gettext as _
+from ninja import Router
+from ninja.signature import ViewSignature
+
+from annotate.api import retrying
+from annotate.api.errors import Failure
+from extraction.errors import InputError, did_you_mean, shorten
+
+
+class Routes(Router):
+    """Declares each route's errors and retries, and refuses parameters that it does not have."""
+
+    def add_api_operation(
+        self, path: str, methods: list[str], view_func: Callable[..., Any], **options: Any
+    ) -> None:
+        statuses, extra = [401, 403, 404, 422], options["openapi_extra"] or {}
+        if "POST" in methods:
+            statuses += [400, 409, 413]
+            extra = extra | {"parameters": [retrying.PARAMETER]}
+        success = options["response"]
+        responses = success if isinstance(success, dict) else {200: success}
+        options |= {
+            "response": responses | dict.fromkeys(sorted({*statuses} - {*responses}), Failure),
+            "openapi_extra": extra,
+            "operation_id": view_func.__name__,
+            "summary": view_func.__name__.replace("_", " ").capitalize(),
+        }
+        super().add_api_operation(path, methods, _with_known_query(path, view_func), **options)
+
+
+def _with_known_query(path: str, view: Callable[..., Any]) -> Callable[..., Any]:
+    """A misspelt filter would otherwise be ignored, and give every row."""
+    known = [
+        name
+        for model in ViewSignature(path, view).models
+        if model.__ninja_param_source__ == "query"
+        for name in model.__ninja_flatten_map__
+    ]
+
+    @wraps(view)
+    def checked(request: HttpRequest, **arguments: Any) -> Any:
+        for name in request.GET:
+            if name not in known:
+                message = _("There is no parameter “%(name)s”.") % {"name": shorten(name)}
+                raise InputError(message + did_you_mean(name, known))
+        return view(request, **arguments)
+
+    return checked

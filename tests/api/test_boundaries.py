@@ -1,0 +1,164 @@
+"""Every operation, as each kind of caller, on the project where a value is planted everywhere."""
+
+import re
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+import pytest
+from django.urls import resolve
+
+from annotate import access
+from annotate.api.root import api
+from annotate.models import Document, Exposure, Role
+from annotate.workflow import accounts
+from tests import cast
+from tests.api.calling import Script, refusal
+from tests.views.planted import found_in, plant, planted
+from tests.views.routes import ADMINISTRATOR, ANNOTATOR, MANAGER, REVIEWER, SIGNED_IN
+from tests.views.test_boundaries import ENTITLED, project, undone_afterwards  # noqa: F401
+
+
+@dataclass(frozen=True)
+class Call:
+    least: str
+    # `{names}` stand for the ids in `planted.plant`.
+    path: str
+    # A POST has one.
+    body: object = None
+
+
+_ANSWER = {"id": "d1", "answer": {"meeting_city": "Lima"}}
+_CONTRACT = {"properties": {"city": {"type": "string"}}}
+
+CALLS = [
+    Call(SIGNED_IN, "/api/v1/projects"),
+    Call(ADMINISTRATOR, "/api/v1/projects", {"slug": "new", "contract": _CONTRACT}),
+    Call(ANNOTATOR, "."),
+    Call(ANNOTATOR, "contract"),
+    Call(ANNOTATOR, "answers"),
+    Call(ANNOTATOR, "answers?id={open_key}"),
+    Call(REVIEWER, "agreement"),
+    Call(REVIEWER, "documents"),
+    Call(REVIEWER, "gold"),
+    Call(MANAGER, "documents", [{"id": "new", "text": "Text"}]),
+    Call(MANAGER, "answers", [_ANSWER | {"annotator": "Jack Doe"}]),
+    Call(MANAGER, "references", [_ANSWER | {"id": "{open_key}"}]),
+    Call(MANAGER, "outputs?run=new", [{"id": "d1", "output": ""}]),
+    *(Call(MANAGER, "exports", {"kind": kind}) for kind in ("gold", "annotations", "documents")),
+    Call(MANAGER, "releases"),
+    Call(MANAGER, "releases", {"name": "v3", "accepts_ill_defined": True}),
+    Call(MANAGER, "releases/v1"),
+    Call(MANAGER, "releases/v1/exports", {}),
+    Call(MANAGER, "releases/v2/exports", {}),
+    Call(MANAGER, "jobs"),
+    *(Call(MANAGER, f"jobs/{{{job}}}") for job in ("own_job", "other_export")),
+    *(Call(MANAGER, f"jobs/{{{job}}}/file") for job in ("own_job", "other_export")),
+]
+
+# All that each role gets from the API. The pages must allow it too.
+_MEMBERS = {"name", "guidelines"}
+_REVIEWERS = _MEMBERS | {"answer", "note", "gold", "example"}
+_REVIEWERS |= {"opentext", "disputedtext", "goldtext", "exampletext", "untouchedtext"}
+SHOWN = {ANNOTATOR: _MEMBERS, REVIEWER: _REVIEWERS, MANAGER: _REVIEWERS | {"fault"}}
+
+
+@pytest.fixture
+def ids(first, reviewer, manager):
+    found = plant((first, reviewer, manager))
+    return found | {"open_key": Document.objects.get(pk=found["open"]).key}
+
+
+def received(script, response):
+    """Everything that the caller gets, the file of a job that it started included."""
+    responses = [response]
+    if response.status_code == 202:
+        responses += [script.get(response["Location"] + ending) for ending in ("", "/file")]
+    return found_in("".join(f"{r.headers}{r.getvalue().decode('latin-1')}" for r in responses))
+
+
+def walk(script, ids):
+    """Yields each call's outcome, while its effects are still in the database."""
+    script.get("/api/v1/projects")  # The first use of the day is written down.
+    for call in CALLS:
+        path = call.path.format(**ids)
+        body = cast.as_json(call.body).replace("{open_key}", ids["open_key"]).encode()
+        with undone_afterwards() as writes:
+            response = script.get(path) if call.body is None else script.post(path, body, "key")
+            assert response.status_code < 500, call
+            yield call, response, received(script, response), writes
+
+
+def test_every_operation_is_listed():
+    def route(path):
+        return resolve(urlsplit(re.sub(r"\{\w+\}", "1", path)).path).route
+
+    paths, url = api.get_openapi_schema()["paths"], Script(None, "acme").url
+    described = {(verb, route(path)) for path, verbs in paths.items() for verb in verbs}
+
+    assert {("get" if c.body is None else "post", route(url(c.path))) for c in CALLS} == described
+
+
+def test_outsiders_learn_and_change_nothing(ids, manager):
+    cookie_only = Script(None, "acme")
+    cookie_only.client.force_login(manager.user)
+    for call, response, seen, writes in walk(cookie_only, ids):
+        assert (refusal(response)[0], seen, writes) == (401, set(), []), call
+
+    outsider = cast.join(cast.new_project(slug="other"), "John Roe", Role.MANAGER)
+    nowhere = refusal(Script(outsider, "nowhere").get("."))
+    for call, response, seen, writes in walk(Script(outsider, "acme"), ids):
+        assert (seen, writes) == (set(), []), call
+        assert call.path.startswith("/") or refusal(response) == nowhere, call
+
+    for call, response, seen, _writes in walk(Script(outsider), ids):
+        assert not seen, call
+        if "{" in urlsplit(call.path).path:
+            assert response.status_code == 404, call
+
+
+@pytest.mark.parametrize("role", SHOWN)
+def test_a_member_gets_what_their_role_allows_and_stays_blind(ids, first, reviewer, manager, role):
+    member = {ANNOTATOR: first, REVIEWER: reviewer, MANAGER: manager}[role]
+    blind_to = Document.objects.filter(pk__in=[ids["open"], ids["reopened"]])
+    seen_anywhere = set()
+
+    for call, response, seen, writes in walk(Script(member), ids):
+        assert seen <= SHOWN[role] <= ENTITLED[role], call
+        assert not Exposure.objects.filter(member=member, document__in=blind_to), call
+        is_above = call.least in Role.values and not member.is_at_least(call.least)
+        if is_above or call.least == ADMINISTRATOR:
+            assert (refusal(response)[:2], writes) == ((403, "forbidden"), []), call
+        else:
+            assert response.status_code != 403, call
+        seen_anywhere |= seen
+
+    assert seen_anywhere == SHOWN[role]
+
+
+def test_what_was_withheld_shows_only_once_blindness_is_given_up(ids, script, manager):
+    still_open, reopened = (Document.objects.get(pk=ids[name]) for name in ("open", "reopened"))
+    assert script.read("answers")["withheld"] == 2
+    assert script.read("documents", search=planted("openanswer"))["items"] == []
+    assert script.finished("exports", {"kind": "annotations"})["result"]["withheld"] == 2
+    assert refusal(script.post("releases/v1/exports", {}))[:2] == (422, "invalid")
+
+    consent = {"give_up_blindness": True}
+    assert "releasedgold" in received(script, script.post("releases/v1/exports", consent))
+    assert not access.may_answer(manager, reopened)
+    everything = script.post("exports", {"kind": "annotations"} | consent)
+    assert received(script, everything) >= {"openanswer", "opennote"}
+    assert not access.may_answer(manager, still_open)
+    assert found_in(script.get("answers").text) >= {"openanswer", "secondround"}
+
+
+def test_a_change_of_role_applies_to_a_token_at_once(reviewer):
+    script = Script(reviewer)
+    assert script.get("documents").status_code == 200
+
+    accounts.set_role(reviewer.project, reviewer.user, Role.ANNOTATOR)
+
+    assert refusal(script.get("documents")) == (
+        403,
+        "forbidden",
+        "This needs the role of reviewer.",
+    )
