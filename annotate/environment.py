@@ -12,6 +12,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from extraction.errors import InputError
 
+KEY_VARIABLE = "COTEJO_MODEL_KEY"
+
 _EXAMPLES = {
     "COTEJO_DATABASE_URL": "postgresql://user:password@localhost/cotejo",
     "COTEJO_REDIS_URL": "redis://localhost:6379/0",

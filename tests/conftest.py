@@ -5,6 +5,7 @@ from django.core.cache import cache
 
 from annotate.models import Role
 from tests import cast
+from tests.stand_in import serving
 
 
 @pytest.fixture(autouse=True)
@@ -40,3 +41,9 @@ def manager(project):
 @pytest.fixture
 def document(project):
     return cast.add_documents(project, "Our head office is in Paris. ACME will meet in Lyon.")[0]
+
+
+@pytest.fixture
+def stand_in():
+    with serving() as server:
+        yield server

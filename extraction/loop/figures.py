@@ -1,0 +1,90 @@
+"""What a run's requests came to, for the command and the page alike."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from math import ceil
+
+from extraction.jsontext import Json
+from extraction.language import _
+from extraction.loop.settings import Policy
+from extraction.loop.taxonomy import Stop
+
+
+def median_and_p95(ordered: Sequence[float], count: int) -> tuple[float, float] | None:
+    """By the nearest rank."""
+    return (ordered[ceil(count * 0.5) - 1], ordered[ceil(count * 0.95) - 1]) if count else None
+
+
+@dataclass(frozen=True)
+class Effort:
+    policy: Policy
+    # How each document that was asked about ended.
+    stops: dict[str, int]
+    # Those with any request, ended or not.
+    documents: int
+    calls: int
+    lost_calls: int
+    unmeasured_calls: int
+    # Over the calls that were measured. None if none was.
+    tokens: tuple[int, int] | None
+    # The median and the 95th percentile of a document's time in requests and tools.
+    latency: tuple[float, float] | None
+    with_unread_pages: int
+
+    @property
+    def cost(self) -> Decimal | None:
+        return self.policy.cost(*self.tokens) if self.tokens else None
+
+    @property
+    def rows(self) -> list[tuple[str, str]]:
+        """Each figure's name and its value in words."""
+        unknown = _("not measured")
+        ends = [f"{stop.label}: {self.stops[stop]}" for stop in Stop if self.stops.get(stop)]
+        calls = _("%(calls)d, or %(mean).2f for each document; lost: %(lost)d") % {
+            "calls": self.calls,
+            "mean": self.calls / (self.documents or 1),
+            "lost": self.lost_calls,
+        }
+        tokens = latency = unknown
+        if self.tokens:
+            counts = {"input": self.tokens[0], "output": self.tokens[1]}
+            tokens = self._floor(_("%(input)d in, %(output)d out") % counts)
+        if self.latency:
+            seconds = {"median": self.latency[0], "high": self.latency[1]}
+            latency = (
+                _("%(median).2f s at the median, %(high).2f s at the 95th percentile") % seconds
+            )
+        cost = _("no prices were given") if self.policy.input_price is None else unknown
+        if self.cost is not None:
+            cost = self._floor(f"{self.cost:.4f}")
+        rows = [
+            (_("Documents"), ", ".join(ends) or "0"),
+            (_("Calls to the model"), calls),
+            (_("Tokens"), tokens),
+            (_("Cost"), cost),
+            (_("Time for a document"), latency),
+        ]
+        if self.with_unread_pages:
+            rows.append((_("Documents with pages left unread"), str(self.with_unread_pages)))
+        return rows
+
+    def _floor(self, figure: str) -> str:
+        if not self.unmeasured_calls:
+            return figure
+        sentence = _("at least %(figure)s; calls that were not measured: %(count)d")
+        return sentence % {"figure": figure, "count": self.unmeasured_calls}
+
+    def to_dict(self) -> dict[str, Json]:
+        tokens, latency = self.tokens, self.latency
+        return {
+            "stops": {stop.value: self.stops[stop] for stop in Stop if self.stops.get(stop)},
+            "model_calls": self.calls,
+            "calls_per_document": round(self.calls / self.documents, 4) if self.documents else None,
+            "lost_calls": self.lost_calls,
+            "unmeasured_calls": self.unmeasured_calls,
+            "usage": tokens and {"input_tokens": tokens[0], "output_tokens": tokens[1]},
+            "cost": self.cost,
+            "seconds": latency and {"median": round(latency[0], 3), "p95": round(latency[1], 3)},
+            "with_unread_pages": self.with_unread_pages,
+        }

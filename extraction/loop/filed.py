@@ -1,0 +1,142 @@
+"""A run kept in two files: its outputs, and beside them its journal."""
+
+import json
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+from extraction import jsontext
+from extraction.errors import InputError
+from extraction.jsontext import Json
+from extraction.language import _
+from extraction.loop.conversation import Conversation, Task
+from extraction.loop.figures import Effort, median_and_p95
+from extraction.loop.harness import BUDGET, Halt, Harness
+from extraction.loop.journal_file import JournalFile, append_line, digest, whole_lines
+from extraction.loop.prompt import Case
+from extraction.loop.protocol import Model
+from extraction.loop.settings import Policy
+from extraction.loop.steps import Outcome, Step
+from extraction.loop.taxonomy import Stop
+
+
+def journal_beside(out: Path) -> Path:
+    return out.with_name(out.name + ".journal")
+
+
+class FiledRun:
+    """Given the files of an earlier run, it goes on where that one stopped."""
+
+    def __init__(self, task: Task, cases: Mapping[str, Case], out: Path, model_name: str) -> None:
+        """With no `model_name`, the run is scripted."""
+        self._task, self._cases, self._out = task, cases, out
+        self._who = {"model": model_name or None, "scripted": not model_name}
+        self._lines: dict[str, Json] = {}
+        settings = task.settings
+        asked = [model_name, task.contract.schema, task.instructions, settings.temperature]
+        asked += [settings.constrained, settings.tools, settings.examples]
+        self._fingerprint = digest(jsontext.dumps([*asked, [e.case.id for e in task.examples]]))
+
+    def run(self, model: Model, policy: Policy, advance: Callable[[int], None]) -> Halt | None:
+        self._advance = advance
+        with self._opened():
+            advance(len(self._lines.keys() & self._cases.keys()))
+            harness = Harness(self._task, model, self, policy, self._spent)
+            halt = harness.run(self._unfinished())
+            stop = Stop.BUDGET if halt and halt.reason == BUDGET else Stop.ERROR
+            for conversation in harness.in_hand:
+                self._write_line(conversation.case, conversation.outcome(stop), unfinished=True)
+            for case, steps in self._unfinished() if stop is Stop.BUDGET else ():
+                outcome = Conversation(self._task, case, steps).outcome(stop)
+                self._write_line(case, outcome, unfinished=True)
+            return halt
+
+    def effort(self, policy: Policy) -> Effort:
+        asked = [line for line in self._lines.values() if line.get("model_calls")]
+        used = [line["usage"] for line in asked if line.get("usage")]
+        tokens = sum(u["input_tokens"] for u in used), sum(u["output_tokens"] for u in used)
+        return Effort(
+            policy,
+            stops=Counter(line["stop"] for line in self._lines.values()),
+            documents=len(asked),
+            calls=sum(line["model_calls"] for line in asked),
+            lost_calls=sum(line.get("lost_calls", 0) for line in asked),
+            unmeasured_calls=sum(line.get("unmeasured_calls", 0) for line in asked),
+            tokens=tokens if used else None,
+            latency=median_and_p95(sorted(line.get("seconds", 0) for line in asked), len(asked)),
+            with_unread_pages=sum(bool(line.get("unread_pages")) for line in asked),
+        )
+
+    def write(self, case: Case, step: Step) -> None:
+        self._journal.write(case, step)
+
+    def finish(self, case: Case, outcome: Outcome) -> None:
+        self._write_line(case, outcome)
+
+    def may_go_on(self) -> bool:
+        return True
+
+    def _write_line(self, case: Case, outcome: Outcome, **more: bool) -> None:
+        line = {"id": case.id} | outcome.to_dict() | self._who | more
+        append_line(self._outputs, line)
+        self._remember(line)
+        self._advance(1)
+
+    def _remember(self, line: dict[str, Json]) -> None:
+        self._lines[line["id"]] = line | {"output": None, "first_output": None}
+
+    def _unfinished(self) -> Iterator[tuple[Case, list[Step]]]:
+        for key, case in self._cases.items():
+            if key not in self._lines:
+                yield case, self._steps.get(key, [])
+
+    @contextmanager
+    def _opened(self) -> Iterator[None]:
+        out = self._out
+        try:
+            self._refuse_another_file()
+            with journal_beside(out).open("a+b") as file:
+                self._journal = JournalFile(file, self._fingerprint)
+                if not out.exists():
+                    # Deleting the outputs is how a person starts afresh.
+                    self._journal.clear()
+                with out.open("a+b") as earlier:
+                    kept = list(filter(self._keep, whole_lines(earlier)))
+                self._steps, self._spent = self._journal.read(self._cases, self._lines)
+                draft = out.with_name(out.name + ".part")
+                draft.write_bytes(b"".join(kept))
+                draft.replace(out)
+                with out.open("ab") as self._outputs:
+                    yield
+        except OSError as error:
+            cause = _("%(file)s: cannot be written: %(reason)s")
+            raise InputError(cause % {"file": out, "reason": error.strerror}) from None
+
+    def _refuse_another_file(self) -> None:
+        out = self._out
+        if out.exists() and not out.is_file():
+            raise self._not_ours()
+        if out.exists() and not journal_beside(out).exists():
+            with out.open("rb") as file:
+                if first := file.readline():
+                    self._parsed(first)
+
+    def _keep(self, data: bytes) -> bool:
+        line = self._parsed(data)
+        if not line.get("unfinished"):
+            self._remember(line)
+        return not line.get("unfinished")
+
+    def _parsed(self, data: bytes) -> dict[str, Json]:
+        try:
+            line = json.loads(data)
+        except (ValueError, RecursionError):
+            line = None
+        if not (isinstance(line, dict) and isinstance(line.get("id"), str) and "stop" in line):
+            raise self._not_ours()
+        return line
+
+    def _not_ours(self) -> InputError:
+        cause = _("%(file)s: exists, and is not the output of an earlier run. Use another --out.")
+        return InputError(cause % {"file": self._out})

@@ -1,0 +1,123 @@
+"""What the model is told. These are a model's words, not a person's, so none is translated."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from extraction import jsontext
+from extraction.contract.contract import Contract
+from extraction.contract.fields import Field, Kind
+from extraction.jsontext import Json
+from extraction.judging.syntax import Reply, parse_reply
+from extraction.loop.steps import FAILED_CHECK
+
+# Kept beyond those asked for, to stand in for any that are akin to the document in hand.
+SPARE_EXAMPLES = 10
+_MOST_FAULTS_TOLD = 10
+_SYNTAX_FAULTS = {
+    "truncated": "Your answer was cut short. Keep it brief.",
+    "empty": "Your answer was empty.",
+    "wrapped": "Your answer has a code fence or other text around the JSON object.",
+    "free_text": "Your answer is prose, with no JSON object.",
+}
+_ASK_AGAIN = "Answer again, with one JSON object and nothing else."
+
+
+@dataclass(frozen=True)
+class Case:
+    """A document to ask about. It has no place for a reference."""
+
+    id: str
+    text: str
+    group: str = ""
+
+    @cached_property
+    def pages(self) -> list[str]:
+        return self.text.removesuffix("\f").split("\f")
+
+    @cached_property
+    def _words(self) -> list[str]:
+        return sorted(re.findall(r"\w+", self.text.casefold()))
+
+    def is_akin_to(self, other: "Case") -> bool:
+        """The same document, one of its group, or its words again in any order."""
+        is_of_its_group = bool(self.group) and self.group == other.group
+        return self.id == other.id or is_of_its_group or self._words == other._words
+
+
+@dataclass(frozen=True)
+class Example:
+    case: Case
+    answer: dict[str, Json]
+
+
+def draft_instructions(contract: Contract) -> str:
+    root = contract.root
+    paragraphs = [
+        "Read the document and extract its data. Use only what the document says.",
+        root.description.strip(),
+        "Answer with one JSON object and nothing else. Its keys are:\n" + "\n".join(_keys(root)),
+    ]
+    if contract.checks:
+        paragraphs.append("Copy figures as they are printed, even if they do not add up.")
+    return "\n\n".join(filter(None, paragraphs))
+
+
+def _keys(parent: Field, margin: str = "") -> Iterator[str]:
+    for name, field in parent.children.items():
+        about = " ".join(filter(None, [field.title and f"{field.title}.", field.description]))
+        if catalogue := field.catalogue or field.element.catalogue:
+            about += f" Usual values, though others are allowed: {_listed(catalogue)}."
+        yield " ".join([f"{margin}- {jsontext.dumps(name)} ({_shape(field)})", *about.split()])
+        while field.item:
+            field = field.item
+        yield from _keys(field, margin + "  ")
+
+
+def _shape(field: Field) -> str:
+    shape = {Kind.JSON: "any JSON value", Kind.ENUM: f"one of {_listed(field.options)}"}
+    words = shape.get(field.kind, field.kind.value)
+    if field.item:
+        words = f"list, each item: {_shape(field.item)}"
+    if field.pattern:
+        words += f" matching {field.pattern}"
+    if field.format:
+        words += " as YYYY-MM-DD" if field.format == "date" else f" in {field.format} format"
+    if field.path.endswith("[]"):
+        return words
+    if field.nullable:
+        return f"{words}, or null if not given"
+    return words if field.required else f"{words}; leave the key out if not given"
+
+
+def _listed(values: Sequence[Json]) -> str:
+    return ", ".join(map(jsontext.dumps, values))
+
+
+def presented(case: Case, *, whole: bool) -> str:
+    """The first page always goes in the prompt: that saves a request on most documents."""
+    if whole or len(case.pages) == 1:
+        return "Document:\n" + "\n\n".join(case.pages)
+    count = len(case.pages)
+    return f"Document, page 1 of {count}. Use read_page for the others.\n{case.pages[0]}"
+
+
+def fault_in(contract: Contract, reply: Reply) -> tuple[str, str] | None:
+    """The cause of a bad sample, and what to tell the model. It never looks at a reference."""
+    parsed = parse_reply(reply)
+    if parsed.cause:
+        reason = parsed.fault.reason[:200] if parsed.fault else parsed.cause
+        told = _SYNTAX_FAULTS.get(parsed.cause, f"Your answer is not valid JSON: {reason}.")
+        return parsed.cause, f"{told} {_ASK_AGAIN}"
+    if not isinstance(parsed.value, dict):
+        return "wrong_type", f"Your answer is not a JSON object. {_ASK_AGAIN}"
+    if violations := contract.validator.violations(parsed.value):
+        faults = (f"{v.path[:200]}: {v.message}" for v in violations[:_MOST_FAULTS_TOLD])
+        told = f"Your answer breaks the schema. {'; '.join(faults)}."
+        return violations[0].cause, f"{told} {_ASK_AGAIN}"
+    if checks := [c for c in contract.failed_checks(parsed.value) if c.on_fail == "retry"]:
+        failed = "; ".join(f"{c.name} ({c.message or c.expression})" for c in checks)
+        told = f"Your answer fails a check: {failed}. Read the document again; invent nothing."
+        return FAILED_CHECK, f"{told} {_ASK_AGAIN}"
+    return None

@@ -1,0 +1,42 @@
+"""Read a table for the lookup tool. Its first column is the key."""
+
+from pathlib import Path
+
+from pydantic import BaseModel, ConfigDict
+
+from extraction import jsontext
+from extraction.errors import Fault, FaultsError
+from extraction.files.lines import MAX_NAME_LENGTH
+from extraction.files.source import open_source
+from extraction.jsontext import Json
+from extraction.language import _
+from extraction.loop.tools import registry_key
+
+MOST_ROWS = 100_000
+
+
+class _Row(BaseModel):
+    model_config = ConfigDict(extra="allow")
+
+
+def read_registry(path: Path, name: str) -> dict[str, dict[str, Json]]:
+    rows: dict[str, dict[str, Json]] = {}
+    column = ""
+    with open_source(path, name) as source:
+        for number, line in source.records(_Row):
+            row = line.model_extra or {}
+            column = column or next(iter(row), "")
+            written = "" if row.get(column) is None else jsontext.display(row[column])
+            key = registry_key(written)
+            if not (0 < len(key) <= MAX_NAME_LENGTH and key.isprintable()):
+                cause = _("a key needs 1 to %(limit)d printable characters")
+                source.reject(number, Fault(cause % {"limit": MAX_NAME_LENGTH}, field=column))
+            elif rows.setdefault(key, row) != row:
+                cause = _("the key “%(key)s” is on an earlier row, with other values")
+                source.reject(number, Fault(cause % {"key": written}, field=column))
+            if len(rows) > MOST_ROWS:
+                cause = _("a registry takes at most %(limit)d rows") % {"limit": MOST_ROWS}
+                raise FaultsError(Fault(cause, name))
+    if not rows:
+        raise FaultsError(Fault(_("the file is empty"), name))
+    return rows

@@ -1,0 +1,57 @@
+"""The loop as one call, for one document."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+
+from extraction.contract.contract import Contract
+from extraction.errors import InputError
+from extraction.loop.conversation import Task
+from extraction.loop.harness import Harness
+from extraction.loop.prompt import Case
+from extraction.loop.protocol import Model
+from extraction.loop.settings import Policy, Settings
+from extraction.loop.steps import Outcome, Step
+from extraction.loop.tools import registry_key, shared_tools
+
+
+def extract(
+    contract: Contract,
+    text: str,
+    model: Model,
+    *,
+    settings: Settings | None = None,
+    tools: Iterable[Callable[..., object]] = (),
+    registries: Mapping[str, Mapping[str, object]] | None = None,
+    on_step: Callable[[Step], object] | None = None,
+) -> Outcome:
+    """Ask `model`, a `Server` or a `Script`, about one document.
+
+    A bad answer never raises. What would pause a run, such as a wrong key, raises `InputError`.
+    `on_step` gets each step twice: before it happens, with no `result`, and after.
+    """
+    tables = {
+        name: {registry_key(key): row for key, row in rows.items()}
+        for name, rows in (registries or {}).items()
+    }
+    task = Task(contract, settings or Settings(), shared_tools(tables, tools))
+    journal = _Listener(on_step)
+    halt = Harness(task, model, journal, Policy()).run([(Case("", text), ())])
+    if journal.outcome is None:
+        raise InputError(str(halt))
+    return journal.outcome
+
+
+@dataclass
+class _Listener:
+    on_step: Callable[[Step], object] | None
+    outcome: Outcome | None = None
+
+    def write(self, case: Case, step: Step) -> None:
+        if self.on_step:
+            self.on_step(step)
+
+    def finish(self, case: Case, outcome: Outcome) -> None:
+        self.outcome = outcome
+
+    def may_go_on(self) -> bool:
+        return True
