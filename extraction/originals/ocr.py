@@ -23,7 +23,7 @@ _MODELS = {
 _LEAST_SCORE = 0.5
 # The detector enlarges the short side, so a sliver would become enormous.
 _NARROWEST = 1 / 8
-# One page at a time: the engine already uses every core.
+# One page at a time: the engine takes a gigabyte for each.
 _LOCK = threading.Lock()
 
 
@@ -63,7 +63,14 @@ def _engine() -> Any:
     # With no path, RapidOCR would download a model that it found missing or changed.
     folder = Path(rapidocr.__file__).parent / "models"
     paths = {f"{step}.model_path": str(folder / name) for step, name in _MODELS.items()}
-    return rapidocr.RapidOCR(params=paths | {"Global.log_level": "critical"})
+    options = {
+        "Global.log_level": "critical",
+        # Faded lines of a till receipt fall below the default. What is not text reads badly later.
+        "Det.box_thresh": 0.3,
+        # One core is left for the pages that the same process may be serving.
+        "EngineConfig.onnxruntime.intra_op_num_threads": max(1, (os.cpu_count() or 1) - 1),
+    }
+    return rapidocr.RapidOCR(params=paths | options)
 
 
 def _padded(image: "Image") -> "Image":

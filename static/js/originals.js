@@ -1,5 +1,7 @@
 // The original pages beside the text: zoom, drag, and keep both sides on the same page.
 
+import { viewer } from "./viewer.js";
+
 const ZOOMS = [0.5, 0.75, 1, 1.5, 2, 3, 4, 6];
 const SIDES = "cotejo:sides";
 let zoom = 1;
@@ -10,7 +12,7 @@ const original = () => document.querySelector("[data-original]");
 
 function show() {
   if (!original()) return;
-  const sides = localStorage.getItem(SIDES) ?? "both";
+  const sides = localStorage.getItem(SIDES) ?? (matchMedia("(max-width: 40rem)").matches ? "text" : "both");
   document.querySelector("[data-beside]").dataset.beside = sides;
   document.querySelector("[data-sides]").value = sides;
   document.querySelector('[data-zoom="fit"]').textContent = `${Math.round(100 * zoom)}%`;
@@ -86,7 +88,7 @@ document.addEventListener(
   "scroll",
   ({ target }) => {
     if (!original() || !target.matches?.(leader)) return;
-    const other = target === original() ? document.querySelector("[data-document]") : original();
+    const other = target === original() ? viewer().element : original();
     const index = pageInView(target);
     if (index !== pageInView(other)) turnTo(other, index);
   },
@@ -103,7 +105,11 @@ document.addEventListener("input", ({ target }) => {
 });
 
 function start() {
-  original()?.addEventListener("wheel", onWheel, { passive: false });
+  if (!original()) return;
+  original().addEventListener("wheel", onWheel, { passive: false });
+  // The type shrinks, within reason, until the longest line fits.
+  const columns = viewer().text.split(/[\n\f]/).reduce((most, line) => Math.max(most, line.length), 1);
+  viewer().element.style.setProperty("--columns", columns);
   show();
 }
 document.addEventListener("htmx:afterSwap", start);
