@@ -3,10 +3,15 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
+from typing import Literal
 
 from pydantic import ValidationError
 
-from extraction.language import _
+from extraction.language import N_, _
+
+# What a place in a file is counted in: a sheet has rows, and a JSON array has items.
+Unit = Literal["line", "row", "item"]
+_PLACES = {"line": N_("line %(line)d"), "row": N_("row %(line)d"), "item": N_("item %(line)d")}
 
 
 class InputError(ValueError):
@@ -19,11 +24,12 @@ class Fault:
     file: str = ""
     line: int | None = None
     field: str = ""
+    unit: Unit = "line"
 
     def __str__(self) -> str:
         place = [
             self.file,
-            _("line %(line)d") % {"line": self.line} if self.line else "",
+            _(_PLACES[self.unit]) % {"line": self.line} if self.line else "",
             _("field %(field)s") % {"field": shorten(self.field)} if self.field else "",
         ]
         where = ", ".join(filter(None, place))

@@ -8,7 +8,18 @@ from typer import Argument, Option
 
 from annotate.commands import terminal
 from annotate.commands.installation import open_project
-from annotate.commands.options import AsJson, Renames, Repair, SkipInvalid, Slug
+from annotate.commands.options import (
+    AsJson,
+    Columns,
+    EmptyFields,
+    Encoding,
+    ModelVersion,
+    Renames,
+    Repair,
+    Sheet,
+    SkipInvalid,
+    Slug,
+)
 from extraction.errors import InputError
 
 if TYPE_CHECKING:
@@ -21,7 +32,10 @@ app = typer.Typer()
 def import_file(
     kind: Annotated[Literal["documents", "annotations", "references", "outputs"], Argument()],
     slug: Slug,
-    file: Annotated[Path, Argument(help="A JSON Lines file.")],
+    file: Annotated[
+        Path,
+        Argument(help="JSON Lines, JSON, CSV, TSV or xlsx; for documents, also PDFs and such."),
+    ],
     run: Annotated[str, Option(metavar="NAME", help="For outputs: the run's name.")] = "",
     scope: Annotated[
         Literal["all", "dev", "test", "listed"],
@@ -34,14 +48,19 @@ def import_file(
     rename: Renames = None,
     skip_invalid: SkipInvalid = False,
     as_json: AsJson = False,
+    column: Columns = None,
+    sheet: Sheet = "",
+    encoding: Encoding = "",
+    empty: EmptyFields = "unlabelled",
+    model_version: ModelVersion = "",
 ) -> None:
     """Import a file: all of it, or nothing."""
     if kind == "outputs" and not run:
         raise InputError("Outputs need --run NAME.")
     if kind != "outputs" and (run or repair or release or scope != "all"):
         raise InputError("--run, --scope, --repair and --release are for outputs only.")
-    if rename and kind not in ("annotations", "references"):
-        raise InputError("--rename is for annotations and references only.")
+    if rename and kind == "outputs":
+        raise InputError("A model's outputs are never renamed. To match a column, use --column.")
     project = open_project(slug)
     from annotate.workflow import running
     from annotate.workflow.importing import request
@@ -52,6 +71,11 @@ def import_file(
         file_name=terminal.printable(file),
         renames=rename or [],
         skip_invalid=skip_invalid,
+        columns=column or [],
+        sheet=sheet,
+        encoding=encoding,
+        empty=empty,
+        model_version=model_version,
         run=run,
         scope=scope,
         repair=repair,

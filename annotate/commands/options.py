@@ -1,18 +1,59 @@
 """Arguments that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-ContractFile = Annotated[Path, Option("--contract", help="A JSON Schema, in JSON or YAML.")]
+ContractFile = Annotated[
+    Path, Option("--contract", help="A JSON Schema in JSON or YAML, or a Label Studio config.")
+]
 Slug = Annotated[str, Argument(help="The project's short name.")]
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object.")]
 Repair = Annotated[bool, Option("--repair", help="Unwrap JSON from code fences and prose first.")]
 Renames = Annotated[
     list[str] | None,
-    Option("--rename", metavar="OLD=NEW", help="Give a field of the file the contract's name."),
+    Option(
+        "--rename", metavar="OLD=NEW", help="Give a field the contract's name. OLD= leaves it out."
+    ),
 ]
 SkipInvalid = Annotated[
     bool, Option("--skip-invalid", help="Take the valid lines, and list the others.")
+]
+
+_READING = "Reading files"
+Columns = Annotated[
+    list[str] | None,
+    Option(
+        "--column",
+        metavar="OLD=NEW",
+        help="Match a column to id, text, annotator, output or another of Cotejo's keys.",
+        rich_help_panel=_READING,
+    ),
+]
+Sheet = Annotated[
+    str,
+    Option("--sheet", metavar="NAME", help="The workbook's sheet.", rich_help_panel=_READING),
+]
+Encoding = Annotated[
+    str,
+    Option(
+        "--encoding",
+        metavar="NAME",
+        help="Such as cp1251, for text that is not UTF-8, UTF-16 or Windows-1252.",
+        rich_help_panel=_READING,
+    ),
+]
+EmptyFields = Annotated[
+    Literal["unlabelled", "absent"],
+    Option("--empty", help="What an empty Label Studio field means.", rich_help_panel=_READING),
+]
+ModelVersion = Annotated[
+    str,
+    Option(
+        "--model-version",
+        metavar="NAME",
+        help="Whose Label Studio predictions to take.",
+        rich_help_panel=_READING,
+    ),
 ]

@@ -15,6 +15,7 @@ from extraction.contract.source import parse_source
 from extraction.contract.validation import Validator
 from extraction.errors import Fault, FaultsError, InputError
 from extraction.files.encoding import open_text
+from extraction.files.label_studio.config import draft_contract
 from extraction.jsontext import Json
 from extraction.language import _
 from extraction.values.locales import Conventions, conventions_of
@@ -69,12 +70,24 @@ class Contract:
         try:
             if len(text) > MAX_CONTRACT_CHARACTERS:
                 raise FaultsError(Fault(_("the file is too large to be a contract")))
+            if text.lstrip().startswith("<"):
+                return cls._drafted(text)
             name = file_name.lower()
             looks_like_json = name.endswith(".json") or text.lstrip().startswith(("{", "["))
             is_yaml = name.endswith((".yaml", ".yml")) or not looks_like_json
             return cls(parse_source(text, is_yaml=is_yaml))
         except FaultsError as error:
             raise FaultsError(*(replace(f, file=file_name) for f in error.faults)) from None
+
+    @classmethod
+    def _drafted(cls, labelling_config: str) -> Self:
+        schema, left_out = draft_contract(labelling_config)
+        contract = cls(parse_source(jsontext.dumps(schema), is_yaml=False))
+        contract.notices.append(_("The contract was drafted from a Label Studio labelling config."))
+        if left_out:
+            notice = _("Not in the contract, so left out: %(names)s.")
+            contract.notices.append(notice % {"names": ", ".join(left_out)})
+        return contract
 
     @property
     def fields(self) -> tuple[Field, ...]:

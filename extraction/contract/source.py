@@ -1,12 +1,12 @@
 """Parse the text of a contract, in JSON or YAML."""
 
-from collections.abc import Iterator
 from decimal import Decimal, InvalidOperation
-from itertools import count
+from itertools import chain
 
 from ruamel.yaml import YAML
 from ruamel.yaml.constructor import SafeConstructor
 from ruamel.yaml.error import YAMLError
+from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
 
 from extraction import jsontext
 from extraction.errors import Fault, FaultsError
@@ -14,7 +14,7 @@ from extraction.jsontext import Json
 from extraction.language import _
 
 # YAML aliases can unfold a few lines into gigabytes.
-_MOST_VALUES = 200_000
+_MOST_UNFOLDED = 2_000_000
 
 
 class _ExactConstructor(SafeConstructor):
@@ -40,7 +40,12 @@ def _yaml_as_json(text: str) -> str:
     yaml = YAML(typ="safe", pure=True)
     yaml.Constructor = _ExactConstructor
     try:
-        return jsontext.dumps(_unfolded(yaml.load(text), count()))
+        if _unfolded_size(yaml.compose(text), {}) > _MOST_UNFOLDED:
+            cause = _("unfolds, through its aliases, to more than %(limit)d characters")
+            raise FaultsError(Fault(cause % {"limit": _MOST_UNFOLDED}))
+        return jsontext.dumps(_with_text_keys(yaml.load(text)))
+    except FaultsError:
+        raise
     except (YAMLError, InvalidOperation, RecursionError, TypeError, ValueError) as error:
         mark = getattr(error, "problem_mark", None)
         reason = getattr(error, "problem", None) or _("it holds what JSON cannot, or too much")
@@ -48,9 +53,21 @@ def _yaml_as_json(text: str) -> str:
         raise FaultsError(Fault(cause, line=mark.line + 1 if mark else None)) from None
 
 
-def _unfolded(value: Json, seen: Iterator[int]) -> Json:
-    if next(seen) > _MOST_VALUES:
-        raise ValueError
+def _unfolded_size(node: Node | None, sizes: dict[int, int]) -> int:
+    """Measured before anything is built, and once for each node however often it is named."""
+    if node is None:
+        return 0
+    if id(node) not in sizes:
+        if isinstance(node, ScalarNode):
+            size = len(node.value)
+        else:
+            parts = chain(*node.value) if isinstance(node, MappingNode) else node.value
+            size = sum(_unfolded_size(part, sizes) for part in parts)
+        sizes[id(node)] = size + 2
+    return sizes[id(node)]
+
+
+def _with_text_keys(value: Json) -> Json:
     if isinstance(value, dict):
-        return {jsontext.display(name): _unfolded(item, seen) for name, item in value.items()}
-    return [_unfolded(item, seen) for item in value] if isinstance(value, list) else value
+        return {jsontext.display(name): _with_text_keys(item) for name, item in value.items()}
+    return list(map(_with_text_keys, value)) if isinstance(value, list) else value

@@ -1,35 +1,58 @@
-"""How a value is spelt in a table's cell, and read back."""
+"""How text is spelt in a table's cell, and read back."""
 
 import re
-
-from extraction import jsontext
-from extraction.jsontext import Json
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+from functools import cache
 
 EMPTY_TEXT = '""'
-# Text that a reader would take for empty text or for no value. It gets an apostrophe in front,
-# and so does the same text with apostrophes, so that removing one always gives it back.
-_MISTAKABLE = r'(?:""|\s+)\Z'
-_GUARDED = re.compile(rf"'*{_MISTAKABLE}")
-# CSV has no types, so text that a spreadsheet would run as a formula needs the apostrophe too.
-_GUARDED_IN_CSV = re.compile(rf"'*(?:\s*[=+\-@]|[\t\r]|{_MISTAKABLE})")
+# How spreadsheet users keep a CSV's leading zeros.
+_TEXT_FORMULA = re.compile(r'="([^"]*)"')
 
 
-def spell(value: Json, *, in_csv: bool) -> str:
-    if value is None:
-        return ""
-    if not isinstance(value, str):
-        return jsontext.display(value)
-    if (_GUARDED_IN_CSV if in_csv else _GUARDED).match(value):
-        return "'" + value
-    return value or EMPTY_TEXT
+@dataclass(frozen=True)
+class Unreadable:
+    """A cell of a sheet that holds no usable value."""
+
+    cause: str
 
 
-def unspell(cell: str, *, in_csv: bool) -> str | None:
-    """The text that a cell stands for, or None if it is blank."""
+# CSV has only text. A sheet's cells have types.
+Cell = str | bool | int | Decimal | date | Unreadable
+
+
+def spell(text: str, *, in_csv: bool, is_label: bool = False) -> str:
+    return "'" + text if _guarded(in_csv, is_label).match(text) else text or EMPTY_TEXT
+
+
+def unspell(cell: str, *, in_csv: bool, is_label: bool = False) -> str | None:
+    """The text that a cell stands for, or None if it is blank. A label loses stray spaces."""
     if not cell or cell.isspace():
         return None
     if cell == EMPTY_TEXT:
         return ""
-    if cell[0] == "'" and (_GUARDED_IN_CSV if in_csv else _GUARDED).match(cell):
+    if cell[0] == "'" and _guarded(in_csv, is_label).match(cell):
         return cell[1:]
-    return cell
+    if in_csv and cell[0] == "=" and (formula := _TEXT_FORMULA.fullmatch(cell)):
+        return formula[1]
+    return cell.strip() if is_label else cell
+
+
+def is_blank(cell: Cell) -> bool:
+    return isinstance(cell, str) and (not cell or cell.isspace())
+
+
+@cache
+def _guarded(in_csv: bool, is_label: bool) -> re.Pattern[str]:
+    """Text that would be misread, and so is written with an apostrophe in front.
+
+    The same text after apostrophes matches too, so removing one always gives the text back.
+    """
+    misread = [r'(?:""|\s+)\Z']
+    if in_csv:
+        # With no types to say otherwise, a spreadsheet would run these as formulas.
+        misread += [r"\s*[=+\-@]", r"[\t\r]"]
+    if is_label:
+        misread += [r"\s", r".*\s\Z"]
+    return re.compile(f"'*+(?:{'|'.join(misread)})", re.DOTALL)

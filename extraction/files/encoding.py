@@ -3,14 +3,15 @@
 import codecs
 import io
 import re
-import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import IO, TextIO
 
 from extraction.errors import Fault, FaultsError
+from extraction.files import limits
 from extraction.language import _
 
 _BLOCK = 1 << 20
@@ -23,40 +24,61 @@ _MARKS = [
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 ]
+# With no mark, UTF-16 shows in the zero that goes with each Latin letter.
+_UNMARKED: dict[tuple[bool, ...], str] = {
+    (False, True) * 2: "utf-16-le",
+    (True, False) * 2: "utf-16-be",
+}
+_NOT_TEXT = b"%PDF", b"PK\3\4", b"\x89PNG"
+
+
+@contextmanager
+def rereadable(path: Path, name: str) -> Iterator[Path]:
+    """The file, or a copy if it is a pipe, so that it can be opened any number of times."""
+    with ExitStack() as stack:
+        try:
+            with path.open("rb") as file:
+                if not file.seekable():
+                    path = Path(stack.enter_context(tempfile.TemporaryDirectory())) / "piped"
+                    _copy(file, path)
+            size = path.stat().st_size
+        except OSError as error:
+            cause = _("cannot be read: %(reason)s") % {"reason": error.strerror}
+            raise FaultsError(Fault(cause, name)) from None
+        if size > limits.MAX_FILE_BYTES:
+            cause = _("is larger than %(limit)d GiB; split it into several files")
+            raise FaultsError(Fault(cause % {"limit": limits.MAX_FILE_BYTES >> 30}, name))
+        yield path
 
 
 @contextmanager
 def open_text(path: Path, name: str) -> Iterator[TextIO]:
-    """A text file that can be rewound, and whose lines end at `\\n` only."""
-    try:
-        file = _rewindable(path.open("rb"))
-    except OSError as error:
-        cause = _("cannot be read: %(reason)s") % {"reason": error.strerror}
-        raise FaultsError(Fault(cause, name)) from None
-    with file:
+    """A text file whose lines end at `\\n` only."""
+    with rereadable(path, name) as found, found.open("rb") as file:
         yield decoded(file, name)
 
 
 def decoded(file: IO[bytes], name: str) -> TextIO:
-    encoding = _encoding(file, name)
+    encoding = encoding_of(file, name)
     file.seek(0)
     return io.TextIOWrapper(file, encoding=encoding, newline="\n")
 
 
-def _rewindable(file: IO[bytes]) -> IO[bytes]:
-    if file.seekable():
-        return file
-    copy = tempfile.TemporaryFile()  # noqa: SIM115 - the caller closes it
-    with file:
-        shutil.copyfileobj(file, copy)
-    return copy
+def lines_of(file: TextIO, name: str) -> Iterator[str]:
+    longest = limits.MAX_RECORD_CHARACTERS
+    for number, line in enumerate(iter(partial(file.readline, longest + 1), ""), 1):
+        if len(line) > longest:
+            raise limits.record_too_long(name, number)
+        yield line
 
 
-def _encoding(file: IO[bytes], name: str) -> str:
+def encoding_of(file: IO[bytes], name: str, given: str = "") -> str:
+    """An encoding in which the whole file decodes. A byte order mark outranks the one given."""
     file.seek(0)
     start = file.read(4)
     marked = next((encoding for mark, encoding in _MARKS if start.startswith(mark)), None)
-    if not marked and (b"\0" in start or start in (b"%PDF", b"PK\3\4", b"\x89PNG")):
+    marked = marked or (_text_encoding(given) if given else _UNMARKED.get(_zeros(start)))
+    if not marked and (b"\0" in start or start in _NOT_TEXT):
         raise FaultsError(Fault(_("is not a text file; save it as UTF-8"), name))
     line, met_non_ascii = _first_bad_line(file, marked or "utf-8")
     if line is None:
@@ -65,6 +87,26 @@ def _encoding(file: IO[bytes], name: str) -> str:
     if not marked and not met_non_ascii and _first_bad_line(file, "cp1252")[0] is None:
         return "cp1252"
     raise FaultsError(Fault(_("has bytes that are not text; save it as UTF-8"), name, line))
+
+
+def _zeros(start: bytes) -> tuple[bool, ...]:
+    return tuple(byte == 0 for byte in start)
+
+
+def _text_encoding(given: str) -> str:
+    try:
+        # Only codecs for text can encode a string.
+        "a".encode(given)
+        return codecs.lookup(given).name
+    except (LookupError, ValueError):
+        cause = _("“%(name)s” is not a known encoding; write one such as utf-8 or cp1251.")
+        raise FaultsError(Fault(cause % {"name": given})) from None
+
+
+def _copy(pipe: IO[bytes], path: Path) -> None:
+    with path.open("wb") as copy:
+        while copy.tell() <= limits.MAX_FILE_BYTES and (block := pipe.read(_BLOCK)):
+            copy.write(block)
 
 
 def _first_bad_line(file: IO[bytes], encoding: str) -> tuple[int | None, bool]:
@@ -76,8 +118,8 @@ def _first_bad_line(file: IO[bytes], encoding: str) -> tuple[int | None, bool]:
         block = file.read(_BLOCK)
         try:
             text = decoder.decode(block, final=not block)
-        except UnicodeDecodeError as error:
-            return line + block.count(b"\n", 0, error.start), met_non_ascii
+        except UnicodeError as error:
+            return line + block.count(b"\n", 0, getattr(error, "start", 0)), met_non_ascii
         if not text.isascii():
             met_non_ascii = met_non_ascii or bool(_NON_ASCII.search(text))
             if bad_line is None and (bad := _UNDECODED.search(text)):

@@ -7,13 +7,16 @@ from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
 from unicodedata import normalize
 
-from extraction import jsontext
 from extraction.answers import Entries, Entry, Span, State, violations
 from extraction.contract.contract import Contract
-from extraction.errors import Fault, FaultsError, did_you_mean
-from extraction.files.lines import AnnotationLine, AnswerLine, ReferenceLine
+from extraction.errors import Fault, did_you_mean
+from extraction.files.coverage import Coverage
+from extraction.files.findings import Findings
+from extraction.files.hints import parse_pairs
+from extraction.files.lines import OWN_KEYS, AnnotationLine, AnswerLine, ReferenceLine
 from extraction.files.source import Source
-from extraction.jsontext import Json, JsonError, dumps
+from extraction.files.wanted import Wanted
+from extraction.jsontext import Json, dumps
 from extraction.language import _
 from extraction.values.reading import TwoReadingsError, convert
 from extraction.values.text import loose_form
@@ -31,26 +34,16 @@ class Labelled(Generic[_Line]):
 
 
 def parse_renames(pairs: list[str], contract: Contract) -> dict[str, str]:
-    renames = {}
-    for pair in pairs:
-        old, equals, new = (part.strip() for part in pair.partition("="))
-        if not (old and equals and new):
-            raise FaultsError(
-                Fault(_("Write a rename as OLD=NEW, not “%(pair)s”.") % {"pair": pair})
-            )
-        if new not in contract.root.children:
-            cause = _("Cannot rename to “%(name)s”: the contract has no such field.")
-            hint = did_you_mean(new, contract.root.children)
-            raise FaultsError(Fault(cause % {"name": new} + hint))
-        renames[old] = new
-    return renames
+    """A new name is a field's or, failing that, one of Cotejo's own keys."""
+    cause = _("Cannot rename to “%(name)s”: the contract has no such field.")
+    return parse_pairs(pairs, [*contract.root.children, *sorted(OWN_KEYS)], cause)
 
 
 def read_references(
     source: Source, contract: Contract, renames: Mapping[str, str]
 ) -> Iterator[Labelled[ReferenceLine]]:
-    reader = _Reader(source, contract, renames)
-    for number, line in source.records(ReferenceLine):
+    reader = _Reader(source, contract, source.wanted(ReferenceLine, contract, renames))
+    for number, line in source.records(ReferenceLine, contract, renames):
         yield reader.read(number, line, {})
     reader.leave_notices()
 
@@ -58,9 +51,9 @@ def read_references(
 def read_annotations(
     source: Source, contract: Contract, renames: Mapping[str, str]
 ) -> Iterator[Labelled[AnnotationLine]]:
-    reader = _Reader(source, contract, renames)
+    reader = _Reader(source, contract, source.wanted(AnnotationLine, contract, renames))
     annotators: set[str] = set()
-    for number, line in source.records(AnnotationLine):
+    for number, line in source.records(AnnotationLine, contract, renames):
         if not line.counted:
             continue
         annotators.add(line.annotator)
@@ -85,13 +78,14 @@ def _lookalikes(annotators: set[str]) -> Iterator[str]:
 
 
 class _Reader:
-    def __init__(self, source: Source, contract: Contract, renames: Mapping[str, str]) -> None:
+    def __init__(self, source: Source, contract: Contract, wanted: Wanted) -> None:
         self.source = source
         self.contract = contract
-        self.renames = renames
+        self.wanted = wanted
         self.converted: Counter[str] = Counter()
         self.never_given = self._fields_in_no_line()
         self.assumed_unlabelled = False
+        self.coverage = Coverage(contract)
 
     def read(self, number: int, line: _Line, marks: Entries) -> Labelled[_Line]:
         faults: list[Fault] = []
@@ -123,6 +117,8 @@ class _Reader:
             faults.append(Fault(_("labels none of the contract's fields"), field="answer"))
         if faults:
             self.source.reject(number, *faults)
+        else:
+            self.coverage.add(entries)
         return Labelled(number, line, entries, faults)
 
     def leave_notices(self) -> None:
@@ -133,6 +129,7 @@ class _Reader:
         notice = _("Values of %(field)s converted to the contract's type: %(count)d.")
         for name, count in self.converted.items():
             self.source.notices.append(notice % {"field": name, "count": count})
+        self.source.notices += self.coverage.notices()
 
     @property
     def _declared(self) -> Mapping[str, object]:
@@ -157,7 +154,9 @@ class _Reader:
     def _renamed(self, by_name: Mapping[str, Json], faults: list[Fault]) -> dict[str, Json]:
         renamed: dict[str, Json] = {}
         for old, value in by_name.items():
-            new = self.renames.get(old, old)
+            if self.wanted.leaves_out(old):
+                continue
+            new = self.wanted.renames.get(old, old)
             if new in renamed:
                 faults.append(Fault(_("is given twice once fields are renamed"), field=new))
             renamed[new] = value
@@ -165,17 +164,20 @@ class _Reader:
 
     def _unknown(self, name: str) -> Fault:
         hint = did_you_mean(name, self._declared)
-        return Fault(_("is not in the contract; rename it or remove it.") + hint, field=name)
+        cause = _(
+            "is not in the contract; rename it (--rename OLD=NEW) or leave it out (--rename OLD=)."
+        )
+        return Fault(cause + hint, field=name)
 
     def _fields_in_no_line(self) -> list[str]:
         missing = dict.fromkeys(field.name for field in self.contract.fields)
-        for _number, text in self.source.lines():
+        for _number, line in self.source.lines(self.wanted, Findings.unheard()):
             # Faulty lines are reported when they are read.
-            with suppress(JsonError, AttributeError, TypeError):
-                line = jsontext.loads(text)
+            with suppress(TypeError):
                 for key in ("answer", "ambiguous", "unlisted"):
                     for name in line.get(key) or ():
-                        missing.pop(self.renames.get(name, name), None)
+                        if not self.wanted.leaves_out(name):
+                            missing.pop(self.wanted.renames.get(name, name), None)
             if not missing:
                 break
         return list(missing)

@@ -2,11 +2,13 @@
 
 import json
 import re
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from extraction import jsontext
+from extraction.files import providers
+from extraction.files.limits import MAX_METADATA_DEPTH
 from extraction.jsontext import Json, JsonError
 from extraction.judging.syntax import Reply
 from extraction.language import _
@@ -15,7 +17,7 @@ MAX_NAME_LENGTH = 200
 MAX_DOCUMENT_CHARACTERS = 5_000_000
 
 # What a gold line adds to a documents line. It must never travel with the document.
-_NOT_METADATA = frozenset(["answer", "unlabelled", "evidence", "provenance", "task_status"])
+GOLD_KEYS = frozenset(["answer", "unlabelled", "evidence", "provenance", "task_status"])
 
 
 def _as_name(value: Json) -> Json:
@@ -77,11 +79,30 @@ class DocumentLine(BaseModel):
     family: _Optional = ""
     group: _Optional = ""
     split: Annotated[Literal["dev", "test"], BeforeValidator(_split)] = "dev"
+    # The user's own keys, where they cannot be taken for Cotejo's. Exports write them here.
+    metadata: Json = None
+
+    @model_validator(mode="after")
+    def _shallow_metadata(self) -> Self:
+        if (self.model_extra or self.metadata) and _depth(self.other_keys) > MAX_METADATA_DEPTH:
+            cause = _("has metadata nested more than %(limit)d levels deep")
+            raise ValueError(cause % {"limit": MAX_METADATA_DEPTH})
+        return self
 
     @property
     def other_keys(self) -> dict[str, Json]:
         extra = self.model_extra or {}
-        return {name: value for name, value in extra.items() if name not in _NOT_METADATA}
+        dropped = GOLD_KEYS if "answer" in extra else ("provenance",)
+        keys = {name: value for name, value in extra.items() if name not in dropped}
+        if isinstance(self.metadata, dict):
+            return keys | self.metadata
+        return keys if self.metadata is None else keys | {"metadata": self.metadata}
+
+
+def _depth(value: Json) -> int:
+    if not isinstance(value, dict | list):
+        return 0
+    return 1 + max(map(_depth, value.values() if isinstance(value, dict) else value), default=0)
 
 
 class EvidenceItem(BaseModel):
@@ -121,10 +142,22 @@ class OutputLine(BaseModel):
     finish_reason: _Detail = None
     refusal: _Detail = None
     error: _Detail = None
+    # Who answered, as `cotejo extract` writes it.
+    model: _Detail = None
+    scripted: Json = False
 
     @property
     def reply(self) -> Reply:
         return Reply(self.output, self.finish_reason, self.refusal, self.error)
+
+
+OWN_KEYS = frozenset(
+    key
+    for shape in (DocumentLine, ReferenceLine, AnnotationLine, OutputLine)
+    for key in shape.model_fields
+)
+# What exports add to say where a line comes from. Imports pass over them.
+PROVENANCE_KEYS = frozenset(["provenance", "kind", "blind", "contract_version", "answered_at"])
 
 
 def parse_output_line(text: str) -> Json:
@@ -133,6 +166,8 @@ def parse_output_line(text: str) -> Json:
         line = jsontext.loads(text)
     except JsonError as strict_fault:
         line = _members_leniently(text, strict_fault)
+    if isinstance(line, dict) and providers.is_batch_line(line):
+        line = providers.output_line(line)
     if isinstance(line, dict):
         if not isinstance(line.get("output"), str | None):
             line["output"] = jsontext.dumps(line["output"])

@@ -9,7 +9,7 @@ from extraction.agreement.status import Thresholds
 from extraction.answers import Entries, as_answer, unlabelled
 from extraction.contract.contract import Contract
 from extraction.files.labels import read_annotations, read_references
-from extraction.files.lines import DocumentLine, OutputLine, parse_output_line
+from extraction.files.lines import DocumentLine, OutputLine
 from extraction.files.repeats import repeated_id
 from extraction.files.source import Source
 from extraction.jsontext import Json
@@ -37,8 +37,9 @@ def load_documents(source: Source) -> dict[str, Text]:
     return _by_id(source, ((n, line.id, Text(line.text, line.family)) for n, line in lines))
 
 
-def load_outputs(source: Source) -> dict[str, Reply]:
-    lines = source.records(OutputLine, parse_output_line)
+def load_outputs(source: Source, contract: Contract | None = None) -> dict[str, Reply]:
+    """The contract says which of Label Studio's predicted values are lists."""
+    lines = source.records(OutputLine, contract)
     return _by_id(source, ((number, line.id, line.reply) for number, line in lines))
 
 

@@ -1,109 +1,127 @@
-"""A JSON Lines file being read, with what was found wrong in it."""
+"""A file being read, in whichever format it has, with what was found wrong in it."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import islice
 from pathlib import Path
-from typing import TextIO, TypeVar
+from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from extraction import jsontext
+from extraction.contract.contract import Contract
 from extraction.errors import Fault, FaultsError, shape_faults
-from extraction.files.encoding import open_text
-from extraction.jsontext import Json, JsonError
+from extraction.files.delimited import Delimited
+from extraction.files.encoding import encoding_of, rereadable
+from extraction.files.findings import MOST_FAULTS, Findings, InvalidLinesError
+from extraction.files.hints import Hints
+from extraction.files.jsonfile import JsonFile, Records
+from extraction.files.label_studio.export import LabelStudioExport, is_label_studio
+from extraction.files.table import Table
+from extraction.files.wanted import Wanted
+from extraction.files.workbook import Workbook
 from extraction.language import _
 
-MOST_FAULTS = 20
-_MOST_SKIPPED_LISTED = 1000
-_HEADER = re.compile(r'"?\w[\w .-]*+"?(?:[,;\t]"?\w[\w .-]*+"?)++')
+__all__ = ["MOST_FAULTS", "InvalidLinesError", "Source", "open_source"]
+
+_HEADER = re.compile(r'"?\w[\w .-]*+"?(?:[,;\t] ?"?\w[\w .-]*+"?)++\s')
+_OBJECT_LINE = re.compile(r'^\s*\{\s*"[^"]', re.MULTILINE)
+_OLD_OR_ENCRYPTED = b"\xd0\xcf\x11\xe0"
 
 _Line = TypeVar("_Line", bound=BaseModel)
 
 
-@dataclass
-class Source:
-    file: TextIO
-    name: str
-    skip_invalid: bool = False
-    faults: list[Fault] = field(default_factory=list)
-    notices: list[str] = field(default_factory=list)
-    skipped_lines: set[int] = field(default_factory=set)
-
-    def lines(self) -> Iterator[tuple[int, str]]:
-        self.file.seek(0)
-        for number, line in enumerate(self.file, 1):
-            # Files that were joined end to end have a byte order mark inside.
-            if text := line.removeprefix("\ufeff").strip(" \t\r\n"):
-                yield number, text
+@dataclass(kw_only=True)
+class Source(Findings):
+    path: Path
+    hints: Hints = field(default_factory=Hints)
+    # A preview reads no further than this many records.
+    most: int | None = None
 
     def count_lines(self) -> int:
-        return sum(1 for _line in self.lines())
+        return self.container.count()
+
+    def rows(self) -> Records:
+        """Each record as the file has it, for data that has none of Cotejo's shapes."""
+        return self.container.rows(self)
 
     def records(
-        self, shape: type[_Line], parse: Callable[[str], Json] = jsontext.loads
+        self,
+        shape: type[_Line],
+        contract: Contract | None = None,
+        renames: Mapping[str, str] | None = None,
     ) -> Iterator[tuple[int, _Line]]:
         """Each line that has the right shape. The others are rejected."""
-        is_first = True
-        for number, text in self.lines():
+        is_empty = True
+        for number, value in self.lines(self.wanted(shape, contract, renames), self):
+            is_empty = False
             try:
-                value = parse(text)
-                if not isinstance(value, dict):
-                    raise JsonError(_("each line must be an object"))
                 record = shape.model_validate(value)
-            except JsonError as error:
-                if is_first:
-                    self._refuse_other_formats(text, number)
-                cause = _("is not valid JSON: %(reason)s") % {"reason": error.reason}
-                self.reject(number, Fault(cause))
             except ValidationError as error:
                 self.reject(number, *shape_faults(error))
             else:
                 yield number, record
-            is_first = False
-        if is_first:
-            self.notices.append(_("%(file)s is empty.") % {"file": self.name})
+        if is_empty and not self.faults:
+            self.notice(_("%(file)s is empty.") % {"file": self.name})
 
-    def reject(self, line: int, *faults: Fault) -> None:
-        self.skipped_lines.add(line)
-        if len(self.faults) < _MOST_SKIPPED_LISTED:
-            self.faults += [replace(fault, file=self.name, line=line) for fault in faults]
-        if len(self.faults) >= MOST_FAULTS:
-            self.refuse_if_faulty()
+    def wanted(
+        self, shape: type[BaseModel], contract: Contract | None, renames: Mapping[str, str] | None
+    ) -> Wanted:
+        return Wanted.of(shape, contract, renames or {}, self.hints.columns)
 
-    def refuse_if_faulty(self) -> None:
-        self.faults.sort(key=lambda fault: fault.line or 0)
-        if self.faults and not self.skip_invalid:
-            raise InvalidLinesError(*self.faults[:MOST_FAULTS])
+    def lines(self, wanted: Wanted, findings: Findings) -> Records:
+        """Each record as a line of JSON Lines would have it, not yet validated."""
+        return islice(self.format.lines(wanted, findings), self.most)
 
-    def _refuse_other_formats(self, text: str, line: int) -> None:
-        """One message for a file in another format, instead of one for each of its lines."""
-        if text.startswith("["):
-            cause = _("is a JSON array; write one object on each line (JSON Lines)")
-        elif "}\r{" in text:
-            cause = _("ends its lines with a carriage return alone; save it with LF or CRLF")
-        elif text == "{":
-            cause = _("spreads an object over several lines; write one on each line (JSON Lines)")
-        elif Path(self.name).suffix.lower() in (".csv", ".tsv") or _HEADER.fullmatch(text):
-            cause = _("is a table; write one JSON object on each line (JSON Lines)")
+    @cached_property
+    def format(self) -> JsonFile | Table | LabelStudioExport:
+        if is_label_studio(self.container):
+            return LabelStudioExport(self.container, self.name, self.hints, self.most)
+        return self.container
+
+    @cached_property
+    def container(self) -> JsonFile | Table:
+        """Told by the content first, since names lie and a pipe has none."""
+        with self.path.open("rb") as file:
+            start = file.read(4)
+            if start == _OLD_OR_ENCRYPTED:
+                cause = _("is an old or encrypted Office file; save it as xlsx with no password")
+                raise FaultsError(Fault(cause, self.name))
+            if start == b"PK\3\4":
+                found: JsonFile | Table = Table(Workbook(self.path, self.name, self.hints.sheet))
+            else:
+                found = self._text_file(encoding_of(file, self.name, self.hints.encoding))
+        self.unit = found.unit
+        return found
+
+    def _text_file(self, encoding: str) -> JsonFile | Table:
+        if encoding == "cp1252" and not self.hints.encoding:
+            notice = _("%(file)s is not UTF-8, so it was read as Windows-1252. Check its accents.")
+            self.notice(notice % {"file": self.name})
+        with self.path.open(encoding=encoding) as file:
+            start = file.read(1 << 16).lstrip()
+        is_array = bool(re.match(r"\[\s*(?:[{\]]|\Z)", start))
+        suffix = Path(self.name).suffix.lower()
+        if suffix in (".json", ".jsonl", ".ndjson"):
+            is_json, is_array = not _HEADER.match(start), is_array or start.startswith("[")
+        elif suffix in (".csv", ".tsv"):
+            is_json = is_array or bool(_OBJECT_LINE.match(start))
         else:
-            return
-        raise FaultsError(Fault(cause, self.name, line))
-
-
-class InvalidLinesError(FaultsError):
-    """Some lines are faulty; the rest could be taken without them."""
+            is_json = is_array or start.startswith("{") or bool(_OBJECT_LINE.search(start))
+        if is_json:
+            return JsonFile(self.path, self.name, encoding, is_array)
+        return Table(Delimited(self.path, self.name, encoding))
 
 
 @contextmanager
-def open_source(path: Path, name: str = "", *, skip_invalid: bool = False) -> Iterator[Source]:
+def open_source(
+    path: Path, name: str = "", *, skip_invalid: bool = False, hints: Hints | None = None
+) -> Iterator[Source]:
     """Leaving the block raises if any line was rejected, unless invalid lines may be skipped."""
     name = name or str(path)
-    with open_text(path, name) as file:
-        source = Source(file, name, skip_invalid)
-        if file.encoding == "cp1252":
-            notice = _("%(file)s is not UTF-8, so it was read as Windows-1252. Check its accents.")
-            source.notices.append(notice % {"file": name})
+    with rereadable(path, name) as found:
+        source = Source(path=found, name=name, skip_invalid=skip_invalid, hints=hints or Hints())
         yield source
         source.refuse_if_faulty()

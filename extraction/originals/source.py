@@ -1,6 +1,5 @@
 """Files that are documents, read as if they were the lines of a documents file."""
 
-import io
 import re
 import tempfile
 from collections.abc import Iterator
@@ -161,9 +160,9 @@ def open_originals(
             raise FaultsError(Fault(str(error), name)) from None
         wanted = (*KINDS, *_UNSUPPORTED, ".zip")
         source = OriginalsSource(
-            io.StringIO(),
-            name,
-            skip_invalid,
+            path=path,
+            name=name,
+            skip_invalid=skip_invalid,
             entries=[entry for entry in entries if entry.suffix in wanted],
             folder=folder or Path(stack.enter_context(tempfile.TemporaryDirectory())),
             host=host or Host(),

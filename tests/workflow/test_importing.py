@@ -212,3 +212,11 @@ def test_an_upload_is_deleted_once_it_has_no_more_use(project, manager, lines):
         running.run(job.pk)
 
     assert not path.exists()
+
+
+def test_a_run_keeps_who_answered_it(project):
+    line = {"id": "d1", "output": "{}", "model": "acme-1", "scripted": True}
+
+    run = project.runs.get(pk=cast.upload(project, "outputs", [line], run="a").run_id)
+
+    assert (run.model_name, run.is_scripted) == ("acme-1", True)

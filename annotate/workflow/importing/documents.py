@@ -11,7 +11,7 @@ from extraction.files.lines import DocumentLine
 
 class DocumentStager(Stager[tuple[int, DocumentLine]]):
     def read(self) -> Iterator[tuple[int, DocumentLine]]:
-        return self.source.records(DocumentLine)
+        return self.source.records(DocumentLine, self.project.contract, self.renames)
 
     def write(self, chunk: list[tuple[int, DocumentLine]]) -> None:
         same_ids = Document.with_unpublished.filter(

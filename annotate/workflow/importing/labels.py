@@ -12,7 +12,7 @@ from annotate.workflow import accounts
 from annotate.workflow.importing.staging import Stager
 from extraction.answers import Entries, entries_agree
 from extraction.errors import Fault, InputError
-from extraction.files.labels import Labelled, parse_renames, read_annotations, read_references
+from extraction.files.labels import Labelled, read_annotations, read_references
 from extraction.files.lines import AnnotationLine, AnswerLine, ReferenceLine
 from extraction.files.repeats import repeated_id
 from extraction.jsontext import Json
@@ -23,10 +23,6 @@ _Line = TypeVar("_Line", bound=AnswerLine)
 
 
 class _LabelStager(Stager[Labelled[_Line]]):
-    @property
-    def renames(self) -> dict[str, str]:
-        return parse_renames(self.request.renames, self.project.contract)
-
     def as_of_now(self, stored: dict[str, Json]) -> dict[str, Json]:
         """Stored entries, as the present version would store them."""
         return self.project.version.pack(self.project.version.unpack(stored))

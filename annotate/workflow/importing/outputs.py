@@ -6,13 +6,17 @@ from django.utils.translation import gettext as _
 from annotate.models import Output
 from annotate.reports import releases
 from annotate.workflow.importing.staging import Stager
-from extraction.errors import InputError
-from extraction.files.lines import OutputLine, parse_output_line
+from extraction.errors import InputError, shorten
+from extraction.files.lines import MAX_NAME_LENGTH, OutputLine
+
+_MOST_MODELS = 10
 
 
 class OutputStager(Stager[tuple[int, OutputLine]]):
     def read(self) -> Iterator[tuple[int, OutputLine]]:
-        return self.source.records(OutputLine, parse_output_line)
+        self._models: set[str] = set()
+        self._is_scripted = False
+        return self.source.records(OutputLine, self.project.contract, self.renames)
 
     def write(self, chunk: list[tuple[int, OutputLine]]) -> None:
         batches = self.project.batches.filter(Q(pk=self.batch.pk) | Q(run__name=self.request.run))
@@ -23,6 +27,9 @@ class OutputStager(Stager[tuple[int, OutputLine]]):
         cause = _("the run already has a different output for “%(id)s”; use a new run name")
         new = []
         for number, line in chunk:
+            self._is_scripted |= line.scripted in (True, "true")
+            if line.model and line.model.isprintable() and len(self._models) < _MOST_MODELS:
+                self._models.add(line.model)
             output = Output.of(self.batch, line.id, line.reply)
             earlier = known.setdefault(line.id, output)
             if earlier is output:
@@ -49,5 +56,8 @@ class OutputStager(Stager[tuple[int, OutputLine]]):
                 "The run “%(name)s” exists with another scope, repair or release. Use a new name."
             )
             raise InputError(message % {"name": run.name})
+        run.is_scripted |= self._is_scripted
+        run.model_name = run.model_name or shorten(", ".join(sorted(self._models)), MAX_NAME_LENGTH)
+        run.save(update_fields=["is_scripted", "model_name"])
         self.batch.run = run
         self.summary.run_id = run.pk

@@ -9,8 +9,10 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.utils.translation import gettext as _
 
 from annotate.models import Answer, Batch, Document, Job, Output, Project, Reference, User
+from annotate.reports import twins
 from annotate.reports.records import CHUNK, id_chunks
 from annotate.workflow import judging, revising
+from annotate.workflow.importing import originals
 from annotate.workflow.importing.documents import DocumentStager
 from annotate.workflow.importing.labels import AnnotationStager, ReferenceStager
 from annotate.workflow.importing.outputs import OutputStager
@@ -20,7 +22,7 @@ from annotate.workflow.jobs import Lease
 from annotate.workflow.settling import settle
 from annotate.workflow.transactions import editing_many, for_update, lock_project, writing
 from extraction.errors import Fault, FaultsError, InputError
-from extraction.files.source import MOST_FAULTS, InvalidLinesError, open_source
+from extraction.files.source import MOST_FAULTS, InvalidLinesError
 
 _STAGERS: dict[str, Callable[..., Stager[Any]]] = {
     Batch.Kind.DOCUMENTS: DocumentStager,
@@ -77,6 +79,7 @@ def discard_unpublished(job: Job) -> None:
             while ids := list(rows.values_list("pk", flat=True)[: 5 * CHUNK]):
                 with writing():
                     rows.filter(pk__in=ids).only("pk").delete()
+        originals.discard(batch)
         with writing():
             batch.delete()
             _forget_unused_annotators(job)
@@ -88,15 +91,19 @@ def _stage_and_publish(lease: Lease, request: ImportRequest) -> None:
     with writing():
         published_before = published.count()
         batch = project.batches.create(job=lease.job, kind=request.kind)
-    with open_source(request.path, request.file_name, skip_invalid=request.skip_invalid) as source:
+    are_files = originals.wanted(request)
+    with originals.opened(lease, request, batch) if are_files else request.open() as source:
         lease.begin(Job.Phase.READING, source.count_lines())
         if not lease.job.total:
             raise FaultsError(Fault(_("the file is empty"), request.file_name))
-        stager = _STAGERS[request.kind](batch, source, request)
+        make_stager = originals.OriginalStager if are_files else _STAGERS[request.kind]
+        stager = make_stager(batch, source, request)
         _stage(lease, stager)
     summary = stager.summary
     summary.skipped = len(source.skipped_lines)
     summary.faults, summary.notices = list(map(str, source.faults)), source.notices
+    if request.kind == Batch.Kind.DOCUMENTS:
+        summary.notices += twins.notices(batch)
     with writing():
         lock_project(project)
         # Our checks did not see another import or version that came meanwhile: start again.

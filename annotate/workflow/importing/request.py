@@ -4,6 +4,7 @@ import os
 import re
 import uuid
 from collections.abc import Iterable
+from contextlib import AbstractContextManager
 from pathlib import Path
 from urllib.parse import quote, unquote_to_bytes
 
@@ -16,8 +17,10 @@ from annotate.reports import releases
 from annotate.workflow import jobs
 from annotate.workflow.transactions import lock_project, writing
 from extraction.errors import InputError
+from extraction.files.hints import Empty, Hints, parse_columns
 from extraction.files.labels import parse_renames
 from extraction.files.lines import MAX_NAME_LENGTH
+from extraction.files.source import Source, open_source
 
 
 class ImportRequest(BaseModel):
@@ -26,11 +29,22 @@ class ImportRequest(BaseModel):
     file_name: str
     renames: list[str] = []
     skip_invalid: bool = False
+    # How to read the file, as in `Hints`.
+    columns: list[str] = []
+    sheet: str = ""
+    encoding: str = ""
+    empty: Empty = "unlabelled"
+    model_version: str = ""
     # For outputs.
     run: str = ""
     scope: Run.Scope = Run.Scope.ALL
     repair: bool = False
     release: str = ""
+
+    def open(self) -> AbstractContextManager[Source]:
+        columns = parse_columns(self.columns)
+        hints = Hints(columns, self.sheet, self.encoding, self.empty, self.model_version)
+        return open_source(self.path, self.file_name, skip_invalid=self.skip_invalid, hints=hints)
 
     # A path is bytes, which need not be UTF-8, so it is stored percent-encoded.
     @field_serializer("path", when_used="json")
@@ -65,8 +79,10 @@ def keep_upload(chunks: Iterable[bytes]) -> Path:
 
 
 def queue(project: Project, requester: Membership | None, request: ImportRequest) -> Job:
-    if re.search(r"[\ud800-\udfff]", "".join(request.renames)):
-        raise InputError(_("A rename has bytes that are not UTF-8 text."))
+    names = *request.renames, *request.columns, request.sheet, request.model_version
+    if re.search(r"[\ud800-\udfff]", "".join([*names, request.encoding])):
+        raise InputError(_("An option has bytes that are not UTF-8 text."))
+    parse_columns(request.columns)
     if request.release:
         releases.named(project, request.release)
     parse_renames(request.renames, project.contract)

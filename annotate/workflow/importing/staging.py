@@ -9,6 +9,7 @@ from django.db.models import Q
 from annotate.models import Batch
 from annotate.workflow.importing.request import ImportRequest, ImportSummary
 from extraction.errors import Fault
+from extraction.files.labels import parse_renames
 from extraction.files.repeats import repeated_id
 from extraction.files.source import Source
 
@@ -31,6 +32,10 @@ class Stager(ABC, Generic[_Item]):
 
     def before_publishing(self) -> None:
         """Runs in the transaction that makes the batch visible."""
+
+    @property
+    def renames(self) -> dict[str, str]:
+        return parse_renames(self.request.renames, self.project.contract)
 
     @property
     def visible(self) -> Q:

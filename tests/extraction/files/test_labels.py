@@ -6,7 +6,8 @@ from extraction import Contract, InputError
 from extraction.files.labels import parse_renames, read_annotations
 from extraction.files.loading import load_references
 from extraction.files.source import open_source
-from tests.extraction.making import NUMBER, TEXT, object_of, write_lines
+from tests.extraction.files.making import read
+from tests.extraction.making import NUMBER, TEXT, contract_of, list_of, object_of, write_lines
 
 CONTRACT = Contract.from_schema(
     object_of(name=TEXT, total=NUMBER, why=TEXT | {"x-score": False})
@@ -77,9 +78,9 @@ def test_marked_fields_are_not_validated(tmp_path):
     line = {"id": 1, "annotator": "ana", "answer": {"total": "1 or 2"}} | marks
 
     with open_source(write_lines(tmp_path / "annotations.jsonl", line)) as source:
-        [read] = read_annotations(source, CONTRACT, {})
+        [found] = read_annotations(source, CONTRACT, {})
 
-    assert [entry.state for entry in read.entries.values()] == ["unlisted", "ambiguous"]
+    assert [entry.state for entry in found.entries.values()] == ["unlisted", "ambiguous"]
 
 
 def test_annotators_whose_names_look_alike_get_a_notice(tmp_path):
@@ -89,3 +90,19 @@ def test_annotators_whose_names_look_alike_get_a_notice(tmp_path):
         list(read_annotations(source, CONTRACT, {}))
 
     assert source.notices == ["Annotators “Ana ” and “ana” are counted as two people."]
+
+
+def test_a_field_of_another_task_can_be_left_out(references):
+    [found], _notices = references({"answer": ANSWER | {"till": 4}}, renames=["till="])
+
+    assert found.answer == ANSWER
+
+
+def test_labels_that_would_fail_every_output_get_a_notice(tmp_path):
+    contract = contract_of(items=list_of(object_of(name=TEXT, tax=NUMBER)))
+    line = {"id": 1, "answer": {"items": [{"name": "Anvil"}], "shop": "ACME"}}
+
+    _found, notices = read(write_lines(tmp_path / "r.jsonl", line), load_references, contract, {})
+
+    assert "does not declare “shop”" in notices[0]
+    assert "No line has “items[].tax”" in notices[1]

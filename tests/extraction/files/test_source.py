@@ -18,7 +18,9 @@ def path(tmp_path):
     return tmp_path / "lines.jsonl"
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
+@pytest.mark.parametrize(
+    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252"]
+)
 def test_usual_encodings_are_read_and_a_guess_is_announced(path, encoding):
     path.write_bytes(LINE.encode(encoding))
 
@@ -33,11 +35,13 @@ def test_usual_encodings_are_read_and_a_guess_is_announced(path, encoding):
     [
         (LINE.encode() + LINE.encode("cp1252"), "line 2: has bytes that are not text"),
         (LINE.encode("utf-16")[:-1], "has bytes that are not text"),
-        (LINE.encode("utf-16-le"), "is not a text file"),
-        (b"PK\3\4", "is not a text file"),
-        (b'[{"id": "1", "text": "a"}]', "is a JSON array"),
+        (b"\0\1\2\3", "is not a text file"),
+        (b"PK\3\4", "is a damaged workbook"),
+        (b"\xd0\xcf\x11\xe0", "save it as xlsx with no password"),
+        (b"[1, 2]", "item 1: the array must hold objects"),
+        (b'[{"id": "1", "text": "a"}, {"id"', "item 2: the file ends before its array does"),
+        (b"[]\n[]", "more text after the end of its array"),
         (b'{\n  "id": "1"\n}', "over several lines"),
-        (b"id,text\n1,a\n", "is a table"),
         (LINE.replace("\n", "").encode() * 2, "carriage return alone"),
     ],
 )

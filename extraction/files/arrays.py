@@ -1,0 +1,72 @@
+"""Split a JSON array into its items, without holding it in memory."""
+
+import re
+from collections.abc import Iterator
+from itertools import count
+from typing import TextIO
+
+from extraction import jsontext
+from extraction.errors import Fault, FaultsError
+from extraction.files import limits
+from extraction.language import _
+
+_BLOCK = 1 << 16
+_SPACE = re.compile(r"\s*")
+
+
+class ArrayReader:
+    """Yields each item's number and text."""
+
+    def __init__(self, file: TextIO, name: str) -> None:
+        self._file, self._name = file, name
+        self._text, self._at = "", 0
+
+    def __iter__(self) -> Iterator[tuple[int, str]]:
+        self._take_mark()
+        for number in count(1):
+            if self._peek() == "]":
+                self._take_mark()
+                break
+            if self._peek() != "{":
+                raise self._broken(number)
+            yield number, self._take_item(number)
+            if self._peek() == ",":
+                self._take_mark()
+            elif self._peek() != "]":
+                raise self._broken(number + 1)
+        if self._peek():
+            raise FaultsError(Fault(_("has more text after the end of its array"), self._name))
+
+    def _take_item(self, number: int) -> str:
+        while (end := jsontext.end_of_value(self._text, self._at)) is None:
+            if len(self._text) - self._at > limits.MAX_RECORD_CHARACTERS:
+                raise limits.record_too_long(self._name, number, "item")
+            if not self._read_more():
+                self._at = len(self._text)
+                raise self._broken(number)
+        start, self._at = self._at, end
+        return self._text[start:end]
+
+    def _take_mark(self) -> None:
+        self._peek()
+        self._at += 1
+
+    def _peek(self) -> str:
+        while True:
+            space = _SPACE.match(self._text, self._at)
+            self._at = space.end() if space else self._at
+            if self._at < len(self._text) or not self._read_more():
+                return self._text[self._at : self._at + 1]
+
+    def _read_more(self) -> bool:
+        # Doubling keeps the repeated search for a long item's end linear.
+        more = self._file.read(max(_BLOCK, len(self._text) - self._at))
+        self._text, self._at = self._text[self._at :] + more, 0
+        return bool(more)
+
+    def _broken(self, number: int) -> FaultsError:
+        if self._peek():
+            cause = _("the array must hold objects, with a comma between them")
+        else:
+            cause = _("the file ends before its array does; it may have been cut short")
+        return FaultsError(Fault(cause, self._name, number, unit="item"))

@@ -1,0 +1,44 @@
+"""What was found wrong, or worth saying, while a file was read."""
+
+from dataclasses import dataclass, field, replace
+
+from extraction.errors import Fault, FaultsError, Unit
+
+MOST_FAULTS = 20
+_MOST_SKIPPED_LISTED = 1000
+_MOST_NOTICES = 100
+
+
+class InvalidLinesError(FaultsError):
+    """Some lines are faulty; the rest could be taken without them."""
+
+
+@dataclass(kw_only=True)
+class Findings:
+    name: str = ""
+    skip_invalid: bool = False
+    unit: Unit = "line"
+    faults: list[Fault] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+    skipped_lines: set[int] = field(default_factory=set)
+
+    @classmethod
+    def unheard(cls) -> "Findings":
+        """For a look ahead. Faults are reported when the file is read in earnest."""
+        return cls(skip_invalid=True)
+
+    def reject(self, line: int, *faults: Fault) -> None:
+        self.skipped_lines.add(line)
+        if len(self.faults) < _MOST_SKIPPED_LISTED:
+            self.faults += [replace(f, file=self.name, line=line, unit=self.unit) for f in faults]
+        if len(self.faults) >= MOST_FAULTS:
+            self.refuse_if_faulty()
+
+    def notice(self, text: str) -> None:
+        if text not in self.notices and len(self.notices) < _MOST_NOTICES:
+            self.notices.append(text)
+
+    def refuse_if_faulty(self) -> None:
+        self.faults.sort(key=lambda fault: fault.line or 0)
+        if self.faults and not self.skip_invalid:
+            raise InvalidLinesError(*self.faults[:MOST_FAULTS])

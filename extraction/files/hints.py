@@ -1,0 +1,43 @@
+"""What a user can say about a file, where its content does not settle how to read it."""
+
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from extraction.errors import Fault, FaultsError, did_you_mean
+from extraction.files.lines import OWN_KEYS
+from extraction.language import _
+
+Empty = Literal["unlabelled", "absent"]
+
+
+@dataclass(frozen=True)
+class Hints:
+    # From the file's name to one of Cotejo's own keys, or to "" to leave it out.
+    columns: Mapping[str, str] = field(default_factory=dict)
+    sheet: str = ""
+    encoding: str = ""
+    # For Label Studio: what a field with no result means, and whose predictions to take.
+    empty: Empty = "unlabelled"
+    model_version: str = ""
+
+
+def parse_columns(pairs: Iterable[str]) -> dict[str, str]:
+    return parse_pairs(pairs, OWN_KEYS, _("Cannot match to “%(name)s”: Cotejo reads no such key."))
+
+
+def parse_pairs(pairs: Iterable[str], known: Collection[str], unknown: str) -> dict[str, str]:
+    """Each is OLD=NEW, or OLD= to leave OLD out."""
+    parsed = {}
+    for pair in pairs:
+        splits = [(pair[:at], pair[at + 1 :]) for at, mark in enumerate(pair) if mark == "="]
+        splits = [(old.strip(), new.strip()) for old, new in splits if old.strip()]
+        if not splits:
+            cause = _("Write a rename as OLD=NEW, not “%(pair)s”.")
+            raise FaultsError(Fault(cause % {"pair": pair}))
+        # Either name may itself have an equals sign.
+        old, new = next((split for split in splits if split[1] in known), splits[-1])
+        if new and new not in known:
+            raise FaultsError(Fault(unknown % {"name": new} + did_you_mean(new, known)))
+        parsed[old] = new
+    return parsed

@@ -1,0 +1,132 @@
+"""The lines that one Label Studio task gives, and what to tell the user about them."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+
+from extraction.errors import Fault, FaultsError
+from extraction.files.hints import Hints
+from extraction.files.label_studio.answers import answer_keys, as_one, values_in
+from extraction.files.label_studio.census import Census
+from extraction.files.label_studio.tasks import Annotation, Prediction, Task
+from extraction.files.lines import AnnotationLine, OutputLine, ReferenceLine
+from extraction.files.wanted import Wanted, listed
+from extraction.jsontext import Json, dumps
+from extraction.language import N_, _
+
+_Line = dict[str, Json]
+
+_CANCELLED = N_("Cancelled annotations, which are not answers: %(count)d.")
+_REVIEWS = N_("Reviewers' ground truth, which is not a blind answer and was left out: %(count)d.")
+_REPLACED = N_("Annotations replaced by a later one from the same person: %(count)d.")
+_BLANK = N_("Annotations with nothing filled in, which were left out: %(count)d.")
+_PREFILLED = N_("Annotations that began from a prediction, which inflates agreement: %(count)d.")
+_CONFLICTS = N_("Tasks left out because their ground truths differ: %(count)d.")
+_UNLABELLED = N_(
+    "Empty fields left unlabelled, since Label Studio does not say if they were absent or "
+    "skipped: %(count)d. --empty absent takes them as absent."
+)
+_ABSENT = N_("Empty fields taken as absent: %(count)d.")
+
+
+class LineMaker:
+    def __init__(
+        self, census: Census, keys: Mapping[str, str], wanted: Wanted, hints: Hints, file: str
+    ) -> None:
+        self._census, self._keys, self._wanted, self._hints = census, keys, wanted, hints
+        self._file = file
+        self._counts: Counter[str] = Counter()
+        names = [name for name in census.names if not wanted.leaves_out(name)]
+        # Once every field is found, the other controls cannot be fields under another name.
+        is_complete = wanted.has_answer and not wanted.unmatched(names)
+        self._unused = [name for name in names if is_complete and not wanted.field(name)]
+        self._names = [name for name in names if name not in self._unused]
+        if wanted.shape is OutputLine:
+            self._model = self._chosen_model()
+        elif wanted.shape is ReferenceLine and not census.ground_truths:
+            raise self._refusal(_("has no ground truth; import it as annotations"))
+
+    def lines(self, task: Task) -> Iterator[_Line]:
+        data = {name: v for name, v in task.data.items() if not self._wanted.leaves_out(name)}
+        line = {"id": task.id} if task.id is not None else {}
+        line |= {self._keys[name]: value for name, value in data.items() if name in self._keys}
+        text = line["text"] if isinstance(line.get("text"), str) else ""
+        if self._wanted.shape is AnnotationLine:
+            yield from (line | keys for keys in self._annotations(task, text))
+        elif self._wanted.shape is ReferenceLine:
+            yield from (line | keys for keys in self._references(task, text))
+        elif self._wanted.shape is OutputLine:
+            yield from (line | keys for keys in self._outputs(task, text))
+        else:
+            yield line | {"metadata": {k: v for k, v in data.items() if k not in self._keys}}
+
+    def notices(self) -> Iterator[str]:
+        census = self._census
+        if self._wanted.shape is AnnotationLine:
+            self._counts.update({_CANCELLED: census.cancelled, _PREFILLED: census.prefilled})
+        yield from (_(text) % {"count": count} for text, count in self._counts.items() if count)
+        if self._wanted.has_answer and (left_out := [*self._unused, *sorted(census.unread)]):
+            yield _("Not in the contract, so left out: %(names)s.") % {"names": listed(left_out)}
+        if "metadata" in self._wanted.keys and (census.answers or census.models):
+            yield _(
+                "The file also has answers or predictions. Import it again as annotations, as "
+                "references for its ground truth, or as outputs."
+            )
+
+    def _annotations(self, task: Task, text: str) -> Iterator[_Line]:
+        answers = [a for a in task.answers if not self._census.is_review(task, a)]
+        latest = {a.author: a for a in sorted(answers, key=lambda a: a.updated_at or "")}
+        self._counts[_REVIEWS] += len(task.answers) - len(answers)
+        self._counts[_REPLACED] += len(answers) - len(latest)
+        for author, annotation in latest.items():
+            if keys := self._answer(annotation, text):
+                yield keys | {"annotator": author}
+
+    def _references(self, task: Task, text: str) -> Iterator[_Line]:
+        marked = (self._answer(answer, text) for answer in task.answers if answer.ground_truth)
+        truths = list(filter(None, marked))
+        if any(other["answer"] != truths[0]["answer"] for other in truths):
+            self._counts[_CONFLICTS] += 1
+        else:
+            yield from truths[:1]
+
+    def _answer(self, annotation: Annotation, text: str) -> _Line | None:
+        wanted = self._wanted
+        keys = answer_keys(annotation.said(), self._names, self._census.controls, text, wanted)
+        # A field for which the file has no control was never asked, so it cannot be absent.
+        empty = [name for name in self._names if name not in keys["answer"] and wanted.field(name)]
+        if self._hints.empty == "absent":
+            self._counts[_ABSENT] += len(empty)
+            keys["answer"] |= dict.fromkeys(empty)
+            return keys
+        if not keys["answer"]:
+            self._counts[_BLANK] += 1
+            return None
+        self._counts[_UNLABELLED] += len(empty)
+        return keys | {"unlabelled": wanted.unmatched(keys["answer"])}
+
+    def _outputs(self, task: Task, text: str) -> Iterator[_Line]:
+        own = [p for p in task.predictions if isinstance(p, Prediction) and p.model == self._model]
+        for prediction in own[-1:]:
+            values = values_in(prediction.said(), self._census.controls, text)
+            answer = {
+                name: as_one(self._wanted.field(name), found)
+                for name, found in values.items()
+                if name in self._names
+            }
+            yield {"output": dumps(answer)}
+
+    def _chosen_model(self) -> str:
+        models, chosen = self._census.models, self._hints.model_version
+        if self._census.bare_predictions:
+            raise self._refusal(
+                _("has only the ids of its predictions; export a snapshot that includes them")
+            )
+        if not models:
+            raise self._refusal(_("has no predictions"))
+        if chosen in models or (not chosen and len(models) == 1):
+            return chosen if chosen in models else next(iter(models))
+        cause = _("has predictions from %(names)s; choose one (--model-version)")
+        raise self._refusal(cause % {"names": listed(models)})
+
+    def _refusal(self, cause: str) -> FaultsError:
+        return FaultsError(Fault(cause, self._file))

@@ -1,0 +1,188 @@
+"""A table's rows as the lines of a JSON Lines file."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain, islice
+
+from extraction.errors import Fault, FaultsError, InputError, Unit
+from extraction.files.cell_values import FieldColumn, key_value, text_in
+from extraction.files.cells import Cell, Unreadable, is_blank
+from extraction.files.delimited import Delimited, Rows
+from extraction.files.findings import Findings
+from extraction.files.headers import (
+    TOP_ROWS,
+    Column,
+    check_targets,
+    columns_in,
+    find_header,
+    targets_of,
+)
+from extraction.files.jsonfile import Records
+from extraction.files.lines import OWN_KEYS
+from extraction.files.wanted import Target, Wanted, fold, listed
+from extraction.files.workbook import Workbook
+from extraction.jsontext import Json
+from extraction.language import _
+
+_ANY_KEY = set(map(fold, OWN_KEYS))
+
+
+@dataclass
+class Table:
+    grid: Delimited | Workbook
+
+    @property
+    def unit(self) -> Unit:
+        return self.grid.unit
+
+    def describe(self, wanted: Wanted) -> str:
+        return self.grid.describe(wanted.known)
+
+    def names(self) -> list[str]:
+        return [column.name for column in self._open(_ANY_KEY, strict=False)[1]]
+
+    def count(self) -> int:
+        return sum(1 for _row in self._open(_ANY_KEY, strict=False)[2])
+
+    def targets(self, wanted: Wanted) -> dict[str, Target]:
+        names = [column.name for column in self._open(wanted.known, strict=False)[1]]
+        return dict(zip(names, targets_of(names, wanted), strict=True))
+
+    def rows(self, findings: Findings) -> Records:
+        """Every cell as text, by its header. An empty one is None."""
+        number, columns, rows = self._open(_ANY_KEY)
+        names = [column.name for column in columns]
+        if repeated := [name for name in dict.fromkeys(names) if names.count(name) > 1]:
+            cause = _("has two columns named %(names)s") % {"names": listed(repeated)}
+            raise FaultsError(Fault(cause, self.grid.name, number, unit=self.unit))
+        readers = [(column, partial(text_in, in_csv=self._in_csv)) for column in columns]
+        for number, values in self._read(rows, columns, readers, findings):
+            yield number, dict(zip(names, values, strict=True))
+
+    def lines(self, wanted: Wanted, findings: Findings) -> Records:
+        number, columns, rows = self._open(wanted.known)
+        if not columns:
+            return
+        names = [column.name for column in columns]
+        targets = targets_of(names, wanted)
+        try:
+            unused = check_targets(names, targets, wanted)
+        except InputError as error:
+            raise FaultsError(Fault(str(error), self.grid.name, number, unit=self.unit)) from None
+        if unused and "provenance" not in names:
+            findings.notice(
+                _("Not in the contract, so left out: %(names)s.") % {"names": listed(unused)}
+            )
+        used = [
+            (column, target)
+            for column, target in zip(columns, targets, strict=True)
+            if target.kind != "nowhere" and column.name not in unused
+        ]
+        readers = [(c, self._reader(c, target, wanted, findings, names)) for c, target in used]
+        never_filled = {target.name for _column, target in used if target.kind == "field"}
+        for number, values in self._read(rows, columns, readers, findings):
+            line: dict[str, Json] = {"answer": {}} if wanted.has_answer else {}
+            fields = {}
+            for (_column, target), value in zip(used, values, strict=True):
+                if target.kind != "field":
+                    line |= (
+                        {target.name: value} if value is not None or target.name == "output" else {}
+                    )
+                elif value is not None:
+                    fields[target.name] = value
+                    never_filled.discard(target.name)
+                elif wanted.field(target.name):
+                    fields[target.name] = None
+            if fields and isinstance(line["answer"], dict):
+                line["answer"] = fields | line["answer"]
+            yield number, line
+        if never_filled and "unlabelled" not in names:
+            notice = _(
+                "Every cell of %(names)s is empty, which means absent. If nobody labelled it, "
+                "leave the column out (--rename OLD=)."
+            )
+            findings.notice(notice % {"names": listed(sorted(never_filled))})
+
+    @property
+    def _in_csv(self) -> bool:
+        return isinstance(self.grid, Delimited)
+
+    def _open(self, known: set[str], *, strict: bool = True) -> tuple[int, list[Column], Rows]:
+        """The header's number and columns, and the rows below it that have anything in them."""
+        rows = (r for r in self.grid.rows(known, strict=strict) if not all(map(is_blank, r[1])))
+        top = list(islice(rows, TOP_ROWS))
+        if not top:
+            return 0, [], iter(())
+        position = find_header([row for _number, row in top], known)[0]
+        number, header = top[position]
+        names = ["" if isinstance(cell, Unreadable) else self._name_in(cell) for cell in header]
+        # Files that were joined end to end repeat their header.
+        below = (row for row in chain(top[position + 1 :], rows) if row[1] != header)
+        return number, columns_in(names), below
+
+    def _name_in(self, cell: Cell) -> str:
+        text = cell if isinstance(cell, str) else str(cell)
+        return text_in(text, in_csv=self._in_csv, is_label=True) or ""
+
+    def _reader(
+        self, column: Column, target: Target, wanted: Wanted, findings: Findings, names: list[str]
+    ) -> Callable[[Cell], Json]:
+        if target.kind == "key":
+            return partial(key_value, target.name, findings=findings, in_csv=self._in_csv)
+        if target.kind == "other":
+            return partial(text_in, in_csv=self._in_csv)
+        return FieldColumn(
+            wanted.field(target.name),
+            lambda: (_cell_in(row, column) for _number, row in self._open(wanted.known)[2]),
+            findings,
+            in_csv=self._in_csv,
+            is_own_export="provenance" in names or "answered_at" in names,
+        ).value
+
+    def _read(
+        self,
+        rows: Rows,
+        columns: list[Column],
+        readers: Sequence[tuple[Column, Callable[[Cell], Json]]],
+        findings: Findings,
+    ) -> Iterator[tuple[int, list[Json]]]:
+        if isinstance(self.grid, Workbook) and not self.grid.chosen and len(self.grid.sheets) > 1:
+            notice = _("Only the sheet “%(name)s” was read, of %(names)s. --sheet chooses another.")
+            names = {"name": self.grid.sheet_name, "names": listed(self.grid.sheets)}
+            findings.notice(notice % names)
+        named = {position for column in columns for position in column.positions}
+        width = max(named, default=-1) + 1
+        for number, row in rows:
+            values, faults = [], self._misfit(row, named, width, findings)
+            for column, read in readers:
+                try:
+                    values.append(read(_cell_in(row, column)))
+                except InputError as error:
+                    faults.append(Fault(str(error), field=column.name))
+            if faults:
+                findings.reject(number, *faults)
+            else:
+                yield number, values
+
+    def _misfit(
+        self, row: Sequence[Cell], named: set[int], width: int, findings: Findings
+    ) -> list[Fault]:
+        if len(row) == len(named) == width:
+            return []
+        stray = [at for at, cell in enumerate(row) if at not in named and not is_blank(cell)]
+        if self._in_csv and stray and stray[-1] >= width:
+            cause = _("has more cells than the header; put quotes around a value with a separator")
+            return [Fault(cause)]
+        if stray:
+            findings.notice(_("Cells under no header were left out."))
+        if self._in_csv and len(row) < width:
+            findings.notice(_("Some rows are shorter than the header. Their last cells are empty."))
+        return []
+
+
+def _cell_in(row: Sequence[Cell], column: Column) -> Cell:
+    if len(column.positions) == 1:
+        return row[column.positions[0]] if column.positions[0] < len(row) else ""
+    first, *rest = (row[at] if at < len(row) else "" for at in column.positions)
+    return "".join(map(str, (first, *rest))) if any(rest) else first

@@ -1,0 +1,90 @@
+"""What a file is being read for, and so what each of its names stands for."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+from unicodedata import normalize
+
+from pydantic import BaseModel
+
+from extraction.contract.contract import Contract
+from extraction.contract.fields import Field
+from extraction.errors import shorten
+from extraction.files.lines import AnswerLine
+
+# Marks a column as a field's where its bare name would be taken for something else.
+FIELD_PREFIX = "answer."
+
+
+def fold(name: str) -> str:
+    """What is left of a header without its case and spacing."""
+    return re.sub(r"[\s_\-\u200b\ufeff]+", "", normalize("NFKC", name).casefold())
+
+
+def listed(names: Iterable[str]) -> str:
+    return shorten(", ".join(f"“{shorten(name)}”" for name in names), 400)
+
+
+@dataclass(frozen=True)
+class Target:
+    """Where a column goes. A field is named as the file has it, since renaming comes later."""
+
+    kind: Literal["key", "field", "other", "nowhere"]
+    name: str = ""
+
+
+@dataclass(frozen=True)
+class Wanted:
+    shape: type[BaseModel]
+    contract: Contract | None
+    renames: Mapping[str, str]
+    columns: Mapping[str, str]
+
+    @classmethod
+    def of(
+        cls,
+        shape: type[BaseModel],
+        contract: Contract | None,
+        renames: Mapping[str, str],
+        columns: Mapping[str, str],
+    ) -> "Wanted":
+        """A rename to what is not a field matches a column. Other shapes' keys are passed over."""
+        fields = contract.root.children if contract and issubclass(shape, AnswerLine) else {}
+        to_keys = {old: new for old, new in renames.items() if new not in fields} | dict(columns)
+        return cls(
+            shape,
+            contract,
+            {old: new for old, new in renames.items() if new in fields},
+            {old: new for old, new in to_keys.items() if not new or new in shape.model_fields},
+        )
+
+    @cached_property
+    def has_answer(self) -> bool:
+        return issubclass(self.shape, AnswerLine)
+
+    @cached_property
+    def keys(self) -> list[str]:
+        return list(self.shape.model_fields)
+
+    @cached_property
+    def fields(self) -> Mapping[str, Field]:
+        return self.contract.root.children if self.contract else {}
+
+    @cached_property
+    def known(self) -> set[str]:
+        """Folded names by which to tell a header from a title."""
+        return set(map(fold, (*self.keys, *self.fields, *self.renames, *self.columns)))
+
+    def field(self, name: str) -> Field | None:
+        """The contract's field for a name in the file."""
+        return self.fields.get(self.renames.get(name, name))
+
+    def leaves_out(self, name: str) -> bool:
+        return self.columns.get(name) == ""
+
+    def unmatched(self, names: Iterable[str]) -> list[str]:
+        """The scored fields that none of these names in the file stands for."""
+        matched = {self.renames.get(name, name) for name in names}
+        return [name for name, f in self.fields.items() if f.scored and name not in matched]

@@ -1,0 +1,48 @@
+"""The commands on files alone take files that were made for something else."""
+
+import json
+import re
+
+from tests.corpora import corpus
+from tests.extraction.making import object_of, read_lines, write_lines
+from tests.extraction.running import cotejo_without_django
+
+
+def test_sroie_scores_a_model_with_other_names_numbers_and_one_more_field(tmp_path):
+    references, contract = corpus("sroie") / "references.jsonl", tmp_path / "contract.json"
+    text, number = {"type": ["string", "null"]}, {"type": ["number", "null"]}
+    schema = object_of(vendor=text, date=text, total=number, tax=number)
+    contract.write_text(json.dumps(schema | {"required": [*schema["properties"]]}))
+    results = []
+    for position, line in enumerate(read_lines(references)):
+        known = line["answer"]
+        total = float(re.sub(r"[^0-9.-]", "", known["total"]) or 0) + (position >= 600)
+        answer = {"vendor": known["company"], "date": known["date"], "total": total, "tax": 0.5}
+        message = {"content": [{"type": "text", "text": json.dumps(answer)}]}
+        result = {"type": "succeeded", "message": message} if position else {"type": "expired"}
+        results.append({"custom_id": line["id"], "result": result})
+    outputs = write_lines(tmp_path / "batch.jsonl", *reversed(results[:-1]))
+
+    done = cotejo_without_django(
+        *("check", "--contract", contract, "--references", references, "--outputs", outputs),
+        *("--rename", "company=vendor", "--rename", "address=", "--skip-invalid", "--json"),
+    )
+
+    report = json.loads(done.stdout)
+    assert (report["end_to_end"]["passed"], report["end_to_end"]["of"]) == (598, 625)
+    assert report["errors"] == {"wrong_value": 25, "error": 1, "no_output": 1}
+    # One receipt's total is an empty text, which is no number.
+    for notice in "tax: left unlabelled", "total converted", "line 34, field total":
+        assert notice in done.stderr
+
+
+def test_agree_takes_a_label_studio_export_and_its_config():
+    samples = corpus("label-studio")
+
+    done = cotejo_without_django(
+        *("agree", "--contract", samples / "label_config.xml", samples / "export.json"),
+        *("--empty", "absent", "--json"),
+    )
+
+    assert json.loads(done.stdout)["fields"]["periodo"]["n"] == 3
+    assert "Empty fields taken as absent: 1." in done.stderr
