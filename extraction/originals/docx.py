@@ -35,7 +35,7 @@ def read(path: Path) -> str:
             texts = [_text(_parse(package, part)).strip("\n") for part in parts]
     except limits.UnreadableError:
         raise
-    except (*ZIP_ERRORS, ElementTree.ParseError, LookupError):
+    except (*ZIP_ERRORS, ElementTree.ParseError, LookupError, OSError):
         raise (limits.encrypted() if _is_encrypted(path) else limits.broken()) from None
     # A header is stored again for first, odd and even pages.
     return "\n\n".join(dict.fromkeys(text for text in texts if text.strip()))

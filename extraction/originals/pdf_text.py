@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections import defaultdict
+from itertools import product
 from math import atan2, pi
 from typing import Any
 
@@ -37,7 +38,7 @@ def _pieces_by_direction(handle: Any) -> dict[int, list[Piece]]:
         pdfium.FPDFText_GetMatrix(handle, index, matrix)
         # A PDF's y grows upwards.
         direction = round(atan2(-matrix.b, matrix.a) / _ANGLE_STEP) % 24
-        corners = (box.left, -box.top), (box.right, -box.bottom)
+        corners = product((box.left, box.right), (-box.top, -box.bottom))
         _add(found[direction], upright(character, corners, direction * _ANGLE_STEP), after_space)
         after_space = False
     return found

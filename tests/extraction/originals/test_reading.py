@@ -41,7 +41,7 @@ def test_a_pdf_keeps_its_pages_rows_and_columns_whatever_order_it_was_drawn_in(s
 
 
 def test_a_landscape_page_reads_level_and_a_watermark_stays_out_of_its_lines(stored):
-    up, slanted = "0 1 -1 0", "1 0 0.3 1"
+    up, slanted = "0 1 -1 0", "0.7 0.7 -0.7 0.7"
     rows = at(100, 50, "Gross pay", up) + at(100, 300, "10.00", up) + at(112, 50, "Net pay", up)
     content = pdf(rows + at(90, 60, "COPY", slanted), page_entries="/Rotate 90")
 
@@ -164,6 +164,7 @@ REFUSALS = {
     ),
     "renamed doc": (b"\xd0\xcf\x11\xe0", ".docx", "damaged"),
     "other zip": (making.zipped({"a.txt": "ACME"}), ".docx", "damaged"),
+    "bad offset": (docx("")[:-6] + b"\xff\xff\0\0\0\0", ".docx", "damaged"),
     "bad XML": (docx("<w:p>"), ".docx", "damaged"),
     "entities": (docx(paragraph("&a;"), '<!DOCTYPE d [<!ENTITY a "b">]>'), ".docx", "damaged"),
     "deep XML": (docx("<w:p>" * 5000 + "</w:p>" * 5000), ".docx", "damaged"),
