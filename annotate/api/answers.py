@@ -1,7 +1,7 @@
 """What people said, and the gold that came of it."""
 
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 
 from django.http import HttpResponse
 from ninja import Query
@@ -32,7 +32,7 @@ class Answer(Labelled):
     ambiguous: list[str] = []
     unlisted: dict[str, str] = {}
     notes: str | dict[str, str] = ""
-    kind: models.Answer.Kind
+    kind: Literal["seated", "imported", "late"]
     blind: bool | None = Field(description="Null for an annotator.")
     counted: bool | None = Field(description="Whether agreement counts it. Null for an annotator.")
     contract_version: int

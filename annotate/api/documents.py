@@ -5,7 +5,6 @@ from django.db.models import QuerySet
 from django.http import HttpResponse
 from ninja import Query
 from pydantic import BaseModel, Field
-from pydantic.json_schema import SkipJsonSchema
 
 from annotate import access, models
 from annotate.api import imports
@@ -46,7 +45,7 @@ class ById(Paging):
 
 class ByLabel(ById):
     family: Text = ""
-    split: Split | SkipJsonSchema[None] = None
+    split: Split | None = None
 
     def matching(self, viewer: Membership, **more: str) -> QuerySet[models.Document]:
         return self.among(
@@ -55,7 +54,7 @@ class ByLabel(ById):
 
 
 class DocumentFilters(ByLabel):
-    stage: Stage | SkipJsonSchema[None] = None
+    stage: Stage | None = None
     search: Text = Field("", description="Part of the id or of the text.")
 
 

@@ -14,16 +14,25 @@ from annotate.api import jobs
 from annotate.api.wire import Request, Text
 from annotate.models import Batch, Role, Run
 from annotate.workflow.importing import request as importing
+from extraction.files.hints import Empty
 
 _READ_BYTES = 1 << 16
 
 
 class Options(BaseModel):
-    file_name: Text = Field("upload", min_length=1, description="What messages call the body.")
+    file_name: Text = Field(
+        "upload", min_length=1, description="Its ending tells a PDF, an image or a zip."
+    )
     skip_invalid: bool = Field(False, description="Take the valid lines, and list the others.")
+    column: list[Text] = Field(
+        [], serialization_alias="columns", description="`OLD=NEW`, once for each column to match."
+    )
+    sheet: Text = Field("", description="The workbook's sheet.")
+    encoding: Text = Field("", description="Unless it is UTF-8, UTF-16 or Windows-1252.")
 
 
 class LabelOptions(Options):
+    empty: Empty = Field("unlabelled", description="What an empty Label Studio field means.")
     rename: list[Text] = Field(
         [], serialization_alias="renames", description="`OLD=NEW`, once for each field to rename."
     )
@@ -34,16 +43,16 @@ class OutputOptions(Options):
     scope: Run.Scope = Field(Run.Scope.ALL, description="The documents that it was meant to cover.")
     repair: bool = Field(False, description="Unwrap JSON from code fences and prose first.")
     release: Text = Field("", description="Score it against this release, not the present gold.")
+    model_version: Text = Field("", description="Whose Label Studio predictions to take.")
 
 
 def taking(**example: object) -> dict[str, Any]:
     """The options of an import's route, whose body Ninja neither reads nor describes."""
-    lines = {"type": "array", "items": {"type": "object"}}
     content = {
-        "application/json": {"schema": lines, "example": [{"id": "m-01"} | example]},
+        "application/json": {"schema": {}, "example": [{"id": "m-01"} | example]},
         "application/octet-stream": {"schema": {"type": "string", "format": "binary"}},
     }
-    described = "A JSON array of lines, or any file that `cotejo import` reads."
+    described = "A JSON array of lines, or any file that `cotejo import` reads. The job checks it."
     body = {"required": True, "description": described, "content": content}
     return {"response": {202: jobs.Job}, "openapi_extra": {"requestBody": body}}
 

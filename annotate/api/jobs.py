@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 
 from annotate import access, models, tasks
 from annotate.api import retrying, wire
-from annotate.api.errors import Error, Failure
+from annotate.api.errors import Error
 from annotate.api.paging import Page, Paging
 from annotate.api.routing import Routes
 from annotate.api.wire import Id, Request, Slug
@@ -92,7 +92,7 @@ def get_job(request: Request, project: Slug, job: Id) -> object:
 
 @routes.get(
     "/projects/{slug:project}/jobs/{int:job}/file",
-    response={200: None, 409: Failure},
+    response={200: None},
     openapi_extra={"responses": {200: {"content": _FILE}}},
 )
 def download_export(request: Request, project: Slug, job: Id) -> HttpResponseBase:

@@ -1,6 +1,6 @@
 """Cursor pages. A page costs the same wherever it is, and new rows never shift the later ones."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 from django.db.models import Model, QuerySet
@@ -30,4 +30,5 @@ class Paging(BaseModel):
 
 
 class Page(BaseModel):
+    items: Sequence[Any]
     next_cursor: str | None = Field(description="Null on the last page, and only there.")

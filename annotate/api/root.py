@@ -27,11 +27,11 @@ from annotate.models import User
 from annotate.workflow import tokens
 
 _DESCRIPTION = """\
-Make a token on the [API page](/tokens/), and send it as `Authorization: Bearer TOKEN`. It acts as
+Make a token on the [API page](/tokens/), and send it as `Authorization: Bearer TOKEN`. It acts as \
 you, with your role in each project.
 
-A list gives `items` and `next_cursor`. Long work gives a job to poll. Any `POST` is safe to repeat
-with the same `Idempotency-Key`. Every error is `{"error": {"code", "message", "details"}}`.
+A list gives `items` and `next_cursor`. Long work gives a job to poll. Any `POST` is safe to \
+repeat with the same `Idempotency-Key`. Every error is `{"error": {"code", "message", "details"}}`.
 """
 
 

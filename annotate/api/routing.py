@@ -10,8 +10,10 @@ from ninja import Router
 from ninja.signature import ViewSignature
 
 from annotate.api import retrying
-from annotate.api.errors import Failure
+from annotate.api.errors import CODES, Failure
 from extraction.errors import InputError, did_you_mean, shorten
+
+_REFUSALS = ", ".join(f"{status} `{code}`" for status, code in CODES.items() if status < 500)
 
 
 class Routes(Router):
@@ -20,15 +22,15 @@ class Routes(Router):
     def add_api_operation(
         self, path: str, methods: list[str], view_func: Callable[..., Any], **options: Any
     ) -> None:
-        statuses, extra = [401, 403, 404, 422], options["openapi_extra"] or {}
-        if "POST" in methods:
-            statuses += [400, 409, 413]
-            extra = extra | {"parameters": [retrying.PARAMETER]}
-        success = options["response"]
+        success, extra = options["response"], options["openapi_extra"] or {}
         responses = success if isinstance(success, dict) else {200: success}
         options |= {
-            "response": responses | dict.fromkeys(sorted({*statuses} - {*responses}), Failure),
-            "openapi_extra": extra,
+            "response": responses | {frozenset(["4XX"]): Failure},
+            "openapi_extra": extra
+            | {
+                "responses": extra.get("responses", {}) | {"4XX": {"description": _REFUSALS}},
+                "parameters": [retrying.PARAMETER] if "POST" in methods else [],
+            },
             "operation_id": view_func.__name__,
             "summary": view_func.__name__.replace("_", " ").capitalize(),
         }

@@ -30,7 +30,9 @@ def look(member: Membership, document: Document, *, warned: bool = False) -> Rec
 def look_at_many(member: Membership, ids: Iterable[int]) -> list[Record]:
     """Any that this person may still answer are left out, since nobody has warned them."""
     with editing_many(member.project, ids) as records:
-        shown = [record for record in records if not access.may_answer(member, record.document)]
+        answerable = access.answerable(member).filter(pk__in=[r.document.pk for r in records])
+        blind_to = set(answerable.values_list("pk", flat=True))
+        shown = [record for record in records if record.document.pk not in blind_to]
         expose(member, shown)
         return shown
 

@@ -1,0 +1,93 @@
+"""Requests generated from the OpenAPI description, valid and not, against the WSGI application.
+
+COTEJO_TEST_EXAMPLES=500 makes it a long search, from a new seed each time.
+"""
+
+import os
+from contextlib import suppress
+from itertools import product
+
+import pytest
+import schemathesis
+from django.core.signals import request_finished, request_started
+from django.core.wsgi import get_wsgi_application
+from django.db import close_old_connections
+from hypothesis import HealthCheck, Phase, given, settings
+from hypothesis.errors import Unsatisfiable
+from schemathesis.core.control import SkipTest
+from schemathesis.specs.openapi.checks import positive_data_acceptance
+
+from annotate.workflow import accounts, exporting, running
+from tests.views.planted import plant
+from tests.views.test_boundaries import project, undone_afterwards  # noqa: F401
+
+_LONG = int(os.environ.get("COTEJO_TEST_EXAMPLES", 0))
+_SETTINGS = settings(
+    max_examples=_LONG or 4,
+    derandomize=not _LONG,
+    phases=[Phase.generate],
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+)
+# Chance alone would not find these.
+_VALID_BODIES = {
+    "create_project": {"slug": "new", "contract": {"properties": {"city": {"type": "string"}}}},
+    "create_release": {"name": "v3", "accepts_ill_defined": True},
+}
+
+
+@pytest.fixture
+def application():
+    """As Django's test client does, it keeps the connection that holds the test's rows."""
+    for signal in request_started, request_finished:
+        signal.disconnect(close_old_connections)
+    yield get_wsgi_application()
+    for signal in request_started, request_finished:
+        signal.connect(close_old_connections)
+
+
+@pytest.fixture
+def existing(first, reviewer, manager):
+    """A real value for each parameter of a path, without which nearly every reply is a 404."""
+    ids = plant((first, reviewer, manager))
+    accounts.add_user(manager.user.name, is_administrator=True)
+    export = running.run(exporting.request(manager, exporting.Kind.GOLD).pk)
+    return {"project": "acme", "job": export.pk, "release": "v2", "run": ids["run"]} | {
+        "other": ids["pinned_run"]
+    }
+
+
+def test_no_request_gets_a_server_error_or_an_undescribed_reply(
+    application, existing, script, caplog
+):
+    description = schemathesis.openapi.from_wsgi("/api/v1/openapi.json", application)
+    description.validate()
+    description.config.generation.update(with_security_parameters=False)
+    headers = {"Authorization": f"Bearer {script.token}"}
+    never_succeeded = set()
+
+    def send(case):
+        with undone_afterwards():
+            # A request that fits the description can still name a taken slug or a bad contract.
+            response = case.call_and_validate(
+                headers=headers, excluded_checks=[positive_data_acceptance]
+            )
+        if response.status_code < 300:
+            never_succeeded.discard(case.operation.label)
+
+    # Reads go first: a new export deletes the file of the last, and no rollback restores it.
+    operations = (found.ok() for found in description.get_all_operations())
+    for operation in sorted(operations, key=lambda operation: operation.method):
+        never_succeeded.add(operation.label)
+        real = {name: value for name, value in existing.items() if f"{{{name}}}" in operation.path}
+        if body := _VALID_BODIES.get(operation.definition.raw["operationId"]):
+            send(operation.Case(path_parameters=real, body=body))
+        for mode, path in product(schemathesis.GenerationMode, (real, None)):
+            cases = operation.as_strategy(generation_mode=mode, path_parameters=path)
+            # Where the path is all that there is, nothing else can be made invalid.
+            with suppress(Unsatisfiable, SkipTest):
+                _SETTINGS(given(cases)(send))()
+
+    assert never_succeeded == set()
+    assert [r.message for r in caplog.records if r.levelname == "ERROR"] == [], "A job crashed"
