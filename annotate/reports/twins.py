@@ -18,8 +18,12 @@ def notices(batch: Batch) -> list[str]:
     documents = Document.with_unpublished.filter(
         Q(batch=batch) | Q(batch__is_published=True), project=batch.project_id
     )
+    # The index alone answers this, so only the rows of repeated texts are ever read.
+    by_text = Document.with_unpublished.filter(project=batch.project_id).values("digest")
+    suspects = by_text.annotate(rows=Count("*")).filter(rows__gt=1).values("digest")
     repeated = (
-        documents.values("digest")
+        documents.filter(digest__in=suspects)
+        .values("digest")
         .annotate(copies=Count("pk"), new=Count("pk", filter=Q(batch=batch)), first=Min("pk"))
         .filter(copies__gt=1, new__gt=0)
         .order_by("first")

@@ -124,6 +124,9 @@ class OriginalsSource(Source):
             faults = [Fault(str(error))]
         except ValidationError as error:
             faults = shape_faults(error)
+        if len(self.entries) == 1 and not self.skip_invalid:
+            # There is no rest to offer to take.
+            raise FaultsError(*(replace(fault, file=self.entries[0].name) for fault in faults))
         self.done += 1
         self.found.pop(number, None)
         (self.folder / str(number)).unlink(missing_ok=True)

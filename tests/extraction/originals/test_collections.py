@@ -2,6 +2,7 @@ import pytest
 
 from extraction import InputError
 from extraction.files.lines import DocumentLine
+from extraction.files.source import InvalidLinesError
 from extraction.originals import limits, ocr
 from extraction.originals.source import holds_originals, open_originals
 from tests.extraction.originals import making
@@ -58,6 +59,15 @@ def test_every_bad_file_is_named_before_any_scan_is_read(tmp_path, monkeypatch):
         "f.txt, field text: has a NUL or half a surrogate pair, which is not text",
         "g.txt: cannot be read: No such file or directory",
     ]
+
+
+def test_a_bad_file_on_its_own_does_not_offer_to_take_the_rest(tmp_path):
+    written(tmp_path, {"a.pdf": b""})
+
+    with pytest.raises(InputError, match="is empty") as refused:
+        read(tmp_path / "a.pdf")
+
+    assert not isinstance(refused.value, InvalidLinesError)
 
 
 def test_a_damaged_member_of_a_zip_can_be_left_out(tmp_path):
