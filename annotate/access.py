@@ -17,6 +17,7 @@ from annotate.models import (
     Run,
     Seat,
     User,
+    Verdict,
 )
 from annotate.models.tokens import Token
 
@@ -94,6 +95,11 @@ def offered(member: Membership) -> QuerySet[Document]:
 
 def may_answer(member: Membership, document: Document) -> bool:
     return answerable(member).filter(pk=document.pk).exists()
+
+
+def visible_verdicts(member: Membership, run: Run, found: QuerySet[Verdict]) -> QuerySet[Verdict]:
+    """A pinned run has verdicts on documents that a new version is asking about again."""
+    return found.exclude(document__in=answerable(member)) if run.release else found
 
 
 def adjudicable(member: Membership) -> QuerySet[Document]:

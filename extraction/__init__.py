@@ -2,6 +2,7 @@
 
 from extraction.contract.contract import Contract
 from extraction.errors import InputError
-from extraction.judging.verdict import Verdict, judge
+from extraction.judging.library import judge
+from extraction.judging.verdict import Verdict
 
 __all__ = ["Contract", "InputError", "Verdict", "judge"]

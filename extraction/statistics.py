@@ -1,7 +1,7 @@
 """Rates that keep their counts."""
 
 from dataclasses import dataclass
-from math import sqrt
+from math import exp, lgamma, log, sqrt
 from statistics import NormalDist
 
 from extraction.jsontext import Json
@@ -15,6 +15,21 @@ def wilson(share: float, n: float) -> tuple[float, float]:
     spread = _Z * sqrt(share * (1 - share) / n + _Z**2 / (4 * n**2))
     scale = 1 + _Z**2 / n
     return max(0.0, (centre - spread) / scale), min(1.0, (centre + spread) / scale)
+
+
+def mcnemar(only_first: int, only_second: int) -> float:
+    """The exact two-sided p-value: how often fair coins would split at least this unevenly."""
+    fewer, n = min(only_first, only_second), only_first + only_second
+    if n - 2 * fewer <= 1:
+        return 1.0
+    # In logarithms, and down from the largest term, so that a million documents cost little.
+    term = exp(lgamma(n + 1) - lgamma(fewer + 1) - lgamma(n - fewer + 1) - n * log(2))
+    tail = 0.0
+    while term > tail * 1e-17:
+        tail += term
+        term *= fewer / (n - fewer + 1)
+        fewer -= 1
+    return min(1.0, 2 * tail)
 
 
 def rounded(figure: float | None) -> float | None:

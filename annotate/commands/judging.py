@@ -1,20 +1,42 @@
 """Commands that judge files of outputs, with no database."""
 
+import shlex
+from collections.abc import Iterable
 from contextlib import ExitStack, suppress
+from dataclasses import replace
 from math import isnan
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
-from typer import Option
+from typer import Argument, Option
 
 from annotate.commands import printing, terminal
 from annotate.commands.files import load_contract, reading
-from annotate.commands.options import AsJson, ContractFile, Renames, Repair, SkipInvalid
-from extraction import InputError, Verdict, jsontext
-from extraction.files import loading, scoring
+from annotate.commands.options import AsJson, ContractFile, HtmlFile, Renames, Repair, SkipInvalid
+from extraction import Contract, InputError, Verdict, jsontext
+from extraction.files import loading
 from extraction.files.labels import parse_renames
+from extraction.files.scoring import GoldSet, Outputs
+from extraction.judging.report import RunReport
 from extraction.language import _
+from extraction.presenting import pair, run
+from extraction.revising.loosening import loosenable, with_comparisons
+
+_MOST_FAILURES_LISTED = 1000
+
+_References = Annotated[Path, Option(help="The right answers, or a gold export.")]
+_Documents = Annotated[
+    Path | None, Option(help="The texts, for sharper causes: a table, or a folder or zip of files.")
+]
+_Split = Annotated[Literal["dev", "test"] | None, Option(help="Score this split alone.")]
+_Sample = Annotated[
+    bool, Option("--sample", help="The run was meant for some documents: score those alone.")
+]
+_Comparisons = Annotated[
+    list[str] | None,
+    Option("--compare", metavar="FIELD=HOW", help="Try another x-compare, such as address=loose."),
+]
 
 app = typer.Typer()
 
@@ -22,13 +44,17 @@ app = typer.Typer()
 @app.command()
 def check(
     contract_file: ContractFile,
-    references: Annotated[Path, Option(help="The right answers, or a gold export.")],
+    references: _References,
     outputs: Annotated[Path, Option(help="The model's raw outputs.")],
-    documents: Annotated[Path | None, Option(help="The texts, for sharper causes.")] = None,
+    documents: _Documents = None,
     repair: Repair = False,
+    comparisons: _Comparisons = None,
+    split: _Split = None,
+    sample: _Sample = False,
     rename: Renames = None,
     skip_invalid: SkipInvalid = False,
     verdicts: Annotated[Path | None, Option(help="Write each document's verdict here.")] = None,
+    html: HtmlFile = None,
     fail_under: Annotated[
         float | None,
         Option(metavar="RATE", min=0, max=1, help="Exit 1 below this end-to-end rate (0 to 1)."),
@@ -38,35 +64,16 @@ def check(
     """Judge a model's outputs against references."""
     if fail_under is not None and isnan(fail_under):
         raise InputError(_("--fail-under takes a fraction from 0 to 1."))
-    if verdicts:
-        _refuse_to_overwrite(verdicts, contract_file, references, outputs, documents)
-    contract = load_contract(contract_file)
-    with reading(references, skip_invalid) as source:
-        expected = loading.load_references(source, contract, parse_renames(rename or [], contract))
-    if not expected:
-        cause = _("%(file)s: has no references, so there is nothing to score")
-        raise InputError(cause % {"file": references})
-    with reading(outputs, skip_invalid) as source:
-        replies = loading.load_outputs(source)
-    texts = {}
-    if documents:
-        with reading(documents, skip_invalid) as source:
-            texts = loading.load_documents(source)
-        if lacking := len(expected.keys() - texts.keys()):
-            notice = _("References with no document in %(file)s: %(count)d.")
-            terminal.note(notice % {"file": documents, "count": lacking})
-    with ExitStack() as stack:
-        out = stack.enter_context(terminal.written_to(verdicts)) if verdicts else None
-
-        def write(key: str, verdict: Verdict) -> None:
-            if out:
-                out.write(jsontext.dumps({"id": key} | verdict.to_dict()).encode() + b"\n")
-
-        report = scoring.score(contract, expected, replies, texts, repair=repair, on_verdict=write)
-    if as_json:
-        terminal.print_json(report.to_dict())
-    else:
-        printing.print_run(report)
+    _refuse_to_overwrite([verdicts, html], contract_file, references, outputs, documents)
+    contract = _contract(contract_file, comparisons)
+    gold = _gold_set(contract, references, documents, rename, skip_invalid)
+    replies = _outputs(outputs, skip_invalid)
+    gold = _scoped(gold, repair, split, replies if sample else None)
+    report, failures = _score(gold, replies, verdicts)
+    outline = run.outline(report, contract, [*gold.caveats(), *_overrides(comparisons)])
+    outline = outline.adding(_offer(report, contract), run.failures(failures, report))
+    figures = report.to_dict() | {"split": split, "sample": sample}
+    printing.deliver(outputs.name, outline, figures, html=html, as_json=as_json)
     rate = report.end_to_end
     if fail_under is not None and rate.passed / rate.of < fail_under:
         notice = _("%(passed)d of %(of)d is below the gate of %(gate)s.")
@@ -74,10 +81,119 @@ def check(
         raise typer.Exit(1)
 
 
-def _refuse_to_overwrite(target: Path, *inputs: Path | None) -> None:
-    for path in filter(None, inputs):
-        # A file that cannot be reached is reported when it is opened.
-        with suppress(OSError):
-            if target.is_file() and target.samefile(path):
-                cause = _("%(file)s: is one of the inputs; write the verdicts to another file")
-                raise InputError(cause % {"file": target})
+@app.command()
+def compare(
+    contract_file: ContractFile,
+    references: _References,
+    first: Annotated[Path, Argument(metavar="OUTPUTS_A", help="The earlier run's outputs.")],
+    second: Annotated[Path, Argument(metavar="OUTPUTS_B", help="The later run's outputs.")],
+    documents: Annotated[Path | None, Option(help="For families and splits.")] = None,
+    repair: Repair = False,
+    comparisons: _Comparisons = None,
+    split: _Split = None,
+    sample: _Sample = False,
+    rename: Renames = None,
+    skip_invalid: SkipInvalid = False,
+    html: HtmlFile = None,
+    as_json: AsJson = False,
+) -> None:
+    """Say what a second run fixed and broke, and whether that could be chance."""
+    _refuse_to_overwrite([html], contract_file, references, first, second, documents)
+    contract = _contract(contract_file, comparisons)
+    gold = _gold_set(contract, references, documents, rename, skip_invalid)
+    a, b = _outputs(first, skip_invalid), _outputs(second, skip_invalid)
+    # An output that only one run lacks is that run's failure.
+    gold = _scoped(gold, repair, split, a.keys() | b.keys() if sample else None)
+    report = gold.compare(a, b)
+    names = (first.stem, second.stem) if first.stem != second.stem else (str(first), str(second))
+    caveats = [*gold.caveats(), *_overrides(comparisons)]
+    outline = pair.outline(report, contract, names, caveats)
+    figures = report.to_dict() | {"repair": repair, "split": split, "sample": sample}
+    printing.deliver(" → ".join(names), outline, figures, html=html, as_json=as_json)
+
+
+def _contract(path: Path, comparisons: list[str] | None) -> Contract:
+    pairs = [text.rpartition("=")[::2] for text in comparisons or []]
+    if not all(path for path, _how in pairs):
+        raise InputError(_("--compare takes FIELD=HOW, such as address=loose."))
+    return with_comparisons(load_contract(path), dict(pairs))
+
+
+def _gold_set(
+    contract: Contract,
+    references: Path,
+    documents: Path | None,
+    rename: list[str] | None,
+    skip_invalid: bool,
+) -> GoldSet:
+    with reading(references, skip_invalid) as source:
+        expected = loading.load_references(source, contract, parse_renames(rename or [], contract))
+    if not expected:
+        cause = _("%(file)s: has no references, so there is nothing to score")
+        raise InputError(cause % {"file": references})
+    if documents is None:
+        return GoldSet(contract, expected)
+    with reading(documents, skip_invalid, documents=True) as source:
+        texts = loading.load_documents(source)
+    if lacking := len(expected.keys() - texts.keys()):
+        notice = _("References with no document in %(file)s: %(count)d.")
+        terminal.note(notice % {"file": documents, "count": lacking})
+    return GoldSet(contract, expected, texts)
+
+
+def _outputs(path: Path, skip_invalid: bool) -> Outputs:
+    with reading(path, skip_invalid) as source:
+        return loading.load_outputs(source)
+
+
+def _scoped(
+    gold: GoldSet, repair: bool, split: str | None, sample: Iterable[str] | None
+) -> GoldSet:
+    keys = None if sample is None else frozenset(sample)
+    scoped = replace(gold, repair=repair, split=split, sample=keys)
+    if next(scoped.keys(), None) is None:
+        raise InputError(
+            _("No reference is in that split or sample, so there is nothing to score.")
+        )
+    return scoped
+
+
+def _score(
+    gold: GoldSet, replies: Outputs, verdicts: Path | None
+) -> tuple[RunReport, dict[str, Verdict]]:
+    failures: dict[str, Verdict] = {}
+    with ExitStack() as stack:
+        out = stack.enter_context(terminal.written_to(verdicts)) if verdicts else None
+
+        def take(key: str, verdict: Verdict) -> None:
+            if out:
+                out.write(jsontext.dumps({"id": key} | verdict.to_dict()).encode() + b"\n")
+            if not verdict.passed and len(failures) < _MOST_FAILURES_LISTED:
+                failures[key] = verdict
+
+        return gold.score(replies, take), failures
+
+
+def _overrides(comparisons: list[str] | None) -> list[str]:
+    sentence = _("Compared otherwise than the contract says: %(fields)s.")
+    return [sentence % {"fields": ", ".join(comparisons)}] if comparisons else []
+
+
+def _offer(report: RunReport, contract: Contract) -> list[str]:
+    looser = loosenable(contract, report.looser_comparisons)
+    flags = " ".join(f"--compare {shlex.quote(f'{path}={how}')}" for path, how in looser.items())
+    sentence = _("To score again with the looser comparison, add: %(flags)s")
+    return [sentence % {"flags": flags}] if flags else []
+
+
+def _refuse_to_overwrite(targets: list[Path | None], *inputs: Path | None) -> None:
+    written = [target for target in targets if target]
+    if len({target.resolve() for target in written}) < len(written):
+        raise InputError(_("%(file)s: is named for two results") % {"file": written[0]})
+    for target in written:
+        for path in filter(None, inputs):
+            # A file that cannot be reached is reported when it is opened.
+            with suppress(OSError):
+                if target.is_file() and target.samefile(path):
+                    cause = _("%(file)s: is one of the inputs; write to another file")
+                    raise InputError(cause % {"file": target})

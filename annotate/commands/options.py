@@ -10,6 +10,9 @@ ContractFile = Annotated[
 ]
 Slug = Annotated[str, Argument(help="The project's short name.")]
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object.")]
+HtmlFile = Annotated[
+    Path | None, Option("--html", metavar="FILE", help="Also write the report as one HTML file.")
+]
 Repair = Annotated[bool, Option("--repair", help="Unwrap JSON from code fences and prose first.")]
 Renames = Annotated[
     list[str] | None,

@@ -1,49 +1,60 @@
 """Reports for a terminal."""
 
 from collections.abc import Iterable
+from pathlib import Path
 
-from rich.table import Table
+from rich.table import Table as Grid
 
-from annotate.commands.terminal import console, printable, say
+from annotate.commands.terminal import console, print_json, printable, say, written_to
 from extraction.agreement.report import AgreementReport
-from extraction.judging import wording
-from extraction.judging.report import RunReport
+from extraction.jsontext import Json
 from extraction.language import _
+from extraction.presenting.outline import Outline, Table
+from extraction.presenting.standalone import html_page
+from extraction.presenting.wording import counts, interval_heading
 from extraction.statistics import Rate
 
-_BAR_WIDTH = 20
+_BAR_WIDTH = 10
 
 
-def print_run(report: RunReport, caveats: Iterable[str] = ()) -> None:
-    say(wording.headline(report.end_to_end), style="bold")
-    _table(
-        (name, _bar(rate), f"{_of(rate.passed, rate.of)} {unit}", wording.interval(rate))
-        for _key, name, rate, unit in wording.stages(report)
-    )
-    for sentence in wording.advice(report):
-        say(sentence)
-    for sentence in (*caveats, *wording.caveats(report)):
+def deliver(
+    title: str, outline: Outline, figures: Json, *, html: Path | None, as_json: bool
+) -> None:
+    if html:
+        with written_to(html) as file:
+            file.write(html_page(title, outline))
+    if as_json:
+        print_json(figures)
+    else:
+        _print_outline(outline)
+
+
+def _print_outline(outline: Outline) -> None:
+    say(outline.headline, style="bold")
+    for sentence in outline.caveats:
         say(sentence, style="yellow")
-    total = report.end_to_end.of
-    _table(
-        ((label, _of(count, total), why) for _c, label, count, why in wording.cause_rows(report)),
-        _("Cause"),
-        _("Documents"),
-        "",
+    _print_table(outline.summary, with_bars=True)
+    for advice in outline.advice:
+        say()
+        say(advice.text)
+    for table in (table for table in outline.tables if not table.is_appendix):
+        _print_table(table, with_bars=False)
+
+
+def _print_table(table: Table, *, with_bars: bool) -> None:
+    with_bars = with_bars and table.rows[0].bar is not None
+    rows = (
+        (
+            "  " * (row.level == "part") + row.label,
+            *([_bar(row.bar)] if with_bars and row.bar else []),
+            *(cell.text for cell in row.cells),
+        )
+        for row in table.rows
     )
-    conforming = report.fidelity.of
-    for heading, counts in (
-        (_("Wrong field"), report.wrong_fields),
-        (_("Failed check"), report.failed_checks),
-    ):
-        rows = ((name, _of(count, conforming)) for name, count in counts.most_common())
-        _table(rows, heading, _("Conforming outputs"))
-    _table(
-        ((name, _of(r.passed, r.of), wording.interval(r)) for name, r in report.families.items()),
-        _("Family"),
-        _("Right"),
-        _interval_heading(),
-    )
+    label, *headings = table.headings
+    _table(rows, label or table.title, *[""] * with_bars, *headings)
+    if table.note:
+        say(table.note, style="dim")
 
 
 def print_agreement(report: AgreementReport) -> None:
@@ -63,7 +74,7 @@ def print_agreement(report: AgreementReport) -> None:
                 _figure(figures["kappa"]),
             )
         )
-    _table(rows, _("Field"), _("Status"), _("Agreed"), _("Alpha"), _interval_heading(), _("Kappa"))
+    _table(rows, _("Field"), _("Status"), _("Agreed"), _("Alpha"), interval_heading(), _("Kappa"))
     _table(
         (
             (
@@ -87,12 +98,8 @@ def print_agreement(report: AgreementReport) -> None:
         say(f"{field.path}: {field.reason}")
 
 
-def _interval_heading() -> str:
-    return _("%(level)s interval") % {"level": "95%"}
-
-
 def _of(count: int, total: int) -> str:
-    return _("%(count)d of %(of)d") % {"count": count, "of": total}
+    return counts(Rate(count, total))
 
 
 def _range(ends: list[float] | None) -> str:
@@ -112,7 +119,7 @@ def _bar(rate: Rate) -> str:
 
 
 def _table(rows: Iterable[Iterable[str]], *headings: str) -> None:
-    table = Table(*headings, box=None, show_header=bool(headings), pad_edge=False)
+    table = Grid(*headings, box=None, show_header=bool(headings), pad_edge=False)
     for row in rows:
         table.add_row(*map(printable, row))
     if table.row_count:

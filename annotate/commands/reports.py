@@ -1,14 +1,22 @@
 """Commands that report on a project."""
 
-from typing import Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
-from typer import Argument
+from typer import Argument, Option
 
 from annotate.commands import printing, terminal
 from annotate.commands.installation import open_project
-from annotate.commands.options import AsJson, Slug
+from annotate.commands.options import AsJson, HtmlFile, Slug
 from extraction.errors import InputError, did_you_mean
+from extraction.presenting.wording import counts
+
+if TYPE_CHECKING:
+    from annotate.models import Run
+
+_RunName = Annotated[str, Argument(help="The run's name.")]
+_Out = Annotated[Path | None, Option(help="Write here, instead of to standard output.")]
 
 app = typer.Typer()
 report_app = typer.Typer(help="Print a project's reports.", no_args_is_help=True)
@@ -29,23 +37,83 @@ def report_agreement(slug: Slug, as_json: AsJson = False) -> None:
 
 @report_app.command("run")
 def report_run(
-    slug: Slug, name: Annotated[str, Argument(help="The run's name.")], as_json: AsJson = False
+    slug: Slug,
+    name: _RunName,
+    held_out: Annotated[
+        bool, Option("--held-out", help="Score the held-out split: totals only, on the record.")
+    ] = False,
+    html: HtmlFile = None,
+    as_json: AsJson = False,
 ) -> None:
-    """A run's four rates and their causes."""
-    project = open_project(slug)
-    from annotate.reports import runs
+    """A run's rates and their causes, on the development split."""
+    (run,) = _runs(slug, name)
+    from annotate.reports import runs, variants
+    from annotate.workflow import holding_out
 
-    by_name = {run.name: run for run in project.runs.all()}
-    if name not in by_name:
-        raise InputError(f"{slug} has no run “{name}”.{did_you_mean(name, by_name)}")
-    report = runs.report(by_name[name])
-    if as_json:
-        terminal.print_json(report.to_dict())
+    if held_out:
+        scored = holding_out.score(None, run)
+        printing.deliver(name, scored.outline, scored.to_dict(), html=html, as_json=as_json)
         return
-    printing.print_run(report.automatic, report.scope_caveats)
-    if report.coverage.passed:
-        reviewed, coverage = report.reviewed.end_to_end, report.coverage
-        terminal.say(
-            f"\nAfter review: {reviewed.passed} of {reviewed.of} right, "
-            f"with {coverage.passed} of {coverage.of} verdicts reviewed."
-        )
+    report, order = runs.report(run), variants.order_report(run)
+    more = [*order.sentences]
+    if order.flips:
+        more.append("Documents that flip: " + ", ".join(order.to_dict()["flipped"]))
+    if report.coverage.passed or report.reviewed_fidelity != report.automatic.fidelity:
+        reviewed, coverage = counts(report.reviewed_end_to_end), counts(report.coverage)
+        more.append(f"After review: {reviewed} right, with {coverage} verdicts reviewed.")
+    figures = report.to_dict() | {"order": order.to_dict()}
+    printing.deliver(name, report.outline.adding(more), figures, html=html, as_json=as_json)
+
+
+@report_app.command("comparison")
+def report_comparison(
+    slug: Slug,
+    first: Annotated[str, Argument(metavar="RUN_A", help="The earlier run's name.")],
+    second: Annotated[str, Argument(metavar="RUN_B", help="The later run's name.")],
+    html: HtmlFile = None,
+    as_json: AsJson = False,
+) -> None:
+    """What the second run fixed and broke, on the development split."""
+    both = _runs(slug, first, second)
+    from annotate.reports.comparing import compare
+
+    found = compare(*both)
+    printing.deliver(
+        f"{first} → {second}", found.outline, found.to_dict(), html=html, as_json=as_json
+    )
+
+
+@report_app.command("verdicts")
+def report_verdicts(
+    slug: Slug,
+    name: _RunName,
+    format: Annotated[Literal["jsonl", "csv"], Option(help="The file's format.")] = "jsonl",
+    reviewed: Annotated[bool, Option("--reviewed", help="Only those that were reviewed.")] = False,
+    out: _Out = None,
+) -> None:
+    """Each development document's verdict and review. They then count as opened."""
+    (run,) = _runs(slug, name)
+    from annotate.reports import runs
+    from annotate.workflow import verdict_export
+
+    verdicts = runs.verdicts(run, review="reviewed" if reviewed else "")
+    with terminal.written_to(out) as file:
+        verdict_export.write(None, run, verdicts, verdict_export.Format(format), file)
+
+
+@report_app.command("variants")
+def report_variants(slug: Slug, out: _Out = None) -> None:
+    """The confirmed order variants, as documents for a model to answer."""
+    project = open_project(slug)
+    from annotate.reports import variants
+
+    with terminal.written_to(out) as file:
+        variants.write_confirmed(project, file)
+
+
+def _runs(slug: str, *names: str) -> list["Run"]:
+    by_name = {run.name: run for run in open_project(slug).runs.all()}
+    for name in names:
+        if name not in by_name:
+            raise InputError(f"{slug} has no run “{name}”.{did_you_mean(name, by_name)}")
+    return [by_name[name] for name in names]

@@ -30,6 +30,8 @@ class Action:
     needs_text: bool = False
     # Why it may have passed some documents over.
     limit: Any = ""
+    # The route where the work goes on, if not the list itself.
+    next_page: str = ""
 
 
 ACTIONS = {
@@ -65,7 +67,17 @@ ACTIONS = {
         _("Move to the test split"),
         Role.MANAGER,
         lambda manager, documents, _text: bulk.set_split(manager, documents, Document.Split.TEST),
-        limit=_("The others are examples in the guidelines, so they cannot be held out."),
+        limit=_(
+            "The others cannot be held out: they, or documents with the same text or group, are "
+            "examples or have a verdict that someone has opened."
+        ),
+    ),
+    "vary": Action(
+        _("Make variants in another order"),
+        Role.MANAGER,
+        lambda manager, documents, _text: bulk.vary_order(manager, documents),
+        limit=_("The others have no gold, or only one sentence or line."),
+        next_page="variants",
     ),
 }
 

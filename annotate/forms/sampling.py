@@ -14,3 +14,9 @@ class AuditForm(forms.Form):
     percent = forms.IntegerField(
         label=_("Per cent to check"), min_value=1, max_value=100, initial=10
     )
+
+
+class HoldOutForm(forms.Form):
+    percent = forms.IntegerField(
+        label=_("Per cent to hold out"), min_value=1, max_value=100, initial=20
+    )

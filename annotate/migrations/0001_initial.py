@@ -108,6 +108,7 @@ class Migration(migrations.Migration):
                             ("audit", "Audit"),
                             ("release", "Release"),
                             ("judge", "Judging"),
+                            ("hold_out", "Holding out"),
                         ],
                         max_length=16,
                     ),
@@ -285,6 +286,8 @@ class Migration(migrations.Migration):
                 ),
                 ("reason", models.TextField(blank=True)),
                 ("fidelity", models.BooleanField(null=True)),
+                ("output_print", models.CharField(max_length=32)),
+                ("fields", annotate.models.columns.JsonText(default=dict)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
             ],
         ),
@@ -318,6 +321,20 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Scoring",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("totals", annotate.models.columns.JsonText()),
+                ("unseen_totals", annotate.models.columns.JsonText()),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+        ),
+        migrations.CreateModel(
             name="Token",
             fields=[
                 (
@@ -331,6 +348,32 @@ class Migration(migrations.Migration):
                 ("ending", models.CharField(max_length=4)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("last_used_on", models.DateField(null=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Variant",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("key", models.CharField(max_length=200)),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("proposed", "to check"),
+                            ("confirmed", "confirmed"),
+                            ("rejected", "rejected"),
+                        ],
+                        default="proposed",
+                        max_length=16,
+                    ),
+                ),
+                ("checked_at", models.DateTimeField(null=True)),
+                ("text", models.TextField()),
             ],
         ),
         migrations.CreateModel(
@@ -349,6 +392,24 @@ class Migration(migrations.Migration):
                 ("fields", annotate.models.columns.JsonText(default=dict)),
                 ("failed_checks", annotate.models.columns.JsonText(default=list)),
                 ("unlabelled", annotate.models.columns.JsonText(default=list)),
+                ("value_counts", annotate.models.columns.JsonText(default=dict)),
+                ("notes", annotate.models.columns.JsonText(default=list)),
+                ("looser", annotate.models.columns.JsonText(default=dict)),
+                ("overruled", annotate.models.columns.JsonText(default=dict)),
+                ("reviewed_fidelity", models.BooleanField(null=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="WrongValue",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("field_id", models.CharField(max_length=16)),
+                ("value_print", models.CharField(max_length=32)),
             ],
         ),
         migrations.CreateModel(
@@ -843,6 +904,35 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Opening",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "document",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="first_opening",
+                        to="annotate.document",
+                    ),
+                ),
+                (
+                    "member",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="annotate.membership",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Original",
             fields=[
                 (
@@ -1217,12 +1307,41 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddField(
+            model_name="opening",
+            name="run",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="+",
+                to="annotate.run",
+            ),
+        ),
+        migrations.AddField(
             model_name="batch",
             name="run",
             field=models.ForeignKey(
                 null=True,
                 on_delete=django.db.models.deletion.CASCADE,
                 related_name="batches",
+                to="annotate.run",
+            ),
+        ),
+        migrations.AddField(
+            model_name="scoring",
+            name="member",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to="annotate.membership",
+            ),
+        ),
+        migrations.AddField(
+            model_name="scoring",
+            name="run",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="scorings",
                 to="annotate.run",
             ),
         ),
@@ -1237,11 +1356,41 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddField(
+            model_name="variant",
+            name="checked_by",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to="annotate.membership",
+            ),
+        ),
+        migrations.AddField(
+            model_name="variant",
+            name="document",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="variants",
+                to="annotate.document",
+            ),
+        ),
+        migrations.AddField(
+            model_name="variant",
+            name="gold",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to="annotate.gold",
+            ),
+        ),
+        migrations.AddField(
             model_name="verdict",
             name="document",
             field=models.ForeignKey(
                 on_delete=django.db.models.deletion.CASCADE,
-                related_name="+",
+                related_name="verdicts",
                 to="annotate.document",
             ),
         ),
@@ -1279,6 +1428,26 @@ class Migration(migrations.Migration):
                 db_index=False,
                 on_delete=django.db.models.deletion.CASCADE,
                 related_name="verdicts",
+                to="annotate.run",
+            ),
+        ),
+        migrations.AddField(
+            model_name="wrongvalue",
+            name="document",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="+",
+                to="annotate.document",
+            ),
+        ),
+        migrations.AddField(
+            model_name="wrongvalue",
+            name="run",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="+",
                 to="annotate.run",
             ),
         ),
@@ -1363,6 +1532,10 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="document",
+            index=models.Index(fields=["project", "digest"], name="documents_by_text"),
+        ),
+        migrations.AddIndex(
+            model_name="document",
             index=models.Index(fields=["project", "stage", "id"], name="documents_by_stage"),
         ),
         migrations.AddIndex(
@@ -1418,7 +1591,19 @@ class Migration(migrations.Migration):
             constraint=models.UniqueConstraint(fields=("user", "name"), name="one_token_per_name"),
         ),
         migrations.AddConstraint(
+            model_name="variant",
+            constraint=models.UniqueConstraint(
+                fields=("document", "key"), name="one_variant_per_id"
+            ),
+        ),
+        migrations.AddConstraint(
             model_name="verdict",
             constraint=models.UniqueConstraint(fields=("run", "document"), name="one_verdict_each"),
+        ),
+        migrations.AddConstraint(
+            model_name="wrongvalue",
+            constraint=models.UniqueConstraint(
+                fields=("document", "run", "field_id"), name="wrong_once"
+            ),
         ),
     ]

@@ -18,7 +18,8 @@ from annotate.models.people import Invitation, Membership, Role, User
 from annotate.models.projects import ContractVersion, Project
 from annotate.models.releases import Release, ReleaseRow
 from annotate.models.revisions import Example, Pilot, Proposal
-from annotate.models.runs import Output, Review, Run, Verdict
+from annotate.models.runs import Output, Review, Run, Verdict, WrongValue
+from annotate.models.trust import Opening, Scoring, Variant
 
 __all__ = [
     "Answer",
@@ -34,6 +35,7 @@ __all__ = [
     "Invitation",
     "Job",
     "Membership",
+    "Opening",
     "Original",
     "Output",
     "Pilot",
@@ -45,7 +47,10 @@ __all__ = [
     "Review",
     "Role",
     "Run",
+    "Scoring",
     "Seat",
     "User",
+    "Variant",
     "Verdict",
+    "WrongValue",
 ]

@@ -94,6 +94,7 @@ class Document(models.Model):
         ]
         indexes = [
             models.Index(fields=["project", "id"], name="documents_in_order"),
+            models.Index(fields=["project", "digest"], name="documents_by_text"),
             models.Index(fields=["project", "stage", "id"], name="documents_by_stage"),
             models.Index(
                 fields=["project", "has_vacated_seat", "id"],

@@ -16,6 +16,7 @@ class Job(models.Model):
         AUDIT = "audit", _("Audit")
         RELEASE = "release", _("Release")
         JUDGE = "judge", _("Judging")
+        HOLD_OUT = "hold_out", _("Holding out")
 
     class State(models.TextChoices):
         QUEUED = "queued", _("waiting")

@@ -1,3 +1,5 @@
+import zlib
+
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -69,7 +71,7 @@ class Output(models.Model):
 
 
 class Review(models.Model):
-    """A person's word on a verdict. Append-only; it holds while the case stays the same."""
+    """A person's word on a verdict. Append-only; it holds for that output and gold in any run."""
 
     class Kind(models.TextChoices):
         CONFIRMED = "confirmed", _("confirmed")
@@ -85,6 +87,9 @@ class Review(models.Model):
     reason = models.TextField(blank=True)
     # The automatic result that was reviewed. A new comparison can change it.
     fidelity = models.BooleanField(null=True)
+    # Fingerprints: of the output, and by path of each field whose result is overruled.
+    output_print = models.CharField(max_length=32)
+    fields = JsonText(default=dict)
     predecessor = models.OneToOneField("self", models.PROTECT, null=True, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
 
@@ -99,7 +104,7 @@ class Verdict(models.Model):
     """Derived by `workflow.judging`: one for each document of a run that has gold now."""
 
     run = models.ForeignKey(Run, models.CASCADE, related_name="verdicts", db_index=False)
-    document = models.ForeignKey(Document, models.CASCADE, related_name="+")
+    document = models.ForeignKey(Document, models.CASCADE, related_name="verdicts")
     gold = models.ForeignKey(Gold, models.PROTECT, related_name="+")
     output = models.ForeignKey(Output, models.PROTECT, null=True, related_name="+")
     syntax = models.BooleanField()
@@ -109,7 +114,14 @@ class Verdict(models.Model):
     fields = JsonText(default=dict)
     failed_checks = JsonText(default=list)
     unlabelled = JsonText(default=list)
+    # See `Assessment`.
+    value_counts = JsonText(default=dict)
+    notes = JsonText(default=list)
+    looser = JsonText(default=dict)
     review = models.ForeignKey(Review, models.PROTECT, null=True, related_name="+")
+    # By path, the id of the review that reverses the field's result; and the fidelity that leaves.
+    overruled = JsonText(default=dict)
+    reviewed_fidelity = models.BooleanField(null=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["run", "document"], name="one_verdict_each")]
@@ -119,5 +131,23 @@ class Verdict(models.Model):
 
     @property
     def mark(self) -> str:
-        """Changes with the reference or the output, so that a page can tell that it is stale."""
-        return f"{self.gold_id}.{self.output_id}"
+        """Changes with the reference, the output or the result, so that a page can tell."""
+        result = zlib.crc32(ascii([self.cause, list(self.fields)]).encode())
+        return f"{self.gold_id}.{self.output_id}.{result}"
+
+
+class WrongValue(models.Model):
+    """What a run gave for a field that it got wrong. Derived, to find runs that agree on it."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="+", db_index=False)
+    document = models.ForeignKey(Document, models.CASCADE, related_name="+", db_index=False)
+    field_id = models.CharField(max_length=16)
+    value_print = models.CharField(max_length=32)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["document", "run", "field_id"], name="wrong_once")
+        ]
+
+    def __str__(self) -> str:
+        return self.field_id

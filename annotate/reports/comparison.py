@@ -1,27 +1,39 @@
 """One output beside its reference, row by row, with the places in the document behind both."""
 
-import re
 from dataclasses import dataclass
 
-from annotate.models import Verdict
+from annotate.models import Review, Verdict
+from annotate.reports.assessments import assess_output
+from annotate.reports.places import places
 from extraction.answers import Entry, Span
-from extraction.contract.fields import Field
+from extraction.contract.fields import Field, is_within
 from extraction.contract.validation import Violation
-from extraction.equality import as_amount, equal, members_of
-from extraction.jsontext import Json, JsonError, leaves
+from extraction.equality import equal, members_of
+from extraction.jsontext import JsonError
+from extraction.judging.assessment import Assessment, Note, read_reply
 from extraction.judging.causes import CAUSES, Cause
-from extraction.judging.mentions import is_date
+from extraction.judging.explaining import explain_field
 from extraction.judging.syntax import Reply
-from extraction.judging.verdict import read_reply
-from extraction.values.amounts import read_amounts
-from extraction.values.dates import DATE_IN_TEXT, read_dates
+from extraction.revising.remedies import locate
 
-_MOST_VALUES_MARKED = 200
-# Not a piece of an identifier or a date. A currency's letters may touch one that has decimals.
-_NUMBER = re.compile(
-    r"(?<![\w/.,])(?<!\w-)[0-9]++(?:[.,'’][0-9]++)*+(?![\w/]|-[0-9])"
-    r"|(?<![0-9.,])[0-9]++(?:[.,'’][0-9]++)++"
-)
+_MOST_ROWS = 200
+
+
+@dataclass(frozen=True)
+class Mark:
+    """The result for one path, which a reviewer can overrule."""
+
+    # Its place among `overrulable`, from 1.
+    number: int
+    path: str
+    label: str
+    # None when it was judged right.
+    cause: Cause | None
+    explanation: str
+    is_format_only: bool
+    overruling: Review | None
+    # The reference's spelling and the output's, when one could become an alias of the other.
+    spellings: tuple[str, str] | None
 
 
 @dataclass(frozen=True)
@@ -30,24 +42,47 @@ class Row:
     # None where the reference leaves the field unlabelled, or the output cannot be read.
     expected: Entry | None
     given: Entry | None
-    causes: list[tuple[str, Cause]]
+    marks: list[Mark]
     violations: list[Violation]
+
+    @property
+    def is_wrong(self) -> bool:
+        return bool(self.violations) or any(bool(m.cause) != bool(m.overruling) for m in self.marks)
 
     @property
     def rivals(self) -> list[Entry]:
         """Both sides, when their differences are worth marking."""
-        return [self.expected, self.given] if self.causes and self.expected and self.given else []
+        differs = any(mark.cause for mark in self.marks)
+        return [self.expected, self.given] if differs and self.expected and self.given else []
 
 
 @dataclass(frozen=True)
 class Comparison:
+    verdict: Verdict
+    explanation: str
     reply: Reply | None
     fault: JsonError | None
     rows: list[Row]
+    marks: list[Mark]
     # Those that belong to no field.
     violations: list[Violation]
     reference_spans: list[Span]
     output_spans: list[Span]
+
+    @property
+    def holds_the_information(self) -> bool:
+        return Note.RIGHT_INFORMATION in self.verdict.notes
+
+
+def overrulable(verdict: Verdict) -> list[str]:
+    """The paths of the wrong fields, then the names of the right ones."""
+    if not verdict.schema:
+        return []
+    scored = (
+        f.name for f in verdict.run.version.contract.fields if f.name not in verdict.unlabelled
+    )
+    right = [name for name in scored if not any(is_within(path, name) for path in verdict.fields)]
+    return [*verdict.fields, *right]
 
 
 def compare(verdict: Verdict) -> Comparison:
@@ -57,57 +92,68 @@ def compare(verdict: Verdict) -> Comparison:
     parsed = read_reply(reply, repair=verdict.run.repair)
     output = parsed.value if isinstance(parsed.value, dict) else None
     violations = contract.validator.violations(parsed.value) if verdict.schema is False else []
+    assessment = assess_output(verdict.run, verdict.gold, verdict.output, text)
+    marks = _marks(verdict, assessment)
     rows = [
         Row(
             field,
             reference.get(field.name, None if field.name in version.identities else Entry.of(None)),
             None if output is None else Entry.of(output.get(field.name)),
-            [(p, CAUSES[cause]) for p, cause in verdict.fields.items() if _is_within(p, field)],
+            [mark for mark in marks if is_within(mark.path, field.path)],
             [found for found in violations if found.location[:1] == (field.name,)],
         )
-        for field in list(members_of(contract.root, reference, output or {}))[:_MOST_VALUES_MARKED]
+        for field in list(members_of(contract.root, reference, output or {}))[:_MOST_ROWS]
     ]
     shown = {(row.field.name,) for row in rows}
     return Comparison(
+        verdict,
+        assessment.verdict.explanation,
         reply,
         parsed.fault,
         rows,
+        marks,
         [found for found in violations if found.location[:1] not in shown],
         [span for row in rows if row.expected for span in places(row.field, row.expected, text)],
         [span for row in rows if _differs(row) for span in places(row.field, row.given, text)],
     )
 
 
-def places(field: Field, entry: Entry | None, text: str) -> list[Span]:
-    """The entry's evidence, or else where its values are first written."""
-    if entry is None or entry.evidence or field.is_choice:
-        return list(entry.evidence) if entry else []
-    values = list(leaves(entry.value))[:_MOST_VALUES_MARKED]
-    return [span for value in values if (span := _first_place(field, value, text))]
+def side_by_side(first: Comparison, second: Comparison) -> list[tuple[Row, list[Row | None]]]:
+    """For each field, a row that has its reference, then each output's row, if it has one."""
+    by_name = [{row.field.name: row for row in side.rows} for side in (first, second)]
+    return [
+        (row, [rows.get(name) for rows in by_name])
+        for name, row in (by_name[0] | by_name[1]).items()
+    ]
 
 
-def _first_place(field: Field, value: Json, text: str) -> Span | None:
-    if isinstance(value, str) and is_date(field) and (days := read_dates(value, field.conventions)):
-        written_dates = DATE_IN_TEXT.finditer(text)
-        same = (w for w in written_dates if read_dates(w.group(), field.conventions) == days)
-        return next((Span(*found.span()) for found in same), None)
-    if amount := as_amount(field, value):
-        for found in _NUMBER.finditer(text):
-            readings = read_amounts(found.group(), field.conventions)
-            if any(reading.number == amount.number.copy_abs() for reading in readings):
-                return Span(*found.span())
-    elif isinstance(value, str) and len(value) < 1000 and (words := re.findall(r"\w+", value)):
-        pattern = r"(?<!\w)" + r"\W*+".join(map(re.escape, words)) + r"(?!\w)"
-        if written := re.search(pattern, text, re.IGNORECASE):
-            return Span(*written.span())
-    return None
+def _marks(verdict: Verdict, assessment: Assessment) -> list[Mark]:
+    contract = verdict.run.version.contract
+    reviews = Review.objects.select_related("run", "author__user").in_bulk(
+        verdict.overruled.values()
+    )
+    marks = []
+    for number, path in enumerate(overrulable(verdict)[:_MOST_ROWS], 1):
+        wrong, overruling = assessment.wrong.get(path), reviews.get(verdict.overruled.get(path))
+        pairs = [(d.expected, d.given) for d in wrong.differences] if wrong and overruling else []
+        is_one_text = len(pairs) == 1 and all(isinstance(v, str) and v.strip() for v in pairs[0])
+        field = contract.root.children.get(path)
+        marks.append(
+            Mark(
+                number,
+                path,
+                field.label if field else path,
+                CAUSES[wrong.outcome] if wrong else None,
+                explain_field(wrong) if wrong else "",
+                path in assessment.looser,
+                overruling,
+                pairs[0] if is_one_text and locate(contract, path) else None,
+            )
+        )
+    return marks
 
 
 def _differs(row: Row) -> bool:
     if row.given is None or row.expected is None:
         return row.given is not None
     return not equal(row.field, row.expected.value, row.given.value)
-
-
-def _is_within(path: str, field: Field) -> bool:
-    return path == field.path or path.startswith((f"{field.path}.", f"{field.path}["))

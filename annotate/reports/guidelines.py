@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from annotate.models import Example, Project
-from annotate.reports.comparison import places
+from annotate.reports.places import places
 from extraction.answers import Entry
 from extraction.contract.fields import Field
 

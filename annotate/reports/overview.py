@@ -56,9 +56,9 @@ def answered_today(member: Membership) -> int:
 def pipeline(member: Membership) -> Pipeline:
     project = member.project
     stages = dict(project.documents.values_list("stage").annotate(Count("pk")))
-    verdicts = Verdict.objects.filter(run__project=project).aggregate(
-        all=Count("pk"), reviewed=Count("review")
-    )
+    verdicts = Verdict.objects.filter(
+        run__project=project, document__split=Document.Split.DEV
+    ).aggregate(all=Count("pk"), reviewed=Count("review"))
     return Pipeline(
         stages=dict.fromkeys(Stage.values, 0) | stages,
         to_adjudicate=disputes_for(member).count(),

@@ -1,66 +1,107 @@
 """A run's figures, automatic and reviewed, and the verdicts behind them."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery
 from django.utils.translation import gettext as _
 
-from annotate.models import Document, Gold, Output, Project, Review, Run, Verdict
+from annotate.models import Document, Gold, Output, Project, Review, Run, Variant, Verdict
+from annotate.reports import splits, verdict_filters
 from annotate.reports.agreement import agreement
+from annotate.reports.assessments import STORED, added_up, assessment_of
 from extraction.jsontext import Json
-from extraction.judging import verdict as judged
 from extraction.judging.report import RunReport
+from extraction.presenting import run as presenting
+from extraction.presenting.outline import Outline
 from extraction.statistics import Rate
-
-_GROUPING = "syntax", "schema", "fidelity", "cause", "fields", "failed_checks", "unlabelled"
 
 
 @dataclass(frozen=True)
 class ReviewedReport:
     run: Run
     automatic: RunReport
-    # The same documents, with each overruled verdict turned round.
-    reviewed: RunReport
+    # Fidelity, with the overruled fields turned round.
+    reviewed_fidelity: Rate
     reviews: Counter[str]
+    # Of the automatic passes that someone has reviewed, those that stood.
+    audited_passes: Rate
     outside_scope: int
+    held_out: int
+
+    @property
+    def reviewed_end_to_end(self) -> Rate:
+        return Rate(self.reviewed_fidelity.passed, self.automatic.end_to_end.of)
 
     @property
     def coverage(self) -> Rate:
         return Rate(self.reviews.total(), self.automatic.end_to_end.of)
 
     @property
-    def scope_caveats(self) -> list[str]:
-        run, found = self.run, []
-        if run.scope != Run.Scope.ALL:
+    def outline(self) -> Outline:
+        caveats = [*run_caveats(self.run), *self._scope_caveats()]
+        outline = presenting.outline(self.automatic, self.run.version.contract, caveats)
+        if self.held_out and not self.automatic.end_to_end.of:
+            return replace(outline, headline=_("Every document of this run is held out"))
+        return outline
+
+    def _scope_caveats(self) -> list[str]:
+        found = []
+        if self.run.scope != Run.Scope.ALL:
             sentence = _("This run is scored on %(scope)s. Documents outside that: %(count)d.")
-            found.append(sentence % {"scope": run.get_scope_display(), "count": self.outside_scope})
-        if run.release:
+            scope = self.run.get_scope_display()
+            found.append(sentence % {"scope": scope, "count": self.outside_scope})
+        if self.held_out:
             sentence = _(
-                "It is pinned to the release %(name)s, and ignores later changes to the gold."
+                "These figures are for the development split. Held-out documents, which are "
+                "scored apart: %(count)d."
             )
-            found.append(sentence % {"name": run.release.name})
-        elif run.version != run.project.version:
+            found.append(sentence % {"count": self.held_out})
+        if self.run.release and (
+            since := shown(self.run).filter(document__split=splits.TEST).count()
+        ):
             sentence = _(
-                "Its outputs were made for version %(number)d of the contract, and are judged by "
-                "that version. Fields that have changed since are not scored."
+                "Documents held out since the release, which are still in these figures: "
+                "%(count)d. Pin the run to a newer release to leave them out."
             )
-            found.append(sentence % {"number": run.version.number})
+            found.append(sentence % {"count": since})
         return found
 
     def to_dict(self) -> dict[str, Json]:
         return self.automatic.to_dict() | {
             "scope": self.run.scope,
+            "split": Document.Split.DEV.value,
+            "held_out": self.held_out,
+            "model": self.run.model_name or None,
+            "scripted": self.run.is_scripted,
             "contract_version": self.run.version.number,
             "release": self.run.release.name if self.run.release else None,
             "reviewed": {
                 "confirmed": self.reviews[Review.Kind.CONFIRMED],
                 "overruled": self.reviews[Review.Kind.OVERRULED],
-                "fidelity": self.reviewed.fidelity.to_dict(),
-                "end_to_end": self.reviewed.end_to_end.to_dict(),
+                "fidelity": self.reviewed_fidelity.to_dict(),
+                "end_to_end": self.reviewed_end_to_end.to_dict(),
+                "audited_passes": self.audited_passes.to_dict(),
             },
         }
+
+
+def run_caveats(run: Run) -> list[str]:
+    """What holds for every figure of the run, on either split."""
+    found = []
+    if run.is_scripted:
+        found.append(_("This run is scripted: no model answered, so it measures no model."))
+    if run.release:
+        sentence = _("It is pinned to the release %(name)s, and ignores later changes to the gold.")
+        found.append(sentence % {"name": run.release.name})
+    elif run.version != run.project.version:
+        sentence = _(
+            "Its outputs were made for version %(number)d of the contract, and are judged by "
+            "that version. Fields that have changed since are not scored."
+        )
+        found.append(sentence % {"number": run.version.number})
+    return found
 
 
 def outputs(run: Run) -> QuerySet[Output]:
@@ -87,12 +128,19 @@ def documents(run: Run) -> QuerySet[Document]:
     return Document.objects.filter(is_in_scope(run), project=run.project_id)
 
 
-def _with_families(run: Run) -> QuerySet[Verdict, Any]:
-    """A pinned run keeps the families that its release froze."""
+def shown(run: Run) -> QuerySet[Verdict, Any]:
+    """The development split's verdicts, with the families that a pinned run's release froze."""
+    found = run.verdicts.exclude(splits.is_held_out(run, "document"))
     if run.release is None:
-        return run.verdicts.annotate(family=F("document__family"))
+        return found.annotate(family=F("document__family"))
     row = run.release.rows.filter(document=OuterRef("document"))
-    return run.verdicts.annotate(family=Subquery(row.values("family")))
+    return found.annotate(family=Subquery(row.values("family")))
+
+
+def verdicts(run: Run, **filters: str) -> QuerySet[Verdict]:
+    """Those that may be listed: none of a document that has been held out since a release."""
+    listed = shown(run).exclude(document__split=splits.TEST)
+    return verdict_filters.narrow(listed, **filters).order_by("document_id")
 
 
 def is_being_judged(run: Run) -> bool:
@@ -100,74 +148,51 @@ def is_being_judged(run: Run) -> bool:
     return run.batches.filter(is_settled=False).exists()
 
 
+def task_status(run: Run) -> str | None:
+    if run.release:
+        frozen: str | None = run.release.card["agreement"]["status"]
+        return frozen
+    return agreement(run.project, run.version).status
+
+
 def report(run: Run) -> ReviewedReport:
-    with_gold = references(run, run.project.documents.all()).values("document__key")
-    frozen_status = run.release.card["agreement"]["status"] if run.release else None
-    automatic = RunReport(
-        repair=run.repair,
-        task_status=frozen_status if run.release else agreement(run.project, run.version).status,
-        unreferenced=outputs(run).exclude(key__in=with_gold).count(),
-        left_out=documents(run).count() - run.verdicts.count(),
-    )
-    reviewed = RunReport()
+    automatic = RunReport(repair=run.repair, task_status=task_status(run))
+    reviewed, audited = Rate(), Rate()
     reviews: Counter[str] = Counter()
-    groups = _with_families(run).values_list(*_GROUPING, "family", "review__kind")
-    for row in groups.annotate(Count("pk")).order_by("family"):
-        syntax, schema, fidelity, cause, fields, checks, unlabelled, family, review, count = row
-        verdict = judged.Verdict(syntax, schema, fidelity, cause or None, fields, checks)
-        automatic.add(verdict, family, count)
-        automatic.unlabelled.update(dict.fromkeys(unlabelled, count))
-        if review == Review.Kind.OVERRULED:
-            verdict = judged.Verdict(syntax, schema, not fidelity)
-        reviewed.add(verdict, family, count)
-        if review:
-            reviews[review] += count
-    outside_scope = run.project.documents.count() - documents(run).count()
-    return ReviewedReport(run, automatic, reviewed, reviews, outside_scope)
+    groups = shown(run).values(*STORED, "family", "review__kind", "reviewed_fidelity")
+    for row in groups.annotate(count=Count("pk")).order_by("family"):
+        count = row["count"]
+        automatic.add(assessment_of(row), row["family"], count)
+        reviewed = reviewed.plus(row["reviewed_fidelity"], count)
+        if row["review__kind"]:
+            reviews[row["review__kind"]] += count
+            audited = audited.plus(row["reviewed_fidelity"] if row["fidelity"] else None, count)
+    in_scope = documents(run).count()
+    held_out = documents(run).filter(splits.is_held_out(run)).count()
+    automatic.left_out = in_scope - held_out - automatic.end_to_end.of
+    automatic.unreferenced = _unreferenced(run).count()
+    outside_scope = run.project.documents.count() - in_scope
+    return ReviewedReport(run, automatic, reviewed, reviews, audited, outside_scope, held_out)
+
+
+def _unreferenced(run: Run) -> QuerySet[Output]:
+    with_gold = references(run, run.project.documents.all()).values("document__key")
+    variants = Variant.objects.filter(document__project=run.project_id).values("key")
+    return outputs(run).exclude(key__in=with_gold).exclude(key__in=variants)
 
 
 def headlines(project: Project) -> list[tuple[Run, Rate | None]]:
     """Each run, newest first, with its end-to-end rate once it is judged."""
-    counted = project.runs.annotate(
-        total=Count("verdicts"), passed=Count("verdicts", filter=Q(verdicts__fidelity=True))
-    )
-    return [
-        (run, None if is_being_judged(run) else Rate(run.passed, run.total))
-        for run in counted.order_by("-pk")
-    ]
+
+    def rate(run: Run) -> Rate:
+        counts = shown(run).aggregate(passed=Count("pk", filter=Q(fidelity=True)), of=Count("pk"))
+        return Rate(**counts)
+
+    newest_first = project.runs.select_related("release").order_by("-pk")
+    return [(run, None if is_being_judged(run) else rate(run)) for run in newest_first]
 
 
-RESULTS = {
-    "right": Q(fidelity=True),
-    "failed": Q(fidelity=False) | Q(fidelity=None),
-    "syntax": Q(syntax=True),
-    "schema": Q(schema=True),
-}
-REVIEW_STATES = {
-    "unreviewed": Q(review=None),
-    "reviewed": Q(review__isnull=False),
-    "overruled": Q(review__kind=Review.Kind.OVERRULED),
-}
-
-
-def verdicts(
-    run: Run,
-    *,
-    result: str = "",
-    review: str = "",
-    cause: str = "",
-    family: str = "",
-    field: str = "",
-    check: str = "",
-) -> QuerySet[Verdict]:
-    found = _with_families(run).filter(RESULTS.get(result, Q()), REVIEW_STATES.get(review, Q()))
-    if cause:
-        found = found.filter(cause=cause)
-    if family:
-        found = found.filter(Q(family=family))
-    for column, name in ("fields", field), ("failed_checks", check):
-        if name:
-            # Few distinct values are stored, and LIKE would ignore case on SQLite.
-            stored = run.verdicts.values_list(column, flat=True).distinct()
-            found = found.filter(**{f"{column}__in": [v for v in stored if name in v]})
-    return found.order_by("document_id")
+def summaries(project: Project) -> list[tuple[Run, RunReport | None]]:
+    """Each run, newest first, with its figures once it is judged."""
+    newest_first = project.runs.select_related("release").order_by("-pk")
+    return [(run, None if is_being_judged(run) else added_up(shown(run))) for run in newest_first]

@@ -1,5 +1,8 @@
 """Show rates, statuses and causes."""
 
+from collections.abc import Mapping
+from urllib.parse import urlencode
+
 from django import template
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
@@ -7,13 +10,15 @@ from django.utils.translation import gettext as _
 
 from extraction.agreement.report import FieldAgreement
 from extraction.agreement.status import Status
-from extraction.judging import wording
 from extraction.judging.causes import CAUSES, Cause
+from extraction.presenting import wording
 from extraction.statistics import Rate
 
 register = template.Library()
 
+register.filter("counts", wording.counts)
 register.filter("interval", wording.interval)
+register.filter("share", wording.share)
 
 _TONES = {
     Status.ILL_DEFINED: "bad",
@@ -21,11 +26,6 @@ _TONES = {
     Status.UNDECIDED: "",
     Status.RELIABLE: "good",
 }
-
-
-@register.filter
-def counts(rate: Rate) -> str:
-    return _("%(passed)d of %(of)d") % {"passed": rate.passed, "of": rate.of}
 
 
 @register.filter
@@ -54,11 +54,23 @@ def along_scale(value: float) -> str:
     return f"{min(max(value, 0), 1) * 100:.2f}%"
 
 
+@register.filter
+def query(filters: Mapping[str, str]) -> str:
+    """Half a surrogate pair, which a model can put in a key, has no place in an address."""
+    return "?" + urlencode(filters, errors="replace")
+
+
 @register.simple_tag
 def status_badge(name: str | None) -> SafeString:
     status = Status(name) if name else None
     label = status.label if status else _("not measured")
     return format_html('<span class="badge {}">{}</span>', _TONES[status] if status else "", label)
+
+
+@register.simple_tag
+def result_badge(cause: str) -> SafeString:
+    tone, word = ("bad", CAUSES[cause].label) if cause else ("good", _("right"))
+    return format_html('<span class="badge {}">{}</span>', tone, word)
 
 
 @register.simple_tag

@@ -8,7 +8,8 @@ from django.views.decorators.http import require_GET, require_http_methods
 from annotate import access
 from annotate.forms.decision import DecisionForm
 from annotate.models import Decision, Document, Role
-from annotate.reports import comparison, overview
+from annotate.reports import overview
+from annotate.reports.places import places
 from annotate.reports.records import Record
 from annotate.views.pages import ProjectRequest, for_role, page, posted_text
 from annotate.workflow import adjudication, exposure
@@ -95,6 +96,6 @@ def _evidence_layers(form: DecisionForm, text: str) -> dict[str, list[Span]]:
     layers: dict[str, list[Span]] = {}
     for control in (question.control for question in form.disputed):
         for number, entry in enumerate(control.candidates, 1):
-            spans = comparison.places(control.field, entry, text)
+            spans = places(control.field, entry, text)
             layers.setdefault(f"answer-{number}", []).extend(spans)
     return layers

@@ -52,6 +52,8 @@ def bulk_action(request: ProjectRequest) -> HttpResponse:
         messages.warning(request, f"{report} {action.limit}")
     else:
         messages.success(request, report)
+    if action.next_page and outcome.passed:
+        return redirect(action.next_page, member.project.slug)
     return back
 
 

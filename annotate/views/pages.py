@@ -15,8 +15,9 @@ from annotate import access, tasks
 from annotate.demo.cast import CAST
 from annotate.models import Job, Membership, Role
 from annotate.workflow.exposure import StillBlindError
+from annotate.workflow.opening import StillSealedError
 
-_PAGE_SIZE = 50
+PAGE_SIZE = 50
 
 _Arguments = ParamSpec("_Arguments")
 _Row = TypeVar("_Row", bound=Model)
@@ -42,6 +43,8 @@ def for_role(role: Role) -> Callable[[_ProjectView[_Arguments]], Callable[..., H
                 return call(request, **arguments)
             except StillBlindError as blind:
                 return page(request, "documents/warning.html", document=blind.document)
+            except StillSealedError as sealed:
+                return page(request, "runs/sealed.html", run=sealed.run, document=sealed.document)
 
         return admitted
 
@@ -56,7 +59,7 @@ def page(
 
 
 def paginate(request: HttpRequest, rows: QuerySet[_Row]) -> "Page[_Row]":
-    return Paginator(rows, _PAGE_SIZE).get_page(request.GET.get("page"))
+    return Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page"))
 
 
 def started(job: Job) -> HttpResponse:

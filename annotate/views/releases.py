@@ -3,12 +3,11 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
-from annotate import access
 from annotate.models import Document, Role
 from annotate.reports import releases
 from annotate.reports.agreement import agreement
 from annotate.views.pages import ProjectRequest, for_role, page, posted_text, started
-from annotate.workflow import exporting, pinning, releasing
+from annotate.workflow import exporting, releasing
 from extraction.errors import InputError
 
 
@@ -66,17 +65,3 @@ def export(request: ProjectRequest, release_id: int) -> HttpResponse:
     except InputError as error:
         messages.error(request, str(error))
         return redirect("release", member.project.slug, shown.pk)
-
-
-@require_POST
-@for_role(Role.MANAGER)
-def pin(request: ProjectRequest, run_id: int) -> HttpResponse:
-    member = request.member
-    run, name = access.run(member, run_id), posted_text(request, "release")
-    try:
-        return started(
-            pinning.pin(member, run, releases.named(member.project, name) if name else None)
-        )
-    except InputError as error:
-        messages.error(request, str(error))
-        return redirect("run", member.project.slug, run.pk)

@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 
 from annotate.models import Document, Membership, Seat
 from annotate.reports.records import Record, id_chunks
-from annotate.workflow import adjudication, judging, seating
+from annotate.workflow import adjudication, holding_out, seating, varying
 from annotate.workflow.settling import settle
 from annotate.workflow.transactions import editing_many
 from extraction.errors import InputError
@@ -67,27 +67,26 @@ def set_family(manager: Membership, documents: QuerySet[Document], family: str) 
 
 
 def set_split(manager: Membership, documents: QuerySet[Document], split: str) -> Rate:
-    runs_on_a_split = list(manager.project.runs.filter(scope__in=Document.Split.values))
+    _refuse_too_many(documents)
+    return holding_out.move(manager, documents, Document.Split(split))
 
-    def apply(record: Record) -> bool:
-        if record.document.is_example and split == Document.Split.TEST:
-            return False
-        record.document.split = split
-        record.document.save(update_fields=["split"])
-        for run in runs_on_a_split:
-            judging.judge(run, [record.document])
-        return True
 
-    return _each(manager, documents, apply)
+def vary_order(manager: Membership, documents: QuerySet[Document]) -> Rate:
+    """Applies to gold documents with more than one sentence or line."""
+    return _each(manager, documents, lambda record: varying.propose(record.document))
+
+
+def _refuse_too_many(documents: QuerySet[Document]) -> None:
+    if documents.count() > MOST_DOCUMENTS:
+        message = _("An action takes at most %(limit)d documents at a time. Narrow the filters.")
+        raise InputError(message % {"limit": MOST_DOCUMENTS})
 
 
 def _each(
     member: Membership, documents: QuerySet[Document], apply: Callable[[Record], bool]
 ) -> Rate:
     """Of the documents, how many the action applied to."""
-    if documents.count() > MOST_DOCUMENTS:
-        message = _("An action takes at most %(limit)d documents at a time. Narrow the filters.")
-        raise InputError(message % {"limit": MOST_DOCUMENTS})
+    _refuse_too_many(documents)
     outcome = Rate()
     for ids in id_chunks(documents):
         with editing_many(member.project, ids) as locked:

@@ -1,49 +1,74 @@
-"""Keep a run's verdicts in step with the gold."""
+"""Keep a run's verdicts in step with the gold and with people's reviews."""
 
-from annotate.models import Document, Gold, Output, Review, Run, Verdict
+from collections import defaultdict
+from collections.abc import Iterator
+
+from annotate.models import Document, Output, Review, Run, Verdict, WrongValue
 from annotate.reports import runs
-from extraction.answers import as_answer, unlabelled
-from extraction.judging.verdict import judge_reply
+from annotate.reports.assessments import assess_output, columns_of
+from extraction.contract.fields import is_within
+from extraction.judging import fingerprints
+from extraction.judging.assessment import Assessment
+from extraction.judging.syntax import Reply
 
 
 def judge(run: Run, documents: list[Document]) -> None:
     """Call with the documents locked."""
     run.verdicts.filter(document__in=documents).delete()
+    WrongValue.objects.filter(run=run, document__in=documents).delete()
     in_scope = runs.documents(run).filter(pk__in=[document.pk for document in documents])
     golds = {g.document_id: g for g in runs.references(run, in_scope)}
     # A run made for an older version has nothing to be judged on where every field has changed.
     golds = {document: gold for document, gold in golds.items() if run.version.unpack(gold.entries)}
     outputs = {o.key: o for o in runs.outputs(run).filter(key__in=[d.key for d in documents])}
-    reviews = run.reviews.filter(document__in=golds).select_related("gold").order_by("pk")
-    last_reviews = {review.document_id: review for review in reviews}
-    verdicts = [
-        _verdict(run, document, golds[document.pk], outputs.get(document.key))
-        for document in documents
-        if document.pk in golds
-    ]
-    for verdict in verdicts:
-        review = last_reviews.get(verdict.document_id)
-        verdict.review = review if review and _still_holds(review, verdict) else None
+    reviews: dict[tuple[int, str], list[Review]] = defaultdict(list)
+    for review in Review.objects.filter(document__in=golds).select_related("gold").order_by("pk"):
+        reviews[review.document_id, review.gold.digest].append(review)
+    verdicts, wrong_values = [], []
+    for document in (document for document in documents if document.pk in golds):
+        gold, output = golds[document.pk], outputs.get(document.key)
+        assessment = assess_output(run, gold, output, document.text)
+        verdict = Verdict(run=run, document=document, gold=gold, output=output)
+        vars(verdict).update(columns_of(assessment))
+        _apply_reviews(verdict, assessment, reviews[document.pk, gold.digest])
+        verdicts.append(verdict)
+        wrong_values += list(_wrong_values(verdict, assessment))
     Verdict.objects.bulk_create(verdicts)
+    WrongValue.objects.bulk_create(wrong_values)
 
 
-def _verdict(run: Run, document: Document, gold: Gold, output: Output | None) -> Verdict:
-    version = run.version
-    entries = version.unpack(gold.entries)
-    not_asked = unlabelled(version.contract, entries)
-    result = judge_reply(
-        version.contract,
-        output.reply if output else None,
-        as_answer(version.contract, entries),
-        document=document.text,
-        repair=run.repair,
-        unlabelled=not_asked,
-    )
-    columns = result.to_dict() | {"cause": result.cause or "", "unlabelled": not_asked}
-    return Verdict(run=run, document=document, gold=gold, output=output, **columns)
+def output_print(run: Run, output: Output | None, assessment: Assessment) -> str:
+    """That one run lacks an output says nothing of another run."""
+    return fingerprints.of_output(assessment, output.reply if output else Reply(f"run {run.pk}"))
 
 
-def _still_holds(review: Review, verdict: Verdict) -> bool:
-    then = review.gold.digest, review.output_id, review.fidelity
-    now = verdict.gold.digest, verdict.output_id, verdict.fidelity
-    return then == now and review.kind != Review.Kind.REFERENCE_WRONG
+def _apply_reviews(verdict: Verdict, assessment: Assessment, reviews: list[Review]) -> None:
+    """`reviews` are those of the same gold in every run, oldest first."""
+    verdict.reviewed_fidelity = verdict.fidelity
+    if not reviews:
+        return
+    last_words = {review.output_print: review for review in reviews}
+    if verdict.schema:
+        verdict.overruled = {
+            path: review.pk
+            for review in sorted(last_words.values(), key=lambda review: review.pk)
+            for path, field_print in review.fields.items()
+            if field_print == fingerprints.of_field(assessment, path)
+            and (path in verdict.fields or not any(is_within(p, path) for p in verdict.fields))
+        }
+        verdict.reviewed_fidelity = verdict.fields.keys() == verdict.overruled.keys()
+    own = last_words.get(output_print(verdict.run, verdict.output, assessment))
+    if own and own.fidelity == verdict.fidelity and own.kind != Review.Kind.REFERENCE_WRONG:
+        verdict.review = own
+
+
+def _wrong_values(verdict: Verdict, assessment: Assessment) -> Iterator[WrongValue]:
+    version = verdict.run.version
+    for field in version.contract.fields:
+        if assessment.answer is not None and any(is_within(p, field.name) for p in verdict.fields):
+            yield WrongValue(
+                run=verdict.run,
+                document=verdict.document,
+                field_id=version.field_id(field.name),
+                value_print=fingerprints.of_value(field, assessment.answer.get(field.name)),
+            )

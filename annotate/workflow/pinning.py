@@ -1,4 +1,4 @@
-"""Score a run against a release, or against the gold as it stands."""
+"""Score a run again: against a release or the gold as it stands, with repair or without."""
 
 from django.utils.translation import gettext as _
 
@@ -11,16 +11,16 @@ from annotate.workflow.transactions import lock_project, writing
 from extraction.errors import InputError
 
 
-def pin(manager: Membership, run: Run, release: Release | None) -> Job:
+def pin(manager: Membership, run: Run, release: Release | None, *, repair: bool) -> Job:
     with writing():
         lock_project(manager.project)
         if runs.is_being_judged(run):
             raise InputError(_("The run is still being judged. Try again when that is over."))
         run.refresh_from_db(fields=["version"])
         alike = _of_the_same_shape(run.version)
-        run.release = release
+        run.release, run.repair = release, repair
         run.version = release.version if release and release.version in alike else alike[-1]
-        run.save(update_fields=["release", "version"])
+        run.save(update_fields=["release", "repair", "version"])
         # The report waits, as it does after an import, until every verdict has been made again.
         run.batches.update(is_settled=False)
         return jobs.queue(manager.project, manager, Job.Kind.JUDGE, {"run_id": run.pk})

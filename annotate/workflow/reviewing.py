@@ -1,11 +1,16 @@
 """A person's review of an automatic verdict."""
 
+from collections.abc import Collection
+
 from django.utils.translation import gettext as _
 
-from annotate.models import Document, Membership, Review, Run
-from annotate.workflow import adjudication
+from annotate.models import Document, Membership, Review, Run, Verdict
+from annotate.reports.assessments import assess_output
+from annotate.reports.comparison import overrulable
+from annotate.workflow import adjudication, judging, opening
 from annotate.workflow.transactions import editing
 from extraction.errors import InputError
+from extraction.judging import fingerprints
 
 
 def review(
@@ -16,18 +21,18 @@ def review(
     *,
     shown: str,
     reason: str = "",
+    fields: Collection[str] | None = None,
 ) -> None:
-    """`shown` is the `mark` of the verdict that the reviewer was shown."""
+    """`shown` is the `mark` of the verdict that the reviewer was shown.
+
+    An overruling reverses the result of `fields`: by default, of all the wrong ones.
+    """
     if kind != Review.Kind.CONFIRMED and not reason.strip():
         raise InputError(_("Give a reason, so that others can follow the decision."))
     with editing(reviewer.project, document.pk) as record:
         verdict = run.verdicts.filter(document=document).first()
         if verdict is None or verdict.mark != shown:
             raise InputError(_("The verdict changed while you were reading. Look again."))
-        if kind == Review.Kind.OVERRULED and verdict.fidelity is None:
-            raise InputError(
-                _("Only fidelity can be overruled: a program could not use this output at all.")
-            )
         gold = record.document.gold
         if kind == Review.Kind.REFERENCE_WRONG and not (
             gold and gold.digest == verdict.gold.digest
@@ -35,20 +40,50 @@ def review(
             raise InputError(
                 _("The gold has changed since this release. Check it on the document's page.")
             )
-        last = verdict.review
-        if last and (last.author, last.kind, last.reason) == (reviewer, kind, reason.strip()):
+        paths = _overruled(verdict, fields) if kind == Review.Kind.OVERRULED else []
+        last, word = verdict.review, (reviewer, kind, reason.strip(), set(paths))
+        if last and (last.author, last.kind, last.reason, set(last.fields)) == word:
             return
-        verdict.review = Review.objects.create(
-            run=run,
-            document=document,
-            gold=verdict.gold,
-            output=verdict.output,
-            fidelity=verdict.fidelity,
-            author=reviewer,
-            kind=kind,
-            reason=reason.strip(),
-            predecessor=run.reviews.filter(document=document).order_by("pk").last(),
-        )
-        verdict.save(update_fields=["review"])
+        _append(reviewer, verdict, kind, reason.strip(), paths)
+        opening.note(reviewer, run, [document])
+        # It holds for the same output in other runs too.
+        for each in reviewer.project.runs.filter(verdicts__document=document):
+            judging.judge(each, [record.document])
         if kind == Review.Kind.REFERENCE_WRONG:
             adjudication.reopen(reviewer, record, reason)
+
+
+def _overruled(verdict: Verdict, asked: Collection[str] | None) -> list[str]:
+    if verdict.fidelity is None:
+        raise InputError(
+            _("Only fidelity can be overruled: a program could not use this output at all.")
+        )
+    possible = overrulable(verdict)
+    if asked is None:
+        asked = verdict.fields or (possible if len(possible) == 1 else [])
+    if not asked:
+        raise InputError(_("Tick the fields that were judged wrongly."))
+    if not set(asked) <= set(possible):
+        raise InputError(_("The verdict changed while you were reading. Look again."))
+    return [path for path in possible if path in asked]
+
+
+def _append(
+    reviewer: Membership, verdict: Verdict, kind: Review.Kind, reason: str, paths: list[str]
+) -> None:
+    assessment = assess_output(verdict.run, verdict.gold, verdict.output, verdict.document.text)
+    output_print = judging.output_print(verdict.run, verdict.output, assessment)
+    earlier = Review.objects.filter(document=verdict.document, output_print=output_print)
+    Review.objects.create(
+        run=verdict.run,
+        document=verdict.document,
+        gold=verdict.gold,
+        output=verdict.output,
+        fidelity=verdict.fidelity,
+        output_print=output_print,
+        fields={path: fingerprints.of_field(assessment, path) for path in paths},
+        author=reviewer,
+        kind=kind,
+        reason=reason,
+        predecessor=earlier.order_by("pk").last(),
+    )

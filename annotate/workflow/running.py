@@ -8,7 +8,16 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 
 from annotate.models import Job
-from annotate.workflow import auditing, exporting, jobs, pinning, projects, releasing, revising
+from annotate.workflow import (
+    auditing,
+    exporting,
+    holding_out,
+    jobs,
+    pinning,
+    projects,
+    releasing,
+    revising,
+)
 from annotate.workflow.importing import pipeline
 from extraction.errors import InputError
 from extraction.files.source import InvalidLinesError
@@ -22,6 +31,7 @@ _HANDLERS: dict[str, Callable[[jobs.Lease], None]] = {
     Job.Kind.RESEAT: projects.reseat,
     Job.Kind.REVISE: revising.run,
     Job.Kind.AUDIT: auditing.run,
+    Job.Kind.HOLD_OUT: holding_out.run,
     Job.Kind.RELEASE: releasing.run,
     Job.Kind.JUDGE: pinning.run,
 }

@@ -114,3 +114,7 @@ def _undeclared_child(parent: Field, name: str) -> Field:
 
 def child_path(parent: str, name: str) -> str:
     return f"{parent}.{name}" if parent else name
+
+
+def is_within(path: str, parent: str) -> bool:
+    return path == parent or path.startswith((f"{parent}.", f"{parent}["))

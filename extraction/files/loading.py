@@ -22,6 +22,7 @@ _Content = TypeVar("_Content")
 class Text:
     text: str | None
     family: str
+    split: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +35,9 @@ class Reference:
 
 def load_documents(source: Source) -> dict[str, Text]:
     lines = source.records(DocumentLine)
-    return _by_id(source, ((n, line.id, Text(line.text, line.family)) for n, line in lines))
+    return _by_id(
+        source, ((n, line.id, Text(line.text, line.family, line.split)) for n, line in lines)
+    )
 
 
 def load_outputs(source: Source, contract: Contract | None = None) -> dict[str, Reply]:
@@ -53,7 +56,9 @@ def load_references(
             Reference(
                 as_answer(contract, read.entries),
                 unlabelled(contract, read.entries),
-                Text(read.line.text, read.line.family),
+                Text(
+                    read.line.text, read.line.family, "test" if read.line.split == "test" else "dev"
+                ),
                 read.line.task_status,
             ),
         )

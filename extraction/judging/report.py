@@ -1,11 +1,13 @@
 """Add verdicts up. Every document that is added stays in the total."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from functools import reduce
 
 from extraction.jsontext import Json
+from extraction.judging.assessment import Assessment, Note
 from extraction.judging.causes import CAUSES, STEPS
-from extraction.judging.verdict import Verdict
+from extraction.judging.counting import ValueCount
 from extraction.statistics import Rate
 
 
@@ -21,26 +23,50 @@ class RunReport:
     fidelity: Rate = field(default_factory=Rate)
     end_to_end: Rate = field(default_factory=Rate)
     families: dict[str, Rate] = field(default_factory=dict)
+    # Each failed document once, under its first cause.
     errors: Counter[str] = field(default_factory=Counter)
+    # Each failed document under every cause and step among its wrong fields.
+    causes: Counter[str] = field(default_factory=Counter)
     steps: Counter[str] = field(default_factory=Counter)
+    # Documents that fail this step and no other: the most that mending it could gain.
+    gains: Counter[str] = field(default_factory=Counter)
     wrong_fields: Counter[str] = field(default_factory=Counter)
+    values: dict[str, ValueCount] = field(default_factory=lambda: defaultdict(ValueCount))
     failed_checks: Counter[str] = field(default_factory=Counter)
+    notes: Counter[str] = field(default_factory=Counter)
+    # By path and comparison: the documents in which that comparison would accept the field.
+    looser: Counter[tuple[str, str]] = field(default_factory=Counter)
     # For each field, the references that do not label it.
     unlabelled: Counter[str] = field(default_factory=Counter)
 
-    def add(self, verdict: Verdict, family: str = "", count: int = 1) -> None:
+    def add(self, assessment: Assessment, family: str = "", count: int = 1) -> None:
+        verdict = assessment.verdict
         self.syntax = self.syntax.plus(verdict.syntax, count)
         self.schema = self.schema.plus(verdict.schema, count)
         self.fidelity = self.fidelity.plus(verdict.fidelity, count)
         self.end_to_end = self.end_to_end.plus(verdict.passed, count)
         if family:
             self.families[family] = self.families.get(family, Rate()).plus(verdict.passed, count)
-        self.failed_checks.update(dict.fromkeys(verdict.failed_checks, count))
+        for path, values in assessment.values.items():
+            self.values[path] = self.values[path].plus(values, count)
+        for name in verdict.failed_checks:
+            self.failed_checks[name] += count
+        for name in assessment.unlabelled:
+            self.unlabelled[name] += count
         if verdict.cause:
             self.errors[verdict.cause] += count
-            self.wrong_fields.update(dict.fromkeys(verdict.fields, count))
             causes = {verdict.cause, *verdict.fields.values()}
-            self.steps.update({CAUSES[cause].step: count for cause in causes})
+            steps = dict.fromkeys((CAUSES[cause].step for cause in causes), count)
+            self.causes.update(dict.fromkeys(causes, count))
+            self.steps.update(steps)
+            self.gains.update(steps if len(steps) == 1 else {})
+            self.wrong_fields.update(dict.fromkeys(verdict.fields, count))
+            self.notes.update(dict.fromkeys(assessment.notes, count))
+            self.looser.update(dict.fromkeys(assessment.looser.items(), count))
+
+    @property
+    def all_values(self) -> ValueCount:
+        return reduce(ValueCount.plus, self.values.values(), ValueCount())
 
     @property
     def ranked_errors(self) -> list[tuple[str, int]]:
@@ -50,27 +76,79 @@ class RunReport:
     def ranked_steps(self) -> list[tuple[str, int]]:
         return _ranked(self.steps, list(STEPS))
 
-    def to_dict(self) -> dict[str, Json]:
+    def causes_in(self, step: str) -> list[tuple[str, int]]:
+        ranked = _ranked(self.causes, list(CAUSES))
+        return [(cause, count) for cause, count in ranked if CAUSES[cause].step == step]
+
+    @property
+    def looser_comparisons(self) -> dict[str, str]:
+        """For each field that fails on format, the comparison that would accept the most."""
+        chosen: dict[str, str] = {}
+        for path, comparison in sorted(self.looser, key=lambda key: (-self.looser[key], key)):
+            chosen.setdefault(path, comparison)
+        return chosen
+
+    def totals(self) -> dict[str, Json]:
+        """The figures that say nothing of any one field, family or cause."""
         return {
             "documents": self.end_to_end.of,
-            "unreferenced": self.unreferenced,
-            "left_out": self.left_out,
-            "repair": self.repair,
             "syntax": self.syntax.to_dict(),
             "schema": self.schema.to_dict(),
             "fidelity": self.fidelity.to_dict(),
             "end_to_end": self.end_to_end.to_dict(),
+        } | _precision_and_recall(self.all_values)
+
+    @classmethod
+    def of_totals(cls, totals: dict[str, Json]) -> "RunReport":
+        def rate(name: str) -> Rate:
+            return Rate(totals[name]["passed"], totals[name]["of"])
+
+        values = ValueCount(rate("recall").passed, rate("precision").of, rate("recall").of)
+        return cls(
+            syntax=rate("syntax"),
+            schema=rate("schema"),
+            fidelity=rate("fidelity"),
+            end_to_end=rate("end_to_end"),
+            values={"": values},
+        )
+
+    def to_dict(self) -> dict[str, Json]:
+        return self.totals() | {
+            "unreferenced": self.unreferenced,
+            "left_out": self.left_out,
+            "repair": self.repair,
             "errors": dict(self.ranked_errors),
             "dominant_step": next((step for step, _count in self.ranked_steps), None),
             "dominant_error": next((cause for cause, _count in self.ranked_errors), None),
+            "steps": {
+                step: {
+                    "documents": count,
+                    "most_gain": self.gains[step],
+                    "causes": dict(self.causes_in(step)),
+                }
+                for step, count in self.ranked_steps
+            },
             "task_status": self.task_status,
             "families": {
                 name: {"passed": rate.passed, "of": rate.of} for name, rate in self.families.items()
             },
+            "fields": {
+                path: _precision_and_recall(self.values[path]) for path in sorted(self.values)
+            },
             "wrong_fields": dict(sorted(self.wrong_fields.items())),
             "failed_checks": dict(sorted(self.failed_checks.items())),
+            "notes": {note.value: self.notes[note] for note in Note},
+            "looser_comparisons": self.looser_comparisons,
             "unlabelled": dict(sorted(self.unlabelled.items())),
         }
+
+
+def _precision_and_recall(values: ValueCount) -> dict[str, Json]:
+    """No interval: the values of one document rise and fall together, so it would be too narrow."""
+    return {
+        "precision": {"passed": values.right, "of": values.given},
+        "recall": {"passed": values.right, "of": values.expected},
+    }
 
 
 def _ranked(counts: Counter[str], order: list[str]) -> list[tuple[str, int]]:

@@ -109,7 +109,7 @@ def _for_spelling(pattern: Pattern, field: Field) -> Iterator[Remedy]:
         )
     for main, other in _text_pairs(pattern):
         label = _("Treat “%(other)s” as “%(main)s”") % {"other": other, "main": main}
-        yield Remedy(f"alias:{other}={main}", label, _aliasing(main, other), can_preview=True)
+        yield Remedy(f"alias:{other}={main}", label, aliasing(main, other), can_preview=True)
 
 
 def _for_unlisted(pattern: Pattern, field: Field) -> Iterator[Remedy]:
@@ -143,7 +143,7 @@ def _for_confusion(pattern: Pattern, field: Field) -> Iterator[Remedy]:
         # The option that the contract lists first is the one that stays.
         main, other = sorted(pair, key=lambda option: rank.get(option, len(rank)))
         label = _("Merge “%(other)s” into “%(main)s”") % {"other": other, "main": main}
-        yield Remedy(f"merge:{other}={main}", label, _aliasing(main, other), can_preview=True)
+        yield Remedy(f"merge:{other}={main}", label, aliasing(main, other), can_preview=True)
 
 
 _OFFERS: dict[PatternKind, Callable[[Pattern, Field], Iterator[Remedy]]] = {
@@ -161,7 +161,7 @@ def _with_guidance(settings: FieldSettings, sentence: str) -> FieldSettings:
     return replace(settings, description=f"{settings.description.rstrip()}\n\n{sentence}".lstrip())
 
 
-def _aliasing(main: str, other: str) -> Callable[[FieldSettings, str], FieldSettings]:
+def aliasing(main: str, other: str) -> Callable[[FieldSettings, str], FieldSettings]:
     def change(settings: FieldSettings, _text: str) -> FieldSettings:
         aliases = dict(settings.aliases)
         mains = {text_form(s): m for m, spellings in aliases.items() for s in (m, *spellings)}

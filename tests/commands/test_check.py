@@ -29,7 +29,7 @@ def test_the_worked_example_gives_its_report_and_verdicts(tmp_path):
     assert {key: json.loads(result.stdout)[key] for key in expected} == expected
     lines = read_lines(verdicts)
     assert (len(lines), sum(line["cause"] is None for line in lines)) == (100, 50)
-    assert " ".join(lines[0]) == "id syntax schema fidelity cause fields failed_checks"
+    assert " ".join(lines[0]) == "id syntax schema fidelity cause fields failed_checks explanation"
 
 
 @pytest.mark.parametrize(("gate", "status"), [("0.5", 0), ("0.51", 1)])

@@ -6,6 +6,8 @@ from pathlib import Path
 from hypothesis import HealthCheck, settings
 
 from extraction import Contract, jsontext, judge
+from extraction.judging.assessment import assess
+from extraction.judging.syntax import Reply
 
 CASES = Path(__file__).parents[1] / "cases"
 TEXT = {"type": "string"}
@@ -40,6 +42,12 @@ def field_of(schema, locale=None):
 
 def case_contract(name):
     return Contract.load(CASES / "contracts" / f"{name}.json")
+
+
+def assessed(contract, output, reference, document=None, **options):
+    text = output if isinstance(output, str | None) else json.dumps(output)
+    expected = jsontext.from_python(reference)
+    return assess(contract, Reply(text), expected, document=document, **{"repair": False} | options)
 
 
 def outcomes(contract, output, reference, document="ACME order."):

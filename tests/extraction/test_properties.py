@@ -7,7 +7,15 @@ from extraction import jsontext, judge
 from extraction.equality import equal, pair_items
 from extraction.judging.report import RunReport
 from extraction.matching import Pairing, best_matching
-from tests.extraction.making import case_contract, contract_of, field_of, list_of, object_of, quick
+from tests.extraction.making import (
+    assessed,
+    case_contract,
+    contract_of,
+    field_of,
+    list_of,
+    object_of,
+    quick,
+)
 
 SCHEMAS = {
     **{name: {"x-compare": name} for name in ("exact", "text", "loose", "date", "amount")},
@@ -114,7 +122,7 @@ def test_the_counts_of_a_report_add_up(run):
     report = RunReport()
 
     for output, family in run:
-        report.add(judge(MEETING, output, {"meeting_city": "Lyon"}), family)
+        report.add(assessed(MEETING, output, {"meeting_city": "Lyon"}), family)
 
     assert report.syntax.of == report.end_to_end.of == len(run)
     assert report.schema.of == report.syntax.passed
@@ -122,3 +130,15 @@ def test_the_counts_of_a_report_add_up(run):
     assert report.fidelity.passed == report.end_to_end.passed
     assert report.errors.total() == report.end_to_end.failed
     assert sum(rate.of for rate in report.families.values()) == len(run)
+    assert report.steps.total() >= report.end_to_end.failed >= report.gains.total()
+    assert report.all_values == (report.end_to_end.passed, report.end_to_end.passed, len(run))
+
+
+@quick
+@given(answers, answers)
+def test_no_more_values_are_right_than_were_given_or_expected(output, reference):
+    assessment = assessed(CONTRACT, jsontext.dumps(output), reference)
+
+    for right, gave, expected in assessment.values.values():
+        assert 0 <= right <= min(gave, expected)
+        assert right == gave == expected or not assessment.verdict.passed

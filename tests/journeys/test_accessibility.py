@@ -13,13 +13,16 @@ from annotate.starters import starter
 from annotate.workflow import (
     accounts,
     assignment,
+    bulk,
     examples,
     exporting,
+    holding_out,
     pilots,
     releasing,
     revising,
     running,
     tokens,
+    varying,
 )
 from extraction import Contract, InputError
 from extraction.answers import Entry, State
@@ -30,7 +33,8 @@ NOT_PAGES = {
     *("sign-out", "demo-sign-in", "language", "skip", "draft", "look", "bulk", "export"),
     *("valid-lines", "download", "contract-file", "invite", "withdraw", "role"),
     *("discard", "remedy", "audit", "start-pilot", "end-pilot", "add-example", "remove-example"),
-    *("pin", "export-release"),
+    *("pin", "export-release", "compare", "loosen", "alias", "export-verdicts", "open"),
+    "variants-file",
     *("upload-originals", "original", "original-page"),
     "revoke-token",
 }
@@ -75,6 +79,29 @@ def revise(manager, example):
     ]
 
 
+def compare_and_hold_out(manager, run, wrong, broken):
+    """A second run, a variant and a scoring of the held-out split. Returns their paths."""
+    project = manager.project
+    bulk.vary_order(manager, project.documents.filter(pk=wrong.pk))
+    variant = wrong.variants.first()
+    varying.check(manager, variant, holds=True, shown=variant.document.gold.digest)
+    outputs = [
+        {"id": wrong.key, "output": ORDER | {"total": 4}},
+        {"id": variant.key, "output": ORDER},
+        {"id": "apart", "output": ORDER},
+    ]
+    cast.upload(project, "documents", [{"id": "apart", "text": "Order", "split": "test"}])
+    cast.upload(project, "references", [{"id": "apart", "answer": ORDER}])
+    later = cast.upload(project, "outputs", outputs, run="Made up too").run_id
+    holding_out.score(manager, project.runs.get(pk=later))
+    both, apart = f"runs/{run}/compare/{later}/", project.documents.get(key="apart")
+    return [
+        *(both, f"{both}documents/", f"{both}documents/{broken.pk}/", "runs/suspects/"),
+        *("runs/held-out/", f"runs/{later}/held-out/", f"runs/{later}/verdicts/{apart.pk}/"),
+        *("runs/variants/", f"runs/variants/{variant.pk}/", f"runs/{later}/variants/{variant.pk}/"),
+    ]
+
+
 @pytest.fixture
 def pages(project, first, second, manager):
     """Each page's path, and a key to press there for a state that the path alone does not show."""
@@ -106,6 +133,7 @@ def pages(project, first, second, manager):
         *(f"runs/{run}/verdicts/{document.pk}/" for document in (wrong, broken)),
         *(f"data/jobs/{job.pk}/" for job in manager.jobs.all()),
     ]
+    in_project += compare_and_hold_out(manager, run, wrong, broken)
     in_project += revise(manager, wrong)
     assignment.claim_next(manager)
     paths = ["/", "/new/", "/sign-in/", f"/join/{accounts.invite(manager, Role.REVIEWER)}/"]

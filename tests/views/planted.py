@@ -8,6 +8,7 @@ from annotate.workflow import (
     accounts,
     adjudication,
     answering,
+    bulk,
     drafts,
     examples,
     exporting,
@@ -53,8 +54,9 @@ def _plant_an_earlier_version(insider):
     project = insider.project
     project.overlap = 3
     project.save()
-    (reopened,) = cast.add_documents(project, "Asked again")
+    (reopened,) = cast.add_documents(project, "Asked once. Asked again.")
     cast.upload(project, "references", [city(reopened.key, planted("releasedgold"))])
+    bulk.vary_order(insider, project.documents.all())
     frozen = release(insider)
     run = add_run(project, [reply(reopened.key, planted("pinnedoutput"))], "pinned", release="v1")
     revise(insider, project.contract.schema, again=["meeting_city"], note=planted("change"))
@@ -63,7 +65,12 @@ def _plant_an_earlier_version(insider):
     cast.upload(project, "annotations", lines)
     # Its last seat is held, so everyone may still answer it but nobody is handed it.
     claim_next(cast.join(project, "Joe Doe"))
-    return {"reopened": reopened.pk, "release": frozen.pk, "pinned_run": run.pk}
+    return {
+        "variant": reopened.variants.get().pk,
+        "reopened": reopened.pk,
+        "release": frozen.pk,
+        "pinned_run": run.pk,
+    }
 
 
 def plant(visitors):

@@ -26,6 +26,7 @@ class Route:
 
 _SEATS = "{own_seat}", "{own_disputed_seat}", "{other_seat}", "{drafted_seat}", "{skipped_seat}"
 _DOCUMENTS = "{open}", "{disputed}", "{gold}", "{untouched}", "{reopened}"
+_TWO_RUNS = "{pinned_run} {run}", "{pinned_run} {pinned_run}"
 _JOBS = "{own_job}", "{other_export}"
 _ON_ALL = {"all_matching": "on", "text": "Again"}
 
@@ -91,6 +92,23 @@ ROUTES = {
         ("{run} {open}", "{run} {gold}", "{pinned_run} {reopened}"),
         ({"kind": "confirmed", "shown": "{shown}"},),
     ),
+    "compare": Route(REVIEWER),
+    "comparison": Route(REVIEWER, _TWO_RUNS),
+    "changes": Route(REVIEWER, _TWO_RUNS),
+    "pair": Route(REVIEWER, ("{run} {run} {gold}", "{pinned_run} {pinned_run} {reopened}")),
+    "loosen": Route(MANAGER, ("{run}",)),
+    "alias": Route(
+        MANAGER, ("{run} {gold}", "{pinned_run} {reopened}"), ({"path": "meeting_city"},)
+    ),
+    "export-verdicts": Route(REVIEWER, ("{run}", "{pinned_run}"), ({}, {"format": "csv"})),
+    "suspects": Route(REVIEWER),
+    "split": Route(REVIEWER),
+    "held-out": Route(REVIEWER, ("{run}", "{pinned_run}")),
+    "open": Route(REVIEWER, ("{run} {open}", "{run} {gold}", "{pinned_run} {reopened}")),
+    "variants": Route(REVIEWER),
+    "variants-file": Route(MANAGER),
+    "variant": Route(REVIEWER, ("{variant}",), ({"holds": "yes", "shown": "stale"},)),
+    "flip": Route(REVIEWER, ("{pinned_run} {variant}",)),
     "settings": Route(MANAGER, posts=({"name": "A", "overlap": "1"},)),
     "data": Route(MANAGER),
     "upload": Route(MANAGER, ("documents", "outputs")),

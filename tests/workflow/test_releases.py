@@ -168,7 +168,7 @@ def lyon_run(project, **options):
 
 
 def pin(manager, frozen):
-    running.run(pinning.pin(manager, manager.project.runs.get(), frozen).pk)
+    running.run(pinning.pin(manager, manager.project.runs.get(), frozen, repair=False).pk)
     return runs.report(manager.project.runs.get()).automatic.end_to_end
 
 
@@ -193,9 +193,9 @@ def test_pinning_and_unpinning_keep_the_shape_that_outputs_were_written_for(
     later = release(manager, "v2")
 
     assert [pin(manager, to) for to in (earlier, None, later)] == [
-        Rate(1, 3),
-        Rate(2, 3),
-        Rate(2, 3),
+        Rate(1, 2),
+        Rate(2, 2),
+        Rate(2, 2),
     ]
 
 

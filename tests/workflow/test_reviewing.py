@@ -21,7 +21,7 @@ def review(reviewer, run, kind, reason="Read it again"):
 
 def passed(run):
     report = runs.report(run)
-    return report.automatic.end_to_end.passed, report.reviewed.end_to_end.passed
+    return report.automatic.end_to_end.passed, report.reviewed_end_to_end.passed
 
 
 def test_confirming_changes_only_the_coverage(run, reviewer):

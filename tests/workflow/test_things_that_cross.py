@@ -31,16 +31,16 @@ def test_an_overruling_lapses_when_a_new_comparison_changes_the_verdict(
     revise(manager, schema(city=TEXT | {"x-compare": "loose"}))
 
     report = runs.report(project.runs.get())
-    assert (report.automatic.end_to_end.passed, report.reviewed.end_to_end.passed) == (1, 1)
+    assert (report.automatic.end_to_end.passed, report.reviewed_end_to_end.passed) == (1, 1)
 
 
 def test_a_run_cannot_be_pinned_again_while_it_is_judged(project, document, first, second, manager):
     both(first, second, city="Lyon")
     cast.upload(project, "outputs", [{"id": "d1", "output": {"city": "Lyon"}}], run="model")
-    pinning.pin(manager, project.runs.get(), release(manager))
+    pinning.pin(manager, project.runs.get(), release(manager), repair=False)
 
     with pytest.raises(InputError, match="still being judged"):
-        pinning.pin(manager, project.runs.get(), None)
+        pinning.pin(manager, project.runs.get(), None, repair=False)
 
 
 def test_a_release_waits_for_an_import_that_is_half_settled(

@@ -13,11 +13,10 @@ from annotate.views import (
     examples,
     projects,
     releases,
-    runs,
     team,
     versions,
 )
-from annotate.views.urls import api, data, extracting, originals
+from annotate.views.urls import api, data, extracting, originals, runs
 
 _in_project = [
     path("", projects.home, name="home"),
@@ -50,11 +49,7 @@ _in_project = [
     path("documents/<int:document_id>/", documents.document, name="document"),
     path("documents/<int:document_id>/look/", documents.look_anyway, name="look"),
     path("documents/<int:document_id>/example/", examples.add, name="add-example"),
-    path("runs/", runs.run_list, name="runs"),
-    path("runs/<int:run_id>/", runs.report, name="run"),
-    path("runs/<int:run_id>/verdicts/", runs.verdict_list, name="verdicts"),
-    path("runs/<int:run_id>/verdicts/<int:document_id>/", runs.review, name="review"),
-    path("runs/<int:run_id>/pin/", releases.pin, name="pin"),
+    *runs.in_project,
     path("releases/", releases.release_list, name="releases"),
     path("releases/<int:release_id>/", releases.release, name="release"),
     path("releases/<int:release_id>/export/", releases.export, name="export-release"),

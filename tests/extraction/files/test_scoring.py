@@ -21,9 +21,7 @@ def labelled(folder):
 
 
 def score(contract, references, outputs):
-    return scoring.score(
-        contract, references, outputs, {}, repair=False, on_verdict=lambda *_: None
-    )
+    return scoring.GoldSet(contract, references).score(outputs, lambda *_: None)
 
 
 def test_pubmedqa_is_ill_defined():

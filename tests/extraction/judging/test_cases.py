@@ -1,7 +1,7 @@
 import pytest
 
 from extraction.files.lines import OutputLine
-from extraction.judging.verdict import judge_reply
+from extraction.judging.assessment import assess
 from tests.extraction.making import CASES, case_contract, read_lines
 
 
@@ -11,12 +11,12 @@ def test_each_case_gets_its_verdict(case, repair):
     reply = case["line"] and OutputLine(id="1", **case["line"]).reply
     expected = case.get("expect_with_repair", case["expect"]) if repair else case["expect"]
 
-    verdict = judge_reply(
+    verdict = assess(
         case_contract(case["contract"]),
         reply,
         case["reference"],
         document=case["document"],
         repair=repair,
-    )
+    ).verdict
 
     assert {key: verdict.to_dict()[key] for key in expected} == expected

@@ -17,6 +17,9 @@ def test_a_verdict_is_a_plain_dictionary():
         "cause": "wrong_role",
         "fields": {"number": "wrong_role"},
         "failed_checks": [],
+        "explanation": (
+            "number is 2, which plays another part in the document; the reference has 1."
+        ),
     }
 
 

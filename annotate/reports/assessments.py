@@ -1,0 +1,68 @@
+"""Between stored verdicts and the judge's own results."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django.db.models import Count, QuerySet
+
+from annotate import models
+from annotate.models import Gold, Output, Run
+from extraction.answers import as_answer, unlabelled
+from extraction.judging.assessment import Assessment, assess
+from extraction.judging.counting import ValueCount
+from extraction.judging.report import RunReport
+from extraction.judging.verdict import Verdict
+
+# The columns that a report reads. Many verdicts share them all, so reports group by them.
+STORED = (
+    *("syntax", "schema", "fidelity", "cause", "fields", "failed_checks"),
+    *("unlabelled", "value_counts", "notes", "looser"),
+)
+
+
+def assess_output(run: Run, gold: Gold, output: Output | None, text: str) -> Assessment:
+    contract, entries = run.version.contract, run.version.unpack(gold.entries)
+    return assess(
+        contract,
+        output.reply if output else None,
+        as_answer(contract, entries),
+        document=text,
+        repair=run.repair,
+        unlabelled=unlabelled(contract, entries),
+    )
+
+
+def columns_of(assessment: Assessment) -> dict[str, Any]:
+    verdict = assessment.verdict
+    return {
+        "syntax": verdict.syntax,
+        "schema": verdict.schema,
+        "fidelity": verdict.fidelity,
+        "cause": verdict.cause or "",
+        "fields": verdict.fields,
+        "failed_checks": verdict.failed_checks,
+        "unlabelled": list(assessment.unlabelled),
+        "value_counts": assessment.values,
+        "notes": list(assessment.notes),
+        "looser": assessment.looser,
+    }
+
+
+def assessment_of(row: Mapping[str, Any], prefix: str = "") -> Assessment:
+    syntax, schema, fidelity, cause, fields, checks, not_asked, counts, notes, looser = (
+        row[prefix + column] for column in STORED
+    )
+    return Assessment(
+        Verdict(syntax, schema, fidelity, cause or None, fields, checks),
+        {path: ValueCount(*count) for path, count in counts.items()},
+        tuple(notes),
+        looser,
+        tuple(not_asked),
+    )
+
+
+def added_up(verdicts: QuerySet[models.Verdict]) -> RunReport:
+    report = RunReport()
+    for row in verdicts.values(*STORED).annotate(count=Count("pk")).order_by():
+        report.add(assessment_of(row), count=row["count"])
+    return report

@@ -1,0 +1,97 @@
+"""A run's totals on the held-out split, as far as a recorded scoring has shown them."""
+
+from dataclasses import dataclass, replace
+
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+from annotate.models import Project, Run, Scoring, Verdict
+from annotate.reports import runs, splits
+from annotate.reports.assessments import added_up
+from extraction import jsontext
+from extraction.jsontext import Json
+from extraction.judging.report import RunReport
+from extraction.presenting import advice
+from extraction.presenting import run as presenting
+from extraction.presenting.outline import Outline
+
+
+@dataclass(frozen=True)
+class HeldOutReport:
+    scoring: Scoring
+    unseen_totals: dict[str, Json]
+    # Scoring again would give the same totals.
+    is_current: bool
+    # By all of the project's runs: every look wears the same documents out.
+    times_scored: int
+    task_status: str | None
+
+    @property
+    def outline(self) -> Outline:
+        whole, unseen = map(RunReport.of_totals, (self.scoring.totals, self.unseen_totals))
+        seen = whole.end_to_end.of - unseen.end_to_end.of
+        on_unseen = replace(presenting.rates(unseen), title=_("On the documents nobody has seen"))
+        return Outline(
+            presenting.headline(whole.end_to_end),
+            self._caveats(seen),
+            presenting.rates(whole),
+            tables=[on_unseen] if seen else [],
+        )
+
+    def _caveats(self, seen: int) -> list[str]:
+        run = self.scoring.run
+        sentence = _("Times that the held-out split has been scored, by any run: %(count)d.")
+        found = [sentence % {"count": self.times_scored}]
+        if self.times_scored > 1:
+            found[0] += " " + _("Choosing the best of several scores flatters it.")
+        if seen:
+            sentence = _("Documents that have been seen: %(count)d of %(of)d.")
+            found.append(sentence % {"count": seen, "of": self.scoring.totals["documents"]})
+        if not self.is_current:
+            found.append(_("The gold, the outputs or the split have changed since this scoring."))
+        if run.repair:
+            found.append(_("Repair was on: wrapped outputs were unwrapped before judging."))
+        return [*found, *runs.run_caveats(run), *advice.flag_warning(self.task_status)]
+
+    def to_dict(self) -> dict[str, Json]:
+        return dict(self.scoring.totals) | {
+            "split": splits.TEST.value,
+            "repair": self.scoring.run.repair,
+            "scripted": self.scoring.run.is_scripted,
+            "task_status": self.task_status,
+            "times_scored": self.times_scored,
+            "unseen": self.unseen_totals,
+        }
+
+
+def verdicts(run: Run) -> QuerySet[Verdict]:
+    """Never to be shown one by one, unless the document has been opened."""
+    return run.verdicts.filter(splits.is_held_out(run, "document"))
+
+
+def totals(run: Run) -> tuple[dict[str, Json], dict[str, Json]]:
+    """On every held-out document, and on those that nobody has seen."""
+    seen = run.project.documents.filter(splits.is_seen(run.project))
+    unseen = verdicts(run).exclude(document__in=seen)
+    return added_up(verdicts(run)).totals(), added_up(unseen).totals()
+
+
+def scorings(project: Project) -> QuerySet[Scoring]:
+    found = Scoring.objects.filter(run__project=project)
+    return found.select_related("run", "member__user").order_by("-pk")
+
+
+def report(run: Run) -> HeldOutReport | None:
+    """None until the run has been scored. New totals are never shown without a new scoring."""
+    scoring = scorings(run.project).filter(run=run).first()
+    if scoring is None:
+        return None
+    whole, unseen = totals(run)
+    is_current = jsontext.dumps(whole) == jsontext.dumps(scoring.totals)
+    return HeldOutReport(
+        scoring,
+        unseen if is_current else scoring.unseen_totals,
+        is_current,
+        scorings(run.project).count(),
+        runs.task_status(run),
+    )

@@ -1,0 +1,145 @@
+from tempfile import TemporaryFile
+from typing import Any
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import QuerySet
+from django.http import FileResponse, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
+from django.utils.text import slugify
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_GET, require_http_methods, require_POST
+
+from annotate import access
+from annotate.forms.filters import VerdictFilters
+from annotate.models import Document, Review, Role, Run, Verdict
+from annotate.reports import comparison, runs, suspects
+from annotate.views.pages import PAGE_SIZE, ProjectRequest, for_role, page, paginate, posted_text
+from annotate.workflow import opening, rescoring, reviewing, verdict_export
+from extraction.errors import InputError
+
+
+@require_GET
+@for_role(Role.REVIEWER)
+def verdict_list(request: ProjectRequest, run_id: int) -> HttpResponse:
+    run = access.run(request.member, run_id)
+    found = _filtered(request, run).select_related("document", "review")
+    rows = paginate(request, found.defer("document__text", "document__metadata"))
+    filters = VerdictFilters(request.GET, run)
+    return page(request, "runs/verdicts.html", run=run, filters=filters, page=rows)
+
+
+@require_POST
+@for_role(Role.REVIEWER)
+def export(request: ProjectRequest, run_id: int) -> FileResponse:
+    member, run = request.member, access.run(request.member, run_id)
+    format = verdict_export.Format("csv" if request.POST.get("format") == "csv" else "jsonl")
+    file = TemporaryFile()  # noqa: SIM115  The response closes it.
+    verdict_export.write(member, run, _filtered(request, run), format, file)
+    file.seek(0)
+    name = f"{member.project.slug}-{slugify(run.name)}-verdicts.{format}"
+    return FileResponse(file, as_attachment=True, filename=name)
+
+
+@require_http_methods(["GET", "POST"])
+@for_role(Role.REVIEWER)
+def review(request: ProjectRequest, run_id: int, document_id: int) -> HttpResponse:
+    member = request.member
+    run, document = access.run(member, run_id), access.document(member, document_id)
+    if run.verdicts.filter(document=document).exists():
+        opening.look(member, run, document)
+    if request.POST.get("kind") in Review.Kind.values and _save(request, run, document):
+        return _move_on(request, run, document)
+    verdict = run.verdicts.filter(document=document).first()
+    if verdict is None:
+        messages.warning(
+            request, _("That document has no verdict: it has no gold, or is not in the run.")
+        )
+        return redirect("run", member.project.slug, run.pk)
+    return page(
+        request,
+        "runs/review.html",
+        run=run,
+        verdict=verdict,
+        document=document,
+        comparison=comparison.compare(verdict),
+        **neighbours(_filtered(request, run), document),
+    )
+
+
+@require_POST
+@for_role(Role.MANAGER)
+def alias(request: ProjectRequest, run_id: int, document_id: int) -> HttpResponse:
+    member, run = request.member, access.run(request.member, run_id)
+    verdict = get_object_or_404(run.verdicts, document=access.document(member, document_id))
+    opening.look(member, run, verdict.document)
+    try:
+        rescoring.propose_alias(member, verdict, posted_text(request, "path"))
+    except InputError as error:
+        messages.error(request, str(error))
+        return redirect("review", member.project.slug, run.pk, document_id)
+    return redirect("publish", member.project.slug)
+
+
+@require_GET
+@for_role(Role.REVIEWER)
+def suspect_list(request: ProjectRequest) -> HttpResponse:
+    project = request.member.project
+    rows = Paginator(suspects.suspects(project), PAGE_SIZE).get_page(request.GET.get("page"))
+    found = [suspects.described(project, row) for row in rows]
+    return page(request, "runs/suspects.html", page=rows, suspects=found)
+
+
+def neighbours(listed: QuerySet[Verdict], document: Document) -> dict[str, Any]:
+    """Where the document stands in a list, for the keys that walk through it."""
+    ids = listed.values_list("document", flat=True)
+    return {
+        "previous": ids.filter(document__lt=document).last(),
+        "following": ids.filter(document__gt=document).first(),
+        "position": ids.filter(document__lte=document).count(),
+        "total": ids.count(),
+    }
+
+
+def _filtered(request: ProjectRequest, run: Run) -> QuerySet[Verdict]:
+    found = runs.verdicts(run, **VerdictFilters(request.GET, run).wanted)
+    return access.visible_verdicts(request.member, run, found)
+
+
+def _save(request: ProjectRequest, run: Run, document: Document) -> bool:
+    posted = request.POST
+    try:
+        reviewing.review(
+            request.member,
+            run,
+            document,
+            Review.Kind(posted["kind"]),
+            shown=posted.get("shown", ""),
+            reason=posted_text(request, "reason"),
+            fields=_ticked(request, run, document) if "by_field" in posted else None,
+        )
+    except InputError as error:
+        messages.error(request, str(error))
+        return False
+    return True
+
+
+def _ticked(request: ProjectRequest, run: Run, document: Document) -> list[str]:
+    """A form names fields by number: a key that a model made up may not survive a page."""
+    verdict = run.verdicts.filter(document=document).first()
+    paths = comparison.overrulable(verdict) if verdict else []
+    return [path for n, path in enumerate(paths, 1) if str(n) in request.POST.getlist("field")]
+
+
+def _move_on(request: ProjectRequest, run: Run, document: Document) -> HttpResponse:
+    slug = request.member.project.slug
+    if request.GET.get("from") == "suspects":
+        messages.success(request, _("Review saved."))
+        return redirect("suspects", slug)
+    later = _filtered(request, run).filter(document__gt=document)
+    following = later.values_list("document", flat=True).first()
+    if following is None or document.split == Document.Split.TEST:
+        messages.success(request, _("Review saved. That was the last in the list."))
+        return redirect("run", slug, run.pk)
+    return redirect(reverse("review", args=[slug, run.pk, following], query=request.GET))

@@ -1,0 +1,124 @@
+"""Set documents aside as a final test, and score them on the record."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from django.db.models import Q, QuerySet
+from django.utils.translation import gettext as _
+
+from annotate.models import Document, Job, Membership, Project, Run, Scoring
+from annotate.reports import held_out, runs, splits
+from annotate.reports.records import CHUNK
+from annotate.reports.splits import TEST, Relative
+from annotate.workflow import jobs, judging, opening
+from annotate.workflow.transactions import for_update, writing
+from extraction.errors import InputError
+from extraction.statistics import Rate
+
+
+def request(manager: Membership, percent: int) -> Job:
+    return jobs.queue(manager.project, manager, Job.Kind.HOLD_OUT, {"percent": percent})
+
+
+def run(lease: jobs.Lease) -> None:
+    """The draw is stable, so asking again adds to the held-out split and never replaces it."""
+    project, percent = lease.job.project, lease.job.arguments["percent"]
+    sets = splits.in_sets(splits.relatives(project.documents.all()))
+    drawn, shortfall = _draw(project, sets, percent)
+    lease.begin(Job.Phase.SETTLING, sum(map(len, drawn)))
+    moved = 0
+    for chunk in _chunks(drawn):
+        with writing():
+            moved += len(_move(project, lease.job.requester, chunk, TEST))
+            lease.advance(sum(map(len, chunk)))
+    lease.update(result={"held_out": moved, "shortfall": shortfall})
+
+
+def move(manager: Membership, documents: QuerySet[Document], split: Document.Split) -> Rate:
+    """Of the documents, how many are now in the split. Their relatives go with them."""
+    chosen = list(documents.values_list("pk", flat=True))
+    for chunk in _chunks(splits.relatives_of(manager.project, documents)):
+        with writing():
+            _move(manager.project, manager, chunk, split)
+    return Rate(manager.project.documents.filter(pk__in=chosen, split=split).count(), len(chosen))
+
+
+def keep_with_kin(project: Project, new: Sequence[Document]) -> None:
+    """Hold out those unsaved documents that share a text or a group with a held-out one."""
+    digests, groups = {d.digest for d in new}, {d.group for d in new if d.group}
+    kin = project.documents.filter(Q(digest__in=digests) | Q(group__in=groups), split=TEST)
+    held = list(kin.values_list("digest", "group").distinct())
+    digests, groups = {digest for digest, _group in held}, {group for _d, group in held if group}
+    for document in new:
+        if document.digest in digests or document.group in groups:
+            document.split = TEST
+
+
+def score(manager: Membership | None, run: Run) -> held_out.HeldOutReport:
+    """`manager` is None on the command line."""
+    if runs.is_being_judged(run):
+        raise InputError(_("The run is still being judged. Try again when that is over."))
+    whole, unseen = held_out.totals(run)
+    if not whole["documents"]:
+        raise InputError(_("This run covers no held-out document that has gold."))
+    with writing():
+        scoring = Scoring.objects.create(
+            run=run, member=manager, totals=whole, unseen_totals=unseen
+        )
+    times = held_out.scorings(run.project).count()
+    return held_out.HeldOutReport(scoring, unseen, True, times, runs.task_status(run))
+
+
+def _draw(
+    project: Project, sets: list[list[Relative]], percent: int
+) -> tuple[list[list[Relative]], int]:
+    """The sets to hold out, and by how many documents the families still fall short."""
+    sizes = Counter(document.family for kin in sets for document in kin)
+    lacking = Counter({family: (size * percent + 50) // 100 for family, size in sizes.items()})
+    lacking.subtract(d.family for kin in sets for d in kin if d.split == TEST)
+
+    def lot(kin: list[Relative]) -> tuple[bool, bytes]:
+        name = f"hold out {project.slug} {min(document.digest for document in kin)}"
+        return all(d.split != TEST for d in kin), hashlib.sha256(name.encode()).digest()
+
+    drawn = []
+    for kin in sorted(filter(_is_fresh, sets), key=lot):
+        joining = Counter(document.family for document in kin if document.split != TEST)
+        is_parted = joining.total() < len(kin)
+        # A large set is passed over when it would overshoot by more than is lacking.
+        closer = sum(abs(lacking[f]) - abs(lacking[f] - count) for f, count in joining.items())
+        if joining and (is_parted or closer > 0):
+            drawn.append(kin)
+            lacking.subtract(joining)
+    return drawn, (+lacking).total()
+
+
+def _is_fresh(kin: list[Relative]) -> bool:
+    return all(document.is_fresh for document in kin)
+
+
+def _chunks(sets: list[list[Relative]]) -> Iterator[list[list[Relative]]]:
+    """A set is never cut in two, so that a job which dies leaves none parted."""
+    for start in range(0, len(sets), CHUNK):
+        yield sets[start : start + CHUNK]
+
+
+def _move(
+    project: Project, member: Membership | None, sets: list[list[Relative]], split: str
+) -> list[Document]:
+    ids = [document.pk for kin in sets for document in kin]
+    locked = {d.pk: d for d in for_update(project.documents.filter(pk__in=ids))}
+    if split == TEST:
+        # Read again under the lock: someone may have opened a verdict since the draw.
+        fresh = {d.pk for d in splits.relatives(project.documents.filter(pk__in=ids)) if d.is_fresh}
+        sets = [kin for kin in sets if all(document.pk in fresh for document in kin)]
+    moved = [locked[d.pk] for kin in sets for d in kin if locked[d.pk].split != split]
+    project.documents.filter(pk__in=[document.pk for document in moved]).update(split=split)
+    if split != TEST:
+        # Their results are now in every report, so they could never be a fresh test again.
+        judged = project.documents.filter(pk__in=[d.pk for d in moved], verdicts__isnull=False)
+        opening.note(member, None, judged.only("pk").distinct())
+    for each in project.runs.filter(scope__in=Document.Split.values) if moved else ():
+        judging.judge(each, moved)
+    return moved

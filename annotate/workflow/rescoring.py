@@ -1,0 +1,26 @@
+"""Draft the change of contract that a run's verdicts call for. Publishing it scores every run."""
+
+from django.utils.translation import gettext as _
+
+from annotate.models import Membership, Run, Verdict
+from annotate.reports import runs
+from annotate.reports.comparison import compare
+from annotate.workflow import revising
+from extraction.errors import InputError
+from extraction.revising.loosening import loosenable, with_alias, with_comparisons
+
+
+def propose_looser(manager: Membership, run: Run) -> None:
+    draft = revising.proposal(manager.project).contract
+    comparisons = loosenable(draft, runs.report(run).automatic.looser_comparisons)
+    if not comparisons:
+        raise InputError(_("No field of the contract fails on punctuation or format alone."))
+    revising.propose(manager.project, with_comparisons(draft, comparisons))
+
+
+def propose_alias(manager: Membership, verdict: Verdict, path: str) -> None:
+    spellings = next((m.spellings for m in compare(verdict).marks if m.path == path), None)
+    if spellings is None:
+        raise InputError(_("Only an overruled text, set against one other text, can be an alias."))
+    draft = revising.proposal(manager.project).contract
+    revising.propose(manager.project, with_alias(draft, path, *spellings))

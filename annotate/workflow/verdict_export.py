@@ -1,0 +1,72 @@
+"""A run's verdicts with their reviews, as JSON Lines or CSV."""
+
+from collections.abc import Iterator
+from enum import StrEnum
+from typing import IO
+
+from django.db.models import QuerySet
+
+from annotate.models import Membership, Review, Run, Verdict
+from annotate.reports.assessments import assess_output
+from annotate.reports.records import id_chunks
+from annotate.workflow import exposure, opening
+from extraction import jsontext
+from extraction.files.writing import write_csv
+from extraction.jsontext import Json
+
+_COLUMNS = (
+    *("id", "run", "scripted", "family", "syntax", "schema", "fidelity", "cause", "fields"),
+    *("failed_checks", "explanation", "review", "reviewed_fidelity", "overruled_fields"),
+    *("reviewer", "reason", "reviewed_at"),
+)
+
+
+class Format(StrEnum):
+    JSONL = "jsonl"
+    CSV = "csv"
+
+
+def write(
+    member: Membership | None,
+    run: Run,
+    verdicts: QuerySet[Verdict],
+    format: Format,
+    file: IO[bytes],
+) -> None:
+    """`verdicts` come from `reports.runs.verdicts`. Each one written counts as opened."""
+    rows = lines(member, run, verdicts)
+    if format is Format.CSV:
+        write_csv(file, _COLUMNS, rows)
+    else:
+        file.writelines(jsontext.dumps(line).encode("utf-8", "replace") + b"\n" for line in rows)
+
+
+def lines(
+    member: Membership | None, run: Run, verdicts: QuerySet[Verdict]
+) -> Iterator[dict[str, Json]]:
+    for ids in id_chunks(run.project.documents.filter(pk__in=verdicts.values("document"))):
+        if member:
+            ids = [record.document.pk for record in exposure.look_at_many(member, ids)]
+        related = "document", "gold", "output", "review__author__user"
+        chunk = list(verdicts.filter(document__in=ids).select_related(*related))
+        opening.note(member, run, [verdict.document for verdict in chunk])
+        yield from (_line(run, verdict) for verdict in chunk)
+
+
+def _line(run: Run, verdict: Verdict) -> dict[str, Json]:
+    document, review = verdict.document, verdict.review
+    if review is None and verdict.overruled:
+        review = Review.objects.get(pk=max(verdict.overruled.values()))
+    return {
+        "id": document.key,
+        "run": run.name,
+        "scripted": run.is_scripted,
+        "family": vars(verdict)["family"] or None,
+        **assess_output(run, verdict.gold, verdict.output, document.text).verdict.to_dict(),
+        "review": review and review.kind,
+        "reviewed_fidelity": verdict.reviewed_fidelity,
+        "overruled_fields": list(verdict.overruled),
+        "reviewer": review and review.author.user.name,
+        "reason": (review and review.reason) or None,
+        "reviewed_at": review and review.created_at.isoformat(timespec="seconds"),
+    }

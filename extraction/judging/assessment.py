@@ -1,0 +1,114 @@
+"""Judge one output: syntax, then schema, then fidelity, and note what a report needs beside."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+
+from extraction.contract.contract import Contract
+from extraction.jsontext import Json
+from extraction.judging import explaining
+from extraction.judging.counting import ValueCount, count_unusable, count_values
+from extraction.judging.fidelity import WrongField, wrong_fields
+from extraction.judging.leniency import holds_reference, looser_comparison
+from extraction.judging.syntax import MAX_OUTPUT_CHARACTERS, Parsed, Reply, parse_reply
+from extraction.judging.verdict import Verdict
+
+
+class Note(StrEnum):
+    """Ways in which a failed output was nearly right."""
+
+    RIGHT_INFORMATION = "right_information"
+    RIGHT_WITH_REPAIR = "right_with_repair"
+    FORMAT_ONLY = "format_only"
+
+
+@dataclass(frozen=True)
+class Assessment:
+    verdict: Verdict
+    values: dict[str, ValueCount] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+    # For each field that is wrong in punctuation or format alone, the comparison that accepts it.
+    looser: dict[str, str] = field(default_factory=dict)
+    unlabelled: tuple[str, ...] = ()
+    # Reports need neither of these, so they are not stored.
+    wrong: dict[str, WrongField] = field(default_factory=dict, compare=False)
+    answer: dict[str, Json] | None = field(default=None, compare=False)
+
+
+def assess(
+    contract: Contract,
+    reply: Reply | None,
+    reference: dict[str, Json],
+    *,
+    document: str | None,
+    repair: bool,
+    unlabelled: Collection[str] = (),
+) -> Assessment:
+    expected = _without(unlabelled, reference)
+    parsed = read_reply(reply, repair=repair)
+    unusable = _form_fault(contract, parsed)
+    if unusable is None:
+        return _compared(contract, expected, parsed.value, document, unlabelled)
+    notes = []
+    text = reply.text if reply else None
+    if text and len(text) <= MAX_OUTPUT_CHARACTERS:
+        notes += [Note.RIGHT_INFORMATION] * holds_reference(contract.root, expected, text)
+    if parsed.cause == "wrapped" and _form_fault(contract, replace(parsed, cause=None)) is None:
+        wrong = wrong_fields(contract.root, expected, _without(unlabelled, parsed.value), None)
+        notes += [] if wrong else [Note.RIGHT_WITH_REPAIR]
+    values = count_unusable(contract.root, expected)
+    return Assessment(unusable, values, tuple(notes), unlabelled=tuple(unlabelled))
+
+
+def read_reply(reply: Reply | None, *, repair: bool) -> Parsed:
+    parsed = parse_reply(reply)
+    return Parsed(None, parsed.value) if repair and parsed.cause == "wrapped" else parsed
+
+
+def _form_fault(contract: Contract, parsed: Parsed) -> Verdict | None:
+    if cause := parsed.cause:
+        return Verdict(False, cause=cause, explanation=explaining.explain_syntax(cause, parsed))
+    violation = None
+    if isinstance(parsed.value, dict):
+        violation = next(iter(contract.validator.violations(parsed.value)), None)
+        if violation is None:
+            return None
+    cause = violation.cause if violation else "wrong_type"
+    return Verdict(True, False, cause=cause, explanation=explaining.explain_schema(violation))
+
+
+def _compared(
+    contract: Contract,
+    expected: dict[str, Json],
+    answer: dict[str, Json],
+    document: str | None,
+    unlabelled: Collection[str],
+) -> Assessment:
+    given = _without(unlabelled, answer)
+    wrong = wrong_fields(contract.root, expected, given, document)
+    outcomes = {path: found.outcome for path, found in wrong.items()}
+    verdict = Verdict(
+        syntax=True,
+        schema=True,
+        fidelity=not wrong,
+        cause=next(iter(outcomes.values()), None),
+        fields=outcomes,
+        failed_checks=[check.name for check in contract.failed_checks(answer)],
+        explanation=explaining.explain_fidelity(wrong),
+    )
+    looser: dict[str, str] = {
+        path: name for path, found in wrong.items() if (name := looser_comparison(found))
+    }
+    return Assessment(
+        verdict,
+        count_values(contract.root, expected, given, wrong.values()),
+        (Note.FORMAT_ONLY,) if wrong and len(looser) == len(wrong) else (),
+        looser,
+        tuple(unlabelled),
+        wrong,
+        answer,
+    )
+
+
+def _without(names: Collection[str], answer: dict[str, Json]) -> dict[str, Json]:
+    return {name: value for name, value in answer.items() if name not in names}

@@ -1,0 +1,83 @@
+"""The same document in another order, to see whether a model depends on where a value stands."""
+
+import random
+import re
+
+# No sentence ends on these, in English or Spanish.
+_TITLES = (
+    "mr mrs ms dr prof sr sra srta sres dra lic ing dña st mt ave av avda jr fig vs cf approx "
+    "aprox dept dpto tel telf attn gen gral ref"
+)
+# These end one too, but not before a figure.
+_BEFORE_FIGURES = (
+    "no nos nº núm num nro art pp pág pag vol sec ext cap jan feb mar apr jun jul aug sep sept oct "
+    "nov dec ene abr ago set dic"
+)
+# These are as often followed by a name as by a new sentence. A missed break does no harm.
+_COMPANIES = "inc ltd co corp cía ltda bhd sdn"
+_NEVER_LAST = frozenset(f"{_TITLES} {_COMPANIES}".split())
+_NOT_BEFORE_FIGURES = frozenset(_BEFORE_FIGURES.split())
+_STOP = re.compile(
+    r"""(?<![.!?…])[.!?…]++["'”’»)\]]*+\s++(?=["'“‘«(¿¡]*+(\w))|[。！？]++[」』]*+"""
+)
+_LAST_WORD = re.compile(r"[\w.]*\Z")
+_INITIALS = re.compile(r"(?:[^\W\d]{1,2}\.)*[^\W\d]|(?:[^\W\d]{1,2}\.)+[^\W\d]{1,2}|EE|UU")
+_ENDS_A_SENTENCE = re.compile(r"""[^\W\d]{2}[.!?…]+["'”’»)]*(?:\s|\Z)|[。！？]""")
+_LONGEST_WORD = 40
+_SHUFFLES_TRIED = 20
+
+
+def reordered(text: str, count: int) -> list[str]:
+    """Up to `count` texts, each unlike the others and the original. The first is reversed."""
+    is_by_line = is_form(text)
+    parts = _lines(text) if is_by_line else sentences(text)
+    # Seeded by the text, so that asking again gives the same variants.
+    shuffler = random.Random(text)
+    shuffles = (shuffler.sample(parts, len(parts)) for _try in range(_SHUFFLES_TRIED))
+    orders: list[list[str]] = []
+    for order in (parts[::-1], *shuffles):
+        if len(orders) < count and order != parts and order not in orders:
+            orders.append(order)
+    return ["\n".join(order) if is_by_line else _as_prose(order) for order in orders]
+
+
+def is_form(text: str) -> bool:
+    """Several lines, with fewer than one sentence ending for every three of them."""
+    lines = _lines(text)
+    return len(lines) > 1 and 3 * len(_ENDS_A_SENTENCE.findall(text)) < len(lines)
+
+
+def sentences(text: str) -> list[str]:
+    found = []
+    for paragraph in re.split(r"\f|\n[^\S\n]*+\n", text):
+        start = 0
+        for stop in _STOP.finditer(paragraph):
+            before = paragraph[max(start, stop.start() - _LONGEST_WORD) : stop.start()]
+            if _ends_here(before, stop.group(), stop[1] or ""):
+                found.append(paragraph[start : stop.end()])
+                start = stop.end()
+        found.append(paragraph[start:])
+    return [sentence.strip() for sentence in found if sentence.strip()]
+
+
+def _ends_here(before: str, stop: str, next_letter: str) -> bool:
+    if next_letter.islower():
+        return False
+    if not stop.startswith(".") or stop.startswith(".."):
+        return True
+    word = next(_LAST_WORD.finditer(before)).group()
+    is_list_number = word.isdigit() and len(word) < 3 and before.rpartition("\n")[2].strip() == word
+    if is_list_number or _INITIALS.fullmatch(word) or word.lower() in _NEVER_LAST:
+        return False
+    is_currency = before.endswith("S/")
+    return not (next_letter.isdigit() and (is_currency or word.lower() in _NOT_BEFORE_FIGURES))
+
+
+def _lines(text: str) -> list[str]:
+    return [line for line in re.split(r"\r?\n|\f", text) if line.strip()]
+
+
+def _as_prose(parts: list[str]) -> str:
+    """A heading or a greeting has no stop of its own, so it keeps its line break."""
+    ended = (part + (" " if part[-1] in ".!?…。！？”»" else "\n") for part in parts)
+    return "".join(ended).rstrip()
