@@ -1,5 +1,6 @@
 """Commands that move data in and out of a project."""
 
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -97,19 +98,38 @@ def import_file(
 def export(
     kind: Annotated[Literal["documents", "annotations", "gold"], Argument()],
     slug: Slug,
-    file_format: Annotated[Literal["jsonl"], Option("--format", help="JSON Lines.")] = "jsonl",
+    file_format: Annotated[
+        Literal["jsonl", "csv", "xlsx"] | None,
+        Option("--format", help="Defaults to the ending of --out, or else to jsonl."),
+    ] = None,
     out: Annotated[Path | None, Option(help="Defaults to standard output.")] = None,
+    pseudonyms: Annotated[
+        bool, Option("--pseudonyms", help="Replace people's names with person-1 and so on.")
+    ] = False,
 ) -> None:
     """Export documents, annotations or gold."""
     project = open_project(slug)
     from annotate.workflow import exporting
 
+    ending = out.suffix.lower().removeprefix(".") if out else ""
+    chosen = exporting.Format(file_format or (ending if ending in ("csv", "xlsx") else "jsonl"))
+    if chosen is exporting.Format.XLSX and out is None and sys.stdout.isatty():
+        raise InputError("A workbook cannot be shown in a terminal. Name a file with --out.")
     documents = exporting.documents_in(project, exporting.Kind(kind))
     with (
         terminal.written_to(out) as file,
         terminal.counting("Writing", documents.count()) as advance,
     ):
-        lines = exporting.write(project, exporting.Kind(kind), documents, file, None, advance)
+        lines = exporting.write(
+            project,
+            exporting.Kind(kind),
+            documents,
+            file,
+            None,
+            advance,
+            file_format=chosen,
+            pseudonyms=pseudonyms,
+        )
     terminal.note(f"Exported {kind}. Lines: {lines}.")
 
 

@@ -8,6 +8,7 @@ from annotate.reports.records import Record
 from annotate.reports.standing import standing
 from extraction.answers import Entries, State, as_answer, unlabelled
 from extraction.contract.contract import Contract
+from extraction.files.tabulating import RESERVED
 from extraction.jsontext import Json
 
 Line = dict[str, Json]
@@ -15,25 +16,38 @@ Line = dict[str, Json]
 
 def document_line(document: Document) -> Line:
     labels = {"family": document.family, "group": document.group, "split": document.split}
-    line = {"id": document.key, "text": document.text}
-    return line | {name: value for name, value in labels.items() if value} | dict(document.metadata)
+    # The user's own keys stand apart, since they may have any name.
+    optional = labels | {"metadata": dict(document.metadata)}
+    return {"id": document.key, "text": document.text} | {k: v for k, v in optional.items() if v}
+
+
+def as_given(line: Line) -> Line:
+    """A documents line with the user's keys beside Cotejo's, where they cannot be mistaken."""
+    metadata = line.pop("metadata", {})
+    reserved = {name: value for name, value in metadata.items() if name in RESERVED}
+    free = {name: value for name, value in metadata.items() if name not in reserved}
+    return line | free | ({"metadata": reserved} if reserved else {})
 
 
 class _People(dict[int, str]):
     """Names by member id. Someone may join, and answer, while a long export is written."""
 
-    def __init__(self, project: Project) -> None:
-        self._project = project
+    def __init__(self, project: Project, pseudonyms: bool) -> None:
+        self._project, self._pseudonyms = project, pseudonyms
 
     def __missing__(self, member_id: int) -> str:
         present = names(self._project)
+        if self._pseudonyms:
+            present = {pk: f"person-{rank}" for rank, pk in enumerate(sorted(present), 1)}
         self.update(present)
         return present[member_id]
 
 
 class GoldLines:
-    def __init__(self, project: Project, task_status: str | None) -> None:
-        self.people = _People(project)
+    def __init__(
+        self, project: Project, task_status: str | None, *, pseudonyms: bool = False
+    ) -> None:
+        self.people = _People(project, pseudonyms)
         self.task_status = task_status
 
     def __call__(self, record: Record) -> Iterator[Line]:
@@ -66,8 +80,8 @@ class GoldLines:
 class AnnotationLines:
     """Every answer. One line for each person is `counted`: their blind answer, as in agreement."""
 
-    def __init__(self, project: Project) -> None:
-        self.people = _People(project)
+    def __init__(self, project: Project, *, pseudonyms: bool = False) -> None:
+        self.people = _People(project, pseudonyms)
         self.versions = {version.pk: version for version in project.versions.all()}
 
     def __call__(self, record: Record) -> Iterator[Line]:

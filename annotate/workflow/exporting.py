@@ -1,4 +1,4 @@
-"""Write documents, annotations or gold as JSON Lines, or a release as its archive."""
+"""Write documents, annotations or gold as JSON Lines or a table, or a release as its archive."""
 
 from collections.abc import Callable, Iterable, Iterator
 from enum import StrEnum
@@ -13,12 +13,12 @@ from annotate import access
 from annotate.models import Answer, Document, Job, Membership, Project, Release
 from annotate.reports import lines, releases
 from annotate.reports.agreement import agreement
-from annotate.reports.records import Record, id_chunks
-from annotate.workflow import archive, exposure, jobs
+from annotate.reports.records import CHUNK, Record
+from annotate.workflow import archive, jobs, snapshot
 from annotate.workflow.importing import pipeline
-from annotate.workflow.transactions import editing_many
-from extraction import jsontext
 from extraction.errors import InputError
+from extraction.files.tabulating import tabulated
+from extraction.files.writing import Row, write_csv, write_json_lines, write_xlsx
 
 _RELEASE = "release"
 
@@ -29,8 +29,26 @@ class Kind(StrEnum):
     DOCUMENTS = "documents"
 
 
-def request(manager: Membership, kind: Kind, *, give_up_blindness: bool = False) -> Job:
-    arguments = {"kind": kind, "give_up_blindness": give_up_blindness}
+class Format(StrEnum):
+    JSONL = "jsonl"
+    CSV = "csv"
+    XLSX = "xlsx"
+
+
+def request(
+    manager: Membership,
+    kind: Kind,
+    *,
+    give_up_blindness: bool = False,
+    file_format: Format = Format.JSONL,
+    pseudonyms: bool = False,
+) -> Job:
+    arguments = {
+        "kind": kind,
+        "give_up_blindness": give_up_blindness,
+        "format": Format(file_format),
+        "pseudonyms": pseudonyms,
+    }
     return jobs.queue(manager.project, manager, Job.Kind.EXPORT, arguments)
 
 
@@ -91,20 +109,43 @@ def write(
     file: BinaryIO,
     reader: Membership | None,
     advance: Callable[[int], None],
+    *,
+    file_format: Format = Format.JSONL,
+    pseudonyms: bool = False,
 ) -> int:
     """Returns the number of lines. `reader` is None on the command line."""
-    lines_of = _line_maker(project, kind)
-    count = 0
-    for ids in id_chunks(documents):
-        # Locked, so that each line's gold and provenance belong together.
-        with editing_many(project, ids, with_gold=True) as records:
-            if reader and kind is not Kind.DOCUMENTS:
-                exposure.expose(reader, records)
-        for line in (line for record in records for line in lines_of(record)):
-            file.write(jsontext.dumps(line).encode() + b"\n")
-            count += 1
-        advance(len(ids))
-    return count
+    with snapshot.taken(project, documents) as moment:
+        lines_of = _line_maker(project, kind, pseudonyms)
+
+        def written() -> Iterator[lines.Line]:
+            for records in moment.chunks(None if kind is Kind.DOCUMENTS else reader):
+                yield from (line for record in records for line in lines_of(record))
+                advance(len(records))
+
+        if file_format is Format.JSONL:
+            given = map(lines.as_given, written()) if kind is Kind.DOCUMENTS else written()
+            return write_json_lines(file, given)
+        first = ("id", "annotator") if kind is Kind.ANNOTATIONS else ("id", "text")
+        with_fields = kind is not Kind.DOCUMENTS
+        with tabulated(written(), project.contract, first, with_fields=with_fields) as (
+            names,
+            rows,
+        ):
+            writer = write_csv if file_format is Format.CSV else write_xlsx
+            return writer(file, names, _Attended(rows, advance))
+
+
+class _Attended:
+    """Rows that report now and then, so that a long table does not outlast its job's lease."""
+
+    def __init__(self, rows: Iterable[Row], advance: Callable[[int], None]) -> None:
+        self._rows, self._advance = rows, advance
+
+    def __iter__(self) -> Iterator[Row]:
+        for number, row in enumerate(self._rows, 1):
+            if number % (10 * CHUNK) == 0:
+                self._advance(0)
+            yield row
 
 
 def _write_lines(lease: jobs.Lease, file: BinaryIO) -> dict[str, int]:
@@ -116,7 +157,16 @@ def _write_lines(lease: jobs.Lease, file: BinaryIO) -> dict[str, int]:
         withheld = still_answerable(job.requester).count()
         documents = documents.exclude(access.is_answerable_by(job.requester))
     lease.begin(Job.Phase.WRITING, documents.count())
-    count = write(job.project, kind, documents, file, job.requester, lease.advance)
+    count = write(
+        job.project,
+        kind,
+        documents,
+        file,
+        job.requester,
+        lease.advance,
+        file_format=Format(job.arguments["format"]),
+        pseudonyms=job.arguments["pseudonyms"],
+    )
     return {"lines": count, "withheld": withheld}
 
 
@@ -131,12 +181,14 @@ def _file(job: Job, attempt: int) -> Path:
     return Path(settings.HOME) / "exports" / f"{job.pk}-{attempt}"
 
 
-def _line_maker(project: Project, kind: Kind) -> Callable[[Record], Iterable[lines.Line]]:
+def _line_maker(
+    project: Project, kind: Kind, pseudonyms: bool
+) -> Callable[[Record], Iterable[lines.Line]]:
     if kind is Kind.DOCUMENTS:
         return _document_lines
     if kind is Kind.GOLD:
-        return lines.GoldLines(project, agreement(project).status)
-    return lines.AnnotationLines(project)
+        return lines.GoldLines(project, agreement(project).status, pseudonyms=pseudonyms)
+    return lines.AnnotationLines(project, pseudonyms=pseudonyms)
 
 
 def _document_lines(record: Record) -> Iterator[lines.Line]:

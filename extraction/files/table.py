@@ -70,7 +70,7 @@ class Table:
             unused = check_targets(names, targets, wanted)
         except InputError as error:
             raise FaultsError(Fault(str(error), self.grid.name, number, unit=self.unit)) from None
-        if unused and "provenance" not in names:
+        if unused and not _is_own_export(names):
             findings.notice(
                 _("Not in the contract, so left out: %(names)s.") % {"names": listed(unused)}
             )
@@ -97,7 +97,7 @@ class Table:
             if fields and isinstance(line["answer"], dict):
                 line["answer"] = fields | line["answer"]
             yield number, line
-        if never_filled and "unlabelled" not in names:
+        if never_filled and "unlabelled" not in names and not _is_own_export(names):
             notice = _(
                 "Every cell of %(names)s is empty, which means absent. If nobody labelled it, "
                 "leave the column out (--rename OLD=)."
@@ -137,7 +137,7 @@ class Table:
             lambda: (_cell_in(row, column) for _number, row in self._open(wanted.known)[2]),
             findings,
             in_csv=self._in_csv,
-            is_own_export="provenance" in names or "answered_at" in names,
+            is_own_export=_is_own_export(names),
         ).value
 
     def _read(
@@ -179,6 +179,10 @@ class Table:
         if self._in_csv and len(row) < width:
             findings.notice(_("Some rows are shorter than the header. Their last cells are empty."))
         return []
+
+
+def _is_own_export(names: list[str]) -> bool:
+    return "provenance" in names or "answered_at" in names
 
 
 def _cell_in(row: Sequence[Cell], column: Column) -> Cell:

@@ -66,10 +66,29 @@ def queue_import(project, kind, lines, requester=None, **options):
     return importing.queue(project, requester, asked)
 
 
+def export_bytes(project, kind, file_format="jsonl"):
+    file, kind, chosen = io.BytesIO(), exporting.Kind(kind), exporting.Format(file_format)
+    documents = exporting.documents_in(project, kind)
+    exporting.write(project, kind, documents, file, None, int, file_format=chosen)
+    return file.getvalue()
+
+
+def import_bytes(project, kind, content, **options):
+    path = importing.keep_upload([content])
+    asked = importing.ImportRequest(kind=kind, path=path, file_name=kind, **options)
+    job = running.run(importing.queue(project, None, asked).pk)
+    return importing.ImportSummary.model_validate(job.result)
+
+
 def exported(project, kind):
-    file, kind = io.BytesIO(), exporting.Kind(kind)
-    exporting.write(project, kind, exporting.documents_in(project, kind), file, None, int)
-    return [jsontext.loads(line.decode()) for line in file.getvalue().splitlines()]
+    return [jsontext.loads(line.decode()) for line in export_bytes(project, kind).splitlines()]
+
+
+def essentials(project, kind):
+    """What an export holds, apart from when and where it was said."""
+    varying = "provenance", "answered_at", "kind"
+    lines = (line for line in exported(project, kind) if line.get("counted", True))
+    return [{key: line[key] for key in line if key not in varying} for line in lines]
 
 
 def at_once(action, arguments):

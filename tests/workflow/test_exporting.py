@@ -1,16 +1,26 @@
+import io
 import json
-from types import SimpleNamespace
+import re
 
 import pytest
 
 from annotate.reports.agreement import agreement
-from annotate.workflow import adjudication, answering, exporting, running
+from annotate.workflow import adjudication, answering, bulk, exporting, running
 from annotate.workflow.assignment import claim_next
 from extraction.answers import Entry, Span, State
 from extraction.errors import InputError
 from tests import cast
 from tests.extraction.running import cotejo_without_django
-from tests.workflow.acting import city, correct, exported, leave_idle, settle_together
+from tests.workflow.acting import (
+    city,
+    correct,
+    essentials,
+    export_bytes,
+    exported,
+    import_bytes,
+    leave_idle,
+    settle_together,
+)
 
 KINDS = {"documents": "documents", "annotations": "annotations", "gold": "references"}
 
@@ -90,11 +100,6 @@ def test_the_exports_rebuild_the_project_elsewhere(project, history):
     for kind, taken_as in KINDS.items():
         cast.upload(copy, taken_as, exported(project, kind))
 
-    def essentials(source, kind):
-        varying = "provenance", "answered_at", "kind"
-        lines = (line for line in exported(source, kind) if line.get("counted", True))
-        return [{key: line[key] for key in line if key not in varying} for line in lines]
-
     for kind in KINDS:
         assert essentials(copy, kind) == essentials(project, kind) != []
     assert agreement(copy).to_dict() == agreement(project).to_dict()
@@ -140,16 +145,44 @@ def test_a_failed_export_leaves_no_part_of_its_file(document, manager):
     assert not exporting.file_of(manager.jobs.get()).exists()
 
 
-def test_someone_who_joins_during_an_export_is_named(project, first, monkeypatch):
-    monkeypatch.setattr("annotate.reports.records.CHUNK", 1)
-    cast.add_documents(project, "One", "Two")
-    cast.answer(first, meeting_city="Lyon")
-    kind, written = exporting.Kind.ANNOTATIONS, []
+@pytest.mark.parametrize("kind", KINDS)
+def test_an_export_shows_one_moment_while_people_keep_working(
+    project, history, second, manager, kind, monkeypatch
+):
+    monkeypatch.setattr("annotate.workflow.snapshot.CHUNK", 1)
+    before, file, work = exported(project, kind), io.BytesIO(), []
 
-    def newcomer(_count):
-        cast.upload(project, "annotations", [city("d2", "Lima", annotator="Baby Doe")])
+    def keep_working(_count):
+        if not work:
+            work.append(cast.answer(second, meeting_city="Lyon"))
+            cast.decide(manager, project.documents.get(key="d3"), meeting_city="Quito")
+            cast.upload(project, "annotations", [city("d2", "Lima", annotator="Baby Doe")])
+            cast.upload(project, "references", [city("d5", "Paris")])
+            bulk.set_family(manager, project.documents.all(), "letters")
+            cast.add_documents(project, "One more")
 
-    file = SimpleNamespace(write=written.append)
-    exporting.write(project, kind, exporting.documents_in(project, kind), file, None, newcomer)
+    documents = exporting.documents_in(project, exporting.Kind(kind))
+    exporting.write(project, exporting.Kind(kind), documents, file, None, keep_working)
 
-    assert [json.loads(line)["annotator"] for line in written] == ["John Doe", "Baby Doe"]
+    assert [json.loads(line) for line in file.getvalue().splitlines()] == before
+    assert exported(project, kind) != before
+
+
+@pytest.mark.parametrize("kind", ["gold", "annotations"])
+def test_names_can_be_replaced(history, manager, kind):
+    job = export_as(manager, kind, file_format="csv", pseudonyms=True, give_up_blindness=True)
+
+    written = exporting.file_of(job).read_text("utf-8-sig")
+
+    assert set(re.findall(r"person-[12]|Doe|Roe|Major", written)) == {"person-1", "person-2"}
+
+
+@pytest.mark.parametrize("file_format", ["csv", "xlsx"])
+def test_tables_rebuild_the_project_elsewhere(project, history, file_format):
+    copy = cast.new_project(slug="copy")
+    for kind, taken_as in [*KINDS.items(), ("gold", "documents")]:
+        summary = import_bytes(copy, taken_as, export_bytes(project, kind, file_format))
+        assert [notice for notice in summary.notices if "identical text" not in notice] == []
+
+    for kind in KINDS:
+        assert essentials(copy, kind) == essentials(project, kind) != []

@@ -25,8 +25,10 @@ def is_label_studio(container: JsonFile | Table) -> bool:
     if isinstance(container, Table):
         return set(container.names()) >= ROW_KEYS
     first = container.first()
-    is_task = isinstance(first.get("data"), dict) and (
-        not first.keys().isdisjoint(_TASK_PARTS) or first.keys() <= {"id", "data", "meta"}
+    is_task = (
+        "text" not in first
+        and isinstance(first.get("data"), dict)
+        and (not first.keys().isdisjoint(_TASK_PARTS) or first.keys() <= {"id", "data", "meta"})
     )
     return is_task or first.keys() >= ROW_KEYS
 
