@@ -1,37 +1,103 @@
+"""Choose a file, see what Cotejo makes of it, and import it."""
+
+from collections.abc import Mapping
+from functools import cached_property
 from typing import Any
 
 from django import forms
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
+from pydantic import BaseModel
 
-from annotate.models import Batch, Project, Run
+from annotate.forms.matching import MatchingForm
+from annotate.models import Batch, Job, Membership, Run
 from annotate.reports import releases
-from annotate.workflow.importing.request import ImportRequest, keep_upload
-from extraction.files.lines import MAX_NAME_LENGTH
+from annotate.workflow.importing import originals
+from annotate.workflow.importing.request import ImportRequest
+from annotate.workflow.importing.waiting import Waiting
+from extraction.errors import InputError
+from extraction.files import preview
+from extraction.files.labels import parse_renames
+from extraction.files.lines import (
+    MAX_NAME_LENGTH,
+    AnnotationLine,
+    DocumentLine,
+    OutputLine,
+    ReferenceLine,
+)
+
+_SHAPES: dict[str, type[BaseModel]] = {
+    Batch.Kind.DOCUMENTS: DocumentLine,
+    Batch.Kind.ANNOTATIONS: AnnotationLine,
+    Batch.Kind.REFERENCES: ReferenceLine,
+    Batch.Kind.OUTPUTS: OutputLine,
+}
 
 
 class UploadForm(forms.Form):
-    file = forms.FileField(label=_("JSON Lines file"))
-
-    def __init__(self, project: Project, *posted: Any) -> None:
-        super().__init__(*posted)
-
-    def keep(self, kind: Batch.Kind) -> ImportRequest:
-        options = dict(self.cleaned_data)
-        file = options.pop("file")
-        path = keep_upload(file.chunks())
-        return ImportRequest(kind=kind, path=path, file_name=file.name, **options)
-
-
-class LabelsForm(UploadForm):
-    renames = forms.CharField(
-        label=_("Rename fields (optional)"),
-        required=False,
-        widget=forms.Textarea({"rows": 2, "placeholder": "vendor=company"}),
-        help_text=_("One OLD=NEW on each line, where the file's names are not the contract's."),
+    file = forms.FileField(
+        label=_("File of data"),
+        help_text=_("CSV, TSV, xlsx, JSON Lines, a JSON array or a Label Studio export."),
     )
 
-    def clean_renames(self) -> list[str]:
-        return [line for line in self.cleaned_data["renames"].splitlines() if line.strip()]
+    def __init__(self, member: Membership, kind: Batch.Kind, *posted: Any) -> None:
+        super().__init__(*posted)
+        self._kind, self._contract = kind, member.project.contract
+        self._choices: Mapping[str, Any] = self.data
+        self.waiting = Waiting.find(member, self.data.get("kept", ""))
+        if file := self.files.get("file"):
+            if self.waiting:
+                self.waiting.discard()
+                self._choices = {}
+            self.waiting = Waiting.keep(member, file.chunks(), file.name or "")
+        if self.waiting:
+            self.fields["file"].required = False
+            self.fields["file"].label = _("Choose another file")
+
+    def queue(self) -> Job:
+        assert self.waiting
+        options = {name: value for name, value in self.cleaned_data.items() if name != "file"}
+        # Straight from the file, with no preview, there is nothing to have chosen.
+        chosen = self.matching.options() if "kept" in self._choices else {}
+        return self.waiting.queue(self._request(**options, **chosen))
+
+    @property
+    def description(self) -> str:
+        return self._outline.description
+
+    @cached_property
+    def matching(self) -> MatchingForm:
+        return MatchingForm(self._outline, _SHAPES[self._kind], self._contract, self._choices)
+
+    @cached_property
+    def sample(self) -> preview.Sample:
+        request = self._request(**self.matching.options())
+        if originals.wanted(request):
+            return preview.Sample()
+        try:
+            renames = parse_renames(request.renames, self._contract)
+            with request.open() as source:
+                return preview.sample_of(source, _SHAPES[self._kind], self._contract, renames)
+        except InputError as error:
+            return preview.Sample(problems=[str(error)])
+
+    @cached_property
+    def _outline(self) -> preview.Outline:
+        request = self._request(
+            **{key: self._choices.get(key, "") for key in ("sheet", "encoding")}
+        )
+        if originals.wanted(request):
+            return preview.Outline(gettext("a document, or a zip of documents"))
+        try:
+            with request.open() as source:
+                return preview.outline_of(source, _SHAPES[self._kind], self._contract)
+        except InputError:
+            return preview.Outline()
+
+    def _request(self, **options: Any) -> ImportRequest:
+        assert self.waiting
+        path, name = self.waiting.path, self.waiting.file_name
+        return ImportRequest(kind=self._kind, path=path, file_name=name, **options)
 
 
 class OutputsForm(UploadForm):
@@ -51,18 +117,25 @@ class OutputsForm(UploadForm):
         help_text=_("Unwrap JSON from code fences and prose before judging. The report says so."),
     )
 
-    def __init__(self, project: Project, *posted: Any) -> None:
-        super().__init__(project, *posted)
-        if names := [release.name for release in releases.published(project)]:
+    def __init__(self, member: Membership, kind: Batch.Kind, *posted: Any) -> None:
+        super().__init__(member, kind, *posted)
+        if names := [release.name for release in releases.published(member.project)]:
             choices = [("", _("the gold as it stands")), *((name, name) for name in names)]
             self.fields["release"] = forms.ChoiceField(
                 label=_("Score it against"), choices=choices, required=False
             )
 
 
-UPLOAD_FORMS: dict[str, type[UploadForm]] = {
-    Batch.Kind.DOCUMENTS: UploadForm,
-    Batch.Kind.ANNOTATIONS: LabelsForm,
-    Batch.Kind.REFERENCES: LabelsForm,
-    Batch.Kind.OUTPUTS: OutputsForm,
-}
+def upload_form(member: Membership, kind: Batch.Kind, *posted: Any) -> UploadForm:
+    return (OutputsForm if kind == Batch.Kind.OUTPUTS else UploadForm)(member, kind, *posted)
+
+
+class ExportForm(forms.Form):
+    file_format = forms.ChoiceField(
+        choices=[("jsonl", "JSON Lines"), ("csv", "CSV"), ("xlsx", "Excel (xlsx)")], required=False
+    )
+    pseudonyms = forms.BooleanField(required=False)
+    give_up_blindness = forms.BooleanField(required=False)
+
+    def clean_file_format(self) -> str:
+        return str(self.cleaned_data["file_format"] or "jsonl")

@@ -1,15 +1,17 @@
 """Uploads, exports and the jobs that carry them out."""
 
 from django.contrib import messages
+from django.core.exceptions import BadRequest
 from django.http import FileResponse, Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
 from annotate import access
-from annotate.forms.uploads import UPLOAD_FORMS
+from annotate.forms.uploads import ExportForm, upload_form
 from annotate.models import Batch, Job, Role
 from annotate.views.pages import ProjectRequest, for_role, page, started
 from annotate.workflow import exporting
+from annotate.workflow.importing import originals
 from annotate.workflow.importing import request as importing
 from extraction import jsontext
 from extraction.errors import InputError
@@ -24,6 +26,7 @@ def data(request: ProjectRequest) -> HttpResponse:
         "data/data.html",
         jobs=member.jobs.select_related("project").order_by("-pk")[:20],
         counts={k.value: exporting.documents_in(member.project, k).count() for k in exporting.Kind},
+        form=ExportForm(),
         still_answerable=exporting.still_answerable(member).count(),
     )
 
@@ -31,17 +34,17 @@ def data(request: ProjectRequest) -> HttpResponse:
 @require_http_methods(["GET", "POST"])
 @for_role(Role.MANAGER)
 def upload(request: ProjectRequest, kind: str) -> HttpResponse:
-    if kind not in UPLOAD_FORMS:
+    if kind not in Batch.Kind.values:
         raise Http404
     project = request.member.project
     posted = (request.POST, request.FILES) if request.method == "POST" else ()
-    form = UPLOAD_FORMS[kind](project, *posted)
+    form = upload_form(request.member, Batch.Kind(kind), *posted)
+    if request.htmx:
+        return page(request, "data/preview.html", form=form)
     if form.is_valid():
-        asked = form.keep(Batch.Kind(kind))
         try:
-            return started(importing.queue(project, request.member, asked))
+            return started(form.queue())
         except InputError as error:
-            asked.path.unlink()
             form.add_error(None, str(error))
     answer = (
         "{" + ", ".join(f"{jsontext.dumps(f.name)}: …" for f in project.contract.fields[:3]) + "}"
@@ -54,10 +57,10 @@ def upload(request: ProjectRequest, kind: str) -> HttpResponse:
 def export(request: ProjectRequest, kind: str) -> HttpResponse:
     if kind not in list(exporting.Kind):
         raise Http404
-    gives_up = "give_up_blindness" in request.POST
-    return started(
-        exporting.request(request.member, exporting.Kind(kind), give_up_blindness=gives_up)
-    )
+    form = ExportForm(request.POST)
+    if not form.is_valid():
+        raise BadRequest
+    return started(exporting.request(request.member, exporting.Kind(kind), **form.cleaned_data))
 
 
 @require_GET
@@ -65,7 +68,11 @@ def export(request: ProjectRequest, kind: str) -> HttpResponse:
 def job(request: ProjectRequest, job_id: int) -> HttpResponse:
     own = access.own_job(request.member, job_id)
     template = "data/job.html#progress" if request.htmx else "data/job.html"
-    return page(request, template, job=own, has_file=exporting.file_of(own).exists())
+    are_files = own.kind == Job.Kind.IMPORT and originals.wanted(
+        importing.ImportRequest.model_validate(own.arguments)
+    )
+    has_file = exporting.file_of(own).exists()
+    return page(request, template, job=own, has_file=has_file, are_files=are_files)
 
 
 @require_POST

@@ -71,16 +71,20 @@ class Person:
         self.press("Make a link")
         return self.page.get_by_label("Send this link").input_value()
 
+    def choose_file(self, file):
+        self.page.get_by_label("File of data").set_input_files(file)
+        expect(self.main.get_by_role("heading", name="Preview")).to_be_visible()
+
     def upload(self, kind, file):
         self.go("Data")
         self.follow(f"Upload {kind}")
-        self.page.get_by_label("JSON Lines file").set_input_files(file)
+        self.choose_file(file)
         self.press("Upload")
 
     def upload_run(self, name, file, scope="all"):
         self.go("Runs")
         self.follow("Upload a run")
-        self.page.get_by_label("JSON Lines file").set_input_files(file)
+        self.choose_file(file)
         self.page.get_by_label("Name of the run").fill(name)
         self.page.get_by_label("The run was meant to cover").select_option(scope)
         self.press("Upload")

@@ -1,7 +1,13 @@
+import io
+
+import openpyxl
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.corpora import corpus
-from tests.journeys.people import lines_file
+from tests import cast
+from tests.journeys.people import Person, lines_file
+from tests.views.browsing import run_jobs_at_once
 
 
 def test_a_refused_upload_names_its_faults_and_offers_the_valid_lines(administrator):
@@ -53,3 +59,29 @@ def test_real_receipts_and_two_recorded_runs_are_imported_and_reviewed(administr
         mary.is_at("002")
         mary.follow(f"← {name}")
         mary.sees("Verdicts reviewed: 2 of 60")
+
+
+def test_a_spreadsheet_is_matched_in_the_preview_and_exported_again(visit, manager, monkeypatch):
+    run_jobs_at_once(monkeypatch)
+    cast.add_documents(manager.project, "ACME meets in A Coruña.")
+    mary = Person(visit(manager, "data/upload/references/"))
+    table = "Meetings\r\n\r\nNote;Town;Checked by\r\nd1;A Coruña;John Doe\r\n".encode("cp1252")
+
+    mary.choose_file({"name": "meetings.csv", "mimeType": "text/csv", "buffer": table})
+    mary.sees("separated by semicolons", "Windows-1252", "has no column “id”")
+    mary.main.get_by_label("Note").select_option(label="id")
+    mary.sees("the column “Town” is not in the contract")
+    mary.main.get_by_label("Town").select_option(label="meeting_city")
+    expect(mary.main.get_by_role("cell")).to_have_text(["d1", "A Coruña"])
+    assert Axe().run(mary.page).violations_count == 0
+    mary.press("Upload")
+    mary.sees("1 new")
+
+    mary.go("Data")
+    mary.main.get_by_label("Format of these exports").select_option("xlsx")
+    mary.press("Export gold")
+    with mary.page.expect_download() as download:
+        mary.follow("Download")
+    sheet = openpyxl.load_workbook(io.BytesIO(download.value.path().read_bytes())).active
+    assert download.value.suggested_filename == "acme-gold.xlsx"
+    assert (sheet["C1"].value, sheet["C2"].value) == ("meeting_city", "A Coruña")

@@ -61,9 +61,6 @@ def test_a_bad_documents_file(project, manager, content, message):
     [
         ("references", DOCUMENT, {}, "field answer: is missing"),
         ("references", r'{"id": "d1", "answer": {"\u0000": 1}}', {}, "is not in the contract"),
-        ("references", DOCUMENT, {"renames": "town"}, "OLD=NEW"),
-        ("references", DOCUMENT, {"renames": "a=meeting_cty"}, "Did you mean “meeting_city”"),
-        ("references", DOCUMENT, {"renames": "a\0=b"}, "Null characters"),
         ("annotations", '{"id": "d1", "answer": {}}', {}, "field annotator: is missing"),
         ("outputs", DOCUMENT, {"run": "a", "scope": "all"}, "field output: is missing"),
         ("outputs", DOCUMENT, {"run": "a\u202eb", "scope": "all"}, "printable"),
