@@ -12,10 +12,23 @@ import typer
 from typer import Argument, Option
 
 from annotate.commands import printing, terminal
-from annotate.commands.files import load_contract, reading
-from annotate.commands.options import AsJson, ContractFile, HtmlFile, Renames, Repair, SkipInvalid
+from annotate.commands.files import hints_of, load_contract, reading
+from annotate.commands.options import (
+    AsJson,
+    Columns,
+    ContractFile,
+    EmptyFields,
+    Encoding,
+    HtmlFile,
+    ModelVersion,
+    Renames,
+    Repair,
+    Sheet,
+    SkipInvalid,
+)
 from extraction import Contract, InputError, Verdict, jsontext
 from extraction.files import loading
+from extraction.files.hints import Hints
 from extraction.files.labels import parse_renames
 from extraction.files.scoring import GoldSet, Outputs
 from extraction.judging.report import RunReport
@@ -60,14 +73,20 @@ def check(
         Option(metavar="RATE", min=0, max=1, help="Exit 1 below this end-to-end rate (0 to 1)."),
     ] = None,
     as_json: AsJson = False,
+    column: Columns = None,
+    sheet: Sheet = "",
+    encoding: Encoding = "",
+    empty: EmptyFields = "unlabelled",
+    model_version: ModelVersion = "",
 ) -> None:
     """Judge a model's outputs against references."""
     if fail_under is not None and isnan(fail_under):
         raise InputError(_("--fail-under takes a fraction from 0 to 1."))
     _refuse_to_overwrite([verdicts, html], contract_file, references, outputs, documents)
     contract = _contract(contract_file, comparisons)
-    gold = _gold_set(contract, references, documents, rename, skip_invalid)
-    replies = _outputs(outputs, skip_invalid)
+    hints = hints_of(column, sheet, encoding, empty, model_version)
+    gold = _gold_set(contract, references, documents, rename, skip_invalid, hints)
+    replies = _outputs(outputs, contract, skip_invalid, hints)
     gold = _scoped(gold, repair, split, replies if sample else None)
     report, failures = _score(gold, replies, verdicts)
     outline = run.outline(report, contract, [*gold.caveats(), *_overrides(comparisons)])
@@ -96,12 +115,18 @@ def compare(
     skip_invalid: SkipInvalid = False,
     html: HtmlFile = None,
     as_json: AsJson = False,
+    column: Columns = None,
+    sheet: Sheet = "",
+    encoding: Encoding = "",
+    empty: EmptyFields = "unlabelled",
+    model_version: ModelVersion = "",
 ) -> None:
     """Say what a second run fixed and broke, and whether that could be chance."""
     _refuse_to_overwrite([html], contract_file, references, first, second, documents)
     contract = _contract(contract_file, comparisons)
-    gold = _gold_set(contract, references, documents, rename, skip_invalid)
-    a, b = _outputs(first, skip_invalid), _outputs(second, skip_invalid)
+    hints = hints_of(column, sheet, encoding, empty, model_version)
+    gold = _gold_set(contract, references, documents, rename, skip_invalid, hints)
+    a, b = (_outputs(path, contract, skip_invalid, hints) for path in (first, second))
     # An output that only one run lacks is that run's failure.
     gold = _scoped(gold, repair, split, a.keys() | b.keys() if sample else None)
     report = gold.compare(a, b)
@@ -125,15 +150,16 @@ def _gold_set(
     documents: Path | None,
     rename: list[str] | None,
     skip_invalid: bool,
+    hints: Hints,
 ) -> GoldSet:
-    with reading(references, skip_invalid) as source:
+    with reading(references, skip_invalid, hints) as source:
         expected = loading.load_references(source, contract, parse_renames(rename or [], contract))
     if not expected:
         cause = _("%(file)s: has no references, so there is nothing to score")
         raise InputError(cause % {"file": references})
     if documents is None:
         return GoldSet(contract, expected)
-    with reading(documents, skip_invalid, documents=True) as source:
+    with reading(documents, skip_invalid, hints, documents=True) as source:
         texts = loading.load_documents(source)
     if lacking := len(expected.keys() - texts.keys()):
         notice = _("References with no document in %(file)s: %(count)d.")
@@ -141,9 +167,9 @@ def _gold_set(
     return GoldSet(contract, expected, texts)
 
 
-def _outputs(path: Path, skip_invalid: bool) -> Outputs:
-    with reading(path, skip_invalid) as source:
-        return loading.load_outputs(source)
+def _outputs(path: Path, contract: Contract, skip_invalid: bool, hints: Hints) -> Outputs:
+    with reading(path, skip_invalid, hints) as source:
+        return loading.load_outputs(source, contract)
 
 
 def _scoped(

@@ -4,7 +4,7 @@ import json
 import re
 
 from tests.corpora import corpus
-from tests.extraction.making import object_of, read_lines, write_lines
+from tests.extraction.making import CASES, object_of, read_lines, write_lines
 from tests.extraction.running import cotejo_without_django
 
 
@@ -46,3 +46,22 @@ def test_agree_takes_a_label_studio_export_and_its_config():
 
     assert json.loads(done.stdout)["fields"]["periodo"]["n"] == 3
     assert "Empty fields taken as absent: 1." in done.stderr
+
+
+def test_compare_reads_tables_whose_columns_have_other_names(tmp_path):
+    files = {
+        "gold.csv": "Note;Town\n007;Lyon\n008;Lima\n",
+        "a.tsv": 'note\treply\n007\t{"meeting_city": "Lyon"}\n008\t\n',
+        "b.json": '[{"note": "008", "reply": {"meeting_city": "Lima"}}]',
+    }
+    for name, content in files.items():
+        (tmp_path / name).write_text(content)
+
+    done = cotejo_without_django(
+        *("compare", "--contract", CASES / "contracts/meeting.json", "--references"),
+        *(tmp_path / name for name in files),
+        *("--column", "note=id", "--column", "reply=output", "--rename", "town=meeting_city"),
+        "--json",
+    )
+
+    assert [json.loads(done.stdout)[key] for key in ("both", "only_a", "only_b")] == [0, 1, 1]

@@ -4,8 +4,8 @@ import openpyxl
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from tests.corpora import corpus
 from tests import cast
+from tests.corpora import corpus
 from tests.journeys.people import Person, lines_file
 from tests.views.browsing import run_jobs_at_once
 

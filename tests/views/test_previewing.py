@@ -44,7 +44,7 @@ def test_a_preview_imports_nothing_and_shows_text_as_text(project, manager):
     ("content", "message"),
     [
         (b"PK\3\4", "damaged workbook"),
-        (b"[1", "must hold objects"),
+        (b"[{}, 1", "must hold objects"),
         (b"\x81\x8d", "not text"),
         (b'id,meeting_city\n1,"', "quote mark"),
         (b'{"id": 1, "answer": {"town": "Lyon"}}', "is not in the contract"),

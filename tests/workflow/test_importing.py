@@ -220,3 +220,20 @@ def test_a_run_keeps_who_answered_it(project):
     run = project.runs.get(pk=cast.upload(project, "outputs", [line], run="a").run_id)
 
     assert (run.model_name, run.is_scripted) == ("acme-1", True)
+
+
+def test_the_twin_of_a_held_out_document_is_held_out_unless_its_line_says_otherwise(project):
+    cast.upload(project, "documents", [{"id": "a", "text": "Lyon", "split": "test"}])
+
+    lines = [{"id": "b", "text": "Lyon"}, {"id": "c", "text": "Lyon", "split": "dev"}]
+    cast.upload(project, "documents", lines)
+
+    splits = dict(project.documents.values_list("key", "split"))
+    assert splits == {"a": "test", "b": "test", "c": "dev"}
+
+
+def test_a_document_cannot_take_a_variants_id(project, document):
+    document.variants.create(key="d1~1", text="Lyon")
+
+    with pytest.raises(InputError, match="is the id of an order variant"):
+        cast.upload(project, "documents", [{"id": "d1~1", "text": "Lima"}])

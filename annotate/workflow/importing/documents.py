@@ -3,9 +3,11 @@ from collections.abc import Iterator
 
 from django.utils.translation import gettext as _
 
-from annotate.models import Document
+from annotate.models import Document, Variant
 from annotate.reports.records import same_json
+from annotate.workflow import holding_out
 from annotate.workflow.importing.staging import Stager
+from extraction.errors import Fault
 from extraction.files.lines import DocumentLine
 
 
@@ -14,16 +16,24 @@ class DocumentStager(Stager[tuple[int, DocumentLine]]):
         return self.source.records(DocumentLine, self.project.contract, self.renames)
 
     def write(self, chunk: list[tuple[int, DocumentLine]]) -> None:
+        keys = [line.id for _number, line in chunk]
         same_ids = Document.with_unpublished.filter(
-            self.visible, project=self.project, key__in=[line.id for _number, line in chunk]
+            self.visible, project=self.project, key__in=keys
         )
         known = {document.key: document for document in same_ids.defer("text")}
-        new = []
+        variants = Variant.objects.filter(document__project=self.project, key__in=keys)
+        taken = set(variants.values_list("key", flat=True))
+        new, unsplit = [], []
         for number, line in chunk:
+            if line.id in taken:
+                cause = _("“%(id)s” is the id of an order variant") % {"id": line.id}
+                self.source.reject(number, Fault(cause, field="id"))
+                continue
             document = self._document(line)
             earlier = known.setdefault(line.id, document)
             if earlier is document:
                 new.append(document)
+                unsplit += [] if "split" in line.model_fields_set else [document]
                 continue
             if earlier.digest != document.digest:
                 cause = _("“%(id)s” is already in the project with a different text")
@@ -34,6 +44,7 @@ class DocumentStager(Stager[tuple[int, DocumentLine]]):
                 )
             is_same = earlier.digest == document.digest and _labels_match(line, earlier)
             self.met_again(number, line.id, is_same=is_same, batch_id=earlier.batch_id, cause=cause)
+        holding_out.keep_with_kin(self.project, unsplit)
         self.summary.added += len(Document.with_unpublished.bulk_create(new))
 
     def before_publishing(self) -> None:
