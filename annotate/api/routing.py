@@ -31,6 +31,7 @@ class Routes(Router):
                 "responses": extra.get("responses", {}) | {"4XX": {"description": _REFUSALS}},
                 "parameters": [retrying.PARAMETER] if "POST" in methods else [],
             },
+            "by_alias": True,
             "operation_id": view_func.__name__,
             "summary": view_func.__name__.replace("_", " ").capitalize(),
         }

@@ -1,12 +1,69 @@
+from datetime import datetime
+from typing import Literal
+
 from django.http import HttpResponse
-from ninja import Query
+from django.utils.translation import gettext as _
+from ninja import Query, Status
+from ninja.errors import HttpError
+from pydantic import BaseModel, Field, SkipValidation
 
-from annotate.api import imports
+from annotate import access, models
+from annotate.api import figures, imports, retrying
+from annotate.api.paging import Page, Paging
 from annotate.api.routing import Routes
-from annotate.api.wire import Request, Slug
-from annotate.models import Batch
+from annotate.api.wire import Id, Request, Slug, Text
+from annotate.models import Batch, Membership, Role
+from annotate.reports import comparing, held_out, runs, variants
+from annotate.workflow import holding_out, verdict_export
+from extraction.judging.causes import CAUSES
 
-routes = Routes(tags=["Runs"])
+routes = Routes(tags=["Runs and reports"])
+
+_RUN = "/projects/{slug:project}/runs/{int:run}"
+
+
+class Run(BaseModel):
+    id: int
+    name: str
+    scope: models.Run.Scope
+    repair: bool
+    model: str | None
+    scripted: bool = Field(description="No model answered, so it measures no model.")
+    contract_version: int
+    release: str | None = Field(description="The release that it is pinned to.")
+    being_judged: bool = Field(description="It has no report until this is over.")
+    created_at: datetime
+
+
+class RunPage(Page):
+    items: list[Run]
+
+
+class RunFilters(Paging):
+    name: Text = ""
+
+
+class Verdict(figures.Figures):
+    id: str = Field(description="The document's id.")
+    # Pydantic refuses half a surrogate pair, which models do emit.
+    output: SkipValidation[str | None] = Field(description="The model's text, untouched.")
+    syntax: bool
+    conforming: bool | None = Field(alias="schema")
+    fidelity: bool | None
+    cause: str | None
+    fields: dict[str, str] = Field(description="The cause for each wrong field, by its path.")
+    failed_checks: list[str]
+
+
+class VerdictPage(Page):
+    items: list[Verdict]
+
+
+class VerdictFilters(Paging):
+    result: Literal["right", "failed"] | None = None
+    cause: Literal[tuple(CAUSES)] | None = None  # type: ignore[valid-type]
+    field: Text = Field("", description="The path of a wrong field.")
+    family: Text = ""
 
 
 @routes.post("/projects/{slug:project}/outputs", **imports.taking(output='{"city": "Lyon"}'))
@@ -15,3 +72,81 @@ def import_outputs(
 ) -> HttpResponse:
     """For managers. The job judges them too, and its result has the `run_id`."""
     return imports.start(request, project, Batch.Kind.OUTPUTS, options)
+
+
+@routes.get("/projects/{slug:project}/runs", response=RunPage)
+def list_runs(request: Request, project: Slug, query: Query[RunFilters]) -> object:
+    """For reviewers."""
+    member = access.member(request.user, project, Role.REVIEWER)
+    found = member.project.runs.select_related("version", "release")
+    return query.page(found.filter(name=query.name) if query.name else found, _shown)
+
+
+@routes.get(f"{_RUN}/report", response=figures.Report)
+def get_report(request: Request, project: Slug, run: Id) -> object:
+    """For reviewers. The same object as `cotejo report run --json`, on the development split."""
+    judged = _judged(access.member(request.user, project, Role.REVIEWER), run)
+    return runs.report(judged).to_dict() | {"order": variants.order_report(judged).to_dict()}
+
+
+@routes.get(f"{_RUN}/verdicts", response=VerdictPage)
+def list_verdicts(request: Request, project: Slug, run: Id, query: Query[VerdictFilters]) -> object:
+    """For reviewers. Each counts as opened. It never lists a held-out document, or one that you
+    may still answer.
+    """
+    member = access.member(request.user, project, Role.REVIEWER)
+    judged = _judged(member, run)
+    wanted = query.model_dump(exclude={*Paging.model_fields}, exclude_defaults=True)
+    found = access.visible_verdicts(member, judged, runs.verdicts(judged, **wanted))
+    chosen, following = query.cut(found.select_related("document", "output"), "document_id")
+    outputs = {v.document.key: v.output and v.output.reply.text for v in chosen}
+    lines = verdict_export.lines(member, judged, found.filter(pk__in=[v.pk for v in chosen]))
+    items = [line | {"output": outputs[line["id"]]} for line in lines]
+    return {"items": items, "next_cursor": following}
+
+
+@routes.get(f"{_RUN}/comparison/{{int:other}}", response=figures.Comparison)
+def compare_runs(request: Request, project: Slug, run: Id, other: Id) -> object:
+    """For reviewers. On the development documents that both runs were judged on."""
+    member = access.member(request.user, project, Role.REVIEWER)
+    return comparing.compare(_judged(member, run), _judged(member, other)).to_dict()
+
+
+@routes.post(f"{_RUN}/held-out", response={201: figures.HeldOutReport})
+def score_held_out(request: Request, project: Slug, run: Id) -> object:
+    """For managers. Every scoring is recorded, so send an `Idempotency-Key` if you may retry."""
+    member = access.member(request.user, project, Role.MANAGER)
+    judged = _judged(member, run)
+    retrying.once(request, judged.scorings.all(), lambda: holding_out.score(member, judged).scoring)
+    return Status(201, _last_scoring(judged))
+
+
+@routes.get(f"{_RUN}/held-out", response=figures.HeldOutReport)
+def get_held_out_report(request: Request, project: Slug, run: Id) -> object:
+    """For reviewers. The totals that the run's last scoring showed."""
+    return _last_scoring(access.run(access.member(request.user, project, Role.REVIEWER), run))
+
+
+def _judged(member: Membership, run_id: int) -> models.Run:
+    run = access.run(member, run_id)
+    if runs.is_being_judged(run):
+        raise HttpError(409, _("The run is still being judged. Try again when that is over."))
+    return run
+
+
+def _last_scoring(run: models.Run) -> object:
+    report = held_out.report(run)
+    if report is None:
+        raise HttpError(404, _("This run has not been scored on the held-out split."))
+    return report.to_dict()
+
+
+def _shown(run: models.Run) -> dict[str, object]:
+    columns = "id", "name", "scope", "repair", "created_at"
+    return {column: getattr(run, column) for column in columns} | {
+        "model": run.model_name or None,
+        "scripted": run.is_scripted,
+        "contract_version": run.version.number,
+        "release": run.release and run.release.name,
+        "being_judged": runs.is_being_judged(run),
+    }

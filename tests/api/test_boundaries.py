@@ -40,6 +40,13 @@ CALLS = [
     Call(REVIEWER, "agreement"),
     Call(REVIEWER, "documents"),
     Call(REVIEWER, "gold"),
+    Call(REVIEWER, "runs"),
+    *(
+        Call(REVIEWER, f"runs/{run}/{part}")
+        for run in ("{run}", "{pinned_run}")
+        for part in ("report", "verdicts", "held-out", "comparison/{pinned_run}")
+    ),
+    Call(MANAGER, "runs/{run}/held-out", {}),
     Call(MANAGER, "documents", [{"id": "new", "text": "Text"}]),
     Call(MANAGER, "answers", [_ANSWER | {"annotator": "Jack Doe"}]),
     Call(MANAGER, "references", [_ANSWER | {"id": "{open_key}"}]),
@@ -57,7 +64,7 @@ CALLS = [
 
 # All that each role gets from the API. The pages must allow it too.
 _MEMBERS = {"name", "guidelines"}
-_REVIEWERS = _MEMBERS | {"answer", "note", "gold", "example"}
+_REVIEWERS = _MEMBERS | {"answer", "note", "gold", "example", "output", "reason"}
 _REVIEWERS |= {"opentext", "disputedtext", "goldtext", "exampletext", "untouchedtext"}
 SHOWN = {ANNOTATOR: _MEMBERS, REVIEWER: _REVIEWERS, MANAGER: _REVIEWERS | {"fault"}}
 
@@ -139,12 +146,15 @@ def test_what_was_withheld_shows_only_once_blindness_is_given_up(ids, script, ma
     still_open, reopened = (Document.objects.get(pk=ids[name]) for name in ("open", "reopened"))
     assert script.read("answers")["withheld"] == 2
     assert script.read("documents", search=planted("openanswer"))["items"] == []
+    pinned = f"runs/{ids['pinned_run']}/verdicts"
+    assert script.read(pinned) == {"items": [], "next_cursor": None}
     assert script.finished("exports", {"kind": "annotations"})["result"]["withheld"] == 2
     assert refusal(script.post("releases/v1/exports", {}))[:2] == (422, "invalid")
 
     consent = {"give_up_blindness": True}
     assert "releasedgold" in received(script, script.post("releases/v1/exports", consent))
     assert not access.may_answer(manager, reopened)
+    assert found_in(script.get(pinned).text) == {"pinnedoutput", "releasedgold"}
     everything = script.post("exports", {"kind": "annotations"} | consent)
     assert received(script, everything) >= {"openanswer", "opennote"}
     assert not access.may_answer(manager, still_open)

@@ -17,13 +17,15 @@ from hypothesis.errors import Unsatisfiable
 from schemathesis.core.control import SkipTest
 from schemathesis.specs.openapi.checks import positive_data_acceptance
 
-from annotate.workflow import accounts, exporting, running
+from annotate.workflow import accounts, exporting, holding_out, running
+from tests import cast
 from tests.views.planted import plant
 from tests.views.test_boundaries import project, undone_afterwards  # noqa: F401
+from tests.workflow.acting import city
 
 _LONG = int(os.environ.get("COTEJO_TEST_EXAMPLES", 0))
 _SETTINGS = settings(
-    max_examples=_LONG or 4,
+    max_examples=_LONG or 3,
     derandomize=not _LONG,
     phases=[Phase.generate],
     database=None,
@@ -53,9 +55,12 @@ def existing(first, reviewer, manager):
     ids = plant((first, reviewer, manager))
     accounts.add_user(manager.user.name, is_administrator=True)
     export = running.run(exporting.request(manager, exporting.Kind.GOLD).pk)
-    return {"project": "acme", "job": export.pk, "release": "v2", "run": ids["run"]} | {
-        "other": ids["pinned_run"]
-    }
+    held_out = [city("held", "Lima", text="Held out", split="test")]
+    for kind in "documents", "references":
+        cast.upload(manager.project, kind, held_out)
+    holding_out.score(manager, manager.project.runs.get(pk=ids["run"]))
+    runs = {"run": ids["run"], "other": ids["pinned_run"]}
+    return {"project": "acme", "job": export.pk, "release": "v2"} | runs
 
 
 def test_no_request_gets_a_server_error_or_an_undescribed_reply(

@@ -1,0 +1,85 @@
+import json
+
+import pytest
+
+from annotate.models import Batch, Opening, Scoring
+from annotate.reports import runs
+from tests import cast
+from tests.api.calling import Script, refusal
+from tests.workflow.acting import city, reply
+
+
+@pytest.fixture
+def add_run(project, script):
+    """Three development documents and a held-out one, whose city is Lyon."""
+    lines = [city(f"d{n}", "Lyon", text=f"Paris or Lyon, {n}") for n in range(1, 5)]
+    lines[3]["split"] = "test"
+    for kind in "documents", "references":
+        cast.upload(project, kind, lines)
+
+    def add(name, *cities):
+        outputs = [reply(f"d{number}", said) for number, said in enumerate(cities, 1)]
+        return f"runs/{script.finished(f'outputs?run={name}', outputs)['result']['run_id']}"
+
+    return add
+
+
+def test_a_report_and_a_comparison_open_no_document(add_run, project, script):
+    before = add_run("a/1", "Lyon", "Paris", "Paris", "Lyon")
+    after = add_run("a/2", "Paris", "Lyon", "Lyon", "Lyon")
+
+    report = script.get(f"{before}/report").json()
+    compared = script.read(f"{before}/comparison/{after.removeprefix('runs/')}")
+
+    assert (report["end_to_end"]["passed"], report["documents"], report["held_out"]) == (1, 3, 1)
+    assert report.items() >= runs.report(project.runs.get(name="a/1")).to_dict().items()
+    assert [compared[key] for key in ("both", "only_a", "only_b", "neither")] == [0, 1, 2, 0]
+    assert [f"runs/{run['id']}" for run in script.read("runs", name="a/2")["items"]] == [after]
+    assert not Opening.objects.exists()
+
+
+def test_verdicts_are_opened_page_by_page_and_never_held_out_ones(add_run, script):
+    def opened():
+        return sorted(Opening.objects.values_list("document__key", flat=True))
+
+    path = add_run("model", "Lyon", "Paris", "Paris", "Paris") + "/verdicts"
+
+    page = script.read(path, result="failed", limit=1)
+    ((verdict,), cursor) = page["items"], page["next_cursor"]
+    assert (verdict["id"], verdict["schema"], verdict["cause"]) == ("d2", True, "wrong_role")
+    assert opened() == ["d2"]
+    assert [v["id"] for v in script.read(path, cursor=cursor)["items"]] == ["d3"]
+    assert [v["id"] for v in script.read(path)["items"]] == opened() == ["d1", "d2", "d3"]
+
+
+def test_an_output_comes_back_untouched(add_run, script):
+    raw = "\0\ud83d ñ"
+    body = json.dumps([{"id": "d1", "output": raw}]).encode()
+    run = script.finished("outputs?run=odd", body)["result"]["run_id"]
+
+    verdicts = script.get(f"runs/{run}/verdicts").json()["items"]
+
+    assert [verdict["output"] for verdict in verdicts] == [raw, None, None]
+
+
+def test_the_held_out_split_is_scored_on_the_record(add_run, script, manager, reviewer):
+    path = add_run("model", "Paris", "Paris", "Paris", "Lyon") + "/held-out"
+    assert refusal(script.get(path))[0] == 404
+
+    scored, retried = (script.post(path, b"", key="k") for _ in range(2))
+
+    assert scored.status_code == 201
+    assert scored.json() == retried.json() == Script(reviewer).get(path).json()
+    assert (scored.json()["end_to_end"]["passed"], scored.json()["documents"]) == (1, 1)
+    assert "d4" not in scored.text
+    assert Scoring.objects.get().member == manager
+    assert script.post(path, b"").json()["times_scored"] == 2
+
+
+def test_a_run_has_no_figures_while_it_is_judged(add_run, script):
+    run = add_run("model", "Lyon")
+    Batch.objects.filter(kind="outputs").update(is_settled=False)
+
+    assert script.read("runs")["items"][0]["being_judged"]
+    for part in "report", "verdicts", f"comparison/{run.removeprefix('runs/')}":
+        assert refusal(script.get(f"{run}/{part}"))[:2] == (409, "conflict")

@@ -1,0 +1,55 @@
+"""From making a token to revoking it, with the example of docs/api.md in between."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from playwright.sync_api import expect
+
+from annotate.workflow import accounts
+from tests.views.browsing import run_jobs_at_once
+
+DOCS = (Path(__file__).parents[2] / "docs/api.md").read_text("utf-8")
+
+
+def block(language):
+    return re.search(rf"(?s)```{language}\n(.*?)```", DOCS)[1]
+
+
+def test_a_token_runs_the_example_and_the_reference_until_it_is_revoked(
+    visit, live_server, manager, monkeypatch
+):
+    run_jobs_at_once(monkeypatch)
+    accounts.add_user(manager.user.name, is_administrator=True)
+    page, hosts = visit(manager), set()
+    page.on("request", lambda request: hosts.add(urlsplit(request.url).netloc))
+    page.get_by_role("link", name="API", exact=True).click()
+    page.get_by_label("What it is for").fill("Nightly")
+    page.get_by_role("button", name="Make a token").click()
+    token = page.get_by_label("Copy this token").input_value()
+
+    def example():
+        variables = {"COTEJO_URL": live_server.url, "COTEJO_TOKEN": token}
+        command = [sys.executable, "-c", block("python")]
+        return subprocess.run(command, env=variables, capture_output=True, text=True, timeout=120)
+
+    for done in example(), example():
+        assert (done.stderr, done.stdout) == ("", block("text"))
+
+    page.get_by_role("link", name="API reference").click()
+    page.get_by_role("button", name="Authorize").click()
+    page.get_by_role("textbox").fill(token)
+    page.get_by_role("button", name="Apply credentials").click()
+    page.get_by_role("button", name="Close").last.click()
+    page.get_by_text("List projects").click()
+    page.get_by_role("button", name="Try it out").click()
+    page.get_by_role("button", name="Execute").click()
+    expect(page.locator(".live-responses-table")).to_contain_text('"slug": "cities"')
+    assert hosts - {""} == {urlsplit(live_server.url).netloc}
+
+    page.goto("/tokens/")
+    page.get_by_role("button", name="Revoke Nightly").click()
+    expect(page.get_by_text("no longer works")).to_be_visible()
+    assert example().stderr.startswith("Send a token")
