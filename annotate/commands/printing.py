@@ -52,7 +52,8 @@ def _print_table(table: Table, *, with_bars: bool) -> None:
         for row in table.rows
     )
     label, *headings = table.headings
-    _table(rows, label or table.title, *[""] * with_bars, *headings)
+    numbers = [n + with_bars for n, (_h, style) in enumerate(table.columns) if style == "number"]
+    _table(rows, label or table.title, *[""] * with_bars, *headings, numbers=numbers)
     if table.note:
         say(table.note, style="dim")
 
@@ -118,10 +119,12 @@ def _bar(rate: Rate) -> str:
     return full * filled + empty * (_BAR_WIDTH - filled)
 
 
-def _table(rows: Iterable[Iterable[str]], *headings: str) -> None:
-    table = Grid(*headings, box=None, show_header=bool(headings), pad_edge=False)
+def _table(rows: Iterable[Iterable[str]], *headings: str, numbers: Iterable[int] = ()) -> None:
+    table = Grid(*map(printable, headings), box=None, show_header=bool(headings), pad_edge=False)
     for row in rows:
         table.add_row(*map(printable, row))
+    for index in numbers:
+        table.columns[index].justify = "right"
     if table.row_count:
         for column in table.columns:
             column.overflow = "fold"

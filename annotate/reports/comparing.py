@@ -60,7 +60,7 @@ def compare(a: Run, b: Run) -> RunComparison:
 def documents(
     a: Run, b: Run, *, change: str = "", field: str = "", family: str = "", aspect: str = ""
 ) -> QuerySet[Verdict, Any]:
-    """The first run's verdicts, each with the second's cause as `later_cause`."""
+    """The first run's verdicts, with the second's as `later_cause` and `later_fields`."""
     listed = _pairs(a, b).exclude(document__split=splits.TEST)
     found = listed.filter(Q(family=family) if family else Q())
     if field:
@@ -78,7 +78,19 @@ def documents(
         Change.NEITHER: ~right_a & ~right_b,
     }
     found = found.filter(changes.get(change, Q()))
-    return found.annotate(later_cause=F("later__cause")).order_by("document_id")
+    return found.annotate(later_cause=F("later__cause"), later_fields=F("later__fields")).order_by("document_id")
+
+
+def causes(verdict: Verdict, field: str) -> list[str]:
+    """For one of `documents`, each run's cause: that of the field, when one is named."""
+    later = vars(verdict)
+    sides = (verdict.cause, verdict.fields), (later["later_cause"], later["later_fields"])
+    return [
+        next((outcome for path, outcome in wrong.items() if is_within(path, field)), "")
+        if field and wrong
+        else cause
+        for cause, wrong in sides
+    ]
 
 
 def _has(found: QuerySet[Verdict], column: str, name: str) -> Q:

@@ -75,14 +75,12 @@ class Comparison:
 
 
 def overrulable(verdict: Verdict) -> list[str]:
-    """The paths of the wrong fields, then the names of the right ones."""
-    if not verdict.schema:
-        return []
-    scored = (
-        f.name for f in verdict.run.version.contract.fields if f.name not in verdict.unlabelled
-    )
-    right = [name for name in scored if not any(is_within(path, name) for path in verdict.fields)]
-    return [*verdict.fields, *right]
+    """In contract order: a right field's name, or the paths that are wrong within it."""
+    paths = []
+    for field in verdict.run.version.contract.fields if verdict.schema else ():
+        if field.name not in verdict.unlabelled:
+            paths += [p for p in verdict.fields if is_within(p, field.name)] or [field.name]
+    return list(dict.fromkeys([*paths, *verdict.fields]))
 
 
 def compare(verdict: Verdict) -> Comparison:

@@ -32,10 +32,16 @@ def _first_place(field: Field, value: Json, text: str) -> Span | None:
         same = (w for w in written_dates if read_dates(w.group(), field.conventions) == days)
         return next((Span(*found.span()) for found in same), None)
     if amount := as_amount(field, value):
-        for found in _NUMBER.finditer(text):
-            readings = read_amounts(found.group(), field.conventions)
-            if any(reading.number == amount.number.copy_abs() for reading in readings):
-                return Span(*found.span())
+        size = amount.number.copy_abs()
+        same = [
+            found
+            for found in _NUMBER.finditer(text)
+            if any(read.number == size for read in read_amounts(found.group(), field.conventions))
+        ]
+        # 9.00 is likelier to be the total than a quantity of 9 above it.
+        as_written = (found for found in same if found.group() == format(size, "f"))
+        if best := next(as_written, same[0] if same else None):
+            return Span(*best.span())
     elif isinstance(value, str) and len(value) < 1000 and (words := re.findall(r"\w+", value)):
         pattern = r"(?<!\w)" + r"\W*+".join(map(re.escape, words)) + r"(?!\w)"
         if written := re.search(pattern, text, re.IGNORECASE):

@@ -43,7 +43,8 @@ def changes(request: ProjectRequest, run_id: int, later_id: int) -> HttpResponse
     found = _filtered(request, a, b).select_related("document")
     rows = paginate(request, found.defer("document__text", "document__metadata"))
     filters = ChangeFilters(request.GET, b)
-    return page(request, "runs/changes.html", a=a, b=b, filters=filters, page=rows)
+    causes = [(row, comparing.causes(row, filters.wanted.get("field", ""))) for row in rows]
+    return page(request, "runs/changes.html", a=a, b=b, filters=filters, page=rows, rows=causes)
 
 
 @require_GET

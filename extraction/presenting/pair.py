@@ -39,11 +39,12 @@ def outline(
         Table(_("Families"), [_("Family"), *headings], families),
         Table(_("Each run’s rates on these documents"), ["", *names, _("Out of")], rates),
     ]
+    quoted = f"“{names[0]}”", f"“{names[1]}”"
     return Outline(
-        _headline(report.end_to_end, names[1]),
-        [*caveats, *_caveats(report, names)],
+        _headline(report.end_to_end, quoted[1]),
+        [*caveats, *_caveats(report, quoted)],
         Table("", ["", *headings], overall),
-        [Text(sentence) for sentence in _findings(report, names)],
+        [Text(sentence) for sentence in _findings(report, contract, quoted)],
         [table for table in tables if table.rows and report.end_to_end.total],
     )
 
@@ -91,16 +92,26 @@ def _headline(paired: Paired, later: str) -> str:
     }
 
 
-def _findings(report: PairedReport, names: tuple[str, str]) -> list[str]:
+def _findings(report: PairedReport, contract: Contract, names: tuple[str, str]) -> list[str]:
     if not report.end_to_end.total:
         return []
     found = _test(report.end_to_end, names), _form(report, names), _ranking(report, names)
-    return [sentence for sentence in found if sentence]
+    return [*filter(None, found), *_by_field(report, contract, names)]
+
+
+def _by_field(report: PairedReport, contract: Contract, names: tuple[str, str]) -> list[str]:
+    """When few documents are wholly right, this is where two runs differ."""
+    leads: dict[str, list[str]] = {}
+    for name, paired in report.fields.items():
+        if paired.is_significant and len(report.fields) > 1:
+            leads.setdefault(names[paired.gain > 0], []).append(field_label(contract, name))
+    sentence = _("Field by field, %(run)s is right more often on: %(fields)s.")
+    return [sentence % {"run": run, "fields": ", ".join(labels)} for run, labels in leads.items()]
 
 
 def _test(paired: Paired, names: tuple[str, str]) -> str:
     if not (paired.only_a or paired.only_b):
-        return _("No document is right in one run and wrong in the other, so neither is better.")
+        return _("No document is right in one run and wrong in the other: end to end, they tie.")
     figures = {"run": names[paired.gain > 0], "p": _p_value(paired)}
     if paired.is_significant:
         sentence = _(

@@ -180,7 +180,9 @@ def test_a_pinned_runs_report_is_frozen_too(project, documents, manager):
 
     assert runs.report(project.runs.get()).to_dict() == before
     assert before["families"] == {"notes": {"passed": 1, "of": 2}}
-    assert runs.verdicts(project.runs.get(), family="notes").count() == 2
+    assert runs.shown(project.runs.get()).filter(family="notes").count() == 2
+    assert not runs.verdicts(project.runs.get())
+    assert "held out since the release" in runs.report(project.runs.get()).outline.caveats[-1]
 
 
 def test_pinning_and_unpinning_keep_the_shape_that_outputs_were_written_for(

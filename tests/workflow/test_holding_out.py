@@ -1,0 +1,172 @@
+import pytest
+
+from annotate.models import Opening
+from annotate.reports import comparing, held_out, runs
+from annotate.workflow import bulk, examples, holding_out, opening, running
+from extraction.errors import InputError
+from tests import cast
+from tests.views.browsing import client_of, url
+from tests.workflow.acting import add_run, city, reply, texts
+
+
+def hold_out(manager, percent):
+    result = running.run(holding_out.request(manager, percent).pk).result
+    return held(manager.project), result["shortfall"]
+
+
+def held(project):
+    return set(project.documents.filter(split="test").values_list("key", flat=True))
+
+
+def with_gold(project, lines):
+    cast.upload(project, "documents", lines)
+    cast.upload(project, "references", [city(line["id"], "Lyon") for line in lines])
+    return {document.key: document for document in project.documents.all()}
+
+
+@pytest.fixture
+def run(project):
+    """Right on d1 and d3. The last two of four documents are held out."""
+    lines = [line | {"split": "dev" if n < 2 else "test"} for n, line in enumerate(texts(4))]
+    with_gold(project, lines)
+    return add_run(project, [reply(f"d{n}", "Lyon" if n % 2 else "Lima") for n in range(1, 5)])
+
+
+def test_the_draw_is_within_each_family_and_only_ever_grows(project, manager):
+    lines = [line | {"family": "rare" if n < 5 else "usual"} for n, line in enumerate(texts(25))]
+    cast.upload(project, "documents", lines)
+
+    fifth, shortfall = hold_out(manager, 20)
+
+    assert (len(fifth), len(fifth & {f"d{n}" for n in range(1, 6)}), shortfall) == (5, 1, 0)
+    assert hold_out(manager, 20)[0] == hold_out(manager, 10)[0] == fifth
+    assert fifth < (more := hold_out(manager, 40)[0])
+    assert len(more) == 10
+
+
+def test_the_draw_does_not_depend_on_the_order_of_the_file(project, manager):
+    cast.upload(project, "documents", texts(20))
+    drawn = hold_out(manager, 30)
+    project.slug = "before"
+    project.save()
+    again = cast.new_project()
+    cast.upload(again, "documents", texts(20)[::-1])
+
+    assert hold_out(cast.join(again, "Mary Minor", manager.role), 30) == drawn
+
+
+def test_what_was_opened_or_is_an_example_stays_with_its_relatives(project, manager):
+    documents = with_gold(
+        project,
+        [
+            {"id": "opened", "text": "A"},
+            {"id": "twin", "text": "A", "group": "ACME"},
+            {"id": "twin's colleague", "text": "B", "group": "ACME"},
+            {"id": "example", "text": "C"},
+            {"id": "fresh", "text": "D"},
+        ],
+    )
+    opening.look(manager, add_run(project, [reply("opened", "Lyon")]), documents["opened"])
+    examples.add(manager, documents["example"], "meeting_city", "Plain")
+
+    assert hold_out(manager, 100) == ({"fresh"}, 4)
+    assert bulk.set_split(manager, project.documents.all(), "test").passed == 1
+
+
+def test_duplicates_are_drawn_moved_and_imported_together(project, manager):
+    pairs = [{"id": f"{side}{n}", "text": f"Text {n}"} for side in "ab" for n in range(10)]
+    cast.upload(project, "documents", pairs)
+
+    drawn, _shortfall = hold_out(manager, 30)
+    number = min(drawn)[1:]
+    assert sorted(key[1:] for key in drawn) == sorted([k[1:] for k in drawn if "a" in k] * 2)
+    assert len(drawn) == 6
+
+    cast.upload(project, "documents", [{"id": "late", "text": f"Text {number}"}])
+    assert held(project) == drawn | {"late"}
+
+    bulk.set_split(manager, project.documents.filter(key="late"), "dev")
+    assert held(project) == drawn - {f"a{number}", f"b{number}"}
+
+
+def test_nothing_but_a_scoring_tells_how_a_run_did_on_held_out_documents(project, run, manager):
+    other = add_run(project, [reply(f"d{n}", "Lima") for n in range(1, 5)], "other")
+    report = runs.report(run).to_dict()
+
+    assert (report["documents"], report["held_out"], report["left_out"]) == (2, 2, 0)
+    assert [verdict.document.key for verdict in runs.verdicts(run)] == ["d1", "d2"]
+    assert [rate.of for _run, rate in runs.headlines(project)] == [2, 2]
+    assert comparing.compare(run, other).to_dict()["documents"] == 2
+    assert comparing.documents(run, other).count() == 2
+    assert held_out.report(run) is None
+    assert "came out right" not in client_of(manager).get(url(manager, "held-out", run.pk)).text
+
+
+def test_every_scoring_is_counted_and_gives_totals_only(project, run, manager):
+    other = add_run(project, [reply("d3", "Lyon")], "other")
+
+    holding_out.score(manager, run)
+    figures = holding_out.score(None, other).to_dict()
+
+    assert (figures["end_to_end"]["passed"], figures["documents"]) == (1, 2)
+    assert not {"errors", "families", "fields", "wrong_fields"} & set(figures)
+    assert held_out.report(run).times_scored == figures["times_scored"] == 2
+
+
+def test_new_totals_need_a_new_scoring(project, run, manager):
+    holding_out.score(manager, run)
+
+    cast.upload(project, "references", [city("d4", "Lima")])
+
+    stale = held_out.report(run)
+    assert (stale.is_current, stale.to_dict()["unseen"]["end_to_end"]["passed"]) == (False, 1)
+    assert holding_out.score(manager, run).to_dict()["end_to_end"]["passed"] == 2
+
+
+def test_opening_a_held_out_verdict_takes_a_second_step_and_marks_it_seen(project, run, manager):
+    client, wrong = client_of(manager), project.documents.get(key="d4")
+    holding_out.score(manager, run)
+    page = url(manager, "review", run.pk, wrong.pk)
+    shown = run.verdicts.get(document=wrong).mark
+
+    for response in (
+        client.get(page),
+        client.post(page, {"kind": "confirmed", "shown": shown}),
+        client.get(url(manager, "pair", run.pk, run.pk, wrong.pk)),
+    ):
+        assert ("is held out" in response.text, "Lima" in response.text) == (True, False)
+    assert not Opening.objects.exists()
+
+    assert "Lima" in client.post(url(manager, "open", run.pk, wrong.pk), follow=True).text
+    figures = held_out.report(run).to_dict()
+    assert (figures["documents"], figures["unseen"]["documents"]) == (2, 1)
+    assert "been seen: 1 of 2" in client.get(url(manager, "held-out", run.pk)).text
+
+
+def test_a_document_whose_text_is_also_in_development_is_not_unseen(project, run, manager):
+    cast.upload(project, "documents", [{"id": "copy", "text": "Text 3", "split": "dev"}])
+
+    assert holding_out.score(manager, run).to_dict()["unseen"]["documents"] == 1
+
+
+def test_a_document_that_left_the_split_cannot_go_back(project, run, manager):
+    peeked = project.documents.filter(key="d3")
+
+    bulk.set_split(manager, peeked, "dev")
+
+    assert bulk.set_split(manager, peeked, "test").passed == 0
+
+
+def test_only_a_manager_holds_out_or_scores(run, reviewer):
+    client = client_of(reviewer)
+
+    assert client.post(url(reviewer, "split"), {"percent": 50}).status_code == 403
+    assert client.post(url(reviewer, "held-out", run.pk)).status_code == 403
+
+
+def test_a_run_with_nothing_held_out_spends_no_scoring(project, manager):
+    with_gold(project, texts(1))
+
+    with pytest.raises(InputError, match="no held-out document"):
+        holding_out.score(manager, add_run(project, [reply("d1", "Lyon")]))
+    assert not held_out.scorings(project)
