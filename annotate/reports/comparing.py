@@ -78,7 +78,9 @@ def documents(
         Change.NEITHER: ~right_a & ~right_b,
     }
     found = found.filter(changes.get(change, Q()))
-    return found.annotate(later_cause=F("later__cause"), later_fields=F("later__fields")).order_by("document_id")
+    return found.annotate(later_cause=F("later__cause"), later_fields=F("later__fields")).order_by(
+        "document_id"
+    )
 
 
 def causes(verdict: Verdict, field: str) -> list[str]:

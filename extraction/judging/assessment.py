@@ -1,16 +1,17 @@
 """Judge one output: syntax, then schema, then fidelity, and note what a report needs beside."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 from extraction.contract.contract import Contract
+from extraction.equality import equal
 from extraction.jsontext import Json
 from extraction.judging import explaining
 from extraction.judging.counting import ValueCount, count_unusable, count_values
 from extraction.judging.fidelity import WrongField, wrong_fields
 from extraction.judging.leniency import holds_reference, looser_comparison
-from extraction.judging.syntax import MAX_OUTPUT_CHARACTERS, Parsed, Reply, parse_reply
+from extraction.judging.syntax import Parsed, Reply, parse_reply
 from extraction.judging.verdict import Verdict
 
 
@@ -50,12 +51,11 @@ def assess(
     if unusable is None:
         return _compared(contract, expected, parsed.value, document, unlabelled)
     notes = []
-    text = reply.text if reply else None
-    if text and len(text) <= MAX_OUTPUT_CHARACTERS:
-        notes += [Note.RIGHT_INFORMATION] * holds_reference(contract.root, expected, text)
-    if parsed.cause == "wrapped" and _form_fault(contract, replace(parsed, cause=None)) is None:
-        wrong = wrong_fields(contract.root, expected, _without(unlabelled, parsed.value), None)
-        notes += [] if wrong else [Note.RIGHT_WITH_REPAIR]
+    if reply and reply.text and holds_reference(contract.root, expected, reply.text):
+        notes.append(Note.RIGHT_INFORMATION)
+    is_usable_unwrapped = parsed.cause == "wrapped" and contract.validator.accepts(parsed.value)
+    if is_usable_unwrapped and equal(contract.root, expected, _without(unlabelled, parsed.value)):
+        notes.append(Note.RIGHT_WITH_REPAIR)
     values = count_unusable(contract.root, expected)
     return Assessment(unusable, values, tuple(notes), unlabelled=tuple(unlabelled))
 

@@ -19,6 +19,8 @@ _LOOSER: dict[Comparison | None, tuple[Comparison, ...]] = {
     "exact": ("text", "date", "amount", "loose"),
     "text": ("date", "amount", "loose"),
 }
+# A longer text takes seconds to search, and holds any value by chance.
+_LONGEST_SEARCHED = 1_000_000
 _ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|[nrt])")
 
 
@@ -45,6 +47,8 @@ def _reconciles(field: Field, difference: Difference) -> bool:
 
 def holds_reference(root: Field, reference: dict[str, Json], raw_text: str) -> bool:
     """Whether the text mentions every value of a reference that has any."""
+    if len(raw_text) > _LONGEST_SEARCHED:
+        return False
     unescaped = _ESCAPE.sub(lambda found: chr(int(found[1], 16)) if found[1] else " ", raw_text)
     mentions = Mentions(unescaped, root.conventions)
     values = list(values_in(root, reference))

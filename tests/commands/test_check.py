@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 
 import pytest
@@ -99,3 +100,55 @@ def test_a_gold_export_brings_its_status_and_prints_safely_on_any_terminal(tmp_p
 
     assert "The task is ill-defined" in result.stdout
     assert r"[red]a\xf1o\x1b" in result.stdout
+
+
+def test_a_sample_is_scored_alone_and_the_looser_comparison_is_offered(tmp_path):
+    references = write_lines(
+        tmp_path / "gold.jsonl",
+        {"id": "<b>", "answer": {"meeting_city": "St. Denis"}},
+        {"id": "2", "answer": {"meeting_city": "Lyon"}, "split": "test"},
+        {"id": "3", "answer": {"meeting_city": "Lyon"}},
+    )
+    lines = ({"id": key, "output": {"meeting_city": "St Denis"}} for key in ("<b>", "2"))
+    scope = "--outputs", write_lines(tmp_path / "run.jsonl", *lines), "--sample", "--split", "dev"
+
+    strict = check(*scope, "--html", tmp_path / "report.html", references=references)
+    loose = check(*scope, "--compare", "meeting_city=loose", references=references)
+
+    assert "0 of 1 documents" in strict.stdout
+    assert "References outside that: 2." in strict.stdout
+    assert "add: --compare meeting_city=loose" in strict.stdout
+    assert "1 of 1 documents" in loose.stdout
+    assert "Compared otherwise than the contract says" in loose.stdout
+    page = (tmp_path / "report.html").read_text("utf-8")
+    assert "0 of 1 documents came out right" in page
+    assert "&lt;b&gt;" in page
+    assert not re.search(r"<b>|<script|src=|href=|url\(", page)
+
+
+def test_an_unknown_comparison_is_refused():
+    result = check("--compare", "meeting_city=lose")
+
+    assert (result.returncode, "“lose” is not a comparison" in result.stderr) == (2, True)
+
+
+def test_compare_counts_an_output_that_one_run_lacks_as_its_failure(tmp_path):
+    shorter = write_lines(tmp_path / "b.jsonl", *read_lines(EXAMPLE / "outputs.jsonl")[50:])
+    verdicts = tmp_path / "verdicts.jsonl"
+    check("--verdicts", verdicts)
+    kept = {line["id"] for line in read_lines(shorter)}
+    lost = sum(line["fidelity"] is True and line["id"] not in kept for line in read_lines(verdicts))
+
+    result = cotejo_without_django(
+        *("compare", "--contract", CASES / "contracts" / "meeting.json", "--sample", "--json"),
+        *("--references", EXAMPLE / "references.jsonl", EXAMPLE / "outputs.jsonl", shorter),
+    )
+
+    figures = json.loads(result.stdout)
+    assert [figures[key] for key in ("both", "only_a", "only_b", "neither")] == [
+        50 - lost,
+        lost,
+        0,
+        50,
+    ]
+    assert 0 < figures["p_value"] == pytest.approx(2 / 2**lost, rel=0.01)

@@ -1,7 +1,6 @@
 """People who use Cotejo through a browser alone, finding things by their roles and labels."""
 
 import json
-import re
 from pathlib import Path
 
 from playwright.sync_api import expect
@@ -136,5 +135,6 @@ class Person:
 
     def sees_rate(self, name, automatic, reviewed=None):
         """On a run's report: one row's counts, before and after review."""
-        pattern = rf"(?<!\d){automatic}\b.*(?<!\d){reviewed or automatic}\b"
-        expect(self.row(name)).to_contain_text(re.compile(pattern, re.DOTALL), use_inner_text=True)
+        rows = {name: automatic} | ({"Right, end to end": reviewed} if reviewed else {})
+        for label, counts in rows.items():
+            expect(self.row(label).get_by_role("link", name=counts, exact=True)).to_be_visible()

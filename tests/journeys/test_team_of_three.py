@@ -95,12 +95,12 @@ def judge_and_review(mary):
     expect(mary.row(CITY)).to_contain_text("Oporto")
     mary.explain("Overrule", "Oporto is another name for Porto.", "Save")
 
-    mary.sees("Verdicts reviewed: 4 of 4", "overruled: 1")
+    mary.sees("overruled: 1", "After review, 2 of 4 are right.")
     mary.sees_rate("End to end", "1 of 4", reviewed="2 of 4")
 
 
 def change_a_reference(mary, john, jane):
-    mary.follow("Verdicts reviewed: 4 of 4")
+    mary.row("Verdicts reviewed").get_by_role("link", name="4 of 4").click()
     mary.follow("note-2")
     mary.explain("The reference is wrong", "It may be Paris.", "Save")
     mary.is_at("note-3")
@@ -125,4 +125,4 @@ def change_a_reference(mary, john, jane):
     mary.go("Runs")
     mary.follow("first")
     mary.sees_rate("End to end", "2 of 4", reviewed="3 of 4")
-    mary.sees("Verdicts reviewed: 3 of 4")
+    mary.sees_rate("Verdicts reviewed", "3 of 4")

@@ -58,7 +58,7 @@ def test_real_receipts_and_two_recorded_runs_are_imported_and_reviewed(administr
             mary.press("Confirm")
         mary.is_at("002")
         mary.follow(f"← {name}")
-        mary.sees("Verdicts reviewed: 2 of 60")
+        mary.sees_rate("Verdicts reviewed", "2 of 60")
 
 
 def test_a_spreadsheet_is_matched_in_the_preview_and_exported_again(visit, manager, monkeypatch):

@@ -5,13 +5,13 @@ import pytest
 
 from annotate.models import Opening
 from annotate.reports import comparing, runs, suspects
-from annotate.workflow import rescoring, reviewing
+from annotate.workflow import rescoring, reviewing, revising
 from extraction import jsontext
 from extraction.errors import InputError
 from tests import cast
 from tests.views.browsing import client_of, url
 from tests.workflow.acting import add_run, texts
-from tests.workflow.versions import TEXT, publish, release, schema
+from tests.workflow.versions import TEXT, release, revise, schema
 
 GOLD = {"host": "ACME S.A.", "city": "Marseille"}
 
@@ -33,6 +33,10 @@ def review(reviewer, run, kind="overruled", fields=None, reason="The Spanish nam
     reviewing.review(
         reviewer, run, verdict.document, kind, shown=verdict.mark, reason=reason, fields=fields
     )
+
+
+def publish_draft(manager):
+    revise(manager, revising.proposal(manager.project).contract.schema)
 
 
 def right_after_review(*some_runs):
@@ -98,7 +102,7 @@ def test_an_overruling_becomes_an_alias(project, manager):
     review(manager, run)
 
     rescoring.propose_alias(manager, run.verdicts.get(), "city")
-    publish(manager)
+    publish_draft(manager)
 
     verdict = run.verdicts.get()
     assert (verdict.fidelity, verdict.reviewed_fidelity, verdict.overruled) == (True, True, {})
@@ -110,7 +114,7 @@ def test_a_run_is_scored_again_with_the_looser_comparison(project, manager):
         rescoring.propose_looser(manager, wrong)
 
     rescoring.propose_looser(manager, run)
-    publish(manager)
+    publish_draft(manager)
 
     assert [r.verdicts.get().fidelity for r in (run, wrong)] == [True, False]
 
@@ -157,7 +161,9 @@ def test_verdicts_export_with_their_reviews_and_count_as_opened(project, reviewe
     run, unread = giving(project, "a", city="Marsella"), Opening.objects.exists()
 
     def export(format):
-        response = client_of(reviewer).post(url(reviewer, "export-verdicts", run.pk), {"format": format})
+        response = client_of(reviewer).post(
+            url(reviewer, "export-verdicts", run.pk), {"format": format}
+        )
         return b"".join(response.streaming_content).decode("utf-8-sig")
 
     assert jsontext.loads(export("jsonl"))["review"] is None

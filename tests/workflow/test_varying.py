@@ -45,7 +45,11 @@ def test_a_variant_is_in_no_rate_and_no_gold_set(project, variant, run, reviewer
     check(reviewer, variant)
     report = runs.report(run).to_dict()
 
-    assert (report["documents"], report["end_to_end"]["passed"], report["unreferenced"]) == (1, 1, 0)
+    assert (report["documents"], report["end_to_end"]["passed"], report["unreferenced"]) == (
+        1,
+        1,
+        0,
+    )
     assert [line["id"] for line in exported(project, "gold")] == ["d1"]
 
 

@@ -17,7 +17,10 @@ DOCUMENT = "ACME Limited, of Lyon, paid 7 and kept 3."
     ("change", "sentence"),
     [
         ({}, "Every scored field equals the reference."),
-        ({"total": 3}, "total is 3, which plays another part in the document; the reference has 7."),
+        (
+            {"total": 3},
+            "total is 3, which plays another part in the document; the reference has 7.",
+        ),
         ({"total": 4}, "total is 4, which is nowhere in the document; the reference has 7."),
         ({"name": "Lyon"}, "name is “Lyon”, which belongs to city; the reference has “ACME Lim"),
         ({"name": "ACME Limitd"}, "name is “ACME Limitd”, a few characters away from “ACME Lim"),

@@ -27,7 +27,22 @@ OF_OUTPUTS = [
 OF_VALUES = [
     *"0123456789.,/-()+'$€:T",
     *ODD,
-    *("2026", "0000", "31", "12", "sept", "mar", "de", "th", "RM", "S/", "USD", "10:30", "pm", "Dr"),
+    *(
+        "2026",
+        "0000",
+        "31",
+        "12",
+        "sept",
+        "mar",
+        "de",
+        "th",
+        "RM",
+        "S/",
+        "USD",
+        "10:30",
+        "pm",
+        "Dr",
+    ),
 ]
 
 
@@ -38,7 +53,10 @@ def fuzz_once(draw):
     assert strict.cause in (None, *CAUSES), output
     assert strict == repaired or (strict.cause == "wrapped" and repaired.syntax), output
 
-    text, conventions = "".join(draw.choices(OF_VALUES, k=draw.randint(1, 9))), draw.choice(CONVENTIONS)
+    text, conventions = (
+        "".join(draw.choices(OF_VALUES, k=draw.randint(1, 9))),
+        draw.choice(CONVENTIONS),
+    )
     for day in (*read_dates(text, conventions), *dates_in(text, conventions)):
         assert read_dates(day, conventions) == [day], text
     numbers = [amount.number for amount in read_amounts(text, conventions)]
@@ -53,7 +71,8 @@ def test_random_outputs_dates_and_amounts_are_read_without_a_fault():
 
 
 @pytest.mark.parametrize(
-    "unit", ["{", "[{", '{"a":', "<think>", "</think>", "```", "\\", '"', "1,", "1 ", "\\u0000", "}{"]
+    "unit",
+    ["{", "[{", '{"a":', "<think>", "</think>", "```", "\\", '"', "1,", "1 ", "\\u0000", "}{"],
 )
 def test_a_long_run_of_one_piece_ends_in_a_verdict(unit):
     """A reading that took quadratic time would not end."""
