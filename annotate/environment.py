@@ -12,12 +12,15 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from extraction.errors import InputError
 
+URL_VARIABLE = "COTEJO_MODEL_URL"
+# Read only at the moment of use, so that no settings object or error page can hold a key.
 KEY_VARIABLE = "COTEJO_MODEL_KEY"
 
 _EXAMPLES = {
     "COTEJO_DATABASE_URL": "postgresql://user:password@localhost/cotejo",
     "COTEJO_REDIS_URL": "redis://localhost:6379/0",
     "COTEJO_URL": "https://cotejo.example.org",
+    URL_VARIABLE: "http://127.0.0.1:8080/v1, with no password or query",
 }
 
 
@@ -29,6 +32,8 @@ class Environment(BaseModel):
     redis_url: str = Field(default="", pattern=r"^rediss?://")
     redis_prefix: str = "cotejo:"
     url: str = Field(default="", pattern=r"^https?://[^/\s]+/?$")
+    model_url: str = Field(default="", pattern=r"^https?://[^/\s@?#]+(/[^\s?#]*)?$")
+    model: str = ""
 
     @classmethod
     def read(cls) -> Self:

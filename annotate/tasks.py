@@ -39,6 +39,15 @@ app.conf.update(
 @app.task(name="cotejo.run_job")
 def run_job(job_id: int) -> None:
     close_old_connections()
+    if Job.objects.filter(pk=job_id, kind=Job.Kind.EXTRACT).exists():
+        # A model can take hours, which must hold up neither imports nor a shutdown.
+        threading.Thread(target=_run, args=[job_id], name=f"job {job_id}", daemon=True).start()
+        connection.close()
+    else:
+        _run(job_id)
+
+
+def _run(job_id: int) -> None:
     try:
         # The job's row already holds the message for whoever asked.
         with suppress(InputError):

@@ -10,8 +10,8 @@ from pydantic import ValidationError
 from typer import Option
 
 from annotate.commands import terminal
-from annotate.commands.files import load_contract, reading
-from annotate.commands.options import AsJson, ContractFile, SkipInvalid
+from annotate.commands.files import hints_of, load_contract, reading
+from annotate.commands.options import AsJson, Columns, ContractFile, Encoding, Sheet, SkipInvalid
 from annotate.environment import KEY_VARIABLE
 from extraction import Contract, InputError
 from extraction.errors import shape_faults
@@ -19,6 +19,7 @@ from extraction.files import loading
 from extraction.files.encoding import open_text
 from extraction.files.lines import DocumentLine
 from extraction.files.repeats import repeated_id
+from extraction.files.source import Source
 from extraction.language import _
 
 if TYPE_CHECKING:
@@ -33,7 +34,7 @@ _Price = Annotated[float | None, Option(help="For a million tokens.")]
 @app.command()
 def extract(
     contract_file: ContractFile,
-    documents: Annotated[Path, Option(help="The texts to ask about.")],
+    documents: Annotated[Path, Option(help="A table or JSON of texts, or PDFs and the like.")],
     out: Annotated[Path, Option(help="The outputs. If it exists, that run is resumed.")],
     base_url: Annotated[
         str, Option(envvar="COTEJO_MODEL_URL", help="An OpenAI-compatible server. None: scripted.")
@@ -64,6 +65,9 @@ def extract(
     output_price: _Price = None,
     skip_invalid: SkipInvalid = False,
     as_json: AsJson = False,
+    column: Columns = None,
+    sheet: Sheet = "",
+    encoding: Encoding = "",
 ) -> None:
     """Run a model over documents. The key comes from COTEJO_MODEL_KEY."""
     from extraction.loop.conversation import Task
@@ -100,7 +104,10 @@ def extract(
         faults = ((f.field.replace("_", "-"), f.cause) for f in shape_faults(error))
         raise InputError("\n".join(f"--{o}: {why}" if o else why for o, why in faults)) from None
     contract = load_contract(contract_file)
-    cases = _cases(documents, skip_invalid)
+    with reading(
+        documents, skip_invalid, hints_of(column, sheet, encoding), documents=True
+    ) as source:
+        cases = _cases(source)
     shown = _examples(examples, contract, skip_invalid) if examples else []
     task = Task(contract, settings, shared_tools(_registries(registry or [])), shown)
     if not base_url:
@@ -133,22 +140,22 @@ def _text_of(path: Path | None) -> str:
         return file.read().strip()
 
 
-def _cases(path: Path, skip_invalid: bool, split: str = "") -> dict[str, "Case"]:
+def _cases(source: Source, split: str = "") -> dict[str, "Case"]:
     from extraction.loop.prompt import Case
 
     cases: dict[str, Case] = {}
-    with reading(path, skip_invalid) as source:
-        for number, line in source.records(DocumentLine):
-            case = Case(line.id, line.text, line.group)
-            if split in ("", line.split) and cases.setdefault(line.id, case) != case:
-                source.reject(number, repeated_id(line.id))
+    for number, line in source.records(DocumentLine):
+        case = Case(line.id, line.text, line.group)
+        if split in ("", line.split) and cases.setdefault(line.id, case) != case:
+            source.reject(number, repeated_id(line.id))
     return cases
 
 
 def _examples(path: Path, contract: Contract, skip_invalid: bool) -> list["Example"]:
     from extraction.loop.prompt import SPARE_EXAMPLES, Example
 
-    cases = _cases(path, skip_invalid, "dev")
+    with reading(path, skip_invalid) as source:
+        cases = _cases(source, "dev")
     with reading(path, skip_invalid) as source:
         references = loading.load_references(source, contract, {})
     whole = [key for key in cases if key in references and not references[key].unlabelled]

@@ -89,9 +89,10 @@ def check(
     replies = _outputs(outputs, contract, skip_invalid, hints)
     gold = _scoped(gold, repair, split, replies if sample else None)
     report, failures = _score(gold, replies, verdicts)
-    outline = run.outline(report, contract, [*gold.caveats(), *_overrides(comparisons)])
+    caveats = [*_scripted({outputs: replies}), *gold.caveats(), *_overrides(comparisons)]
+    outline = run.outline(report, contract, caveats)
     outline = outline.adding(_offer(report, contract), run.failures(failures, report))
-    figures = report.to_dict() | {"split": split, "sample": sample}
+    figures = report.to_dict() | {"split": split, "sample": sample, "scripted": replies.is_scripted}
     printing.deliver(outputs.name, outline, figures, html=html, as_json=as_json)
     rate = report.end_to_end
     if fail_under is not None and rate.passed / rate.of < fail_under:
@@ -131,7 +132,7 @@ def compare(
     gold = _scoped(gold, repair, split, a.keys() | b.keys() if sample else None)
     report = gold.compare(a, b)
     names = (first.stem, second.stem) if first.stem != second.stem else (str(first), str(second))
-    caveats = [*gold.caveats(), *_overrides(comparisons)]
+    caveats = [*_scripted({first: a, second: b}), *gold.caveats(), *_overrides(comparisons)]
     outline = pair.outline(report, contract, names, caveats)
     figures = report.to_dict() | {"repair": repair, "split": split, "sample": sample}
     printing.deliver(" → ".join(names), outline, figures, html=html, as_json=as_json)
@@ -167,7 +168,7 @@ def _gold_set(
     return GoldSet(contract, expected, texts)
 
 
-def _outputs(path: Path, contract: Contract, skip_invalid: bool, hints: Hints) -> Outputs:
+def _outputs(path: Path, contract: Contract, skip_invalid: bool, hints: Hints) -> loading.Replies:
     with reading(path, skip_invalid, hints) as source:
         return loading.load_outputs(source, contract)
 
@@ -198,6 +199,11 @@ def _score(
                 failures[key] = verdict
 
         return gold.score(replies, take), failures
+
+
+def _scripted(files: dict[Path, loading.Replies]) -> list[str]:
+    sentence = _("%(file)s is scripted: no model answered, so it measures no model.")
+    return [sentence % {"file": path.name} for path, found in files.items() if found.is_scripted]
 
 
 def _overrides(comparisons: list[str] | None) -> list[str]:

@@ -47,7 +47,7 @@ def report_run(
 ) -> None:
     """A run's rates and their causes, on the development split."""
     (run,) = _runs(slug, name)
-    from annotate.reports import runs, variants
+    from annotate.reports import extracting, runs, variants
     from annotate.workflow import holding_out
 
     if held_out:
@@ -55,13 +55,14 @@ def report_run(
         printing.deliver(name, scored.outline, scored.to_dict(), html=html, as_json=as_json)
         return
     report, order = runs.report(run), variants.order_report(run)
-    more = [*order.sentences]
+    loop = extracting.figures(run)
+    more = [*(loop.sentences if loop else ()), *order.sentences]
     if order.flips:
         more.append("Documents that flip: " + ", ".join(order.to_dict()["flipped"]))
     if report.coverage.passed or report.reviewed_fidelity != report.automatic.fidelity:
         reviewed, coverage = counts(report.reviewed_end_to_end), counts(report.coverage)
         more.append(f"After review: {reviewed} right, with {coverage} verdicts reviewed.")
-    figures = report.to_dict() | {"order": order.to_dict()}
+    figures = report.to_dict() | {"order": order.to_dict(), "loop": loop and loop.to_dict()}
     printing.deliver(name, report.outline.adding(more), figures, html=html, as_json=as_json)
 
 

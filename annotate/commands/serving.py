@@ -69,7 +69,7 @@ def serve(
 def worker(
     concurrency: Annotated[int, Option(min=1, help="Jobs to run at once.")] = 2,
 ) -> None:
-    """Run imports, judging and exports from Redis."""
+    """Run imports, model runs, judging and exports from Redis."""
     if not Environment.read().redis_url:
         raise InputError("Set COTEJO_REDIS_URL. Without it, `cotejo serve` has its own worker.")
     open_installation()

@@ -1,3 +1,4 @@
+import django.core.validators
 import django.db.models.deletion
 import django.utils.timezone
 from django.conf import settings
@@ -109,6 +110,7 @@ class Migration(migrations.Migration):
                             ("release", "Release"),
                             ("judge", "Judging"),
                             ("hold_out", "Holding out"),
+                            ("extract", "Run of a model"),
                         ],
                         max_length=16,
                     ),
@@ -137,6 +139,7 @@ class Migration(migrations.Migration):
                             ("reading", "Reading"),
                             ("settling", "Updating gold"),
                             ("judging", "Judging"),
+                            ("extracting", "Extracting"),
                             ("writing", "Writing"),
                         ],
                         max_length=16,
@@ -175,6 +178,33 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="memberships",
                         to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="ModelServer",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=80, unique=True, verbose_name="name")),
+                ("url", models.CharField(max_length=500)),
+                ("model", models.CharField(blank=True, max_length=200)),
+                (
+                    "key_variable",
+                    models.CharField(
+                        blank=True,
+                        max_length=80,
+                        validators=[
+                            django.core.validators.RegexValidator(
+                                "^COTEJO_MODEL_KEY(_[A-Z0-9_]+)?\\Z",
+                                "Give the variable's name, not the key. It must start with COTEJO_MODEL_KEY.",
+                            )
+                        ],
                     ),
                 ),
             ],
@@ -226,6 +256,33 @@ class Migration(migrations.Migration):
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("round", models.PositiveSmallIntegerField()),
                 ("faults", annotate.models.columns.JsonText(default=list)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Registry",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.SlugField(db_index=False)),
+                ("columns", annotate.models.columns.JsonText(default=list)),
+                ("size", models.PositiveIntegerField(null=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="RegistryRow",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("key", models.CharField(max_length=200)),
+                ("cells", annotate.models.columns.JsonText()),
             ],
         ),
         migrations.CreateModel(
@@ -308,7 +365,7 @@ class Migration(migrations.Migration):
                             ("all", "every document"),
                             ("dev", "the development split"),
                             ("test", "the test split"),
-                            ("listed", "only the documents in the file"),
+                            ("listed", "only the documents that it lists"),
                         ],
                         default="all",
                         max_length=8,
@@ -335,6 +392,27 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Step",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("number", models.PositiveIntegerField()),
+                ("is_request", models.BooleanField()),
+                ("is_open", models.BooleanField()),
+                ("is_lost", models.BooleanField()),
+                ("is_unmeasured", models.BooleanField()),
+                ("input_tokens", models.PositiveBigIntegerField(null=True)),
+                ("output_tokens", models.PositiveBigIntegerField(null=True)),
+                ("charged_input", models.PositiveBigIntegerField()),
+                ("charged_output", models.PositiveBigIntegerField()),
+                ("stored", annotate.models.columns.JsonText()),
+            ],
+        ),
+        migrations.CreateModel(
             name="Token",
             fields=[
                 (
@@ -348,6 +426,23 @@ class Migration(migrations.Migration):
                 ("ending", models.CharField(max_length=4)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("last_used_on", models.DateField(null=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Trial",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("key", models.CharField(max_length=200)),
+                ("stop", models.CharField(blank=True, max_length=16)),
+                ("seconds", models.FloatField(default=0)),
+                ("unread_pages", models.PositiveIntegerField(default=0)),
+                ("first_cause", models.CharField(blank=True, max_length=32)),
+                ("first_output", models.BinaryField(null=True)),
             ],
         ),
         migrations.CreateModel(
@@ -1020,6 +1115,49 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.CreateModel(
+            name="Plan",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("server", models.CharField(blank=True, max_length=80)),
+                ("stored_settings", annotate.models.columns.JsonText()),
+                ("stored_policy", annotate.models.columns.JsonText()),
+                ("coverage", annotate.models.columns.JsonText()),
+                ("examples", annotate.models.columns.JsonText(default=list)),
+                ("try_of", models.CharField(blank=True, max_length=200)),
+                ("is_listed", models.BooleanField(default=False)),
+                ("is_cancelled", models.BooleanField(default=False)),
+                (
+                    "batch",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="annotate.batch",
+                    ),
+                ),
+                (
+                    "job",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="annotate.job",
+                    ),
+                ),
+                (
+                    "version",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="annotate.contractversion",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Proposal",
             fields=[
                 (
@@ -1175,6 +1313,30 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddField(
+            model_name="registry",
+            name="project",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="registries",
+                to="annotate.project",
+            ),
+        ),
+        migrations.AddField(
+            model_name="plan",
+            name="registries",
+            field=models.ManyToManyField(related_name="plans", to="annotate.registry"),
+        ),
+        migrations.AddField(
+            model_name="registryrow",
+            name="registry",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="rows",
+                to="annotate.registry",
+            ),
+        ),
+        migrations.AddField(
             model_name="release",
             name="job",
             field=models.ForeignKey(
@@ -1307,6 +1469,13 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddField(
+            model_name="plan",
+            name="run",
+            field=models.OneToOneField(
+                on_delete=django.db.models.deletion.CASCADE, related_name="plan", to="annotate.run"
+            ),
+        ),
+        migrations.AddField(
             model_name="opening",
             name="run",
             field=models.ForeignKey(
@@ -1346,6 +1515,13 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddField(
+            model_name="step",
+            name="run",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="steps", to="annotate.run"
+            ),
+        ),
+        migrations.AddField(
             model_name="token",
             name="user",
             field=models.ForeignKey(
@@ -1353,6 +1529,35 @@ class Migration(migrations.Migration):
                 on_delete=django.db.models.deletion.CASCADE,
                 related_name="tokens",
                 to=settings.AUTH_USER_MODEL,
+            ),
+        ),
+        migrations.AddField(
+            model_name="trial",
+            name="document",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="+",
+                to="annotate.document",
+            ),
+        ),
+        migrations.AddField(
+            model_name="trial",
+            name="run",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="trials",
+                to="annotate.run",
+            ),
+        ),
+        migrations.AddField(
+            model_name="step",
+            name="trial",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="steps",
+                to="annotate.trial",
             ),
         ),
         migrations.AddField(
@@ -1383,6 +1588,16 @@ class Migration(migrations.Migration):
                 on_delete=django.db.models.deletion.PROTECT,
                 related_name="+",
                 to="annotate.gold",
+            ),
+        ),
+        migrations.AddField(
+            model_name="trial",
+            name="variant",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="+",
+                to="annotate.variant",
             ),
         ),
         migrations.AddField(
@@ -1565,6 +1780,14 @@ class Migration(migrations.Migration):
             index=models.Index(fields=["batch", "document"], name="references_by_batch"),
         ),
         migrations.AddConstraint(
+            model_name="registry",
+            constraint=models.UniqueConstraint(fields=("project", "name"), name="one_registry"),
+        ),
+        migrations.AddConstraint(
+            model_name="registryrow",
+            constraint=models.UniqueConstraint(fields=("registry", "key"), name="one_row_per_key"),
+        ),
+        migrations.AddConstraint(
             model_name="release",
             constraint=models.UniqueConstraint(
                 condition=models.Q(("content_hash", ""), _negated=True),
@@ -1591,10 +1814,22 @@ class Migration(migrations.Migration):
             constraint=models.UniqueConstraint(fields=("user", "name"), name="one_token_per_name"),
         ),
         migrations.AddConstraint(
+            model_name="step",
+            constraint=models.UniqueConstraint(fields=("trial", "number"), name="one_step_each"),
+        ),
+        migrations.AddConstraint(
             model_name="variant",
             constraint=models.UniqueConstraint(
                 fields=("document", "key"), name="one_variant_per_id"
             ),
+        ),
+        migrations.AddIndex(
+            model_name="trial",
+            index=models.Index(fields=["run", "document"], name="trials_by_document"),
+        ),
+        migrations.AddConstraint(
+            model_name="trial",
+            constraint=models.UniqueConstraint(fields=("run", "key"), name="one_trial_per_id"),
         ),
         migrations.AddConstraint(
             model_name="verdict",

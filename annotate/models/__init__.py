@@ -1,6 +1,6 @@
 """Tables and their constraints. The rules that write them are in `annotate.workflow`."""
 
-from annotate.models import extracting, tokens  # noqa: F401
+from annotate.models import tokens  # noqa: F401
 from annotate.models.answers import (
     Answer,
     Decision,
@@ -12,6 +12,7 @@ from annotate.models.answers import (
     Seat,
 )
 from annotate.models.documents import Batch, Document
+from annotate.models.extracting import ModelServer, Plan, Registry, RegistryRow, Step, Trial
 from annotate.models.jobs import Job
 from annotate.models.originals import Original
 from annotate.models.people import Invitation, Membership, Role, User
@@ -35,13 +36,17 @@ __all__ = [
     "Invitation",
     "Job",
     "Membership",
+    "ModelServer",
     "Opening",
     "Original",
     "Output",
     "Pilot",
+    "Plan",
     "Project",
     "Proposal",
     "Reference",
+    "Registry",
+    "RegistryRow",
     "Release",
     "ReleaseRow",
     "Review",
@@ -49,6 +54,8 @@ __all__ = [
     "Run",
     "Scoring",
     "Seat",
+    "Step",
+    "Trial",
     "User",
     "Variant",
     "Verdict",

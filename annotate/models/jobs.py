@@ -17,6 +17,7 @@ class Job(models.Model):
         RELEASE = "release", _("Release")
         JUDGE = "judge", _("Judging")
         HOLD_OUT = "hold_out", _("Holding out")
+        EXTRACT = "extract", _("Run of a model")
 
     class State(models.TextChoices):
         QUEUED = "queued", _("waiting")
@@ -28,6 +29,7 @@ class Job(models.Model):
         READING = "reading", _("Reading")
         SETTLING = "settling", _("Updating gold")
         JUDGING = "judging", _("Judging")
+        EXTRACTING = "extracting", _("Extracting")
         WRITING = "writing", _("Writing")
 
     project = models.ForeignKey("Project", models.CASCADE, related_name="jobs")
@@ -58,8 +60,9 @@ class Job(models.Model):
         arguments = self.arguments
         if self.kind != Job.Kind.EXPORT:
             return str(arguments.get("file_name") or arguments.get("name", ""))
-        ending = f"{arguments['name']}.zip" if "name" in arguments else f"{arguments['kind']}.jsonl"
-        return f"{self.project.slug}-{ending}"
+        if "name" in arguments:
+            return f"{self.project.slug}-{arguments['name']}.zip"
+        return f"{self.project.slug}-{arguments['kind']}.{arguments.get('format', 'jsonl')}"
 
     @property
     def is_finished(self) -> bool:

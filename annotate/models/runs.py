@@ -17,7 +17,7 @@ class Run(models.Model):
         ALL = "all", _("every document")
         DEV = "dev", _("the development split")
         TEST = "test", _("the test split")
-        LISTED = "listed", _("only the documents in the file")
+        LISTED = "listed", _("only the documents that it lists")
 
     project = models.ForeignKey("Project", models.CASCADE, related_name="runs")
     name = models.CharField(max_length=MAX_NAME_LENGTH)

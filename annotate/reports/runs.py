@@ -7,7 +7,7 @@ from typing import Any
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery
 from django.utils.translation import gettext as _
 
-from annotate.models import Document, Gold, Output, Project, Review, Run, Variant, Verdict
+from annotate.models import Document, Gold, Job, Output, Project, Review, Run, Variant, Verdict
 from annotate.reports import splits, verdict_filters
 from annotate.reports.agreement import agreement
 from annotate.reports.assessments import STORED, added_up, assessment_of
@@ -110,7 +110,8 @@ def outputs(run: Run) -> QuerySet[Output]:
 
 def is_in_scope(run: Run) -> Q:
     if run.scope == Run.Scope.LISTED:
-        return Q(Exists(outputs(run).filter(key=OuterRef("key"))))
+        is_asked = Exists(run.trials.filter(document=OuterRef("pk")))
+        return Q(is_asked) | Q(Exists(outputs(run).filter(key=OuterRef("key"))))
     if run.scope == Run.Scope.ALL:
         return Q()
     if run.release:
@@ -145,7 +146,8 @@ def verdicts(run: Run, **filters: str) -> QuerySet[Verdict]:
 
 def is_being_judged(run: Run) -> bool:
     """Until this is over, the figures would leave documents out."""
-    return run.batches.filter(is_settled=False).exists()
+    is_asking = Q(run__plan__job__state__in=[Job.State.QUEUED, Job.State.RUNNING])
+    return run.batches.filter(Q(is_settled=False) | is_asking).exists()
 
 
 def task_status(run: Run) -> str | None:

@@ -5,7 +5,7 @@ from django.views.decorators.http import require_GET, require_POST
 
 from annotate import access
 from annotate.models import Role
-from annotate.reports import releases, runs, variants
+from annotate.reports import extracting, releases, runs, variants
 from annotate.views.pages import ProjectRequest, for_role, page, posted_text, started
 from annotate.workflow import pinning, rescoring
 from extraction.errors import InputError
@@ -27,6 +27,9 @@ def run_list(request: ProjectRequest) -> HttpResponse:
 @for_role(Role.REVIEWER)
 def report(request: ProjectRequest, run_id: int) -> HttpResponse:
     project, run = request.member.project, access.run(request.member, run_id)
+    loop = extracting.figures(run)
+    if loop and loop.plan.is_active:
+        return redirect("progress", project.slug, run.pk)
     if runs.is_being_judged(run):
         return page(request, "runs/judging.html", run=run)
     figures, contract = runs.report(run), run.version.contract
@@ -37,6 +40,7 @@ def report(request: ProjectRequest, run_id: int) -> HttpResponse:
         "runs/report.html",
         run=run,
         report=figures,
+        loop=loop,
         outline=figures.outline,
         order=variants.order_report(run),
         looser=[(field_label(contract, path), how) for path, how in looser.items()],

@@ -11,6 +11,7 @@ from annotate.models import Job
 from annotate.workflow import (
     auditing,
     exporting,
+    extracting,
     holding_out,
     jobs,
     pinning,
@@ -34,6 +35,7 @@ _HANDLERS: dict[str, Callable[[jobs.Lease], None]] = {
     Job.Kind.HOLD_OUT: holding_out.run,
     Job.Kind.RELEASE: releasing.run,
     Job.Kind.JUDGE: pinning.run,
+    Job.Kind.EXTRACT: extracting.run,
 }
 
 logger = logging.getLogger(__name__)

@@ -40,10 +40,21 @@ def load_documents(source: Source) -> dict[str, Text]:
     )
 
 
-def load_outputs(source: Source, contract: Contract | None = None) -> dict[str, Reply]:
+class Replies(dict[str, Reply]):
+    is_scripted = False
+
+
+def load_outputs(source: Source, contract: Contract | None = None) -> Replies:
     """The contract says which of Label Studio's predicted values are lists."""
-    lines = source.records(OutputLine, contract)
-    return _by_id(source, ((number, line.id, line.reply) for number, line in lines))
+    replies = Replies()
+
+    def read() -> Iterable[tuple[int, str, Reply]]:
+        for number, line in source.records(OutputLine, contract):
+            replies.is_scripted |= line.scripted in (True, "true")
+            yield number, line.id, line.reply
+
+    replies.update(_by_id(source, read()))
+    return replies
 
 
 def load_references(

@@ -1,6 +1,6 @@
 """What a run's requests came to, for the command and the page alike."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
 from math import ceil
@@ -11,9 +11,11 @@ from extraction.loop.settings import Policy
 from extraction.loop.taxonomy import Stop
 
 
-def median_and_p95(ordered: Sequence[float], count: int) -> tuple[float, float] | None:
+def median_and_p95(nth_smallest: Callable[[int], float], count: int) -> tuple[float, float] | None:
     """By the nearest rank."""
-    return (ordered[ceil(count * 0.5) - 1], ordered[ceil(count * 0.95) - 1]) if count else None
+    if not count:
+        return None
+    return nth_smallest(ceil(count * 0.5) - 1), nth_smallest(ceil(count * 0.95) - 1)
 
 
 @dataclass(frozen=True)

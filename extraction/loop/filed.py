@@ -56,6 +56,7 @@ class FiledRun:
         asked = [line for line in self._lines.values() if line.get("model_calls")]
         used = [line["usage"] for line in asked if line.get("usage")]
         tokens = sum(u["input_tokens"] for u in used), sum(u["output_tokens"] for u in used)
+        seconds = sorted(line.get("seconds", 0) for line in asked)
         return Effort(
             policy,
             stops=Counter(line["stop"] for line in self._lines.values()),
@@ -64,7 +65,7 @@ class FiledRun:
             lost_calls=sum(line.get("lost_calls", 0) for line in asked),
             unmeasured_calls=sum(line.get("unmeasured_calls", 0) for line in asked),
             tokens=tokens if used else None,
-            latency=median_and_p95(sorted(line.get("seconds", 0) for line in asked), len(asked)),
+            latency=median_and_p95(seconds.__getitem__, len(seconds)),
             with_unread_pages=sum(bool(line.get("unread_pages")) for line in asked),
         )
 

@@ -14,7 +14,6 @@ from extraction.language import _
 from extraction.loop.harness import Spent
 from extraction.loop.prompt import Case
 from extraction.loop.steps import Step
-from extraction.loop.taxonomy import Result
 
 
 def digest(text: str) -> str:
@@ -65,12 +64,11 @@ class JournalFile:
             length += len(data)
             try:
                 line = json.loads(data)
-                key, step = line["id"], Step(**line["step"])
-                step = replace(step, result=step.result and Result(step.result))
+                key, step = line["id"], Step.from_dict(line["step"])
                 self._check(line, step, cases.get(key))
             except InputError:
                 raise
-            except (ValueError, LookupError, TypeError):
+            except (ValueError, LookupError, TypeError, AttributeError):
                 raise self._refusal(_("is not a journal that can be resumed.")) from None
             steps[key][step.number] = replace(step, raw="") if key in finished else step
         self._file.truncate(length)

@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-from pydantic import BaseModel, ConfigDict
-
 from extraction import jsontext
 from extraction.errors import Fault, FaultsError
 from extraction.files.lines import MAX_NAME_LENGTH
@@ -15,16 +13,11 @@ from extraction.loop.tools import registry_key
 MOST_ROWS = 100_000
 
 
-class _Row(BaseModel):
-    model_config = ConfigDict(extra="allow")
-
-
 def read_registry(path: Path, name: str) -> dict[str, dict[str, Json]]:
     rows: dict[str, dict[str, Json]] = {}
     column = ""
     with open_source(path, name) as source:
-        for number, line in source.records(_Row):
-            row = line.model_extra or {}
+        for number, row in source.rows():
             column = column or next(iter(row), "")
             written = "" if row.get(column) is None else jsontext.display(row[column])
             key = registry_key(written)

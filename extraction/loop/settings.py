@@ -27,7 +27,7 @@ class Settings(BaseModel):
     max_steps: int = Field(default=8, ge=1, le=MOST_STEPS)
     max_retries: int = Field(default=2, ge=0, le=MOST_STEPS)
     max_tokens: int = Field(default=2048, ge=1, le=1_000_000)
-    timeout: float = Field(default=120, gt=0, le=3600)
+    timeout: float = Field(default=120, ge=0.1, le=3600)
 
 
 class Policy(BaseModel):
@@ -36,16 +36,16 @@ class Policy(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     concurrency: int = Field(default=1, ge=1, le=MOST_CONCURRENCY)
-    requests_per_minute: int | None = Field(default=None, ge=1)
-    budget_tokens: int | None = Field(default=None, ge=1)
-    budget_money: Decimal | None = Field(default=None, gt=0, max_digits=15)
+    requests_per_minute: int | None = Field(default=None, ge=1, le=10**6)
+    budget_tokens: int | None = Field(default=None, ge=1, le=10**15)
+    budget_money: Decimal | None = Field(default=None, ge=0, max_digits=15)
     input_price: Decimal | None = Field(default=None, ge=0, max_digits=15)
     output_price: Decimal | None = Field(default=None, ge=0, max_digits=15)
 
     @model_validator(mode="after")
     def _has_both_prices(self) -> Self:
         prices = self.input_price, self.output_price
-        if None in prices and (self.budget_money or prices != (None, None)):
+        if None in prices and (self.budget_money is not None or prices != (None, None)):
             raise ValueError(_("A cost needs both prices, for input and for output tokens."))
         return self
 
@@ -58,4 +58,4 @@ class Policy(BaseModel):
         if self.budget_tokens and input_tokens + output_tokens > self.budget_tokens:
             return False
         cost = self.cost(input_tokens, output_tokens)
-        return not (self.budget_money and cost and cost > self.budget_money)
+        return self.budget_money is None or (cost or 0) <= self.budget_money

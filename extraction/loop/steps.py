@@ -1,6 +1,8 @@
 """The journal's entries, and what they add up to for one document."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from decimal import Decimal
+from typing import Self
 
 from extraction.jsontext import Json
 from extraction.judging.syntax import Reply
@@ -40,6 +42,12 @@ class Step:
     note: str = ""
     input_tokens: int | None = None
     output_tokens: int | None = None
+
+    @classmethod
+    def from_dict(cls, stored: dict[str, Json]) -> Self:
+        """The inverse of `dataclasses.asdict`, after a trip through JSON."""
+        times: dict[str, Json] = {n: float(v) for n, v in stored.items() if isinstance(v, Decimal)}
+        return replace(cls(**stored | times), result=stored["result"] and Result(stored["result"]))
 
     @property
     def is_request(self) -> bool:
@@ -82,6 +90,11 @@ class Outcome:
         return sum(step.is_request for step in self.steps)
 
     @property
+    def seconds(self) -> float:
+        """The time in requests and tools, without the waits between them."""
+        return sum(step.seconds or 0 for step in self.steps)
+
+    @property
     def usage(self) -> dict[str, int] | None:
         measured = [step for step in self.steps if step.input_tokens is not None]
         if not measured:
@@ -104,5 +117,5 @@ class Outcome:
             "lost_calls": sum(step.is_lost for step in self.steps),
             "unmeasured_calls": sum(step.is_unmeasured for step in self.steps),
             "unread_pages": self.unread_pages,
-            "seconds": round(sum(step.seconds or 0 for step in self.steps), 3),
+            "seconds": round(self.seconds, 3),
         }

@@ -48,6 +48,9 @@ def test_with_no_server_the_run_is_scripted_and_says_so(command, out):
 
     assert (result.returncode, json.loads(result.stdout)["scripted"]) == (0, True)
     assert "scripted" in result.stderr
+    references = written(out.with_name("gold.jsonl"), [{"id": "d1", "answer": json.loads(LYON)}])
+    checked = cotejo("check", *command[1:3], "--references", references, "--outputs", out)
+    assert "out.jsonl is scripted" in checked.stdout
     assert (
         lines_of(out)[0].items()
         >= {

@@ -7,7 +7,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from django.urls import get_resolver, resolve
 
-from annotate.models import Release, Role
+from annotate.models import ModelServer, Release, Role
 from annotate.reports.revision import Revision
 from annotate.starters import starter
 from annotate.workflow import (
@@ -18,6 +18,7 @@ from annotate.workflow import (
     exporting,
     holding_out,
     pilots,
+    planning,
     releasing,
     revising,
     running,
@@ -26,6 +27,7 @@ from annotate.workflow import (
 )
 from extraction import Contract, InputError
 from extraction.answers import Entry, State
+from extraction.loop.settings import Policy
 from tests import cast
 
 # These take a POST, or send a file.
@@ -36,7 +38,7 @@ NOT_PAGES = {
     *("pin", "export-release", "compare", "loosen", "alias", "export-verdicts", "open"),
     "variants-file",
     *("upload-originals", "original", "original-page"),
-    "revoke-token",
+    *("revoke-token", "steer-run"),
 }
 TEXT = "Order A-17\nACME, Lyon\nPen  2  4.00\fInk  1  5.50\nTotal EUR 9.50"
 PEN = {"name": "Pen", "quantity": 2, "amount": 4}
@@ -102,6 +104,21 @@ def compare_and_hold_out(manager, run, wrong, broken):
     ]
 
 
+def run_the_loop(manager, document):
+    """A scripted run that its budget has paused. Returns its paths."""
+    asked = planning.RunRequest("Scripted", policy=Policy(budget_tokens=12_000))
+    plan = planning.start(manager, asked)
+    running.run(plan.job_id)
+    journal = f"runs/{plan.run_id}/journal/"
+    return [
+        journal,
+        f"{journal}{document.pk}/",
+        f"runs/{plan.run_id}/copy/",
+        "runs/registries/",
+        "runs/new/",
+    ]
+
+
 @pytest.fixture
 def pages(project, first, second, manager):
     """Each page's path, and a key to press there for a state that the path alone does not show."""
@@ -134,11 +151,14 @@ def pages(project, first, second, manager):
         *(f"data/jobs/{job.pk}/" for job in manager.jobs.all()),
     ]
     in_project += compare_and_hold_out(manager, run, wrong, broken)
+    in_project += run_the_loop(manager, wrong)
     in_project += revise(manager, wrong)
     assignment.claim_next(manager)
     paths = ["/", "/new/", "/sign-in/", f"/join/{accounts.invite(manager, Role.REVIEWER)}/"]
     tokens.create(manager.user, "Nightly")
     paths.append("/tokens/")
+    server = ModelServer.objects.create(name="local", url="http://127.0.0.1/v1")
+    paths += ["/model-servers/", f"/model-servers/{server.pk}/"]
     states = [("annotate/", key) for key in ("a", "Control+Enter", "Alt+g", "Alt+k", "Escape ?")]
     return [
         *((path, "") for path in paths),

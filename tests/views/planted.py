@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 
 from annotate.models import Example, Invitation, Role
+from annotate.reports.coverage import Coverage
 from annotate.workflow import (
     accounts,
     adjudication,
@@ -12,6 +13,9 @@ from annotate.workflow import (
     drafts,
     examples,
     exporting,
+    extracting,
+    jobs,
+    planning,
     reviewing,
     revising,
     running,
@@ -20,6 +24,7 @@ from annotate.workflow import (
 from annotate.workflow.assignment import claim_next
 from extraction import Contract
 from extraction.errors import InputError
+from extraction.loop import Script
 from tests import cast
 from tests.workflow.acting import add_run, city, queue_import, reply
 from tests.workflow.versions import release, revise
@@ -73,6 +78,21 @@ def _plant_an_earlier_version(insider):
     }
 
 
+def _plant_a_journal(insider, outputs):
+    """A run whose model says the planted value that goes with each document's text."""
+
+    class Model:
+        def send(self, request):
+            (text,) = found_in(request.body["messages"][-1]["content"]) or [""]
+            return Script(reply("", planted(outputs.get(text, "")))["output"]).send(request)
+
+    plan = planning.start(insider, planning.RunRequest("made", coverage=Coverage(only_gold=False)))
+    lease = jobs.claim(plan.job_id)
+    extracting.run(lease, Model())
+    lease.update(state="done")
+    return plan.run_id
+
+
 def plant(visitors):
     """Returns the ids that routes need. `visitors` are the annotator, reviewer and manager."""
     annotator, _reviewer, manager = visitors
@@ -110,6 +130,7 @@ def plant(visitors):
     shown = run.verdicts.get().mark
     reviewing.review(insider, run, gold, "overruled", shown=shown, reason=planted("reason"))
 
+    made_run = _plant_a_journal(insider, {"opentext": "openoutput", "goldtext": "output"})
     export = exporting.request(insider, exporting.Kind.ANNOTATIONS, give_up_blindness=True)
     running.run(export.pk)
     own_job = queue_import(project, "references", [city(planted("fault"), "Lima")], manager)
@@ -138,6 +159,7 @@ def plant(visitors):
         "gold": gold.pk,
         "untouched": untouched.pk,
         "run": run.pk,
+        "made_run": made_run,
         "shown": shown,
         "own_job": own_job.pk,
         "other_export": export.pk,

@@ -1,0 +1,196 @@
+"""A new run's settings, and the limits that can change while it is paused."""
+
+from typing import Any, TypeVar
+
+from django import forms
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.http import QueryDict
+from django.utils.translation import gettext_lazy as _
+from pydantic import BaseModel, ValidationError
+
+from annotate.models import Plan, Project
+from annotate.reports import model_servers
+from annotate.reports.coverage import Coverage
+from annotate.workflow.planning import RunRequest
+from extraction.errors import shape_faults
+from extraction.files.lines import MAX_NAME_LENGTH
+from extraction.loop.prompt import draft_instructions
+from extraction.loop.settings import Policy, Settings
+
+_Shape = TypeVar("_Shape", bound=BaseModel)
+_BOUNDS = ("ge", "min", MinValueValidator), ("le", "max", MaxValueValidator)
+
+
+class PolicyForm(forms.Form):
+    """The bounds are taken from `Policy` and `Settings`, so that the command and the page agree."""
+
+    concurrency = forms.IntegerField(label=_("Requests at once"))
+    requests_per_minute = forms.IntegerField(label=_("Requests a minute"), required=False)
+    budget_tokens = forms.IntegerField(label=_("Budget in tokens"), required=False)
+    budget_money = forms.DecimalField(label=_("Budget in money"), required=False)
+    input_price = forms.DecimalField(label=_("Price of a million input tokens"), required=False)
+    output_price = forms.DecimalField(label=_("Price of a million output tokens"), required=False)
+
+    def __init__(
+        self, posted: QueryDict | None = None, initial: dict[str, Any] | None = None
+    ) -> None:
+        super().__init__(posted, initial=initial)
+        for name, field in self.fields.items():
+            declared = (Policy.model_fields | Settings.model_fields).get(name)
+            for rule in declared.metadata if declared else ():
+                for bound, attribute, validator in _BOUNDS:
+                    if (limit := getattr(rule, bound, None)) is not None:
+                        field.widget.attrs[attribute] = limit
+                        field.validators = [*field.validators, validator(limit)]
+
+    def clean(self) -> None:
+        self.policy = self._as(Policy)
+
+    def _as(self, shape: type[_Shape]) -> _Shape:
+        given = {name: v for name, v in self.cleaned_data.items() if name in shape.model_fields}
+        try:
+            return shape.model_validate(given)
+        except ValidationError as error:
+            for fault in shape_faults(error):
+                self.add_error(fault.field or None, fault.cause)
+            return shape()
+
+
+class RunForm(PolicyForm):
+    name = forms.CharField(label=_("Name of the run"), max_length=MAX_NAME_LENGTH)
+    server = forms.ChoiceField(label=_("Who answers"), required=False)
+    model = forms.CharField(
+        label=_("Model"),
+        required=False,
+        max_length=MAX_NAME_LENGTH,
+        help_text=_("Empty for the server's usual one."),
+    )
+    instructions = forms.CharField(
+        label=_("Instructions"),
+        widget=forms.Textarea({"rows": 17}),
+        max_length=100_000,
+        help_text=_("Drafted from the contract. The document follows them."),
+    )
+    temperature = forms.FloatField(
+        label=_("Temperature"), required=False, help_text=_("Empty leaves it to the server.")
+    )
+    examples = forms.IntegerField(
+        label=_("Examples"),
+        help_text=_("From the development split's gold, and never the document in hand."),
+    )
+    constrained = forms.BooleanField(
+        label=_("Constrained decoding"),
+        required=False,
+        help_text=_("The server holds the answer to the contract's shape."),
+    )
+    tools = forms.BooleanField(
+        label=_("Tools"),
+        required=False,
+        help_text=_(
+            "The model gets the first page, and can read others, check identifiers and look up "
+            "registries. Untick it for a model without tools: it then gets every page."
+        ),
+    )
+    split = forms.ChoiceField(
+        label=_("Split"),
+        choices=[("dev", _("development")), ("test", _("held out")), ("all", _("both"))],
+    )
+    only_gold = forms.BooleanField(label=_("Only documents that have gold"), required=False)
+    family = forms.ChoiceField(label=_("Family"), required=False)
+    sample = forms.IntegerField(
+        label=_("Sample size"),
+        required=False,
+        min_value=1,
+        max_value=10**9,
+        help_text=_("Empty for all. The same size draws the same documents."),
+    )
+    max_steps = forms.IntegerField(label=_("Most requests"))
+    max_retries = forms.IntegerField(label=_("Most retries after a bad answer"))
+    max_tokens = forms.IntegerField(label=_("Most tokens in a reply"))
+    timeout = forms.FloatField(label=_("Seconds for a request"))
+    try_on = forms.CharField(
+        label=_("Document to try"),
+        required=False,
+        max_length=MAX_NAME_LENGTH,
+        widget=forms.TextInput({"size": 28, "placeholder": _("Its id, or empty for the first")}),
+    )
+
+    def __init__(self, project: Project, copied: Plan | None, posted: QueryDict | None) -> None:
+        self.servers = model_servers.available()
+        super().__init__(posted, initial=_initial(project, copied, list(self.servers)))
+        named = [(n, f"{n} ({s.model})" if s.model else n) for n, s in self.servers.items()]
+        families = project.documents.exclude(family="").values_list("family", "family").distinct()
+        choices = {
+            "server": [*named, ("", _("A script, with no model"))],
+            "family": [("", _("all")), *families.order_by("family")],
+        }
+        for name, options in choices.items():
+            self.fields[name].choices = options  # type: ignore[attr-defined]
+        registries = project.registries.filter(size__isnull=False).order_by("name")
+        if registries:
+            self.fields["registries"] = forms.ModelMultipleChoiceField(
+                registries,
+                label=_("Registries"),
+                required=False,
+                widget=forms.CheckboxSelectMultiple,
+            )
+
+    @property
+    def sections(self) -> dict[str, list[forms.BoundField]]:
+        names = {
+            "who": ("name", "server", "model"),
+            "sampling": ("examples", "temperature"),
+            "switches": ("constrained", "tools"),
+            "coverage": ("split", "family", "sample"),
+            "document": ("max_steps", "max_retries", "max_tokens", "timeout"),
+            "policy": tuple(Policy.model_fields),
+        }
+        return {section: [self[name] for name in rows] for section, rows in names.items()}
+
+    def clean_name(self) -> str:
+        name: str = self.cleaned_data["name"]
+        if not name.isprintable():
+            raise forms.ValidationError(_("A name cannot have tabs or control characters."))
+        return name
+
+    def clean(self) -> None:
+        super().clean()
+        data = self.cleaned_data
+        data["instructions"] = data.get("instructions", "").replace("\r\n", "\n")
+        server = self.servers.get(data.get("server", ""))
+        model = (data.get("model") or server.model) if server else ""
+        if server and not model:
+            self.add_error("model", _("This server has no usual model, so name one."))
+        self.asked = RunRequest(
+            data.get("name", ""),
+            server.name if server else "",
+            model,
+            self._as(Settings),
+            self.policy,
+            self._as(Coverage),
+            list(data.get("registries", ())),
+        )
+
+
+def _initial(project: Project, copied: Plan | None, servers: list[str]) -> dict[str, Any]:
+    if copied is None:
+        settings = Settings(instructions=draft_instructions(project.contract), temperature=0)
+        has_gold = project.documents.filter(gold__isnull=False).exists()
+        return {
+            "server": next(iter(servers), ""),
+            "registries": list(project.registries.all()),
+            **settings.model_dump(),
+            **Policy().model_dump(),
+            **Coverage(only_gold=has_gold).model_dump(),
+        }
+    run = copied.run
+    return {
+        "name": copied.try_of or _("%(name)s, copy") % {"name": run.name},
+        "server": copied.server,
+        "model": run.model_name,
+        "registries": list(copied.registries.all()),
+        "try_on": copied.coverage["document"],
+        **copied.stored_settings,
+        **copied.stored_policy,
+        **copied.coverage,
+    }

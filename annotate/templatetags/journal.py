@@ -1,0 +1,49 @@
+"""Show a journal's steps."""
+
+from collections.abc import Iterator
+
+from django import template
+from django.utils.translation import gettext as _
+
+from annotate.models import Trial
+from extraction.judging.causes import CAUSES
+from extraction.loop import protocol
+from extraction.loop.steps import FAILED_CHECK, Step
+from extraction.loop.taxonomy import Action, Result, Stop
+
+register = template.Library()
+
+
+@register.filter
+def steps_of(trial: Trial) -> Iterator[Step]:
+    return (step.entry for step in trial.steps.order_by("number"))
+
+
+@register.filter
+def completion(step: Step) -> protocol.Completion | None:
+    return protocol.completion_in(step.raw) if step.status == 200 else None
+
+
+@register.filter
+def what_happened(step: Step) -> str:
+    """It quotes nothing from the document or the model."""
+    if step.result is None:
+        return _("No reply yet.")
+    if step.cause == FAILED_CHECK:
+        return _("The answer fails one of the contract's checks.")
+    why = f" ({CAUSES[step.cause].label})" if step.cause else ""
+    return step.result.sentence.removesuffix(".") + why + "."
+
+
+@register.filter
+def tone(step: Step) -> str:
+    if step.result is Result.ANSWERED:
+        return "good"
+    if step.result in (None, Result.TOOL_CALLS, Result.TOOL_RESULT):
+        return ""
+    return "bad" if step.result and step.result.action in (Action.FINISH, Action.PAUSE) else "warn"
+
+
+@register.filter
+def stop_label(stop: str) -> str:
+    return Stop(stop).label

@@ -1,0 +1,19 @@
+"""The door to a document's journal, which holds a model's answers."""
+
+from annotate import access
+from annotate.models import Document, Membership, Run
+from annotate.workflow import exposure, opening
+from annotate.workflow.transactions import editing
+
+
+def may_read(member: Membership, run: Run, document: Document, *, warned: bool = False) -> bool:
+    """False for someone who may still answer it, and has not agreed to give that up.
+
+    `exposure.look` lets a document that no person has touched pass, but a model has touched this.
+    """
+    if not warned and access.may_answer(member, document):
+        return False
+    with editing(member.project, document.pk) as record:
+        exposure.expose(member, [record])
+    opening.look(member, run, document)
+    return True
