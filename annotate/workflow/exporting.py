@@ -55,7 +55,7 @@ def request(
 def request_release(manager: Membership, release: Release, *, give_up_blindness: bool) -> Job:
     if answerable_in(release, manager).exists() and not give_up_blindness:
         raise InputError(
-            _("It holds documents that you could still answer. Tick the box to go on.")
+            _("It holds documents that you could still answer. Agree not to be offered them.")
         )
     arguments = {"kind": _RELEASE, "name": release.name}
     return jobs.queue(manager.project, manager, Job.Kind.EXPORT, arguments)

@@ -30,6 +30,7 @@ _DECIMAL_MARK = re.compile(r"([.,])(?:[0-9]{1,2}|[0-9]{4,})[^0-9]*\Z")
 _DAY_AND_MONTH = re.compile(r"\s*([0-9]{1,2})[/.-]([0-9]{1,2})[/.-][0-9]{2}")
 # Days since the spreadsheets' day zero, from 1954 to 2064.
 _SERIAL_DATE = re.compile(r"[2-5][0-9]{4}(?:\.[0-9]+)?")
+_SUMS = "total", "totals", "grand total", "totales", "total general"
 _DAY_ZERO = date(1899, 12, 30)
 
 
@@ -53,6 +54,9 @@ def key_value(key: str, cell: Cell, findings: Findings, *, in_csv: bool) -> Json
         return None
     if key == "id" and _SHORTENED.fullmatch(text):
         findings.notice(_("Some ids look like long numbers that a spreadsheet has shortened."))
+    if key == "id" and text.casefold().rstrip(":") in _SUMS:
+        notice = _("The row “%(id)s” was read like any other. If it sums the table, remove it.")
+        findings.notice(notice % {"id": text})
     if key == "split":
         return text.lower()
     if key in ("unlabelled", "ambiguous") and not text.lstrip().startswith("["):

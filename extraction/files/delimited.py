@@ -39,13 +39,16 @@ class Delimited:
     def rows(self, known: set[str], *, strict: bool = True) -> Rows:
         """Each row, with the line on which it starts."""
         delimiter = self._delimiter(known)
+        top = self._top(delimiter)
+        names = top[find_header(top, known)[0]][1:] if top else []
+        # Typed by hand, as "id, text": the spaces are not part of the values.
+        is_spaced = bool(names) and all(name.startswith(" ") for name in names)
         # The limit is the whole process's, and the default refuses a long document.
         csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_RECORD_CHARACTERS))
         with self.path.open(encoding=self.encoding, newline="") as file:
             lines = lines_of(file, self.name)
             if _DECLARED.match(self._start):
                 lines = chain(["\n"], islice(lines, 1, None))
-            is_spaced = f'{delimiter} "' in self._start and f'{delimiter}"' not in self._start
             reader = csv.reader(
                 lines, delimiter=delimiter, strict=strict, skipinitialspace=is_spaced
             )
@@ -76,12 +79,16 @@ class Delimited:
 
     def _fit(self, delimiter: str, known: set[str]) -> tuple[int, bool, float, int]:
         """The right mark gives the most known names, or else the most regular rows."""
-        top: list[list[str]] = []
-        with suppress(csv.Error):
-            rows = csv.reader(StringIO(self._start, newline=""), delimiter=delimiter)
-            top.extend(islice(filter(any, rows), TOP_ROWS))
+        top = self._top(delimiter)
         if not top:
             return 0, False, 0, 0
         position, names = find_header(top, known)
         width, body = len(top[position]), top[position:]
         return names, width > 1, sum(len(row) == width for row in body) / len(top), width
+
+    def _top(self, delimiter: str) -> list[list[str]]:
+        top: list[list[str]] = []
+        with suppress(csv.Error):
+            rows = csv.reader(StringIO(self._start, newline=""), delimiter=delimiter)
+            top.extend(islice(filter(any, rows), TOP_ROWS))
+        return top

@@ -1,9 +1,11 @@
 """What must be known of a sheet before calamine reads it.
 
-calamine allocates the whole rectangle up to the last cell, and reads an error, or a formula that
-was never calculated, as an empty cell, which here would mean "absent".
+calamine allocates the whole rectangle up to the last cell, and a copy of a shared text for each
+cell that names it. It reads an error, or a formula that was never calculated, as an empty cell,
+which here would mean "absent".
 """
 
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import IO
 from xml.parsers import expat
@@ -12,13 +14,15 @@ from extraction.language import _
 
 
 class Survey:
-    def __init__(self, sheet: IO[bytes]) -> None:
-        self.height = self.width = 0
+    def __init__(self, sheet: IO[bytes], shared_lengths: Sequence[int]) -> None:
+        self.height = self.width = self.shared_characters = 0
+        self._shared_lengths = shared_lengths
         # The cause, by row and column, each counted from 1.
         self.unreadable: dict[int, dict[int, str]] = {}
         self._row = self._column = 0
         self._type = ""
         self._parser = expat.ParserCreate()
+        self._parser.buffer_text = True
         self._parser.StartElementHandler = self._start
         self._parser.ParseFile(sheet)
         del self._parser
@@ -39,10 +43,16 @@ class Survey:
             self.height, self.width = max(self.height, self._row), max(self.width, self._column)
             if self._type == "e":
                 self._mark(_("holds a spreadsheet error, such as #N/A"))
+            elif tag == "v" and self._type == "s":
+                self._parser.CharacterDataHandler = self._add_shared
             elif tag == "f" and self._type != "str":
                 self._mark(_("holds a formula with no result; open the workbook and save it"))
             elif tag == "v" and self._column in self.unreadable.get(self._row, ()):
                 self._parser.CharacterDataHandler = self._has_result
+
+    def _add_shared(self, index: str) -> None:
+        if index.strip():
+            self.shared_characters += self._shared_lengths[int(index)]
 
     def _mark(self, cause: str) -> None:
         self.unreadable.setdefault(self._row, {})[self._column] = cause
@@ -53,6 +63,23 @@ class Survey:
             del self.unreadable[self._row][self._column]
             if not self.unreadable[self._row]:
                 del self.unreadable[self._row]
+
+
+def shared_lengths(strings: IO[bytes]) -> list[int]:
+    lengths: list[int] = []
+
+    def start(name: str, _attributes: dict[str, str]) -> None:
+        if local_name(name) == "si":
+            lengths.append(0)
+
+    def add(text: str) -> None:
+        if lengths:
+            lengths[-1] += len(text)
+
+    parser = expat.ParserCreate()
+    parser.StartElementHandler, parser.CharacterDataHandler = start, add
+    parser.ParseFile(strings)
+    return lengths
 
 
 def local_name(name: str) -> str:

@@ -174,6 +174,8 @@ class Table:
         if self._in_csv and stray and stray[-1] >= width:
             cause = _("has more cells than the header; put quotes around a value with a separator")
             return [Fault(cause)]
+        if self._in_csv and len(row) == 1 < width:
+            return [Fault(_("has no separator, so it is not a row of the table"))]
         if stray:
             findings.notice(_("Cells under no header were left out."))
         if self._in_csv and len(row) < width:

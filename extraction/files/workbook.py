@@ -19,7 +19,7 @@ from extraction.errors import Fault, FaultsError, Unit
 from extraction.files import limits
 from extraction.files.cells import Cell, Unreadable
 from extraction.files.delimited import Rows
-from extraction.files.survey import Survey, local_name
+from extraction.files.survey import Survey, local_name, shared_lengths
 from extraction.files.wanted import fold, listed
 from extraction.language import _
 
@@ -46,13 +46,15 @@ class Workbook:
         with self._refusing(), zipfile.ZipFile(self.path) as archive:
             if "xl/workbook.xml" not in archive.namelist():
                 raise self._refusal(_("is a zip file, but not an xlsx workbook"))
-            if sum(member.file_size for member in archive.infolist()) > limits.MAX_UNPACKED_BYTES:
-                cause = _("unpacks to more than %(limit)d GiB; save it as CSV")
-                raise self._refusal(cause % {"limit": limits.MAX_UNPACKED_BYTES >> 30})
+            self._check_size(sum(member.file_size for member in archive.infolist()))
+            strings = [
+                name for name in archive.namelist() if name.lower() == "xl/sharedstrings.xml"
+            ]
+            shared = shared_lengths(archive.open(strings[0])) if strings else []
             links = _elements(archive.open("xl/_rels/workbook.xml.rels"), "Relationship")
             members = {link["Id"]: posixpath.join("xl", link["Target"]) for link in links}
             surveys = {
-                sheet["name"]: Survey(archive.open(members[sheet["id"]].lstrip("/")))
+                sheet["name"]: Survey(archive.open(members[sheet["id"]].lstrip("/")), shared)
                 for sheet in _elements(archive.open("xl/workbook.xml"), "sheet")
                 if sheet.get("state", "visible") == "visible" or sheet["name"] == self.chosen
             }
@@ -90,8 +92,14 @@ class Workbook:
         if survey.height * survey.width > limits.MAX_SHEET_CELLS:
             cause = _("spans more than %(limit)d cells; clear stray cells, or save it as CSV")
             raise self._refusal(cause % {"limit": limits.MAX_SHEET_CELLS})
+        self._check_size(survey.shared_characters)
         with self._refusing(), self.path.open("rb") as file:
             return CalamineWorkbook.from_filelike(file).get_sheet_by_name(self.sheet_name)
+
+    def _check_size(self, size: int) -> None:
+        if size > limits.MAX_UNPACKED_BYTES:
+            cause = _("unpacks to more than %(limit)d GiB; save it as CSV")
+            raise self._refusal(cause % {"limit": limits.MAX_UNPACKED_BYTES >> 30})
 
     @contextmanager
     def _refusing(self) -> Iterator[None]:

@@ -2,6 +2,7 @@ import zipfile
 
 import openpyxl
 import pytest
+import xlsxwriter
 
 from extraction import Contract, InputError
 from extraction.files import limits
@@ -48,6 +49,15 @@ def test_a_workbook_has_a_greatest_unpacked_size(tmp_path):
 
     with pytest.raises(InputError, match="unpacks to more than 1 GiB"):
         read(path, load_documents)
+
+
+def test_a_shared_text_counts_for_each_cell_that_has_it(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", 200_000)
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        book.add_worksheet().write_column(0, 0, ["a" * 30_000] * 10)
+
+    with pytest.raises(InputError, match="unpacks to more than"):
+        read(tmp_path / "a.xlsx", load_documents)
 
 
 def test_a_stray_cell_far_away_is_refused_before_the_sheet_is_laid_out(tmp_path):

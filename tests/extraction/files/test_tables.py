@@ -70,6 +70,7 @@ def answers(path, contract=CONTRACT, renames=None, **hints):
             id="month first",
         ),
         pytest.param(CLEAN.replace("007", '="007"'), id="text formula"),
+        pytest.param(CLEAN.replace(",", ", "), id="spaced"),
         pytest.param(CLEAN + CLEAN, id="joined"),
     ],
 )
@@ -131,6 +132,7 @@ def test_a_number_with_two_readings_follows_its_column_rather_than_the_task(tabl
         ("id,total,Total\n1,2,3\n", "“total” and “Total” both stand for total"),
         ("key,total\n1,2\n", "has no column “id”, only “key”, “total”"),
         ("id,totl\n1,2\n", "“totl” is not in the contract.*Did you mean “total”"),
+        ("id,total\n1,2\nChecked by hand\n", "line 3: has no separator"),
         ("id,total\n,2\n", "line 2, field id: is missing"),
     ],
 )
@@ -150,6 +152,20 @@ def test_what_cannot_be_read_one_way_is_named(table, content, message):
 def test_a_cell_that_has_lost_its_value_is_not_taken_for_absent(tmp_path, row, message):
     with pytest.raises(InputError, match=message):
         answers(write_workbook(tmp_path / "a.xlsx", Data=[["id", "total"], row]))
+
+
+@pytest.mark.parametrize(
+    ("content", "notice"),
+    [
+        ("id,total\n1,2\nTotal,2\n", "If it sums the table"),
+        ("id,total\n1.23457E+18,2\n", "a spreadsheet has shortened"),
+        ("id,total,day\n1,2,\n", "Every cell of “day” is empty"),
+        ("id,total,day\n1,2\n", "shorter than the header"),
+        (",id,total\n0,1,2\n", "under no header"),
+    ],
+)
+def test_what_is_doubtful_gets_a_notice(table, content, notice):
+    assert notice in " ".join(read(table(content), load_references, CONTRACT, {})[1])
 
 
 def test_a_month_that_a_spreadsheet_made_a_day_is_a_month_again(tmp_path):
