@@ -172,6 +172,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("is_active", models.BooleanField(default=True)),
+                ("removed_at", models.DateTimeField(null=True)),
                 (
                     "user",
                     models.ForeignKey(
@@ -226,6 +227,7 @@ class Migration(migrations.Migration):
                 ("reliable_alpha", models.FloatField(default=0.8)),
                 ("tentative_alpha", models.FloatField(default=0.667)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("archived_at", models.DateTimeField(null=True)),
             ],
         ),
         migrations.CreateModel(
@@ -726,6 +728,46 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.CreateModel(
+            name="Event",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("role", "Role"),
+                            ("invitation", "Invitation"),
+                            ("removal", "Removal"),
+                            ("settings", "Settings"),
+                            ("archiving", "Archiving"),
+                            ("unarchiving", "Unarchiving"),
+                            ("erasure", "Erasure"),
+                            ("export", "Export"),
+                            ("pilot", "Pilot"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                ("subject", models.TextField(blank=True)),
+                ("details", annotate.models.columns.JsonText(default=dict)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "actor",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Gold",
             fields=[
                 (
@@ -1222,6 +1264,15 @@ class Migration(migrations.Migration):
                 null=True,
                 on_delete=django.db.models.deletion.CASCADE,
                 related_name="invitations",
+                to="annotate.project",
+            ),
+        ),
+        migrations.AddField(
+            model_name="event",
+            name="project",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="events",
                 to="annotate.project",
             ),
         ),

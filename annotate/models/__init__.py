@@ -13,6 +13,7 @@ from annotate.models.answers import (
 )
 from annotate.models.documents import Batch, Document
 from annotate.models.extracting import ModelServer, Plan, Registry, RegistryRow, Step, Trial
+from annotate.models.history import Event
 from annotate.models.jobs import Job
 from annotate.models.originals import Original
 from annotate.models.people import Invitation, Membership, Role, User
@@ -30,6 +31,7 @@ __all__ = [
     "Disagreement",
     "Document",
     "Draft",
+    "Event",
     "Example",
     "Exposure",
     "Gold",

@@ -28,8 +28,9 @@ class Membership(models.Model):
     project = models.ForeignKey("Project", models.CASCADE, related_name="members")
     user = models.ForeignKey(User, models.PROTECT, related_name="memberships")
     role = models.CharField(max_length=16, choices=Role)
-    # False for someone who is only the author of imported answers: that grants no access.
+    # False grants no access: they were removed, or are only the author of imported answers.
     is_active = models.BooleanField(default=True)
+    removed_at = models.DateTimeField(null=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "user"], name="one_role_each")]

@@ -29,6 +29,7 @@ class Project(models.Model):
     reliable_alpha = models.FloatField(default=Thresholds.reliable)
     tentative_alpha = models.FloatField(default=Thresholds.tentative)
     created_at = models.DateTimeField(default=timezone.now)
+    archived_at = models.DateTimeField(null=True)
 
     class Meta:
         constraints = [

@@ -59,7 +59,9 @@ def change_role(request: ProjectRequest, member_id: int) -> HttpResponse:
     form = RoleForm(request.POST)
     if form.is_valid():
         try:
-            accounts.set_role(project, colleague.user, form.cleaned_data["role"])
+            accounts.set_role(
+                project, colleague.user, form.cleaned_data["role"], request.member.user
+            )
         except InputError as error:
             messages.error(request, str(error))
         else:

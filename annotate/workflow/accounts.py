@@ -10,7 +10,8 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from annotate.models import Invitation, Membership, Project, Role, User
+from annotate.models import Event, Invitation, Membership, Project, Role, User
+from annotate.workflow import events
 from annotate.workflow.transactions import lock_project, writing
 from extraction.errors import InputError
 from extraction.files.lines import MAX_NAME_LENGTH
@@ -66,20 +67,29 @@ def role_of(name: str, project: Project) -> Role | None:
     return Role(member.role) if member else None
 
 
-def set_role(project: Project, user: User, role: Role) -> Membership:
+def set_role(project: Project, user: User, role: Role, by: User | None = None) -> Membership:
+    """`by` is None on the command line."""
     with writing():
         lock_project(project)
-        managers = project.members.filter(role=Role.MANAGER, is_active=True)
-        if role != Role.MANAGER and [manager.user for manager in managers] == [user]:
-            raise InputError(_("A project needs a manager. Make someone else one first."))
         if role != Role.MANAGER:
-            # Or a former manager could take the role back with a link that they kept.
-            open_invitations().filter(project=project, created_by=user).delete()
-        changes = {"role": role, "is_active": True}
+            stand_down(project, user)
+        if not project.members.filter(user=user, role=role, is_active=True).exists():
+            events.record(project, by, Event.Kind.ROLE, user.name, role=role)
+        changes = {"role": role, "is_active": True, "removed_at": None}
         return project.members.update_or_create(user=user, defaults=changes)[0]
 
 
+def stand_down(project: Project, user: User) -> None:
+    """This person is to be no manager. Call with the project locked."""
+    managers = project.members.filter(role=Role.MANAGER, is_active=True)
+    if [manager.user for manager in managers] == [user]:
+        raise InputError(_("A project needs a manager. Make someone else one first."))
+    # Or a former manager could take the role back with a link that they kept.
+    open_invitations().filter(project=project, created_by=user).delete()
+
+
 def invite(manager: Membership, role: Role) -> str:
+    events.record(manager.project, manager, Event.Kind.INVITATION, role=role)
     return _new_token(project=manager.project, role=role, created_by=manager.user)
 
 
@@ -126,7 +136,7 @@ def accept(invitation: Invitation, user: User) -> None:
         if member and member.is_at_least(invitation.role):
             # Rolled back, so that a manager who tries their own link does not use it up.
             raise InputError(_("You already have this role. Pass the link on unused."))
-        set_role(invitation.project, user, Role(invitation.role))
+        set_role(invitation.project, user, Role(invitation.role), by=user)
 
 
 def _make_administrator(user: User) -> None:

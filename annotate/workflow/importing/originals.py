@@ -67,6 +67,10 @@ def discard(batch: Batch) -> None:
     shutil.rmtree(folder_of(batch.pk), ignore_errors=True)
 
 
+def forget_scans(project_id: int) -> None:
+    shutil.rmtree(_scans_of(project_id), ignore_errors=True)
+
+
 class OriginalStager(DocumentStager):
     source: OriginalsSource
     _scanned = 0
@@ -92,7 +96,7 @@ class OriginalStager(DocumentStager):
         if self._scanned:
             notice = _("Pages read by OCR, which can misread letters and digits: %(count)d.")
             self.summary.notices.append(notice % {"count": self._scanned})
-        shutil.rmtree(_scans_of(self.project.pk), ignore_errors=True)
+        forget_scans(self.project.pk)
 
     def _keep(self, found: Found, document_id: int) -> None:
         original = Original.with_unpublished.create(

@@ -146,7 +146,7 @@ def _forget_unused_annotators(job: Job) -> None:
     project = job.project
     if project.batches.filter(is_published=False).exists():
         return
-    unused = project.members.filter(is_active=False, answers=None, seats=None)
+    unused = project.members.filter(is_active=False, removed_at=None, answers=None, seats=None)
     users = list(unused.values_list("user", flat=True))
     unused.delete()
     made_here = User.objects.filter(pk__in=users, created_at__gte=job.created_at)

@@ -46,15 +46,19 @@ class ImportRequest(BaseModel):
         hints = Hints(columns, self.sheet, self.encoding, self.empty, self.model_version)
         return open_source(self.path, self.file_name, skip_invalid=self.skip_invalid, hints=hints)
 
-    # A path is bytes, which need not be UTF-8, so it is stored percent-encoded.
+    # A path is bytes, which need not be UTF-8, so it is stored percent-encoded. An upload's is
+    # stored from the home down, so that it holds when a backup is restored somewhere else.
     @field_serializer("path", when_used="json")
     def _quoted(self, path: Path) -> str:
-        return quote(os.fsencode(path))
+        inside = path.is_relative_to(settings.HOME)
+        return quote(os.fsencode(path.relative_to(settings.HOME) if inside else path))
 
     @field_validator("path", mode="before")
     @classmethod
     def _unquoted(cls, path: Path | str) -> Path:
-        return Path(os.fsdecode(unquote_to_bytes(path))) if isinstance(path, str) else path
+        if isinstance(path, Path):
+            return path
+        return Path(settings.HOME, os.fsdecode(unquote_to_bytes(path)))
 
 
 class ImportSummary(BaseModel):

@@ -46,7 +46,7 @@ class Waiting:
 
     @property
     def path(self) -> Path:
-        return _folder() / f"{self.stem}.waiting"
+        return _folder() / f"{self.stem}.{self.member.project_id}.waiting"
 
     def discard(self) -> None:
         self.path.unlink(missing_ok=True)
@@ -62,6 +62,11 @@ class Waiting:
         except InputError:
             request.path.rename(self.path)
             raise
+
+
+def discard_all(project_id: int) -> None:
+    for path in _folder().glob(f"*.{project_id}.waiting"):
+        path.unlink(missing_ok=True)
 
 
 def _discard_abandoned() -> None:

@@ -1,0 +1,33 @@
+from django.db import models
+from django.utils import timezone
+
+from annotate.models.columns import JsonText
+from annotate.models.people import User
+from annotate.models.projects import Project
+
+
+class Event(models.Model):
+    """An act that leaves no row of its own. The rest of the history is read from those rows."""
+
+    class Kind(models.TextChoices):
+        ROLE = "role"
+        INVITATION = "invitation"
+        REMOVAL = "removal"
+        SETTINGS = "settings"
+        ARCHIVING = "archiving"
+        UNARCHIVING = "unarchiving"
+        ERASURE = "erasure"
+        EXPORT = "export"
+        PILOT = "pilot"
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="events")
+    # None for the command line.
+    actor = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    kind = models.CharField(max_length=16, choices=Kind)
+    # The person, document or file that it was about. Never a document's text or an answer.
+    subject = models.TextField(blank=True)
+    details = JsonText(default=dict)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"event {self.pk}"
