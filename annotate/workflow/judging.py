@@ -65,7 +65,9 @@ def _apply_reviews(verdict: Verdict, assessment: Assessment, reviews: list[Revie
 def _wrong_values(verdict: Verdict, assessment: Assessment) -> Iterator[WrongValue]:
     version = verdict.run.version
     for field in version.contract.fields:
-        if assessment.answer is not None and any(is_within(p, field.name) for p in verdict.fields):
+        outcomes = {outcome for p, outcome in verdict.fields.items() if is_within(p, field.name)}
+        # What is nowhere in the document cannot be the true reference, however many runs say it.
+        if assessment.answer is not None and outcomes - {"not_in_document"}:
             yield WrongValue(
                 run=verdict.run,
                 document=verdict.document,

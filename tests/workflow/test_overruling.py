@@ -19,7 +19,7 @@ GOLD = {"host": "ACME S.A.", "city": "Marseille"}
 @pytest.fixture
 def project(db):
     project = cast.new_project(schema(host=TEXT, city=TEXT))
-    cast.upload(project, "documents", texts(1))
+    cast.add_documents(project, "ACME S.A., of Lyon, meets in Marseille.")
     cast.upload(project, "references", [{"id": "d1", "answer": GOLD}])
     return project
 
@@ -124,10 +124,10 @@ def test_a_reference_is_suspect_while_most_runs_agree_against_it(project, review
         described = (suspects.described(project, row) for row in suspects.suspects(project))
         return [(s.key, s.field, s.agreeing, s.conforming) for s in described]
 
-    first = giving(project, "a", city="Lyon", host="One")
+    first = giving(project, "a", city="Lyon", host="Initech")
     assert found() == []
 
-    giving(project, "b", city=" LYON", host="Another")
+    giving(project, "b", city=" LYON", host="Initech")
     giving(project, "c")
     assert found() == [("d1", "city", 2, 3)]
 
@@ -142,7 +142,7 @@ def test_a_reference_is_suspect_while_most_runs_agree_against_it(project, review
 
 
 def test_a_sample_of_passes_does_not_refill_as_it_is_reviewed(project, reviewer):
-    cast.upload(project, "documents", texts(12))
+    cast.upload(project, "documents", texts(12)[1:])
     cast.upload(project, "references", [{"id": line["id"], "answer": GOLD} for line in texts(12)])
     run = add_run(project, [{"id": line["id"], "output": GOLD} for line in texts(11)])
 

@@ -84,3 +84,19 @@ def test_undeclared_keys_are_compared_by_the_defaults():
         "old": "omitted",
         "new": "not_in_document",
     }
+
+
+@pytest.mark.parametrize(
+    ("given", "document", "outcome"),
+    [
+        ("2.00", "2 pens, total 7.50", "not_in_document"),
+        ("2.00", "Pens 2,00, total 7.50", "wrong_role"),
+        ("2", "2 pens, total 7.50", "wrong_role"),
+        ("2.00", "Pens $2, total $7", "wrong_role"),
+        ("1200.00", "Rent 1,200, total 7.50", "wrong_role"),
+    ],
+)
+def test_a_quantity_is_not_taken_for_an_amount_with_cents(given, document, outcome):
+    contract = contract_of(total=TEXT | {"x-compare": "amount"})
+
+    assert outcomes(contract, {"total": given}, {"total": "7.50"}, document) == {"total": outcome}
