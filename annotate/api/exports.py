@@ -21,6 +21,8 @@ class Consent(Body):
 
 class NewExport(Consent):
     kind: exporting.Kind = Field(strict=False)
+    file_format: exporting.Format = Field(exporting.Format.JSONL, alias="format", strict=False)
+    pseudonyms: bool = Field(False, description="Replace people's names.")
 
 
 @routes.post("/projects/{slug:project}/exports", response={202: jobs.Job})

@@ -123,9 +123,12 @@ def test_outsiders_learn_and_change_nothing(ids, manager):
             assert response.status_code == 404, call
 
 
-@pytest.mark.parametrize("role", SHOWN)
-def test_a_member_gets_what_their_role_allows_and_stays_blind(ids, first, reviewer, manager, role):
-    member = {ANNOTATOR: first, REVIEWER: reviewer, MANAGER: manager}[role]
+def test_a_member_gets_what_their_role_allows_and_stays_blind(ids, first, reviewer, manager):
+    for member in first, reviewer, manager:
+        check_walk(member, member.role, ids)
+
+
+def check_walk(member, role, ids):
     blind_to = Document.objects.filter(pk__in=[ids["open"], ids["reopened"]])
     seen_anywhere = set()
 

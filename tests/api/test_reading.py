@@ -37,12 +37,14 @@ def test_documents_are_found_by_any_id_and_by_their_labels(project, script, revi
     ]
     cast.upload(project, "documents", lines)
 
+    cast.upload(project, "references", [city("007", "Lyon")])
+    assert "post" not in Script(reviewer).get("gold").text
     for line in lines:
         assert ids_in(script.read("documents", id=line["id"])) == [line["id"]]
     assert ids_in(script.read("documents", split="test")) == ["7"]
     assert ids_in(script.read("documents", search="lim")) == ["7"]
     shown = {"id": "007", "text": "Lyon", "family": "memo", "group": None, "split": "dev"}
-    shown["stage"] = "annotating"
+    shown["stage"] = "gold"
     for caller, metadata in (script, {"source": "post"}), (Script(reviewer), None):
         assert caller.read("documents", family="memo")["items"] == [shown | {"metadata": metadata}]
 

@@ -1,3 +1,4 @@
+import csv
 import io
 import zipfile
 from decimal import Decimal
@@ -87,3 +88,14 @@ def test_a_table_is_read_with_the_options_of_the_command(project, script):
 
     assert job["error"] is None
     assert project.documents.values_list("key", "text").get() == ("007", "Café in Kraków")
+
+
+def test_an_export_takes_a_format_and_pseudonyms(document, script):
+    names = "Jack Doe", "Jill Doe"
+    script.finished("answers", [city("d1", "Lyon", annotator=name) for name in names])
+
+    job = script.finished("exports", {"kind": "annotations", "format": "csv", "pseudonyms": True})
+
+    text = script.get(job["url"] + "/file").getvalue().decode("utf-8-sig")
+    assert [row["meeting_city"] for row in csv.DictReader(io.StringIO(text))] == ["Lyon", "Lyon"]
+    assert (job["subject"], "Doe" in text) == ("acme-annotations.csv", False)

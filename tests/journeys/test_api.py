@@ -1,11 +1,10 @@
 """From making a token to revoking it, with the example of docs/api.md in between."""
 
 import re
-import subprocess
-import sys
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import pytest
 from playwright.sync_api import expect
 
 from annotate.workflow import accounts
@@ -19,7 +18,7 @@ def block(language):
 
 
 def test_a_token_runs_the_example_and_the_reference_until_it_is_revoked(
-    visit, live_server, manager, monkeypatch
+    visit, live_server, manager, monkeypatch, capsys
 ):
     run_jobs_at_once(monkeypatch)
     accounts.add_user(manager.user.name, is_administrator=True)
@@ -30,13 +29,11 @@ def test_a_token_runs_the_example_and_the_reference_until_it_is_revoked(
     page.get_by_role("button", name="Make a token").click()
     token = page.get_by_label("Copy this token").input_value()
 
-    def example():
-        variables = {"COTEJO_URL": live_server.url, "COTEJO_TOKEN": token}
-        command = [sys.executable, "-c", block("python")]
-        return subprocess.run(command, env=variables, capture_output=True, text=True, timeout=120)
-
-    for done in example(), example():
-        assert (done.stderr, done.stdout) == ("", block("text"))
+    monkeypatch.setenv("COTEJO_URL", live_server.url)
+    monkeypatch.setenv("COTEJO_TOKEN", token)
+    for _time in range(2):
+        exec(block("python"), {})
+        assert capsys.readouterr().out == block("text")
 
     page.get_by_role("link", name="API reference").click()
     page.get_by_role("button", name="Authorize").click()
@@ -52,4 +49,5 @@ def test_a_token_runs_the_example_and_the_reference_until_it_is_revoked(
     page.goto("/tokens/")
     page.get_by_role("button", name="Revoke Nightly").click()
     expect(page.get_by_text("no longer works")).to_be_visible()
-    assert example().stderr.startswith("Send a token")
+    with pytest.raises(SystemExit, match="Send a token"):
+        exec(block("python"), {})
