@@ -1,9 +1,10 @@
 import json
 
 import pytest
+from typer.testing import CliRunner
 
+from annotate.commands import reports
 from annotate.models import Batch, Opening, Scoring
-from annotate.reports import runs
 from tests import cast
 from tests.api.calling import Script, refusal
 from tests.workflow.acting import city, reply
@@ -24,7 +25,7 @@ def add_run(project, script):
     return add
 
 
-def test_a_report_and_a_comparison_open_no_document(add_run, project, script):
+def test_a_report_and_a_comparison_open_no_document(add_run, project, script, monkeypatch):
     before = add_run("a/1", "Lyon", "Paris", "Paris", "Lyon")
     after = add_run("a/2", "Paris", "Lyon", "Lyon", "Lyon")
 
@@ -32,7 +33,9 @@ def test_a_report_and_a_comparison_open_no_document(add_run, project, script):
     compared = script.read(f"{before}/comparison/{after.removeprefix('runs/')}")
 
     assert (report["end_to_end"]["passed"], report["documents"], report["held_out"]) == (1, 3, 1)
-    assert report.items() >= runs.report(project.runs.get(name="a/1")).to_dict().items()
+    monkeypatch.setattr(reports, "open_project", lambda slug: project)
+    printed = CliRunner().invoke(reports.report_app, ["run", "acme", "a/1", "--json"])
+    assert report == json.loads(printed.stdout)
     assert [compared[key] for key in ("both", "only_a", "only_b", "neither")] == [0, 1, 2, 0]
     assert [f"runs/{run['id']}" for run in script.read("runs", name="a/2")["items"]] == [after]
     assert not Opening.objects.exists()
