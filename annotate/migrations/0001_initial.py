@@ -1878,6 +1878,10 @@ class Migration(migrations.Migration):
             model_name="trial",
             index=models.Index(fields=["run", "document"], name="trials_by_document"),
         ),
+        migrations.AddIndex(
+            model_name="trial",
+            index=models.Index(fields=["run", "stop", "id"], name="trials_in_order"),
+        ),
         migrations.AddConstraint(
             model_name="trial",
             constraint=models.UniqueConstraint(fields=("run", "key"), name="one_trial_per_id"),

@@ -135,7 +135,10 @@ class Trial(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["run", "key"], name="one_trial_per_id")]
-        indexes = [models.Index(fields=["run", "document"], name="trials_by_document")]
+        indexes = [
+            models.Index(fields=["run", "document"], name="trials_by_document"),
+            models.Index(fields=["run", "stop", "id"], name="trials_in_order"),
+        ]
 
     def __str__(self) -> str:
         return self.key

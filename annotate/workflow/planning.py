@@ -41,7 +41,9 @@ def try_first(manager: Membership, asked: RunRequest, key: str = "") -> Plan:
     document = among.documents(project).filter(split=Document.Split.DEV).order_by("pk").first()
     if document is None:
         raise InputError(_("A try needs a document of the development split, and none matches."))
-    name = _("Try by %(person)s: %(name)s") % {"person": manager, "name": asked.name}
+    # Numbered, since an earlier try stays while it runs, or if someone has reviewed it.
+    number = project.jobs.filter(kind=Job.Kind.EXTRACT).count() + 1
+    name = _("Try %(number)d: %(name)s") % {"number": number, "name": asked.name}
     one = asked.coverage.model_copy(update={"document": document.key})
     return _create(manager, asked, shorten(name, MAX_NAME_LENGTH), one, try_of=asked.name)
 

@@ -3,6 +3,7 @@
 import json
 import re
 import time
+import weakref
 from collections.abc import Mapping
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
@@ -56,6 +57,7 @@ class Server:
             max_retries=0,
             http_client=openai.DefaultHttpxClient(follow_redirects=False),
         )
+        weakref.finalize(self, self._client.close)
         # Ollama reads only this name. OpenAI's reasoning models refuse it, and name the other.
         self._cap = "max_tokens"
         self._forgiven = 0
@@ -83,9 +85,6 @@ class Server:
             self._cap = "max_completion_tokens"
             return Response(response.status, body, failure=Result.OTHER_CAP)
         return response
-
-    def close(self) -> None:
-        self._client.close()
 
     def _unanswered(self, cause: BaseException) -> Response:
         # By name, since the client has changed its HTTP library between versions.

@@ -69,7 +69,7 @@ def test_a_run_survives_its_worker_being_killed(administrator, installation, sta
     assert all(in_flight.acquire(timeout=120) for _request in range(2))
     other = installation.worker and installation.start("worker")
     mary.sees("Documents finished: 3 of 8", "No reply yet.")
-    mary.sees_rate("End to end", "3 of 3")
+    expect(mary.row("End to end")).to_contain_text("3 of 3")
     watched = mary.page.url
     mary.upload("documents", lines_file("more.jsonl", {"id": "late", "text": "Not held up"}))
     mary.sees("1 new")
@@ -84,6 +84,7 @@ def test_a_run_survives_its_worker_being_killed(administrator, installation, sta
         installation.restart()
     mary.page.goto(watched)
 
+    expect(mary.main).to_contain_text("Documents finished: 8 of 8", timeout=120_000)
     mary.follow("See the report")
     mary.sees("8 of 8 documents came out right", "10, or 1.25 for each document; lost: 2")
     asked = Counter(map(document_in, stand_in.requests))
@@ -102,4 +103,4 @@ def test_a_real_model_free_and_constrained(administrator):
         mary.sees("lost: 0")
         expect(mary.row("Tokens")).to_contain_text(" in, ")
 
-    mary.sees_rate("Schema", "8 of 8")
+    expect(mary.row("Schema")).to_contain_text("8 of 8")

@@ -12,7 +12,7 @@ from extraction.loop.settings import Policy, Settings
 from extraction.statistics import Rate
 from tests import cast
 from tests.stand_in import LYON, document_in, fails, says
-from tests.workflow.acting import city, let_lease_end
+from tests.workflow.acting import add_run, city, let_lease_end, reply
 
 NO_TOOLS = {"instructions": "Which city?", "tools": False, "max_tokens": 100}
 
@@ -135,6 +135,8 @@ def test_a_missing_key_or_server_pauses_before_any_request(manager, server):
         resumed(manager, plan)
 
     assert (extracting.figures(plan.run).plan.state, server.requests) == ("paused", [])
+    with pytest.raises(InputError, match="takes no upload"):
+        add_run(manager.project, [reply("d1", "Lyon")], "small", scope="listed")
     planning.discard(plan)
     assert not manager.project.runs.exists()
 

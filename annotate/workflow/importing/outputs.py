@@ -51,6 +51,9 @@ class OutputStager(Stager[tuple[int, OutputLine]]):
         run, _is_new = self.project.runs.get_or_create(
             defaults=options | {"version": version}, name=request.run
         )
+        if hasattr(run, "plan"):
+            message = _("Cotejo made the run “%(name)s”, so it takes no upload. Use a new name.")
+            raise InputError(message % {"name": run.name})
         if options != {name: getattr(run, name) for name in options}:
             message = _(
                 "The run “%(name)s” exists with another scope, repair or release. Use a new name."

@@ -1,13 +1,15 @@
 """Every way that a server can answer, over real HTTP."""
 
 import socket
+import threading
 import time
 from email.utils import formatdate
+from types import SimpleNamespace
 
 import pytest
 
 from extraction import Contract, InputError
-from extraction.loop import Server, Settings, conversation, extract
+from extraction.loop import Server, Settings, conversation, extract, harness
 from tests import cast
 from tests.corpora import corpus
 from tests.stand_in import HANG_UP, LYON, Http, calls, fails, recorded, says, serving
@@ -105,6 +107,18 @@ def test_a_silent_server_times_out(ask, stand_in):
     assert (results(outcome), outcome.to_dict()["unmeasured_calls"]) == (["timeout"], 1)
 
 
+def test_a_reply_that_never_ends_is_given_up_on(ask, monkeypatch):
+    for name in ("_TICK_SECONDS", "_GRACE_SECONDS"):
+        monkeypatch.setattr(harness, name, 0.01)
+    is_over = threading.Event()
+    trickling = SimpleNamespace(send=lambda _request: is_over.wait(120))
+
+    outcome = ask(says(), model=trickling, timeout=0.1, max_steps=1)
+
+    is_over.set()
+    assert results(outcome) == ["timeout"]
+
+
 def test_the_wait_that_a_server_asks_for_is_kept(ask):
     first, second = ask(fails(429, headers={"retry-after-ms": "80"}), says()).steps
 
@@ -167,6 +181,19 @@ def test_an_unreachable_server_pauses(ask):
         server = Server(f"http://127.0.0.1:{deaf.getsockname()[1]}/v1", "small")
         with pytest.raises(InputError, match="cannot be reached"):
             ask(says(), model=server)
+
+
+def test_a_server_that_was_answering_gets_three_more_tries_before_the_pause(ask):
+    with serving() as brief:
+        server, steps = Server(brief.url, "small"), []
+        ask(says(), model=server)
+    with socket.socket() as deaf:
+        deaf.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        deaf.bind(brief.server_address)
+        with pytest.raises(InputError, match="cannot be reached"):
+            ask(says(), model=server, on_step=steps.append)
+
+    assert [step.result for step in steps if step.result] == ["dropped"] * 3 + ["unreachable"]
 
 
 def test_the_token_cap_takes_the_name_that_the_server_wants(ask, stand_in):
