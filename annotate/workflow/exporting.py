@@ -13,12 +13,13 @@ from annotate import access
 from annotate.models import Answer, Document, Job, Membership, Project, Release
 from annotate.reports import lines, releases
 from annotate.reports.agreement import agreement
-from annotate.reports.records import CHUNK, Record
+from annotate.reports.records import Record
 from annotate.workflow import archive, jobs, snapshot
+from annotate.workflow.heartbeat import beating
 from annotate.workflow.importing import pipeline
 from extraction.errors import InputError
 from extraction.files.tabulating import tabulated
-from extraction.files.writing import Row, write_csv, write_json_lines, write_xlsx
+from extraction.files.writing import write_csv, write_json_lines, write_xlsx
 
 _RELEASE = "release"
 
@@ -73,7 +74,7 @@ def run(lease: jobs.Lease) -> None:
     for attempt in range(1, job.attempt):
         _file(job, attempt).unlink(missing_ok=True)
     try:
-        with path.open("wb") as file:
+        with path.open("wb") as file, beating(lease):
             result = _write_release(lease, file) if kind == _RELEASE else _write_lines(lease, file)
     except BaseException:
         path.unlink(missing_ok=True)
@@ -132,20 +133,7 @@ def write(
             rows,
         ):
             writer = write_csv if file_format is Format.CSV else write_xlsx
-            return writer(file, names, _Attended(rows, advance))
-
-
-class _Attended:
-    """Rows that report now and then, so that a long table does not outlast its job's lease."""
-
-    def __init__(self, rows: Iterable[Row], advance: Callable[[int], None]) -> None:
-        self._rows, self._advance = rows, advance
-
-    def __iter__(self) -> Iterator[Row]:
-        for number, row in enumerate(self._rows, 1):
-            if number % (10 * CHUNK) == 0:
-                self._advance(0)
-            yield row
+            return writer(file, names, rows)
 
 
 def _write_lines(lease: jobs.Lease, file: BinaryIO) -> dict[str, int]:

@@ -1,7 +1,7 @@
 """An import is all or nothing: stage its rows unseen, publish them in one update, then settle."""
 
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from itertools import islice
 from typing import Any
 
@@ -12,6 +12,7 @@ from annotate.models import Answer, Batch, Document, Job, Output, Project, Refer
 from annotate.reports import twins
 from annotate.reports.records import CHUNK, id_chunks
 from annotate.workflow import judging, revising
+from annotate.workflow.heartbeat import beating
 from annotate.workflow.importing import originals
 from annotate.workflow.importing.documents import DocumentStager
 from annotate.workflow.importing.labels import AnnotationStager, ReferenceStager
@@ -92,7 +93,9 @@ def _stage_and_publish(lease: Lease, request: ImportRequest) -> None:
         published_before = published.count()
         batch = project.batches.create(job=lease.job, kind=request.kind)
     are_files = originals.wanted(request)
-    with originals.opened(lease, request, batch) if are_files else request.open() as source:
+    opened = originals.opened(lease, request, batch) if are_files else request.open()
+    # Reading originals reports its own progress, a page at a time.
+    with opened as source, nullcontext() if are_files else beating(lease):
         lease.begin(Job.Phase.READING, source.count_lines())
         if not lease.job.total:
             raise FaultsError(Fault(_("the file is empty"), request.file_name))
