@@ -74,11 +74,8 @@ class MatchingForm(forms.Form):
         if not outline.is_unicode:
             yield "encoding", _("Encoding"), [("", _("Automatic")), *_as_choices(_ENCODINGS)], ""
         if outline.is_label_studio and issubclass(self._shape, AnswerLine):
-            choices = [
-                ("unlabelled", _("that nobody labelled it")),
-                ("absent", _("that it is absent")),
-            ]
-            yield "empty", _("An empty field means"), choices, "unlabelled"
+            choices = [("unlabelled", _("unlabelled")), ("absent", _("absent"))]
+            yield "empty", _("An empty field is"), choices, "unlabelled"
         if len(outline.models) > 1 and self._shape is OutputLine:
             yield (
                 "model_version",
@@ -98,11 +95,10 @@ class MatchingForm(forms.Form):
 
     def _choices(self, default: str) -> _Choices:
         unmatched = _("Keep as metadata") if self._shape is DocumentLine else _("Not matched")
-        keys = [
-            (f"key:{key}", key)
-            for key in self._shape.model_fields
-            if key not in _RARE_KEYS or f"key:{key}" == default
-        ]
+        usual = [f"key:{key}" for key in self._shape.model_fields if key not in _RARE_KEYS]
+        # A browser sends the first option back if the selected one is not there.
+        offered = dict.fromkeys([*usual, default] if default.startswith("key:") else usual)
+        keys = [(value, value.removeprefix("key:")) for value in offered]
         fields = [(f"field:{name}", name) for name in self._fields]
         return [
             *([("other", unmatched)] if default == "other" else []),

@@ -47,7 +47,7 @@ class NewProjectForm(forms.Form):
     contract_file = forms.FileField(
         label=_("Contract file"),
         required=False,
-        help_text=_("A JSON Schema, in JSON or YAML, that says what to extract."),
+        help_text=_("A JSON Schema in JSON or YAML, or a Label Studio labelling config."),
     )
     starter = forms.ChoiceField(
         label=_("Or start from a template"),

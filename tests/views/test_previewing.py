@@ -7,8 +7,12 @@ import re
 import pytest
 
 from annotate.models import Role
+from annotate.reports.agreement import agreement
+from annotate.workflow import projects
 from annotate.workflow.importing.waiting import Waiting
+from extraction import Contract
 from tests import cast
+from tests.corpora import corpus
 from tests.extraction.files.making import write_workbook
 from tests.views.browsing import client_of, file, run_jobs_at_once, url
 
@@ -63,6 +67,21 @@ def test_the_chosen_sheet_is_imported_once(project, manager, tmp_path):
     assert "1 new" in send(manager, "documents", **form)
     assert "required" in send(manager, "documents", **form)
     assert project.documents.get().text == "New"
+
+
+def test_a_label_studio_export_goes_in_four_times_with_what_the_preview_selected(db):
+    samples = corpus("label-studio")
+    project = projects.create("acme", Contract.load(samples / "label_config.xml"))
+    manager = cast.join(project, "Mary Major", Role.MANAGER)
+    content = (samples / "export.snapshot.json").read_bytes()
+
+    for kind, count in ("documents", 5), ("annotations", 7), ("references", 2), ("outputs", 4):
+        page = preview(manager, kind, file=file(content, "export.json"))
+        selects = re.findall(r'<select name="([^"]+)"(.*?)</select>', page, re.DOTALL)
+        form = {name: re.search(r'value="([^"]*)" selected', body)[1] for name, body in selects}
+
+        assert f"{count} new" in send(manager, kind, kept=kept(page), run="a", scope="all", **form)
+    assert agreement(project).to_dict()["fields"]["descuentos"]["n"] == 3
 
 
 def test_a_refused_form_keeps_its_file(project, manager):
