@@ -53,7 +53,9 @@ def report_skipped(count: int, faults: Iterable[object]) -> None:
 
 
 def print_json(value: Json) -> None:
-    sys.stdout.buffer.write(jsontext.dumps(value).encode() + b"\n")
+    """JSON may hold some control codes unescaped. Escaped, they are the same value."""
+    text = _CONTROL.sub(lambda found: f"\\u{ord(found.group()):04x}", jsontext.dumps(value))
+    sys.stdout.buffer.write(text.encode() + b"\n")
 
 
 @contextmanager

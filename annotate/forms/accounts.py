@@ -1,8 +1,11 @@
+from typing import Any
+
 from django import forms
 from django.contrib.auth.forms import AuthenticationForm
 from django.utils.translation import gettext_lazy as _
 
 from annotate.models import Role
+from annotate.workflow import throttling
 from extraction.files.lines import MAX_NAME_LENGTH
 
 
@@ -10,6 +13,21 @@ class SignInForm(AuthenticationForm):
     error_messages = AuthenticationForm.error_messages | {
         "invalid_login": _("That name and password do not match. Capital letters count in both.")
     }
+    # Seconds, once there have been too many wrong passwords.
+    wait = 0
+
+    def clean(self) -> dict[str, Any]:
+        assert self.request is not None
+        if self.errors:
+            return self.cleaned_data
+        try:
+            with throttling.attempt(
+                self.cleaned_data["username"], self.request.META["REMOTE_ADDR"]
+            ):
+                return super().clean()
+        except throttling.ThrottledError as error:
+            self.wait = error.seconds
+            raise forms.ValidationError(str(error)) from None
 
 
 class SignUpForm(forms.Form):
@@ -25,6 +43,36 @@ class SignUpForm(forms.Form):
         help_text=_("At least 8 characters."),
         widget=forms.PasswordInput({"autocomplete": "new-password"}, render_value=True),
     )
+
+
+class NewPasswordForm(forms.Form):
+    new = forms.CharField(
+        label=_("New password"),
+        strip=False,
+        help_text=_("At least 8 characters."),
+        widget=forms.PasswordInput({"autocomplete": "new-password"}),
+    )
+    again = forms.CharField(
+        label=_("New password, again"),
+        strip=False,
+        widget=forms.PasswordInput({"autocomplete": "new-password"}),
+    )
+
+    def clean_again(self) -> str:
+        again: str = self.cleaned_data["again"]
+        if again != self.cleaned_data.get("new", again):
+            raise forms.ValidationError(_("The two new passwords differ."))
+        return again
+
+
+class ChangePasswordForm(NewPasswordForm):
+    current = forms.CharField(
+        label=_("Current password"),
+        strip=False,
+        widget=forms.PasswordInput({"autocomplete": "current-password", "autofocus": True}),
+    )
+
+    field_order = ["current", "new", "again"]
 
 
 class RoleForm(forms.Form):

@@ -11,6 +11,7 @@ from annotate.models.answers import (
     Reference,
     Seat,
 )
+from annotate.models.attempts import Attempt
 from annotate.models.documents import Batch, Document
 from annotate.models.extracting import ModelServer, Plan, Registry, RegistryRow, Step, Trial
 from annotate.models.history import Event
@@ -25,6 +26,7 @@ from annotate.models.trust import Opening, Scoring, Variant
 
 __all__ = [
     "Answer",
+    "Attempt",
     "Batch",
     "ContractVersion",
     "Decision",

@@ -2,6 +2,7 @@ from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.forms import AuthenticationForm
 from django.contrib.auth.views import LoginView
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -14,11 +15,17 @@ from annotate.models import Invitation, User
 from annotate.workflow import accounts
 from extraction.errors import InputError
 
-sign_in = LoginView.as_view(
-    template_name="accounts/sign_in.html",
-    form_class=SignInForm,
-    extra_context={"anyone": User.objects.exclude(password__startswith="!")},
-)
+
+class SignInView(LoginView):
+    template_name = "accounts/sign_in.html"
+    form_class = SignInForm
+    extra_context = {"anyone": User.objects.exclude(password__startswith="!")}
+
+    def form_invalid(self, form: AuthenticationForm) -> HttpResponse:
+        response = super().form_invalid(form)
+        if isinstance(form, SignInForm) and form.wait:
+            response.status_code, response["Retry-After"] = 429, form.wait
+        return response
 
 
 @login_not_required

@@ -11,7 +11,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from annotate.models import Event, Invitation, Membership, Project, Role, User
-from annotate.workflow import events
+from annotate.workflow import events, throttling
 from annotate.workflow.transactions import lock_project, writing
 from extraction.errors import InputError
 from extraction.files.lines import MAX_NAME_LENGTH
@@ -39,7 +39,9 @@ def set_password(user: User, password: str) -> None:
     except ValidationError as error:
         raise InputError(" ".join(error.messages)) from None
     user.set_password(password)
-    user.save()
+    with writing():
+        user.save(update_fields=["password"])
+        throttling.forgive(user.name)
 
 
 def add_user(

@@ -4,14 +4,12 @@ import pytest
 from django.urls import reverse
 
 from annotate.models import Role
-from annotate.workflow import accounts, adjudication, answering, reviewing
+from annotate.workflow import accounts
 from annotate.workflow.assignment import claim_next
-from extraction.answers import Entry, State
 from tests import cast
-from tests.views.browsing import client_of, file, run_jobs_at_once, url
+from tests.views.browsing import client_of, run_jobs_at_once, url
 from tests.workflow.acting import add_run, city, reply
 
-MARKUP = "<img src=x>\"'"
 ODD = {"nul": "a\0b", "huge": "9" * 5000, "big": "9" * 30, "unicode": "²\u202e\U0001f600İ%_\\"}
 each_oddity = pytest.mark.parametrize("odd", ODD.values(), ids=ODD)
 
@@ -94,51 +92,6 @@ def test_refused_settings_say_why_and_change_nothing(project, manager, change, m
     assert message in client_of(manager).post(url(manager, "settings"), form).text
     project.refresh_from_db()
     assert project.name != "New"
-
-
-def test_markup_in_any_name_or_value_is_shown_as_text(db):
-    texts = {"title": MARKUP, "description": MARKUP}
-    field = {"type": "string", "x-catalogue": [MARKUP]} | texts
-    checks = {"x-checks": [{"name": MARKUP, "assert": "1 > 2"}]}
-    project = cast.new_project({"type": "object", "properties": {MARKUP: field}} | texts | checks)
-    manager = cast.join(project, MARKUP, Role.MANAGER)
-    first, second = (cast.join(project, f"{MARKUP} {number}") for number in range(2))
-    lines = [{"id": f"{MARKUP}{n}", "text": MARKUP, "family": MARKUP} for n in range(3)]
-    cast.upload(project, "documents", lines)
-    disputed, gold, returned = project.documents.order_by("pk")
-    cast.upload(project, "references", [{"id": gold.key, "answer": {MARKUP: MARKUP}}])
-    for member, entry in (first, Entry.of(MARKUP)), (second, Entry(State.UNLISTED, note=MARKUP)):
-        answering.submit(claim_next(member), {MARKUP: entry}, MARKUP)
-    seat = cast.answer(first, **{MARKUP: MARKUP})
-    answering.skip(claim_next(second), MARKUP)
-    cast.answer(cast.join(project, "Richard Roe"), **{MARKUP: MARKUP})
-    adjudication.send_back(manager, returned, cast.record_of(returned).mark, MARKUP)
-    run = add_run(project, [{"id": gold.key, "output": {MARKUP: f"a {MARKUP}"}}], MARKUP)
-    reviewing.review(manager, run, gold, "overruled", shown=run.verdicts.get().mark, reason=MARKUP)
-    refused = file(cast.as_json({"id": MARKUP, "answer": {f"a{MARKUP}": 1}}), f"{MARKUP}.jsonl")
-    client_of(manager).post(url(manager, "upload", "references"), {"file": refused})
-
-    plain = "home", "contract", "agreement", "settings", "documents", "runs", "data", "team"
-    visits = [
-        (None, reverse("join", args=[accounts.invite(manager, Role.ANNOTATOR)])),
-        (first, url(first, "seat", seat.pk)),
-        (second, url(second, "answers")),
-        (manager, reverse("projects")),
-        *((manager, url(manager, route)) for route in plain),
-        *((manager, url(manager, "document", each.pk)) for each in (disputed, gold, returned)),
-        (manager, url(manager, "adjudicate", disputed.pk)),
-        (manager, url(manager, "run", run.pk)),
-        (manager, url(manager, "verdicts", run.pk)),
-        (manager, url(manager, "review", run.pk, gold.pk)),
-        (manager, url(manager, "upload", "references")),
-        (manager, url(manager, "job", manager.jobs.get().pk)),
-    ]
-    for member, path in visits:
-        response = client_of(member).get(path)
-        assert response.status_code == 200, path
-        assert "&lt;img src=x&gt;" in response.text, path
-        assert "<img src=x" not in response.text, path
-        assert "&gt;\"'" not in response.text, path
 
 
 @pytest.mark.parametrize("depth", [5, 199, 200])

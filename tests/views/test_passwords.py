@@ -1,0 +1,173 @@
+"""Signing in under a throttle, changing a password, and an administrator's reset link."""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime, timedelta
+
+import pytest
+from django.contrib.auth.tokens import default_token_generator
+from django.db import connection
+from django.db.models import F
+from django.test import Client
+
+from annotate.models import Attempt
+from annotate.workflow import accounts, passwords, throttling, tokens
+from extraction.errors import InputError
+from tests import cast
+from tests.views.browsing import client_of
+
+NEW = "another-made-up-one"
+TWICE = {"new": NEW, "again": NEW}
+
+
+@pytest.fixture
+def john(first):
+    first.user = accounts.add_user("John Doe", password=cast.PASSWORD)
+    return first
+
+
+@pytest.fixture
+def link(john, manager):
+    accounts.add_user("Mary Major", is_administrator=True)
+    return client_of(manager).post("/accounts/", {"name": "John Doe"}).context["link"]
+
+
+def sign_in(password, name="John Doe", address="192.0.2.1"):
+    return Client().post("/sign-in/", {"username": name, "password": password}, REMOTE_ADDR=address)
+
+
+def statuses(count, **who):
+    return [sign_in("wrong", **who).status_code for _attempt in range(count)]
+
+
+def is_signed_in(client):
+    return client.get("/").status_code == 200
+
+
+@pytest.mark.parametrize("name", ["John Doe", "Nobody"])
+def test_the_sixth_try_is_refused_whether_or_not_the_account_exists(john, name):
+    assert statuses(5, name=name) == [200] * 5
+
+    refused = sign_in(cast.PASSWORD, name=f" {name} ")
+
+    assert refused.status_code == 429
+    assert "Try again in 15 minutes" in refused.text
+    assert 840 < int(refused["Retry-After"]) <= 900
+    assert name not in str(list(Attempt.objects.values()))
+
+
+def test_refused_tries_do_not_lengthen_the_wait(john):
+    statuses(5)
+    Attempt.objects.update(made_at=F("made_at") - timedelta(minutes=14))
+    assert statuses(6) == [429] * 6
+    Attempt.objects.update(made_at=F("made_at") - timedelta(minutes=1))
+
+    assert sign_in(cast.PASSWORD).status_code == 302
+    assert not Attempt.objects.exists()
+
+
+def test_one_persons_mistakes_lock_nobody_else_out(john):
+    statuses(5)
+
+    assert sign_in(cast.PASSWORD, address="192.0.2.2").status_code == 302
+    assert statuses(1, name="Jane Doe") + statuses(1) == [200, 429]
+
+
+@pytest.mark.parametrize(
+    ("most", "who"),
+    [
+        (5, lambda n: ("John Doe", f"2001:db8::{n}")),
+        (50, lambda n: ("John Doe", f"::ffff:192.0.2.{n}")),
+        (100, lambda n: (f"Doe {n}", "192.0.2.1")),
+    ],
+    ids=["one subscriber", "one name", "one address"],
+)
+def test_spreading_the_tries_meets_a_limit_too(db, most, who):
+    for number in range(most):
+        with pytest.raises(KeyError), throttling.attempt(*who(number)):
+            raise KeyError
+
+    assert sign_in("wrong", *who(most)).status_code == 429
+
+
+@pytest.mark.django_db(transaction=True)
+def test_tries_sent_together_are_all_counted(john):
+    together = threading.Barrier(10)
+
+    def one_try(_number):
+        together.wait()
+        try:
+            return sign_in("wrong").status_code
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(10) as pool:
+        assert list(pool.map(one_try, range(10))).count(429) >= 5
+
+
+def test_a_changed_password_signs_out_the_other_browsers_only(john):
+    here, elsewhere = client_of(john), client_of(john)
+
+    here.post("/password/", {"current": cast.PASSWORD} | TWICE)
+
+    assert (is_signed_in(here), is_signed_in(elsewhere)) == (True, False)
+    assert [sign_in(typed).status_code for typed in (cast.PASSWORD, NEW)] == [200, 302]
+
+
+@pytest.mark.parametrize(
+    ("typed", "message"),
+    [
+        ({"current": "wrong"}, "not your current password"),
+        ({"again": "a-slip-of-the-finger"}, "passwords differ"),
+        ({"new": "short", "again": "short"}, "too short"),
+    ],
+)
+def test_a_refused_change_says_why(john, typed, message):
+    form = {"current": cast.PASSWORD} | TWICE | typed
+
+    assert message in client_of(john).post("/password/", form).text
+    assert sign_in(cast.PASSWORD).status_code == 302
+
+
+def test_the_current_password_is_throttled_too(john):
+    client = client_of(john)
+    for _attempt in range(5):
+        client.post("/password/", {"current": "wrong"} | TWICE)
+
+    assert "Too many" in client.post("/password/", {"current": cast.PASSWORD} | TWICE).text
+
+
+def test_a_reset_link_works_once_and_ends_all_that_the_old_password_gave(john, link):
+    old_browser, secret, browser = client_of(john), tokens.create(john.user, "Script"), Client()
+    john.user.refresh_from_db()
+    link = link.rsplit("/", 2)[0] + f"/{passwords.reset_token(john.user)}/"
+    statuses(5)
+    assert "too short" in browser.post(link, {"new": "short", "again": "short"}).text
+    assert "tokens will be revoked" in browser.get(link).text
+
+    browser.post(link, TWICE)
+
+    assert (is_signed_in(browser), is_signed_in(old_browser)) == (True, False)
+    assert tokens.use(secret) is None
+    assert sign_in(NEW).status_code == 302
+    assert Client().post(link, TWICE).status_code == 404
+    with pytest.raises(InputError, match="already been used"):
+        passwords.reset(john.user.pk, link.split("/")[-2], NEW)
+
+
+def test_a_reset_link_is_for_one_account_and_one_day(john, manager, link, monkeypatch):
+    def status_after(hours):
+        later = datetime.now() + timedelta(hours=hours)  # noqa: DTZ005 (as Django's own)
+        monkeypatch.setattr(default_token_generator, "_now", lambda: later)
+        return Client().get(link).status_code
+
+    for other in manager.user.pk, "9" * 30:
+        assert Client().get(link.replace(f"/{john.user.pk}/", f"/{other}/")).status_code == 404
+    assert (status_after(23), status_after(25)) == (200, 404)
+
+
+def test_remembering_the_password_spends_the_link(link):
+    assert Client().get(link).status_code == 200
+    sign_in(cast.PASSWORD)
+
+    assert Client().get(link).status_code == 404
