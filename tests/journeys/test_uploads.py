@@ -61,11 +61,18 @@ def test_real_receipts_and_two_recorded_runs_are_imported_and_reviewed(administr
         mary.sees_rate("Verdicts reviewed", "2 of 60")
 
 
-def test_a_spreadsheet_is_matched_in_the_preview_and_exported_again(visit, manager, monkeypatch):
+def test_a_spreadsheet_is_matched_in_the_preview_and_exported_again(
+    visit, manager, monkeypatch, tmp_path
+):
     run_jobs_at_once(monkeypatch)
     cast.add_documents(manager.project, "ACME meets in A Coruña.")
     mary = Person(visit(manager, "data/upload/references/"))
     table = "Meetings\r\n\r\nNote;Town;Checked by\r\nd1;A Coruña;John Doe\r\n".encode("cp1252")
+
+    with (tmp_path / "huge.csv").open("wb") as huge:
+        huge.truncate(1 << 30)
+    mary.main.get_by_label("File of data").set_input_files(tmp_path / "huge.csv")
+    mary.sees("larger than 1 GiB")
 
     mary.choose_file({"name": "meetings.csv", "mimeType": "text/csv", "buffer": table})
     mary.sees("separated by semicolons", "Windows-1252", "has no column “id”")
