@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from random import Random
 
-from annotate.demo import samples
+from annotate.demo import recordings, samples
 from annotate.demo.cast import CAST
 from annotate.demo.samples import Sample
 from annotate.models import Batch, Decision, Document, Gold, Membership, Project, Review, Role
@@ -78,6 +78,8 @@ def _build(slug: str, template: str, cases: list[Sample], draw: Random) -> None:
     run = project.runs.earliest("pk")
     for verdict in run.verdicts.order_by("document")[:6]:
         reviewing.review(reviewer, run, verdict.document, Review.Kind.CONFIRMED, shown=verdict.mark)
+    if template == "meeting":
+        recordings.replay_all(manager)
 
 
 def _second_opinion(case: Sample, number: int) -> Entries:
