@@ -63,7 +63,8 @@ def report_run(
         reviewed, coverage = counts(report.reviewed_end_to_end), counts(report.coverage)
         more.append(f"After review: {reviewed} right, with {coverage} verdicts reviewed.")
     figures = report.to_dict() | {"order": order.to_dict(), "loop": loop and loop.to_dict()}
-    printing.deliver(name, report.outline.adding(more), figures, html=html, as_json=as_json)
+    outline = report.outline.adding(more, *([loop.table] if loop else []))
+    printing.deliver(name, outline, figures, html=html, as_json=as_json)
 
 
 @report_app.command("comparison")

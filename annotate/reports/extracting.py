@@ -16,6 +16,7 @@ from extraction.loop.figures import Effort, median_and_p95
 from extraction.loop.harness import BUDGET, Halt
 from extraction.loop.steps import FAILED_CHECK
 from extraction.loop.taxonomy import Stop
+from extraction.presenting.outline import Row, Table, Text
 from extraction.statistics import Rate
 
 _FEED_LENGTH = 25
@@ -52,8 +53,12 @@ class LoopReport:
         first, final = self.first["end_to_end"], self.final["end_to_end"]
         sentence = _("Right at the first attempt: %(first)d of %(of)d. In the end: %(final)d.")
         found = [sentence % {"first": first.passed, "final": final.passed, "of": final.of}]
-        found += [f"{name}: {figure}" for name, figure in self.effort.rows]
         return [*found, f"{self.halt} {self.shortfall}".strip()] if self.finished.failed else found
+
+    @property
+    def table(self) -> Table:
+        rows = [Row(name, [Text(figure)]) for name, figure in self.effort.rows]
+        return Table(_("What it took"), [_("What it took"), ""], rows)
 
     def to_dict(self) -> dict[str, Json]:
         return {

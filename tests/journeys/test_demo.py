@@ -81,10 +81,10 @@ def test_the_meeting_task_is_flagged_and_its_runs_wait_for_review(visitor):
 def test_two_recorded_runs_of_a_real_model_come_with_their_journals(visitor):
     richard = visitor("Richard Roe", "Meeting city")
 
-    richard.follow("SmolLM2-135M, free decoding")
+    richard.follow("smollm2-135m, free decoding")
     richard.sees("0 of 51 documents", "out of retries: 51", "153, or 3.00 for each document")
     richard.go("Runs")
-    richard.follow("SmolLM2-135M, constrained decoding")
+    richard.follow("smollm2-135m, constrained decoding")
     richard.follow("Review outputs")
     richard.follow("Journal")
     richard.sees("smollm2-135m", "schema sent", "tokens in")
