@@ -115,7 +115,10 @@ def report_variants(slug: Slug, out: _Out = None) -> None:
 
 def _runs(slug: str, *names: str) -> list["Run"]:
     by_name = {run.name: run for run in open_project(slug).runs.all()}
+    from annotate.reports.runs import require_judged
+
     for name in names:
         if name not in by_name:
             raise InputError(f"{slug} has no run “{name}”.{did_you_mean(name, by_name)}")
+        require_judged(by_name[name])
     return [by_name[name] for name in names]

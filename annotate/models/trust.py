@@ -18,7 +18,7 @@ class Opening(models.Model):
     document = models.OneToOneField(Document, models.CASCADE, related_name="first_opening")
     # None for the command line.
     member = models.ForeignKey(Membership, models.PROTECT, null=True, related_name="+")
-    # None when it was moved out of the held-out split, which shows it in every run.
+    # None when it was moved between the splits by hand.
     run = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
 
@@ -33,6 +33,8 @@ class Scoring(models.Model):
     member = models.ForeignKey(Membership, models.PROTECT, null=True, related_name="+")
     totals = JsonText()
     unseen_totals = JsonText()
+    # How the run was judged then, and what was left out. See `reports.held_out.terms`.
+    terms = JsonText()
     created_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:

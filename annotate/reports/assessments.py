@@ -44,7 +44,7 @@ def columns_of(assessment: Assessment) -> dict[str, Any]:
         "unlabelled": list(assessment.unlabelled),
         "value_counts": assessment.values,
         "notes": list(assessment.notes),
-        "looser": assessment.looser,
+        "looser": dict(assessment.looser),
     }
 
 

@@ -12,7 +12,7 @@ from annotate.reports.assessments import STORED, assessment_of
 from annotate.reports.verdict_filters import where
 from extraction.contract.fields import is_within
 from extraction.jsontext import Json
-from extraction.judging.paired import Change, PairedReport
+from extraction.judging.paired import Change, PairedReport, has_wrong
 from extraction.judging.report import RunReport
 from extraction.presenting import pair
 from extraction.presenting.outline import Outline
@@ -105,9 +105,7 @@ def _right(run: Run, field: str, aspect: str) -> QuerySet[Verdict]:
         return conforming
     if not field:
         return conforming.filter(fidelity=True)
-    has_it_wrong = where(
-        conforming, "fields", lambda wrong: any(is_within(p, field) for p in wrong)
-    )
+    has_it_wrong = where(conforming, "fields", lambda wrong: has_wrong(wrong, field))
     return conforming.exclude(has_it_wrong)
 
 

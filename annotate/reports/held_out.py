@@ -24,7 +24,6 @@ class HeldOutReport:
     is_current: bool
     # By all of the project's runs: every look wears the same documents out.
     times_scored: int
-    task_status: str | None
 
     @property
     def outline(self) -> Outline:
@@ -39,7 +38,7 @@ class HeldOutReport:
         )
 
     def _caveats(self, seen: int) -> list[str]:
-        run = self.scoring.run
+        terms = self.scoring.terms
         sentence = _("Times that the held-out split has been scored, by any run: %(count)d.")
         found = [sentence % {"count": self.times_scored}]
         if self.times_scored > 1:
@@ -48,20 +47,34 @@ class HeldOutReport:
             sentence = _("Documents that have been seen: %(count)d of %(of)d.")
             found.append(sentence % {"count": seen, "of": self.scoring.totals["documents"]})
         if not self.is_current:
-            found.append(_("The gold, the outputs or the split have changed since this scoring."))
-        if run.repair:
-            found.append(_("Repair was on: wrapped outputs were unwrapped before judging."))
-        return [*found, *runs.run_caveats(run), *advice.flag_warning(self.task_status)]
+            found.append(_("The gold, the run or the split has changed since this scoring."))
+        if terms["outside_scope"]:
+            sentence = _("Held-out documents that this run does not cover: %(outside_scope)d.")
+            found.append(sentence % terms)
+        if terms["release"]:
+            found.append(_("It was scored against the release %(release)s.") % terms)
+        if terms["scripted"]:
+            found.append(runs.scripted_warning())
+        then = RunReport(terms["repair"], terms["task_status"], left_out=terms["left_out"])
+        return [*found, *advice.caveats(then, self.scoring.run.version.contract)]
 
     def to_dict(self) -> dict[str, Json]:
-        return dict(self.scoring.totals) | {
-            "split": splits.TEST.value,
-            "repair": self.scoring.run.repair,
-            "scripted": self.scoring.run.is_scripted,
-            "task_status": self.task_status,
-            "times_scored": self.times_scored,
-            "unseen": self.unseen_totals,
-        }
+        more = {"times_scored": self.times_scored, "unseen": self.unseen_totals}
+        return {**self.scoring.totals, "split": splits.TEST.value, **self.scoring.terms, **more}
+
+
+def terms(run: Run, scored: int) -> dict[str, Json]:
+    """What a scoring must be read with, however the run is changed later."""
+    covered = runs.documents(run).filter(splits.is_held_out(run)).count()
+    return {
+        "repair": run.repair,
+        "scripted": run.is_scripted,
+        "contract_version": run.version.number,
+        "release": run.release.name if run.release else None,
+        "task_status": runs.task_status(run),
+        "left_out": covered - scored,
+        "outside_scope": run.project.documents.filter(splits.is_held_out(run)).count() - covered,
+    }
 
 
 def verdicts(run: Run) -> QuerySet[Verdict]:
@@ -71,8 +84,8 @@ def verdicts(run: Run) -> QuerySet[Verdict]:
 
 def totals(run: Run) -> tuple[dict[str, Json], dict[str, Json]]:
     """On every held-out document, and on those that nobody has seen."""
-    seen = run.project.documents.filter(splits.is_seen(run.project))
-    unseen = verdicts(run).exclude(document__in=seen)
+    spent = splits.seen(run.project).intersection(verdicts(run).values_list("document", flat=True))
+    unseen = verdicts(run).exclude(document__in=spent)
     return added_up(verdicts(run)).totals(), added_up(unseen).totals()
 
 
@@ -87,11 +100,12 @@ def report(run: Run) -> HeldOutReport | None:
     if scoring is None:
         return None
     whole, unseen = totals(run)
-    is_current = jsontext.dumps(whole) == jsontext.dumps(scoring.totals)
+    is_current = jsontext.dumps(whole) == jsontext.dumps(
+        scoring.totals
+    ) and not runs.is_being_judged(run)
     return HeldOutReport(
         scoring,
         unseen if is_current else scoring.unseen_totals,
         is_current,
         scorings(run.project).count(),
-        runs.task_status(run),
     )

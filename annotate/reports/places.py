@@ -40,9 +40,8 @@ def _first_place(field: Field, value: Json, text: str) -> Span | None:
         ]
         # 9.00 is likelier to be the total than a quantity of 9 above it.
         as_written = (found for found in same if found.group() == format(size, "f"))
-        if best := next(as_written, same[0] if same else None):
-            return Span(*best.span())
-    elif isinstance(value, str) and len(value) < 1000 and (words := re.findall(r"\w+", value)):
+        return Span(*next(as_written, same[0]).span()) if same else None
+    if isinstance(value, str) and len(value) < 1000 and (words := re.findall(r"\w+", value)):
         pattern = r"(?<!\w)" + r"\W*+".join(map(re.escape, words)) + r"(?!\w)"
         if written := re.search(pattern, text, re.IGNORECASE):
             return Span(*written.span())

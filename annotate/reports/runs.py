@@ -11,6 +11,7 @@ from annotate.models import Document, Gold, Job, Output, Project, Review, Run, V
 from annotate.reports import splits, verdict_filters
 from annotate.reports.agreement import agreement
 from annotate.reports.assessments import STORED, added_up, assessment_of
+from extraction.errors import InputError
 from extraction.jsontext import Json
 from extraction.judging.report import RunReport
 from extraction.presenting import run as presenting
@@ -24,7 +25,9 @@ class ReviewedReport:
     automatic: RunReport
     # Fidelity, with the overruled fields turned round.
     reviewed_fidelity: Rate
+    # A verdict with a field overruled, in this run or another, is not counted as confirmed.
     reviews: Counter[str]
+    coverage: Rate
     # Of the automatic passes that someone has reviewed, those that stood.
     audited_passes: Rate
     outside_scope: int
@@ -33,10 +36,6 @@ class ReviewedReport:
     @property
     def reviewed_end_to_end(self) -> Rate:
         return Rate(self.reviewed_fidelity.passed, self.automatic.end_to_end.of)
-
-    @property
-    def coverage(self) -> Rate:
-        return Rate(self.reviews.total(), self.automatic.end_to_end.of)
 
     @property
     def outline(self) -> Outline:
@@ -91,7 +90,7 @@ def run_caveats(run: Run) -> list[str]:
     """What holds for every figure of the run, on either split."""
     found = []
     if run.is_scripted:
-        found.append(_("This run is scripted: no model answered, so it measures no model."))
+        found.append(scripted_warning())
     if run.release:
         sentence = _("It is pinned to the release %(name)s, and ignores later changes to the gold.")
         found.append(sentence % {"name": run.release.name})
@@ -102,6 +101,10 @@ def run_caveats(run: Run) -> list[str]:
         )
         found.append(sentence % {"number": run.version.number})
     return found
+
+
+def scripted_warning() -> str:
+    return _("This run is scripted: no model answered, so it measures no model.")
 
 
 def outputs(run: Run) -> QuerySet[Output]:
@@ -145,9 +148,17 @@ def verdicts(run: Run, **filters: str) -> QuerySet[Verdict]:
 
 
 def is_being_judged(run: Run) -> bool:
-    """Until this is over, the figures would leave documents out."""
+    """Until this is over, the figures would leave documents out, or hold stale verdicts."""
     is_asking = Q(run__plan__job__state__in=[Job.State.QUEUED, Job.State.RUNNING])
-    return run.batches.filter(Q(is_settled=False) | is_asking).exists()
+    if run.batches.filter(Q(is_settled=False) | is_asking).exists():
+        return True
+    earlier = run.project.versions.filter(number__lt=run.version.number)
+    return run.release_id is None and Document.objects.filter(version__in=earlier).exists()
+
+
+def require_judged(run: Run) -> None:
+    if is_being_judged(run):
+        raise InputError(_("The run is still being judged. Try again when that is over."))
 
 
 def task_status(run: Run) -> str | None:
@@ -159,22 +170,33 @@ def task_status(run: Run) -> str | None:
 
 def report(run: Run) -> ReviewedReport:
     automatic = RunReport(repair=run.repair, task_status=task_status(run))
-    reviewed, audited = Rate(), Rate()
+    reviewed, coverage, audited = Rate(), Rate(), Rate()
     reviews: Counter[str] = Counter()
-    groups = shown(run).values(*STORED, "family", "review__kind", "reviewed_fidelity")
+    groups = shown(run).values(
+        *STORED,
+        "family",
+        "reviewed_fidelity",
+        is_reviewed=Q(review__isnull=False),
+        is_overruled=~Q(overruled={}),
+    )
     for row in groups.annotate(count=Count("pk")).order_by("family"):
         count = row["count"]
         automatic.add(assessment_of(row), row["family"], count)
         reviewed = reviewed.plus(row["reviewed_fidelity"], count)
-        if row["review__kind"]:
-            reviews[row["review__kind"]] += count
+        coverage = coverage.plus(bool(row["is_reviewed"]), count)
+        if row["is_overruled"] or row["is_reviewed"]:
+            reviews[Review.Kind.OVERRULED if row["is_overruled"] else Review.Kind.CONFIRMED] += (
+                count
+            )
             audited = audited.plus(row["reviewed_fidelity"] if row["fidelity"] else None, count)
     in_scope = documents(run).count()
     held_out = documents(run).filter(splits.is_held_out(run)).count()
     automatic.left_out = in_scope - held_out - automatic.end_to_end.of
     automatic.unreferenced = _unreferenced(run).count()
     outside_scope = run.project.documents.count() - in_scope
-    return ReviewedReport(run, automatic, reviewed, reviews, audited, outside_scope, held_out)
+    return ReviewedReport(
+        run, automatic, reviewed, reviews, coverage, audited, outside_scope, held_out
+    )
 
 
 def _unreferenced(run: Run) -> QuerySet[Output]:

@@ -1,12 +1,13 @@
 """Which documents are held out, which are still fresh, and which must stay together."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import Q, QuerySet
 
-from annotate.models import Document, Opening, Project, Run
+from annotate.models import Document, Project, Run
 
 TEST = Document.Split.TEST
 
@@ -41,23 +42,22 @@ def is_held_out(run: Run, through: str = "") -> Q:
     return Q(**{f"{through or 'pk'}__in": frozen})
 
 
-def is_seen(project: Project) -> Q:
-    """Someone has opened its verdict or a relative's, or its text is also in development."""
-    opened = Opening.objects.filter(document__project=project)
-    groups = opened.exclude(document__group="").values("document__group")
-    twin = project.documents.filter(digest=OuterRef("digest"), split=Document.Split.DEV)
-    by_text = Q(digest__in=opened.values("document__digest"))
-    return by_text | Q(group__in=groups) | Q(Exists(twin.exclude(pk=OuterRef("pk"))))
+def seen(project: Project) -> set[int]:
+    """Ids of the documents that have a relative, or themselves, opened or in development."""
+    sets = in_sets(relatives(project.documents.all()))
+    spent = (kin for kin in sets if not all(d.is_fresh and d.split == TEST for d in kin))
+    return {document.pk for kin in spent for document in kin}
 
 
 def by_family(project: Project) -> list[FamilySplit]:
-    held_out = Q(split=TEST)
-    counted = project.documents.values_list("family").annotate(
-        Count("pk"),
-        held_out=Count("pk", filter=held_out),
-        seen=Count("pk", filter=held_out & is_seen(project)),
-    )
-    return [FamilySplit(*row) for row in counted.order_by("family")]
+    spent = seen(project)
+    rows = list(project.documents.values_list("pk", "family", "split"))
+    sizes = Counter(family for _pk, family, _split in rows)
+    held = Counter((family, pk in spent) for pk, family, split in rows if split == TEST)
+    return [
+        FamilySplit(family, size, held[family, True] + held[family, False], held[family, True])
+        for family, size in sorted(sizes.items())
+    ]
 
 
 def relatives_of(project: Project, documents: QuerySet[Document]) -> list[list[Relative]]:

@@ -41,7 +41,9 @@ class OrderReport:
             )
             found.append(sentence % vars(self.flipped))
         if self.unanswered:
-            sentence = _("Confirmed variants that this run has no output for: %(count)d.")
+            sentence = _(
+                "Confirmed variants that cannot be compared, for lack of an output: %(count)d."
+            )
             found.append(sentence % {"count": self.unanswered})
         return found
 
@@ -86,11 +88,12 @@ def order_report(run: Run) -> OrderReport:
         original, output = verdicts.get(variant.document_id), outputs.get(variant.key)
         if not (original and variant.gold and variant.gold.digest == original.gold.digest):
             continue
-        if output is None:
+        reordered = verdict_on(variant, original, output)
+        # A request that failed says nothing of the order.
+        if {original.cause, reordered.cause} & {"no_output", "error"}:
             unanswered += 1
             continue
         answered.add(variant.document_id)
-        reordered = verdict_on(variant, original, output)
         if bool(reordered.fidelity) != bool(original.fidelity):
             flips.append(Flip(variant, original, reordered))
     flipped = Rate(len({flip.variant.document_id for flip in flips}), len(answered))

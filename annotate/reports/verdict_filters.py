@@ -46,7 +46,7 @@ def narrow(
     if check:
         wanted &= where(verdicts, "failed_checks", lambda names: check in names)
     if note == "format":
-        wanted &= ~Q(looser={})
+        wanted &= where(verdicts, "looser", lambda looser: any(looser.values()))
     elif note:
         wanted &= where(verdicts, "notes", lambda notes: note in notes)
     found = verdicts.filter(wanted)

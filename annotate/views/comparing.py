@@ -9,9 +9,8 @@ from annotate import access
 from annotate.forms.filters import ChangeFilters
 from annotate.models import Role, Run, Verdict
 from annotate.reports import comparing, runs
-from annotate.reports.comparison import compare, side_by_side
-from annotate.views.pages import ProjectRequest, for_role, page, paginate
-from annotate.views.reviewing import neighbours
+from annotate.reports.inspection import inspect, side_by_side
+from annotate.views.pages import ProjectRequest, for_role, neighbours, page, paginate
 from annotate.workflow import opening
 
 
@@ -56,7 +55,7 @@ def pair(request: ProjectRequest, run_id: int, later_id: int, document_id: int) 
     second = get_object_or_404(b.verdicts, document=document, gold__digest=first.gold.digest)
     for run in (a, b):
         opening.look(member, run, document)
-    sides = compare(first), compare(second)
+    sides = inspect(first), inspect(second)
     return page(
         request,
         "runs/pair.html",

@@ -13,7 +13,7 @@ from django_htmx.middleware import HtmxDetails
 
 from annotate import access, tasks
 from annotate.demo.cast import CAST
-from annotate.models import Job, Membership, Role
+from annotate.models import Document, Job, Membership, Role, Verdict
 from annotate.workflow.exposure import StillBlindError
 from annotate.workflow.opening import StillSealedError
 
@@ -60,6 +60,17 @@ def page(
 
 def paginate(request: HttpRequest, rows: QuerySet[_Row]) -> "Page[_Row]":
     return Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page"))
+
+
+def neighbours(listed: QuerySet[Verdict], document: Document) -> dict[str, Any]:
+    """Where the document stands in a list, for the keys that walk through it."""
+    ids = listed.values_list("document", flat=True)
+    return {
+        "previous": ids.filter(document__lt=document).last(),
+        "following": ids.filter(document__gt=document).first(),
+        "position": ids.filter(document__lte=document).count(),
+        "total": ids.count(),
+    }
 
 
 def started(job: Job) -> HttpResponse:

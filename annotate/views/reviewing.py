@@ -1,5 +1,4 @@
 from tempfile import TemporaryFile
-from typing import Any
 
 from django.contrib import messages
 from django.core.paginator import Paginator
@@ -14,8 +13,16 @@ from django.views.decorators.http import require_GET, require_http_methods, requ
 from annotate import access
 from annotate.forms.filters import VerdictFilters
 from annotate.models import Document, Review, Role, Run, Verdict
-from annotate.reports import comparison, runs, suspects
-from annotate.views.pages import PAGE_SIZE, ProjectRequest, for_role, page, paginate, posted_text
+from annotate.reports import inspection, runs, suspects
+from annotate.views.pages import (
+    PAGE_SIZE,
+    ProjectRequest,
+    for_role,
+    neighbours,
+    page,
+    paginate,
+    posted_text,
+)
 from annotate.workflow import opening, rescoring, reviewing, verdict_export
 from extraction.errors import InputError
 
@@ -47,23 +54,22 @@ def export(request: ProjectRequest, run_id: int) -> FileResponse:
 def review(request: ProjectRequest, run_id: int, document_id: int) -> HttpResponse:
     member = request.member
     run, document = access.run(member, run_id), access.document(member, document_id)
-    if run.verdicts.filter(document=document).exists():
-        opening.look(member, run, document)
-    if request.POST.get("kind") in Review.Kind.values and _save(request, run, document):
-        return _move_on(request, run, document)
     verdict = run.verdicts.filter(document=document).first()
     if verdict is None:
         messages.warning(
             request, _("That document has no verdict: it has no gold, or is not in the run.")
         )
         return redirect("run", member.project.slug, run.pk)
+    opening.look(member, run, document)
+    if request.POST.get("kind") in Review.Kind.values and _save(request, verdict):
+        return _move_on(request, run, document)
     return page(
         request,
         "runs/review.html",
         run=run,
         verdict=verdict,
         document=document,
-        comparison=comparison.compare(verdict),
+        inspection=inspection.inspect(verdict),
         **neighbours(_filtered(request, run), document),
     )
 
@@ -91,33 +97,22 @@ def suspect_list(request: ProjectRequest) -> HttpResponse:
     return page(request, "runs/suspects.html", page=rows, suspects=found)
 
 
-def neighbours(listed: QuerySet[Verdict], document: Document) -> dict[str, Any]:
-    """Where the document stands in a list, for the keys that walk through it."""
-    ids = listed.values_list("document", flat=True)
-    return {
-        "previous": ids.filter(document__lt=document).last(),
-        "following": ids.filter(document__gt=document).first(),
-        "position": ids.filter(document__lte=document).count(),
-        "total": ids.count(),
-    }
-
-
 def _filtered(request: ProjectRequest, run: Run) -> QuerySet[Verdict]:
     found = runs.verdicts(run, **VerdictFilters(request.GET, run).wanted)
     return access.visible_verdicts(request.member, run, found)
 
 
-def _save(request: ProjectRequest, run: Run, document: Document) -> bool:
+def _save(request: ProjectRequest, verdict: Verdict) -> bool:
     posted = request.POST
     try:
         reviewing.review(
             request.member,
-            run,
-            document,
+            verdict.run,
+            verdict.document,
             Review.Kind(posted["kind"]),
             shown=posted.get("shown", ""),
             reason=posted_text(request, "reason"),
-            fields=_ticked(request, run, document) if "by_field" in posted else None,
+            fields=_ticked(request, verdict) if "by_field" in posted else None,
         )
     except InputError as error:
         messages.error(request, str(error))
@@ -125,10 +120,9 @@ def _save(request: ProjectRequest, run: Run, document: Document) -> bool:
     return True
 
 
-def _ticked(request: ProjectRequest, run: Run, document: Document) -> list[str]:
+def _ticked(request: ProjectRequest, verdict: Verdict) -> list[str]:
     """A form names fields by number: a key that a model made up may not survive a page."""
-    verdict = run.verdicts.filter(document=document).first()
-    paths = comparison.overrulable(verdict) if verdict else []
+    paths = inspection.overrulable(verdict)
     return [path for n, path in enumerate(paths, 1) if str(n) in request.POST.getlist("field")]
 
 

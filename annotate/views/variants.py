@@ -10,7 +10,7 @@ from django.views.decorators.http import require_GET, require_http_methods
 from annotate import access
 from annotate.models import Role
 from annotate.reports import runs, variants
-from annotate.reports.comparison import compare, side_by_side
+from annotate.reports.inspection import inspect, side_by_side
 from annotate.views.pages import ProjectRequest, for_role, page, paginate
 from annotate.workflow import exposure, opening, varying
 from extraction.errors import InputError
@@ -78,7 +78,7 @@ def flip(request: ProjectRequest, run_id: int, variant_id: int) -> HttpResponse:
     original = get_object_or_404(run.verdicts, document=variant.document)
     opening.look(member, run, variant.document)
     output = runs.outputs(run).filter(key=variant.key).first()
-    sides = compare(original), compare(variants.verdict_on(variant, original, output))
+    sides = inspect(original), inspect(variants.verdict_on(variant, original, output))
     return page(
         request,
         "runs/flip.html",

@@ -30,7 +30,7 @@ def run(lease: jobs.Lease) -> None:
     moved = 0
     for chunk in _chunks(drawn):
         with writing():
-            moved += len(_move(project, lease.job.requester, chunk, TEST))
+            moved += len(_move(project, chunk, TEST))
             lease.advance(sum(map(len, chunk)))
     lease.update(result={"held_out": moved, "shortfall": shortfall})
 
@@ -40,7 +40,11 @@ def move(manager: Membership, documents: QuerySet[Document], split: Document.Spl
     chosen = list(documents.values_list("pk", flat=True))
     for chunk in _chunks(splits.relatives_of(manager.project, documents)):
         with writing():
-            _move(manager.project, manager, chunk, split)
+            moved = _move(manager.project, chunk, split)
+            # Lists show each development document's result. One that is picked by hand may have
+            # been picked for that result, and one that leaves the split is about to show it.
+            judged = manager.project.documents.filter(pk__in=moved, verdicts__isnull=False)
+            opening.note(manager, None, judged.only("pk").distinct())
     return Rate(manager.project.documents.filter(pk__in=chosen, split=split).count(), len(chosen))
 
 
@@ -48,26 +52,28 @@ def keep_with_kin(project: Project, new: Sequence[Document]) -> None:
     """Hold out those unsaved documents that share a text or a group with a held-out one."""
     digests, groups = {d.digest for d in new}, {d.group for d in new if d.group}
     kin = project.documents.filter(Q(digest__in=digests) | Q(group__in=groups), split=TEST)
-    held = list(kin.values_list("digest", "group").distinct())
-    digests, groups = {digest for digest, _group in held}, {group for _d, group in held if group}
-    for document in new:
-        if document.digest in digests or document.group in groups:
-            document.split = TEST
+    if not (held := list(splits.relatives(kin))):
+        return
+    # Numbered below zero, since they have no ids yet.
+    unsaved = [Relative(~n, d.digest, d.group, "", d.split, False, None) for n, d in enumerate(new)]
+    for related in splits.in_sets([*held, *unsaved]):
+        for document in related if related[0].pk > 0 else ():
+            if document.pk < 0:
+                new[~document.pk].split = TEST
 
 
 def score(manager: Membership | None, run: Run) -> held_out.HeldOutReport:
     """`manager` is None on the command line."""
-    if runs.is_being_judged(run):
-        raise InputError(_("The run is still being judged. Try again when that is over."))
+    runs.require_judged(run)
     whole, unseen = held_out.totals(run)
     if not whole["documents"]:
         raise InputError(_("This run covers no held-out document that has gold."))
+    terms = held_out.terms(run, whole["documents"])
     with writing():
         scoring = Scoring.objects.create(
-            run=run, member=manager, totals=whole, unseen_totals=unseen
+            run=run, member=manager, totals=whole, unseen_totals=unseen, terms=terms
         )
-    times = held_out.scorings(run.project).count()
-    return held_out.HeldOutReport(scoring, unseen, True, times, runs.task_status(run))
+    return held_out.HeldOutReport(scoring, unseen, True, held_out.scorings(run.project).count())
 
 
 def _draw(
@@ -104,9 +110,7 @@ def _chunks(sets: list[list[Relative]]) -> Iterator[list[list[Relative]]]:
         yield sets[start : start + CHUNK]
 
 
-def _move(
-    project: Project, member: Membership | None, sets: list[list[Relative]], split: str
-) -> list[Document]:
+def _move(project: Project, sets: list[list[Relative]], split: str) -> list[int]:
     ids = [document.pk for kin in sets for document in kin]
     locked = {d.pk: d for d in for_update(project.documents.filter(pk__in=ids))}
     if split == TEST:
@@ -115,10 +119,6 @@ def _move(
         sets = [kin for kin in sets if all(document.pk in fresh for document in kin)]
     moved = [locked[d.pk] for kin in sets for d in kin if locked[d.pk].split != split]
     project.documents.filter(pk__in=[document.pk for document in moved]).update(split=split)
-    if split != TEST:
-        # Their results are now in every report, so they could never be a fresh test again.
-        judged = project.documents.filter(pk__in=[d.pk for d in moved], verdicts__isnull=False)
-        opening.note(member, None, judged.only("pk").distinct())
     for each in project.runs.filter(scope__in=Document.Split.values) if moved else ():
         judging.judge(each, moved)
-    return moved
+    return [document.pk for document in moved]

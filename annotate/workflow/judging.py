@@ -53,7 +53,8 @@ def _apply_reviews(verdict: Verdict, assessment: Assessment, reviews: list[Revie
             path: review.pk
             for review in sorted(last_words.values(), key=lambda review: review.pk)
             for path, field_print in review.fields.items()
-            if field_print == fingerprints.of_field(assessment, path)
+            if field_print
+            == fingerprints.of_field(verdict.run.version.contract.root, assessment, path)
             and (path in verdict.fields or not any(is_within(p, path) for p in verdict.fields))
         }
         verdict.reviewed_fidelity = verdict.fields.keys() == verdict.overruled.keys()

@@ -1,6 +1,5 @@
 """Score a run again: against a release or the gold as it stands, with repair or without."""
 
-from django.utils.translation import gettext as _
 
 from annotate.models import ContractVersion, Job, Membership, Release, Run
 from annotate.reports import runs
@@ -8,14 +7,12 @@ from annotate.reports.revision import Revision
 from annotate.workflow import jobs
 from annotate.workflow.importing import pipeline
 from annotate.workflow.transactions import lock_project, writing
-from extraction.errors import InputError
 
 
 def pin(manager: Membership, run: Run, release: Release | None, *, repair: bool) -> Job:
     with writing():
         lock_project(manager.project)
-        if runs.is_being_judged(run):
-            raise InputError(_("The run is still being judged. Try again when that is over."))
+        runs.require_judged(run)
         run.refresh_from_db(fields=["version"])
         alike = _of_the_same_shape(run.version)
         run.release, run.repair = release, repair

@@ -4,7 +4,7 @@ from django.utils.translation import gettext as _
 
 from annotate.models import Membership, Run, Verdict
 from annotate.reports import runs
-from annotate.reports.comparison import compare
+from annotate.reports.inspection import inspect
 from annotate.workflow import revising
 from extraction.errors import InputError
 from extraction.revising.loosening import loosenable, with_alias, with_comparisons
@@ -19,7 +19,7 @@ def propose_looser(manager: Membership, run: Run) -> None:
 
 
 def propose_alias(manager: Membership, verdict: Verdict, path: str) -> None:
-    spellings = next((m.spellings for m in compare(verdict).marks if m.path == path), None)
+    spellings = next((m.spellings for m in inspect(verdict).marks if m.path == path), None)
     if spellings is None:
         raise InputError(_("Only an overruled text, set against one other text, can be an alias."))
     draft = revising.proposal(manager.project).contract

@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 
 from annotate.models import Document, Membership, Review, Run, Verdict
 from annotate.reports.assessments import assess_output
-from annotate.reports.comparison import overrulable
+from annotate.reports.inspection import overrulable
 from annotate.workflow import adjudication, judging, opening
 from annotate.workflow.transactions import editing
 from extraction.errors import InputError
@@ -73,6 +73,7 @@ def _append(
 ) -> None:
     assessment = assess_output(verdict.run, verdict.gold, verdict.output, verdict.document.text)
     output_print = judging.output_print(verdict.run, verdict.output, assessment)
+    root = verdict.run.version.contract.root
     earlier = Review.objects.filter(document=verdict.document, output_print=output_print)
     Review.objects.create(
         run=verdict.run,
@@ -81,7 +82,7 @@ def _append(
         output=verdict.output,
         fidelity=verdict.fidelity,
         output_print=output_print,
-        fields={path: fingerprints.of_field(assessment, path) for path in paths},
+        fields={path: fingerprints.of_field(root, assessment, path) for path in paths},
         author=reviewer,
         kind=kind,
         reason=reason,

@@ -7,12 +7,14 @@ from functools import cached_property, lru_cache
 
 from extraction.contract.keywords import Comparison
 from extraction.contract.validation import Validator
-from extraction.jsontext import Json
+from extraction.errors import shorten
+from extraction.jsontext import Json, dumps
 from extraction.values.locales import Conventions
 from extraction.values.text import loose_form
 
 # Pairing by a threshold or a tolerance takes much of Python's stack for each list in a list.
 _MOST_LISTS_INHERITING = 10
+_LONGEST_KEY = 100
 
 
 class Kind(StrEnum):
@@ -109,7 +111,10 @@ class Field:
 
 @lru_cache(maxsize=1024)
 def _undeclared_child(parent: Field, name: str) -> Field:
-    return parent._undeclared(name, child_path(parent.path, name))
+    # A model that flattens `buyer.name` into one key has not answered the field `buyer`.
+    is_plain = name and not any(mark in name for mark in '.["')
+    step = shorten(name if is_plain else dumps(name), _LONGEST_KEY)
+    return parent._undeclared(name, child_path(parent.path, step))
 
 
 def child_path(parent: str, name: str) -> str:

@@ -30,7 +30,7 @@ class GoldSet:
         report = self._empty_report(outputs)
         for key in self.keys():
             assessment = self._assess(key, outputs)
-            report.add(assessment, self._document(key).family)
+            report.add(assessment, self._family_of(key))
             on_verdict(key, assessment.verdict)
         return report
 
@@ -38,7 +38,7 @@ class GoldSet:
         reports = self._empty_report(first), self._empty_report(second)
         report = PairedReport.over(self.contract.fields, *reports)
         for key in self.keys():
-            family = self._document(key).family
+            family = self._family_of(key)
             report.add(self._assess(key, first), self._assess(key, second), family)
         return report
 
@@ -71,6 +71,9 @@ class GoldSet:
         reference = self.references.get(key)
         is_test = reference is not None and reference.document.split == "test"
         return "test" if is_test else self._document(key).split
+
+    def _family_of(self, key: str) -> str:
+        return self._document(key).family or self.references[key].document.family
 
     def _document(self, key: str) -> Text:
         return self.documents.get(key) or self.references[key].document

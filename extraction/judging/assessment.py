@@ -1,6 +1,6 @@
 """Judge one output: syntax, then schema, then fidelity, and note what a report needs beside."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -10,7 +10,7 @@ from extraction.jsontext import Json
 from extraction.judging import explaining
 from extraction.judging.counting import ValueCount, count_unusable, count_values
 from extraction.judging.fidelity import WrongField, wrong_fields
-from extraction.judging.leniency import holds_reference, looser_comparison
+from extraction.judging.leniency import holds_reference, looser_comparisons
 from extraction.judging.syntax import Parsed, Reply, parse_reply
 from extraction.judging.verdict import Verdict
 
@@ -28,8 +28,8 @@ class Assessment:
     verdict: Verdict
     values: dict[str, ValueCount] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
-    # For each field that is wrong in punctuation or format alone, the comparison that accepts it.
-    looser: dict[str, str] = field(default_factory=dict)
+    # See `looser_comparisons`.
+    looser: Mapping[str, str | None] = field(default_factory=dict)
     unlabelled: tuple[str, ...] = ()
     # Reports need neither of these, so they are not stored.
     wrong: dict[str, WrongField] = field(default_factory=dict, compare=False)
@@ -96,13 +96,11 @@ def _compared(
         failed_checks=[check.name for check in contract.failed_checks(answer)],
         explanation=explaining.explain_fidelity(wrong),
     )
-    looser: dict[str, str] = {
-        path: name for path, found in wrong.items() if (name := looser_comparison(found))
-    }
+    looser = looser_comparisons(wrong)
     return Assessment(
         verdict,
         count_values(contract.root, expected, given, wrong.values()),
-        (Note.FORMAT_ONLY,) if wrong and len(looser) == len(wrong) else (),
+        (Note.FORMAT_ONLY,) if wrong and all(map(looser.get, wrong)) else (),
         looser,
         tuple(unlabelled),
         wrong,

@@ -8,6 +8,7 @@ from extraction.contract.fields import Field
 from extraction.equality import is_absent, members_of
 from extraction.jsontext import Json
 from extraction.judging.fidelity import WrongField
+from extraction.judging.folding import folded
 from extraction.statistics import Rate
 
 
@@ -64,6 +65,8 @@ def count_values(
         for field, _value in values_in(difference.field, difference.expected)
     )
     given = _by_path(root, output)
+    for path, stand_in in folded(root, given, expected).items():
+        given[stand_in] += given.pop(path)
     return {
         path: ValueCount(expected[path] - missed[path], given[path], expected[path])
         for path in expected | given

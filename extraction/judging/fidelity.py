@@ -6,6 +6,7 @@ from extraction.contract.fields import Field
 from extraction.equality import equal, is_absent
 from extraction.jsontext import Json
 from extraction.judging.differences import Difference, differences
+from extraction.judging.folding import folded
 from extraction.judging.mentions import Mentions, is_date
 from extraction.values.text import is_similar, loose_form, text_form, word_run
 
@@ -25,8 +26,11 @@ def wrong_fields(
     """By path, in contract order."""
     mentions = None if document is None else Mentions(document, root.conventions)
     by_path: dict[str, list[Difference]] = {}
-    for difference in differences(Difference(root, reference, output)):
-        by_path.setdefault(difference.field.path, []).append(difference)
+    every = differences(Difference(root, reference, output))
+    stand_ins = folded(root, dict.fromkeys(difference.field.path for difference in every))
+    for difference in every:
+        path = difference.field.path
+        by_path.setdefault(stand_ins.get(path, path), []).append(difference)
     in_order = sorted(by_path.items(), key=lambda item: item[1][0].place)
     return {path: WrongField(_outcome(found[0], mentions), found) for path, found in in_order}
 

@@ -1,11 +1,14 @@
-"""Short digests that tell when two outputs, perhaps of different runs, say the same."""
+"""Short digests that tell when two outputs, perhaps of different runs, say the same.
+
+Reviews store those of outputs and fields for good, so what goes into them must never change.
+"""
 
 import hashlib
 from collections.abc import Hashable
 from decimal import Decimal
 
-from extraction.contract.fields import Field
-from extraction.equality import normalised
+from extraction.contract.fields import Field, is_within
+from extraction.equality import members_of, normalised
 from extraction.jsontext import Json, dumps
 from extraction.judging.assessment import Assessment
 from extraction.judging.syntax import Reply
@@ -13,15 +16,24 @@ from extraction.judging.syntax import Reply
 
 def of_output(assessment: Assessment, reply: Reply) -> str:
     """Spacing and the order of keys make no difference to an output that meets the contract."""
-    answer = assessment.answer
-    return _digest([assessment.verdict.cause, vars(reply)] if answer is None else _sorted(answer))
+    if assessment.answer is not None:
+        return _digest(_sorted(assessment.answer))
+    details = reply.text, reply.finish_reason, reply.refusal, reply.error
+    return _digest([assessment.verdict.syntax, *details])
 
 
-def of_field(assessment: Assessment, path: str) -> str:
-    """A field's value together with its result, so that a new comparison changes it."""
-    if wrong := assessment.wrong.get(path):
-        return _digest([False, [_sorted([d.expected, d.given]) for d in wrong.differences]])
-    return _digest([True, _sorted((assessment.answer or {}).get(path))])
+def of_field(root: Field, assessment: Assessment, path: str) -> str:
+    """A field's value together with its result, so that a new comparison changes it.
+
+    For a path into a list, the value is the whole list.
+    """
+    field, value = root, assessment.answer
+    while isinstance(value, dict):
+        inner = next((f for f in members_of(field, value) if is_within(path, f.path)), None)
+        if inner is None:
+            break
+        field, value = inner, value.get(inner.name)
+    return _digest([path in assessment.verdict.fields, _sorted(value)])
 
 
 def of_value(field: Field, value: Json) -> str:

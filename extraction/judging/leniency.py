@@ -1,6 +1,7 @@
 """What a failed output got right. These notes guide the next fix, and never make a pass."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import replace
 
 from extraction.contract.fields import Field
@@ -24,25 +25,35 @@ _LONGEST_SEARCHED = 1_000_000
 _ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|[nrt])")
 
 
-def looser_comparison(wrong: WrongField) -> Comparison | None:
-    """The comparison under which the field is right, if only punctuation or format differs."""
-    field = wrong.differences[0].field
-    for comparison in () if field.is_choice else _LOOSER.get(field.compare, ()):
+def looser_comparisons(wrong: Mapping[str, WrongField]) -> dict[str, Comparison | None]:
+    """For each field that differs in punctuation or format alone, the comparison that accepts it.
+
+    None is a warning: `loose` would accept a field that is really wrong.
+    """
+    found: dict[str, Comparison | None] = {}
+    for path, field in wrong.items():
+        comparison = _accepting(field.differences)
+        if comparison:
+            is_risky = comparison == "loose" and any(map(_is_between_figures, field.differences))
+            found[path] = None if is_risky else comparison
+    return found
+
+
+def _accepting(differences: list[Difference]) -> Comparison | None:
+    field, pairs = differences[0].field, [(d.expected, d.given) for d in differences]
+    if field.is_choice or not all(isinstance(text, str) for pair in pairs for text in pair):
+        return None
+    for comparison in _LOOSER.get(field.compare, ()):
         loosened = replace(field, compare=comparison)
-        if all(_reconciles(loosened, difference) for difference in wrong.differences):
+        if all(equal(loosened, *pair) for pair in pairs):
             return comparison
     return None
 
 
-def _reconciles(field: Field, difference: Difference) -> bool:
-    texts = difference.expected, difference.given
-    if not all(isinstance(text, str) for text in texts) or not equal(field, *texts):
-        return False
-    # `loose` would join 1.50 with 150, and 1/11/2026 with 11/1/2026.
-    figures = (
-        read_amounts(t, field.conventions) or read_dates(t, field.conventions) for t in texts
-    )
-    return field.compare != "loose" or not all(figures)
+def _is_between_figures(difference: Difference) -> bool:
+    """`loose` would join 1.50 with 150, and 1/11/2026 with 11/1/2026."""
+    conventions, texts = difference.field.conventions, (difference.expected, difference.given)
+    return all(read_amounts(text, conventions) or read_dates(text, conventions) for text in texts)
 
 
 def holds_reference(root: Field, reference: dict[str, Json], raw_text: str) -> bool:

@@ -106,10 +106,14 @@ class PairedReport:
         }
 
 
+def has_wrong(wrong_paths: Iterable[str], name: str) -> bool:
+    return any(is_within(path, name) for path in wrong_paths)
+
+
 def _is_right(assessment: Assessment, name: str) -> bool:
     """No field is right in an output that breaks the contract."""
     verdict = assessment.verdict
-    return verdict.schema is True and not any(is_within(path, name) for path in verdict.fields)
+    return verdict.schema is True and not has_wrong(verdict.fields, name)
 
 
 def _passes_loosely(assessment: Assessment) -> bool:

@@ -36,6 +36,8 @@ class RunReport:
     notes: Counter[str] = field(default_factory=Counter)
     # By path and comparison: the documents in which that comparison would accept the field.
     looser: Counter[tuple[str, str]] = field(default_factory=Counter)
+    # Paths on which `loose` would pass a wrong figure.
+    never_loose: set[str] = field(default_factory=set)
     # For each field, the references that do not label it.
     unlabelled: Counter[str] = field(default_factory=Counter)
 
@@ -62,7 +64,11 @@ class RunReport:
             self.gains.update(steps if len(steps) == 1 else {})
             self.wrong_fields.update(dict.fromkeys(verdict.fields, count))
             self.notes.update(dict.fromkeys(assessment.notes, count))
-            self.looser.update(dict.fromkeys(assessment.looser.items(), count))
+            for path, comparison in assessment.looser.items():
+                if comparison:
+                    self.looser[path, comparison] += count
+                else:
+                    self.never_loose.add(path)
 
     @property
     def all_values(self) -> ValueCount:
@@ -84,8 +90,11 @@ class RunReport:
     def looser_comparisons(self) -> dict[str, str]:
         """For each field that fails on format, the comparison that would accept the most."""
         chosen: dict[str, str] = {}
-        for path, comparison in sorted(self.looser, key=lambda key: (-self.looser[key], key)):
-            chosen.setdefault(path, comparison)
+        # `text` comes last, since each of the others accepts all that it does.
+        ranked = sorted(self.looser, key=lambda key: (key[1] == "text", -self.looser[key], key))
+        for path, comparison in ranked:
+            if comparison != "loose" or path not in self.never_loose:
+                chosen.setdefault(path, comparison)
         return chosen
 
     def totals(self) -> dict[str, Json]:

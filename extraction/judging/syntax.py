@@ -7,6 +7,8 @@ from extraction import jsontext
 from extraction.jsontext import Json, JsonError
 
 MAX_OUTPUT_CHARACTERS = 16_000_000
+# Comparing and showing a value take several of Python's stack frames for each level.
+MAX_DEPTH = 64
 
 _LENGTH_LIMITS = {"length", "max_tokens", "max_output_tokens", "model_length"}
 _REFUSALS = {"content_filter", "refusal", "safety"}
@@ -50,7 +52,7 @@ def parse_reply(reply: Reply | None) -> Parsed:
     if len(text) > MAX_OUTPUT_CHARACTERS:
         return Parsed("malformed", fault=JsonError("too long"))
     try:
-        return Parsed(None, jsontext.loads(text))
+        return Parsed(None, _load(text))
     except JsonError as fault:
         if cause := _reported_cause(reply):
             return Parsed(cause, fault=fault if text.strip() else None)
@@ -81,6 +83,13 @@ def _diagnose(text: str, fault: JsonError) -> Parsed:
         return Parsed("duplicate_key", fault=fault)
     if len(results) == 1 and isinstance(results[0], dict) and _stands_alone(answer, candidates[0]):
         return Parsed("wrapped", results[0], fault)
+    if (
+        len(results) == 1
+        and isinstance(inner := results[0], JsonError)
+        and inner.offset is not None
+    ):
+        # Inside a code fence, the fault that matters is the object's own.
+        fault = JsonError(inner.reason, text.rindex(candidates[0]) + inner.offset)
     is_prose = not candidates and not _LOOKS_LIKE_JSON.match(_unfenced(answer))
     return Parsed("free_text" if is_prose else "malformed", fault=fault)
 
@@ -137,6 +146,17 @@ def _candidates(text: str) -> tuple[str, list[str]] | None:
 
 def _attempt(text: str) -> Json:
     try:
-        return jsontext.loads(text)
+        return _load(text)
     except JsonError as fault:
         return fault
+
+
+def _load(text: str) -> Json:
+    value = jsontext.loads(text)
+    level = [value] if text.count("{") + text.count("[") > MAX_DEPTH else []
+    for _depth in range(MAX_DEPTH + 1):
+        holders = [part for part in level if isinstance(part, dict | list)]
+        if not holders:
+            return value
+        level = [part for h in holders for part in (h.values() if isinstance(h, dict) else h)]
+    raise JsonError("nested too deeply")

@@ -3,7 +3,7 @@
 import json
 from collections import Counter
 
-from annotate.reports import comparison, runs
+from annotate.reports import inspection, runs
 from annotate.reports.agreement import agreement
 from annotate.workflow import projects, reviewing
 from extraction import Contract
@@ -79,7 +79,7 @@ def test_sroie_imports_with_two_runs_that_can_be_reviewed(db):
     for name, counts in {"free": (28, 26, 0), "constrained": (59, 59, 0)}.items():
         run = add_run(project, lines(folder / f"outputs-smollm2-{name}.jsonl"), name)
         answered = list(run.verdicts.exclude(output=None))
-        assert [len(comparison.compare(verdict).rows) >= 4 for verdict in answered] == [True] * 60
+        assert [len(inspection.inspect(verdict).rows) >= 4 for verdict in answered] == [True] * 60
         reviewing.review(reviewer, run, answered[0].document, "confirmed", shown=answered[0].mark)
 
         report = runs.report(run)

@@ -2,11 +2,12 @@ import pytest
 
 from annotate.models import Opening
 from annotate.reports import comparing, held_out, runs
-from annotate.workflow import bulk, examples, holding_out, opening, running
+from annotate.workflow import bulk, examples, holding_out, opening, pinning, running
 from extraction.errors import InputError
 from tests import cast
 from tests.views.browsing import client_of, url
 from tests.workflow.acting import add_run, city, reply, texts
+from tests.workflow.versions import publish
 
 
 def hold_out(manager, percent):
@@ -143,10 +144,53 @@ def test_opening_a_held_out_verdict_takes_a_second_step_and_marks_it_seen(projec
     assert "been seen: 1 of 2" in client.get(url(manager, "held-out", run.pk)).text
 
 
-def test_a_document_whose_text_is_also_in_development_is_not_unseen(project, run, manager):
-    cast.upload(project, "documents", [{"id": "copy", "text": "Text 3", "split": "dev"}])
+def test_a_document_with_a_relative_in_development_is_not_unseen(project, run, manager):
+    lines = [
+        {"id": "twin", "text": "Text 3", "group": "ACME", "split": "test"},
+        {"id": "its colleague", "text": "Other", "group": "ACME", "split": "dev"},
+    ]
+    cast.upload(project, "documents", lines)
 
     assert holding_out.score(manager, run).to_dict()["unseen"]["documents"] == 1
+
+
+def test_a_twin_brings_its_group_with_it_on_import(project, run):
+    lines = [{"id": key, "text": key, "group": "ACME"} for key in ("Other", "Text 3")]
+
+    cast.upload(project, "documents", [*lines, {"id": "stranger", "text": "New"}])
+
+    assert held(project) == {"d3", "d4", "Other", "Text 3"}
+
+
+def test_a_judged_document_that_is_picked_by_hand_is_not_unseen(project, run, manager):
+    bulk.set_split(manager, project.documents.filter(key="d1"), "test")
+
+    figures = holding_out.score(manager, run).to_dict()
+
+    assert (figures["documents"], figures["unseen"]["documents"]) == (3, 2)
+
+
+def test_a_scoring_keeps_its_terms_and_says_what_it_left_out(project, run, manager):
+    cast.upload(project, "documents", [{"id": "no gold", "text": "New", "split": "test"}])
+    lines = [{"id": "d3", "output": 'So: {"meeting_city": "Lyon"}'}, reply("no gold", "Lyon")]
+    few = add_run(project, lines, "few", scope="listed", repair=True)
+    holding_out.score(manager, few)
+
+    running.run(pinning.pin(manager, few, None, repair=False).pk)
+
+    said = " ".join(held_out.report(few).outline.caveats)
+    for words in ("Repair was on", "does not cover: 1", "every rate: 1", "has changed since"):
+        assert words in said
+
+
+def test_no_scoring_is_recorded_while_a_new_version_is_being_applied(project, run, manager):
+    job = publish(manager, project.contract.schema | {"description": "Shorter"})
+    run.refresh_from_db()
+
+    with pytest.raises(InputError, match="still being judged"):
+        holding_out.score(manager, run)
+    running.run(job.pk)
+    assert holding_out.score(manager, run).times_scored == 1
 
 
 def test_a_document_that_left_the_split_cannot_go_back(project, run, manager):

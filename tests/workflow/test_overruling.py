@@ -3,7 +3,7 @@ import io
 
 import pytest
 
-from annotate.models import Opening
+from annotate.models import Opening, Review, Role
 from annotate.reports import comparing, runs, suspects
 from annotate.workflow import rescoring, reviewing, revising
 from extraction import jsontext
@@ -11,7 +11,7 @@ from extraction.errors import InputError
 from tests import cast
 from tests.views.browsing import client_of, url
 from tests.workflow.acting import add_run, texts
-from tests.workflow.versions import TEXT, release, revise, schema
+from tests.workflow.versions import TEXT, TEXTS, one_of, release, revise, schema
 
 GOLD = {"host": "ACME S.A.", "city": "Marseille"}
 
@@ -61,6 +61,7 @@ def test_an_overruling_holds_for_that_value_in_earlier_and_later_runs(project, r
 
     review(reviewer, later, "confirmed")
     assert right_after_review(earlier, later) == [1, 1]
+    assert runs.report(later).reviews == {"overruled": 1}
 
     review(reviewer, ruled, "confirmed")
     assert right_after_review(earlier, later) == [0, 0]
@@ -78,6 +79,61 @@ def test_the_same_output_is_reviewed_once_and_goes_stale_everywhere(project, rev
     assert [(v.review, v.overruled) for r in (first, second) for v in r.verdicts.all()] == [
         (None, {})
     ] * 2
+
+
+@pytest.mark.parametrize(
+    ("ruled", "other"),
+    [(["Marsella"], ["Lima", "Tokyo"]), (["Marseille", "Lyon"], ["Marseille", "Lyon", "Lima"])],
+)
+def test_overruling_a_list_passes_no_other_list(db, ruled, other):
+    project = cast.new_project(schema(host=TEXT, city=TEXTS), "lists")
+    cast.add_documents(project, "Text")
+    cast.upload(project, "references", [{"id": "d1", "answer": GOLD | {"city": ["Marseille"]}}])
+    first, second = giving(project, "a", city=ruled), giving(project, "b", city=other)
+
+    review(cast.join(project, "Jane Roe", Role.REVIEWER), first)
+
+    assert right_after_review(first, second) == [1, 0]
+
+
+def test_the_digests_that_reviews_store_never_change(project, reviewer):
+    wrong = giving(project, "a", city="Marsella")
+    prose = add_run(project, [{"id": "d1", "output": "No", "finish_reason": "stop"}], "b")
+
+    review(reviewer, wrong)
+    review(reviewer, prose, "confirmed")
+
+    assert list(Review.objects.order_by("pk").values_list("output_print", "fields")) == [
+        ("84b777b8fdaa4984061ce15aa5f4dfb6", {"city": "63130162850a58e2d400f0eb06ab4e77"}),
+        ("aae380ac147ae5a9513bbc539c668bd7", {}),
+    ]
+
+
+def test_the_deepest_output_is_stored_reviewed_and_shown(db):
+    project = cast.new_project({"properties": {"any": {}}}, "open")
+    reviewer = cast.join(project, "Jane Roe", Role.REVIEWER)
+    keys = [document.key for document in cast.add_documents(project, "A", "B")]
+    cast.upload(project, "references", [{"id": key, "answer": {"any": 1}} for key in keys])
+    deep = '{"any": ' * 64 + "1" + "}" * 64, '{"any": ' + "[" * 63 + "1" + "]" * 63 + "}"
+    run = add_run(project, [{"id": k, "output": text} for k, text in zip(keys, deep, strict=True)])
+
+    for verdict in run.verdicts.all():
+        page = url(reviewer, "review", run.pk, verdict.document_id)
+        word = {"kind": "overruled", "shown": verdict.mark, "reason": "Deep"}
+        client_of(reviewer).post(page, word)
+        assert "Overruled by" in client_of(reviewer).get(page).text
+
+
+def test_an_overruled_option_is_not_offered_as_an_alias(db):
+    project = cast.new_project(schema(host=TEXT, city=one_of("Marseille", "Lyon")), "options")
+    manager = cast.join(project, "Jane Roe", Role.MANAGER)
+    cast.add_documents(project, "Text")
+    cast.upload(project, "references", [{"id": "d1", "answer": GOLD}])
+    run = giving(project, "a", city="Lyon")
+    review(manager, run)
+
+    with pytest.raises(InputError, match="Only an overruled text"):
+        rescoring.propose_alias(manager, run.verdicts.get(), "city")
 
 
 def test_a_pass_is_overruled_on_a_named_field(project, reviewer):

@@ -182,7 +182,7 @@ def test_a_pinned_runs_report_is_frozen_too(project, documents, manager):
     assert before["families"] == {"notes": {"passed": 1, "of": 2}}
     assert runs.shown(project.runs.get()).filter(family="notes").count() == 2
     assert not runs.verdicts(project.runs.get())
-    assert "held out since the release" in runs.report(project.runs.get()).outline.caveats[-1]
+    assert "held out since the release" in runs.report(project.runs.get()).outline.caveats[2]
 
 
 def test_pinning_and_unpinning_keep_the_shape_that_outputs_were_written_for(

@@ -70,9 +70,11 @@ def test_the_confirmed_variants_are_written_as_documents(project, variant, revie
 def test_a_run_that_never_met_the_variant_says_so(project, variant, reviewer):
     check(reviewer, variant)
 
-    order = variants.order_report(add_run(project, [reply("d1", "Lyon")]))
+    lost = {"id": variant.key, "output": None, "error": "Timed out"}
 
-    assert order.to_dict() == {"documents": 0, "flipped": [], "unanswered_variants": 1}
+    for name, more in ("never asked", []), ("lost", [lost]):
+        order = variants.order_report(add_run(project, [reply("d1", "Lyon"), *more], name))
+        assert order.to_dict() == {"documents": 0, "flipped": [], "unanswered_variants": 1}
 
 
 def test_a_new_reference_must_be_checked_again(project, variant, run, reviewer):

@@ -70,3 +70,12 @@ def test_the_recorded_sroie_runs_get_their_rates(run, syntax, schema):
 
     assert (report.syntax.passed, report.schema.passed) == (syntax, schema)
     assert (report.end_to_end.passed, report.errors["no_output"]) == (0, 566)
+
+
+def test_documents_without_a_family_keep_the_references():
+    reference = loading.Reference({}, [], loading.Text(None, "scans", "dev"), None)
+    documents = {"1": loading.Text("ACME", "", "dev")}
+
+    gold = scoring.GoldSet(Contract.from_schema({}), {"1": reference}, documents)
+
+    assert list(gold.score({}, lambda *_: None).families) == ["scans"]

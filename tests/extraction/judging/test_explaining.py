@@ -41,6 +41,7 @@ def test_a_verdict_names_the_values_that_decided_it(change, sentence):
     ("output", "sentence"),
     [
         ('{"total": 7,}', "The text stops being valid JSON at character 13."),
+        ('```\n{"total": 7,}\n```', "The text stops being valid JSON at character 17."),
         ("[7]", "The output is JSON, but not an object."),
         ("Seven", "The model wrote prose, with no JSON object."),
     ],

@@ -120,7 +120,7 @@ def test_only_a_change_of_spelling_counts_as_format(expected, given, comparison)
     assessment = assessed(SHOP, {"name": given, "tags": [given]}, {"name": expected, "tags": []})
     alone = assessed(SHOP, {"name": given}, {"name": expected})
 
-    assert assessment.looser == alone.looser == ({"name": comparison} if comparison else {})
+    assert assessment.looser.get("name") == alone.looser.get("name") == comparison
     assert (assessment.notes, bool(alone.notes)) == ((), bool(comparison))
 
 
@@ -144,6 +144,30 @@ def test_the_report_says_what_repair_and_a_looser_comparison_would_give():
     assert "2 of the 3 unreadable outputs readable, and 1 of those right" in repair
     assert "1 of the 3 outputs that fail on form" in information
     assert "1 of the 2 documents that fail on fidelity, and in 2 of the 3 wrong fields" in looser
+
+
+def test_the_comparison_that_is_offered_accepts_the_most_and_no_wrong_figure():
+    def offered(*pairs):
+        contract = contract_of(name=TEXT | {"x-compare": "exact"})
+        judged = (assessed(contract, {"name": given}, {"name": name}) for name, given in pairs)
+        return report_of(*judged).looser_comparisons
+
+    case, dots = ("ACME", "Acme"), ("N/A", "NA")
+
+    assert offered(case) == {"name": "text"}
+    assert offered(case, case, dots) == {"name": "loose"}
+    assert offered(case, dots, ("1.50", "150")) == {"name": "text"}
+
+
+def test_invented_keys_are_bounded_and_are_not_taken_for_fields():
+    flood = {"items.note": 1, "x" * 5000: 1} | {f"key {n}": n for n in range(500)}
+
+    assessment = assessed(SHOP, flood | {"total": 1}, {"total": 2})
+
+    paths = list(assessment.verdict.fields)
+    assert (paths[:2], paths[-1], len(paths)) == (["total", '"items.note"'], "…", 102)
+    assert (len(assessment.values), max(map(len, paths))) == (102, 100)
+    assert report_of(assessment).all_values == (0, 503, 1)
 
 
 def test_a_percentage_is_never_rounded_to_all_or_nothing():

@@ -54,7 +54,7 @@ def test_an_output_of_any_type_gets_a_verdict(output, cause):
 @pytest.mark.parametrize("schema", [{}, object_of(a={}), object_of(a={"x-compare": "fuzzy"})])
 @pytest.mark.parametrize(
     ("opening", "closing", "times"),
-    [("[", "]", 199), ("[0, ", "]", 199), ('{"a": ', "}", 199), ('[0, {"a": ', "}]", 99)],
+    [("[", "]", 63), ("[0, ", "]", 63), ('{"a": ', "}", 63), ('[0, {"a": ', "}]", 31)],
 )
 def test_the_deepest_output_that_parses_is_compared(schema, opening, closing, times):
     contract = Contract.from_schema(schema)
@@ -63,6 +63,7 @@ def test_the_deepest_output_that_parses_is_compared(schema, opening, closing, ti
     assert judge(contract, one, json.loads(one)).fidelity is True
     assert judge(contract, one, json.loads(two)).fidelity is False
     assert judge(contract, one, {}).fidelity is False
+    assert judge(contract, f'{{"b": [{one}]}}', {}).cause == "malformed"
 
 
 @pytest.mark.parametrize("number", ["1e999", "1e-999", "9" * 999], ids=["large", "small", "long"])

@@ -57,7 +57,7 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Inspection:
     verdict: Verdict
     explanation: str
     reply: Reply | None
@@ -83,7 +83,7 @@ def overrulable(verdict: Verdict) -> list[str]:
     return list(dict.fromkeys([*paths, *verdict.fields]))
 
 
-def compare(verdict: Verdict) -> Comparison:
+def inspect(verdict: Verdict) -> Inspection:
     version, text = verdict.run.version, verdict.document.text
     contract, reference = version.contract, version.unpack(verdict.gold.entries)
     reply = verdict.output.reply if verdict.output else None
@@ -103,7 +103,7 @@ def compare(verdict: Verdict) -> Comparison:
         for field in list(members_of(contract.root, reference, output or {}))[:_MOST_ROWS]
     ]
     shown = {(row.field.name,) for row in rows}
-    return Comparison(
+    return Inspection(
         verdict,
         assessment.verdict.explanation,
         reply,
@@ -116,7 +116,7 @@ def compare(verdict: Verdict) -> Comparison:
     )
 
 
-def side_by_side(first: Comparison, second: Comparison) -> list[tuple[Row, list[Row | None]]]:
+def side_by_side(first: Inspection, second: Inspection) -> list[tuple[Row, list[Row | None]]]:
     """For each field, a row that has its reference, then each output's row, if it has one."""
     by_name = [{row.field.name: row for row in side.rows} for side in (first, second)]
     return [
@@ -133,7 +133,9 @@ def _marks(verdict: Verdict, assessment: Assessment) -> list[Mark]:
     marks = []
     for number, path in enumerate(overrulable(verdict)[:_MOST_ROWS], 1):
         wrong, overruling = assessment.wrong.get(path), reviews.get(verdict.overruled.get(path))
-        pairs = [(d.expected, d.given) for d in wrong.differences] if wrong and overruling else []
+        # An alias would merge two options of a choice, and strike one from the contract.
+        differences = wrong.differences if wrong and overruling else []
+        pairs = [(d.expected, d.given) for d in differences if not d.field.is_choice]
         is_one_text = len(pairs) == 1 and all(isinstance(v, str) and v.strip() for v in pairs[0])
         field = contract.root.children.get(path)
         marks.append(
@@ -143,7 +145,7 @@ def _marks(verdict: Verdict, assessment: Assessment) -> list[Mark]:
                 field.label if field else path,
                 CAUSES[wrong.outcome] if wrong else None,
                 explain_field(wrong) if wrong else "",
-                path in assessment.looser,
+                bool(assessment.looser.get(path)),
                 overruling,
                 pairs[0] if is_one_text and locate(contract, path) else None,
             )
