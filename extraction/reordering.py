@@ -6,12 +6,12 @@ import re
 # No sentence ends on these, in English or Spanish.
 _TITLES = (
     "mr mrs ms dr prof sr sra srta sres dra lic ing dña st mt ave av avda jr fig vs cf approx "
-    "aprox dept dpto tel telf attn gen gral ref"
+    "aprox dept dpto tel telf attn gen gral ref rev capt col gov sen hon rep pres inv acct ud uds "
+    "urb cra pza sta sto blvd apdo prov dist excmo"
 )
-# These end one too, but not before a figure.
+# These end one too, but not before a figure. Nor does any short word with a capital, as in Fri. 3.
 _BEFORE_FIGURES = (
-    "no nos nº núm num nro art pp pág pag vol sec ext cap jan feb mar apr jun jul aug sep sept oct "
-    "nov dec ene abr ago set dic"
+    "no nos nº núm num nro art pp pág pag vol sec ext cap ene feb abr ago sept oct nov dic"
 )
 # These are as often followed by a name as by a new sentence. A missed break does no harm.
 _COMPANIES = "inc ltd co corp cía ltda bhd sdn"
@@ -20,10 +20,14 @@ _NOT_BEFORE_FIGURES = frozenset(_BEFORE_FIGURES.split())
 _STOP = re.compile(
     r"""(?<![.!?…])[.!?…]++["'”’»)\]]*+\s++(?=["'“‘«(¿¡]*+(\w))|[。！？]++[」』]*+"""
 )
-_LAST_WORD = re.compile(r"[\w.]*\Z")
+_LAST_WORD = re.compile(r"[\w.]{0,40}\Z")
 _INITIALS = re.compile(r"(?:[^\W\d]{1,2}\.)*[^\W\d]|(?:[^\W\d]{1,2}\.)+[^\W\d]{1,2}|EE|UU")
 _ENDS_A_SENTENCE = re.compile(r"""[^\W\d]{2}[.!?…]+["'”’»)]*(?:\s|\Z)|[。！？]""")
-_LONGEST_WORD = 40
+_NO_VOWEL = re.compile(r"[B-DF-HJ-NP-TV-Z][b-df-hj-np-tv-xz]{1,3}|No")
+_LIST_NUMBER = re.compile(r"(?:\A|[\n:])\s*\d{1,2}\Z")
+_BRACKETS = "()", "[]", "“”", "«»"
+# How far back to look for an opening quote, so that a stray one does not swallow the text.
+_LOOK_BACK = 400
 _SHUFFLES_TRIED = 20
 
 
@@ -42,9 +46,11 @@ def reordered(text: str, count: int) -> list[str]:
 
 
 def is_form(text: str) -> bool:
-    """Several lines, with fewer than one sentence ending for every three of them."""
+    """Several lines, of which fewer than a third end a sentence or carry one on."""
     lines = _lines(text)
-    return len(lines) > 1 and 3 * len(_ENDS_A_SENTENCE.findall(text)) < len(lines)
+    carried_on = sum(line[0].islower() and ":" not in line for line in lines)
+    signs_of_prose = max(len(_ENDS_A_SENTENCE.findall(text)), carried_on)
+    return len(lines) > 1 and 3 * signs_of_prose < len(lines)
 
 
 def sentences(text: str) -> list[str]:
@@ -52,7 +58,7 @@ def sentences(text: str) -> list[str]:
     for paragraph in re.split(r"\f|\n[^\S\n]*+\n", text):
         start = 0
         for stop in _STOP.finditer(paragraph):
-            before = paragraph[max(start, stop.start() - _LONGEST_WORD) : stop.start()]
+            before = paragraph[max(start, stop.start() - _LOOK_BACK) : stop.start()]
             if _ends_here(before, stop.group(), stop[1] or ""):
                 found.append(paragraph[start : stop.end()])
                 start = stop.end()
@@ -61,16 +67,22 @@ def sentences(text: str) -> list[str]:
 
 
 def _ends_here(before: str, stop: str, next_letter: str) -> bool:
-    if next_letter.islower():
+    if next_letter.islower() or _is_inside_quotes(before + stop):
         return False
     if not stop.startswith(".") or stop.startswith(".."):
         return True
-    word = next(_LAST_WORD.finditer(before)).group()
-    is_list_number = word.isdigit() and len(word) < 3 and before.rpartition("\n")[2].strip() == word
-    if is_list_number or _INITIALS.fullmatch(word) or word.lower() in _NEVER_LAST:
+    word = next(_LAST_WORD.finditer(before[-40:])).group()
+    if _LIST_NUMBER.search(before) or word.lower() in _NEVER_LAST:
         return False
-    is_currency = before.endswith("S/")
-    return not (next_letter.isdigit() and (is_currency or word.lower() in _NOT_BEFORE_FIGURES))
+    if _INITIALS.fullmatch(word) or _NO_VOWEL.fullmatch(word):
+        return False
+    is_label = word.lower() in _NOT_BEFORE_FIGURES or (word.istitle() and len(word) < 5)
+    return not (next_letter.isdigit() and (is_label or before.endswith("S/")))
+
+
+def _is_inside_quotes(text: str) -> bool:
+    is_open = (text.rfind(opening) > text.rfind(closing) for opening, closing in _BRACKETS)
+    return text.count('"') % 2 == 1 or any(is_open)
 
 
 def _lines(text: str) -> list[str]:

@@ -128,8 +128,7 @@ def compare(
     hints = hints_of(column, sheet, encoding, empty, model_version)
     gold = _gold_set(contract, references, documents, rename, skip_invalid, hints)
     a, b = (_outputs(path, contract, skip_invalid, hints) for path in (first, second))
-    # An output that only one run lacks is that run's failure.
-    gold = _scoped(gold, repair, split, a.keys() | b.keys() if sample else None)
+    gold = _scoped(gold, repair, split, a.keys() & b.keys() if sample else None)
     report = gold.compare(a, b)
     names = (first.stem, second.stem) if first.stem != second.stem else (str(first), str(second))
     caveats = [*_scripted({first: a, second: b}), *gold.caveats(), *_overrides(comparisons)]

@@ -42,6 +42,8 @@ def _print_outline(outline: Outline) -> None:
 
 
 def _print_table(table: Table, *, with_bars: bool) -> None:
+    if not table.rows:
+        return
     with_bars = with_bars and table.rows[0].bar is not None
     rows = (
         (

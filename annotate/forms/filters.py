@@ -82,6 +82,7 @@ class VerdictFilters(FilterForm):
         choices: Choices = {
             "result": [
                 ("right", _("right")),
+                ("right_after_review", _("right after review")),
                 ("failed", _("failed")),
                 ("syntax", _("passed syntax")),
                 ("schema", _("passed schema")),

@@ -87,8 +87,7 @@ class Review(models.Model):
     reason = models.TextField(blank=True)
     # The automatic result that was reviewed. A new comparison can change it.
     fidelity = models.BooleanField(null=True)
-    # Fingerprints: of the output, and by path of each field whose result is overruled.
-    output_print = models.CharField(max_length=32)
+    # By path, the fields whose result is overruled: true for one that was judged wrong.
     fields = JsonText(default=dict)
     predecessor = models.OneToOneField("self", models.PROTECT, null=True, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
@@ -142,7 +141,7 @@ class WrongValue(models.Model):
     run = models.ForeignKey(Run, models.CASCADE, related_name="+", db_index=False)
     document = models.ForeignKey(Document, models.CASCADE, related_name="+", db_index=False)
     field_id = models.CharField(max_length=16)
-    value_print = models.CharField(max_length=32)
+    value_digest = models.CharField(max_length=32)
 
     class Meta:
         constraints = [

@@ -1,6 +1,7 @@
 """One output beside its reference, row by row, with the places in the document behind both."""
 
 from dataclasses import dataclass
+from itertools import islice
 
 from annotate.models import Review, Verdict
 from annotate.reports.assessments import assess_output
@@ -112,7 +113,7 @@ def inspect(verdict: Verdict) -> Inspection:
         marks,
         [found for found in violations if found.location[:1] not in shown],
         [span for row in rows if row.expected for span in places(row.field, row.expected, text)],
-        [span for row in rows if _differs(row) for span in places(row.field, row.given, text)],
+        _output_spans(rows, assessment, text),
     )
 
 
@@ -151,6 +152,17 @@ def _marks(verdict: Verdict, assessment: Assessment) -> list[Mark]:
             )
         )
     return marks
+
+
+def _output_spans(rows: list[Row], assessment: Assessment, text: str) -> list[Span]:
+    """Of a list that was compared, only the cells that are wrong."""
+    differences = (d for wrong in assessment.wrong.values() for d in wrong.differences)
+    given: list[tuple[Field, Entry | None]] = [
+        (d.field, Entry.of(d.given)) for d in islice(differences, _MOST_ROWS)
+    ]
+    uncompared = (row for row in rows if assessment.answer is None or row.expected is None)
+    given += [(row.field, row.given) for row in uncompared if _differs(row)]
+    return [span for field, entry in given for span in places(field, entry, text)]
 
 
 def _differs(row: Row) -> bool:

@@ -29,8 +29,8 @@ def places(field: Field, entry: Entry | None, text: str) -> list[Span]:
 def _first_place(field: Field, value: Json, text: str) -> Span | None:
     if isinstance(value, str) and is_date(field) and (days := read_dates(value, field.conventions)):
         written_dates = DATE_IN_TEXT.finditer(text)
-        same = (w for w in written_dates if read_dates(w.group(), field.conventions) == days)
-        return next((Span(*found.span()) for found in same), None)
+        same_day = (w for w in written_dates if read_dates(w.group(), field.conventions) == days)
+        return next((Span(*found.span()) for found in same_day), None)
     if amount := as_amount(field, value):
         size = amount.number.copy_abs()
         same = [

@@ -52,10 +52,7 @@ class ReviewedReport:
             scope = self.run.get_scope_display()
             found.append(sentence % {"scope": scope, "count": self.outside_scope})
         if self.held_out:
-            sentence = _(
-                "These figures are for the development split. Held-out documents, which are "
-                "scored apart: %(count)d."
-            )
+            sentence = _("Held-out documents, which are scored apart: %(count)d.")
             found.append(sentence % {"count": self.held_out})
         if self.run.release and (
             since := shown(self.run).filter(document__split=splits.TEST).count()

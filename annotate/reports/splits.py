@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from django.db.models import Q, QuerySet
+from django.utils.translation import gettext as _
 
-from annotate.models import Document, Project, Run
+from annotate.models import Document, Project, Release, Run
+from extraction.errors import InputError
 
 TEST = Document.Split.TEST
 
@@ -40,6 +42,16 @@ def is_held_out(run: Run, through: str = "") -> Q:
         return Q(**{f"{through}__split" if through else "split": TEST})
     frozen = run.release.rows.filter(split=TEST).values("document")
     return Q(**{f"{through or 'pk'}__in": frozen})
+
+
+def require_no_leak(release: Release) -> None:
+    """A run pinned to it would report on held-out documents, with no scoring recorded."""
+    if count := release.rows.filter(split=Document.Split.DEV, document__split=TEST).count():
+        message = _(
+            "Development documents of the release %(name)s that have been held out since: "
+            "%(count)d. Make a new release to score against."
+        )
+        raise InputError(message % {"name": release.name, "count": count})
 
 
 def seen(project: Project) -> set[int]:

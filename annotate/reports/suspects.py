@@ -33,7 +33,7 @@ def suspects(project: Project) -> QuerySet[WrongValue, tuple[int, str, str, str,
         document__project=project,
         document__split=Document.Split.DEV,
     )
-    groups = wrong.values_list("document", "document__key", "field_id", "value_print").annotate(
+    groups = wrong.values_list("document", "document__key", "field_id", "value_digest").annotate(
         agreeing=Count("pk"),
         conforming=Subquery(usable.values("document").annotate(count=Count("pk")).values("count")),
         latest_run=Max("run"),
@@ -43,7 +43,7 @@ def suspects(project: Project) -> QuerySet[WrongValue, tuple[int, str, str, str,
 
 
 def described(project: Project, row: tuple[int, str, str, str, int, int, int]) -> Suspect:
-    document_id, key, field_id, _print, agreeing, conforming, latest_run = row
+    document_id, key, field_id, _digest, agreeing, conforming, latest_run = row
     version = project.version
     labels = {version.field_id(field.name): field.label for field in version.contract.fields}
     return Suspect(document_id, key, labels.get(field_id, ""), agreeing, conforming, latest_run)

@@ -5,13 +5,14 @@ from collections.abc import Callable
 from django.db.models import Q, QuerySet
 
 from annotate.models import Verdict
-from extraction.contract.fields import is_within
+from extraction.contract.fields import overlap
 from extraction.jsontext import Json
 from extraction.judging.causes import CAUSES
 from extraction.judging.counting import ValueCount
 
 _RESULTS = {
     "right": Q(fidelity=True),
+    "right_after_review": Q(reviewed_fidelity=True),
     "failed": Q(fidelity=False) | Q(fidelity=None),
     "syntax": Q(syntax=True),
     "schema": Q(schema=True),
@@ -69,7 +70,7 @@ def _failing(verdicts: QuerySet[Verdict], step: str, cause: str, field: str) -> 
 
     def has_such_a_field(outcomes: dict[str, str]) -> bool:
         paths = (path for path, outcome in outcomes.items() if outcome in causes)
-        return any(not field or is_within(path, field) for path in paths)
+        return any(not field or overlap(path, field) for path in paths)
 
     in_a_field = where(verdicts, "fields", has_such_a_field)
     return in_a_field if field else in_a_field | Q(cause__in=causes)

@@ -24,7 +24,7 @@ from annotate.views.pages import (
     posted_text,
 )
 from annotate.workflow import opening, rescoring, reviewing, verdict_export
-from extraction.errors import InputError
+from extraction.errors import InputError, shorten
 
 
 @require_GET
@@ -81,10 +81,12 @@ def alias(request: ProjectRequest, run_id: int, document_id: int) -> HttpRespons
     verdict = get_object_or_404(run.verdicts, document=access.document(member, document_id))
     opening.look(member, run, verdict.document)
     try:
-        rescoring.propose_alias(member, verdict, posted_text(request, "path"))
+        main, other = rescoring.propose_alias(member, verdict, posted_text(request, "path"))
     except InputError as error:
         messages.error(request, str(error))
         return redirect("review", member.project.slug, run.pk, document_id)
+    notice = _("Once you publish, “%(other)s” will equal “%(main)s” in every document and run.")
+    messages.warning(request, notice % {"other": shorten(other), "main": shorten(main)})
     return redirect("publish", member.project.slug)
 
 

@@ -3,13 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from annotate.models import Document, Output, Review, Run, Verdict, WrongValue
+from annotate.models import Document, Review, Run, Verdict, WrongValue
 from annotate.reports import runs
 from annotate.reports.assessments import assess_output, columns_of
+from annotate.reports.carried_reviews import apply_reviews
 from extraction.contract.fields import is_within
-from extraction.judging import fingerprints
 from extraction.judging.assessment import Assessment
-from extraction.judging.syntax import Reply
+from extraction.judging.sameness import value_digest
 
 
 def judge(run: Run, documents: list[Document]) -> None:
@@ -22,7 +22,9 @@ def judge(run: Run, documents: list[Document]) -> None:
     golds = {document: gold for document, gold in golds.items() if run.version.unpack(gold.entries)}
     outputs = {o.key: o for o in runs.outputs(run).filter(key__in=[d.key for d in documents])}
     reviews: dict[tuple[int, str], list[Review]] = defaultdict(list)
-    for review in Review.objects.filter(document__in=golds).select_related("gold").order_by("pk"):
+    for review in (
+        Review.objects.filter(document__in=golds).select_related("gold", "output").order_by("pk")
+    ):
         reviews[review.document_id, review.gold.digest].append(review)
     verdicts, wrong_values = [], []
     for document in (document for document in documents if document.pk in golds):
@@ -30,37 +32,11 @@ def judge(run: Run, documents: list[Document]) -> None:
         assessment = assess_output(run, gold, output, document.text)
         verdict = Verdict(run=run, document=document, gold=gold, output=output)
         vars(verdict).update(columns_of(assessment))
-        _apply_reviews(verdict, assessment, reviews[document.pk, gold.digest])
+        apply_reviews(verdict, reviews[document.pk, gold.digest])
         verdicts.append(verdict)
         wrong_values += list(_wrong_values(verdict, assessment))
     Verdict.objects.bulk_create(verdicts)
     WrongValue.objects.bulk_create(wrong_values)
-
-
-def output_print(run: Run, output: Output | None, assessment: Assessment) -> str:
-    """That one run lacks an output says nothing of another run."""
-    return fingerprints.of_output(assessment, output.reply if output else Reply(f"run {run.pk}"))
-
-
-def _apply_reviews(verdict: Verdict, assessment: Assessment, reviews: list[Review]) -> None:
-    """`reviews` are those of the same gold in every run, oldest first."""
-    verdict.reviewed_fidelity = verdict.fidelity
-    if not reviews:
-        return
-    last_words = {review.output_print: review for review in reviews}
-    if verdict.schema:
-        verdict.overruled = {
-            path: review.pk
-            for review in sorted(last_words.values(), key=lambda review: review.pk)
-            for path, field_print in review.fields.items()
-            if field_print
-            == fingerprints.of_field(verdict.run.version.contract.root, assessment, path)
-            and (path in verdict.fields or not any(is_within(p, path) for p in verdict.fields))
-        }
-        verdict.reviewed_fidelity = verdict.fields.keys() == verdict.overruled.keys()
-    own = last_words.get(output_print(verdict.run, verdict.output, assessment))
-    if own and own.fidelity == verdict.fidelity and own.kind != Review.Kind.REFERENCE_WRONG:
-        verdict.review = own
 
 
 def _wrong_values(verdict: Verdict, assessment: Assessment) -> Iterator[WrongValue]:
@@ -73,5 +49,5 @@ def _wrong_values(verdict: Verdict, assessment: Assessment) -> Iterator[WrongVal
                 run=verdict.run,
                 document=verdict.document,
                 field_id=version.field_id(field.name),
-                value_print=fingerprints.of_value(field, assessment.answer.get(field.name)),
+                value_digest=value_digest(field, assessment.answer.get(field.name)),
             )

@@ -1,8 +1,7 @@
 """Score a run again: against a release or the gold as it stands, with repair or without."""
 
-
 from annotate.models import ContractVersion, Job, Membership, Release, Run
-from annotate.reports import runs
+from annotate.reports import runs, splits
 from annotate.reports.revision import Revision
 from annotate.workflow import jobs
 from annotate.workflow.importing import pipeline
@@ -13,6 +12,8 @@ def pin(manager: Membership, run: Run, release: Release | None, *, repair: bool)
     with writing():
         lock_project(manager.project)
         runs.require_judged(run)
+        if release:
+            splits.require_no_leak(release)
         run.refresh_from_db(fields=["version"])
         alike = _of_the_same_shape(run.version)
         run.release, run.repair = release, repair

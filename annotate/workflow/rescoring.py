@@ -18,9 +18,11 @@ def propose_looser(manager: Membership, run: Run) -> None:
     revising.propose(manager.project, with_comparisons(draft, comparisons))
 
 
-def propose_alias(manager: Membership, verdict: Verdict, path: str) -> None:
+def propose_alias(manager: Membership, verdict: Verdict, path: str) -> tuple[str, str]:
+    """Returns the main name and its new spelling."""
     spellings = next((m.spellings for m in inspect(verdict).marks if m.path == path), None)
     if spellings is None:
         raise InputError(_("Only an overruled text, set against one other text, can be an alias."))
     draft = revising.proposal(manager.project).contract
     revising.propose(manager.project, with_alias(draft, path, *spellings))
+    return spellings

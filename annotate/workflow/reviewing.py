@@ -5,12 +5,10 @@ from collections.abc import Collection
 from django.utils.translation import gettext as _
 
 from annotate.models import Document, Membership, Review, Run, Verdict
-from annotate.reports.assessments import assess_output
 from annotate.reports.inspection import overrulable
 from annotate.workflow import adjudication, judging, opening
 from annotate.workflow.transactions import editing
 from extraction.errors import InputError
-from extraction.judging import fingerprints
 
 
 def review(
@@ -71,18 +69,14 @@ def _overruled(verdict: Verdict, asked: Collection[str] | None) -> list[str]:
 def _append(
     reviewer: Membership, verdict: Verdict, kind: Review.Kind, reason: str, paths: list[str]
 ) -> None:
-    assessment = assess_output(verdict.run, verdict.gold, verdict.output, verdict.document.text)
-    output_print = judging.output_print(verdict.run, verdict.output, assessment)
-    root = verdict.run.version.contract.root
-    earlier = Review.objects.filter(document=verdict.document, output_print=output_print)
+    earlier = verdict.run.reviews.filter(document=verdict.document)
     Review.objects.create(
         run=verdict.run,
         document=verdict.document,
         gold=verdict.gold,
         output=verdict.output,
         fidelity=verdict.fidelity,
-        output_print=output_print,
-        fields={path: fingerprints.of_field(root, assessment, path) for path in paths},
+        fields={path: path in verdict.fields for path in paths},
         author=reviewer,
         kind=kind,
         reason=reason,

@@ -123,3 +123,8 @@ def child_path(parent: str, name: str) -> str:
 
 def is_within(path: str, parent: str) -> bool:
     return path == parent or path.startswith((f"{parent}.", f"{parent}["))
+
+
+def overlap(path: str, other: str) -> bool:
+    """A dropped row is wrong in each of its columns, and a wrong cell makes its list wrong."""
+    return is_within(path, other) or is_within(other, path)

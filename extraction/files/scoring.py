@@ -52,7 +52,7 @@ class GoldSet:
         if self.split:
             found.append(_("Only the split “%(split)s” is scored.") % outside)
         if self.sample is not None:
-            found.append(_("Only documents that have an output are scored."))
+            found.append(_("Only the documents that were answered are scored."))
         if found:
             found.append(_("References outside that: %(count)d.") % outside)
         elif 0 < (held_out := splits.count("test")) < len(splits):

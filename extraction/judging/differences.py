@@ -21,6 +21,7 @@ class Difference:
     place: tuple[int, ...] = ()
     # `given` is then a spare item that is spelt much the same, if there is one.
     is_missing_item: bool = False
+    is_spare_item: bool = False
     is_order_alone: bool = False
 
     def of_items(self, expected: Json, given: Json) -> "Difference":
@@ -75,7 +76,8 @@ def _list_differences(
         found.append(Difference(item, value, respelt, place=whole.place, is_missing_item=True))
     # One spare item is enough to name the fault, and an output can hold a million.
     if spare and len(alike) == len(missing):
-        found += differences(whole.of_items(None, next(iter(spare.values()))))
+        extra = whole.of_items(None, next(iter(spare.values())))
+        found += differences(replace(extra, is_spare_item=True))
     return found
 
 

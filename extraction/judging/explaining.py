@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 
+from rapidfuzz.distance import Prefix
+
 from extraction.contract.validation import Violation
 from extraction.equality import is_absent
 from extraction.errors import shorten
@@ -30,12 +32,27 @@ _OUTCOMES = {
         "%(field)s is %(given)s, which is nowhere in the document; the reference has %(expected)s"
     ),
 }
+_TOO_DEEP = N_("The JSON is nested more deeply than Cotejo reads.")
+# By the parser's reason.
+_LIMITS = {
+    "too long": N_("The text is longer than Cotejo reads."),
+    "number out of range": N_("A number is larger or longer than Cotejo reads."),
+    "nested too deeply": _TOO_DEEP,
+    "recursion limit exceeded": _TOO_DEEP,
+}
+_LONGEST_QUOTE = 120
 
 
 def explain_syntax(cause: str, parsed: Parsed) -> str:
-    if cause == "malformed" and parsed.fault and parsed.fault.offset is not None:
+    fault = parsed.fault
+    if cause == "duplicate_key" and fault and fault.is_repeated_key:
+        key = shorten(fault.reason.removeprefix("Detected duplicate key").strip())
+        return _("An object has the key %(key)s twice.") % {"key": key}
+    if cause == "malformed" and fault and fault.reason in _LIMITS:
+        return _(_LIMITS[fault.reason])
+    if cause == "malformed" and fault and fault.offset is not None:
         sentence = _("The text stops being valid JSON at character %(place)d.")
-        return sentence % {"place": parsed.fault.offset + 1}
+        return sentence % {"place": fault.offset + 1}
     return CAUSES[cause].sentence
 
 
@@ -60,17 +77,30 @@ def explain_field(wrong: WrongField) -> str:
     name = shorten(difference.field.path)
     if difference.is_order_alone:
         return _("%(field)s has the right items in another order") % {"field": name}
+    if difference.is_spare_item:
+        clause = _("%(field)s has an item too many, %(given)s")
+    else:
+        clause = _(_OUTCOMES[wrong.outcome])
     other = confused_with(difference) if wrong.outcome == "wrong_field" else None
-    return _(_OUTCOMES[wrong.outcome]) % {
+    clause %= {
         "field": name,
-        "given": _quoted(difference.given),
-        "expected": _quoted(difference.expected),
+        "given": _quoted(difference.given, difference.expected),
+        "expected": _quoted(difference.expected, difference.given),
         "other": shorten(other.path) if other else "",
     }
+    if len(wrong.differences) == 1:
+        return clause
+    more = {"clause": clause, "count": len(wrong.differences)}
+    return _("%(clause)s; it is wrong in %(count)d places") % more
 
 
-def _quoted(value: Json) -> str:
+def _quoted(value: Json, rival: Json) -> str:
+    """A long text is quoted from a little before the place where it parts from its rival."""
     if is_absent(value):
         return _("no value")
-    shown = shorten(display(value), 120)
-    return f"“{shown}”" if isinstance(value, str) else shown
+    if not isinstance(value, str):
+        return shorten(display(value), _LONGEST_QUOTE)
+    shared = Prefix.similarity(value, rival) if isinstance(rival, str) else 0
+    if shared > _LONGEST_QUOTE // 2 and max(len(value), len(rival)) > _LONGEST_QUOTE:
+        value = "…" + value[shared - _LONGEST_QUOTE // 4 :]
+    return f"“{shorten(value, _LONGEST_QUOTE)}”"

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from functools import reduce
 
+from extraction.contract.fields import overlap
 from extraction.jsontext import Json
 from extraction.judging.assessment import Assessment, Note
 from extraction.judging.causes import CAUSES, STEPS
@@ -30,7 +31,8 @@ class RunReport:
     steps: Counter[str] = field(default_factory=Counter)
     # Documents that fail this step and no other: the most that mending it could gain.
     gains: Counter[str] = field(default_factory=Counter)
-    wrong_fields: Counter[str] = field(default_factory=Counter)
+    # Documents, by the paths of all their wrong fields.
+    wrong_together: Counter[tuple[str, ...]] = field(default_factory=Counter)
     values: dict[str, ValueCount] = field(default_factory=lambda: defaultdict(ValueCount))
     failed_checks: Counter[str] = field(default_factory=Counter)
     notes: Counter[str] = field(default_factory=Counter)
@@ -62,13 +64,25 @@ class RunReport:
             self.causes.update(dict.fromkeys(causes, count))
             self.steps.update(steps)
             self.gains.update(steps if len(steps) == 1 else {})
-            self.wrong_fields.update(dict.fromkeys(verdict.fields, count))
+            self.wrong_together[tuple(verdict.fields)] += count
             self.notes.update(dict.fromkeys(assessment.notes, count))
             for path, comparison in assessment.looser.items():
                 if comparison:
                     self.looser[path, comparison] += count
                 else:
                     self.never_loose.add(path)
+
+    @property
+    def wrong_fields(self) -> Counter[str]:
+        found: Counter[str] = Counter()
+        for paths, count in self.wrong_together.items():
+            found.update(dict.fromkeys(paths, count))
+        return found
+
+    def wrong_in(self, path: str) -> int:
+        """Documents with a fault in this field, in a part of it, or in what holds it."""
+        together = self.wrong_together.items()
+        return sum(count for paths, count in together if any(overlap(p, path) for p in paths))
 
     @property
     def all_values(self) -> ValueCount:

@@ -2,6 +2,7 @@
 
 from extraction.agreement.status import Status
 from extraction.contract.contract import Contract
+from extraction.errors import shorten
 from extraction.judging.assessment import Note
 from extraction.judging.causes import CAUSES, STEPS
 from extraction.judging.report import RunReport
@@ -99,7 +100,18 @@ def caveats(report: RunReport, contract: Contract) -> list[str]:
     sentence = _("%(field)s is unlabelled in %(count)d of %(of)d references, and not scored there.")
     for name, count in sorted(report.unlabelled.items()):
         found.append(sentence % {"field": name, "count": count, "of": report.end_to_end.of})
-    return found
+    return [*found, *_never_labelled(report)]
+
+
+def _never_labelled(report: RunReport) -> list[str]:
+    """References that were made for something else can make a zero of a good run."""
+    unlabelled = (path for path, values in report.values.items() if not values.expected)
+    usual = [path for path in unlabelled if 2 * report.values[path].given > report.fidelity.of > 1]
+    sentence = _(
+        "No reference has a value for %(fields)s, so the outputs that give one fail. If nobody "
+        "labelled it, declare it in the contract with x-score: false."
+    )
+    return [sentence % {"fields": shorten(", ".join(usual), 200)}] if usual else []
 
 
 def flag_warning(task_status: str | None) -> list[str]:

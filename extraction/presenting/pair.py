@@ -43,7 +43,7 @@ def outline(
     return Outline(
         _headline(report.end_to_end, quoted[1]),
         [*caveats, *_caveats(report, quoted)],
-        Table("", ["", *headings], overall),
+        Table("", ["", *headings], overall if report.end_to_end.total else []),
         [Text(sentence) for sentence in _findings(report, contract, quoted)],
         [table for table in tables if table.rows and report.end_to_end.total],
     )

@@ -1,5 +1,6 @@
 """The outline of one run's report."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 
 from extraction.contract.contract import Contract
@@ -22,6 +23,7 @@ from extraction.statistics import Rate
 
 # An open schema lets outputs invent any number of keys.
 _MOST_FIELDS_SHOWN = 100
+_STEP = re.compile(r"[.\[]")
 
 
 def outline(report: RunReport, contract: Contract, caveats: Iterable[str] = ()) -> Outline:
@@ -76,7 +78,9 @@ def rates(report: RunReport) -> Table:
         )
         for index, (name, rate, unit, result) in enumerate(stages(report))
     ]
-    return Table("", ["", _("Right"), "", "", interval_heading()], rows)
+    return Table(
+        "", ["", _("Right"), "", "", interval_heading()], rows if report.end_to_end.of else []
+    )
 
 
 def _causes(report: RunReport) -> Table:
@@ -102,18 +106,22 @@ def _causes(report: RunReport) -> Table:
 
 
 def _fields(report: RunReport, contract: Contract) -> Table:
+    wrong = report.wrong_fields
+
     def worst_first(path: str) -> tuple[int, int, str]:
         values = report.values.get(path, ValueCount())
-        return values.right - values.expected, -report.wrong_fields[path], path
+        return values.right - values.expected, -wrong[path], path
 
-    paths = sorted(report.values.keys() | report.wrong_fields.keys(), key=worst_first)
+    # A list or an object has no values of its own: the rows of its parts show its faults.
+    holders = {path[: mark.start()] for path in report.values for mark in _STEP.finditer(path)}
+    paths = sorted(report.values.keys() | (wrong.keys() - holders), key=worst_first)
     rows = []
     for path in paths[:_MOST_FIELDS_SHOWN]:
         values = report.values.get(path, ValueCount())
         cells = [
             figure(values.recall, {"missed": path}),
             figure(values.precision, {"field": path}),
-            figure(Rate(report.wrong_fields[path], report.fidelity.of), {"field": path}),
+            figure(Rate(report.wrong_in(path), report.fidelity.of), {"field": path}),
         ]
         rows.append(Row(field_label(contract, path), cells, values.recall))
     shown = _("Only the worst are shown: %(shown)s.") % {

@@ -52,6 +52,8 @@ def html_page(title: str, outline: Outline) -> bytes:
 
 
 def _table(table: Table) -> Iterable[str]:
+    if not table.rows:
+        return
     first = table.rows[0]
     if table.title:
         yield _element("h2", table.title)

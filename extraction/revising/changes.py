@@ -23,7 +23,7 @@ _ASPECTS = {
     "several": N_("how many values it takes changed"),
     "may_be_absent": N_("whether it may be absent changed"),
     "values": N_("its listed values changed"),
-    "aliases": N_("its comparison changed"),
+    "aliases": N_("its aliases changed"),
     "compare": N_("its comparison changed"),
     "threshold": N_("its comparison changed"),
     "tolerance": N_("its comparison changed"),

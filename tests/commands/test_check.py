@@ -140,7 +140,7 @@ def test_compare_counts_an_output_that_one_run_lacks_as_its_failure(tmp_path):
     lost = sum(line["fidelity"] is True and line["id"] not in kept for line in read_lines(verdicts))
 
     result = cotejo_without_django(
-        *("compare", "--contract", CASES / "contracts" / "meeting.json", "--sample", "--json"),
+        *("compare", "--contract", CASES / "contracts" / "meeting.json", "--json"),
         *("--references", EXAMPLE / "references.jsonl", EXAMPLE / "outputs.jsonl", shorter),
     )
 

@@ -13,6 +13,9 @@ from tests.cast import PAYSLIP_TEXT
         ["J. R. Doe met ACME Inc. Europe, e.g. in Lyon, on Sept. 5 at 3 p.m. sharp.", "Good."],
         ["He said no.", "Paris was not chosen.", 'She said "Lyon."', "See example.org for more."],
         ["1. Meet in Lyon.", "2. Go home."],
+        ["Rev. Doe met Capt. Roe and Sgt. Poe on Fri. 3 May.", "Urb. Sol, Mz. B, No. AB-12."],
+        ['He said "We meet in Paris. Not in Lyon."', "It cost Rs. 500 (see above. Or below)."],
+        ["Steps: 1. Open the box.", "Close it."],
         ["会议在里昂。", "总部在巴黎。"],
     ],
 )
@@ -24,6 +27,12 @@ def test_prose_is_reordered_by_sentence_even_when_its_lines_are_wrapped():
     text = "Dear all\n\nOur head office is\nin Paris. We meet\nin Lyon."
 
     assert reordered(text, 1) == ["We meet\nin Lyon. Our head office is\nin Paris. Dear all"]
+
+
+def test_long_sentences_on_short_lines_are_no_form():
+    text = "We meet in\nthe hall in\nLyon on the\nthird of May.\nOur office\nis in\nParis for\nnow."
+
+    assert reordered(text, 1)[0].startswith("Our office\nis in")
 
 
 def test_a_form_is_reordered_by_line():

@@ -7,7 +7,7 @@ from extraction.errors import InputError
 from tests import cast
 from tests.views.browsing import client_of, url
 from tests.workflow.acting import add_run, city, reply, texts
-from tests.workflow.versions import publish
+from tests.workflow.versions import publish, release
 
 
 def hold_out(manager, percent):
@@ -199,6 +199,16 @@ def test_a_document_that_left_the_split_cannot_go_back(project, run, manager):
     bulk.set_split(manager, peeked, "dev")
 
     assert bulk.set_split(manager, peeked, "test").passed == 0
+
+
+def test_an_older_release_is_no_way_round_the_split(project, run, manager):
+    older = release(manager)
+    hold_out(manager, 75)
+
+    with pytest.raises(InputError, match="held out since: 1"):
+        add_run(project, [reply("d1", "Lyon")], "pinned", release="v1")
+    with pytest.raises(InputError, match="Make a new release"):
+        pinning.pin(manager, run, older, repair=False)
 
 
 def test_only_a_manager_holds_out_or_scores(run, reviewer):

@@ -4,7 +4,7 @@ from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from annotate.models import Output
-from annotate.reports import releases
+from annotate.reports import releases, splits
 from annotate.workflow.importing.staging import Stager
 from extraction.errors import InputError, shorten
 from extraction.files.lines import MAX_NAME_LENGTH, OutputLine
@@ -46,6 +46,8 @@ class OutputStager(Stager[tuple[int, OutputLine]]):
             raise InputError(_("No line of the file is a valid output, so no run was made."))
         request = self.request
         release = releases.named(self.project, request.release) if request.release else None
+        if release:
+            splits.require_no_leak(release)
         version = release.version if release else self.project.versions.latest("number")
         options = {"scope": request.scope, "repair": request.repair, "release": release}
         run, _is_new = self.project.runs.get_or_create(

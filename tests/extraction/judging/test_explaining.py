@@ -27,6 +27,8 @@ DOCUMENT = "ACME Limited, of Lyon, paid 7 and kept 3."
         ({"name": "ACME", "total": 4}, "fewer words than “ACME Limited” (wrong fields: 2)."),
         ({"city": None}, "city is absent, but the reference has “Lyon”, which is outside the cat"),
         ({"route": ["a"]}, "route[] leaves out “b”."),
+        ({"route": ["a", "b", "b"]}, "route[] has an item too many, “b”."),
+        ({"route": ["c", "d"]}, "the reference has “a”; it is wrong in 2 places."),
         ({"route": ["b", "a"]}, "route has the right items in another order."),
         ({"total": "7"}, 'The output breaks the contract (total: "7" is not of type number).'),
     ],
@@ -42,6 +44,12 @@ def test_a_verdict_names_the_values_that_decided_it(change, sentence):
     [
         ('{"total": 7,}', "The text stops being valid JSON at character 13."),
         ('```\n{"total": 7,}\n```', "The text stops being valid JSON at character 17."),
+        ('{"total": 7, "total": 7}', 'An object has the key "total" twice.'),
+        ('{"total": 1e999999}', "A number is larger or longer than Cotejo reads."),
+        pytest.param("9" * 5000, "A number is larger or longer than Cotejo reads.", id="digits"),
+        pytest.param(
+            "[" * 300 + "]" * 300, "The JSON is nested more deeply than Cotejo reads.", id="deep"
+        ),
         ("[7]", "The output is JSON, but not an object."),
         ("Seven", "The model wrote prose, with no JSON object."),
     ],
@@ -52,3 +60,10 @@ def test_an_unusable_output_is_explained(output, sentence):
 
 def test_a_long_value_does_not_make_a_long_sentence():
     assert len(assessed(SHOP, {"name": "x" * 100_000}, REFERENCE).verdict.explanation) < 300
+
+
+def test_long_texts_are_quoted_where_they_part():
+    verdict = assessed(SHOP, {"name": "x" * 200 + "ab"}, {"name": "x" * 200 + "cd"}).verdict
+
+    assert "xab”" in verdict.explanation
+    assert "xcd”" in verdict.explanation

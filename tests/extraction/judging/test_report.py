@@ -3,7 +3,7 @@ import pytest
 from extraction import Contract, Verdict
 from extraction.judging.assessment import Assessment
 from extraction.judging.report import RunReport
-from extraction.presenting import advice, wording
+from extraction.presenting import advice, run, wording
 from tests.extraction.making import NUMBER, TEXT, assessed, contract_of, list_of, object_of
 
 SHOP = contract_of(
@@ -76,6 +76,26 @@ def test_each_cell_of_a_list_is_a_value():
         "items[].name": (2, 2, 3),
         "items[].price": (1, 2, 3),
     }
+
+
+def test_a_dropped_list_counts_against_its_columns():
+    reference = {"items": [{"name": "Pen", "price": 1}]}
+    report = report_of(assessed(SHOP, {}, reference), assessed(SHOP, reference, reference))
+
+    fields = run.outline(report, SHOP).tables[1]
+
+    assert [(row.label, *(cell.text for cell in row.cells)) for row in fields.rows] == [
+        ("items[].name", "1 of 2", "1 of 1", "1 of 2"),
+        ("items[].price", "1 of 2", "1 of 1", "1 of 2"),
+    ]
+
+
+def test_a_field_that_no_reference_has_is_pointed_out():
+    report = report_of(*[assessed(SHOP, ACME | {"tax": 1}, ACME)] * 2)
+
+    [caveat] = advice.caveats(report, SHOP)
+
+    assert caveat.startswith("No reference has a value for tax")
 
 
 def test_an_unlabelled_field_is_in_neither_denominator():

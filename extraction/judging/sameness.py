@@ -1,0 +1,36 @@
+"""Whether two outputs, perhaps of different runs, say the same."""
+
+import hashlib
+from collections.abc import Hashable
+from decimal import Decimal
+
+from extraction.contract.fields import Field, is_within
+from extraction.equality import equal, members_of, normalised
+from extraction.jsontext import Json, dumps
+
+
+def same_at(root: Field, path: str, first: Json, second: Json) -> bool:
+    """In all but what the field's comparison ignores. A path into a list means the whole list."""
+    field = root
+    while isinstance(first, dict) and isinstance(second, dict):
+        members = members_of(field, first, second)
+        inner = next((member for member in members if is_within(path, member.path)), None)
+        if inner is None:
+            break
+        field, first, second = inner, first.get(inner.name), second.get(inner.name)
+    # `equal` alone would also take a value that is merely close.
+    return normalised(field, first) == normalised(field, second) and equal(field, first, second)
+
+
+def value_digest(field: Field, value: Json) -> str:
+    """The same for every spelling that the field's comparison ignores."""
+    spelt_out = _spelt_out(normalised(field, value))
+    return hashlib.sha256(spelt_out.encode("utf-8", "surrogatepass")).hexdigest()[:32]
+
+
+def _spelt_out(form: Hashable) -> str:
+    if isinstance(form, frozenset):
+        return "{" + ",".join(sorted(map(_spelt_out, form))) + "}"
+    if isinstance(form, tuple):
+        return "(" + ",".join(map(_spelt_out, form)) + ")"
+    return str(form.as_integer_ratio()) if isinstance(form, Decimal) else dumps(form)
