@@ -25,7 +25,7 @@ _INITIALS = re.compile(r"(?:[^\W\d]{1,2}\.)*[^\W\d]|(?:[^\W\d]{1,2}\.)+[^\W\d]{1
 _ENDS_A_SENTENCE = re.compile(r"""[^\W\d]{2}[.!?…]+["'”’»)]*(?:\s|\Z)|[。！？]""")
 _NO_VOWEL = re.compile(r"[B-DF-HJ-NP-TV-Z][b-df-hj-np-tv-xz]{1,3}|No")
 _LIST_NUMBER = re.compile(r"(?:\A|[\n:])\s*\d{1,2}\Z")
-_BRACKETS = "()", "[]", "“”", "«»"
+_BRACKETS = {"(": ")", "[": "]", "“": "”", "«": "»"}
 # How far back to look for an opening quote, so that a stray one does not swallow the text.
 _LOOK_BACK = 400
 _SHUFFLES_TRIED = 20
@@ -76,12 +76,12 @@ def _ends_here(before: str, stop: str, next_letter: str) -> bool:
         return False
     if _INITIALS.fullmatch(word) or _NO_VOWEL.fullmatch(word):
         return False
-    is_label = word.lower() in _NOT_BEFORE_FIGURES or (word.istitle() and len(word) < 5)
+    is_label = word.lower() in _NOT_BEFORE_FIGURES or (word.istitle() and len(word) < 4)
     return not (next_letter.isdigit() and (is_label or before.endswith("S/")))
 
 
 def _is_inside_quotes(text: str) -> bool:
-    is_open = (text.rfind(opening) > text.rfind(closing) for opening, closing in _BRACKETS)
+    is_open = (text.rfind(opening) > text.rfind(closing) for opening, closing in _BRACKETS.items())
     return text.count('"') % 2 == 1 or any(is_open)
 
 
