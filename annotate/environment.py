@@ -5,10 +5,10 @@ import secrets
 import tempfile
 from contextlib import suppress
 from pathlib import Path
-from typing import Self
+from typing import Literal, Self
 
 from platformdirs import user_data_path
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, IPvAnyAddress, ValidationError
 
 from extraction.errors import InputError
 
@@ -20,6 +20,8 @@ _EXAMPLES = {
     "COTEJO_DATABASE_URL": "postgresql://user:password@localhost/cotejo",
     "COTEJO_REDIS_URL": "redis://localhost:6379/0",
     "COTEJO_URL": "https://cotejo.example.org",
+    "COTEJO_PROXY": "10.0.0.5, or * for any address",
+    "COTEJO_LOG_FORMAT": "text or json",
     URL_VARIABLE: "http://127.0.0.1:8080/v1, with no password or query",
 }
 
@@ -32,6 +34,8 @@ class Environment(BaseModel):
     redis_url: str = Field(default="", pattern=r"^rediss?://")
     redis_prefix: str = "cotejo:"
     url: str = Field(default="", pattern=r"^https?://[^/\s]+/?$")
+    proxy: IPvAnyAddress | Literal["*"] | None = None
+    log_format: Literal["text", "json"] = "text"
     model_url: str = Field(default="", pattern=r"^https?://[^/\s@?#]+(/[^\s?#]*)?$")
     model: str = ""
 

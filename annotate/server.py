@@ -2,11 +2,13 @@
 
 import ipaddress
 import signal
+import socket
 import sys
 import threading
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
+from typing import Any
 
 from celery.exceptions import SecurityWarning
 from celery.signals import worker_ready
@@ -16,27 +18,36 @@ from django.core.wsgi import get_wsgi_application
 from waitress.server import create_server
 
 from annotate import tasks
+from annotate.supervising import supervise
 from extraction.errors import InputError
+from extraction.files.limits import MAX_FILE_BYTES
 
 _WEB_THREADS = 8
+# A browser holds up to six open, so waitress's own 100 would stall a team of twenty.
+_MOST_CONNECTIONS = 600
+# The margin is for the form around a file.
+_MOST_REQUEST_BYTES = MAX_FILE_BYTES + (1 << 20)
 
 
-def serve(host: str, port: int, on_ready: Callable[[str], None]) -> None:
+def serve(host: str, port: int, on_ready: Callable[[str], None], processes: int = 1) -> None:
     """Serve until interrupted. Without Redis, the worker runs in this process too."""
     if not (_is_loopback(host) or settings.PUBLIC_URL):
         settings.ALLOWED_HOSTS = ["*"]
     elif host not in settings.ALLOWED_HOSTS:
         settings.ALLOWED_HOSTS.append(host)
-    try:
-        server = create_server(get_wsgi_application(), host=host, port=port, threads=_WEB_THREADS)
-    except (OSError, ValueError) as error:
-        reason = getattr(error, "strerror", None) or error
-        raise InputError(f"Cannot listen on {host}:{port}: {reason}. Try --port.") from None
+    listener, application = _listen(host, port), get_wsgi_application()
+
+    def answer() -> None:
+        create_server(application, sockets=[listener], **_waitress_options()).run()
+
     signal.signal(signal.SIGTERM, lambda *_details: sys.exit(0))
-    with nullcontext() if settings.REDIS_URL else worker_in_thread():
+    with suppress(KeyboardInterrupt), nullcontext() if settings.REDIS_URL else worker_in_thread():
         shown = {"0.0.0.0": "127.0.0.1", "::": "[::1]", "::1": "[::1]"}.get(host, host)
-        on_ready(settings.PUBLIC_URL or f"http://{shown}:{getattr(server, 'effective_port', port)}")
-        server.run()
+        on_ready(settings.PUBLIC_URL or f"http://{shown}:{listener.getsockname()[1]}")
+        if processes == 1:
+            answer()
+        else:
+            supervise(answer, processes)
 
 
 def work(concurrency: int, on_ready: Callable[[], None]) -> None:
@@ -67,6 +78,31 @@ def worker_in_thread() -> Iterator[None]:
         worker_state.should_terminate = 0  # type: ignore[assignment]
         thread.join(timeout=3)
         worker_state.should_terminate = None
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        return socket.create_server((host, port), family=family, backlog=1024)
+    except (OSError, TypeError) as error:
+        reason = str(getattr(error, "strerror", None) or error).partition(" (while")[0]
+        raise InputError(f"Cannot listen on {host}:{port}: {reason}. Try --port.") from None
+
+
+def _waitress_options() -> dict[str, Any]:
+    options: dict[str, Any] = {
+        "threads": _WEB_THREADS,
+        "connection_limit": _MOST_CONNECTIONS,
+        # select() fails on a descriptor above 1,023.
+        "asyncore_use_poll": True,
+        "max_request_body_size": _MOST_REQUEST_BYTES,
+        # Unless the proxy says otherwise. One that says nothing then causes no redirect loop.
+        "url_scheme": "https" if settings.SECURE_SSL_REDIRECT else "http",
+    }
+    if settings.PROXY:
+        options["trusted_proxy"] = settings.PROXY
+        options["trusted_proxy_headers"] = {"x-forwarded-for", "x-forwarded-proto"}
+    return options
 
 
 @contextmanager

@@ -15,6 +15,8 @@ _assets = _package if (_package / "templates").is_dir() else _package.parent
 
 HOME = _environment.home.expanduser().absolute()
 PUBLIC_URL = _environment.url.rstrip("/")
+# Whose word is taken for a visitor's address. With a public URL, a proxy on this machine's.
+PROXY = str(_environment.proxy or ("127.0.0.1" if PUBLIC_URL else ""))
 REDIS_URL = _environment.redis_url
 REDIS_PREFIX = _environment.redis_prefix
 DEMO = False
@@ -25,7 +27,13 @@ ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
 if PUBLIC_URL:
     ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname or "")
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https:")
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = PUBLIC_URL.startswith("https:")
+if SECURE_SSL_REDIRECT:
+    SECURE_SSL_HOST = urlsplit(PUBLIC_URL).netloc
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = True
+# Joining the browsers' preload list binds a whole domain, so only its owner may ask for it.
+SILENCED_SYSTEM_CHECKS = ["security.W021"]
 SESSION_COOKIE_NAME = "cotejo_session"
 CSRF_COOKIE_NAME = "cotejo_csrf"
 CSRF_FAILURE_VIEW = "annotate.views.errors.stale_form"
@@ -43,6 +51,10 @@ if "sqlite" in _database["ENGINE"]:
         "timeout": 30,
         "init_command": "PRAGMA journal_mode=WAL",
     }
+else:
+    # Or a database that has gone silent would hold every thread for many minutes.
+    _patience = {"connect_timeout": 5, "keepalives_idle": 30, "tcp_user_timeout": 30_000}
+    _database["OPTIONS"] = _patience | _database.get("OPTIONS", {})
 DATABASES = {"default": _database | {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
@@ -59,8 +71,10 @@ INSTALLED_APPS = [
     "template_partials",
 ]
 MIDDLEWARE = [
+    "annotate.views.watching.probes",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "annotate.views.watching.request_log",
     "annotate.views.middleware.private_pages",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
@@ -130,10 +144,13 @@ TIME_ZONE = "UTC"
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "formatters": {"text": {"()": "annotate.logs.Text"}, "json": {"()": "annotate.logs.Json"}},
+    "handlers": {
+        "stderr": {"class": "logging.StreamHandler", "formatter": _environment.log_format}
+    },
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
+        "annotate": {"level": "INFO" if _environment.log_format == "json" else "WARNING"},
         "django": {"handlers": [], "level": "ERROR"},
         # Its advice names a setting that users do not have; the page that they get names ours.
         "django.security.DisallowedHost": {"level": "CRITICAL"},

@@ -2,13 +2,16 @@
 
 import logging
 import threading
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 from celery import Celery
 from django.conf import settings
-from django.db import close_old_connections, connection
+from django.db import connection
 from kombu.exceptions import OperationalError
+from redis import RedisError
 
+from annotate import logs
 from annotate.models import Job
 from annotate.workflow import jobs, running
 from extraction.errors import InputError
@@ -21,7 +24,11 @@ app = Celery("cotejo")
 app.conf.update(
     broker_url=settings.REDIS_URL or "memory://localhost/",
     broker_transport_options=(
-        {"global_keyprefix": settings.REDIS_PREFIX, "socket_connect_timeout": 2}
+        {
+            "global_keyprefix": settings.REDIS_PREFIX,
+            "socket_connect_timeout": 2,
+            "socket_timeout": 10,
+        }
         if settings.REDIS_URL
         else {"polling_interval": 0.05}
     ),
@@ -29,6 +36,8 @@ app.conf.update(
     broker_connection_max_retries=None,
     task_ignore_result=True,
     task_publish_retry=False,
+    # It applies to no task of ours. Unset, it earns a warning whenever Redis goes away.
+    worker_cancel_long_running_tasks_on_connection_loss=True,
     worker_enable_remote_control=False,
     worker_hijack_root_logger=False,
     # Without Redis, Celery acknowledges only between polls, and a limit would stall the queue.
@@ -38,20 +47,28 @@ app.conf.update(
 
 @app.task(name="cotejo.run_job")
 def run_job(job_id: int) -> None:
-    close_old_connections()
-    if Job.objects.filter(pk=job_id, kind=Job.Kind.EXTRACT).exists():
-        # A model can take hours, which must hold up neither imports nor a shutdown.
-        threading.Thread(target=_run, args=[job_id], name=f"job {job_id}", daemon=True).start()
-        connection.close()
-    else:
-        _run(job_id)
+    with _tidily(job_id):
+        if Job.objects.filter(pk=job_id, kind=Job.Kind.EXTRACT).exists():
+            # A model can take hours, which must hold up neither imports nor a shutdown.
+            threading.Thread(target=_run, args=[job_id], name=f"job {job_id}", daemon=True).start()
+        else:
+            running.run(job_id)
 
 
 def _run(job_id: int) -> None:
+    with _tidily(job_id):
+        running.run(job_id)
+
+
+@contextmanager
+def _tidily(job_id: int) -> Iterator[None]:
+    """Nothing is left to Celery or the thread, which would log an error's message."""
     try:
         # The job's row already holds the message for whoever asked.
         with suppress(InputError):
-            running.run(job_id)
+            yield
+    except Exception:
+        logger.exception("A job could not go on", extra=logs.facts(job=job_id))
     finally:
         connection.close()
 
@@ -76,6 +93,8 @@ def sweep_until(stop: threading.Event) -> None:
 
 def _send(job_id: int) -> None:
     try:
-        run_job.delay(job_id)
-    except OperationalError as error:
-        logger.warning("Job %s waits for Redis, and will be sent again: %s", job_id, error)
+        # One try, since a request is waiting and the sweeper will send it again.
+        with app.connection_for_write(transport_options={"max_retries": 0}) as broker:
+            run_job.apply_async((job_id,), producer=app.amqp.Producer(broker))
+    except (OperationalError, RedisError) as error:
+        logger.warning("A job waits for Redis: %s", error, extra=logs.facts(job=job_id))

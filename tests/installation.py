@@ -3,12 +3,13 @@
 import os
 import re
 import signal
+import sqlite3
 import subprocess
 import sys
 import time
 import uuid
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -42,12 +43,19 @@ class Process:
             assert not is_over, f"{pattern!r} was never printed:\n{self.output}"
             time.sleep(0.05)
 
+    @property
+    def pid(self) -> int:
+        return self._child.pid
+
     def wait_for_url(self) -> str:
         return self.wait_for(r"is at (http://\S+)/ ")
 
     def stop(self, how: int = signal.SIGTERM) -> int:
         """Send a signal, and return the exit status."""
         self._child.send_signal(how)
+        return self.wait()
+
+    def wait(self) -> int:
         return self._child.wait(_PATIENCE_SECONDS)
 
     def kill(self) -> None:
@@ -105,7 +113,27 @@ class Installation:
         self.serve(urlsplit(self.url).port)
 
     def administrator_link(self) -> str:
-        return self.server.wait_for(r"administrator:\s+(http://\S+)\s")
+        return self.server.wait_for(r"administrator:\s+(https?://\S+)\s")
+
+    def sql(self, statement: str) -> list[tuple]:
+        """Look behind the product's back."""
+        if url := self.environment.get("COTEJO_DATABASE_URL"):
+            import psycopg
+
+            database = psycopg.connect(url, autocommit=True)
+        else:
+            database = sqlite3.connect(self.home / "cotejo.sqlite3", 60, isolation_level=None)
+        with closing(database):
+            cursor = database.execute(statement)
+            return cursor.fetchall() if cursor.description else []
+
+    def let_leases_end(self) -> None:
+        """Instead of waiting for the minute that they last."""
+        self.sql("UPDATE annotate_job SET lease_ends_at = created_at")
+
+    def kill_all(self) -> None:
+        for process in self.processes:
+            process.kill()
 
 
 @contextmanager
@@ -122,8 +150,7 @@ def temporary_installation(folder: Path) -> Iterator[Installation]:
         try:
             yield installation
         finally:
-            for process in installation.processes:
-                process.kill()
+            installation.kill_all()
         for process in installation.processes:
             assert "Traceback" not in process.output, process.output
 

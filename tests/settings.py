@@ -10,7 +10,7 @@ _home = tempfile.mkdtemp(prefix="cotejo-tests-")
 atexit.register(shutil.rmtree, _home, ignore_errors=True)
 
 # A developer's own installation must never be touched by a test.
-for _name in ("COTEJO_URL", "COTEJO_DATABASE_URL", "COTEJO_REDIS_URL"):
+for _name in ("COTEJO_URL", "COTEJO_DATABASE_URL", "COTEJO_REDIS_URL", "COTEJO_LOG_FORMAT"):
     os.environ[_name] = os.environ.get(_name.replace("COTEJO_", "COTEJO_TEST_"), "")
 for _name in [name for name in os.environ if name.startswith("COTEJO_MODEL")]:
     del os.environ[_name]

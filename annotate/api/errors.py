@@ -1,6 +1,7 @@
 """The one shape of an error, and which exception gives which."""
 
 import logging
+import sys
 from collections.abc import Sequence
 
 from django.core.exceptions import PermissionDenied, RequestDataTooBig, TooManyFieldsSent
@@ -9,6 +10,7 @@ from django.utils.translation import gettext as _
 from ninja.errors import AuthenticationError, HttpError, ValidationError
 from pydantic import BaseModel, Field
 
+from annotate import outages
 from annotate.api import wire
 from annotate.workflow.receipts import KeyReusedError
 from extraction.errors import InputError, shorten
@@ -67,6 +69,8 @@ def on_error(request: HttpRequest, error: Exception | type[Exception]) -> HttpRe
         case InputError():
             return _invalid(str(error).split("\n"))
     logger.exception("%s %r failed", request.method, request.path)
+    if outage := outages.behind(sys.exception()):
+        return failure(500, outage.message)
     return failure(500, _("The request stopped on an error. The server's log has the details."))
 
 

@@ -47,3 +47,10 @@ def main() -> None:
     except BrokenPipeError:
         # The reader, such as `head`, has had enough. Python would complain again on exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except Exception as error:
+        from annotate import outages
+
+        if not (outage := outages.behind(error)):
+            raise
+        terminal.note(outage.message)
+        sys.exit(2)

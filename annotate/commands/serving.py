@@ -25,7 +25,7 @@ def demo(
 ) -> None:
     """Serve two sample projects, kept apart from any real data."""
     os.environ["COTEJO_HOME"] = str(Environment.read().home / "demo")
-    for name in ("COTEJO_DATABASE_URL", "COTEJO_REDIS_URL", "COTEJO_URL"):
+    for name in ("COTEJO_DATABASE_URL", "COTEJO_REDIS_URL", "COTEJO_URL", "COTEJO_PROXY"):
         os.environ.pop(name, None)
     open_installation("annotate.demo.settings")
     from annotate import server
@@ -48,8 +48,13 @@ def demo(
 def serve(
     host: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
     port: Port = 8000,
+    processes: Annotated[
+        int, Option(min=1, max=64, help="Web processes. Several need PostgreSQL and Redis.")
+    ] = 1,
 ) -> None:
     """Serve the installation."""
+    if processes > 1:
+        _require_services()
     open_installation()
     from django.urls import reverse
 
@@ -62,7 +67,7 @@ def serve(
             link = url + reverse("join", args=[token])
             terminal.say(f"Open this one-time link to become its administrator:\n{link}")
 
-    server.serve(host, port, announce)
+    server.serve(host, port, announce, processes)
 
 
 @app.command()
@@ -77,3 +82,13 @@ def worker(
 
     ready = "The Cotejo worker is waiting for jobs (Ctrl+C stops it)."
     server.work(concurrency, lambda: terminal.say(ready))
+
+
+def _require_services() -> None:
+    environment = Environment.read()
+    if not (environment.database_url.startswith("postgres") and environment.redis_url):
+        raise InputError(
+            "--processes needs PostgreSQL and Redis. Set COTEJO_DATABASE_URL and COTEJO_REDIS_URL."
+        )
+    if not hasattr(os, "fork"):
+        raise InputError("This system cannot fork. Start one `cotejo serve` for each port instead.")

@@ -144,6 +144,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("attempt", models.PositiveSmallIntegerField(default=0)),
+                ("last_attempt", models.PositiveSmallIntegerField(default=3)),
                 ("lease_ends_at", models.DateTimeField(default=django.utils.timezone.now)),
                 (
                     "phase",

@@ -4,6 +4,9 @@ from django.utils.translation import gettext_lazy as _
 
 from annotate.models.columns import JsonText
 
+# A job that keeps killing its worker must not be handed to the next one for ever.
+MOST_ATTEMPTS = 3
+
 
 class Job(models.Model):
     """Long work. This row is the truth; a Celery message only says that it is worth a look."""
@@ -41,6 +44,7 @@ class Job(models.Model):
     state = models.CharField(max_length=16, choices=State, default=State.QUEUED)
     # Each claim raises it, so a worker that was given up for dead can no longer write.
     attempt = models.PositiveSmallIntegerField(default=0)
+    last_attempt = models.PositiveSmallIntegerField(default=MOST_ATTEMPTS)
     lease_ends_at = models.DateTimeField(default=timezone.now)
     phase = models.CharField(max_length=16, choices=Phase, blank=True)
     done = models.PositiveBigIntegerField(default=0)
@@ -67,3 +71,11 @@ class Job(models.Model):
     @property
     def is_finished(self) -> bool:
         return self.state in (Job.State.DONE, Job.State.FAILED)
+
+    @property
+    def is_stalled(self) -> bool:
+        return self.state == Job.State.RUNNING and self.lease_ends_at <= timezone.now()
+
+    @property
+    def can_retry(self) -> bool:
+        return self.state == Job.State.FAILED and bool(self.result.get("can_retry"))

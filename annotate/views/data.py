@@ -10,7 +10,7 @@ from annotate import access
 from annotate.forms.uploads import ExportForm, upload_form
 from annotate.models import Batch, Job, Role
 from annotate.views.pages import ProjectRequest, for_role, page, started
-from annotate.workflow import exporting
+from annotate.workflow import exporting, jobs
 from annotate.workflow.importing import originals
 from annotate.workflow.importing import request as importing
 from extraction import jsontext
@@ -84,6 +84,18 @@ def import_valid_lines(request: ProjectRequest, job_id: int) -> HttpResponse:
     except InputError as error:
         messages.error(request, str(error))
         return redirect("job", refused.project.slug, refused.pk)
+
+
+@require_POST
+@for_role(Role.MANAGER)
+def retry(request: ProjectRequest, job_id: int) -> HttpResponse:
+    failed = access.own_job(request.member, job_id)
+    try:
+        jobs.retry(failed)
+    except InputError as error:
+        messages.error(request, str(error))
+        return redirect("job", failed.project.slug, failed.pk)
+    return started(failed)
 
 
 @require_GET

@@ -7,15 +7,20 @@ from typing import Any
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import get_language
+from django.utils.translation import gettext as _
 
 from annotate.models import Job, Membership, Project
+from annotate.models.jobs import MOST_ATTEMPTS
 from annotate.workflow.transactions import writing
+from extraction.errors import InputError
 from extraction.jsontext import Json
 
 # A worker that reports no progress for this long is taken for dead.
 LEASE = timedelta(seconds=60)
 # How long a message may take to reach a worker before it is sent again.
 DELIVERY = timedelta(seconds=15)
+
+_OF_FAILURE = "errors", "can_skip", "can_retry"
 
 Watcher = Callable[[str, int, int], None]
 
@@ -37,12 +42,16 @@ class Lease:
     def advance(self, count: int) -> None:
         self.update(done=min(self.job.done + count, self.job.total))
 
+    def hand_back(self) -> None:
+        """For the next worker that is free."""
+        self.update(state=Job.State.QUEUED, lease_ends_at=timezone.now())
+
     def update(self, **columns: Any) -> None:
         """Inside a transaction, a lost lease also undoes that transaction's other writes."""
         job = self.job
         with writing():
             own = Job.objects.filter(pk=job.pk, attempt=job.attempt, state=Job.State.RUNNING)
-            if not own.update(lease_ends_at=_in(LEASE), **columns):
+            if not own.update(**{"lease_ends_at": _in(LEASE)} | columns):
                 raise LeaseLostError
         vars(job).update(columns)
         if self._watcher:
@@ -71,6 +80,20 @@ def claim(job_id: int, watcher: Watcher | None = None) -> Lease | None:
         ):
             return None
         return Lease(Job.objects.select_related("project").get(pk=job_id), watcher)
+
+
+def retry(job: Job) -> None:
+    """The same job goes on from where it stopped, so nothing that it published is done twice."""
+    with writing():
+        job.refresh_from_db(from_queryset=Job.objects.select_for_update(no_key=True))
+        if job.state != Job.State.FAILED:
+            return  # A second press.
+        if not job.can_retry:
+            raise InputError(_("This job would fail in the same way again."))
+        job.state, job.phase, job.done, job.total = Job.State.QUEUED, "", 0, 0
+        job.last_attempt, job.lease_ends_at = job.attempt + MOST_ATTEMPTS, _in(DELIVERY)
+        job.result = {key: value for key, value in job.result.items() if key not in _OF_FAILURE}
+        job.save()
 
 
 def to_resend() -> list[int]:

@@ -19,7 +19,7 @@ def change(user: User, current: str, new: str, address: str) -> None:
 
 def reset_token(user: User) -> str:
     """Signed and not stored. It stops working once its owner has a new password or signs in."""
-    return default_token_generator.make_token(user)
+    return str(default_token_generator.make_token(user))
 
 
 def owner_of(user_id: int, token: str) -> User | None:

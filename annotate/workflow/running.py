@@ -4,9 +4,11 @@ import logging
 from collections.abc import Callable
 from contextlib import suppress
 
+from django.db import DatabaseError, connection
 from django.utils import translation
 from django.utils.translation import gettext as _
 
+from annotate import logs, outages
 from annotate.models import Job
 from annotate.workflow import (
     auditing,
@@ -22,9 +24,6 @@ from annotate.workflow import (
 from annotate.workflow.importing import pipeline
 from extraction.errors import InputError
 from extraction.files.source import InvalidLinesError
-
-# A job that keeps killing its worker must not be handed to the next one for ever.
-_MOST_ATTEMPTS = 3
 
 _HANDLERS: dict[str, Callable[[jobs.Lease], None]] = {
     Job.Kind.IMPORT: pipeline.run,
@@ -53,31 +52,69 @@ def run(job_id: int, watcher: jobs.Watcher | None = None) -> Job | None:
 
 
 def _attempt(lease: jobs.Lease) -> None:
+    job = lease.job
+    logger.info("Job started", extra=_facts(job))
+    if job.attempt > job.last_attempt:
+        message = _("The worker stopped each time that it tried this job.")
+        _fail(lease, message, can_retry=True)
+        raise InputError(message)
     try:
-        if lease.job.attempt > _MOST_ATTEMPTS:
-            raise InputError(_("The worker stopped each time that it tried this job."))
-        _HANDLERS[lease.job.kind](lease)
-    except InputError as error:
-        _fail(lease, str(error), can_skip=isinstance(error, InvalidLinesError))
+        _HANDLERS[job.kind](lease)
+        lease.update(state=Job.State.DONE)
+    except jobs.LeaseLostError:
         raise
     except KeyboardInterrupt:
         _fail(lease, _("It was interrupted."))
         raise
-    except jobs.LeaseLostError:
-        raise
     except Exception as error:
-        logger.exception("Job %s failed", lease.job.pk)
-        reason = error.strerror if isinstance(error, OSError) else type(error).__name__
-        message = _("The job stopped on an error (%(reason)s). The server's log has the details.")
-        _fail(lease, message % {"reason": reason})
-        raise InputError(message % {"reason": reason}) from error
-    lease.update(state=Job.State.DONE)
+        if isinstance(error, InputError) and not outages.behind(error):
+            _fail(lease, str(error), can_skip=isinstance(error, InvalidLinesError))
+            raise
+        raise InputError(_after_trouble(lease, error)) from error
+    logger.info("Job done", extra=_facts(job))
 
 
-def _fail(lease: jobs.Lease, message: str, *, can_skip: bool = False) -> None:
-    problem = {"errors": message.split("\n"), "can_skip": can_skip}
-    lease.update(state=Job.State.FAILED, result=lease.job.result | problem)
-    pipeline.discard_unpublished(lease.job)
-    releasing.discard_unfinished(lease.job)
-    if not can_skip:
-        pipeline.discard_upload(lease.job)
+def _after_trouble(lease: jobs.Lease, error: Exception) -> str:
+    """For what was no fault of the input. Returns the reason."""
+    job, outage = lease.job, outages.behind(error)
+    # A command's user is told of an outage in a sentence, and needs no traceback.
+    if job.requester_id or not outage:
+        logger.error("Job stopped on an error", exc_info=error, extra=_facts(job))
+    reason = error.strerror if isinstance(error, OSError) else type(error).__name__
+    unforeseen = _("The job stopped on an error (%(reason)s). The server's log has the details.")
+    message = outage.message if outage else unforeseen % {"reason": reason}
+    if not connection.in_atomic_block:
+        connection.close()
+    try:
+        if (
+            outage is outages.Outage.DATABASE
+            and job.requester_id
+            and job.attempt < job.last_attempt
+        ):
+            lease.hand_back()
+        else:
+            _fail(lease, message, can_retry=True)
+    except DatabaseError:
+        logger.warning("Its end could not be recorded or tidied up", extra=_facts(job))
+    return message
+
+
+def _fail(
+    lease: jobs.Lease, message: str, *, can_skip: bool = False, can_retry: bool = False
+) -> None:
+    job = lease.job
+    # What is in memory may come from a transaction that was undone.
+    job.refresh_from_db(fields=["result"])
+    # A run of a model is resumed from its own page, and a command is run again.
+    can_retry = can_retry and job.kind != Job.Kind.EXTRACT and job.requester_id is not None
+    problem = {"errors": message.split("\n"), "can_skip": can_skip, "can_retry": can_retry}
+    lease.update(state=Job.State.FAILED, result=job.result | problem)
+    logger.info("Job failed", extra=_facts(job))
+    pipeline.discard_unpublished(job)
+    releasing.discard_unfinished(job)
+    if not (can_skip or can_retry):
+        pipeline.discard_upload(job)
+
+
+def _facts(job: Job) -> dict[str, object]:
+    return logs.facts(job=job.pk, kind=job.kind, project=job.project.slug, attempt=job.attempt)

@@ -1,10 +1,8 @@
 """From the New run page to the report, through real workers."""
 
 import os
-import sqlite3
 import threading
 from collections import Counter
-from contextlib import closing
 
 import pytest
 from playwright.sync_api import expect
@@ -39,22 +37,6 @@ def start(mary, name, settings):
     mary.press("Start the run")
 
 
-def let_leases_end(installation):
-    """Instead of waiting for the minute that they last."""
-    statement = "UPDATE annotate_job SET lease_ends_at = created_at"
-    if url := installation.environment.get("COTEJO_DATABASE_URL"):
-        import psycopg
-
-        with psycopg.connect(url) as database:
-            database.execute(statement)
-    else:
-        with (
-            closing(sqlite3.connect(installation.home / "cotejo.sqlite3", 60)) as database,
-            database,
-        ):
-            database.execute(statement)
-
-
 def test_a_run_survives_its_worker_being_killed(administrator, installation, stand_in):
     """On Redis another worker takes over. Without, the server's own does, after a restart."""
     mary, in_flight = administrator, threading.Semaphore(0)
@@ -77,10 +59,10 @@ def test_a_run_survives_its_worker_being_killed(administrator, installation, sta
     if other:
         other.wait_for("waiting for jobs")
         installation.worker.kill()
-        let_leases_end(installation)
+        installation.let_leases_end()
     else:
         installation.server.kill()
-        let_leases_end(installation)
+        installation.let_leases_end()
         installation.restart()
     mary.page.goto(watched)
 

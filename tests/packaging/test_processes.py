@@ -45,3 +45,9 @@ def test_commands_that_start_together_share_one_new_database(installation):
         "John Doe",
         "Jane Doe",
     ]
+
+
+def test_several_web_processes_need_redis(installation):
+    installation.environment.pop("COTEJO_REDIS_URL", None)
+
+    assert "PostgreSQL and Redis" in installation.run("serve", "--processes", 2, status=2).stderr

@@ -126,6 +126,7 @@ ROUTES = {
     "export": Route(MANAGER, ("gold", "annotations", "documents")),
     "job": Route(MANAGER, _JOBS),
     "valid-lines": Route(MANAGER, _JOBS),
+    "retry": Route(MANAGER, _JOBS),
     "download": Route(MANAGER, _JOBS),
     "upload-originals": Route(MANAGER),
     "original": Route(ANNOTATOR, _DOCUMENTS),

@@ -1,12 +1,15 @@
+import errno
 import time
 
 import pytest
+from django import db
 from kombu.exceptions import OperationalError
 
 from annotate import tasks
 from annotate.models import Job
 from annotate.server import worker_in_thread
 from annotate.workflow import jobs, running
+from annotate.workflow.importing.request import ImportRequest
 from extraction.errors import InputError
 from tests.workflow.acting import let_lease_end, queue_import, texts
 
@@ -102,10 +105,10 @@ def test_an_unexpected_error_fails_the_job_without_quoting_it(job, monkeypatch):
 
 
 def test_a_job_waits_while_the_broker_is_down(job, monkeypatch):
-    def refuse(_job_id):
+    def refuse(*_arguments, **_options):
         raise OperationalError("Connection refused")
 
-    monkeypatch.setattr(tasks.run_job, "delay", refuse)
+    monkeypatch.setattr(tasks.run_job, "apply_async", refuse)
     tasks.dispatch(job)
 
     assert Job.objects.get().state == "queued"
@@ -126,3 +129,72 @@ def test_a_real_worker_does_sent_refused_and_abandoned_jobs(project, manager, jo
     assert states == ["done", "failed", "done"]
     assert refused.result["errors"] == ["documents.jsonl, line 1, field text: is missing"]
     assert project.documents.count() == 4
+
+
+def failing_once(monkeypatch, target, error):
+    def fail(*_arguments):
+        monkeypatch.undo()
+        raise error
+
+    monkeypatch.setattr(target, fail)
+
+
+@pytest.mark.parametrize(
+    ("target", "error", "reason"),
+    [
+        ("pipeline._stage", OSError(errno.ENOSPC, "No space left"), "disk is full"),
+        ("pipeline.catch_up", KeyError("after publishing"), "KeyError"),
+    ],
+)
+def test_a_failed_import_is_tried_again_without_a_new_upload(
+    project, job, monkeypatch, target, error, reason
+):
+    failing_once(monkeypatch, f"annotate.workflow.importing.{target}", error)
+    with pytest.raises(InputError, match=reason):
+        running.run(job.pk)
+
+    for _press in range(2):
+        jobs.retry(job)
+    done = running.run(job.pk)
+
+    assert (done.state, done.result["added"], project.documents.count()) == ("done", 3, 3)
+    assert "errors" not in done.result
+    assert not ImportRequest.model_validate(job.arguments).path.exists()
+
+
+def test_a_job_that_was_given_up_gets_new_attempts_and_its_old_workers_none(job):
+    for _attempt in range(3):
+        dead = jobs.claim(job.pk)
+        let_lease_end(job)
+    with pytest.raises(InputError):
+        running.run(job.pk)
+
+    jobs.retry(job)
+
+    with pytest.raises(jobs.LeaseLostError):
+        dead.advance(1)
+    assert running.run(job.pk).state == "done"
+
+
+def test_a_bad_file_is_not_tried_again(project, manager):
+    refused = queue_import(project, "documents", [{"id": "d1"}], manager)
+    with pytest.raises(InputError):
+        running.run(refused.pk)
+
+    with pytest.raises(InputError, match="same way again"):
+        jobs.retry(refused)
+
+
+def test_a_job_that_keeps_losing_the_database_is_handed_back_and_then_fails(job, monkeypatch):
+    def lose(*_arguments):
+        raise db.OperationalError("server closed the connection")
+
+    monkeypatch.setattr("annotate.workflow.importing.pipeline._stage", lose)
+    states = []
+    for _attempt in range(3):
+        with pytest.raises(InputError, match="database stopped answering"):
+            running.run(job.pk)
+        job.refresh_from_db()
+        states.append(job.state)
+
+    assert (states, job.can_retry) == (["queued", "queued", "failed"], True)

@@ -10,6 +10,7 @@ from annotate.views import (
     annotating,
     documents,
     editing,
+    errors,
     examples,
     passwords,
     projects,
@@ -18,6 +19,8 @@ from annotate.views import (
     versions,
 )
 from annotate.views.urls import api, data, extracting, originals, runs
+
+handler500 = errors.server_error
 
 _in_project = [
     path("", projects.home, name="home"),

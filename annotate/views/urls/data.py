@@ -8,5 +8,6 @@ in_project = [
     path("data/export/<slug:kind>/", data.export, name="export"),
     path("data/jobs/<int:job_id>/", data.job, name="job"),
     path("data/jobs/<int:job_id>/valid-lines/", data.import_valid_lines, name="valid-lines"),
+    path("data/jobs/<int:job_id>/retry/", data.retry, name="retry"),
     path("data/jobs/<int:job_id>/download/", data.download, name="download"),
 ]

@@ -77,8 +77,15 @@ class ImportSummary(BaseModel):
 def keep_upload(chunks: Iterable[bytes]) -> Path:
     path = Path(settings.HOME) / "uploads" / uuid.uuid4().hex
     path.parent.mkdir(exist_ok=True)
-    with path.open("wb") as file:
-        file.writelines(chunks)
+    try:
+        with path.open("wb") as file:
+            file.writelines(chunks)
+            file.flush()
+            # Its job will outlive a power cut, and must not find half of it.
+            os.fsync(file.fileno())
+    except BaseException:
+        path.unlink(missing_ok=True)
+        raise
     return path
 
 
