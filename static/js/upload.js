@@ -1,6 +1,6 @@
 // Say why there is no preview. The web server cuts a larger upload off without a word.
 
-const MOST_BYTES = 2 ** 30;
+const MOST_BYTES = 4 * 2 ** 30;
 
 function say(id) {
   for (const notice of document.querySelectorAll("#preview [data-trouble]")) notice.hidden = notice.id !== id;

@@ -17,6 +17,7 @@ from annotate.workflow import (
     examples,
     exporting,
     holding_out,
+    passwords,
     pilots,
     planning,
     releasing,
@@ -33,7 +34,7 @@ from tests import cast
 # These take a POST, or send a file.
 NOT_PAGES = {
     *("sign-out", "demo-sign-in", "language", "skip", "draft", "look", "bulk", "export"),
-    *("valid-lines", "download", "contract-file", "invite", "withdraw", "role"),
+    *("valid-lines", "retry", "download", "contract-file", "invite", "withdraw", "role"),
     *("discard", "remedy", "audit", "start-pilot", "end-pilot", "add-example", "remove-example"),
     *("pin", "export-release", "compare", "loosen", "alias", "export-verdicts", "open"),
     "variants-file",
@@ -156,7 +157,9 @@ def pages(project, first, second, manager):
     assignment.claim_next(manager)
     paths = ["/", "/new/", "/sign-in/", f"/join/{accounts.invite(manager, Role.REVIEWER)}/"]
     tokens.create(manager.user, "Nightly")
-    paths.append("/tokens/")
+    forgetful = accounts.add_user("John Roe")
+    reset = f"/password/{forgetful.pk}/{passwords.reset_token(forgetful)}/"
+    paths += ["/tokens/", "/accounts/", "/password/", reset]
     server = ModelServer.objects.create(name="local", url="http://127.0.0.1/v1")
     paths += ["/model-servers/", f"/model-servers/{server.pk}/"]
     states = [("annotate/", key) for key in ("a", "Control+Enter", "Alt+g", "Alt+k", "Escape ?")]

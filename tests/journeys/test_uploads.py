@@ -4,6 +4,7 @@ import openpyxl
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from extraction.files.limits import MAX_FILE_BYTES
 from tests import cast
 from tests.corpora import corpus
 from tests.journeys.people import Person, lines_file
@@ -70,9 +71,9 @@ def test_a_spreadsheet_is_matched_in_the_preview_and_exported_again(
     table = "Meetings\r\n\r\nNote;Town;Checked by\r\nd1;A Coruña;John Doe\r\n".encode("cp1252")
 
     with (tmp_path / "huge.csv").open("wb") as huge:
-        huge.truncate(1 << 30)
+        huge.truncate(MAX_FILE_BYTES + 1)
     mary.main.get_by_label("File of data").set_input_files(tmp_path / "huge.csv")
-    mary.sees("larger than 1 GiB")
+    mary.sees("larger than 4 GiB")
 
     mary.choose_file({"name": "meetings.csv", "mimeType": "text/csv", "buffer": table})
     mary.sees("separated by semicolons", "Windows-1252", "has no column “id”")
