@@ -39,10 +39,7 @@ class Delimited:
     def rows(self, known: set[str], *, strict: bool = True) -> Rows:
         """Each row, with the line on which it starts."""
         delimiter = self._delimiter(known)
-        top = self._top(delimiter)
-        names = top[find_header(top, known)[0]][1:] if top else []
-        # Typed by hand, as "id, text": the spaces are not part of the values.
-        is_spaced = bool(names) and all(name.startswith(" ") for name in names)
+        is_spaced = self._is_spaced(delimiter, known)
         # The limit is the whole process's, and the default refuses a long document.
         csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_RECORD_CHARACTERS))
         with self.path.open(encoding=self.encoding, newline="") as file:
@@ -65,6 +62,18 @@ class Delimited:
                     "inside a quoted cell, write each quote mark twice"
                 )
                 raise FaultsError(Fault(cause, self.name, start)) from None
+
+    def _is_spaced(self, delimiter: str, known: set[str]) -> bool:
+        """Typed by hand, as "id, text": the spaces are not part of the values."""
+        top = self._top(delimiter)
+        if not top:
+            return False
+        header, *body = top[find_header(top, known)[0] :]
+        if len(header) > 1 and all(name.startswith(" ") for name in header[1:]):
+            return True
+        # The header may have none. One column whose texts all start so may be meant that way.
+        cells = [cell for row in body for cell in row[1:] if cell]
+        return len(header) > 2 and bool(cells) and all(cell.startswith(" ") for cell in cells)
 
     @cached_property
     def _start(self) -> str:

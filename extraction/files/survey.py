@@ -5,7 +5,7 @@ cell that names it. It reads an error, or a formula that was never calculated, a
 which here would mean "absent".
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import IO
 from xml.parsers import expat
@@ -14,13 +14,17 @@ from extraction.language import _
 
 
 class Survey:
-    def __init__(self, sheet: IO[bytes], shared_lengths: Sequence[int]) -> None:
+    def __init__(
+        self, sheet: IO[bytes], shared_lengths: Sequence[int], masks: Mapping[str, str]
+    ) -> None:
         self.height = self.width = self.shared_characters = 0
-        self._shared_lengths = shared_lengths
+        self._shared_lengths, self._masks = shared_lengths, masks
         # The cause, by row and column, each counted from 1.
         self.unreadable: dict[int, dict[int, str]] = {}
+        # Likewise, the formats that show a number as a code.
+        self.masked: dict[int, dict[int, str]] = {}
         self._row = self._column = 0
-        self._type = ""
+        self._type = self._style = ""
         self._parser = expat.ParserCreate()
         self._parser.buffer_text = True
         self._parser.StartElementHandler = self._start
@@ -31,7 +35,7 @@ class Survey:
         tag = local_name(name)
         if tag == "c":
             self._parser.CharacterDataHandler = None
-            self._type = attributes.get("t", "n")
+            self._type, self._style = attributes.get("t", "n"), attributes.get("s", "0")
             if place := attributes.get("r"):
                 letters = place.rstrip("0123456789")
                 self._row, self._column = int(place[len(letters) :]), _column_number(letters)
@@ -41,6 +45,8 @@ class Survey:
             self._row, self._column = int(attributes.get("r", self._row + 1)), 0
         elif tag in ("v", "is", "f") and self._column:
             self.height, self.width = max(self.height, self._row), max(self.width, self._column)
+            if self._style in self._masks:
+                self.masked.setdefault(self._row, {})[self._column] = self._masks[self._style]
             if self._type == "e":
                 self._mark(_("holds a spreadsheet error, such as #N/A"))
             elif tag == "v" and self._type == "s":

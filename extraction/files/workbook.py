@@ -17,8 +17,9 @@ from xml.parsers import expat
 
 from extraction.errors import Fault, FaultsError, Unit
 from extraction.files import limits
-from extraction.files.cells import Cell, Unreadable
+from extraction.files.cells import Cell, Unreadable, is_blank
 from extraction.files.delimited import Rows
+from extraction.files.masks import as_shown, masks_by_style
 from extraction.files.survey import Survey, local_name, shared_lengths
 from extraction.files.wanted import fold, listed
 from extraction.language import _
@@ -47,14 +48,14 @@ class Workbook:
             if "xl/workbook.xml" not in archive.namelist():
                 raise self._refusal(_("is a zip file, but not an xlsx workbook"))
             self._check_size(sum(member.file_size for member in archive.infolist()))
-            strings = [
-                name for name in archive.namelist() if name.lower() == "xl/sharedstrings.xml"
-            ]
-            shared = shared_lengths(archive.open(strings[0])) if strings else []
+            parts = {name.lower(): name for name in archive.namelist()}
+            strings, styles = parts.get("xl/sharedstrings.xml"), parts.get("xl/styles.xml")
+            shared = shared_lengths(archive.open(strings)) if strings else []
+            masks = masks_by_style(archive.open(styles)) if styles else {}
             links = _elements(archive.open("xl/_rels/workbook.xml.rels"), "Relationship")
             members = {link["Id"]: posixpath.join("xl", link["Target"]) for link in links}
             surveys = {
-                sheet["name"]: Survey(archive.open(members[sheet["id"]].lstrip("/")), shared)
+                sheet["name"]: Survey(archive.open(members[sheet["id"]].lstrip("/")), shared, masks)
                 for sheet in _elements(archive.open("xl/workbook.xml"), "sheet")
                 if sheet.get("state", "visible") == "visible" or sheet["name"] == self.chosen
             }
@@ -74,11 +75,35 @@ class Workbook:
         raise self._refusal(cause % {"name": self.chosen, "names": listed(self.sheets)})
 
     def rows(self, known: set[str], *, strict: bool = True) -> Rows:
+        """A cell that is merged down several rows stands in each of them."""
+        merges: dict[int, dict[int, int]] = {}
+        for (top, left), (bottom, _right) in self._sheet.merged_cell_ranges or ():
+            merges.setdefault(top + 1, {})[left] = bottom + 1
+        above: dict[int, tuple[int, Cell]] = {}
+        characters = self.sheets[self.sheet_name].shared_characters
+        for number, cells in self._stored_rows():
+            if above and not all(map(is_blank, cells)):
+                above = {at: merged for at, merged in above.items() if merged[0] >= number}
+                for at, (_bottom, cell) in above.items():
+                    cells += [""] * (at + 1 - len(cells))
+                    cells[at] = cell
+                    characters += len(str(cell))
+                self._check_size(characters)
+            for at, bottom in merges.get(number, {}).items():
+                if at < len(cells):
+                    above[at] = bottom, cells[at]
+            yield number, cells
+
+    def _stored_rows(self) -> Iterator[tuple[int, list[Cell]]]:
         sheet, survey = self._sheet, self.sheets[self.sheet_name]
         margin: list[Cell] = [""] * (sheet.start[1] if sheet.start else 0)
         stored = sheet.iter_rows() if sheet.start else ()
         for number, row in zip_longest(range(1, survey.height + 1), stored):
             cells = margin + list(map(_cell, row or ()))
+            for column, mask in survey.masked.get(number, {}).items():
+                cell = cells[column - 1] if column <= len(cells) else None
+                if type(cell) is int and 0 <= cell < 10**EXACT_DIGITS:
+                    cells[column - 1] = as_shown(cell, mask)
             for column, cause in survey.unreadable.get(number, {}).items():
                 cells += [""] * (column - len(cells))
                 cells[column - 1] = Unreadable(cause)

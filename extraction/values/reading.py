@@ -51,6 +51,8 @@ def convert(field: Field, value: Json) -> Json:
         return {name: convert(field.child(name), item) for name, item in value.items()}
     if field.kind is Kind.LIST and isinstance(value, list):
         return [convert(field.element, item) for item in value]
+    if _is_blank_for(field, value):
+        return None
     if field.kind is Kind.STRING:
         needs_reading = is_number(value) or (isinstance(value, str) and field.format == "date")
     else:
@@ -63,6 +65,15 @@ def convert(field: Field, value: Json) -> Json:
         raise
     except InputError:
         return value
+
+
+def _is_blank_for(field: Field, value: Json) -> bool:
+    """Empty text can be no number, date or option, so it says that there is none."""
+    takes_any_text = field.kind is Kind.JSON or (
+        field.kind is Kind.STRING and field.format != "date"
+    )
+    is_blank = isinstance(value, str) and not value.strip()
+    return is_blank and not takes_any_text and value not in field.options
 
 
 def _read_string(field: Field, text: str) -> str:

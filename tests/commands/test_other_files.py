@@ -25,14 +25,14 @@ def test_sroie_scores_a_model_with_other_names_numbers_and_one_more_field(tmp_pa
 
     done = cotejo_without_django(
         *("check", "--contract", contract, "--references", references, "--outputs", outputs),
-        *("--rename", "company=vendor", "--rename", "address=", "--skip-invalid", "--json"),
+        *("--rename", "company=vendor", "--rename", "address=", "--json"),
     )
 
     report = json.loads(done.stdout)
-    assert (report["end_to_end"]["passed"], report["end_to_end"]["of"]) == (598, 625)
-    assert report["errors"] == {"wrong_value": 25, "error": 1, "no_output": 1}
-    # One receipt's total is an empty text, which is no number.
-    for notice in "tax: left unlabelled", "total converted", "line 34, field total":
+    assert (report["end_to_end"]["passed"], report["end_to_end"]["of"]) == (598, 626)
+    # One receipt's total is an empty text, so the 0 that was given for it is wrong.
+    assert report["errors"] == {"wrong_value": 26, "error": 1, "no_output": 1}
+    for notice in "tax: left unlabelled", "total converted":
         assert notice in done.stderr
 
 

@@ -3,6 +3,7 @@ from datetime import date
 from decimal import Decimal
 
 import pytest
+import xlsxwriter
 
 from extraction import Contract, InputError
 from extraction.files.labels import read_annotations
@@ -71,6 +72,7 @@ def answers(path, contract=CONTRACT, renames=None, **hints):
         ),
         pytest.param(CLEAN.replace("007", '="007"'), id="text formula"),
         pytest.param(CLEAN.replace(",", ", "), id="spaced"),
+        pytest.param(CLEAN.replace(",", ", ").replace(", ", ",", 4), id="spaced rows"),
         pytest.param(CLEAN + CLEAN, id="joined"),
     ],
 )
@@ -166,6 +168,42 @@ def test_a_cell_that_has_lost_its_value_is_not_taken_for_absent(tmp_path, row, m
 )
 def test_what_is_doubtful_gets_a_notice(table, content, notice):
     assert notice in " ".join(read(table(content), load_references, CONTRACT, {})[1])
+
+
+def test_a_code_keeps_the_zeros_that_its_sheet_shows(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["id", "shop_name", "total"])
+        for row, numbers in enumerate([(7, 123456, 5), (1234, 1234567890, 0.5)], 1):
+            for column, code in enumerate(["000", r"00000\-0000", "00"]):
+                sheet.write(row, column, numbers[column], book.add_format({"num_format": code}))
+
+    assert answers(tmp_path / "a.xlsx") == {
+        "007": {"shop_name": "00012-3456", "total": 5},
+        "1234": {"shop_name": "123456-7890", "total": Decimal("0.5")},
+    }
+
+
+def test_a_cell_merged_down_several_rows_stands_in_each(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.merge_range("B1:D1", "Receipts")
+        sheet.write_row("B2", ["id", "shop_name", "total"])
+        sheet.write_column("B3", ["a", "b", None, "c"])
+        sheet.merge_range("C3:C5", "ACME")
+        sheet.write("D3", 1)
+
+    assert answers(tmp_path / "a.xlsx") == {
+        "a": {"shop_name": "ACME", "total": 1},
+        "b": {"shop_name": "ACME"},
+        "c": {},
+    }
+
+
+def test_empty_text_is_absent_only_where_it_can_be_no_value(table):
+    line = {"id": "a", "answer": {"shop_name": "", "total": "", "day": " "}}
+
+    assert answers(table(json.dumps(line), "a.jsonl")) == {"a": {"shop_name": ""}}
 
 
 def test_a_month_that_a_spreadsheet_made_a_day_is_a_month_again(tmp_path):
