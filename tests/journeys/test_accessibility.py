@@ -86,6 +86,7 @@ def compare_and_hold_out(manager, run, wrong, broken):
     """A second run, a variant and a scoring of the held-out split. Returns their paths."""
     project = manager.project
     bulk.vary_order(manager, project.documents.filter(pk=wrong.pk))
+    wrong.refresh_from_db()
     variant = wrong.variants.first()
     varying.check(manager, variant, holds=True, shown=variant.document.gold.digest)
     outputs = [

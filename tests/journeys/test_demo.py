@@ -75,7 +75,7 @@ def test_the_meeting_task_is_flagged_and_its_runs_wait_for_review(visitor):
     richard.follow("Made-up outputs, first prompt")
     richard.sees("single_city", "several_roles", "no_meeting_city", "out_of_catalogue")
     richard.follow("Review outputs")
-    expect(richard.row("Meeting city")).to_be_visible()
+    expect(richard.main.get_by_role("rowheader", name="Meeting city")).to_be_visible()
 
 
 def test_two_recorded_runs_of_a_real_model_come_with_their_journals(visitor):
