@@ -1,12 +1,13 @@
 """What a person says of each field of a document."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from itertools import combinations
 
 from extraction.contract.contract import Contract
 from extraction.contract.fields import Field, Kind
+from extraction.contract.parts import Part, has_value, parts_by_path, without
 from extraction.contract.validation import Violation
 from extraction.equality import equal, is_absent, main_name, normalised
 from extraction.jsontext import Json
@@ -35,6 +36,8 @@ class Entry:
     # Why it is ambiguous, or the text that the contract has no place for.
     note: str = ""
     evidence: tuple[Span, ...] = ()
+    # Sub-fields that nobody was asked about. The value has no key for them.
+    unlabelled: tuple[Part, ...] = ()
 
     @classmethod
     def of(cls, value: Json) -> "Entry":
@@ -43,6 +46,9 @@ class Entry:
     @property
     def is_marked(self) -> bool:
         return self.state in (State.AMBIGUOUS, State.UNLISTED)
+
+    def leaving_unlabelled(self, parts: Collection[Part]) -> "Entry":
+        return replace(self, value=without(parts, self.value), unlabelled=tuple(sorted(parts)))
 
 
 # By field name. A field with no entry was not asked, which is not the same as absent.
@@ -69,20 +75,40 @@ def absence(field: Field) -> dict[str, Json]:
     return {field.name: [] if field.kind is Kind.LIST else None}
 
 
-def unlabelled(contract: Contract, entries: Collection[str]) -> list[str]:
-    return [field.name for field in contract.fields if field.name not in entries]
+def unlabelled(contract: Contract, entries: Mapping[str, Entry]) -> list[str]:
+    """The paths of the fields and sub-fields that nobody was asked about."""
+    paths = []
+    for field in contract.fields:
+        if field.name not in entries:
+            paths.append(field.name)
+        elif parts := entries[field.name].unlabelled:
+            paths += (path for path, part in parts_by_path(field).items() if part in parts)
+    return paths
+
+
+def as_labelled_as(chosen: Entry, given: Iterable[Entry]) -> Entry:
+    """A sub-field that none of `given` labelled stays so, unless `chosen` has a value for it."""
+    left = [set(entry.unlabelled) for entry in given]
+    parts = set.intersection(*left) if left else set()
+    return chosen.leaving_unlabelled([p for p in parts if not has_value(chosen.value, p)])
 
 
 def violations(contract: Contract, entries: Mapping[str, Entry]) -> list[Violation]:
     """How the entries break the contract. Marked and unasked fields are not validated."""
-    judged = {name for name, entry in entries.items() if not entry.is_marked}
+    judged = {name: entry for name, entry in entries.items() if not entry.is_marked}
     whole = not unlabelled(contract, judged)
     return [
         violation
         for violation in contract.validator.violations(as_answer(contract, entries))
         if (violation.location[0] in judged if violation.location else whole)
         and _is_asked(contract.root, violation.location)
+        and not _is_left_unlabelled(judged, violation.location)
     ]
+
+
+def _is_left_unlabelled(entries: Mapping[str, Entry], location: Sequence[str | int]) -> bool:
+    names = tuple(step for step in location if isinstance(step, str))
+    return bool(names) and names[1:] in entries[names[0]].unlabelled
 
 
 def _is_asked(field: Field, location: Sequence[str | int]) -> bool:
@@ -109,7 +135,7 @@ def consensus(field: Field, entries: Sequence[Entry], document: str) -> Entry | 
     if not all(entries_agree(field, *pair) for pair in combinations(entries, 2)):
         return None
     as_written = (e for e in entries if isinstance(e.value, str) and e.value in document)
-    chosen = next(as_written, entries[0])
+    chosen = as_labelled_as(next(as_written, entries[0]), entries)
     return replace(
         chosen,
         value=_with_main_names(field, chosen.value),

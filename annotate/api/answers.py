@@ -23,7 +23,7 @@ routes = Routes(tags=["Answers and gold"])
 class Labelled(BaseModel):
     id: str = Field(description="The document's id.")
     answer: dict[str, Any]
-    unlabelled: list[str] = Field(description="Fields that it says nothing about.")
+    unlabelled: list[str] = Field(description="Fields and sub-fields that it says nothing about.")
     evidence: dict[str, list[dict[str, Any]]] = Field({}, description="Passages, by field.")
 
 

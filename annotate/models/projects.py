@@ -144,9 +144,12 @@ def _packed(entry: Entry) -> dict[str, Json]:
         packed["note"] = entry.note
     if entry.evidence:
         packed["evidence"] = [[span.start, span.end, *span.location] for span in entry.evidence]
+    if entry.unlabelled:
+        packed["unlabelled"] = list(map(list, entry.unlabelled))
     return packed
 
 
 def _unpacked(packed: dict[str, Json]) -> Entry:
     evidence = (Span(start, end, tuple(at)) for start, end, *at in packed.get("evidence", ()))
-    return Entry(State(packed["state"]), packed.get("value"), packed.get("note", ""), (*evidence,))
+    state, unlabelled = State(packed["state"]), tuple(map(tuple, packed.get("unlabelled", ())))
+    return Entry(state, packed.get("value"), packed.get("note", ""), (*evidence,), unlabelled)

@@ -12,7 +12,7 @@ from annotate.reports.standing import fields_of, standing
 from annotate.workflow import exposure, seating, settling
 from annotate.workflow.answering import require_valid
 from annotate.workflow.transactions import editing
-from extraction.answers import Entries, Entry, State, entries_agree
+from extraction.answers import Entries, Entry, State, as_labelled_as, entries_agree
 from extraction.errors import InputError
 
 
@@ -36,6 +36,7 @@ def settle(
         answered &= {field.name for field in fields_of(record)}
         stands = standing(record)
         undecided = set() if at_fault else answered - {*stands.entries, *entries}
+        entries = _keeping_unlabelled(record, stands.entries, entries)
         require_valid(reviewer.project.contract, entries, sorted(undecided))
         earlier = {
             name: entry
@@ -81,6 +82,19 @@ def _deciding(reviewer: Membership, document: Document, mark: str) -> Iterator[R
             raise InputError(_("You answered this document, so another reviewer must settle it."))
         require_current(record, mark)
         yield record
+
+
+def _keeping_unlabelled(record: Record, settled: Entries, decided: Entries) -> Entries:
+    """The form has no way to say that a sub-field which was left empty is still unlabelled."""
+    said = [*record.latest_entries().values()]
+    statements = filter(None, [record.reference, record.ruling])
+    said += (record.version.unpack(statement.entries) for statement in statements)
+    return {
+        name: as_labelled_as(
+            entry, [settled[name]] if name in settled else (e[name] for e in said if name in e)
+        )
+        for name, entry in decided.items()
+    }
 
 
 def _audit_result(record: Record, decided: Entries) -> bool | None:

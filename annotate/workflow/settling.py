@@ -49,7 +49,10 @@ def _gold(record: Record, stands: Standing, predecessor: Gold | None) -> Gold | 
     if stands.stage != Document.Stage.GOLD:
         return None
     version, sources = record.version, stands.sources.values()
-    values = sorted((version.field_id(name), e.value) for name, e in stands.entries.items())
+    values = sorted(
+        (version.field_id(name), entry.value, *entry.unlabelled)
+        for name, entry in stands.entries.items()
+    )
     return Gold(
         document=record.document,
         version=version,

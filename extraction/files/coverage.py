@@ -1,50 +1,31 @@
-"""Ways in which labels can fit the contract and still fail every output."""
+"""What a file of labels says nothing about, though the contract asks for it."""
 
-from collections.abc import Iterator
+from contextlib import suppress
 
-from extraction.answers import Entries
 from extraction.contract.contract import Contract
-from extraction.contract.fields import Field
-from extraction.files.wanted import listed
-from extraction.jsontext import Json
-from extraction.language import _
-
-_MOST_LISTED = 20
+from extraction.contract.parts import parts_by_path, presence
+from extraction.files.findings import Findings
+from extraction.files.source import Source
+from extraction.files.wanted import Wanted
 
 
-class Coverage:
-    def __init__(self, contract: Contract) -> None:
-        self._root = contract.root
-        self._undeclared: dict[str, None] = {}
-        # For each part of an object that was met, whether any such object had it.
-        self._given: dict[str, bool] = {}
-
-    def add(self, entries: Entries) -> None:
-        for name, entry in entries.items():
-            if field := self._root.children.get(name):
-                self._visit(field, entry.value)
-            elif len(self._undeclared) < _MOST_LISTED:
-                self._undeclared[name] = None
-
-    def notices(self) -> Iterator[str]:
-        if self._undeclared:
-            notice = _(
-                "The contract does not declare %(names)s but allows other keys, so they are "
-                "compared too. To rename one, use --rename OLD=NEW; to leave it out, --rename OLD=."
-            )
-            yield notice % {"names": listed(self._undeclared)}
-        if never := [path for path, is_given in self._given.items() if not is_given]:
-            notice = _(
-                "No line has %(names)s, which counts as absent. If nobody labelled it, "
-                "give it x-score: false in the contract."
-            )
-            yield notice % {"names": listed(never)}
-
-    def _visit(self, field: Field, value: Json) -> None:
-        if isinstance(value, list) and field.item:
-            for item in value:
-                self._visit(field.item, item)
-        elif isinstance(value, dict):
-            for part in field.scored_children:
-                self._given[part.path] = part.name in value or self._given.get(part.path, False)
-                self._visit(part, value.get(part.name))
+def never_given(source: Source, contract: Contract, wanted: Wanted) -> list[str]:
+    """The paths that no line has a key for, though it has the object that would hold one."""
+    missing = dict.fromkeys(parts_by_path(contract.root))
+    expected = {field.name for field in contract.fields}
+    for _number, line in source.lines(wanted, Findings.unheard()):
+        # Faulty lines are reported when they are read.
+        with suppress(TypeError):
+            for key in ("answer", "ambiguous", "unlisted"):
+                for name in line.get(key) or ():
+                    if wanted.leaves_out(name) or not (field := wanted.field(name)):
+                        continue
+                    missing.pop(field.path, None)
+                    value = line[key][name] if key == "answer" else None
+                    for path, is_given in presence(field, value):
+                        expected.add(path)
+                        if is_given:
+                            missing.pop(path, None)
+        if not missing:
+            break
+    return [path for path in missing if path in expected]

@@ -2,26 +2,26 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
 from unicodedata import normalize
 
 from extraction.answers import Entries, Entry, Span, State, violations
 from extraction.contract.contract import Contract
+from extraction.contract.parts import parts_by_path
 from extraction.errors import Fault, did_you_mean
-from extraction.files.coverage import Coverage
-from extraction.files.findings import Findings
+from extraction.files.coverage import never_given
 from extraction.files.hints import parse_pairs
 from extraction.files.lines import OWN_KEYS, AnnotationLine, AnswerLine, ReferenceLine
 from extraction.files.source import Source
-from extraction.files.wanted import Wanted
+from extraction.files.wanted import Wanted, listed
 from extraction.jsontext import Json, dumps
 from extraction.language import _
 from extraction.values.reading import TwoReadingsError, convert
 from extraction.values.text import loose_form
 
 _Line = TypeVar("_Line", bound=AnswerLine)
+_MOST_LISTED = 20
 
 
 @dataclass(frozen=True)
@@ -83,16 +83,18 @@ class _Reader:
         self.contract = contract
         self.wanted = wanted
         self.converted: Counter[str] = Counter()
-        self.never_given = self._fields_in_no_line()
+        self.never_given = never_given(source, contract, wanted)
         self.assumed_unlabelled = False
-        self.coverage = Coverage(contract)
+        self.undeclared: dict[str, None] = {}
 
     def read(self, number: int, line: _Line, marks: Entries) -> Labelled[_Line]:
         faults: list[Fault] = []
         marks = self._renamed(marks, faults)
         answer = self._renamed(line.answer, faults)
         unlabelled = set(self._renamed(dict.fromkeys(line.unlabelled), faults))
-        faults += [self._unknown(n) for n in (*marks, *unlabelled) if n not in self._declared]
+        sub_fields = unlabelled & parts_by_path(self.contract.root).keys()
+        named = (*marks, *sorted(unlabelled - sub_fields))
+        faults += [self._unknown(name) for name in named if name not in self._declared]
         # A line that lists its own unlabelled fields means the rest as they stand.
         if "unlabelled" not in line.model_fields_set and self.never_given:
             unlabelled |= set(self.never_given)
@@ -102,7 +104,7 @@ class _Reader:
             if name in marks:
                 entries[name] = marks[name]
             elif name not in unlabelled and self.contract.root.child(name).scored:
-                entries |= self._entry(name, answer, faults)
+                entries |= self._entry(name, answer, unlabelled, faults)
         for name, spans in self._renamed(line.evidence or {}, faults).items():
             if name in entries:
                 evidence = tuple(Span(s.start, s.end, tuple(s.location)) for s in spans)
@@ -117,8 +119,8 @@ class _Reader:
             faults.append(Fault(_("labels none of the contract's fields"), field="answer"))
         if faults:
             self.source.reject(number, *faults)
-        else:
-            self.coverage.add(entries)
+        elif len(self.undeclared) < _MOST_LISTED:
+            self.undeclared |= {name: None for name in entries if name not in self._declared}
         return Labelled(number, line, entries, faults)
 
     def leave_notices(self) -> None:
@@ -129,13 +131,20 @@ class _Reader:
         notice = _("Values of %(field)s converted to the contract's type: %(count)d.")
         for name, count in self.converted.items():
             self.source.notices.append(notice % {"field": name, "count": count})
-        self.source.notices += self.coverage.notices()
+        if self.undeclared:
+            notice = _(
+                "The contract does not declare %(names)s but allows other keys, so they are "
+                "compared too. To rename one, use --rename OLD=NEW; to leave it out, --rename OLD=."
+            )
+            self.source.notices.append(notice % {"names": listed(self.undeclared)})
 
     @property
     def _declared(self) -> Mapping[str, object]:
         return self.contract.root.children
 
-    def _entry(self, name: str, answer: dict[str, Json], faults: list[Fault]) -> Entries:
+    def _entry(
+        self, name: str, answer: dict[str, Json], unlabelled: set[str], faults: list[Fault]
+    ) -> Entries:
         field = self.contract.root.child(name)
         if name not in answer and field.required:
             faults.append(Fault(_("is missing"), field=name))
@@ -149,7 +158,8 @@ class _Reader:
         # As text, because Python takes 1 and true for the same.
         if value is not answer.get(name) and dumps(value) != dumps(answer.get(name)):
             self.converted[name] += 1
-        return {name: Entry.of(value)}
+        parts = [part for path, part in parts_by_path(field).items() if path in unlabelled]
+        return {name: Entry.of(value).leaving_unlabelled(parts) if parts else Entry.of(value)}
 
     def _renamed(self, by_name: Mapping[str, Json], faults: list[Fault]) -> dict[str, Json]:
         renamed: dict[str, Json] = {}
@@ -168,16 +178,3 @@ class _Reader:
             "is not in the contract; rename it (--rename OLD=NEW) or leave it out (--rename OLD=)."
         )
         return Fault(cause + hint, field=name)
-
-    def _fields_in_no_line(self) -> list[str]:
-        missing = dict.fromkeys(field.name for field in self.contract.fields)
-        for _number, line in self.source.lines(self.wanted, Findings.unheard()):
-            # Faulty lines are reported when they are read.
-            with suppress(TypeError):
-                for key in ("answer", "ambiguous", "unlisted"):
-                    for name in line.get(key) or ():
-                        if not self.wanted.leaves_out(name):
-                            missing.pop(self.wanted.renames.get(name, name), None)
-            if not missing:
-                break
-        return list(missing)

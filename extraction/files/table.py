@@ -81,8 +81,10 @@ class Table:
         ]
         readers = [(c, self._reader(c, target, wanted, findings, names)) for c, target in used]
         never_filled = {target.name for _column, target in used if target.kind == "field"}
+        # In Cotejo's own export, an empty or missing `unlabelled` cell says that nothing is.
+        stated: dict[str, Json] = {"unlabelled": []} if _is_own_export(names) else {}
         for number, values in self._read(rows, columns, readers, findings):
-            line: dict[str, Json] = {"answer": {}} if wanted.has_answer else {}
+            line: dict[str, Json] = {"answer": {}} | stated if wanted.has_answer else {}
             fields = {}
             for (_column, target), value in zip(used, values, strict=True):
                 if target.kind != "field":

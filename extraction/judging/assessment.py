@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from extraction.contract.contract import Contract
+from extraction.contract.parts import parts_by_path, without
 from extraction.equality import equal
 from extraction.jsontext import Json
 from extraction.judging import explaining
@@ -45,7 +46,7 @@ def assess(
     repair: bool,
     unlabelled: Collection[str] = (),
 ) -> Assessment:
-    expected = _without(unlabelled, reference)
+    expected = _labelled(contract, reference, unlabelled)
     parsed = read_reply(reply, repair=repair)
     unusable = _form_fault(contract, parsed)
     if unusable is None:
@@ -54,7 +55,9 @@ def assess(
     if reply and reply.text and holds_reference(contract.root, expected, reply.text):
         notes.append(Note.RIGHT_INFORMATION)
     is_usable_unwrapped = parsed.cause == "wrapped" and contract.validator.accepts(parsed.value)
-    if is_usable_unwrapped and equal(contract.root, expected, _without(unlabelled, parsed.value)):
+    if is_usable_unwrapped and equal(
+        contract.root, expected, _labelled(contract, parsed.value, unlabelled)
+    ):
         notes.append(Note.RIGHT_WITH_REPAIR)
     values = count_unusable(contract.root, expected)
     return Assessment(unusable, values, tuple(notes), unlabelled=tuple(unlabelled))
@@ -84,7 +87,7 @@ def _compared(
     document: str | None,
     unlabelled: Collection[str],
 ) -> Assessment:
-    given = _without(unlabelled, answer)
+    given = _labelled(contract, answer, unlabelled)
     wrong = wrong_fields(contract.root, expected, given, document)
     outcomes = {path: found.outcome for path, found in wrong.items()}
     verdict = Verdict(
@@ -108,5 +111,6 @@ def _compared(
     )
 
 
-def _without(names: Collection[str], answer: dict[str, Json]) -> dict[str, Json]:
-    return {name: value for name, value in answer.items() if name not in names}
+def _labelled(contract: Contract, answer: Json, unlabelled: Collection[str]) -> Json:
+    parts = parts_by_path(contract.root)
+    return without([parts[path] for path in unlabelled], answer)

@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from extraction.answers import Entry, Span, State
 from extraction.contract.fields import Field, Kind
+from extraction.contract.parts import Part
 from extraction.equality import is_absent
 from extraction.errors import InputError
 from extraction.jsontext import Json
@@ -18,12 +19,13 @@ Move = dict[str, Json]
 
 
 def moved(entry: Entry, moves: Sequence[Move]) -> Entry:
-    for move in moves if entry.state is State.VALUE else ():
-        entry = replace(
-            entry,
-            value=_moved_value(entry.value, move["at"], move),
-            evidence=tuple(_moved_span(span, move) for span in entry.evidence),
-        )
+    for move in moves:
+        parts = sorted(_moved_part(part, move) for part in entry.unlabelled)
+        entry = replace(entry, unlabelled=tuple(parts))
+        if entry.state is State.VALUE:
+            value = _moved_value(entry.value, move["at"], move)
+            evidence = tuple(_moved_span(span, move) for span in entry.evidence)
+            entry = replace(entry, value=value, evidence=evidence)
     return entry
 
 
@@ -53,6 +55,14 @@ def _moved_value(value: Json, at: list[str | None], move: Move) -> Json:
     if at and isinstance(value, dict) and at[0] in value:
         return value | {at[0]: _moved_value(value[at[0]], at[1:], move)}
     return value
+
+
+def _moved_part(part: Part, move: Move) -> Part:
+    outer = tuple(step for step in move["at"] if step is not None)
+    if "rename" not in move or part[: len(outer)] != outer or part == outer:
+        return part
+    name, *inner = part[len(outer) :]
+    return (*outer, move["rename"].get(name, name), *inner)
 
 
 def _moved_span(span: Span, move: Move) -> Span:

@@ -5,7 +5,9 @@ import pytest
 from extraction import Contract, InputError
 from extraction.files.labels import parse_renames, read_annotations
 from extraction.files.loading import load_references
+from extraction.files.scoring import GoldSet
 from extraction.files.source import open_source
+from extraction.judging.syntax import Reply
 from tests.extraction.files.making import read
 from tests.extraction.making import NUMBER, TEXT, contract_of, list_of, object_of, write_lines
 
@@ -98,11 +100,34 @@ def test_a_field_of_another_task_can_be_left_out(references):
     assert found.answer == ANSWER
 
 
-def test_labels_that_would_fail_every_output_get_a_notice(tmp_path):
+def test_an_undeclared_key_is_compared_and_a_sub_field_of_no_line_is_not(tmp_path):
     contract = contract_of(items=list_of(object_of(name=TEXT, tax=NUMBER)))
     line = {"id": 1, "answer": {"items": [{"name": "Anvil"}], "shop": "ACME"}}
+    output = Reply('{"items": [{"name": "Anvil", "tax": 2, "colour": "red"}]}')
 
-    _found, notices = read(write_lines(tmp_path / "r.jsonl", line), load_references, contract, {})
+    found, notices = read(write_lines(tmp_path / "r.jsonl", line), load_references, contract, {})
+    verdicts = {}
+    GoldSet(contract, found).score({"1": output}, verdicts.__setitem__)
 
-    assert "does not declare “shop”" in notices[0]
-    assert "No line has “items[].tax”" in notices[1]
+    assert "has items[].tax: left unlabelled" in notices[0]
+    assert "does not declare “shop”" in notices[1]
+    assert list(verdicts["1"].fields) == ["items[].colour", "shop"]
+
+
+@pytest.mark.parametrize(
+    ("lines", "expected"),
+    [
+        ([{"buyer": {"name": "ACME"}}, {"buyer": None}], ["buyer.address"]),
+        ([{"buyer": {"address": {}}}], ["buyer.name", "buyer.address.city"]),
+        ([{"buyer": {}}, {"buyer": {"name": "", "address": {"city": "Lyon"}}}], []),
+        ([{"buyer": None}], []),
+    ],
+)
+def test_a_sub_field_is_unlabelled_if_its_object_never_has_the_key(tmp_path, lines, expected):
+    buyer = object_of(name=TEXT, address=object_of(city=TEXT))
+    contract = contract_of(buyer={"anyOf": [buyer, {"type": "null"}]})
+    path = write_lines(tmp_path / "r.jsonl", *({"id": n, "answer": a} for n, a in enumerate(lines)))
+
+    found, _notices = read(path, load_references, contract, {})
+
+    assert [reference.unlabelled for reference in found.values()] == [expected] * len(lines)
