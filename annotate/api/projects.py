@@ -29,6 +29,7 @@ class Project(BaseModel):
     settle_together: bool
     contract_version: int
     created_at: datetime
+    archived_at: datetime | None = Field(description="While it is archived, changes get a 403.")
 
 
 class ProjectPage(Page):
@@ -106,6 +107,6 @@ def get_agreement(request: Request, project: Slug) -> object:
 
 def _shown(member: Membership) -> dict[str, object]:
     project = member.project
-    columns = "slug", "name", "overlap", "settle_together", "created_at"
+    columns = "slug", "name", "overlap", "settle_together", "created_at", "archived_at"
     derived = {"role": member.role, "contract_version": project.version.number}
     return {column: getattr(project, column) for column in columns} | derived

@@ -9,8 +9,10 @@ from django.utils.translation import gettext as _
 from ninja import Router
 from ninja.signature import ViewSignature
 
+from annotate import access
 from annotate.api import retrying
 from annotate.api.errors import CODES, Failure
+from annotate.workflow import archiving
 from extraction.errors import InputError, did_you_mean, shorten
 
 _REFUSALS = ", ".join(f"{status} `{code}`" for status, code in CODES.items() if status < 500)
@@ -35,11 +37,11 @@ class Routes(Router):
             "operation_id": view_func.__name__,
             "summary": view_func.__name__.replace("_", " ").capitalize(),
         }
-        super().add_api_operation(path, methods, _with_known_query(path, view_func), **options)
+        super().add_api_operation(path, methods, _guarded(path, view_func), **options)
 
 
-def _with_known_query(path: str, view: Callable[..., Any]) -> Callable[..., Any]:
-    """A misspelt filter would otherwise be ignored, and give every row."""
+def _guarded(path: str, view: Callable[..., Any]) -> Callable[..., Any]:
+    """Refuses a misspelt filter, which would give every row, and changes to what is archived."""
     known = [
         name
         for model in ViewSignature(path, view).models
@@ -53,6 +55,9 @@ def _with_known_query(path: str, view: Callable[..., Any]) -> Callable[..., Any]
             if name not in known:
                 message = _("There is no parameter “%(name)s”.") % {"name": shorten(name)}
                 raise InputError(message + did_you_mean(name, known))
+        if "project" in arguments and request.method != "GET":
+            project = access.member(request.user, arguments["project"]).project
+            archiving.admit(project, view.__name__, request.method)
         return view(request, **arguments)
 
     return checked

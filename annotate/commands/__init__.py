@@ -10,6 +10,7 @@ from annotate.commands import (
     extracting,
     files,
     judging,
+    keeping,
     releases,
     reports,
     serving,
@@ -34,6 +35,7 @@ for commands in (
     data.app,
     reports.app,
     releases.app,
+    keeping.app,
 ):
     app.add_typer(commands)
 

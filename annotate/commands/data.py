@@ -62,7 +62,7 @@ def import_file(
         raise InputError("--run, --scope, --repair and --release are for outputs only.")
     if rename and kind == "outputs":
         raise InputError("A model's outputs are never renamed. To match a column, use --column.")
-    project = open_project(slug)
+    project = open_project(slug, to_change=True)
     from annotate.workflow import running
     from annotate.workflow.importing import request
 
@@ -109,12 +109,13 @@ def export(
 ) -> None:
     """Export documents, annotations or gold."""
     project = open_project(slug)
-    from annotate.workflow import exporting
+    from annotate.workflow import events, exporting
 
     ending = out.suffix.lower().removeprefix(".") if out else ""
     chosen = exporting.Format(file_format or (ending if ending in ("csv", "xlsx") else "jsonl"))
     if chosen is exporting.Format.XLSX and out is None and sys.stdout.isatty():
         raise InputError("A workbook cannot be shown in a terminal. Name a file with --out.")
+    events.exported(project, None, kind)
     documents = exporting.documents_in(project, exporting.Kind(kind))
     with (
         terminal.written_to(out) as file,

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
+from annotate.commands import terminal
 from annotate.environment import Environment
 from extraction.errors import InputError
 
@@ -16,38 +17,70 @@ if TYPE_CHECKING:
 _UPGRADE_LOCK = 0xC07E70
 
 
-def open_installation(settings_module: str = "annotate.settings") -> None:
+def open_installation(settings_module: str = "annotate.settings", *, backs_up: bool = True) -> None:
+    start_django(settings_module)
+    from annotate.workflow import home_locks
+
+    home_locks.use_installation()
+    with database_errors():
+        _upgrade(backs_up)
+
+
+def start_django(settings_module: str = "annotate.settings") -> None:
     if Environment.read().database_url.startswith("postgres") and not find_spec("psycopg"):
         raise InputError('PostgreSQL needs an extra. In a clone, run: pip install ".[postgres]"')
     os.environ["DJANGO_SETTINGS_MODULE"] = settings_module
     import django
-    from django.db import DatabaseError
 
     django.setup()
+
+
+@contextmanager
+def database_errors() -> Iterator[None]:
+    from django.db import DatabaseError
+
     try:
-        _upgrade()
+        yield
     except DatabaseError as error:
         raise InputError(f"Cannot open the database: {error}".strip()) from None
 
 
-def open_project(slug: str) -> "Project":
+def refuse_newer_database() -> None:
+    from annotate.workflow.backups import schema
+
+    if later := schema.unknown(schema.applied()):
+        raise InputError(
+            f"A newer Cotejo has upgraded this database (migration {later[-1]}), so this one would "
+            "damage it. Install the newer version, or restore a backup from before the upgrade."
+        )
+
+
+def open_project(slug: str, *, to_change: bool = False) -> "Project":
     open_installation()
-    from annotate.workflow import projects
+    from annotate.workflow import archiving, projects
     from annotate.workflow.importing import pipeline
 
     project = projects.named(slug)
+    if to_change:
+        archiving.require_open(project)
     pipeline.catch_up(project)
     return project
 
 
-def _upgrade() -> None:
+def _upgrade(backs_up: bool) -> None:
     from django.core.management import call_command
     from django.db import connection
     from django.db.migrations.executor import MigrationExecutor
 
+    from annotate.workflow.backups import saving, schema
+
     with _one_process_at_a_time():
+        refuse_newer_database()
         executor = MigrationExecutor(connection)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            if backs_up and connection.vendor == "sqlite" and schema.holds_data():
+                terminal.note("Upgrading the database, after a backup.")
+                terminal.note(f"Saved {saving.save_before_upgrade()}.")
             call_command("migrate", verbosity=0, interactive=False)
 
 

@@ -29,7 +29,7 @@ def create(
     ] = False,
 ) -> None:
     """Freeze the gold under a name."""
-    project = open_project(slug)
+    project = open_project(slug, to_change=True)
     from annotate.reports import releases
     from annotate.workflow import releasing, running
 
@@ -50,9 +50,10 @@ def export(
     """Write a release's archive."""
     project = open_project(slug)
     from annotate.reports import releases
-    from annotate.workflow import archive
+    from annotate.workflow import archive, events
 
     release = releases.named(project, name)
+    events.exported(project, None, f"{slug}-{name}.zip")
     with terminal.written_to(out) as file, tempfile.TemporaryFile() as whole:
         with terminal.counting("Writing", release.card["documents"]) as advance:
             archive.write(release, whole, None, advance)

@@ -46,7 +46,7 @@ def report_run(
     as_json: AsJson = False,
 ) -> None:
     """A run's rates and their causes, on the development split."""
-    (run,) = _runs(slug, name)
+    (run,) = _runs(slug, name, to_change=held_out)
     from annotate.reports import extracting, runs, variants
     from annotate.workflow import holding_out
 
@@ -108,13 +108,15 @@ def report_variants(slug: Slug, out: _Out = None) -> None:
     """The confirmed order variants, as documents for a model to answer."""
     project = open_project(slug)
     from annotate.reports import variants
+    from annotate.workflow import events
 
+    events.exported(project, None, "variants")
     with terminal.written_to(out) as file:
         variants.write_confirmed(project, file)
 
 
-def _runs(slug: str, *names: str) -> list["Run"]:
-    by_name = {run.name: run for run in open_project(slug).runs.all()}
+def _runs(slug: str, *names: str, to_change: bool = False) -> list["Run"]:
+    by_name = {run.name: run for run in open_project(slug, to_change=to_change).runs.all()}
     from annotate.reports.runs import require_judged
 
     for name in names:

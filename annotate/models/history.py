@@ -19,6 +19,7 @@ class Event(models.Model):
         ERASURE = "erasure"
         EXPORT = "export"
         PILOT = "pilot"
+        MOVE = "move"
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="events")
     # None for the command line.

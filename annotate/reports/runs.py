@@ -91,6 +91,8 @@ def run_caveats(run: Run) -> list[str]:
     if run.release:
         sentence = _("It is pinned to the release %(name)s, and ignores later changes to the gold.")
         found.append(sentence % {"name": run.release.name})
+        if erased := run.release.card.get("erased"):
+            found.append(_("Documents erased from that release: %(documents)d.") % erased)
     elif run.version != run.project.version:
         sentence = _(
             "Its outputs were made for version %(number)d of the contract, and are judged by "

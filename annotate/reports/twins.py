@@ -9,8 +9,12 @@ _MOST_NAMED = 10
 
 
 def of(document: Document) -> QuerySet[Document]:
+    return all_of(document)[:_MOST_NAMED]
+
+
+def all_of(document: Document) -> QuerySet[Document]:
     same = Document.objects.filter(project=document.project_id, digest=document.digest)
-    return same.exclude(pk=document.pk).only("key").order_by("pk")[:_MOST_NAMED]
+    return same.exclude(pk=document.pk).only("key").order_by("pk")
 
 
 def notices(batch: Batch) -> list[str]:

@@ -105,7 +105,7 @@ def start_pilot(request: ProjectRequest) -> HttpResponse:
     try:
         if not form.is_valid():
             raise InputError(str(form.errors["size"][0]))
-        pilots.start(request.member.project, form.cleaned_data["size"])
+        pilots.start(request.member.project, form.cleaned_data["size"], request.member)
     except InputError as error:
         messages.error(request, str(error))
     return redirect("pilots", request.member.project.slug)
@@ -114,7 +114,7 @@ def start_pilot(request: ProjectRequest) -> HttpResponse:
 @require_POST
 @for_role(Role.MANAGER)
 def end_pilot(request: ProjectRequest) -> HttpResponse:
-    pilots.end(request.member.project)
+    pilots.end(request.member.project, request.member)
     messages.success(request, _("The pilot is over. Every document is now offered."))
     return redirect("pilots", request.member.project.slug)
 

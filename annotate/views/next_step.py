@@ -19,6 +19,8 @@ def next_step(member: Membership, work: OwnWork, pipeline: Pipeline | None) -> S
     def step(label: str, route: str, *arguments: str) -> Step:
         return Step(label, reverse(route, args=[member.project.slug, *arguments]))
 
+    if member.project.archived_at:
+        return None
     annotate = step(_("Annotate"), "annotate") if work.to_answer or work.sent_back else None
     if pipeline is None:
         return annotate

@@ -14,6 +14,7 @@ from django_htmx.middleware import HtmxDetails
 from annotate import access, tasks
 from annotate.demo.cast import CAST
 from annotate.models import Document, Job, Membership, Role, Verdict
+from annotate.workflow import archiving
 from annotate.workflow.exposure import StillBlindError
 from annotate.workflow.opening import StillSealedError
 
@@ -39,8 +40,12 @@ def for_role(role: Role) -> Callable[[_ProjectView[_Arguments]], Callable[..., H
         def admitted(request: ProjectRequest, slug: str, **arguments: Any) -> HttpResponseBase:
             request.member = access.member(request.user, slug, role)
             call: Callable[..., HttpResponseBase] = view
+            route = request.resolver_match.url_name if request.resolver_match else None
             try:
+                archiving.admit(request.member.project, route, request.method)
                 return call(request, **arguments)
+            except archiving.ArchivedError as reason:
+                return page(request, "projects/archived.html", status=403, reason=reason)
             except StillBlindError as blind:
                 return page(request, "documents/warning.html", document=blind.document)
             except StillSealedError as sealed:

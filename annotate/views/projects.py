@@ -1,4 +1,5 @@
 from django.contrib import messages
+from django.db.models import F
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
@@ -17,7 +18,9 @@ from extraction.errors import InputError
 
 @require_GET
 def project_list(request: HttpRequest) -> HttpResponse:
-    members = access.memberships(request.user).order_by("project__name")
+    members = access.memberships(request.user).order_by(
+        F("project__archived_at").desc(nulls_first=True), "project__name"
+    )
     rows = [(member, overview.own_work(member)) for member in members]
     return render(request, "projects/list.html", {"rows": rows})
 

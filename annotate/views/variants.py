@@ -12,7 +12,7 @@ from annotate.models import Role
 from annotate.reports import runs, variants
 from annotate.reports.inspection import inspect, side_by_side
 from annotate.views.pages import ProjectRequest, for_role, page, paginate
-from annotate.workflow import exposure, opening, varying
+from annotate.workflow import events, exposure, opening, varying
 from extraction.errors import InputError
 
 
@@ -36,6 +36,7 @@ def variant_list(request: ProjectRequest) -> HttpResponse:
 @for_role(Role.MANAGER)
 def download(request: ProjectRequest) -> FileResponse:
     project, file = request.member.project, BytesIO()
+    events.exported(project, request.member, "variants")
     variants.write_confirmed(project, file)
     file.seek(0)
     return FileResponse(file, as_attachment=True, filename=f"{project.slug}-variants.jsonl")

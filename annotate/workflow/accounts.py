@@ -75,8 +75,10 @@ def set_role(project: Project, user: User, role: Role, by: User | None = None) -
         lock_project(project)
         if role != Role.MANAGER:
             stand_down(project, user)
-        if not project.members.filter(user=user, role=role, is_active=True).exists():
-            events.record(project, by, Event.Kind.ROLE, user.name, role=role)
+        present = project.members.filter(user=user, is_active=True).first()
+        if not present or present.role != role:
+            joined = by == user and not present
+            events.record(project, by, Event.Kind.ROLE, user.name, role=role, joined=joined)
         changes = {"role": role, "is_active": True, "removed_at": None}
         return project.members.update_or_create(user=user, defaults=changes)[0]
 

@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from django.db.models import Max
+from django.db.models import Max, QuerySet
 from django.utils import timezone
 
 from annotate import access
@@ -38,13 +38,18 @@ def touch(seat: Seat) -> None:
 
 def release_idle(project: Project) -> None:
     cutoff = timezone.now() - timedelta(minutes=project.idle_minutes)
-    idle = Seat.objects.filter(
-        member__project=project, state=Seat.State.HELD, touched_at__lt=cutoff
-    )
-    if ids := list(idle.values_list("document", flat=True)):
+    take_back(project, Seat.objects.filter(member__project=project, touched_at__lt=cutoff))
+
+
+def take_back(project: Project, seats: QuerySet[Seat]) -> None:
+    """Free those of these seats that are held."""
+    held = seats.filter(state=Seat.State.HELD)
+    if ids := list(held.values_list("document", flat=True)):
         with editing_many(project, ids) as locked:
+            # Asked again under the lock, since someone may have come back to theirs.
+            still_held = set(held.values_list("pk", flat=True))
             for seat in (seat for record in locked for seat in record.seats):
-                if seat.state == Seat.State.HELD and seat.touched_at < cutoff:
+                if seat.pk in still_held:
                     seating.vacate(seat)
             settle(project, *locked)
 

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
-from annotate.models import Document, Membership, Seat
+from annotate.models import Document, Event, Membership, Seat
 from annotate.reports.records import Record, id_chunks
-from annotate.workflow import adjudication, holding_out, seating, varying
+from annotate.workflow import adjudication, events, holding_out, seating, varying
 from annotate.workflow.settling import settle
 from annotate.workflow.transactions import editing_many
 from extraction.errors import InputError
@@ -68,7 +68,10 @@ def set_family(manager: Membership, documents: QuerySet[Document], family: str) 
 
 def set_split(manager: Membership, documents: QuerySet[Document], split: str) -> Rate:
     _refuse_too_many(documents)
-    return holding_out.move(manager, documents, Document.Split(split))
+    moved = holding_out.move(manager, documents, Document.Split(split))
+    if moved.passed:
+        events.record(manager.project, manager, Event.Kind.MOVE, split=split, count=moved.passed)
+    return moved
 
 
 def vary_order(manager: Membership, documents: QuerySet[Document]) -> Rate:

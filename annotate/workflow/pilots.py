@@ -5,7 +5,8 @@ from itertools import chain, islice, zip_longest
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils.translation import gettext as _
 
-from annotate.models import Answer, Document, Pilot, Project
+from annotate.models import Answer, Document, Event, Membership, Pilot, Project
+from annotate.workflow import events
 from annotate.workflow.transactions import for_update, lock_project, writing
 from extraction.errors import InputError
 
@@ -20,7 +21,7 @@ def fresh_documents(project: Project) -> QuerySet[Document]:
     return waiting.exclude(Exists(Answer.objects.filter(document=OuterRef("pk"))))
 
 
-def start(project: Project, size: int) -> Pilot:
+def start(project: Project, size: int, by: Membership | None = None) -> Pilot:
     if project.overlap < 2:
         raise InputError(
             _("A pilot measures agreement, so it needs two annotators for each document.")
@@ -30,7 +31,8 @@ def start(project: Project, size: int) -> Pilot:
         ids = _spread_over_families(fresh_documents(project), size)
         if not ids:
             raise InputError(_("No fresh document is left for a pilot. Upload some more."))
-        end(project)
+        end(project, by)
+        events.record(project, by, Event.Kind.PILOT, is_open=True)
         pilot = project.pilots.create(version=project.version, number=project.pilots.count() + 1)
         locked = [
             d.pk for d in for_update(project.documents.filter(pk__in=ids).only("pk", "project"))
@@ -39,9 +41,10 @@ def start(project: Project, size: int) -> Pilot:
     return pilot
 
 
-def end(project: Project) -> None:
+def end(project: Project, by: Membership | None = None) -> None:
     with writing():
-        project.pilots.filter(is_open=True).update(is_open=False)
+        if project.pilots.filter(is_open=True).update(is_open=False):
+            events.record(project, by, Event.Kind.PILOT, is_open=False)
 
 
 def _spread_over_families(documents: QuerySet[Document], size: int) -> list[int]:

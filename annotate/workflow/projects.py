@@ -6,10 +6,10 @@ from django.db import IntegrityError
 from django.db.models import F
 from django.utils.translation import gettext as _
 
-from annotate.models import Document, Job, Membership, Project, Role, User
+from annotate.models import Document, Event, Job, Membership, Project, Role, User
 from annotate.models.projects import first_identities
 from annotate.reports.records import id_chunks
-from annotate.workflow import jobs
+from annotate.workflow import events, jobs
 from annotate.workflow.revising import require_fields
 from annotate.workflow.settling import settle
 from annotate.workflow.transactions import editing_many, lock_project, writing
@@ -18,6 +18,10 @@ from extraction.contract.contract import Contract
 from extraction.errors import InputError, did_you_mean
 
 SLUG = r"[A-Za-z0-9_-]{1,50}"
+_SETTINGS = [
+    *("name", "overlap", "settle_together", "idle_minutes"),
+    *("reliable_alpha", "tentative_alpha"),
+]
 
 
 def create(
@@ -64,7 +68,12 @@ def named(slug: str) -> Project:
 def save_settings(manager: Membership, project: Project) -> Job | None:
     """Returns the job that applies a new overlap to the documents that still need answers."""
     with writing():
-        project.save()
+        lock_project(project)
+        before = Project.objects.values(*_SETTINGS).get(pk=project.pk)
+        project.save(update_fields=_SETTINGS)
+        after = {name: getattr(project, name) for name in _SETTINGS}
+        if changes := {n: [before[n], after[n]] for n in _SETTINGS if before[n] != after[n]}:
+            events.record(project, manager, Event.Kind.SETTINGS, **jsontext.from_python(changes))
         waiting = project.documents.filter(stage=Document.Stage.ANNOTATING)
         if not waiting.exclude(overlap=project.overlap).exists():
             return None

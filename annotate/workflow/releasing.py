@@ -68,6 +68,11 @@ def discard_unfinished(job: Job) -> None:
         Release.objects.filter(job=job, content_hash="").delete()
 
 
+def content_hash(release: Release) -> str:
+    digests = sorted(release.rows.values_list("digest", flat=True).iterator(10 * CHUNK))
+    return hashlib.sha256("\n".join([release.version.schema, *digests]).encode()).hexdigest()
+
+
 class _Census:
     def __init__(self) -> None:
         self.splits: Counter[str] = Counter()
@@ -119,13 +124,11 @@ def _row(release: Release, record: Record, line: Line) -> ReleaseRow:
 
 def _card(release: Release, census: _Census, report: AgreementReport, job: Job) -> dict[str, Json]:
     project = release.project
-    digests = sorted(release.rows.values_list("digest", flat=True).iterator(10 * CHUNK))
-    content = "\n".join([release.version.schema, *digests])
     author = job.requester.user.name if job.requester else None
     card = {
         "name": release.name,
         "project": project.name,
-        "content_hash": hashlib.sha256(content.encode()).hexdigest(),
+        "content_hash": content_hash(release),
         "created_at": release.created_at.isoformat(timespec="seconds"),
         "created_by": author,
         "contract_version": release.version.number,

@@ -4,8 +4,9 @@ import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 
-from django.db import connection, transaction
+from django.db import DatabaseError, connection, transaction
 from django.db.models import QuerySet, prefetch_related_objects
+from django.http import Http404
 
 from annotate.models import Document, Project
 from annotate.reports import records
@@ -46,8 +47,11 @@ def editing_many(
 
 @contextmanager
 def editing(project: Project, document_id: int) -> Iterator[Record]:
-    with editing_many(project, [document_id]) as (record,):
-        yield record
+    with editing_many(project, [document_id]) as locked:
+        if not locked:
+            # It was erased while this request waited for it.
+            raise Http404
+        yield locked[0]
 
 
 def up_to_date(project: Project, document: Document) -> Record:
@@ -57,6 +61,19 @@ def up_to_date(project: Project, document: Document) -> Record:
         return record
     with editing(project, document.pk) as locked:
         return locked
+
+
+def compact() -> bool:
+    """SQLite leaves deleted text in its unused pages and its log. False if some may remain."""
+    if connection.vendor != "sqlite":
+        return True
+    try:
+        with _sqlite_writer, connection.cursor() as cursor:
+            cursor.execute("VACUUM")
+            is_busy, _pages, _moved = cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+    except DatabaseError:
+        return False
+    return not is_busy
 
 
 def lock_project(project: Project) -> None:

@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from annotate.models import Membership, Review, Run, Verdict
 from annotate.reports.assessments import assess_output
 from annotate.reports.records import id_chunks
-from annotate.workflow import exposure, opening
+from annotate.workflow import events, exposure, opening
 from extraction import jsontext
 from extraction.files.writing import write_csv
 from extraction.jsontext import Json
@@ -34,6 +34,7 @@ def write(
     file: IO[bytes],
 ) -> None:
     """`verdicts` come from `reports.runs.verdicts`. Each one written counts as opened."""
+    events.exported(run.project, member, f"verdicts: {run.name}")
     rows = lines(member, run, verdicts)
     if format is Format.CSV:
         write_csv(file, _COLUMNS, rows)

@@ -131,6 +131,13 @@ ROUTES = {
     "upload-originals": Route(MANAGER),
     "original": Route(ANNOTATOR, _DOCUMENTS),
     "original-page": Route(ANNOTATOR, ("{open} 1",)),
+    "history": Route(MANAGER),
+    "export-history": Route(MANAGER, posts=({"looks": "on"}, {"format": "csv"})),
+    "archive": Route(MANAGER),
+    "unarchive": Route(MANAGER),
+    "remove-member": Route(MANAGER, ("{member}",)),
+    # Unconfirmed, since the files that an erasure deletes would not come back with the rows.
+    "erase": Route(MANAGER, ("{open}", "{gold}")),
     "team": Route(MANAGER),
     "invite": Route(MANAGER, posts=({"role": "manager"},)),
     "withdraw": Route(MANAGER, ("{invitation}",)),

@@ -18,7 +18,7 @@ from annotate.views import (
     team,
     versions,
 )
-from annotate.views.urls import api, data, extracting, originals, runs
+from annotate.views.urls import api, data, extracting, keeping, originals, runs
 
 handler500 = errors.server_error
 
@@ -60,6 +60,7 @@ _in_project = [
     *data.in_project,
     *extracting.in_project,
     *originals.in_project,
+    *keeping.in_project,
     path("team/", team.team, name="team"),
     path("team/invitations/", team.invite, name="invite"),
     path("team/invitations/<int:invitation_id>/withdraw/", team.withdraw, name="withdraw"),

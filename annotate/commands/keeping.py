@@ -1,0 +1,105 @@
+"""Commands that keep data safe, and that remove it for good."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from annotate.commands import terminal
+from annotate.commands.installation import (
+    database_errors,
+    open_installation,
+    open_project,
+    refuse_newer_database,
+    start_django,
+)
+from annotate.commands.options import Slug
+from extraction.errors import InputError
+
+app = typer.Typer()
+
+
+@app.command()
+def backup(
+    file: Annotated[Path, Argument(help="The zip to write. An earlier backup is replaced.")],
+) -> None:
+    """Save the whole installation to one file, while people keep working."""
+    start_django()
+    from django.conf import settings
+
+    from annotate.workflow import home_locks
+    from annotate.workflow.backups import saving, schema
+
+    home_locks.use_installation()
+    with database_errors(), terminal.progress_bar() as show:
+        refuse_newer_database()
+        if not schema.holds_data():
+            raise InputError(
+                f"There is nothing to back up. Check COTEJO_HOME ({settings.HOME}) and "
+                "COTEJO_DATABASE_URL."
+            )
+        saved = saving.save(file, show)
+    terminal.say(f"Saved {file}. Rows: {saved.rows:,}. Files: {saved.files:,}.")
+
+
+@app.command()
+def restore(
+    file: Annotated[Path, Argument(help="What `cotejo backup` wrote, on either database.")],
+    overwrite: Annotated[
+        bool, Option("--overwrite", help="Replace everything that this installation holds.")
+    ] = False,
+) -> None:
+    """Load a backup into this installation: all of it, or nothing."""
+    start_django()
+    from annotate.workflow.backups import restoring
+
+    with terminal.progress_bar() as show:
+        found = restoring.restore(file, overwrite=overwrite, watcher=show)
+    open_installation(backs_up=False)
+    terminal.say(
+        f"Restored the backup of {found.created_at:%Y-%m-%d %H:%M} UTC. "
+        f"Rows: {found.rows:,}. Files: {found.files:,}."
+    )
+
+
+@app.command()
+def erase(
+    slug: Slug,
+    ids: Annotated[list[str], Argument(metavar="ID...", help="The documents' ids.")],
+    yes: Annotated[bool, Option("--yes", help="Confirm. It cannot be undone.")] = False,
+    hide_ids: Annotated[
+        bool, Option("--hide-ids", help="Leave the ids out of the history too.")
+    ] = False,
+) -> None:
+    """Erase documents, and all that was said about them, everywhere in a project."""
+    project = open_project(slug)
+    from annotate.workflow import erasing
+
+    documents = erasing.named(project, ids)
+    if not yes:
+        terminal.note(*erasing.warnings(project, documents))
+        raise InputError(f"Documents to erase for good: {len(documents)}. Confirm with --yes.")
+    notices = erasing.erase(project, None, documents, hides_ids=hide_ids)
+    terminal.say(f"Documents erased: {len(documents)}.")
+    terminal.note(*notices)
+
+
+@app.command()
+def history(
+    slug: Slug,
+    out: Annotated[
+        Path | None, Option(help="A .csv or .jsonl file. Defaults to standard output.")
+    ] = None,
+    looks: Annotated[
+        bool, Option("--looks", help="Include each first look at answers or a verdict.")
+    ] = False,
+) -> None:
+    """Export who did what in a project, newest first."""
+    project = open_project(slug)
+    from annotate.reports.history import Wanted
+    from annotate.workflow import history_export
+
+    as_csv = out is not None and out.suffix.lower() == ".csv"
+    with terminal.written_to(out) as file:
+        history_export.write(project, None, Wanted(looks=looks), file, as_csv=as_csv)

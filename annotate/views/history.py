@@ -1,0 +1,44 @@
+from tempfile import TemporaryFile
+
+from django.http import FileResponse, HttpResponse
+from django.views.decorators.http import require_GET, require_POST
+
+from annotate.forms.history import HistoryFilters, read_position, spell_position
+from annotate.models import Role
+from annotate.reports import history
+from annotate.views.pages import PAGE_SIZE, ProjectRequest, for_role, page
+from annotate.workflow import history_export
+
+
+@require_GET
+@for_role(Role.MANAGER)
+def entries(request: ProjectRequest) -> HttpResponse:
+    project = request.member.project
+    filters = HistoryFilters(request.GET, project)
+    after = read_position(request.GET.get("after", ""))
+    found = history.page(project, _wanted(filters), after, PAGE_SIZE + 1)
+    return page(
+        request,
+        "history/history.html",
+        filters=filters,
+        entries=found[:PAGE_SIZE],
+        is_first=after is None,
+        older=spell_position(found[-2].position) if len(found) > PAGE_SIZE else None,
+    )
+
+
+@require_POST
+@for_role(Role.MANAGER)
+def export(request: ProjectRequest) -> FileResponse:
+    member, as_csv = request.member, request.POST.get("format") == "csv"
+    wanted = _wanted(HistoryFilters(request.GET, member.project), looks="looks" in request.POST)
+    file = TemporaryFile()  # noqa: SIM115  The response closes it.
+    history_export.write(member.project, member, wanted, file, as_csv=as_csv)
+    file.seek(0)
+    name = f"{member.project.slug}-history.{'csv' if as_csv else 'jsonl'}"
+    return FileResponse(file, as_attachment=True, filename=name)
+
+
+def _wanted(filters: HistoryFilters, *, looks: bool = False) -> history.Wanted:
+    chosen = filters.wanted
+    return history.Wanted(chosen.get("person", ""), chosen.get("topic", ""), looks)

@@ -1,0 +1,45 @@
+"""A backup is a zip of this manifest, `tables/NAME.jsonl` and `files/`.
+
+Every later version must read it, so change its shape only by adding to it.
+"""
+
+import zipfile
+from collections.abc import Callable
+from datetime import datetime
+from typing import Self
+
+from pydantic import BaseModel
+
+FORMAT = 1
+NAME = "cotejo-backup.json"
+# What COTEJO_HOME holds that cannot be made again.
+FOLDERS = "uploads", "originals"
+
+# Takes the name of what is being copied, how many parts are done, and of how many.
+Watcher = Callable[[str, int, int], None]
+
+
+class Table(BaseModel):
+    columns: list[str]
+    rows: int
+
+
+class Manifest(BaseModel):
+    format: int
+    version: str
+    created_at: datetime
+    migrations: list[str]
+    tables: dict[str, Table] = {}
+    files: int = 0
+
+    @classmethod
+    def of(cls, archive: zipfile.ZipFile) -> Self:
+        return cls.model_validate_json(archive.read(NAME))
+
+    @property
+    def rows(self) -> int:
+        return sum(table.rows for table in self.tables.values())
+
+
+def member_for(table_name: str) -> str:
+    return f"tables/{table_name}.jsonl"

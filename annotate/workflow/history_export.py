@@ -1,0 +1,32 @@
+"""The history as JSON Lines or CSV. Taking it is an act in it too."""
+
+from typing import IO
+
+from annotate.models import Membership, Project
+from annotate.reports import history
+from annotate.workflow import events
+from extraction.files.writing import Row, write_csv, write_json_lines
+
+_COLUMNS = "at", "person", "act", "subject", "description"
+
+
+def write(
+    project: Project,
+    manager: Membership | None,
+    wanted: history.Wanted,
+    file: IO[bytes],
+    *,
+    as_csv: bool,
+) -> None:
+    events.exported(project, manager, "history")
+    lines = map(_line, history.everything(project, wanted))
+    if as_csv:
+        write_csv(file, _COLUMNS, lines)
+    else:
+        write_json_lines(file, lines)
+
+
+def _line(entry: history.Entry) -> Row:
+    at, deed = entry.position.at.isoformat(timespec="seconds"), entry.deed
+    cells = at, entry.person, deed.act, deed.subject or None, deed.words
+    return dict(zip(_COLUMNS, cells, strict=True))

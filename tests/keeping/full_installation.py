@@ -1,0 +1,201 @@
+"""An installation with rows in every table and a file in every folder, made through the workflow.
+
+One document carries MARKER wherever a document can leave a trace. A new table needs a step here.
+"""
+
+import hashlib
+from contextlib import suppress
+
+from django.apps import apps
+
+from annotate.models import ModelServer, Role
+from annotate.reports.coverage import Coverage
+from annotate.workflow import (
+    accounts,
+    adjudication,
+    answering,
+    archiving,
+    bulk,
+    drafts,
+    examples,
+    exporting,
+    extracting,
+    holding_out,
+    jobs,
+    model_servers,
+    pilots,
+    planning,
+    receipts,
+    registries,
+    removing,
+    reviewing,
+    revising,
+    running,
+    tokens,
+    varying,
+)
+from annotate.workflow.assignment import claim_next
+from annotate.workflow.importing import originals
+from annotate.workflow.importing import request as importing
+from annotate.workflow.importing.waiting import Waiting
+from extraction import Contract
+from extraction.answers import Entry, State
+from extraction.errors import InputError
+from extraction.loop import Call, Script
+from extraction.loop.settings import Settings
+from extraction.originals.reading import Reading
+from tests import cast
+from tests.extraction.originals.making import at, pdf
+from tests.workflow.acting import add_run, city, queue_import, reply
+from tests.workflow.versions import TEXT, release, revise, schema
+
+MARKER = "zqmarker"
+KEY = f"{MARKER}-minutes"
+_TEXT = f"ACME meets {MARKER} in Lyon.\nIts head office is in Paris."
+_OTHERS = {
+    "agreed": "ACME meets in Lima. Its head office is in Paris.",
+    "imported": "ACME se reúne en A Coruña. La sede está en Madrid.",
+    "held": "ACME meets in Quito.",
+}
+
+
+def tables():
+    return list(apps.get_app_config("annotate").get_models(include_auto_created=True))
+
+
+def build():
+    """Returns the project `acme`'s manager, who is an administrator too."""
+    accounts.add_user("Mary Major", is_administrator=True)
+    project = cast.new_project(schema(meeting_city=TEXT), name="Meetings")
+    manager = cast.join(project, "Mary Major", Role.MANAGER)
+    reviewer = cast.join(project, "Richard Roe", Role.REVIEWER)
+    marked = _add_documents(manager)
+    _annotate(manager, reviewer, marked)
+    _score(manager, reviewer, marked)
+    _extract(manager)
+    _leave_files(manager)
+    _leave_work_open(manager, reviewer)
+    shelved = cast.new_project("payslip", slug="payslips")
+    cast.add_documents(shelved, cast.PAYSLIP_TEXT)
+    cast.upload(shelved, "references", [{"id": "d1", "answer": cast.PAYSLIP}])
+    archiving.archive(shelved.members.get())
+    return manager
+
+
+def _add_documents(manager):
+    project = manager.project
+    line = {"id": KEY, "text": _TEXT, "family": MARKER, "group": MARKER, "source": MARKER}
+    cast.upload(project, "documents", [line], manager)
+    cast.upload(project, "documents", [{"id": k, "text": t} for k, t in _OTHERS.items()], manager)
+    lines = "\n".join(at(50, 800 - 12 * n, line) for n, line in enumerate(_TEXT.split("\n")))
+    for name, content in {f"{KEY}.pdf": lines, "scan.pdf": at(50, 800, "ACME meets.")}.items():
+        path = importing.keep_upload([pdf(content)])
+        asked = importing.ImportRequest(kind="documents", path=path, file_name=name)
+        running.run(importing.queue(project, manager, asked).pk)
+    return project.documents.get(key=KEY)
+
+
+def _annotate(manager, reviewer, marked):
+    project = manager.project
+    john, jane, leaver = (cast.join(project, f"{n} Doe") for n in ("John", "Jane", "Jack"))
+    skipped = claim_next(leaver)
+    drafts.save(skipped, drafts.Tab("tab", 0, 1), {"f1": [f"{MARKER} typed"]})
+    answering.skip(skipped, f"{MARKER} is torn")
+    seat = cast.answer(john, meeting_city=f"{MARKER} slip")
+    unsure = Entry(State.AMBIGUOUS, note=f"{MARKER} or not")
+    answering.submit(seat, cast.entries(meeting_city=unsure), f"{MARKER} corrected")
+    cast.answer(jane, meeting_city=f"{MARKER} second")
+    for member in john, leaver:
+        cast.answer(member, meeting_city="Lima")
+    removing.remove(manager, leaver)
+    for said in "first", "final":
+        ruled, mark = cast.entries(meeting_city=f"{MARKER} {said}"), cast.record_of(marked).mark
+        adjudication.settle(reviewer, marked, mark, ruled, note=f"{MARKER} ruling")
+    cast.upload(project, "annotations", [city(KEY, MARKER, annotator="Baby Doe")], manager)
+    for said in f"{MARKER} reference", f"{MARKER} another":
+        lines = [city(KEY, said), city("imported", "A Coruña"), city("held", "Quito")]
+        cast.upload(project, "references", lines, manager)
+    examples.add(reviewer, marked, "meeting_city", f"{MARKER} lesson")
+    bulk.set_split(manager, project.documents.filter(key="held"), "test")
+
+
+def _score(manager, reviewer, marked):
+    project = manager.project
+    bulk.vary_order(manager, project.documents.filter(key__in=[KEY, "agreed"]))
+    marked.refresh_from_db()
+    variant = marked.variants.earliest("pk")
+    varying.check(reviewer, variant, holds=True, shown=marked.gold.digest)
+    release(manager, accepts_ill_defined=True)
+    lines = [
+        *(reply(KEY, f"{MARKER} output"), reply(variant.key, f"{MARKER} flipped")),
+        *(reply("agreed", "Lima"), reply("held", "Quito")),
+        rb'{"id": "imported", "output": "Half a pair and a NUL: \ud800\u0000"}',
+    ]
+    run = add_run(project, lines, "uploaded", requester=manager)
+    pinned = [reply(KEY, f"{MARKER} final"), lines[2]]
+    add_run(project, pinned, "pinned", release="v1", requester=manager)
+    for kind in "confirmed", "overruled":
+        shown = run.verdicts.get(document=marked).mark
+        reviewing.review(reviewer, run, marked, kind, shown=shown, reason=f"{MARKER} reason")
+    holding_out.score(manager, run)
+
+
+class _Echo:
+    """Reads the page, is wrong in form once, and then answers with the document's own words."""
+
+    def send(self, request):
+        asked = [m["content"] for m in request.body["messages"] if m["role"] == "tool"]
+        answer = cast.as_json({"meeting_city": MARKER if MARKER in str(asked) else "Lima"})
+        return Script(Call("read_page", {"page": 1}), f"Here: {answer}", answer).send(request)
+
+
+def _extract(manager):
+    project = manager.project
+    model_servers.save(ModelServer(name="Example", url="https://models.example.org/v1"))
+    table = importing.keep_upload([b"city,country\nLima,PE\n"])
+    registry = registries.add(project, "cities", table, "cities.csv")
+    table.unlink()
+    asked = planning.RunRequest(
+        "made",
+        settings=Settings(examples=2),
+        coverage=Coverage(split="all"),
+        registries=[registry],
+    )
+    another = planning.RunRequest("next", settings=asked.settings)
+    for begin in (
+        lambda: planning.start(manager, asked),
+        lambda: planning.try_first(manager, another, KEY),
+    ):
+        lease = jobs.claim(begin().job_id)
+        extracting.run(lease, _Echo())
+        lease.update(state="done")
+
+
+def _leave_files(manager):
+    project = manager.project
+    running.run(exporting.request(manager, exporting.Kind.GOLD, give_up_blindness=True).pk)
+    frozen = project.runs.get(name="pinned").release
+    running.run(exporting.request_release(manager, frozen, give_up_blindness=True).pk)
+    lines = [{"id": KEY, "text": f"{MARKER} changed"}, {"id": "late", "text": "ACME meets late."}]
+    refused = queue_import(project, "documents", lines, manager)
+    with suppress(InputError):
+        running.run(refused.pk)
+    Waiting.keep(manager, [cast.as_json(lines[0]).encode()], "previewed.jsonl")
+    digest = hashlib.sha256(b"scan").hexdigest()
+    originals._Job(jobs.Lease(refused)).remember(digest, Reading(_TEXT, [], scanned=1))
+
+
+def _leave_work_open(manager, reviewer):
+    project = manager.project
+    revise(manager, project.contract.schema | {"description": "Name the city."}, note="Guidelines")
+    release(manager, "v2", accepts_ill_defined=True)
+    revising.propose(project, Contract(project.contract.schema | {"title": "Cities"}))
+    cast.add_documents(project, "ACME may meet in Cusco.")
+    pilots.start(project, 2, manager)
+    john, jane = (project.members.get(user__name=f"{name} Doe") for name in ("John", "Jane"))
+    cast.answer(john, meeting_city="Cusco")
+    cast.answer(jane, meeting_city="Lima")
+    drafts.save(claim_next(john), drafts.Tab("tab", 0, 1), {"f1": ["Cus"]})
+    accounts.invite(manager, Role.ANNOTATOR)
+    tokens.create(reviewer.user, "script")
+    receipts.once(manager.user, "once", "fingerprint", lambda: project.jobs.earliest("pk"))

@@ -1,0 +1,51 @@
+"""Look at all that an installation holds, and at every page that it shows."""
+
+import html
+import re
+from collections import Counter
+from urllib.parse import urljoin, urlsplit
+
+from django.urls import resolve
+
+from tests.keeping.full_installation import tables
+from tests.views.browsing import client_of
+
+# For each route. More visits would only repeat its code on like rows.
+_MOST_VISITS = 3
+
+
+def every_row():
+    return {
+        table.__name__: [
+            {name: bytes(v) if isinstance(v, memoryview) else v for name, v in row.items()}
+            for row in table._base_manager.order_by("pk").values()
+        ]
+        for table in tables()
+    }
+
+
+def every_file(home, *folders):
+    paths = (path for folder in folders or ["."] for path in (home / folder).rglob("*"))
+    return {
+        path.relative_to(home).as_posix(): path.read_bytes() for path in paths if path.is_file()
+    }
+
+
+def crawl(member):
+    """Follow links from the list of projects. Returns the pages' bodies by route name."""
+    client, waiting, known, bodies, visits = client_of(member), ["/"], {"/"}, {}, Counter()
+    while waiting:
+        address = waiting.pop(0)
+        response = client.get(address, follow=True)
+        body, route = response.getvalue(), response.resolver_match.url_name
+        is_archived = response.status_code == 403 and b"is archived" in body
+        assert response.status_code == 200 or is_archived, f"{address}: {response.status_code}"
+        bodies[route] = bodies.get(route, b"") + body
+        for found in re.findall(rb'(?:<a [^>]*href|<img [^>]*src)="([^"#]+)', body):
+            link = urljoin(response.request["PATH_INFO"], html.unescape(found.decode()))
+            if link.startswith("/") and not link.startswith("/static/") and link not in known:
+                known.add(link)
+                name = resolve(urlsplit(link).path).url_name
+                visits[name] += 1
+                waiting += [link] if visits[name] <= _MOST_VISITS else []
+    return bodies

@@ -1,0 +1,111 @@
+import re
+
+import pytest
+import typer
+
+from annotate.api.root import api
+from annotate.commands import app
+from annotate.models import Seat
+from annotate.workflow import archiving, drafts, exporting
+from annotate.workflow.assignment import claim_next
+from annotate.workflow.backups import saving
+from tests import cast
+from tests.api.calling import Script, refusal
+from tests.api.test_boundaries import CALLS
+from tests.installation import Installation
+from tests.views.browsing import client_of, url
+from tests.views.planted import plant
+from tests.views.routes import ROUTES
+from tests.views.test_boundaries import undone_afterwards, walk
+from tests.workflow.acting import add_run, city, reply
+
+# What a look, an export or a change of the team writes.
+_RECORDS = {"exposure", "opening", "event", "job", "invitation", "membership", "token", "receipt"}
+
+CHANGING_COMMANDS = {
+    "import": ["import", "documents", "acme", cast.CASES / "worked-example/documents.jsonl"],
+    "release create": ["release", "create", "acme", "v1"],
+    "report run": ["report", "run", "acme", "model", "--held-out"],
+}
+OTHER_COMMANDS = {
+    *("export", "history", "erase", "project create", "release export", "release compare"),
+    *("report agreement", "report comparison", "report verdicts", "report variants"),
+}
+
+
+def tables_in(writes):
+    return {re.search(r'"annotate_(\w+)"', statement)[1] for statement in writes}
+
+
+def test_no_page_or_api_route_changes_an_archived_projects_work(first, reviewer, manager):
+    ids = plant((first, reviewer, manager)) | {"open_key": "d1"}
+    archiving.archive(manager)
+    script, refused, read = Script(manager), set(), set()
+
+    for route, where, response, _seen, writes in walk(manager, "acme", ids):
+        name = next(name for name, listed in ROUTES.items() if listed is route)
+        if route.is_in_project and name != "unarchive":
+            assert tables_in(writes) <= _RECORDS, where
+            (refused if response.status_code == 403 else read).add((where.split()[0], name))
+    for call in (call for call in CALLS if not call.path.startswith("/")):
+        path = call.path.format(**ids)
+        with undone_afterwards() as writes:
+            response = script.get(path) if call.body is None else script.post(path, call.body)
+            assert tables_in(writes) <= _RECORDS, path
+        if call.body is None or path.endswith("exports"):
+            assert response.status_code != 403, path
+        else:
+            assert refusal(response)[:2] == (403, "forbidden"), path
+            assert "is archived" in response.text
+
+    assert refused >= {("get", "annotate"), ("post", "seat"), ("post", "audit"), ("post", "pin")}
+    assert read >= {("get", "document"), ("get", "run"), ("get", "settings"), ("post", "export")}
+    operations = re.findall(r"'operationId': '(\w+)'", str(api.get_openapi_schema()))
+    assert {*ROUTES, *operations} >= archiving.STILL_ALLOWED
+
+
+def test_every_command_on_a_project_is_known_to_change_it_or_not():
+    def with_slug(command, *path):
+        for name, inner in getattr(command, "commands", {}).items():
+            yield from with_slug(inner, *path, name)
+        if any(parameter.name == "slug" for parameter in command.params):
+            yield " ".join(path)
+
+    found = set(with_slug(typer.main.get_command(app)))
+
+    assert found == {*CHANGING_COMMANDS, *OTHER_COMMANDS}, "One that changes needs to_change=True"
+
+
+@pytest.mark.django_db(transaction=True)
+def test_commands_read_export_and_erase_an_archived_project_but_do_not_change_it(
+    project, manager, document, tmp_path
+):
+    cast.upload(project, "references", [city(document.key, "Lyon")])
+    add_run(project, [reply(document.key, "Lyon")])
+    archiving.archive(manager)
+    saving.save(tmp_path / "backup.zip")
+    cotejo = Installation(tmp_path, {}).run
+    cotejo("restore", "backup.zip")
+
+    for arguments in CHANGING_COMMANDS.values():
+        assert "is archived" in cotejo(*arguments, status=2).stderr
+    assert "Lyon" in cotejo("export", "gold", "acme").stdout
+    assert "Confirm with --yes" in cotejo("erase", "acme", "d1", status=2).stderr
+    assert "Documents erased: 1." in cotejo("erase", "acme", "d1", "--yes").stdout
+    acts = re.findall(r'"act": ?"(\w+)"', cotejo("history", "acme").stdout)
+    assert acts[:4] == ["export", "erasure", "export", "archiving"]
+
+
+def test_archiving_waits_for_jobs_and_reopening_loses_nothing(project, first, manager, document):
+    seat, client = claim_next(first), client_of(manager)
+    drafts.save(seat, drafts.Tab("tab", 0, 1), {"f1": ["Half typed"]})
+    job = exporting.request(manager, exporting.Kind.DOCUMENTS)
+    assert "A job is under way" in client.post(url(manager, "archive"), follow=True).text
+    job.delete()
+
+    client.post(url(manager, "archive"))
+    assert client_of(first).get(url(first, "annotate")).status_code == 403
+    assert not Seat.objects.filter(state=Seat.State.HELD).exists()
+
+    client.post(url(manager, "unarchive"))
+    assert "Half typed" in client_of(first).get(url(first, "annotate"), follow=True).text

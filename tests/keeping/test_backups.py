@@ -1,0 +1,147 @@
+import json
+import zipfile
+
+import pytest
+from django.apps import apps
+from django.db import connection
+
+from annotate.models import Answer, Membership, Project, Role
+from annotate.workflow import running
+from annotate.workflow.backups import manifest, restoring, saving
+from annotate.workflow.importing import request as importing
+from extraction.errors import InputError
+from tests import cast
+from tests.keeping.inspecting import every_file, every_row
+from tests.views.browsing import client_of
+from tests.workflow.acting import at_once
+
+pytestmark = pytest.mark.django_db(transaction=True)
+
+
+def test_a_full_installation_comes_back_whole_in_another_home(administrator, home, settings):
+    signed_in = client_of(administrator)
+    rows, files = every_row(), every_file(home, *manifest.FOLDERS)
+    assert [table for table in rows if not rows[table]] == [], "Fill it in full_installation.py"
+    left_out = {path.name for path in home.iterdir() if path.is_dir()} - {*manifest.FOLDERS}
+    assert left_out == {"exports"}, "Does a backup need the new folder?"
+    backup = home.parent / "backup.zip"
+    saving.save(backup)
+    cast.add_documents(administrator.project, "Made after the backup")
+    settings.HOME = home.with_name("elsewhere")
+    (settings.HOME / "exports").mkdir(parents=True)
+    (settings.HOME / "exports/1-1").write_text("Of the installation that is replaced")
+    home.rename(home.with_name("lost"))
+
+    restoring.restore(backup, overwrite=True)
+
+    assert every_row() == rows
+    assert every_file(settings.HOME, "exports", *manifest.FOLDERS) == files
+    assert backup.stat().st_mode & 0o077 == 0
+    assert signed_in.get("/").status_code == 302
+    # New rows get new ids, and an upload that was waiting is found in its new place.
+    refused = administrator.jobs.get(state="failed")
+    assert running.run(importing.queue_valid_lines(refused).pk).result["added"] == 1
+
+
+def test_other_apps_keep_nothing_that_a_backup_would_miss():
+    with_tables = {app.label for app in apps.get_app_configs() if any(app.get_models())}
+
+    assert with_tables <= {"annotate", "auth", "contenttypes", "sessions", "axes"}
+
+
+def test_a_backup_is_of_one_moment_and_holds_nobody_up(project, first, second, tmp_path):
+    cast.add_documents(project, *(f"Text {number}" for number in range(6)))
+    cast.answer(first, meeting_city="Lima")
+    before = every_row()
+
+    def work_meanwhile(_table, done, _total):
+        if done % 12 == 0:
+            at_once(lambda member: cast.answer(member, meeting_city="Lima"), [first, second])
+
+    saving.save(tmp_path / "backup.zip", work_meanwhile)
+    assert Answer.objects.count() >= 7
+    restoring.restore(tmp_path / "backup.zip", overwrite=True)
+
+    assert every_row() == before
+
+
+def rewritten(path, change):
+    """A copy in which each member's bytes have gone through `change`. None leaves it out."""
+    copy = path.with_name("changed.zip")
+    with zipfile.ZipFile(path) as source, zipfile.ZipFile(copy, "w") as target:
+        for name in source.namelist():
+            if (content := change(name, source.read(name))) is not None:
+                target.writestr(name, content)
+    return copy
+
+
+def with_manifest(path, **changes):
+    def change(name, content):
+        return json.dumps(json.loads(content) | changes) if name == manifest.NAME else content
+
+    return rewritten(path, change)
+
+
+def test_a_restore_that_is_refused_or_fails_changes_nothing(project, document, home, tmp_path):
+    importing.keep_upload([b"An upload"])
+    backup = tmp_path / "backup.zip"
+    saving.save(backup)
+    cast.join(project, "Mary Major", Role.MANAGER)
+    importing.keep_upload([b"A later upload"])
+    before = every_row(), every_file(home, *manifest.FOLDERS)
+
+    def refusal(path, overwrite=True):
+        with pytest.raises(InputError) as raised:
+            restoring.restore(path, overwrite=overwrite)
+        assert (every_row(), every_file(home, *manifest.FOLDERS)) == before
+        return str(raised.value)
+
+    def without(part):
+        return rewritten(backup, lambda name, content: None if part in name else content)
+
+    def with_documents(old, new):
+        return rewritten(
+            backup, lambda name, rows: rows.replace(old, new, 1) if "_document" in name else rows
+        )
+
+    cut = tmp_path / "cut.zip"
+    cut.write_bytes(backup.read_bytes()[:-40])
+    assert "pass --overwrite" in refusal(backup, overwrite=False)
+    assert "No such file" in refusal(tmp_path / "nowhere.zip")
+    assert "is damaged" in refusal(cut)
+    assert "is damaged" in refusal(without(manifest.NAME))
+    assert "is damaged" in refusal(without("files/"))
+    assert "the database says" in refusal(with_documents(b'["[]",', b'["[]",99'))
+    assert "newer Cotejo (9.0)" in refusal(with_manifest(backup, migrations=["9"], version="9.0"))
+    with zipfile.ZipFile(escaping := with_manifest(backup, files=2), "a") as archive:
+        archive.writestr("files/uploads/../../secret-key", "Not a key")
+    assert "is damaged" in refusal(escaping)
+    assert (Project.objects.count(), Membership.objects.count()) == (1, 1)
+    if connection.vendor == "sqlite":
+        assert connection.cursor().execute("PRAGMA foreign_keys").fetchone() == (1,)
+
+
+def test_a_backup_replaces_only_a_backup_and_only_when_it_is_whole(project, home, tmp_path):
+    folder = tmp_path / "backups"
+    folder.mkdir()
+    (notes := folder / "notes.txt").write_text("Not a backup")
+    backup = folder / "backup.zip"
+    saving.save(backup)
+    earlier = backup.read_bytes()
+
+    def fill_the_disk(*_progress):
+        raise OSError(28, "No space left on device")
+
+    for path, watcher, cause in [
+        (notes, None, "is not a backup"),
+        (folder, None, "is not a backup"),
+        (folder / "nowhere/backup.zip", None, "the backup failed: No such file"),
+        (home / "uploads/backup.zip", None, "in a folder that a backup copies"),
+        (backup, fill_the_disk, "the backup failed: No space left"),
+    ]:
+        with pytest.raises(InputError, match=cause):
+            saving.save(path, watcher)
+
+    assert every_file(folder) == {"notes.txt": b"Not a backup", "backup.zip": earlier}
+    cast.add_documents(project, "Text")
+    assert saving.save(backup).tables["annotate_document"].rows == 1

@@ -1,0 +1,169 @@
+"""A marker is planted wherever a document can leave a trace, and then searched for everywhere."""
+
+import io
+import zipfile
+from pathlib import Path
+
+import pytest
+from django.db import connection
+from django.http import Http404
+
+from annotate.models import Document, Event, Original, Role
+from annotate.reports import releases, runs
+from annotate.reports.agreement import agreement
+from annotate.workflow import answering, erasing, exporting, home_locks, running
+from annotate.workflow.assignment import claim_next
+from extraction import jsontext
+from extraction.errors import InputError
+from tests import cast
+from tests.keeping.full_installation import KEY, MARKER
+from tests.keeping.inspecting import crawl, every_file, every_row
+from tests.views.browsing import client_of, url
+from tests.workflow.acting import add_run, at_once, city, reply
+from tests.workflow.versions import archive_of, release
+
+# Every table is in one of these. A new one that can hold a document's text, or what was said of
+# it, needs the marker in `full_installation`, and perhaps a line in `workflow.erasing`.
+QUOTING = {
+    *("Document", "Original", "Variant", "Seat", "Draft", "Answer", "Reference", "Decision"),
+    *("Gold", "Example", "Release", "ReleaseRow", "Output", "Review", "Plan", "Trial", "Step"),
+    "Job",
+}
+# No text, but rows that are about one document.
+POINTING = {"Disagreement", "Exposure", "Opening", "Verdict", "WrongValue"}
+UNRELATED = {
+    *("User", "Membership", "Invitation", "Token", "Receipt", "Project", "ContractVersion"),
+    *("Proposal", "Pilot", "Batch", "Run", "Scoring", "Event", "ModelServer", "Registry"),
+    *("RegistryRow", "Plan_registries"),
+}
+
+
+def marked_tables(rows):
+    return {table for table in rows if MARKER in repr(rows[table]).lower()}
+
+
+def marked_files(home):
+    files = every_file(home)
+    if connection.vendor == "sqlite":
+        database = Path(connection.settings_dict["NAME"])
+        files |= {"database": b"".join(map(Path.read_bytes, database.parent.glob("test.sqlite3*")))}
+    return {name for name, content in files.items() if MARKER.encode() in content}
+
+
+def test_an_erased_document_is_in_no_table_file_or_page(administrator, home):
+    project, client = administrator.project, client_of(administrator)
+    marked = project.documents.get(key=KEY)
+    if connection.vendor == "sqlite":
+        # Some builds zero what they delete, and would hide the lack of a VACUUM.
+        connection.cursor().execute("PRAGMA secure_delete = OFF")
+    before, disputes = every_row(), agreement(project).documents
+    assert before.keys() == QUOTING | POINTING | UNRELATED, "Say what each table can hold"
+    assert marked_tables(before) == QUOTING
+    assert all(marked.pk in {row["document_id"] for row in before[table]} for table in POINTING)
+    places = [name.split("/")[0] for name in marked_files(home) - {"database"}]
+    assert sorted(places) == sorted(["exports", "originals", "uploads"] * 2)
+
+    form = {"confirmed": "on", "hide_ids": "on"}
+    client.post(url(administrator, "erase", marked.pk), form)
+
+    after = every_row()
+    assert marked_tables(after) == set()
+    assert marked_files(home) == set()
+    for table, rows in before.items():
+        assert marked.pk not in {row.get("document_id") for row in after[table]}
+        if table not in ("Job", "Plan", "Release", "Step", "Draft", "User"):
+            about = [r for r in rows if r.get("document_id") == marked.pk or MARKER in repr(r)]
+            assert all(row in after[table] for row in rows if row not in about), table
+    assert Original.objects.get().path.exists()
+    assert agreement(project).documents == disputes - 1
+    assert MARKER.encode() not in b"".join(crawl(administrator).values())
+
+
+def test_a_release_goes_on_without_it_and_says_so(project, manager):
+    kept, gone = cast.add_documents(project, "ACME meets in Lima.", "ACME meets in Lyon.")
+    cast.upload(project, "references", [city(kept.key, "Lima")])
+    untouched = release(manager, "early")
+    cast.upload(project, "references", [city(gone.key, "Lyon")])
+    touched, early_bytes = release(manager), archive_of(untouched)
+    run = add_run(project, [reply(kept.key, "Lima"), reply(gone.key, "Paris")], release="v1")
+
+    erasing.erase(project, manager, [gone])
+
+    archive = zipfile.ZipFile(io.BytesIO(archive_of(touched)))
+    card = jsontext.loads(archive.read("card.json").decode())
+    assert card["erased"] == {"documents": 1, "original_hash": touched.content_hash}
+    assert (card["documents"], card["splits"]) == (1, {"dev": 1})
+    assert card["content_hash"] == untouched.content_hash, "The same content has the same hash"
+    assert b"1 document was erased after this release was made" in archive.read("README.md")
+    assert archive.read("dev.jsonl").count(b"\n") == 1
+    assert archive_of(untouched) == early_bytes
+    run = project.runs.get(pk=run.pk)
+    assert "Documents erased from that release: 1." in runs.run_caveats(run)
+    assert [verdict.fidelity for verdict in run.verdicts.all()] == [True]
+    page = client_of(manager).get(url(manager, "release", touched.pk))
+    assert "Documents erased since it was made: 1." in page.text
+    recorded = project.events.get(kind=Event.Kind.ERASURE)
+    assert (recorded.actor, recorded.subject) == (manager.user, gone.key)
+    assert recorded.details == {"releases": ["v1"]}
+
+    erasing.erase(project, None, [kept])
+
+    emptied = releases.named(project, "v1")
+    assert emptied.card["erased"] == {"documents": 2, "original_hash": touched.content_hash}
+    assert "dev.jsonl" not in zipfile.ZipFile(io.BytesIO(archive_of(emptied))).namelist()
+    assert client_of(manager).get(url(manager, "release", touched.pk)).status_code == 200
+
+
+def test_another_project_keeps_its_document_of_the_same_id(project, manager, document):
+    other = cast.join(cast.new_project(slug="other"), "John Roe", Role.MANAGER)
+    cast.add_documents(other.project, document.text)
+    run = add_run(other.project, [reply(document.key, "Lyon")])
+    export = running.run(exporting.request(other, exporting.Kind.DOCUMENTS).pk)
+
+    erasing.erase(project, manager, [document])
+
+    assert Document.objects.get().project == other.project
+    assert runs.outputs(run).count() == 1
+    assert exporting.file_of(export).exists()
+
+
+def test_the_page_asks_first_and_offers_to_take_identical_texts_along(project, manager):
+    one, _copy, _other, _third = cast.add_documents(project, "Same", "Same", "Other", "Same")
+    client, address = client_of(manager), url(manager, "erase", one.pk)
+
+    asked = client.post(address)
+    assert "Other documents have identical text, and stay: d2, d4." in asked.text
+    assert project.documents.count() == 4
+
+    client.post(address, {"confirmed": "on", "copies": "on"})
+    assert project.documents.get().text == "Other"
+    assert client.post(address, {"confirmed": "on"}).status_code == 404
+
+
+def test_it_waits_for_jobs_and_backups_that_may_hold_the_text(project, manager, document):
+    with home_locks.backing_up(), pytest.raises(InputError, match="A backup is being made"):
+        erasing.erase(project, manager, [document])
+    exporting.request(manager, exporting.Kind.DOCUMENTS)
+    with pytest.raises(InputError, match=r"A job is under way \(Export\)"):
+        erasing.erase(project, manager, [document])
+
+    assert project.documents.get() == document
+    assert not project.events.filter(kind=Event.Kind.ERASURE).exists()
+
+
+@pytest.mark.django_db(transaction=True)
+def test_an_answer_that_crosses_an_erasure_leaves_nothing(project, first, manager):
+    def submit(seat):
+        try:
+            answering.submit(seat, cast.entries(meeting_city=MARKER))
+        except Http404:
+            return
+
+    for _try in range(3):
+        (document,) = cast.add_documents(project, "Text")
+        seat = claim_next(first)
+        steps = [lambda s=seat: submit(s), lambda d=document: erasing.erase(project, manager, [d])]
+        at_once(lambda step: step(), steps)
+        submit(seat)
+
+    assert marked_tables(every_row()) == set()
