@@ -76,6 +76,8 @@ def _upgrade(backs_up: bool) -> None:
 
     with _one_process_at_a_time():
         refuse_newer_database()
+        if not schema.applied():
+            schema.create(schema.known())
         executor = MigrationExecutor(connection)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             if backs_up and connection.vendor == "sqlite" and schema.holds_data():

@@ -31,6 +31,7 @@ from annotate.workflow import (
     reviewing,
     revising,
     running,
+    throttling,
     tokens,
     varying,
 )
@@ -195,7 +196,9 @@ def _leave_work_open(manager, reviewer):
     john, jane = (project.members.get(user__name=f"{name} Doe") for name in ("John", "Jane"))
     cast.answer(john, meeting_city="Cusco")
     cast.answer(jane, meeting_city="Lima")
-    drafts.save(claim_next(john), drafts.Tab("tab", 0, 1), {"f1": ["Cus"]})
+    drafts.save(claim_next(john), drafts.Tab("tab", 0, 1), {"f1": ["Half typed"]})
     accounts.invite(manager, Role.ANNOTATOR)
+    with suppress(InputError), throttling.attempt("John Doe", "192.0.2.1"):
+        raise InputError("A wrong password")
     tokens.create(reviewer.user, "script")
     receipts.once(manager.user, "once", "fingerprint", lambda: project.jobs.earliest("pk"))

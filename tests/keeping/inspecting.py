@@ -5,8 +5,10 @@ import re
 from collections import Counter
 from urllib.parse import urljoin, urlsplit
 
+from django.db import connection
 from django.urls import resolve
 
+from annotate.workflow.backups import schema
 from tests.keeping.full_installation import tables
 from tests.views.browsing import client_of
 
@@ -22,6 +24,20 @@ def every_row():
         ]
         for table in tables()
     }
+
+
+def every_definition():
+    """Columns, constraints and indexes, as the database describes them."""
+    describe, found = connection.introspection, {}
+    with connection.cursor() as cursor:
+        for name in schema.present_tables():
+            columns = describe.get_table_description(cursor, name)
+            rules = describe.get_constraints(cursor, name).values()
+            found[name] = (
+                {(c.name, c.type_code, c.display_size, c.null_ok) for c in columns},
+                sorted(str(sorted(rule.items())) for rule in rules),
+            )
+    return found
 
 
 def every_file(home, *folders):

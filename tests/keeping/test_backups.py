@@ -11,7 +11,7 @@ from annotate.workflow.backups import manifest, restoring, saving
 from annotate.workflow.importing import request as importing
 from extraction.errors import InputError
 from tests import cast
-from tests.keeping.inspecting import every_file, every_row
+from tests.keeping.inspecting import every_definition, every_file, every_row
 from tests.views.browsing import client_of
 from tests.workflow.acting import at_once
 
@@ -24,7 +24,7 @@ def test_a_full_installation_comes_back_whole_in_another_home(administrator, hom
     assert [table for table in rows if not rows[table]] == [], "Fill it in full_installation.py"
     left_out = {path.name for path in home.iterdir() if path.is_dir()} - {*manifest.FOLDERS}
     assert left_out == {"exports"}, "Does a backup need the new folder?"
-    backup = home.parent / "backup.zip"
+    backup, definitions = home.parent / "backup.zip", every_definition()
     saving.save(backup)
     cast.add_documents(administrator.project, "Made after the backup")
     settings.HOME = home.with_name("elsewhere")
@@ -35,6 +35,7 @@ def test_a_full_installation_comes_back_whole_in_another_home(administrator, hom
     restoring.restore(backup, overwrite=True)
 
     assert every_row() == rows
+    assert every_definition() == definitions, "`schema.create` misses what a migration makes"
     assert every_file(settings.HOME, "exports", *manifest.FOLDERS) == files
     assert backup.stat().st_mode & 0o077 == 0
     assert signed_in.get("/").status_code == 302
@@ -46,7 +47,7 @@ def test_a_full_installation_comes_back_whole_in_another_home(administrator, hom
 def test_other_apps_keep_nothing_that_a_backup_would_miss():
     with_tables = {app.label for app in apps.get_app_configs() if any(app.get_models())}
 
-    assert with_tables <= {"annotate", "auth", "contenttypes", "sessions", "axes"}
+    assert with_tables <= {"annotate", "auth", "contenttypes", "sessions"}
 
 
 def test_a_backup_is_of_one_moment_and_holds_nobody_up(project, first, second, tmp_path):

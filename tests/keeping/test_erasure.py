@@ -34,7 +34,7 @@ POINTING = {"Disagreement", "Exposure", "Opening", "Verdict", "WrongValue"}
 UNRELATED = {
     *("User", "Membership", "Invitation", "Token", "Receipt", "Project", "ContractVersion"),
     *("Proposal", "Pilot", "Batch", "Run", "Scoring", "Event", "ModelServer", "Registry"),
-    *("RegistryRow", "Plan_registries"),
+    *("RegistryRow", "Plan_registries", "Attempt"),
 }
 
 

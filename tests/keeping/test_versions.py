@@ -111,9 +111,10 @@ def test_every_page_of_a_frozen_installation_opens(name, tmp_path):
     own_pages = crawl(members.get(user__name="John Doe"))
     assert "A Coruña" in pages["documents"].decode()
     assert pages["original"].startswith(b"%PDF")
-    assert b'value="Cus"' in own_pages["seat"], "A draft is still there"
+    assert b"Half typed" in own_pages["seat"], "A draft is still there"
     if name == "now":
-        assert {*pages_of_the_site()} - {*pages, *own_pages} <= _UNLINKED, "Lead the crawl to it"
+        missed = {*pages_of_the_site()} - {*pages, *own_pages} - _UNLINKED
+        assert not missed, f"Give the full installation what leads to {sorted(missed)}"
 
 
 def pages_of_the_site():

@@ -15,7 +15,6 @@ from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.core.management.color import no_style
 from django.db import DatabaseError, connection, transaction
-from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.recorder import MigrationRecorder
 from django.utils.translation import gettext as _
 
@@ -114,9 +113,7 @@ def _drop_tables() -> None:
 
 
 def _load_tables(archive: zipfile.ZipFile, found: Manifest, watcher: Watcher | None) -> None:
-    executor = MigrationExecutor(connection)
-    executor.migrate(schema.targets(found.migrations))
-    tables = schema.tables(found.migrations)
+    tables = schema.create(found.migrations)
     expected = {table._meta.db_table: rows.columns(table) for table in tables}
     if expected != {name: table.columns for name, table in found.tables.items()}:
         raise InputError(_("This backup's tables are not those that its migrations make."))

@@ -57,7 +57,6 @@ def load(table: type[Model], lines: Iterable[bytes]) -> int:
 
 
 def _fields(table: type[Model]) -> "list[models.Field[Any, Any]]":
-    """By name, since a later squash of the migrations may put them in another order."""
     return sorted(table._meta.concrete_fields, key=lambda field: field.attname)
 
 

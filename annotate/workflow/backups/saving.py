@@ -24,9 +24,13 @@ def save(path: Path, watcher: Watcher | None = None) -> Manifest:
     """The file appears whole or not at all, and only its owner can read it."""
     try:
         _require_free(path)
-        with home_locks.backing_up(), _replacing(path) as draft, zipfile.ZipFile(
-            draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False
-        ) as archive:
+        with (
+            home_locks.backing_up(),
+            _replacing(path) as draft,
+            zipfile.ZipFile(
+                draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False
+            ) as archive,
+        ):
             return _write(archive, watcher)
     except OSError as error:
         message = _("%(file)s: the backup failed: %(reason)s")

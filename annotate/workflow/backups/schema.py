@@ -15,21 +15,33 @@ def applied() -> list[str]:
     return sorted(name for app, name in recorded if app == APP)
 
 
+def known() -> list[str]:
+    return sorted(name for app, name in MigrationLoader(None).disk_migrations if app == APP)
+
+
 def unknown(migrations: Iterable[str]) -> list[str]:
     """Those that a later version brought."""
-    on_disk = MigrationLoader(None).disk_migrations
-    known = {*on_disk, *(old for migration in on_disk.values() for old in migration.replaces)}
-    return [name for name in migrations if (APP, name) not in known]
-
-
-def targets(migrations: Iterable[str]) -> list[tuple[str, str]]:
-    return [(APP, name) for name in migrations]
+    return sorted(set(migrations) - set(known()))
 
 
 def tables(migrations: Iterable[str]) -> list[type[Model]]:
     """As they stood after these migrations, whatever today's models say."""
-    apps = MigrationLoader(None).project_state(targets(migrations)).apps
+    apps = MigrationLoader(None).project_state([(APP, name) for name in migrations]).apps
     return list(apps.get_app_config(APP).get_models(include_auto_created=True))
+
+
+def create(migrations: list[str]) -> list[type[Model]]:
+    """Make empty tables as these migrations leave them. Running each would take seconds more."""
+    made, recorder = tables(migrations), MigrationRecorder(connection)
+    recorder.ensure_schema()
+    with connection.schema_editor() as editor:
+        for table in made:
+            # A table of links is made with the one that declares it.
+            if not table._meta.auto_created:
+                editor.create_model(table)
+        for name in migrations:
+            recorder.record_applied(APP, name)
+    return made
 
 
 def present_tables() -> list[str]:
