@@ -764,6 +764,7 @@ class Migration(migrations.Migration):
                             ("erasure", "Erasure"),
                             ("export", "Export"),
                             ("pilot", "Pilot"),
+                            ("move", "Move"),
                         ],
                         max_length=16,
                     ),

@@ -40,6 +40,7 @@ NOT_PAGES = {
     "variants-file",
     *("upload-originals", "original", "original-page"),
     *("revoke-token", "steer-run"),
+    *("archive", "unarchive", "export-history"),
 }
 TEXT = "Order A-17\nACME, Lyon\nPen  2  4.00\fInk  1  5.50\nTotal EUR 9.50"
 PEN = {"name": "Pen", "quantity": 2, "amount": 4}
@@ -152,6 +153,7 @@ def pages(project, first, second, manager):
         *(f"runs/{run}/verdicts/{document.pk}/" for document in (wrong, broken)),
         *(f"data/jobs/{job.pk}/" for job in manager.jobs.all()),
     ]
+    in_project += ["history/", f"team/{first.pk}/remove/", f"documents/{wrong.pk}/erase/"]
     in_project += compare_and_hold_out(manager, run, wrong, broken)
     in_project += run_the_loop(manager, wrong)
     in_project += revise(manager, wrong)

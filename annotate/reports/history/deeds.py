@@ -59,7 +59,9 @@ def exposure(pk: int, key: str) -> Deed:
     return Deed("look", _("saw its answers"), key, pk)
 
 
-def opening(pk: int, key: str) -> Deed:
+def opening(pk: int, key: str, run: int | None) -> Deed:
+    if run is None:
+        return Deed("opening", _("made it count as seen in the held-out split"), key, pk)
     return Deed("opening", _("was the first to see a verdict on it"), key, pk)
 
 

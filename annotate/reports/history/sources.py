@@ -111,5 +111,5 @@ SOURCES = (
         Topic.PROJECT, Example.objects.all(), "author", deeds.example, document="gold__document"
     ),
     _on_documents(Topic.LOOKS, Exposure.objects.all(), "member", deeds.exposure),
-    _on_documents(Topic.LOOKS, Opening.objects.all(), "member", deeds.opening),
+    _on_documents(Topic.LOOKS, Opening.objects.all(), "member", deeds.opening, "run"),
 )

@@ -91,4 +91,4 @@ def _scrub_import(job: Job, stems: set[str]) -> None:
     if "errors" in job.result:
         with translation.override(job.language):
             reason = _("The details and the file were removed when a document was erased.")
-        job.result |= {"errors": [reason], "can_skip": False}
+        job.result |= {"errors": [reason], "can_skip": False, "can_retry": False}
