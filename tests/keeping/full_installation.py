@@ -133,7 +133,7 @@ def _score(manager, reviewer, marked):
         rb'{"id": "imported", "output": "Half a pair and a NUL: \ud800\u0000"}',
     ]
     run = add_run(project, lines, "uploaded", requester=manager)
-    pinned = [reply(KEY, f"{MARKER} final"), lines[2]]
+    pinned = [reply(KEY, f"{MARKER} final"), *lines[1:3]]
     add_run(project, pinned, "pinned", release="v1", requester=manager)
     for kind in "confirmed", "overruled":
         shown = run.verdicts.get(document=marked).mark

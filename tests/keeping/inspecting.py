@@ -13,7 +13,7 @@ from tests.keeping.full_installation import tables
 from tests.views.browsing import client_of
 
 # For each route. More visits would only repeat its code on like rows.
-_MOST_VISITS = 3
+_MOST_VISITS = 4
 
 
 def every_row():
@@ -47,9 +47,10 @@ def every_file(home, *folders):
     }
 
 
-def crawl(member):
+def crawl(member, *also):
     """Follow links from the list of projects. Returns the pages' bodies by route name."""
-    client, waiting, known, bodies, visits = client_of(member), ["/"], {"/"}, {}, Counter()
+    client, waiting, known = client_of(member), ["/", *also], {"/"}
+    bodies, visits = {}, Counter()
     while waiting:
         address = waiting.pop(0)
         response = client.get(address, follow=True)

@@ -21,8 +21,11 @@ from tests.views.routes import ROUTES
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
-# No link leads to these from a signed-in page.
-_UNLINKED = set()
+# They redirect, or are for those who are not signed in.
+_UNLINKED = {
+    *("annotate", "adjudicate-next", "compare", "language"),
+    *("sign-in", "join", "reset-password"),
+}
 
 _LATER_MIGRATION = """
 from django.db import migrations
@@ -107,7 +110,7 @@ def test_every_page_of_a_frozen_installation_opens(name, tmp_path):
     call_command("migrate", verbosity=0)
 
     members = Membership.objects.filter(project__slug="acme")
-    pages = crawl(members.get(user__name="Mary Major"))
+    pages = crawl(members.get(user__name="Mary Major"), "/p/acme/contract/draft/source/")
     own_pages = crawl(members.get(user__name="John Doe"))
     assert "A Coruña" in pages["documents"].decode()
     assert pages["original"].startswith(b"%PDF")
