@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections import defaultdict
+from dataclasses import replace
 from itertools import product
 from math import atan2, pi
 from typing import Any
@@ -14,6 +15,8 @@ _ANGLE_STEP = pi / 12
 # PDFium's marks for a hyphen at the end of a line.
 _HYPHENS = 0x02, 0xFFFE
 _WORD_GAP = 0.2
+_TOUCHING = 0.05
+_RAISED = 0.2
 
 
 def laid_out(text_page: Any) -> str:
@@ -28,20 +31,30 @@ def laid_out(text_page: Any) -> str:
 def _pieces_by_direction(handle: Any) -> dict[int, list[Piece]]:
     found: dict[int, list[Piece]] = defaultdict(list)
     box, matrix = pdfium.FS_RECTF(), pdfium.FS_MATRIX()
-    after_space = False
+    spaces, before = "", None
     for index in range(pdfium.FPDFText_CountChars(handle)):
         character = _character(pdfium.FPDFText_GetUnicode(handle, index))
         if character.isspace():
-            after_space = True
+            spaces += character
             continue
         pdfium.FPDFText_GetLooseCharBox(handle, index, box)
         pdfium.FPDFText_GetMatrix(handle, index, matrix)
         # A PDF's y grows upwards.
         direction = round(atan2(-matrix.b, matrix.a) / _ANGLE_STEP) % 24
         corners = product((box.left, box.right), (-box.top, -box.bottom))
-        _add(found[direction], upright(character, corners, direction * _ANGLE_STEP), after_space)
-        after_space = False
+        letter = upright(character, corners, direction * _ANGLE_STEP)
+        _add(found[direction], letter, before is not None and _are_apart(before, spaces, letter))
+        spaces, before = "", replace(letter)
     return found
+
+
+def _are_apart(before: Piece, spaces: str, letter: Piece) -> bool:
+    rise = abs(before.middle - letter.middle) / (letter.height or 1)
+    if spaces == "\r\n":
+        # PDFium can break the line between the digits of a superscript.
+        return rise > _TOUCHING or abs(before.gap_to(letter)) > _TOUCHING
+    # Raised cents, or a footnote's number, are not more digits of the figure before them.
+    return bool(spaces) or (rise > _RAISED and (before.text + letter.text).isdigit())
 
 
 def _add(pieces: list[Piece], letter: Piece, after_space: bool) -> None:

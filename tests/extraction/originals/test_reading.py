@@ -40,6 +40,12 @@ def test_a_pdf_keeps_its_pages_rows_and_columns_whatever_order_it_was_drawn_in(s
     assert (found.sizes, found.unscanned) == ([[595, 842]] * 3, [])
 
 
+def test_raised_cents_stay_together_and_apart_from_their_figure(stored):
+    content = at(50, 800, "12") + at(61.2, 804, "5") + at(66.76, 804, "0")
+
+    assert reading.read(*stored(pdf(content), ".pdf")).text == "12 50"
+
+
 def test_a_landscape_page_reads_level_and_a_watermark_stays_out_of_its_lines(stored):
     up, slanted = "0 1 -1 0", "0.7 0.7 -0.7 0.7"
     rows = at(100, 50, "Gross pay", up) + at(100, 300, "10.00", up) + at(112, 50, "Net pay", up)
