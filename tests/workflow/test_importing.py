@@ -10,7 +10,7 @@ from annotate.workflow.assignment import claim_next
 from annotate.workflow.importing import request as importing
 from extraction.errors import InputError
 from tests import cast
-from tests.workflow.acting import city, queue_import, reply, stage_of, texts
+from tests.workflow.acting import city, import_bytes, queue_import, reply, stage_of, texts
 
 TABLES = {"documents": Document, "annotations": Answer, "references": Reference, "outputs": Output}
 LINE = {
@@ -237,3 +237,22 @@ def test_a_document_cannot_take_a_variants_id(project, document):
 
     with pytest.raises(InputError, match="is the id of an order variant"):
         cast.upload(project, "documents", [{"id": "d1~1", "text": "Lima"}])
+
+
+def test_outputs_for_no_document_are_pointed_out(project, document):
+    summary = upload(project, "outputs", [reply(key, "Lyon") for key in ("d1", "req-1", "req-2")])
+
+    assert summary.notices == ["Outputs whose id, such as “req-1”, is no document's yet: 2."]
+
+
+def test_two_kinds_of_label_studio_export_do_not_double_its_people(project, document):
+    def export(*people):
+        result = [{"from_name": "meeting_city", "value": {"text": ["Lyon"]}}]
+        annotations = [{"completed_by": person, "result": result} for person in people]
+        return cast.as_json([{"data": {"id": "d1"}, "annotations": annotations}]).encode()
+
+    import_bytes(project, "annotations", export(1))
+    assert import_bytes(project, "annotations", export(1, 2)).added == 1
+
+    with pytest.raises(InputError, match="already here as that of “annotator-"):
+        import_bytes(project, "annotations", export({"id": 1, "email": "john@example.org"}))

@@ -12,6 +12,8 @@ from annotate.workflow import accounts
 from annotate.workflow.importing.staging import Stager
 from extraction.answers import Entries, entries_agree
 from extraction.errors import Fault, InputError
+from extraction.files.label_studio.export import LabelStudioExport
+from extraction.files.label_studio.tasks import may_be_one_person
 from extraction.files.labels import Labelled, read_annotations, read_references
 from extraction.files.lines import AnnotationLine, AnswerLine, ReferenceLine
 from extraction.files.repeats import repeated_id
@@ -60,8 +62,11 @@ class AnnotationStager(_LabelStager[AnnotationLine]):
         earlier_answers = Answer.with_unpublished.filter(
             self.visible | Q(batch=None), document__in=[document for _read, document in found]
         )
-        for answer in earlier_answers.exclude(kind=Answer.Kind.LATE):
+        imported: dict[int, list[Answer]] = {}
+        for answer in earlier_answers.exclude(kind=Answer.Kind.LATE).select_related("author__user"):
             known.setdefault((answer.document_id, answer.author_id), []).append(answer)
+            if answer.batch_id not in (None, self.batch.pk):
+                imported.setdefault(answer.document_id, []).append(answer)
         exposures = Exposure.objects.filter(document__in=[document for _read, document in found])
         seen = set(exposures.values_list("document", "round", "member"))
         cause = _("this annotator already has a different answer for “%(id)s”")
@@ -69,6 +74,8 @@ class AnnotationStager(_LabelStager[AnnotationLine]):
         for read, document in found:
             try:
                 answer = self._answer(read, document, seen)
+                if (document.pk, answer.author_id) not in known:
+                    self._refuse_double(read, answer, imported.get(document.pk, []))
             except InputError as error:
                 self.source.reject(read.number, Fault(str(error), field="annotator"))
                 continue
@@ -89,6 +96,23 @@ class AnnotationStager(_LabelStager[AnnotationLine]):
                     cause=cause,
                 )
         self.summary.added += len(Answer.with_unpublished.bulk_create(new))
+
+    def _refuse_double(
+        self, read: Labelled[AnnotationLine], answer: Answer, imported: list[Answer]
+    ) -> None:
+        """From two kinds of export, each person would be there twice and agree with themselves."""
+        if not isinstance(self.source.format, LabelStudioExport):
+            return
+        for other in imported:
+            names = {"new": read.line.annotator, "old": other.author.user.get_username()}
+            if may_be_one_person(*names.values()) and same_json(
+                self.as_of_now(other.entries), answer.entries
+            ):
+                cause = _(
+                    "this answer of “%(new)s” is already here as that of “%(old)s”, "
+                    "from another kind of export. Keep to that kind"
+                )
+                raise InputError(cause % names)
 
     def _said(self, answers: list[Answer]) -> dict[str, Json]:
         in_order = sorted(answers, key=lambda answer: (answer.round, answer.pk or 0))

@@ -16,6 +16,7 @@ class OutputStager(Stager[tuple[int, OutputLine]]):
     def read(self) -> Iterator[tuple[int, OutputLine]]:
         self._models: set[str] = set()
         self._is_scripted = False
+        self._strays, self._first_stray = 0, ""
         return self.source.records(OutputLine, self.project.contract, self.renames)
 
     def write(self, chunk: list[tuple[int, OutputLine]]) -> None:
@@ -40,10 +41,21 @@ class OutputStager(Stager[tuple[int, OutputLine]]):
                     number, line.id, is_same=is_same, batch_id=earlier.batch_id, cause=cause
                 )
         self.summary.added += len(Output.with_unpublished.bulk_create(new))
+        self._count_strays([output.key for output in new])
+
+    def _count_strays(self, keys: list[str]) -> None:
+        """Their documents may come later, but more often the ids are of another kind."""
+        there = set(self.project.documents.filter(key__in=keys).values_list("key", flat=True))
+        strays = [key for key in keys if key not in there]
+        self._strays += len(strays)
+        self._first_stray = self._first_stray or next(iter(strays), "")
 
     def before_publishing(self) -> None:
         if not (self.summary.added or self.summary.unchanged):
             raise InputError(_("No line of the file is a valid output, so no run was made."))
+        if self._strays:
+            notice = _("Outputs whose id, such as “%(id)s”, is no document's yet: %(count)d.")
+            self.summary.notices.append(notice % {"id": self._first_stray, "count": self._strays})
         request = self.request
         release = releases.named(self.project, request.release) if request.release else None
         if release:

@@ -1,5 +1,6 @@
 """A Label Studio task, whichever of its exports it comes from."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Annotated, Self
 
@@ -112,6 +113,12 @@ class Task(BaseModel):
     @property
     def answers(self) -> list[Annotation]:
         return [annotation for annotation in self.annotations if not annotation.was_cancelled]
+
+
+def may_be_one_person(first: str, second: str) -> bool:
+    """A snapshot names people by address, and every other export by number."""
+    numbered = [name for name in (first, second) if re.fullmatch(r"annotator-[0-9]+", name)]
+    return len(numbered) == 1 and "@" in first + second
 
 
 def task_of_row(row: dict[str, Json], data_keys: set[str]) -> Task:
