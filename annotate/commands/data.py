@@ -64,7 +64,7 @@ def import_file(
         raise InputError("A model's outputs are never renamed. To match a column, use --column.")
     project = open_project(slug, to_change=True)
     from annotate.workflow import running
-    from annotate.workflow.importing import request
+    from annotate.workflow.importing import originals, request
 
     asked = request.ImportRequest(
         kind=kind,
@@ -87,7 +87,7 @@ def import_file(
     if job is None:
         raise InputError("The import stalled and was given up. Run it again.")
     summary = request.ImportSummary.model_validate(job.result)
-    _print_notes(summary)
+    _print_notes(summary, are_files=originals.wanted(asked))
     if as_json:
         terminal.print_json(summary.model_dump(exclude={"run_id"}))
     else:
@@ -134,9 +134,9 @@ def export(
     terminal.note(f"Exported {kind}. Lines: {lines}.")
 
 
-def _print_notes(summary: "ImportSummary") -> None:
+def _print_notes(summary: "ImportSummary", *, are_files: bool) -> None:
     terminal.note(*summary.notices)
-    terminal.report_skipped(summary.skipped, summary.faults)
+    terminal.report_skipped(summary.skipped, summary.faults, are_files=are_files)
     if summary.for_correction:
         terminal.note(f"References sent to the reviewer to correct: {summary.for_correction}.")
     if summary.differing:

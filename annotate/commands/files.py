@@ -73,11 +73,12 @@ def reading(
     path: Path, skip_invalid: bool, hints: Hints | None = None, *, documents: bool = False
 ) -> Iterator[Source]:
     """With `documents`, the path may also be a PDF, a folder or the like."""
+    are_files = documents and holds_originals(path, path.name)
     with (
         open_originals(path, skip_invalid=skip_invalid)
-        if documents and holds_originals(path, path.name)
+        if are_files
         else open_source(path, skip_invalid=skip_invalid, hints=hints)
     ) as source:
         yield source
     terminal.note(*source.notices)
-    terminal.report_skipped(len(source.skipped_lines), source.faults)
+    terminal.report_skipped(len(source.skipped_lines), source.faults, are_files=are_files)

@@ -12,6 +12,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 
 from extraction import jsontext
 from extraction.errors import InputError
+from extraction.files.findings import InvalidFilesError
 from extraction.files.source import MOST_FAULTS, InvalidLinesError
 from extraction.jsontext import Json
 from extraction.language import _
@@ -44,12 +45,21 @@ def refuse(error: InputError) -> None:
     if isinstance(error, InvalidLinesError):
         if len(error.faults) == MOST_FAULTS:
             note(_("Reading stopped at %(count)d faults.") % {"count": MOST_FAULTS})
-        note(_("Nothing was taken. Mend those lines, or pass --skip-invalid to take the rest."))
+        note(
+            _("Nothing was taken. Mend those files, or pass --skip-invalid to take the rest.")
+            if isinstance(error, InvalidFilesError)
+            else _("Nothing was taken. Mend those lines, or pass --skip-invalid to take the rest.")
+        )
 
 
-def report_skipped(count: int, faults: Iterable[object]) -> None:
+def report_skipped(count: int, faults: Iterable[object], *, are_files: bool = False) -> None:
     if count:
-        note(_("Invalid lines left out: %(count)d.") % {"count": count}, *faults)
+        said = (
+            _("Files left out: %(count)d.")
+            if are_files
+            else _("Invalid lines left out: %(count)d.")
+        )
+        note(said % {"count": count}, *faults)
 
 
 def print_json(value: Json) -> None:

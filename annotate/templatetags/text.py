@@ -28,6 +28,8 @@ _LONGEST_VALUE_SHOWN = 2000
 _MOST_ITEMS_SHOWN = 200
 _LONGEST_RAW_SHOWN = 20_000
 
+_FLAG = re.compile(r" \(--(?:rename|column|sheet|empty|model-version)\b[^()]*\)")
+
 # No raw HTML and no images: guidelines must not run code or call other hosts.
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
 
@@ -188,3 +190,9 @@ def _marked(text: str, start: int, end: int, marks: list[tuple[Span, str]]) -> S
         names = " ".join(sorted({name for span, name in inside if span.start <= left < span.end}))
         pieces.append(f'<mark class="{escape(names)}">{piece}</mark>' if names else piece)
     return mark_safe("".join(pieces))
+
+
+@register.filter
+def without_flags(message: str) -> str:
+    """A reader's message names a command's flag in parentheses. A page has a menu instead."""
+    return _FLAG.sub("", message)

@@ -29,6 +29,7 @@ _UNMARKED: dict[tuple[bool, ...], str] = {
     (False, True) * 2: "utf-16-le",
     (True, False) * 2: "utf-16-be",
 }
+_GZIP = b"\x1f\x8b"
 _NOT_TEXT = b"%PDF", b"PK\3\4", b"\x89PNG"
 
 
@@ -78,6 +79,8 @@ def encoding_of(file: IO[bytes], name: str, given: str = "") -> str:
     start = file.read(4)
     marked = next((encoding for mark, encoding in _MARKS if start.startswith(mark)), None)
     marked = marked or (_text_encoding(given) if given else _UNMARKED.get(_zeros(start)))
+    if start.startswith(_GZIP):
+        raise FaultsError(Fault(_("is compressed; unpack it first"), name))
     if not marked and (b"\0" in start or start in _NOT_TEXT):
         raise FaultsError(Fault(_("is not a text file; save it as UTF-8"), name))
     line, met_non_ascii = _first_bad_line(file, marked or "utf-8")

@@ -1,6 +1,7 @@
 """What was found wrong, or worth saying, while a file was read."""
 
 from dataclasses import dataclass, field, replace
+from typing import ClassVar
 
 from extraction.errors import Fault, FaultsError, Unit
 
@@ -13,8 +14,14 @@ class InvalidLinesError(FaultsError):
     """Some lines are faulty; the rest could be taken without them."""
 
 
+class InvalidFilesError(InvalidLinesError):
+    """The same, where each document is a file."""
+
+
 @dataclass(kw_only=True)
 class Findings:
+    refusal: ClassVar[type[InvalidLinesError]] = InvalidLinesError
+
     name: str = ""
     skip_invalid: bool = False
     unit: Unit = "line"
@@ -41,4 +48,4 @@ class Findings:
     def refuse_if_faulty(self) -> None:
         self.faults.sort(key=lambda fault: fault.line or 0)
         if self.faults and not self.skip_invalid:
-            raise InvalidLinesError(*self.faults[:MOST_FAULTS])
+            raise self.refusal(*self.faults[:MOST_FAULTS])

@@ -12,6 +12,7 @@ from pydantic import ValidationError
 
 from extraction.errors import Fault, FaultsError, shape_faults, shorten
 from extraction.files.encoding import open_text
+from extraction.files.findings import InvalidFilesError
 from extraction.files.lines import DocumentLine
 from extraction.files.source import MOST_FAULTS, Source
 from extraction.language import _
@@ -57,6 +58,8 @@ class Host:
 @dataclass(kw_only=True)
 class OriginalsSource(Source):
     """A file's place in `entries` stands for a line's number."""
+
+    refusal = InvalidFilesError
 
     entries: list[listing.Entry]
     folder: Path

@@ -1,5 +1,10 @@
 import json
 
+import pytest
+
+from annotate.commands import terminal
+from annotate.commands.files import reading
+from extraction import InputError
 from tests.extraction.making import CASES, read_lines
 from tests.extraction.originals.making import at, pdf, written, zipped
 from tests.extraction.running import cotejo_without_django
@@ -20,3 +25,20 @@ def test_check_finds_the_same_causes_in_a_zip_of_pdfs_as_in_a_file_of_texts(tmp_
 
     expected = json.loads((EXAMPLE / "expected.json").read_text())
     assert (result.stderr, json.loads(result.stdout)["errors"]) == ("", expected["errors"])
+
+
+def test_a_refusal_of_files_speaks_of_files(tmp_path, capsys):
+    written(tmp_path, {"a.txt": b"ACME", "b.txt": b""})
+
+    def read(*, skip_invalid):
+        with reading(tmp_path, skip_invalid, documents=True) as source:
+            list(source.records())
+
+    with pytest.raises(InputError) as refused:
+        read(skip_invalid=False)
+    terminal.refuse(refused.value)
+    read(skip_invalid=True)
+
+    said = capsys.readouterr().err
+    assert "Mend those files" in said
+    assert "Files left out: 1." in said

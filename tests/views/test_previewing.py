@@ -49,6 +49,7 @@ def test_a_preview_imports_nothing_and_shows_text_as_text(project, manager):
     [
         (b"PK\3\4", "damaged workbook"),
         (b"[{}, 1", "must hold objects"),
+        (b"\x1f\x8b\x08\x08", "is compressed"),
         (b"\x81\x8d", "not text"),
         (b'id,meeting_city\n1,"', "quote mark"),
         (b'{"id": 1, "answer": {"town": "Lyon"}}', "is not in the contract"),
@@ -98,3 +99,11 @@ def test_a_waiting_file_is_its_uploaders_alone_and_only_for_a_day(project, manag
     os.utime(path, (0, 0))
     preview(other, "documents", file=file("id,text\n"))
     assert not path.exists()
+
+
+def test_a_page_speaks_of_no_command_line_flag(manager):
+    page = preview(manager, "references", file=file("id,town\n1,Lyon\n", "a.csv"))
+    refusal = send(manager, "references", kept=kept(page))
+
+    for shown in page, refusal:
+        assert "Match it to a field, or leave it out." in shown

@@ -23,7 +23,7 @@ _PREFILLED = N_("Annotations that began from a prediction, which inflates agreem
 _CONFLICTS = N_("Tasks left out because their ground truths differ: %(count)d.")
 _UNLABELLED = N_(
     "Empty fields left unlabelled, since Label Studio does not say if they were absent or "
-    "skipped: %(count)d. --empty absent takes them as absent."
+    "skipped: %(count)d. You can have them taken as absent (--empty absent)."
 )
 _ABSENT = N_("Empty fields taken as absent: %(count)d.")
 
@@ -119,7 +119,10 @@ class LineMaker:
         models, chosen = self._census.models, self._hints.model_version
         if self._census.bare_predictions:
             raise self._refusal(
-                _("has only the ids of its predictions; export a snapshot that includes them")
+                _(
+                    "has only the ids of some predictions, which would count as failures. "
+                    "In Label Studio, create a snapshot with predictions in full, and use that."
+                )
             )
         if not models:
             raise self._refusal(_("has no predictions"))

@@ -103,7 +103,7 @@ def test_ground_truth_evidence_and_predictions_are_read(samples):
 
 
 def test_what_an_export_lacks_is_said(samples, drafted):
-    with pytest.raises(InputError, match="only the ids of its predictions"):
+    with pytest.raises(InputError, match="only the ids of some predictions"):
         read(samples / "export.json", load_outputs)
     with pytest.raises(InputError, match="has no ground truth"):
         read(samples / "export.min.json", load_references, drafted, {})
