@@ -14,6 +14,7 @@ from redis import RedisError
 from annotate import logs
 from annotate.models import Job
 from annotate.workflow import jobs, running
+from annotate.workflow.importing import pipeline
 from extraction.errors import InputError
 
 _SWEEP_SECONDS = 5
@@ -78,11 +79,12 @@ def dispatch(job: Job) -> None:
 
 
 def sweep_until(stop: threading.Event) -> None:
-    """Resend jobs whose message was lost or whose worker died."""
+    """Resend jobs whose message was lost or whose worker died, and tidy up after failed ones."""
     while True:
         try:
             for job_id in jobs.to_resend():
                 _send(job_id)
+            pipeline.discard_left_over()
         except Exception:
             logger.exception("Could not look for stalled jobs")
         finally:

@@ -101,7 +101,7 @@ class Manager(Visitor):
         stop = threading.Event()
 
         def keep_on():
-            while not stop.wait(0.1):
+            while not stop.wait(0.25):
                 self.answer_one()
 
         thread = threading.Thread(target=keep_on, daemon=True)

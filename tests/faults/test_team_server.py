@@ -5,9 +5,10 @@ import os
 import re
 import shlex
 import signal
+import socket
 import subprocess
 import sys
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import psycopg
@@ -41,7 +42,8 @@ def site(tmp_path_factory):
         site.database, site.broker, port = database, broker, free_port()
         try:
             serve, *workers = commands
-            site.server = site.start(*serve, "--port", port)
+            site.serve_command = *serve, "--port", port
+            site.server = site.start(*site.serve_command)
             site.workers = [site.start(*worker) for worker in workers]
             site.mary = Manager(port, THROUGH_THE_PROXY).set_up(site.administrator_link())
             site.probe = Visitor(port, {"Host": "10.0.0.7"})
@@ -117,6 +119,17 @@ def test_the_web_processes_are_killed_and_replaced(site):
         for pid in killed:
             os.kill(int(pid), signal.SIGKILL)
         until(lambda: len(web_processes(site) - killed) == len(killed))
+
+
+def test_their_parent_is_killed_and_leaves_the_port_free(site):
+    def is_free():
+        with suppress(OSError), socket.create_server(("127.0.0.1", site.mary.port)):
+            return True
+
+    with site.mary.answering(site):
+        site.server.kill()
+        until(is_free)
+        site.server = site.start(*site.serve_command)
 
 
 def test_a_worker_is_killed_and_the_other_finishes_its_import(site):

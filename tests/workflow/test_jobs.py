@@ -6,11 +6,13 @@ from django import db
 from kombu.exceptions import OperationalError
 
 from annotate import tasks
-from annotate.models import Job
+from annotate.models import Document, Job
 from annotate.server import worker_in_thread
 from annotate.workflow import jobs, running
+from annotate.workflow.importing import pipeline
 from annotate.workflow.importing.request import ImportRequest
 from extraction.errors import InputError
+from tests import cast
 from tests.workflow.acting import let_lease_end, queue_import, texts
 
 
@@ -198,3 +200,22 @@ def test_a_job_that_keeps_losing_the_database_is_handed_back_and_then_fails(job,
         states.append(job.state)
 
     assert (states, job.can_retry) == (["queued", "queued", "failed"], True)
+
+
+def test_rows_that_a_full_disk_kept_from_being_discarded_go_later(project, job, monkeypatch):
+    def no_room(*_arguments):
+        raise db.OperationalError from OSError(errno.ENOSPC, "No space left")
+
+    kept = cast.add_documents(cast.new_project(slug="other"), "Text")
+    with monkeypatch.context() as full:
+        full.setattr(pipeline, "lock_project", no_room)
+        full.setattr(pipeline, "_discard", no_room)
+        with pytest.raises(InputError, match="disk is full"):
+            running.run(job.pk)
+    pipeline.discard_left_over()
+    assert Document.with_unpublished.filter(project=project).count() == 3
+    let_lease_end(job)
+
+    pipeline.discard_left_over()
+
+    assert list(Document.with_unpublished.all()) == kept

@@ -6,6 +6,7 @@ from itertools import islice
 from typing import Any
 
 from django.db.models import Exists, OuterRef, QuerySet
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from annotate.models import Answer, Batch, Document, Job, Output, Project, Reference, User
@@ -75,15 +76,27 @@ def discard_upload(job: Job) -> None:
 
 def discard_unpublished(job: Job) -> None:
     for batch in job.batches.filter(is_published=False):
-        for table in (Answer, Reference, Output, Document):
-            rows = table.with_unpublished.filter(batch=batch)
-            while ids := list(rows.values_list("pk", flat=True)[: 5 * CHUNK]):
-                with writing():
-                    rows.filter(pk__in=ids).only("pk").delete()
-        originals.discard(batch)
-        with writing():
-            batch.delete()
-            _forget_unused_annotators(job)
+        _discard(batch, job)
+
+
+def discard_left_over() -> None:
+    """What failed jobs could not clear away, for lack of room or of a database."""
+    long_failed = Job.objects.filter(state=Job.State.FAILED, lease_ends_at__lte=timezone.now())
+    for batch in Batch.objects.filter(is_published=False, job__in=long_failed):
+        _discard(batch, batch.job)
+
+
+def _discard(batch: Batch, job: Job) -> None:
+    # Files first, which makes room for the rest.
+    originals.discard(batch)
+    for table in (Answer, Reference, Output, Document):
+        rows = table.with_unpublished.filter(batch=batch)
+        while ids := list(rows.values_list("pk", flat=True)[: 5 * CHUNK]):
+            with writing():
+                rows.filter(pk__in=ids).only("pk").delete()
+    with writing():
+        batch.delete()
+        _forget_unused_annotators(job)
 
 
 def _stage_and_publish(lease: Lease, request: ImportRequest) -> None:
