@@ -13,7 +13,7 @@ from annotate.api.paging import Page, Paging
 from annotate.api.routing import Routes
 from annotate.api.wire import Id, Request, Slug, Text
 from annotate.models import Batch, Membership, Role
-from annotate.reports import comparing, extracting, held_out, runs, variants
+from annotate.reports import comparing, held_out, runs, whole_run
 from annotate.workflow import holding_out, verdict_export
 from extraction.judging.causes import CAUSES
 
@@ -86,9 +86,7 @@ def list_runs(request: Request, project: Slug, query: Query[RunFilters]) -> obje
 def get_report(request: Request, project: Slug, run: Id) -> object:
     """For reviewers. The same object as `cotejo report run --json`, on the development split."""
     judged = _judged(access.member(request.user, project, Role.REVIEWER), run)
-    order, loop = variants.order_report(judged), extracting.figures(judged)
-    more = {"order": order.to_dict(), "loop": loop and loop.to_dict()}
-    return runs.report(judged).to_dict() | more
+    return whole_run.report(judged).to_dict()
 
 
 @routes.get(f"{_RUN}/verdicts", response=VerdictPage)

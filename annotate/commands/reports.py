@@ -47,24 +47,23 @@ def report_run(
 ) -> None:
     """A run's rates and their causes, on the development split."""
     (run,) = _runs(slug, name, to_change=held_out)
-    from annotate.reports import extracting, runs, variants
+    from annotate.reports import whole_run
     from annotate.workflow import holding_out
 
     if held_out:
         scored = holding_out.score(None, run)
         printing.deliver(name, scored.outline, scored.to_dict(), html=html, as_json=as_json)
         return
-    report, order = runs.report(run), variants.order_report(run)
-    loop = extracting.figures(run)
+    whole = whole_run.report(run)
+    report, order, loop = whole.rates, whole.order, whole.loop
     more = [*(loop.sentences if loop else ()), *order.sentences]
     if order.flips:
         more.append("Documents that flip: " + ", ".join(order.to_dict()["flipped"]))
     if report.coverage.passed or report.reviewed_fidelity != report.automatic.fidelity:
         reviewed, coverage = counts(report.reviewed_end_to_end), counts(report.coverage)
         more.append(f"After review: {reviewed} right, with {coverage} verdicts reviewed.")
-    figures = report.to_dict() | {"order": order.to_dict(), "loop": loop and loop.to_dict()}
     outline = report.outline.adding(more, *([loop.table] if loop else []))
-    printing.deliver(name, outline, figures, html=html, as_json=as_json)
+    printing.deliver(name, outline, whole.to_dict(), html=html, as_json=as_json)
 
 
 @report_app.command("comparison")
