@@ -109,6 +109,9 @@ class OriginalsSource(Source):
         if entry.suffix not in KINDS:
             raise UnreadableError(_("is in a format that cannot be read; save it as PDF or JPEG"))
         kind, path = KINDS[entry.suffix], self.folder / str(number)
+        if kind is not Kind.TEXT:
+            # A docx, or a file that is known already, has no pages at which to report.
+            self.report()
         digest = entry.copy_to(path)
         known = self.host.recall(digest) if kind is not Kind.TEXT else None
         return Found(entry, kind, path, digest, known or reading.read(path, kind, self.report))

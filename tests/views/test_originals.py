@@ -134,3 +134,15 @@ def test_the_original_is_on_every_page_of_its_document_and_downloads_unchanged(m
     assert client.get(url(manager, "original-page", document.pk, 2)).status_code == 404
     shutil.rmtree(home / "originals")
     assert client.get(picture).status_code == 404
+
+
+def test_the_lease_is_renewed_at_each_file_though_it_has_no_pages(manager):
+    letters = {f"{n}.docx": making.docx(making.paragraph(f"Letter {n}")) for n in range(3)}
+    path = importing.keep_upload([making.zipped(letters)])
+    asked = importing.ImportRequest(kind="documents", path=path, file_name="letters.zip")
+    reported = set()
+
+    job = importing.queue(manager.project, manager, asked)
+    running.run(job.pk, lambda _phase, done, _total: reported.add(done))
+
+    assert reported == {0, 1, 2, 3}
