@@ -100,9 +100,8 @@ def download_export(request: Request, project: Slug, job: Id) -> HttpResponseBas
     own = access.own_job(access.member(request.user, project, Role.MANAGER), job)
     if not own.is_finished:
         raise HttpError(409, _("The job has not finished yet."))
-    path = exporting.file_of(own)
-    if own.state != own.State.DONE or not path.exists():
+    file = exporting.open_file(own)
+    if file is None:
         raise HttpError(404, _("The job has no file, or a later export has replaced it."))
     (media_type,) = _FILE
-    file = path.open("rb")
     return FileResponse(file, as_attachment=True, filename=own.subject, content_type=media_type)

@@ -102,7 +102,7 @@ def retry(request: ProjectRequest, job_id: int) -> HttpResponse:
 @for_role(Role.MANAGER)
 def download(request: ProjectRequest, job_id: int) -> HttpResponseBase:
     own = access.own_job(request.member, job_id)
-    path = exporting.file_of(own)
-    if own.state != Job.State.DONE or not path.exists():
+    file = exporting.open_file(own)
+    if file is None:
         raise Http404
-    return FileResponse(path.open("rb"), as_attachment=True, filename=own.subject)
+    return FileResponse(file, as_attachment=True, filename=own.subject)

@@ -19,7 +19,7 @@ from annotate.workflow.heartbeat import beating
 from annotate.workflow.importing import pipeline
 from extraction.errors import InputError
 from extraction.files.tabulating import tabulated
-from extraction.files.writing import write_csv, write_json_lines, write_xlsx
+from extraction.files.writing import check_sheet_rows, write_csv, write_json_lines, write_xlsx
 
 _RELEASE = "release"
 
@@ -71,8 +71,7 @@ def run(lease: jobs.Lease) -> None:
     job, kind = lease.job, lease.job.arguments["kind"]
     path = file_of(job)
     path.parent.mkdir(exist_ok=True)
-    for attempt in range(1, job.attempt):
-        _file(job, attempt).unlink(missing_ok=True)
+    discard_files(job)
     try:
         with path.open("wb") as file, beating(lease):
             result = _write_release(lease, file) if kind == _RELEASE else _write_lines(lease, file)
@@ -83,7 +82,7 @@ def run(lease: jobs.Lease) -> None:
     # Each export is a full copy of private text, so only a person's latest of a kind is kept.
     for older in job.project.jobs.filter(kind=job.kind, requester=job.requester, pk__lt=job.pk):
         if older.arguments["kind"] == kind and older.is_finished:
-            file_of(older).unlink(missing_ok=True)
+            discard_files(older)
 
 
 def documents_in(project: Project, kind: Kind) -> QuerySet[Document]:
@@ -103,6 +102,20 @@ def file_of(job: Job) -> Path:
     return _file(job, job.attempt)
 
 
+def open_file(job: Job) -> BinaryIO | None:
+    """None unless it is a finished export that no later one has replaced."""
+    try:
+        return file_of(job).open("rb") if job.state == Job.State.DONE else None
+    except FileNotFoundError:
+        return None
+
+
+def discard_files(job: Job) -> None:
+    """A worker that was killed has left part of one."""
+    for attempt in range(1, job.attempt + 1):
+        _file(job, attempt).unlink(missing_ok=True)
+
+
 def write(
     project: Project,
     kind: Kind,
@@ -115,6 +128,8 @@ def write(
     pseudonyms: bool = False,
 ) -> int:
     """Returns the number of lines. `reader` is None on the command line."""
+    if file_format is Format.XLSX:
+        check_sheet_rows(documents.count())
     with snapshot.taken(project, documents) as moment:
         lines_of = _line_maker(project, kind, pseudonyms)
 

@@ -112,6 +112,7 @@ def _fail(
     logger.info("Job failed", extra=_facts(job))
     pipeline.discard_unpublished(job)
     releasing.discard_unfinished(job)
+    exporting.discard_files(job)
     if not (can_skip or can_retry):
         pipeline.discard_upload(job)
 

@@ -148,6 +148,11 @@ class OutputLine(BaseModel):
     scripted: Json = False
 
     @property
+    def is_scripted(self) -> bool:
+        """A table has it as text, in whichever case its maker writes."""
+        return str(self.scripted).lower() == "true"
+
+    @property
     def reply(self) -> Reply:
         return Reply(self.output, self.finish_reason, self.refusal, self.error)
 

@@ -50,7 +50,7 @@ def load_outputs(source: Source, contract: Contract | None = None) -> Replies:
 
     def read() -> Iterable[tuple[int, str, Reply]]:
         for number, line in source.records(OutputLine, contract):
-            replies.is_scripted |= line.scripted in (True, "true")
+            replies.is_scripted |= line.is_scripted
             yield number, line.id, line.reply
 
     replies.update(_by_id(source, read()))

@@ -84,6 +84,11 @@ def write_xlsx(file: IO[bytes], columns: Sequence[str], rows: Iterable[Row]) -> 
     return count
 
 
+def check_sheet_rows(count: int) -> None:
+    if count > _MOST_ROWS:
+        raise _too_much()
+
+
 def _measure(columns: Sequence[str], rows: Iterable[Row]) -> tuple[list[int], int]:
     """How many cells each column needs, and the number of rows."""
     widths, count, size = [1] * len(columns), 0, 0
@@ -95,9 +100,14 @@ def _measure(columns: Sequence[str], rows: Iterable[Row]) -> tuple[list[int], in
             # With its markup, a cell takes about this much of the unpacked file.
             size += sum(len(part.encode()) + 80 for part in parts)
     is_too_wide = sum(widths) > _MOST_COLUMNS or sum(widths) * (count + 1) > limits.MAX_SHEET_CELLS
-    if count > _MOST_ROWS or is_too_wide or size > limits.MAX_UNPACKED_BYTES:
-        raise InputError(_("That is too much for a workbook. Export it as CSV or JSON Lines."))
+    if is_too_wide or size > limits.MAX_UNPACKED_BYTES:
+        raise _too_much()
+    check_sheet_rows(count)
     return widths, count
+
+
+def _too_much() -> InputError:
+    return InputError(_("That is too much for a workbook. Export it as CSV or JSON Lines."))
 
 
 def _header(columns: Sequence[str], widths: list[int]) -> Iterable[str]:

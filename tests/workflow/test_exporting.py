@@ -139,7 +139,7 @@ def test_a_failed_export_leaves_no_part_of_its_file(document, manager):
             raise failures[0]
 
     failures = []
-    with pytest.raises(InputError, match="No space left"):
+    with pytest.raises(InputError, match="disk is full"):
         export_as(manager, "documents", disk_full)
 
     assert not exporting.file_of(manager.jobs.get()).exists()
@@ -186,3 +186,16 @@ def test_tables_rebuild_the_project_elsewhere(project, history, file_format):
 
     for kind in KINDS:
         assert essentials(copy, kind) == essentials(project, kind) != []
+
+
+def test_too_many_rows_for_a_workbook_are_refused_before_any_is_read(
+    project, first, manager, monkeypatch
+):
+    monkeypatch.setattr("extraction.files.writing._MOST_ROWS", 1)
+    cast.add_documents(project, "Lyon", "Lima")
+    cast.answer(first, meeting_city="Lyon"), cast.answer(first, meeting_city="Lima")
+
+    with pytest.raises(InputError, match="too much for a workbook"):
+        export_as(manager, "annotations", file_format="xlsx", give_up_blindness=True)
+
+    assert claim_next(manager) is not None

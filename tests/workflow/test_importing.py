@@ -256,3 +256,20 @@ def test_two_kinds_of_label_studio_export_do_not_double_its_people(project, docu
 
     with pytest.raises(InputError, match="already here as that of “annotator-"):
         import_bytes(project, "annotations", export({"id": 1, "email": "john@example.org"}))
+
+
+def test_outputs_that_cannot_join_their_run_are_refused_before_they_are_read(project, document):
+    cast.upload(project, "outputs", [reply("d1", "Lyon")], run="model")
+    jobs_before = project.jobs.count()
+
+    with pytest.raises(InputError, match="another scope, repair or release"):
+        cast.upload(project, "outputs", [reply("d2", "Lima")], run="model", repair=True)
+
+    assert project.jobs.count() == jobs_before
+
+
+@pytest.mark.parametrize(("cell", "expected"), [("True", True), ("TRUE", True), ("False", False)])
+def test_a_scripted_run_stays_labelled_through_a_table(project, document, cell, expected):
+    import_bytes(project, "outputs", f"id,output,scripted\nd1,Lyon,{cell}\n".encode(), run="model")
+
+    assert project.runs.get().is_scripted is expected

@@ -15,8 +15,9 @@ from django.utils.translation import gettext as _
 
 from annotate.models import Batch, Document, Original
 from annotate.models.originals import folder_of
+from annotate.workflow.importing import uploads
 from annotate.workflow.importing.documents import DocumentStager
-from annotate.workflow.importing.request import ImportRequest, keep_upload
+from annotate.workflow.importing.request import ImportRequest
 from annotate.workflow.jobs import Lease
 from extraction.files.lines import DocumentLine
 from extraction.originals.reading import Kind, Reading
@@ -35,8 +36,7 @@ def wanted(request: ImportRequest) -> bool:
 
 def keep_together(files: Iterable[tuple[str, Iterable[bytes]]]) -> Path:
     """Several uploads wait for their import as one zip."""
-    path = keep_upload([])
-    with zipfile.ZipFile(path, "w") as archive:
+    with uploads.new() as (path, file), zipfile.ZipFile(file, "w") as archive:
         for name, chunks in files:
             with archive.open(name, "w", force_zip64=True) as member:
                 member.writelines(chunks)

@@ -4,7 +4,7 @@ from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from annotate.models import Output
-from annotate.reports import releases, splits
+from annotate.workflow.importing.request import run_for
 from annotate.workflow.importing.staging import Stager
 from extraction.errors import InputError, shorten
 from extraction.files.lines import MAX_NAME_LENGTH, OutputLine
@@ -28,7 +28,7 @@ class OutputStager(Stager[tuple[int, OutputLine]]):
         cause = _("the run already has a different output for “%(id)s”; use a new run name")
         new = []
         for number, line in chunk:
-            self._is_scripted |= line.scripted in (True, "true")
+            self._is_scripted |= line.is_scripted
             if line.model and line.model.isprintable() and len(self._models) < _MOST_MODELS:
                 self._models.add(line.model)
             output = Output.of(self.batch, line.id, line.reply)
@@ -56,25 +56,9 @@ class OutputStager(Stager[tuple[int, OutputLine]]):
         if self._strays:
             notice = _("Outputs whose id, such as “%(id)s”, is no document's yet: %(count)d.")
             self.summary.notices.append(notice % {"id": self._first_stray, "count": self._strays})
-        request = self.request
-        release = releases.named(self.project, request.release) if request.release else None
-        if release:
-            splits.require_no_leak(release)
-        version = release.version if release else self.project.versions.latest("number")
-        options = {"scope": request.scope, "repair": request.repair, "release": release}
-        run, _is_new = self.project.runs.get_or_create(
-            defaults=options | {"version": version}, name=request.run
-        )
-        if hasattr(run, "plan"):
-            message = _("Cotejo made the run “%(name)s”, so it takes no upload. Use a new name.")
-            raise InputError(message % {"name": run.name})
-        if options != {name: getattr(run, name) for name in options}:
-            message = _(
-                "The run “%(name)s” exists with another scope, repair or release. Use a new name."
-            )
-            raise InputError(message % {"name": run.name})
+        run = run_for(self.project, self.request)
         run.is_scripted |= self._is_scripted
         run.model_name = run.model_name or shorten(", ".join(sorted(self._models)), MAX_NAME_LENGTH)
-        run.save(update_fields=["is_scripted", "model_name"])
+        run.save(update_fields=["is_scripted", "model_name"] if run.pk else None)
         self.batch.run = run
         self.summary.run_id = run.pk

@@ -2,7 +2,6 @@
 
 import os
 import re
-import uuid
 from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from pathlib import Path
@@ -13,8 +12,9 @@ from django.utils.translation import gettext as _
 from pydantic import BaseModel, field_serializer, field_validator
 
 from annotate.models import Batch, Job, Membership, Project, Run
-from annotate.reports import releases
+from annotate.reports import releases, splits
 from annotate.workflow import jobs
+from annotate.workflow.importing import uploads
 from annotate.workflow.transactions import lock_project, writing
 from extraction.errors import InputError
 from extraction.files.hints import Empty, Hints, parse_columns
@@ -75,17 +75,8 @@ class ImportSummary(BaseModel):
 
 
 def keep_upload(chunks: Iterable[bytes]) -> Path:
-    path = Path(settings.HOME) / "uploads" / uuid.uuid4().hex
-    path.parent.mkdir(exist_ok=True)
-    try:
-        with path.open("wb") as file:
-            file.writelines(chunks)
-            file.flush()
-            # Its job will outlive a power cut, and must not find half of it.
-            os.fsync(file.fileno())
-    except BaseException:
-        path.unlink(missing_ok=True)
-        raise
+    with uploads.new() as (path, file):
+        file.writelines(chunks)
     return path
 
 
@@ -94,15 +85,37 @@ def queue(project: Project, requester: Membership | None, request: ImportRequest
     if re.search(r"[\ud800-\udfff]", "".join([*names, request.encoding])):
         raise InputError(_("An option has bytes that are not UTF-8 text."))
     parse_columns(request.columns)
-    if request.release:
-        releases.named(project, request.release)
     parse_renames(request.renames, project.contract)
     if request.kind == Batch.Kind.OUTPUTS:
-        name = request.run = request.run.strip()
-        if not (name and name.isprintable() and len(name) <= MAX_NAME_LENGTH):
-            message = _("A run needs a name of 1 to %(limit)d printable characters.")
-            raise InputError(message % {"limit": MAX_NAME_LENGTH})
+        request.run = request.run.strip()
+        # Asked again on publishing, but by then the whole file has been read.
+        run_for(project, request)
     return jobs.queue(project, requester, Job.Kind.IMPORT, request.model_dump(mode="json"))
+
+
+def run_for(project: Project, request: ImportRequest) -> Run:
+    """The run that these outputs may join. A new one is not yet saved."""
+    name = request.run
+    if not (name and name.isprintable() and len(name) <= MAX_NAME_LENGTH):
+        message = _("A run needs a name of 1 to %(limit)d printable characters.")
+        raise InputError(message % {"limit": MAX_NAME_LENGTH})
+    release = releases.named(project, request.release) if request.release else None
+    if release:
+        splits.require_no_leak(release)
+    terms = {"scope": request.scope, "repair": request.repair, "release": release}
+    run = project.runs.filter(name=name).first()
+    if run is None:
+        version = release.version if release else project.versions.latest("number")
+        return Run(project=project, name=name, version=version, **terms)
+    if hasattr(run, "plan"):
+        message = _("Cotejo made the run “%(name)s”, so it takes no upload. Use a new name.")
+        raise InputError(message % {"name": name})
+    if terms != {term: getattr(run, term) for term in terms}:
+        message = _(
+            "The run “%(name)s” exists with another scope, repair or release. Use a new name."
+        )
+        raise InputError(message % {"name": name})
+    return run
 
 
 def queue_valid_lines(refused: Job) -> Job:
@@ -116,4 +129,8 @@ def queue_valid_lines(refused: Job) -> Job:
         # The first press uses the upload up, so a second leads to the same job.
         later = project.jobs.filter(kind=refused.kind, pk__gt=refused.pk)
         begun = (job for job in later if job.arguments["path"] == refused.arguments["path"])
-        return next(begun, None) or queue(project, refused.requester, request)
+        if job := next(begun, None):
+            return job
+        if not request.path.exists():
+            raise uploads.gone()
+        return queue(project, refused.requester, request)
