@@ -122,6 +122,8 @@ class Conversation:
 
     def absorb(self, step: Step) -> None:
         self.steps.append(step)
+        if step.is_forgiven:
+            return
         action = (step.result or Result.LOST).action
         if not step.is_request:
             # Tools are idempotent, so one that was cut off is simply called again.

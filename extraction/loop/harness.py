@@ -26,7 +26,7 @@ _TICK_SECONDS = 1
 # The client's time-out is for each read, so a server that trickles is given up on here.
 _GRACE_SECONDS = 2
 _HALTS = {
-    BUDGET: N_("The budget does not cover another request."),
+    BUDGET: N_("The budget does not cover another request at its full token cap. Raise it."),
     CANCELLED: N_("The run was cancelled."),
     FAILING: N_("Ten documents in a row got nothing but errors from the server."),
 }
@@ -83,7 +83,8 @@ class Harness:
         self._replies = SimpleQueue()
         self._halt: Halt | None = None
         self._busy_until = 0.0
-        self._failures = 0
+        # The latest documents, if they got nothing but errors. An outage may yet explain them.
+        self._failed: list[Conversation] = []
 
     def run(self, cases: Iterable[tuple[Case, Sequence[Step]]]) -> Halt | None:
         """Each case comes with its steps so far. On a halt, requests in flight are heard out."""
@@ -95,7 +96,9 @@ class Harness:
             waits = [self._advance(c) for c in list(self.in_hand) if c not in self._in_flight]
             if not self._in_flight and (self._halt or not (self.in_hand or has_more)):
                 is_all_done = not self.in_hand and next(waiting, None) is None
-                return None if is_all_done else self._halt
+                halt = None if is_all_done else self._halt
+                self._settle_failed(in_outage=bool(halt and halt.reason != BUDGET))
+                return halt
             has_room = has_more and len(self.in_hand) < self._policy.concurrency
             self._receive(0 if has_room and not self._halt else min([_TICK_SECONDS, *waits]))
 
@@ -182,11 +185,24 @@ class Harness:
 
     def _finish(self, conversation: Conversation) -> None:
         self.in_hand.remove(conversation)
-        self._journal.finish(conversation.case, conversation.outcome())
         last = conversation.steps[-1]
-        is_failure = last.result is not Result.TOO_LONG and all(
-            s.is_lost for s in conversation.steps
-        )
-        self._failures = self._failures + 1 if is_failure else 0
-        if self._failures >= MOST_FAILURES_IN_A_ROW:
-            self._halt = self._halt or Halt(FAILING, last.note)
+        if last.result is not Result.TOO_LONG and all(s.is_lost for s in conversation.steps):
+            self._failed.append(conversation)
+            if len(self._failed) >= MOST_FAILURES_IN_A_ROW:
+                self._halt = self._halt or Halt(FAILING, last.note)
+            return
+        if not self._halt:
+            self._settle_failed(in_outage=False)
+        self._journal.finish(conversation.case, conversation.outcome())
+
+    def _settle_failed(self, *, in_outage: bool) -> None:
+        """Each is forgiven only once, so that documents at fault cannot hold the run for ever."""
+        for failed in self._failed:
+            if not in_outage or any(step.is_forgiven for step in failed.steps):
+                self._journal.finish(failed.case, failed.outcome())
+                continue
+            afresh = Conversation(self._task, failed.case)
+            for step in failed.steps:
+                self._note(afresh, replace(step, is_forgiven=True))
+            self.in_hand.append(afresh)
+        self._failed = []

@@ -42,6 +42,8 @@ class Step:
     note: str = ""
     input_tokens: int | None = None
     output_tokens: int | None = None
+    # Lost in an outage that paused the run. It still counts as a call, but uses no step.
+    is_forgiven: bool = False
 
     @classmethod
     def from_dict(cls, stored: dict[str, Json]) -> Self:

@@ -179,3 +179,15 @@ def test_a_sample_is_the_same_for_each_run_and_a_try_is_replaced(project, manage
     assert covered[0] == covered[1]
     assert (first.final["end_to_end"], second.final["end_to_end"]) == (Rate(2, 2), Rate(2, 2))
     assert [plan.run.is_scripted for plan in Plan.objects.order_by("pk")] == [True, False]
+
+
+def test_resuming_after_an_outage_asks_again_about_the_documents_it_took(project, manager, server):
+    cast.upload(project, "documents", [{"id": f"e{n}", "text": f"Note {n}"} for n in range(7)])
+    server.will(fails(503))
+    plan = planned(manager, coverage=Coverage(only_gold=False), max_steps=1)
+    assert finished(plan).plan.state == "paused"
+    server.will(says())
+
+    loop = resumed(manager, plan)
+
+    assert (loop.final["end_to_end"], loop.effort.lost_calls) == (Rate(4, 4), 10)

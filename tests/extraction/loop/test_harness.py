@@ -143,3 +143,21 @@ def test_another_file_is_not_overwritten(run, out, content):
         run(1)
 
     assert (out.read_text(), journal_beside(out).exists()) == (content, False)
+
+
+def test_the_documents_that_an_outage_took_are_asked_again(run, stand_in, out):
+    stand_in.will(says(), fails(503))
+    assert run(12)[0] == "failing"
+    stand_in.will(says())
+
+    halt, effort = run(12)
+
+    assert (halt, stops(out)) == (None, ["answered"] * 12)
+    assert (effort.calls, effort.lost_calls) == (92, 80)
+
+
+def test_documents_that_always_fail_cannot_hold_a_run_for_ever(run, stand_in, out):
+    stand_in.will(lambda request: says() if document_in(request) == "Text 11" else fails(400))
+
+    assert [run(11)[0] for _resumed in range(3)] == ["failing", "failing", None]
+    assert stops(out) == ["error"] * 10 + ["answered"]
