@@ -85,13 +85,14 @@ def halt_of(plan: Plan) -> str:
 
 def report(plan: Plan) -> LoopReport:
     run = plan.run
-    stops = dict(run.trials.values_list("stop").annotate(Count("pk")))
-    total, waiting = sum(stops.values()), stops.pop("", 0)
+    finished = Rate(**run.trials.aggregate(passed=Count("pk", filter=~Q(stop="")), of=Count("pk")))
+    # How a held-out document ended tells whether it met the contract, with no scoring recorded.
+    shown = run.trials.exclude(splits.is_held_out(run, "document"))
+    stops = dict(shown.values_list("stop").annotate(Count("pk")))
+    held_out, waiting = finished.of - sum(stops.values()), stops.pop("", 0)
     if plan.job.result.get("halt") == BUDGET:
         stops[Stop.BUDGET] = waiting
-    return LoopReport(
-        plan, Rate(total - waiting, total), *_rates(run, plan), _effort(run, plan, stops)
-    )
+    return LoopReport(plan, finished, *_rates(run, plan), _effort(run, plan, stops, held_out))
 
 
 def feed(member: Membership, run: Run) -> QuerySet[Step]:
@@ -131,7 +132,7 @@ def _add(rates: _Rates, count: int, *results: bool | None) -> None:
         rates[stage] = rates[stage].plus(passed, count)
 
 
-def _effort(run: Run, plan: Plan, stops: dict[str, int]) -> Effort:
+def _effort(run: Run, plan: Plan, stops: dict[str, int], held_out: int) -> Effort:
     # A request with no end is in flight while the run goes on, and lost once it does not.
     is_lost = Q(is_lost=True) if plan.is_active else Q(is_lost=True) | Q(is_open=True)
     is_unmeasured = Q(is_unmeasured=True) & (Q(is_open=False) if plan.is_active else Q())
@@ -152,5 +153,6 @@ def _effort(run: Run, plan: Plan, stops: dict[str, int]) -> Effort:
         tokens=None if tokens[0] is None else tokens,
         latency=median_and_p95(seconds.__getitem__, finished.count()),
         with_unread_pages=finished.filter(unread_pages__gt=0).count(),
+        held_out=held_out,
         **totals,
     )

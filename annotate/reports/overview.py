@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from annotate import access
 from annotate.models import Answer, Document, Membership, Project, Role, Seat, Verdict
+from annotate.reports.runs import without_tries
 
 Stage = Document.Stage
 
@@ -64,7 +65,7 @@ def pipeline(member: Membership) -> Pipeline:
         to_adjudicate=disputes_for(member).count(),
         stranded=stranded(project).count(),
         colleagues=project.members.filter(is_active=True).count() - 1,
-        runs=project.runs.count(),
+        runs=without_tries(project).count(),
         verdicts=verdicts["all"],
         reviewed=verdicts["reviewed"],
     )

@@ -106,6 +106,11 @@ def scripted_warning() -> str:
     return _("This run is scripted: no model answered, so it measures no model.")
 
 
+def without_tries(project: Project) -> QuerySet[Run]:
+    """A try on one document measures nothing, so it is not listed, compared or given a vote."""
+    return project.runs.filter(Q(plan__isnull=True) | Q(plan__try_of=""))
+
+
 def outputs(run: Run) -> QuerySet[Output]:
     return Output.objects.filter(batch__run=run)
 
@@ -211,11 +216,11 @@ def headlines(project: Project) -> list[tuple[Run, Rate | None]]:
         counts = shown(run).aggregate(passed=Count("pk", filter=Q(fidelity=True)), of=Count("pk"))
         return Rate(**counts)
 
-    newest_first = project.runs.select_related("release").order_by("-pk")
+    newest_first = without_tries(project).select_related("release").order_by("-pk")
     return [(run, None if is_being_judged(run) else rate(run)) for run in newest_first]
 
 
 def summaries(project: Project) -> list[tuple[Run, RunReport | None]]:
     """Each run, newest first, with its figures once it is judged."""
-    newest_first = project.runs.select_related("release").order_by("-pk")
+    newest_first = without_tries(project).select_related("release").order_by("-pk")
     return [(run, None if is_being_judged(run) else added_up(shown(run))) for run in newest_first]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from django.db.models import Count, Exists, F, Max, OuterRef, QuerySet, Subquery
 
 from annotate.models import Document, Project, Review, Verdict, WrongValue
+from annotate.reports.runs import without_tries
 
 _FEWEST_RUNS = 2
 
@@ -22,7 +23,8 @@ class Suspect:
 
 def suspects(project: Project) -> QuerySet[WrongValue, tuple[int, str, str, str, int, int, int]]:
     """Most of the usable outputs give one value, and nobody has reviewed this gold."""
-    runs = list(project.runs.filter(release=None, is_scripted=False).values_list("pk", flat=True))
+    voters = without_tries(project).filter(release=None, is_scripted=False)
+    runs = list(voters.values_list("pk", flat=True))
     usable = Verdict.objects.filter(document=OuterRef("document"), run__in=runs, schema=True)
     reviews = Review.objects.filter(
         document=OuterRef("document"), gold__digest=OuterRef("document__gold__digest")

@@ -31,6 +31,9 @@ def what_happened(step: Step) -> str:
         return _("No reply yet.")
     if step.cause == FAILED_CHECK:
         return _("The answer fails one of the contract's checks.")
+    if step.result.action is Action.WAIT and (step.retry_after or 0) >= 1:
+        wait = _("It asks for a wait of %(seconds)d s.") % {"seconds": step.retry_after}
+        return f"{step.result.sentence} {wait}"
     why = f" ({CAUSES[step.cause].label})" if step.cause else ""
     return step.result.sentence.removesuffix(".") + why + "."
 

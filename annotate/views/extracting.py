@@ -85,6 +85,7 @@ def journal(request: ProjectRequest, run_id: int, document_id: int) -> HttpRespo
         form=PolicyForm(initial=plan.stored_policy),
         halt=extracting.halt_of(plan),
         trials=trials,
+        effort=extracting.report(plan).effort if plan.try_of else None,
         is_live=plan.is_active and not (trials and all(trial.stop for trial in trials)),
         verdict=verdict,
         is_right=bool(verdict and verdict.fidelity),

@@ -8,6 +8,7 @@ from annotate import access
 from annotate.forms.sampling import HoldOutForm
 from annotate.models import Opening, Role
 from annotate.reports import held_out, splits
+from annotate.reports.runs import without_tries
 from annotate.views.pages import ProjectRequest, for_role, page, paginate, started
 from annotate.workflow import holding_out, opening
 from extraction.errors import InputError
@@ -31,7 +32,7 @@ def split(request: ProjectRequest) -> HttpResponse:
         form=form,
         families=families,
         held_out=sum(family.held_out for family in families),
-        runs=project.runs.order_by("-pk"),
+        runs=without_tries(project).order_by("-pk"),
         scorings=held_out.scorings(project)[:_MOST_SCORINGS_SHOWN],
     )
 

@@ -20,7 +20,8 @@ _AUDIT_SIZE = 20
 def run_list(request: ProjectRequest) -> HttpResponse:
     summaries = runs.summaries(request.member.project)
     measured = [(run, figures) for run, figures in summaries if figures and figures.end_to_end.of]
-    return page(request, "runs/list.html", runs=summaries, measured=measured)
+    tries = request.member.project.runs.exclude(pk__in=runs.without_tries(request.member.project))
+    return page(request, "runs/list.html", runs=summaries, measured=measured, tries=tries)
 
 
 @require_GET
@@ -45,7 +46,7 @@ def report(request: ProjectRequest, run_id: int) -> HttpResponse:
         order=variants.order_report(run),
         looser=[(field_label(contract, path), how) for path, how in looser.items()],
         follows_the_contract=run.release is None and run.version == project.version,
-        earlier=project.runs.filter(pk__lt=run.pk).order_by("pk").last(),
+        earlier=runs.without_tries(project).filter(pk__lt=run.pk).order_by("pk").last(),
         releases=releases.published(project),
         first_unreviewed=unreviewed.first(),
         audit_size=min(_AUDIT_SIZE, figures.automatic.end_to_end.passed),

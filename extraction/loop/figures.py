@@ -33,6 +33,8 @@ class Effort:
     # The median and the 95th percentile of a document's time in requests and tools.
     latency: tuple[float, float] | None
     with_unread_pages: int
+    # Left out of `stops`, and of nothing else.
+    held_out: int = 0
 
     @property
     def cost(self) -> Decimal | None:
@@ -43,6 +45,8 @@ class Effort:
         """Each figure's name and its value in words."""
         unknown = _("not measured")
         ends = [f"{stop.label}: {self.stops[stop]}" for stop in Stop if self.stops.get(stop)]
+        if self.held_out:
+            ends.append(_("held out: %(count)d") % {"count": self.held_out})
         calls = _("%(calls)d, or %(mean).2f for each document; lost: %(lost)d") % {
             "calls": self.calls,
             "mean": self.calls / (self.documents or 1),
@@ -59,7 +63,9 @@ class Effort:
             )
         cost = _("no prices were given") if self.policy.input_price is None else unknown
         if self.cost is not None:
-            cost = self._floor(f"{self.cost:.4f}")
+            # Two digits at least, so that a cheap run does not read as free.
+            places = max(4, 1 - self.cost.adjusted()) if self.cost else 4
+            cost = self._floor(f"{self.cost:.{places}f}")
         rows = [
             (_("Documents"), ", ".join(ends) or "0"),
             (_("Calls to the model"), calls),

@@ -3,11 +3,12 @@ from django.apps import apps
 
 from annotate import access
 from annotate.models import ModelServer, Plan
+from annotate.reports import suspects
 from annotate.workflow import accounts
 from tests import cast
 from tests.stand_in import calls, fails, says
 from tests.views.browsing import client_of, file, run_jobs_at_once, url
-from tests.workflow.acting import city
+from tests.workflow.acting import add_run, city, reply
 
 KEY = "not-a-real-key"
 
@@ -119,7 +120,9 @@ def test_a_journal_is_closed_while_blind_or_held_out(client, manager):
     run = Plan.objects.get().run
 
     assert {step.trial.key for step in progress.context["steps"]} == {"d1"}
-    assert progress.context["loop"].final["end_to_end"].of == 1
+    loop = progress.context["loop"]
+    assert (loop.first["end_to_end"].of, loop.final["end_to_end"].of) == (1, 1)
+    assert dict(loop.effort.rows)["Documents"] == "with an answer: 2, held out: 1"
     for document in (unanswered, held_out):
         assert "meeting_city" not in client.get(url(manager, "journal", run.pk, document.pk)).text
     looked = client.post(url(manager, "journal", run.pk, unanswered.pk), {"look": ""}, follow=True)
@@ -127,3 +130,31 @@ def test_a_journal_is_closed_while_blind_or_held_out(client, manager):
     assert not access.may_answer(manager, unanswered)
     for page in (progress, looked, client.get(url(manager, "run", run.pk))):
         assert "scripted" in page.text
+
+
+def test_a_try_shows_its_cost_but_is_not_charted_compared_or_given_a_vote(
+    client, manager, stand_in
+):
+    project = manager.project
+    ModelServer.objects.create(name="local", url=stand_in.url, model="small")
+    stand_in.will(says('{"meeting_city": "Lima"}'))
+    start(client, manager, name="Guesses", server="")
+    tried = start(client, manager, input_price="0.1", output_price="0.4", **{"try": ""})
+    add_run(project, [reply("d1", "Lima")], "Later")
+
+    listing = client.get(url(manager, "runs"))
+    later = client.get(url(manager, "run", project.runs.get(name="Later").pk))
+
+    assert "<td>0.000014</td>" in tried.text
+    assert [run.name for run, _figures in listing.context["runs"]] == ["Later", "Guesses"]
+    assert "Try 2: A" in listing.text
+    assert "Guesses (scripted)</option>" in listing.text
+    assert later.context["earlier"].name == "Guesses"
+    assert not suspects.suspects(project)
+
+
+def test_the_journal_says_how_long_a_busy_server_is_waited_for(client, manager, stand_in):
+    ModelServer.objects.create(name="local", url=stand_in.url, model="small")
+    stand_in.will(fails(429, headers={"retry-after": "300"}))
+
+    assert "It asks for a wait of 300 s." in start(client, manager, max_steps=1).text
