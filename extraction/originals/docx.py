@@ -32,7 +32,9 @@ def read(path: Path) -> str:
         with zipfile.ZipFile(path) as package:
             parts = _parts(package)
             limits.check_unpacked(sum(p.file_size for p in parts), limits.MAX_DOCX_XML_BYTES)
-            texts = [_text(_parse(package, part)).strip("\n") for part in parts]
+            contents = [_unpacked(package, part) for part in parts]
+            limits.check_elements(sum(xml.count(b"<") - xml.count(b"</") for xml in contents))
+            texts = [_text(_parse(xml)).strip("\n") for xml in contents]
     except limits.UnreadableError:
         raise
     except (*ZIP_ERRORS, ElementTree.ParseError, LookupError, OSError):
@@ -48,9 +50,14 @@ def _parts(package: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
     return [m for p in _PARTS for m in members if re.fullmatch(rf"word/{p}\.xml", m.filename)]
 
 
-def _parse(package: zipfile.ZipFile, part: zipfile.ZipInfo) -> Element:
+def _unpacked(package: zipfile.ZipFile, part: zipfile.ZipInfo) -> bytes:
+    """Asked for no size, zipfile inflates a part that lies about its own."""
     with package.open(part) as file:
-        return ElementTree.parse(file, ElementTree.XMLParser(target=_Builder())).getroot()
+        return file.read(part.file_size + 1)
+
+
+def _parse(xml: bytes) -> Element:
+    return ElementTree.fromstring(xml, ElementTree.XMLParser(target=_Builder()))
 
 
 def _is_encrypted(path: Path) -> bool:
@@ -71,7 +78,7 @@ def _text(element: Element) -> str:
     inner = "".join(map(_text, element))
     if name != "p" or inner.endswith("\f"):
         return inner
-    is_item = element.find("{*}pPr/{*}numPr") is not None and inner.strip()
+    is_item = inner.strip() and element.find("{*}pPr/{*}numPr") is not None
     return f"- {inner}\n" if is_item else f"{inner}\n"
 
 

@@ -12,6 +12,8 @@ MAX_FILES = 100_000
 MAX_UNPACKED_BYTES = 5_000 * MEGABYTE
 # A docx is a zip too. Its pictures are never unpacked, so this is about its XML.
 MAX_DOCX_XML_BYTES = 100 * MEGABYTE
+# Each takes far more memory than the four bytes in which it can be written.
+MAX_DOCX_ELEMENTS = 3_000_000
 
 
 class UnreadableError(InputError):
@@ -35,6 +37,11 @@ def check_size(size: int) -> None:
 def check_unpacked(size: int, limit: int) -> None:
     if size > limit:
         raise UnreadableError(_("unpacks to more than %(limit)d MB") % {"limit": limit // MEGABYTE})
+
+
+def check_elements(count: int) -> None:
+    if count > MAX_DOCX_ELEMENTS:
+        raise UnreadableError(_("is too complex to read; save it as PDF"))
 
 
 def check_files(count: int) -> None:

@@ -200,6 +200,14 @@ def test_a_docx_is_refused_by_its_unpacked_size(stored, monkeypatch):
         reading.read(*stored(docx(paragraph("a" * limits.MEGABYTE)), ".docx"))
 
 
+def test_a_small_docx_of_countless_elements_is_refused_before_it_is_parsed(stored):
+    # Were it parsed, the tag that is left open would make it “damaged”.
+    body = "<p/>" * limits.MAX_DOCX_ELEMENTS + "<open>"
+
+    with pytest.raises(UnreadableError, match="too complex"):
+        reading.read(*stored(docx(body), ".docx"))
+
+
 def test_without_ocr_a_scan_gets_the_install_line_and_other_pdfs_are_read(stored, monkeypatch):
     monkeypatch.setattr(ocr, "find_spec", lambda name: None)
     typed, scan = at(50, 800, "ACME"), making.scanned_page(sheet(size=(9, 9)))
