@@ -15,5 +15,6 @@ def may_read(member: Membership, run: Run, document: Document, *, warned: bool =
         return False
     with editing(member.project, document.pk) as record:
         exposure.expose(member, [record])
-    opening.look(member, run, document)
+        # In the same transaction, so that a journal that stays sealed exposes nobody.
+        opening.look(member, run, document)
     return True
