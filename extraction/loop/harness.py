@@ -142,6 +142,8 @@ class Harness:
                 self._halt = Halt(BUDGET)
             return
         self._journal.write(conversation.case, step)
+        # The journal may have waited for a lock, and the rate is that at which requests leave.
+        total.last_request_at = time.time()
         self._spent, self._in_flight[conversation] = total, step
         # A daemon, so that a slow server cannot keep the process from stopping.
         threading.Thread(target=self._ask, args=(conversation, step, request), daemon=True).start()

@@ -2,6 +2,7 @@
 
 import json
 import threading
+import time
 from decimal import Decimal
 from itertools import pairwise
 
@@ -66,6 +67,22 @@ def test_the_rate_limit_holds_across_restarts(run, out):
     starts = sorted({line["step"]["started_at"] for line in lines(journal_beside(out))})
     assert len(starts) == 4
     assert all(later - earlier > 0.0499 for earlier, later in pairwise(starts))
+
+
+def test_a_slow_journal_does_not_bunch_requests(run, stand_in, monkeypatch):
+    write, left_at = FiledRun.write, []
+
+    def slowly(filed, case, step):
+        write(filed, case, step)
+        if step.result is None:
+            time.sleep(0 if left_at else 0.2)
+            left_at.append(time.time())
+
+    monkeypatch.setattr(FiledRun, "write", slowly)
+
+    run(2, concurrency=2, requests_per_minute=600)
+
+    assert left_at[1] - left_at[0] > 0.099
 
 
 @pytest.mark.parametrize(
