@@ -8,9 +8,9 @@ from typing import Protocol
 from extraction.errors import shorten
 from extraction.jsontext import Json
 from extraction.judging.syntax import Reply
-from extraction.loop.taxonomy import Result
+from extraction.loop.taxonomy import Action, Result
 
-LONGEST_WAIT_SECONDS = 600
+_LONGEST_WAIT_SECONDS = 600
 _MOST_TOKENS = 10**9
 # A reply that asks for more than this at once is rambling.
 _MOST_CALLS = 16
@@ -109,10 +109,7 @@ def failure_in(response: Response) -> tuple[Result, str]:
     if status == 200 and type(error.get("code")) is int:
         status = error["code"]
     result = response.failure or _named(error, said, status) or _by_status(status, parsed)
-    if (response.retry_after or 0) > LONGEST_WAIT_SECONDS and result in (
-        Result.BUSY,
-        Result.SERVER_ERROR,
-    ):
+    if (response.retry_after or 0) > _LONGEST_WAIT_SECONDS and result.action is Action.WAIT:
         result = Result.LONG_WAIT
     return result, said
 

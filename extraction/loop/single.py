@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from extraction.contract.contract import Contract
 from extraction.errors import InputError
+from extraction.language import _
 from extraction.loop.conversation import Task
 from extraction.loop.harness import Harness
 from extraction.loop.prompt import Case
@@ -29,6 +30,10 @@ def extract(
     A bad answer never raises. What would pause a run, such as a wrong key, raises `InputError`.
     `on_step` gets each step twice: before it happens, with no `result`, and after.
     """
+    if settings and settings.examples:
+        raise InputError(
+            _("One document has no gold to draw examples from. Put them in the instructions.")
+        )
     tables = {
         name: {registry_key(key): row for key, row in rows.items()}
         for name, rows in (registries or {}).items()

@@ -166,13 +166,21 @@ def test_a_final_fault_ends_the_document_at_once(ask, reply, stop):
         (fails(400, param="temperature"), "settings"),
         (Http(307, b"", {"Location": "/v2/chat/completions"}), "never followed"),
         (fails(429, headers={"Retry-After": formatdate(time.time() + 86400)}), "ten minutes"),
+        (Http(200, {"choices": []}, {"Retry-After": "86400"}), "ten minutes"),
     ],
 )
 def test_what_every_document_would_meet_pauses(ask, stand_in, reply, words):
     with pytest.raises(InputError, match=words):
-        ask(reply, says())
+        ask(reply, says(), max_steps=1)
 
     assert len(stand_in.requests) == 1
+
+
+def test_examples_that_one_call_cannot_supply_are_refused(ask, stand_in):
+    with pytest.raises(InputError, match="instructions"):
+        ask(says(), examples=3)
+
+    assert stand_in.requests == []
 
 
 def test_an_unreachable_server_pauses(ask):
