@@ -38,12 +38,13 @@ def identifier_test(kind: str) -> Callable[[str], bool] | None:
         module = get_cc_module(country, name)
     else:
         module = getattr(__import__("stdnum", fromlist=[name]), name, None)
-    return getattr(module, "is_valid", None)
+    test = getattr(module, "is_valid", None)
+    return (lambda value: len(value) <= _LONGEST_IDENTIFIER and test(value)) if test else None
 
 
 def _valid_id(kind: str, value: Json) -> bool:
     test = identifier_test(kind)
-    return test is not None and len(str(value)) <= _LONGEST_IDENTIFIER and test(str(value))
+    return test is not None and test(str(value))
 
 
 _FUNCTIONS: dict[str, Callable[..., Json]] = {

@@ -16,8 +16,6 @@ from extraction.language import _
 from extraction.loop.protocol import ToolCall, sendable
 from extraction.values.text import text_form
 
-_LONGEST_IDENTIFIER = 200
-
 
 class Registry(Protocol):
     """A table's rows by `registry_key`."""
@@ -131,4 +129,4 @@ def validate_id(kind: str, value: str | int) -> dict[str, Json]:
     test = identifier_test(kind)
     if test is None:
         raise ToolError(f"“{kind}” is not a kind of identifier. Try iban, pe.ruc or eu.vat.")
-    return {"kind": kind, "valid": len(str(value)) <= _LONGEST_IDENTIFIER and test(str(value))}
+    return {"kind": kind, "valid": test(str(value))}
