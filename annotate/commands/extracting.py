@@ -1,6 +1,7 @@
 """Run a model over a file of documents, with no database."""
 
 import os
+from dataclasses import replace
 from decimal import Decimal
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -108,7 +109,14 @@ def extract(
         documents, skip_invalid, hints_of(column, sheet, encoding), documents=True
     ) as source:
         cases = _cases(source)
-    shown = _examples(examples, contract, skip_invalid) if examples else []
+    shown: list[Example] = []
+    if examples:
+        with reading(examples, skip_invalid) as source:
+            labelled = _cases(source, "dev")
+        shown = _examples(examples, labelled, contract, skip_invalid)
+        # A document that came as a file has no group to keep its kin out of the prompt.
+        for key in cases.keys() & labelled.keys():
+            cases[key] = replace(cases[key], group=labelled[key].group or cases[key].group)
     task = Task(contract, settings, shared_tools(_registries(registry or [])), shown)
     if not base_url:
         terminal.note(_("No model server is set, so this run is scripted: no model answers."))
@@ -151,11 +159,11 @@ def _cases(source: Source, split: str = "") -> dict[str, "Case"]:
     return cases
 
 
-def _examples(path: Path, contract: Contract, skip_invalid: bool) -> list["Example"]:
+def _examples(
+    path: Path, cases: dict[str, "Case"], contract: Contract, skip_invalid: bool
+) -> list["Example"]:
     from extraction.loop.prompt import SPARE_EXAMPLES, Example
 
-    with reading(path, skip_invalid) as source:
-        cases = _cases(source, "dev")
     with reading(path, skip_invalid) as source:
         references = loading.load_references(source, contract, {})
     whole = [key for key in cases if key in references and not references[key].unlabelled]

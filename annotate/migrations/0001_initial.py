@@ -1185,6 +1185,7 @@ class Migration(migrations.Migration):
                 ("stored_settings", annotate.models.columns.JsonText()),
                 ("stored_policy", annotate.models.columns.JsonText()),
                 ("coverage", annotate.models.columns.JsonText()),
+                ("registry_names", annotate.models.columns.JsonText(default=list)),
                 ("examples", annotate.models.columns.JsonText(default=list)),
                 ("try_of", models.CharField(blank=True, max_length=200)),
                 ("is_listed", models.BooleanField(default=False)),

@@ -87,6 +87,8 @@ class Plan(models.Model):
     stored_policy = JsonText()
     coverage = JsonText()
     registries = models.ManyToManyField(Registry, related_name="plans")
+    # As they were at the start: a registry can be removed later.
+    registry_names = JsonText(default=list)
     # The ids of the `Gold` rows that examples are taken from.
     examples = JsonText(default=list)
     # For a try on one document, the name that the whole run is to have.

@@ -60,6 +60,10 @@ def resume(manager: Membership, plan: Plan, policy: Policy) -> Job:
         plan.refresh_from_db()
         if plan.state not in (Plan.State.PAUSED, Plan.State.CANCELLED):
             raise InputError(_("Only a paused or cancelled run can be resumed."))
+        kept = set(plan.registries.values_list("name", flat=True))
+        if gone := [name for name in plan.registry_names if name not in kept]:
+            cause = _("A registry of this run has been removed: %(names)s. Copy the run instead.")
+            raise InputError(cause % {"names": ", ".join(gone)})
         plan.job = _queue(manager, plan.run)
         plan.stored_policy, plan.is_cancelled = policy.model_dump(), False
         plan.save()
@@ -125,6 +129,7 @@ def _create(
             stored_settings=settings.model_dump() | {"instructions": instructions},
             stored_policy=asked.policy.model_dump(),
             coverage=covered.model_dump(),
+            registry_names=sorted(registry.name for registry in asked.registries),
             examples=pool,
             try_of=try_of,
         )

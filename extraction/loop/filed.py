@@ -36,6 +36,7 @@ class FiledRun:
         settings = task.settings
         asked = [model_name, task.contract.schema, task.instructions, settings.temperature]
         asked += [settings.constrained, settings.tools, settings.examples]
+        asked += [tool.declaration for tool in task.tools if settings.tools]
         self._fingerprint = digest(jsontext.dumps([*asked, [e.case.id for e in task.examples]]))
 
     def run(self, model: Model, policy: Policy, advance: Callable[[int], None]) -> Halt | None:
@@ -105,6 +106,7 @@ class FiledRun:
                 with out.open("a+b") as earlier:
                     kept = list(filter(self._keep, whole_lines(earlier)))
                 self._steps, self._spent = self._journal.read(self._cases, self._lines)
+                self._account_for_unjournalled()
                 draft = out.with_name(out.name + ".part")
                 draft.write_bytes(b"".join(kept))
                 draft.replace(out)
@@ -113,6 +115,15 @@ class FiledRun:
         except OSError as error:
             cause = _("%(file)s: cannot be written: %(reason)s")
             raise InputError(cause % {"file": out, "reason": error.strerror}) from None
+
+    def _account_for_unjournalled(self) -> None:
+        """Outputs can outlive their journal, and then alone say who answered and at what cost."""
+        for line in (line for key, line in self._lines.items() if key not in self._steps):
+            if any(line.get(name) != said for name, said in self._who.items()):
+                raise self._journal.another_run()
+            used = line.get("usage") or {}
+            self._spent.input_tokens += used.get("input_tokens", 0)
+            self._spent.output_tokens += used.get("output_tokens", 0)
 
     def _refuse_another_file(self) -> None:
         out = self._out

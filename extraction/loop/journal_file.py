@@ -78,13 +78,18 @@ class JournalFile:
                 spent.add(step)
         return {key: list(numbered.values()) for key, numbered in steps.items()}, spent
 
+    def another_run(self) -> InputError:
+        cause = _(
+            "this run began with another model, contract, prompt or registry. Use another --out."
+        )
+        return self._refusal(cause)
+
     def _check(self, line: Json, step: Step, case: Case | None) -> None:
         # Until a model has spoken, a setting can be put right: that is often why a run paused.
         if step.result is None or step.is_lost:
             return
         if line["settings"] != self._fingerprint:
-            cause = _("this run began with another model, contract or prompt. Use another --out.")
-            raise self._refusal(cause)
+            raise self.another_run()
         if case and line["text"] != digest(case.text):
             cause = _("“%(id)s” had another text when this run began. Use another --out.")
             raise self._refusal(cause % {"id": case.id})

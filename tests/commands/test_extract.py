@@ -113,6 +113,37 @@ def test_examples_and_registries_reach_the_model_and_nothing_else_does(command, 
     assert [word for word in words if word in sent] == ["Quito", "Porto"]
 
 
+def test_a_group_known_only_to_the_gold_still_keeps_an_example_away(command, stand_in, tmp_path):
+    gold = [
+        {"id": key, "text": f"About {key}", "group": "g", "answer": {"meeting_city": city}}
+        for key, city in [("d1", "Own"), ("copy", "Sibling")]
+    ]
+    command += ["--examples", written(tmp_path / "gold.jsonl", gold)]
+
+    assert cotejo(*command, "--base-url", stand_in.url, "--model", "small").exit_code == 0
+
+    assert ["Sibling" in str(request) for request in stand_in.requests] == [False, True, True]
+
+
+def test_a_run_is_not_resumed_without_its_registry(command, tmp_path):
+    rooms = written(tmp_path / "rooms.jsonl", [{"room": "007", "city": "Porto"}])
+    assert cotejo(*command, "--registry", rooms).exit_code == 0
+
+    assert "another --out" in str(cotejo(*command).exception)
+
+
+def test_outputs_that_have_lost_their_journal_keep_their_model_and_spending(command, stand_in, out):
+    command += ["--base-url", stand_in.url, "--no-tools", "--max-tokens", 10]
+    command += ["--budget-tokens", 280]
+    cotejo(*command, "--model", "small")
+    out.with_name("out.jsonl.journal").unlink()
+    stand_in.will(says())
+
+    assert "another --out" in str(cotejo(*command, "--model", "large").exception)
+    assert cotejo(*command, "--model", "small").exit_code == 0
+    assert ([line["stop"] for line in lines_of(out)][-1], stand_in.requests) == ("budget", [])
+
+
 @pytest.mark.parametrize(
     ("options", "words"),
     [
