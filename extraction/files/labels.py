@@ -134,7 +134,8 @@ class _Reader:
         if self.undeclared:
             notice = _(
                 "The contract does not declare %(names)s but allows other keys, so they are "
-                "compared too. To rename one, use --rename OLD=NEW; to leave it out, --rename OLD=."
+                "compared too. You can rename one (--rename OLD=NEW) or leave it out "
+                "(--rename OLD=)."
             )
             self.source.notices.append(notice % {"names": listed(self.undeclared)})
 

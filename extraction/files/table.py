@@ -69,7 +69,9 @@ class Table:
         try:
             unused = check_targets(names, targets, wanted)
         except InputError as error:
-            raise FaultsError(Fault(str(error), self.grid.name, number, unit=self.unit)) from None
+            hint = self.grid.other_sheets if isinstance(self.grid, Workbook) else ""
+            cause = f"{error} {hint}".rstrip()
+            raise FaultsError(Fault(cause, self.grid.name, number, unit=self.unit)) from None
         if unused and not _is_own_export(names):
             findings.notice(
                 _("Not in the contract, so left out: %(names)s.") % {"names": listed(unused)}
@@ -83,6 +85,7 @@ class Table:
         never_filled = {target.name for _column, target in used if target.kind == "field"}
         # In Cotejo's own export, an empty or missing `unlabelled` cell says that nothing is.
         stated: dict[str, Json] = {"unlabelled": []} if _is_own_export(names) else {}
+        unanswered = 0
         for number, values in self._read(rows, columns, readers, findings):
             line: dict[str, Json] = {"answer": {}} | stated if wanted.has_answer else {}
             fields = {}
@@ -97,8 +100,15 @@ class Table:
                 elif wanted.field(target.name):
                     fields[target.name] = None
             if fields and isinstance(line["answer"], dict):
+                unanswered += _says_nothing(line, fields)
                 line["answer"] = fields | line["answer"]
             yield number, line
+        if unanswered:
+            notice = _(
+                "Rows with every field empty, which says that all are absent: %(count)d. "
+                "If nobody has labelled them yet, remove them."
+            )
+            findings.notice(notice % {"count": unanswered})
         if never_filled and "unlabelled" not in names and not _is_own_export(names):
             notice = _(
                 "Every cell of %(names)s is empty, which means absent. If nobody labelled it, "
@@ -149,10 +159,8 @@ class Table:
         readers: Sequence[tuple[Column, Callable[[Cell], Json]]],
         findings: Findings,
     ) -> Iterator[tuple[int, list[Json]]]:
-        if isinstance(self.grid, Workbook) and not self.grid.chosen and len(self.grid.sheets) > 1:
-            notice = _("Only the sheet “%(name)s” was read, of %(names)s. --sheet chooses another.")
-            names = {"name": self.grid.sheet_name, "names": listed(self.grid.sheets)}
-            findings.notice(notice % names)
+        if isinstance(self.grid, Workbook) and self.grid.other_sheets:
+            findings.notice(self.grid.other_sheets)
         named = {position for column in columns for position in column.positions}
         width = max(named, default=-1) + 1
         for number, row in rows:
@@ -183,6 +191,14 @@ class Table:
         if self._in_csv and len(row) < width:
             findings.notice(_("Some rows are shorter than the header. Their last cells are empty."))
         return []
+
+
+def _says_nothing(line: dict[str, Json], fields: dict[str, Json]) -> bool:
+    """As in a sheet that is still being filled in."""
+    is_marked = line["answer"] or not line.keys().isdisjoint(
+        ("unlabelled", "ambiguous", "unlisted")
+    )
+    return not is_marked and all(value is None for value in fields.values())
 
 
 def _is_own_export(names: list[str]) -> bool:

@@ -74,6 +74,17 @@ class Workbook:
         cause = _("has no sheet “%(name)s” with cells in it; it has %(names)s")
         raise self._refusal(cause % {"name": self.chosen, "names": listed(self.sheets)})
 
+    @property
+    def other_sheets(self) -> str:
+        """What to say if the sheet was a guess."""
+        if self.chosen or len(self.sheets) < 2:
+            return ""
+        said = _(
+            "Only the sheet “%(name)s” was read, of %(names)s. "
+            "You can choose another (--sheet NAME)."
+        )
+        return said % {"name": self.sheet_name, "names": listed(self.sheets)}
+
     def rows(self, known: set[str], *, strict: bool = True) -> Rows:
         """A cell that is merged down several rows stands in each of them."""
         merges: dict[int, dict[int, int]] = {}

@@ -273,3 +273,12 @@ def test_a_scripted_run_stays_labelled_through_a_table(project, document, cell, 
     import_bytes(project, "outputs", f"id,output,scripted\nd1,Lyon,{cell}\n".encode(), run="model")
 
     assert project.runs.get().is_scripted is expected
+
+
+def test_a_label_may_name_its_document_by_its_file(project, document):
+    summary = upload(project, "references", [city("d1.PDF", "Lyon")])
+
+    assert Reference.objects.get().document == document
+    assert summary.notices == ["Ids that are file names were matched without their ending."]
+    with pytest.raises(InputError, match="has no document"):
+        upload(project, "references", [city("d1.2", "Lyon")])

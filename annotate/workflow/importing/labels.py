@@ -1,6 +1,7 @@
 """Annotations and references, which attach to documents that are already there."""
 
 from collections.abc import Callable, Iterator
+from pathlib import PurePosixPath
 from typing import TypeVar
 
 from django.db.models import Q
@@ -18,6 +19,7 @@ from extraction.files.labels import Labelled, read_annotations, read_references
 from extraction.files.lines import AnnotationLine, AnswerLine, ReferenceLine
 from extraction.files.repeats import repeated_id
 from extraction.jsontext import Json
+from extraction.originals.reading import KINDS
 
 _MOST_DIFFERENCES_LISTED = 200
 
@@ -34,6 +36,7 @@ class _LabelStager(Stager[Labelled[_Line]]):
     ) -> list[tuple[Labelled[_Line], Document]]:
         same_ids = self.project.documents.filter(key__in=[read.line.id for read in chunk])
         documents = {document.key: document for document in same_ids.select_related("gold")}
+        documents |= self._by_file_name({read.line.id for read in chunk} - documents.keys())
         found = []
         for read in chunk:
             document = documents.get(read.line.id)
@@ -49,6 +52,15 @@ class _LabelStager(Stager[Labelled[_Line]]):
             else:
                 found.append((read, document))
         return found
+
+    def _by_file_name(self, names: set[str]) -> dict[str, Document]:
+        """A sheet of labels says 007.pdf, where the document's id is 007."""
+        stems = {name: name.rpartition(".")[0] for name in names if _is_file_name(name)}
+        same_ids = self.project.documents.filter(key__in=stems.values()).select_related("gold")
+        documents = {document.key: document for document in same_ids}
+        if documents:
+            self.source.notice(_("Ids that are file names were matched without their ending."))
+        return {name: documents[stem] for name, stem in stems.items() if stem in documents}
 
 
 class AnnotationStager(_LabelStager[AnnotationLine]):
@@ -228,6 +240,10 @@ def _adds_nothing(
     for other in earlier:
         there = {} if other.faults else there | as_of_now(other.entries)
     return all(same_json(entry, there.get(key)) for key, entry in reference.entries.items())
+
+
+def _is_file_name(key: str) -> bool:
+    return PurePosixPath(key).suffix.lower() in KINDS
 
 
 def _is_decided(document: Document) -> bool:

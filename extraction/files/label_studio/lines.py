@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
-from extraction.errors import Fault, FaultsError
+from extraction.errors import Fault, FaultsError, shorten
 from extraction.files.hints import Hints
+from extraction.files.label_studio.addresses import file_id
 from extraction.files.label_studio.answers import answer_keys, as_one, values_in
 from extraction.files.label_studio.census import Census
 from extraction.files.label_studio.tasks import Annotation, Prediction, Task
-from extraction.files.lines import AnnotationLine, OutputLine, ReferenceLine
+from extraction.files.lines import AnnotationLine, DocumentLine, OutputLine, ReferenceLine
 from extraction.files.wanted import Wanted, listed
 from extraction.jsontext import Json, dumps
 from extraction.language import N_, _
@@ -25,6 +26,7 @@ _UNLABELLED = N_(
     "Empty fields left unlabelled, since Label Studio does not say if they were absent or "
     "skipped: %(count)d. You can have them taken as absent (--empty absent)."
 )
+_BY_FILE = N_("Tasks that take their id from the name of their file: %(count)d.")
 _ABSENT = N_("Empty fields taken as absent: %(count)d.")
 
 
@@ -49,6 +51,8 @@ class LineMaker:
         data = {name: v for name, v in task.data.items() if not self._wanted.leaves_out(name)}
         line = {"id": task.id} if task.id is not None else {}
         line |= {self._keys[name]: value for name, value in data.items() if name in self._keys}
+        if named := file_id(line.get("text")):
+            line = self._about_a_file(line, named)
         text = line["text"] if isinstance(line.get("text"), str) else ""
         if self._wanted.shape is AnnotationLine:
             yield from (line | keys for keys in self._annotations(task, text))
@@ -71,6 +75,19 @@ class LineMaker:
                 "The file also has answers or predictions. Import it again as annotations, as "
                 "references for its ground truth, or as outputs."
             )
+
+    def _about_a_file(self, line: _Line, named: str) -> _Line:
+        if self._wanted.shape is DocumentLine:
+            cause = _(
+                "has the addresses of files, such as “%(address)s”, and not their text. Import "
+                "those files as the documents, and then this export for its answers."
+            )
+            raise self._refusal(cause % {"address": shorten(line["text"])})
+        rest = {key: value for key, value in line.items() if key != "text"}
+        if "id" in self._keys.values():
+            return rest
+        self._counts[_BY_FILE] += 1
+        return rest | {"id": named}
 
     def _annotations(self, task: Task, text: str) -> Iterator[_Line]:
         answers = [a for a in task.answers if not self._census.is_review(task, a)]

@@ -180,3 +180,20 @@ def test_a_prediction_listed_by_its_id_is_found_in_the_annotation_that_saw_it(tm
     path = export(tmp_path, {"prediction": typed("city", "Lyon", id=64)}, predictions=[64])
 
     assert read(path, load_outputs)[0]["9"].text == '{"city": "Lyon"}'
+
+
+@pytest.mark.parametrize(
+    "address",
+    [
+        "/data/upload/1/0a1b2c3d-007.jpg",
+        "/data/local-files/?d=scans%2F007.pdf",
+        "https://example.org/scans/007.png?size=2",
+    ],
+)
+def test_the_address_of_a_file_is_not_a_text_and_names_its_document(tmp_path, address):
+    path = export(tmp_path, typed("city", "Lyon", ground_truth=True), text=address)
+
+    with pytest.raises(InputError, match="has the addresses of files"):
+        read(path, load_documents)
+    references, _notices = read(path, load_references, contract_of(city=TEXT), {})
+    assert (references["007"].answer, references["007"].document.text) == ({"city": "Lyon"}, None)

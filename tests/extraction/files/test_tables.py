@@ -162,6 +162,7 @@ def test_a_cell_that_has_lost_its_value_is_not_taken_for_absent(tmp_path, row, m
         ("id,total\n1,2\nTotal,2\n", "If it sums the table"),
         ("id,total\n1.23457E+18,2\n", "a spreadsheet has shortened"),
         ("id,total,day\n1,2,\n", "Every cell of “day” is empty"),
+        ("id,total,day\n1,2,\n2,,\n3,,\n", "all are absent: 2."),
         ("id,total,day\n1,2\n", "shorter than the header"),
         (",id,total\n0,1,2\n", "under no header"),
     ],
@@ -211,6 +212,13 @@ def test_a_month_that_a_spreadsheet_made_a_day_is_a_month_again(tmp_path):
     path = write_workbook(tmp_path / "a.xlsx", Data=[["id", "month"], [1, date(2026, 9, 1)]])
 
     assert answers(path, contract) == {"1": {"month": "2026-09"}}
+
+
+def test_a_refusal_names_the_sheets_that_were_not_read(tmp_path):
+    path = write_workbook(tmp_path / "a.xlsx", Cover=[["Made by", "ACME"]], Data=[["id", "total"]])
+
+    with pytest.raises(InputError, match="Only the sheet “Cover” was read, of “Cover”, “Data”"):
+        answers(path)
 
 
 def test_a_sheet_and_an_encoding_can_be_chosen(table, tmp_path):
