@@ -15,9 +15,10 @@ from annotate.reports.records import CHUNK, id_chunks
 from annotate.workflow import judging, revising
 from annotate.workflow.heartbeat import beating
 from annotate.workflow.importing import originals
+from annotate.workflow.importing.annotations import AnnotationStager
 from annotate.workflow.importing.documents import DocumentStager
-from annotate.workflow.importing.labels import AnnotationStager, ReferenceStager
 from annotate.workflow.importing.outputs import OutputStager
+from annotate.workflow.importing.references import ReferenceStager
 from annotate.workflow.importing.request import ImportRequest
 from annotate.workflow.importing.staging import Stager
 from annotate.workflow.jobs import Lease
