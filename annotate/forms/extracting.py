@@ -1,5 +1,6 @@
 """A new run's settings, and the limits that can change while it is paused."""
 
+from itertools import chain, count
 from typing import Any, TypeVar
 
 from django import forms
@@ -185,7 +186,7 @@ def _initial(project: Project, copied: Plan | None, servers: list[str]) -> dict[
         }
     run = copied.run
     return {
-        "name": copied.try_of or _("%(name)s, copy") % {"name": run.name},
+        "name": copied.try_of or _free_name(project, _("%(name)s, copy") % {"name": run.name}),
         "server": copied.server,
         "model": run.model_name,
         "registries": list(copied.registries.all()),
@@ -194,3 +195,9 @@ def _initial(project: Project, copied: Plan | None, servers: list[str]) -> dict[
         **copied.stored_policy,
         **copied.coverage,
     }
+
+
+def _free_name(project: Project, wanted: str) -> str:
+    taken = set(project.runs.values_list("name", flat=True))
+    names = chain([wanted], (f"{wanted} {number}" for number in count(2)))
+    return next(name for name in names if name not in taken)

@@ -222,5 +222,5 @@ def headlines(project: Project) -> list[tuple[Run, Rate | None]]:
 
 def summaries(project: Project) -> list[tuple[Run, RunReport | None]]:
     """Each run, newest first, with its figures once it is judged."""
-    newest_first = without_tries(project).select_related("release").order_by("-pk")
+    newest_first = without_tries(project).select_related("release", "plan__job").order_by("-pk")
     return [(run, None if is_being_judged(run) else added_up(shown(run))) for run in newest_first]

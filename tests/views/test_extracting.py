@@ -158,3 +158,20 @@ def test_the_journal_says_how_long_a_busy_server_is_waited_for(client, manager, 
     stand_in.will(fails(429, headers={"retry-after": "300"}))
 
     assert "It asks for a wait of 300 s." in start(client, manager, max_steps=1).text
+
+
+def test_a_paused_run_is_marked_and_its_copy_gets_a_free_name_and_a_warning(
+    client, manager, stand_in
+):
+    ModelServer.objects.create(name="local", url=stand_in.url, model="small")
+    stand_in.will(fails(401), says())
+    paused = start(client, manager).context["run"]
+    start(client, manager, ("copy-run", paused.pk))
+    ModelServer.objects.all().delete()
+
+    listing = client.get(url(manager, "runs")).text
+    copy = client.get(url(manager, "copy-run", paused.pk))
+
+    assert listing.count(">paused</span>") == 2, "once in the chart, and once in the table"
+    assert copy.context["form"]["name"].value() == "A, copy 2"
+    assert "“local” is not set up here" in copy.text
