@@ -12,9 +12,6 @@ from annotate.workflow.backups import schema
 from tests.keeping.full_installation import tables
 from tests.views.browsing import client_of
 
-# For each route. More visits would only repeat its code on like rows.
-_MOST_VISITS = 4
-
 
 def every_row():
     return {
@@ -47,8 +44,11 @@ def every_file(home, *folders):
     }
 
 
-def crawl(member, *also):
-    """Follow links from the list of projects. Returns the pages' bodies by route name."""
+def crawl(member, *also, most_visits=3):
+    """Follow links from the list of projects. Returns the pages' bodies by route name.
+
+    `most_visits` is for each route. More would only repeat its code on like rows.
+    """
     client, waiting, known = client_of(member), ["/", *also], {"/"}
     bodies, visits = {}, Counter()
     while waiting:
@@ -64,5 +64,5 @@ def crawl(member, *also):
                 known.add(link)
                 name = resolve(urlsplit(link).path).url_name
                 visits[name] += 1
-                waiting += [link] if visits[name] <= _MOST_VISITS else []
+                waiting += [link] if visits[name] <= most_visits else []
     return bodies

@@ -2,21 +2,21 @@ import re
 
 import pytest
 import typer
+from typer.testing import CliRunner
 
 from annotate.api.root import api
 from annotate.commands import app
 from annotate.models import Seat
 from annotate.workflow import archiving, drafts, exporting
 from annotate.workflow.assignment import claim_next
-from annotate.workflow.backups import saving
+from extraction.errors import InputError
 from tests import cast
 from tests.api.calling import Script, refusal
 from tests.api.test_boundaries import CALLS
-from tests.installation import Installation
 from tests.views.browsing import client_of, url
 from tests.views.planted import plant
 from tests.views.routes import ROUTES
-from tests.views.test_boundaries import undone_afterwards, walk
+from tests.views.test_boundaries import undone_afterwards
 from tests.workflow.acting import add_run, city, reply
 
 # What a look, an export or a change of the team writes.
@@ -40,13 +40,17 @@ def tables_in(writes):
 def test_no_page_or_api_route_changes_an_archived_projects_work(first, reviewer, manager):
     ids = plant((first, reviewer, manager)) | {"open_key": "d1"}
     archiving.archive(manager)
-    script, refused, read = Script(manager), set(), set()
+    client, script, refused, read = client_of(manager), Script(manager), set(), set()
 
-    for route, where, response, _seen, writes in walk(manager, "acme", ids):
-        name = next(name for name, listed in ROUTES.items() if listed is route)
+    for name, route in ROUTES.items():
         if route.is_in_project and name != "unarchive":
-            assert tables_in(writes) <= _RECORDS, where
-            (refused if response.status_code == 403 else read).add((where.split()[0], name))
+            address = url(manager, name, *route.visits[0].format(**ids).split()) + route.query
+            form = {key: value.format(**ids) for key, value in route.posts[0].items()}
+            for send in client.get, client.post:
+                with undone_afterwards() as writes:
+                    status = send(address, form if send == client.post else None).status_code
+                assert tables_in(writes) <= _RECORDS, (send.__name__, name)
+                (refused if status == 403 else read).add((send.__name__, name))
     for call in (call for call in CALLS if not call.path.startswith("/")):
         path = call.path.format(**ids)
         with undone_afterwards() as writes:
@@ -76,23 +80,27 @@ def test_every_command_on_a_project_is_known_to_change_it_or_not():
     assert found == {*CHANGING_COMMANDS, *OTHER_COMMANDS}, "One that changes needs to_change=True"
 
 
-@pytest.mark.django_db(transaction=True)
 def test_commands_read_export_and_erase_an_archived_project_but_do_not_change_it(
-    project, manager, document, tmp_path
+    project, manager, document, monkeypatch
 ):
+    monkeypatch.setattr("annotate.commands.installation.open_installation", lambda: None)
     cast.upload(project, "references", [city(document.key, "Lyon")])
     add_run(project, [reply(document.key, "Lyon")])
     archiving.archive(manager)
-    saving.save(tmp_path / "backup.zip")
-    cotejo = Installation(tmp_path, {}).run
-    cotejo("restore", "backup.zip")
+
+    def cotejo(*arguments):
+        return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False).stdout
 
     for arguments in CHANGING_COMMANDS.values():
-        assert "is archived" in cotejo(*arguments, status=2).stderr
-    assert "Lyon" in cotejo("export", "gold", "acme").stdout
-    assert "Confirm with --yes" in cotejo("erase", "acme", "d1", status=2).stderr
-    assert "Documents erased: 1." in cotejo("erase", "acme", "d1", "--yes").stdout
-    acts = re.findall(r'"act": ?"(\w+)"', cotejo("history", "acme").stdout)
+        with pytest.raises(InputError, match="is archived"):
+            cotejo(*arguments)
+    assert "Lyon" in cotejo("export", "gold", "acme")
+    with pytest.raises(InputError, match="Confirm with --yes"):
+        cotejo("erase", "acme", "d1")
+    with pytest.raises(InputError, match="There is no document “d2”, so nothing was erased"):
+        cotejo("erase", "acme", "d1", "d2", "--yes")
+    assert "Documents erased: 1." in cotejo("erase", "acme", "d1", "--yes")
+    acts = re.findall(r'"act": "(\w+)"', cotejo("history", "acme"))
     assert acts[:4] == ["export", "erasure", "export", "archiving"]
 
 

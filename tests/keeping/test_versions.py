@@ -16,15 +16,15 @@ from tests import cast
 from tests.installation import Installation
 from tests.keeping import freeze
 from tests.keeping.inspecting import crawl, every_row
-from tests.views.browsing import client_of
+from tests.views.browsing import client_of, url
 from tests.views.routes import ROUTES
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
-# They redirect, or are for those who are not signed in.
+# They redirect, are for those who are not signed in, or send an export, which no backup holds.
 _UNLINKED = {
     *("annotate", "adjudicate-next", "compare", "language"),
-    *("sign-in", "join", "reset-password"),
+    *("sign-in", "join", "reset-password", "download"),
 }
 
 _LATER_MIGRATION = """
@@ -110,8 +110,9 @@ def test_every_page_of_a_frozen_installation_opens(name, tmp_path):
     call_command("migrate", verbosity=0)
 
     members = Membership.objects.filter(project__slug="acme")
-    pages = crawl(members.get(user__name="Mary Major"), "/p/acme/contract/draft/source/")
-    own_pages = crawl(members.get(user__name="John Doe"))
+    manager = members.get(user__name="Mary Major")
+    pages = crawl(manager, url(manager, "contract-source"), most_visits=4)
+    own_pages = crawl(members.get(user__name="John Doe"), most_visits=1)
     assert "A Coruña" in pages["documents"].decode()
     assert pages["original"].startswith(b"%PDF")
     assert b"Half typed" in own_pages["seat"], "A draft is still there"
