@@ -61,9 +61,10 @@ class LoopReport:
         return Table(_("What it took"), [_("What it took"), ""], rows)
 
     def to_dict(self) -> dict[str, Json]:
+        job = self.plan.job
         return {
             "state": self.plan.state.value,
-            "halt": self.halt or None,
+            "halt": "error" if job.state == Job.State.FAILED else job.result.get("halt"),
             "unanswered": self.finished.failed,
             "first_attempt": {stage: rate.to_dict() for stage, rate in self.first.items()},
         } | self.effort.to_dict()

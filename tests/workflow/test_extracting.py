@@ -93,6 +93,7 @@ def test_documents_past_the_budget_stay_in_the_total_until_it_is_raised(manager,
     loop = finished(plan)
 
     assert (loop.plan.state, loop.effort.stops) == ("paused", {"answered": 2, "budget": 2})
+    assert loop.to_dict()["halt"] == "budget"
     assert runs.report(plan.run).automatic.end_to_end == Rate(2, 4)
     planning.resume(manager, plan, plan.policy)
     assert finished(plan).effort.calls == 2
@@ -135,6 +136,7 @@ def test_a_missing_key_or_server_pauses_before_any_request(manager, server):
         resumed(manager, plan)
 
     assert (extracting.figures(plan.run).plan.state, server.requests) == ("paused", [])
+    assert extracting.figures(plan.run).to_dict()["halt"] == "error"
     with pytest.raises(InputError, match="takes no upload"):
         add_run(manager.project, [reply("d1", "Lyon")], "small", scope="listed")
     planning.discard(plan)
