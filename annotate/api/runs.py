@@ -78,7 +78,7 @@ def import_outputs(
 def list_runs(request: Request, project: Slug, query: Query[RunFilters]) -> object:
     """For reviewers."""
     member = access.member(request.user, project, Role.REVIEWER)
-    found = member.project.runs.select_related("version", "release")
+    found = runs.without_tries(member.project).select_related("version", "release")
     return query.page(found.filter(name=query.name) if query.name else found, _shown)
 
 

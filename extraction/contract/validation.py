@@ -111,6 +111,9 @@ def _explain(error: jsonschema_rs.ValidationError) -> Iterator[Violation]:
             yield Violation("extra_field", (*location, name), _("is not in the contract"))
     elif keyword == "falseSchema" and location and isinstance(location[-1], str):
         yield Violation("extra_field", location, _("is not in the contract"))
+    elif keyword == "falseSchema" and error.schema_path[-1:] == ["additionalProperties"]:
+        # Some versions of jsonschema-rs name no key when the object allows none at all.
+        yield Violation("extra_field", location, _("is not in the contract"))
     elif keyword in ("anyOf", "oneOf") and details.get("context"):
         yield from _closest_branch(details["context"], location) or [_plain(error)]
     else:
