@@ -84,7 +84,8 @@ def verdicts(run: Run) -> QuerySet[Verdict]:
 
 def totals(run: Run) -> tuple[dict[str, Json], dict[str, Json]]:
     """On every held-out document, and on those that nobody has seen."""
-    spent = splits.seen(run.project).intersection(verdicts(run).values_list("document", flat=True))
+    seen = splits.seen(splits.relatives(run.project.documents.all()))
+    spent = seen.intersection(verdicts(run).values_list("document", flat=True))
     unseen = verdicts(run).exclude(document__in=spent)
     return added_up(verdicts(run)).totals(), added_up(unseen).totals()
 

@@ -54,18 +54,18 @@ def require_no_leak(release: Release) -> None:
         raise InputError(message % {"name": release.name, "count": count})
 
 
-def seen(project: Project) -> set[int]:
-    """Ids of the documents that have a relative, or themselves, opened or in development."""
-    sets = in_sets(relatives(project.documents.all()))
+def seen(documents: Iterable[Relative]) -> set[int]:
+    """Of a project's documents, those with a relative, or themselves, opened or in development."""
+    sets = in_sets(documents)
     spent = (kin for kin in sets if not all(d.is_fresh and d.split == TEST for d in kin))
     return {document.pk for kin in spent for document in kin}
 
 
 def by_family(project: Project) -> list[FamilySplit]:
-    spent = seen(project)
-    rows = list(project.documents.values_list("pk", "family", "split"))
-    sizes = Counter(family for _pk, family, _split in rows)
-    held = Counter((family, pk in spent) for pk, family, split in rows if split == TEST)
+    documents = list(relatives(project.documents.all()))
+    spent = seen(documents)
+    sizes = Counter(document.family for document in documents)
+    held = Counter((d.family, d.pk in spent) for d in documents if d.split == TEST)
     return [
         FamilySplit(family, size, held[family, True] + held[family, False], held[family, True])
         for family, size in sorted(sizes.items())
