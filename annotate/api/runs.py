@@ -15,6 +15,7 @@ from annotate.api.wire import Id, Request, Slug, Text
 from annotate.models import Batch, Membership, Role
 from annotate.reports import comparing, held_out, runs, whole_run
 from annotate.workflow import holding_out, verdict_export
+from extraction.errors import InputError
 from extraction.judging.causes import CAUSES
 
 routes = Routes(tags=["Runs and reports"])
@@ -129,8 +130,10 @@ def get_held_out_report(request: Request, project: Slug, run: Id) -> object:
 
 def _judged(member: Membership, run_id: int) -> models.Run:
     run = access.run(member, run_id)
-    if runs.is_being_judged(run):
-        raise HttpError(409, _("The run is still being judged. Try again when that is over."))
+    try:
+        runs.require_judged(run)
+    except InputError as error:
+        raise HttpError(409, str(error)) from None
     return run
 
 

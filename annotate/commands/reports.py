@@ -99,7 +99,7 @@ def report_verdicts(
 
     verdicts = runs.verdicts(run, review="reviewed" if reviewed else "")
     with terminal.written_to(out) as file:
-        verdict_export.write(None, run, verdicts, verdict_export.Format(format), file)
+        verdict_export.write(None, run, verdicts, file, as_csv=format == "csv")
 
 
 @report_app.command("variants")

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from annotate.models import Output, Project, Run, Variant, Verdict
 from annotate.reports import runs
 from annotate.reports.assessments import assess_output, columns_of
-from extraction import jsontext
+from extraction.files.writing import write_json_lines
 from extraction.jsontext import Json
 from extraction.statistics import Rate
 
@@ -72,9 +72,8 @@ def to_check(project: Project) -> QuerySet[Variant]:
 def write_confirmed(project: Project, file: IO[bytes]) -> None:
     """As documents lines, for whatever makes the model's outputs."""
     rows = confirmed(project).values_list("key", "text", "document__key", "document__split")
-    for row in rows.iterator():
-        line = dict(zip(("id", "text", "variant_of", "split"), row, strict=True))
-        file.write(jsontext.dumps(line).encode() + b"\n")
+    keys = "id", "text", "variant_of", "split"
+    write_json_lines(file, (dict(zip(keys, row, strict=True)) for row in rows.iterator()))
 
 
 def order_report(run: Run) -> OrderReport:

@@ -1,4 +1,4 @@
-from tempfile import TemporaryFile
+from functools import partial
 
 from django.http import FileResponse, HttpResponse
 from django.views.decorators.http import require_GET, require_POST
@@ -6,7 +6,7 @@ from django.views.decorators.http import require_GET, require_POST
 from annotate.forms.history import HistoryFilters, read_position, spell_position
 from annotate.models import Role
 from annotate.reports import history
-from annotate.views.pages import PAGE_SIZE, ProjectRequest, for_role, page
+from annotate.views.pages import PAGE_SIZE, ProjectRequest, attachment, for_role, page
 from annotate.workflow import history_export
 
 
@@ -32,11 +32,9 @@ def entries(request: ProjectRequest) -> HttpResponse:
 def export(request: ProjectRequest) -> FileResponse:
     member, as_csv = request.member, request.POST.get("format") == "csv"
     wanted = _wanted(HistoryFilters(request.GET, member.project), looks="looks" in request.POST)
-    file = TemporaryFile()  # noqa: SIM115  The response closes it.
-    history_export.write(member.project, member, wanted, file, as_csv=as_csv)
-    file.seek(0)
     name = f"{member.project.slug}-history.{'csv' if as_csv else 'jsonl'}"
-    return FileResponse(file, as_attachment=True, filename=name)
+    write = partial(history_export.write, member.project, member, wanted, as_csv=as_csv)
+    return attachment(name, write)
 
 
 def _wanted(filters: HistoryFilters, *, looks: bool = False) -> history.Wanted:

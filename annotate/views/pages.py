@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from tempfile import TemporaryFile
+from typing import IO, Any, Concatenate, ParamSpec, TypeVar
 
 from django.conf import settings
 from django.core.paginator import Page, Paginator
 from django.db.models import Model, QuerySet
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django_htmx.middleware import HtmxDetails
 
@@ -76,6 +77,14 @@ def neighbours(listed: QuerySet[Verdict], document: Document) -> dict[str, Any]:
         "position": ids.filter(document__lte=document).count(),
         "total": ids.count(),
     }
+
+
+def attachment(name: str, write: Callable[[IO[bytes]], None]) -> FileResponse:
+    """Written whole before it is sent, so that a fault gives an error page and not half a file."""
+    file = TemporaryFile()  # noqa: SIM115  The response closes it.
+    write(file)
+    file.seek(0)
+    return FileResponse(file, as_attachment=True, filename=name)
 
 
 def started(job: Job) -> HttpResponse:

@@ -1,4 +1,4 @@
-from tempfile import TemporaryFile
+from functools import partial
 
 from django.contrib import messages
 from django.core.paginator import Paginator
@@ -17,6 +17,7 @@ from annotate.reports import inspection, runs, suspects
 from annotate.views.pages import (
     PAGE_SIZE,
     ProjectRequest,
+    attachment,
     for_role,
     neighbours,
     page,
@@ -41,12 +42,9 @@ def verdict_list(request: ProjectRequest, run_id: int) -> HttpResponse:
 @for_role(Role.REVIEWER)
 def export(request: ProjectRequest, run_id: int) -> FileResponse:
     member, run = request.member, access.run(request.member, run_id)
-    format = verdict_export.Format("csv" if request.POST.get("format") == "csv" else "jsonl")
-    file = TemporaryFile()  # noqa: SIM115  The response closes it.
-    verdict_export.write(member, run, _filtered(request, run), format, file)
-    file.seek(0)
-    name = f"{member.project.slug}-{slugify(run.name)}-verdicts.{format}"
-    return FileResponse(file, as_attachment=True, filename=name)
+    verdicts, as_csv = _filtered(request, run), request.POST.get("format") == "csv"
+    name = f"{member.project.slug}-{slugify(run.name)}-verdicts.{'csv' if as_csv else 'jsonl'}"
+    return attachment(name, partial(verdict_export.write, member, run, verdicts, as_csv=as_csv))
 
 
 @require_http_methods(["GET", "POST"])

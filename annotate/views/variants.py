@@ -1,4 +1,4 @@
-from io import BytesIO
+from functools import partial
 
 from django.contrib import messages
 from django.db.models import Exists, OuterRef
@@ -11,8 +11,8 @@ from annotate import access
 from annotate.models import Role
 from annotate.reports import runs, variants
 from annotate.reports.inspection import inspect, side_by_side
-from annotate.views.pages import ProjectRequest, for_role, page, paginate
-from annotate.workflow import events, exposure, opening, varying
+from annotate.views.pages import ProjectRequest, attachment, for_role, page, paginate
+from annotate.workflow import exposure, opening, varying
 from extraction.errors import InputError
 
 
@@ -35,11 +35,8 @@ def variant_list(request: ProjectRequest) -> HttpResponse:
 @require_GET
 @for_role(Role.MANAGER)
 def download(request: ProjectRequest) -> FileResponse:
-    project, file = request.member.project, BytesIO()
-    events.exported(project, request.member, "variants")
-    variants.write_confirmed(project, file)
-    file.seek(0)
-    return FileResponse(file, as_attachment=True, filename=f"{project.slug}-variants.jsonl")
+    project = request.member.project
+    return attachment(f"{project.slug}-variants.jsonl", partial(variants.write_confirmed, project))
 
 
 @require_http_methods(["GET", "POST"])

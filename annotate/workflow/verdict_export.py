@@ -1,7 +1,6 @@
 """A run's verdicts with their reviews, as JSON Lines or CSV."""
 
 from collections.abc import Iterator
-from enum import StrEnum
 from typing import IO
 
 from django.db.models import QuerySet
@@ -10,8 +9,7 @@ from annotate.models import Membership, Review, Run, Verdict
 from annotate.reports.assessments import assess_output
 from annotate.reports.records import id_chunks
 from annotate.workflow import events, exposure, opening
-from extraction import jsontext
-from extraction.files.writing import write_csv
+from extraction.files.writing import write_csv, write_json_lines
 from extraction.jsontext import Json
 
 _COLUMNS = (
@@ -21,25 +19,21 @@ _COLUMNS = (
 )
 
 
-class Format(StrEnum):
-    JSONL = "jsonl"
-    CSV = "csv"
-
-
 def write(
     member: Membership | None,
     run: Run,
     verdicts: QuerySet[Verdict],
-    format: Format,
     file: IO[bytes],
+    *,
+    as_csv: bool,
 ) -> None:
     """`verdicts` come from `reports.runs.verdicts`. Each one written counts as opened."""
     events.exported(run.project, member, f"verdicts: {run.name}")
     rows = lines(member, run, verdicts)
-    if format is Format.CSV:
+    if as_csv:
         write_csv(file, _COLUMNS, rows)
     else:
-        file.writelines(jsontext.dumps(line).encode("utf-8", "replace") + b"\n" for line in rows)
+        write_json_lines(file, rows)
 
 
 def lines(
