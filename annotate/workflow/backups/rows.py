@@ -3,21 +3,16 @@
 import base64
 import json
 from collections.abc import Iterable, Iterator
-from itertools import islice
 from typing import Any
 
 from django.db import connection, models
 from django.db.models import ExpressionWrapper, F, Model
 
 from annotate.models.columns import JsonText
+from annotate.workflow.inserting import Column, insert_stored, is_plain
 
 # Few enough that a chunk of the longest documents fits in memory.
 _CHUNK = 200
-# JSON and both database drivers take these as they are.
-_PLAIN = (
-    *(models.IntegerField, models.FloatField, models.BooleanField),
-    *(models.CharField, models.TextField, JsonText),
-)
 
 
 def columns(table: type[Model]) -> list[str]:
@@ -39,24 +34,10 @@ def read(table: type[Model]) -> Iterator[bytes]:
 
 def load(table: type[Model], lines: Iterable[bytes]) -> int:
     """Returns the number of rows."""
-    quote, count = connection.ops.quote_name, 0
-    into = f"{quote(table._meta.db_table)} ({', '.join(map(quote, columns(table)))})"
-    rows = _decoded(table, lines)
-    with connection.cursor() as cursor, connection.wrap_database_errors:
-        if connection.vendor == "postgresql":
-            with cursor.copy(f"COPY {into} FROM STDIN") as copy:
-                for row in rows:
-                    copy.write_row(row)
-                    count += 1
-            return count
-        marks = ", ".join(["%s"] * len(_fields(table)))
-        while chunk := list(islice(rows, _CHUNK)):
-            cursor.executemany(f"INSERT INTO {into} VALUES ({marks})", chunk)
-            count += len(chunk)
-    return count
+    return insert_stored(table, _fields(table), _decoded(table, lines))
 
 
-def _fields(table: type[Model]) -> "list[models.Field[Any, Any]]":
+def _fields(table: type[Model]) -> list[Column]:
     return sorted(table._meta.concrete_fields, key=lambda field: field.attname)
 
 
@@ -64,7 +45,7 @@ def _decoded(table: type[Model], lines: Iterable[bytes]) -> Iterator[list[Any]]:
     special = [
         (position, field)
         for position, field in enumerate(_fields(table))
-        if not isinstance(getattr(field, "target_field", field), _PLAIN)
+        if not (is_plain(field) or isinstance(field, JsonText))
     ]
     for line in lines:
         row = json.loads(line)
