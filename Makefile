@@ -8,7 +8,7 @@ UV_VERSION := 0.13.15
 # Inexact, so that `make run` does not remove what `make test` installed.
 SYNC := $(UV) sync --frozen --inexact --compile-bytecode
 
-.PHONY: run test lint install
+.PHONY: run test bench lint install
 
 run: $(filter .tools/%,$(UV))
 	$(SYNC) --no-dev
@@ -16,6 +16,9 @@ run: $(filter .tools/%,$(UV))
 
 test: install
 	.venv/bin/python -m pytest $(ARGS)
+
+bench: install
+	UV=$(UV) .venv/bin/python -m tests.benchmarks.speed $(ARGS)
 
 # The tests' settings give Django a throw-away home, so that no installation is touched.
 lint: install

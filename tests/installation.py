@@ -37,7 +37,7 @@ class Process:
         """The first group of `pattern`, or the whole match, once the process has printed it."""
         deadline = time.monotonic() + _PATIENCE_SECONDS
         while True:
-            is_over = self._child.poll() is not None or time.monotonic() > deadline
+            is_over = not self.is_running or time.monotonic() > deadline
             if found := re.search(pattern, self.output):
                 return found.group(found.lastindex or 0)
             assert not is_over, f"{pattern!r} was never printed:\n{self.output}"
@@ -46,6 +46,10 @@ class Process:
     @property
     def pid(self) -> int:
         return self._child.pid
+
+    @property
+    def is_running(self) -> bool:
+        return self._child.poll() is None
 
     def wait_for_url(self) -> str:
         return self.wait_for(r"is at (http://\S+)/ ")
@@ -139,13 +143,7 @@ class Installation:
 @contextmanager
 def temporary_installation(folder: Path) -> Iterator[Installation]:
     """On the services that COTEJO_TEST_* names, if any. A logged traceback is a failure."""
-    name = f"cotejo_test_{uuid.uuid4().hex}"
-    with ExitStack() as stack:
-        variables = {}
-        if (url := os.environ.get("COTEJO_TEST_DATABASE_URL", "")).startswith("postgres"):
-            variables |= stack.enter_context(_own_database(url, name))
-        if url := os.environ.get("COTEJO_TEST_REDIS_URL"):
-            variables |= stack.enter_context(_own_redis_keys(url, f"{name}:"))
+    with own_services() as variables:
         installation = Installation(folder, variables)
         try:
             yield installation
@@ -153,6 +151,19 @@ def temporary_installation(folder: Path) -> Iterator[Installation]:
             installation.kill_all()
         for process in installation.processes:
             assert "Traceback" not in process.output, process.output
+
+
+@contextmanager
+def own_services() -> Iterator[dict[str, str]]:
+    """The variables for a new database and new Redis keys, where COTEJO_TEST_* names a server."""
+    name = f"cotejo_test_{uuid.uuid4().hex}"
+    with ExitStack() as stack:
+        variables = {}
+        if (url := os.environ.get("COTEJO_TEST_DATABASE_URL", "")).startswith("postgres"):
+            variables |= stack.enter_context(_own_database(url, name))
+        if url := os.environ.get("COTEJO_TEST_REDIS_URL"):
+            variables |= stack.enter_context(_own_redis_keys(url, f"{name}:"))
+        yield variables
 
 
 @contextmanager

@@ -4,7 +4,6 @@ Run it with `python -m tests.benchmarks.opening`.
 """
 
 import json
-import shutil
 import statistics
 import tempfile
 import time
@@ -12,6 +11,7 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
+from tests.chromium import find_chromium
 from tests.installation import temporary_installation
 
 CONTRACT = Path(__file__).parent.parent / "cases/contracts/payslip.json"
@@ -57,7 +57,7 @@ def main():
         for slug, characters in sizes.items():
             add_project(installation, slug, characters)
         url = installation.serve()
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = playwright.chromium.launch(executable_path=find_chromium())
         page = browser.new_page()
         page.goto(url)
         page.get_by_label("Name").fill("John Doe")

@@ -1,31 +1,27 @@
 """A real browser. Any script error, blocked resource or 500 fails the test that caused it."""
 
 import os
-import shutil
 
 import pytest
 from django.conf import settings
 from django.test import Client
 from playwright.sync_api import Error, expect, sync_playwright
 
+from tests.chromium import find_chromium
 from tests.installation import temporary_installation
 from tests.journeys.people import Person
 
 _PATIENCE_MS = 20_000
-_BROWSERS = "chromium", "chromium-browser", "google-chrome", "google-chrome-stable"
 
 
 @pytest.fixture(scope="session")
 def browser():
-    path = os.environ.get("COTEJO_CHROMIUM") or next(
-        filter(None, map(shutil.which, _BROWSERS)), None
-    )
     expect.set_options(timeout=_PATIENCE_MS)
     # Playwright keeps an event loop in this thread, which Django mistakes for async code.
     os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "true"
     with sync_playwright() as playwright:
         try:
-            chromium = playwright.chromium.launch(executable_path=path)
+            chromium = playwright.chromium.launch(executable_path=find_chromium())
         except Error:
             pytest.skip("No Chromium: install one, or name it in COTEJO_CHROMIUM")
         yield chromium

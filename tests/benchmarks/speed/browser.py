@@ -1,0 +1,76 @@
+"""The time from pressing Submit until the next document is painted, on the browser's own clock."""
+
+import re
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+
+from playwright.sync_api import sync_playwright
+
+from tests.benchmarks.speed.payslips import NUMBER, Payslip
+from tests.chromium import find_chromium
+
+_PATIENCE_MS = 120_000
+# Between the last value and Submit.
+_PAUSE_MS = 300
+# Label Studio's server would fetch its tips from GitHub.
+_BLOCKED = re.compile(r"^(?!http://127\.0\.0\.1:)|/heidi-tips")
+# For what the browser fetches on its own account, which no route sees.
+_RESOLVE_NOTHING = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+
+_SUBMIT = """async ({ text, submit, field, pattern, patience }) => {
+  const visible = (selector) => {
+    const element = document.querySelector(selector);
+    return element?.checkVisibility() ? element : null;
+  };
+  const shown = () => visible(field) && visible(text)?.textContent.match(pattern)?.[1];
+  const before = shown(), start = performance.now();
+  document.querySelector(submit).click();
+  while (!shown() || shown() === before) {
+    if (performance.now() - start > patience) throw new Error("No new document came");
+    await new Promise(requestAnimationFrame);
+  }
+  // A frame's callbacks run before it is painted, and the next task after.
+  await new Promise((painted) => setTimeout(painted));
+  return performance.now() - start;
+}"""
+
+
+@dataclass(frozen=True)
+class Screen:
+    """Selectors for the document, the Submit button, and any input of the form."""
+
+    text: str
+    submit: str
+    field: str
+
+
+@contextmanager
+def at_the_screen(annotator):
+    """Gives a function that answers one document, and returns the milliseconds."""
+    client, screen = annotator.client, annotator.screen
+
+    def submit():
+        slip = Payslip.shown_in(page.locator(screen.text).first.text_content())
+        assert slip.number not in annotator.answered, "No new document came"
+        annotator.type_in(page, slip)
+        page.wait_for_timeout(_PAUSE_MS)
+        annotator.answered.append(slip.number)
+        return page.evaluate(
+            _SUBMIT, asdict(screen) | {"pattern": NUMBER, "patience": _PATIENCE_MS}
+        )
+
+    with (
+        sync_playwright() as playwright,
+        playwright.chromium.launch(
+            executable_path=find_chromium(), args=[_RESOLVE_NOTHING]
+        ) as chromium,
+    ):
+        context = chromium.new_context(base_url=client.url, locale="en-GB", service_workers="block")
+        context.set_default_timeout(_PATIENCE_MS)
+        context.route(_BLOCKED, lambda route: route.abort())
+        context.add_cookies(
+            [{"name": each.name, "value": each.value, "url": client.url} for each in client.cookies]
+        )
+        page = context.new_page()
+        annotator.begin_in(page)
+        yield submit
