@@ -17,7 +17,7 @@ from annotate.models import Batch, Role
 from annotate.workflow import listing
 from extraction.agreement.status import Status
 
-routes = Routes(tags=["Answers and gold"])
+routes = Routes(tags=["Annotations and gold"])
 
 
 class Labelled(BaseModel):
@@ -27,7 +27,7 @@ class Labelled(BaseModel):
     evidence: dict[str, list[dict[str, Any]]] = Field({}, description="Passages, by field.")
 
 
-class Answer(Labelled):
+class Annotation(Labelled):
     annotator: str | None = Field(description="Null for a reviewer, until the document is settled.")
     ambiguous: list[str] = []
     unlisted: dict[str, str] = {}
@@ -39,8 +39,8 @@ class Answer(Labelled):
     answered_at: datetime
 
 
-class AnswerPage(Page):
-    items: list[Answer]
+class AnnotationPage(Page):
+    items: list[Annotation]
     withheld: int = Field(description="Documents left off this page: you may still answer them.")
 
 
@@ -68,8 +68,8 @@ class GoldPage(Page):
     items: list[Gold]
 
 
-@routes.get("/projects/{slug:project}/answers", response=AnswerPage)
-def list_answers(request: Request, project: Slug, query: Query[ById]) -> object:
+@routes.get("/projects/{slug:project}/annotations", response=AnnotationPage)
+def list_annotations(request: Request, project: Slug, query: Query[ById]) -> object:
     """An annotator gets their own. A reviewer gets everyone's, and is on record as having seen
     them; documents that the reviewer may still answer are withheld. `limit` counts documents.
     """
@@ -89,10 +89,10 @@ def list_gold(request: Request, project: Slug, query: Query[ByLabel]) -> object:
 
 
 @routes.post(
-    "/projects/{slug:project}/answers",
+    "/projects/{slug:project}/annotations",
     **imports.taking(annotator="John Doe", answer={"city": "Lyon"}),
 )
-def import_answers(
+def import_annotations(
     request: Request, project: Slug, options: Query[imports.LabelOptions]
 ) -> HttpResponse:
     """For managers. Annotations that were made elsewhere."""

@@ -35,8 +35,8 @@ CALLS = [
     Call(ADMINISTRATOR, "/api/v1/projects", {"slug": "new", "contract": _CONTRACT}),
     Call(ANNOTATOR, "."),
     Call(ANNOTATOR, "contract"),
-    Call(ANNOTATOR, "answers"),
-    Call(ANNOTATOR, "answers?id={open_key}"),
+    Call(ANNOTATOR, "annotations"),
+    Call(ANNOTATOR, "annotations?id={open_key}"),
     Call(REVIEWER, "agreement"),
     Call(REVIEWER, "documents"),
     Call(REVIEWER, "gold"),
@@ -48,7 +48,7 @@ CALLS = [
     ),
     Call(MANAGER, "runs/{run}/held-out", {}),
     Call(MANAGER, "documents", [{"id": "new", "text": "Text"}]),
-    Call(MANAGER, "answers", [_ANSWER | {"annotator": "Jack Doe"}]),
+    Call(MANAGER, "annotations", [_ANSWER | {"annotator": "Jack Doe"}]),
     Call(MANAGER, "references", [_ANSWER | {"id": "{open_key}"}]),
     Call(MANAGER, "outputs?run=new", [{"id": "d1", "output": ""}]),
     *(Call(MANAGER, "exports", {"kind": kind}) for kind in ("gold", "annotations", "documents")),
@@ -147,7 +147,7 @@ def check_walk(member, role, ids):
 
 def test_what_was_withheld_shows_only_once_blindness_is_given_up(ids, script, manager):
     still_open, reopened = (Document.objects.get(pk=ids[name]) for name in ("open", "reopened"))
-    assert script.read("answers")["withheld"] == 2
+    assert script.read("annotations")["withheld"] == 2
     assert script.read("documents", search=planted("openanswer"))["items"] == []
     pinned = f"runs/{ids['pinned_run']}/verdicts"
     assert script.read(pinned) == {"items": [], "next_cursor": None}
@@ -161,7 +161,7 @@ def test_what_was_withheld_shows_only_once_blindness_is_given_up(ids, script, ma
     everything = script.post("exports", {"kind": "annotations"} | consent)
     assert received(script, everything) >= {"openanswer", "opennote"}
     assert not access.may_answer(manager, still_open)
-    assert found_in(script.get("answers").text) >= {"openanswer", "secondround"}
+    assert found_in(script.get("annotations").text) >= {"openanswer", "secondround"}
 
 
 def test_a_change_of_role_applies_to_a_token_at_once(reviewer):

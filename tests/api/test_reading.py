@@ -61,12 +61,12 @@ def test_numbers_keep_every_digit(manager):
 
 def test_each_role_reads_answers_as_the_pages_show_them(document, first, second, reviewer, script):
     def said(caller):
-        page = caller.read("answers")
+        page = caller.read("annotations")
         return [(a["annotator"], a["answer"]["meeting_city"], a["blind"]) for a in page["items"]]
 
     own, reviewing = Script(first), Script(reviewer)
     cast.answer(first, meeting_city="Lyon")
-    assert reviewing.read("answers") == {"items": [], "next_cursor": None, "withheld": 1}
+    assert reviewing.read("annotations") == {"items": [], "next_cursor": None, "withheld": 1}
 
     cast.answer(second, meeting_city="Paris")
     assert said(own) == [("John Doe", "Lyon", None)]
@@ -90,7 +90,7 @@ def test_a_correction_after_reading_the_others_is_not_blind(project, first, revi
     cast.answer(first, meeting_city="Lyon")
     seat = cast.answer(reviewer, meeting_city="Paris")
 
-    Script(reviewer).read("answers")
+    Script(reviewer).read("annotations")
     answering.submit(seat, cast.entries(meeting_city="Lyon"))
 
     assert not Answer.objects.latest("pk").is_blind
@@ -104,7 +104,7 @@ def test_reading_gold_is_on_record(project, document, reviewer):
     assert Exposure.objects.get().member == reviewer
 
 
-@pytest.mark.parametrize("path", ["documents", "answers", "gold"])
+@pytest.mark.parametrize("path", ["documents", "annotations", "gold"])
 def test_a_longer_page_takes_no_more_queries(project, script, path):
     lines = texts(12)
     cast.upload(project, "documents", lines)

@@ -47,7 +47,7 @@ def test_answers_become_gold_and_then_a_release(document, script):
         {"id": "d1", "annotator": name, "answer": {"town": "Lyon"}}
         for name in ("Jack Doe", "Jill Doe")
     ]
-    assert script.finished("answers?rename=town=meeting_city", lines)["result"]["added"] == 2
+    assert script.finished("annotations?rename=town=meeting_city", lines)["result"]["added"] == 2
 
     assert script.finished("releases", {"name": "v1.0"})["state"] == "done"
     release = script.read("releases/v1.0")
@@ -92,7 +92,7 @@ def test_a_table_is_read_with_the_options_of_the_command(project, script):
 
 def test_an_export_takes_a_format_and_pseudonyms(document, script):
     names = "Jack Doe", "Jill Doe"
-    script.finished("answers", [city("d1", "Lyon", annotator=name) for name in names])
+    script.finished("annotations", [city("d1", "Lyon", annotator=name) for name in names])
 
     job = script.finished("exports", {"kind": "annotations", "format": "csv", "pseudonyms": True})
 

@@ -24,7 +24,7 @@ def test_a_removed_member_is_out_at_once_and_their_answers_count(project, first,
 
     assert "removed; their answers still count" in team.text
     assert browser.get(url(first, "home")).status_code == 404
-    assert script.get("answers").status_code == 404
+    assert script.get("annotations").status_code == 404
     assert (exported(project, "annotations"), agreement(project).to_dict()) == before
     assert cast.gold_of(agreed) == {"meeting_city": "Lima"}
     assert claim_next(cast.join(project, "Baby Doe")).document == held

@@ -114,7 +114,7 @@ class Project:
 
     def import_annotated(self, numbers):
         self.import_documents(numbers)
-        self._import("answers", self._files.agreeing_annotations(numbers), 2 * len(numbers))
+        self._import("annotations", self._files.agreeing_annotations(numbers), 2 * len(numbers))
 
     def import_outputs(self, numbers):
         cost, result = self._import("outputs", self._files.outputs(numbers), len(numbers), run="a")
