@@ -60,7 +60,15 @@ def for_role(role: Role) -> Callable[[_ProjectView[_Arguments]], Callable[..., H
 def page(
     request: ProjectRequest, template: str, *, status: int = 200, **context: Any
 ) -> HttpResponse:
-    context |= {"member": request.member, "project": request.member.project}
+    member = request.member
+    is_open = member.project.archived_at is None
+    context |= {
+        "member": member,
+        "project": member.project,
+        # For controls that an archived project would refuse.
+        "may_change": is_open,
+        "may_manage": is_open and member.is_manager,
+    }
     return render(request, template, context, status=status)
 
 

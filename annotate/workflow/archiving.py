@@ -22,7 +22,7 @@ STILL_ALLOWED = {
 # Pages that are good for nothing but a change. The first would hand out a document.
 _WORKPLACES = {
     *("annotate", "seat", "adjudicate", "adjudicate-next", "upload", "upload-originals"),
-    *("contract-edit", "contract-source", "publish", "new-run", "copy-run"),
+    *("contract-edit", "contract-source", "publish", "new-run", "copy-run", "registries"),
 }
 
 

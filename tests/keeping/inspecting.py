@@ -55,8 +55,7 @@ def crawl(member, *also, most_visits=3):
         address = waiting.pop(0)
         response = client.get(address, follow=True)
         body, route = response.getvalue(), response.resolver_match.url_name
-        is_archived = response.status_code == 403 and b"is archived" in body
-        assert response.status_code == 200 or is_archived, f"{address}: {response.status_code}"
+        assert response.status_code == 200, f"{address}: {response.status_code}"
         bodies[route] = bodies.get(route, b"") + body
         for found in re.findall(rb'(?:<a [^>]*href|<img [^>]*src)="([^"#]+)', body):
             link = urljoin(response.request["PATH_INFO"], html.unescape(found.decode()))

@@ -1,7 +1,9 @@
 import re
+from urllib.parse import urlsplit
 
 import pytest
 import typer
+from django.urls import resolve
 from typer.testing import CliRunner
 
 from annotate.api.root import api
@@ -13,6 +15,7 @@ from extraction.errors import InputError
 from tests import cast
 from tests.api.calling import Script, refusal
 from tests.api.test_boundaries import CALLS
+from tests.keeping.inspecting import crawl
 from tests.views.browsing import client_of, url
 from tests.views.planted import plant
 from tests.views.routes import ROUTES
@@ -66,6 +69,24 @@ def test_no_page_or_api_route_changes_an_archived_projects_work(first, reviewer,
     assert read >= {("get", "document"), ("get", "run"), ("get", "settings"), ("post", "export")}
     operations = re.findall(r"'operationId': '(\w+)'", str(api.get_openapi_schema()))
     assert {*ROUTES, *operations} >= archiving.STILL_ALLOWED
+
+
+@pytest.mark.parametrize("name", ["Mary Major", "Richard Roe", "John Doe"])
+def test_no_page_of_an_archived_project_offers_what_it_would_refuse(administrator, name):
+    archiving.archive(administrator)
+
+    # The crawl fails on a link that is refused.
+    pages = crawl(administrator.project.members.get(user__name=name))
+
+    offered = set()
+    for route, body in pages.items():
+        for form in re.findall(r'<form [^>]*method="post".*?</form>', body.decode("latin-1"), re.S):
+            own = re.match(r'<form [^>]*action="([^"]+)', form)
+            for button in re.findall(r"<button[^>]*>", form):
+                target = re.search(r'formaction="([^"]+)', button) or own
+                offered.add(resolve(urlsplit(target[1]).path).url_name if target else route)
+    assert "sign-out" in offered
+    assert {route for route in offered if ROUTES[route].is_in_project} <= archiving.STILL_ALLOWED
 
 
 def test_every_command_on_a_project_is_known_to_change_it_or_not():
