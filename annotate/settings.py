@@ -49,7 +49,10 @@ if "sqlite" in _database["ENGINE"]:
     _database["OPTIONS"] = {
         "transaction_mode": "IMMEDIATE",
         "timeout": 30,
-        "init_command": "PRAGMA journal_mode=WAL",
+        # An import writes all over the index of texts, and the defaults would copy it often.
+        "init_command": (
+            "PRAGMA journal_mode=WAL; PRAGMA cache_size=-8000; PRAGMA wal_autocheckpoint=4000"
+        ),
     }
 else:
     # Or a database that has gone silent would hold every thread for many minutes.

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from datetime import date
 from decimal import Decimal
+from json.encoder import encode_basestring
 from typing import Any, TypeAlias
 
 import jiter
@@ -14,7 +15,8 @@ Json: TypeAlias = Any
 
 # Arithmetic on numbers far past this takes seconds, and no document holds one.
 MAX_DIGITS = 1000
-_MAYBE_HUGE = re.compile(rb"(?<!\d)\d{400}|\d[eE][+-]?\d{3}")
+_DIGITS_ALIKE = bytes.maketrans(b"123456789E", b"000000000e")
+_LONG_RUN = b"0" * 400
 _STRUCTURE = re.compile(r'"(?:[^"\\]++|\\.)*+"?|([{\[]++)|([}\]]++)', re.DOTALL)
 _POSITION = re.compile(r" at line (\d+) column (\d+)$")
 
@@ -42,9 +44,15 @@ def loads(text: str) -> Json:
         )
     except ValueError as error:
         raise _located(str(error), data) from None
-    if _MAYBE_HUGE.search(data) and any(map(is_huge, leaves(value))):
+    if _may_hold_huge(data) and any(map(is_huge, leaves(value))):
         raise JsonError("number out of range")
     return value
+
+
+def _may_hold_huge(data: bytes) -> bool:
+    """A long run of digits, or a long exponent. A regular expression takes longer than parsing."""
+    shapes = data.translate(_DIGITS_ALIKE, b"+-")
+    return shapes.find(_LONG_RUN) >= 0 or shapes.find(b"0e000") >= 0
 
 
 def end_of_value(text: str, start: int) -> int | None:
@@ -61,16 +69,19 @@ def end_of_value(text: str, start: int) -> int | None:
 
 
 def dumps(value: Json) -> str:
-    if isinstance(value, Decimal):
-        return str(value)
+    if isinstance(value, str):
+        return encode_basestring(value)
     if isinstance(value, dict):
-        members = (f"{dumps(name)}: {dumps(item)}" for name, item in value.items())
+        members = [f"{dumps(name)}: {dumps(item)}" for name, item in value.items()]
         return "{" + ", ".join(members) + "}"
-    if isinstance(value, list | tuple):
+    if type(value) is int or isinstance(value, Decimal):
+        return str(value)
+    if isinstance(value, (list, tuple)):
         return "[" + ", ".join(map(dumps, value)) + "]"
-    return _encode(value)
+    return _CONSTANTS[value] if value is None or isinstance(value, bool) else _encode(value)
 
 
+_CONSTANTS = {None: "null", True: "true", False: "false"}
 _encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
 
 

@@ -1829,6 +1829,14 @@ class Migration(migrations.Migration):
                 name="documents_with_open_seats",
             ),
         ),
+        migrations.AddIndex(
+            model_name="document",
+            index=models.Index(
+                condition=models.Q(("split", "test")),
+                fields=["project", "group"],
+                name="held_out_by_group",
+            ),
+        ),
         migrations.AddConstraint(
             model_name="document",
             constraint=models.UniqueConstraint(
@@ -1884,6 +1892,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="step",
             constraint=models.UniqueConstraint(fields=("trial", "number"), name="one_step_each"),
+        ),
+        migrations.AddIndex(
+            model_name="variant",
+            index=models.Index(fields=["key"], name="variants_by_key"),
         ),
         migrations.AddConstraint(
             model_name="variant",

@@ -1,3 +1,4 @@
+import hashlib
 from typing import TypeVar
 
 from django.db import models
@@ -101,7 +102,14 @@ class Document(models.Model):
                 condition=Q(open_seats__gt=0),
                 name="documents_with_open_seats",
             ),
+            models.Index(
+                fields=["project", "group"], condition=Q(split="test"), name="held_out_by_group"
+            ),
         ]
 
     def __str__(self) -> str:
         return self.key
+
+
+def digest_of(text: str) -> str:
+    return hashlib.sha256(text.encode("utf-8", "surrogatepass")).hexdigest()

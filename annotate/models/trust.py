@@ -63,6 +63,7 @@ class Variant(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["document", "key"], name="one_variant_per_id")
         ]
+        indexes = [models.Index(fields=["key"], name="variants_by_key")]
 
     def __str__(self) -> str:
         return self.key

@@ -4,7 +4,7 @@ import hashlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from annotate.models import Document, Job, Membership, Project, Run, Scoring
@@ -48,18 +48,21 @@ def move(manager: Membership, documents: QuerySet[Document], split: Document.Spl
     return Rate(manager.project.documents.filter(pk__in=chosen, split=split).count(), len(chosen))
 
 
-def keep_with_kin(project: Project, new: Sequence[Document]) -> None:
-    """Hold out those unsaved documents that share a text or a group with a held-out one."""
-    digests, groups = {d.digest for d in new}, {d.group for d in new if d.group}
-    kin = project.documents.filter(Q(digest__in=digests) | Q(group__in=groups), split=TEST)
-    if not (held := list(splits.relatives(kin))):
-        return
-    # Numbered below zero, since they have no ids yet.
-    unsaved = [Relative(~n, d.digest, d.group, "", d.split, False, None) for n, d in enumerate(new)]
-    for related in splits.in_sets([*held, *unsaved]):
-        for document in related if related[0].pk > 0 else ():
-            if document.pk < 0:
-                new[~document.pk].split = TEST
+def with_held_out_kin(project: Project, new: Sequence[tuple[str, str]]) -> list[int]:
+    """Of unsaved documents' digests and groups, the positions of a held-out one's relatives."""
+    held = project.documents.filter(split=TEST)
+    # The order leads SQLite to the index of held-out documents.
+    if not held.order_by("group").values("group")[:1]:
+        return []
+    # Two queries, since with OR neither database would use an index.
+    by_text = held.filter(digest__in={digest for digest, _group in new})
+    by_group = held.filter(group__in={group for _digest, group in new if group})
+    digests = set(by_text.values_list("digest", flat=True).distinct())
+    groups = set(by_group.values_list("group", flat=True).distinct())
+    unsaved = (Relative(n, *kinship, "", "", False, None) for n, kinship in enumerate(new))
+    sets = splits.in_sets(unsaved)
+    related = (kin for kin in sets if any(d.digest in digests or d.group in groups for d in kin))
+    return [document.pk for kin in related for document in kin]
 
 
 def score(manager: Membership | None, run: Run) -> held_out.HeldOutReport:

@@ -92,6 +92,15 @@ def encoding_of(file: IO[bytes], name: str, given: str = "") -> str:
     raise FaultsError(Fault(_("has bytes that are not text; save it as UTF-8"), name, line))
 
 
+def has_half_pair(text: str) -> bool:
+    """Half a surrogate pair, which is also what stands for a byte that did not decode."""
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return True
+    return False
+
+
 def _zeros(start: bytes) -> tuple[bool, ...]:
     return tuple(byte == 0 for byte in start)
 
@@ -125,7 +134,7 @@ def _first_bad_line(file: IO[bytes], encoding: str) -> tuple[int | None, bool]:
             return line + block.count(b"\n", 0, getattr(error, "start", 0)), met_non_ascii
         if not text.isascii():
             met_non_ascii = met_non_ascii or bool(_NON_ASCII.search(text))
-            if bad_line is None and (bad := _UNDECODED.search(text)):
+            if bad_line is None and has_half_pair(text) and (bad := _UNDECODED.search(text)):
                 bad_line = line + text.count("\n", 0, bad.start())
         line += text.count("\n")
         if not block:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import ClassVar
 
 from extraction.errors import Fault, FaultsError, Unit
+from extraction.files.numbers import NumberSet
 
 MOST_FAULTS = 20
 _MOST_SKIPPED_LISTED = 1000
@@ -27,7 +28,7 @@ class Findings:
     unit: Unit = "line"
     faults: list[Fault] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
-    skipped_lines: set[int] = field(default_factory=set)
+    skipped_lines: NumberSet = field(default_factory=NumberSet)
 
     @classmethod
     def unheard(cls) -> "Findings":
@@ -38,7 +39,7 @@ class Findings:
         self.skipped_lines.add(line)
         if len(self.faults) < _MOST_SKIPPED_LISTED:
             self.faults += [replace(f, file=self.name, line=line, unit=self.unit) for f in faults]
-        if len(self.faults) >= MOST_FAULTS:
+        if len(self.faults) >= MOST_FAULTS and not self.skip_invalid:
             self.refuse_if_faulty()
 
     def notice(self, text: str) -> None:

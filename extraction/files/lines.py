@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from extraction import jsontext
 from extraction.files import providers
+from extraction.files.encoding import has_half_pair
 from extraction.files.limits import MAX_METADATA_DEPTH
 from extraction.jsontext import Json, JsonError
 from extraction.judging.syntax import Reply
@@ -27,7 +28,7 @@ def _as_name(value: Json) -> Json:
 
 
 def _storable(text: str) -> str:
-    if re.search(r"[\x00\ud800-\udfff]", text):
+    if "\0" in text or has_half_pair(text):
         raise ValueError(_("has a NUL or half a surrogate pair, which is not text"))
     return text
 

@@ -3,11 +3,11 @@ from contextlib import nullcontext
 import pytest
 
 from annotate.models import Answer, Document, Job, Output, Reference, User
-from annotate.reports.records import CHUNK
 from annotate.reports.standing import standing
 from annotate.workflow import accounts, running
 from annotate.workflow.assignment import claim_next
 from annotate.workflow.importing import request as importing
+from annotate.workflow.importing.staging import MOST_ROWS
 from extraction.errors import InputError
 from tests import cast
 from tests.workflow.acting import city, import_bytes, queue_import, reply, stage_of, texts
@@ -28,11 +28,11 @@ def upload(project, kind, lines, **options):
 
 @each_kind
 def test_a_fault_after_the_first_chunk_leaves_nothing_behind(project, kind):
-    cast.upload(project, "documents", texts(CHUNK + 1))
+    cast.upload(project, "documents", texts(MOST_ROWS + 1))
     before = TABLES[kind].with_unpublished.count()
-    lines = [LINE[kind](line["id"], "Lyon") for line in texts(CHUNK + 1)]
+    lines = [LINE[kind](line["id"], "Lyon") for line in texts(MOST_ROWS + 1)]
 
-    with pytest.raises(InputError, match=f"{kind}.jsonl, line {CHUNK + 2}: is not valid JSON"):
+    with pytest.raises(InputError, match=f"{kind}.jsonl, line {MOST_ROWS + 2}: is not valid JSON"):
         upload(project, kind, [*lines, b"{oops"])
 
     assert TABLES[kind].with_unpublished.count() == before

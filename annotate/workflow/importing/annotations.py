@@ -5,10 +5,12 @@ from collections.abc import Iterator
 from django.db.models import Q
 from django.utils.translation import gettext as _
 
-from annotate.models import Answer, Document, Exposure, Membership, Role
+from annotate.models import Answer, Exposure, Membership, Role
 from annotate.reports.records import same_json
 from annotate.workflow import accounts
-from annotate.workflow.importing.labels import LabelStager
+from annotate.workflow.importing.labels import LabelStager, Subject
+from annotate.workflow.importing.staging import Row
+from annotate.workflow.transactions import writing
 from extraction.errors import Fault, InputError
 from extraction.files.label_studio.export import LabelStudioExport
 from extraction.files.label_studio.tasks import may_be_one_person
@@ -18,22 +20,25 @@ from extraction.jsontext import Json
 
 
 class AnnotationStager(LabelStager[AnnotationLine]):
+    table = Answer
+
     def read(self) -> Iterator[Labelled[AnnotationLine]]:
         self._members: dict[str, Membership] = {}
         return read_annotations(self.source, self.project.contract, self.renames)
 
-    def write(self, chunk: list[Labelled[AnnotationLine]]) -> None:
+    def new_rows(self, chunk: list[Labelled[AnnotationLine]]) -> list[Row]:
         found = self.with_documents(chunk)
         known: dict[tuple[int, int], list[Answer]] = {}
+        ids = {document.pk for _read, document in found}
         earlier_answers = Answer.with_unpublished.filter(
-            self.visible | Q(batch=None), document__in=[document for _read, document in found]
+            self.visible | Q(batch=None), document__in=ids
         )
         imported: dict[int, list[Answer]] = {}
         for answer in earlier_answers.exclude(kind=Answer.Kind.LATE).select_related("author__user"):
             known.setdefault((answer.document_id, answer.author_id), []).append(answer)
             if answer.batch_id not in (None, self.batch.pk):
                 imported.setdefault(answer.document_id, []).append(answer)
-        exposures = Exposure.objects.filter(document__in=[document for _read, document in found])
+        exposures = Exposure.objects.filter(document__in=ids)
         seen = set(exposures.values_list("document", "round", "member"))
         cause = _("this annotator already has a different answer for “%(id)s”")
         new = []
@@ -61,7 +66,7 @@ class AnnotationStager(LabelStager[AnnotationLine]):
                     batch_id=earlier[0].batch_id,
                     cause=cause,
                 )
-        self.summary.added += len(Answer.with_unpublished.bulk_create(new))
+        return list(map(vars, new))
 
     def _refuse_double(
         self, read: Labelled[AnnotationLine], answer: Answer, imported: list[Answer]
@@ -94,26 +99,27 @@ class AnnotationStager(LabelStager[AnnotationLine]):
         return is_consistent and len(repeated) < len(answer.entries)
 
     def _answer(
-        self, read: Labelled[AnnotationLine], document: Document, seen: set[tuple[int, int, int]]
+        self, read: Labelled[AnnotationLine], document: Subject, seen: set[tuple[int, int, int]]
     ) -> Answer:
         author = self._member(read.line.annotator)
         return Answer(
-            document=document,
-            version=self.project.version,
+            document_id=document.pk,
+            version_id=self.project.version.pk,
             round=document.round,
-            author=author,
+            author_id=author.pk,
             kind=Answer.Kind.IMPORTED,
             is_blind=(document.pk, document.round, author.pk) not in seen,
             entries=self.project.version.pack(read.entries),
             note=_document_note(read).replace("\0", "\ufffd"),
-            batch=self.batch,
+            batch_id=self.batch.pk,
         )
 
     def _member(self, name: str) -> Membership:
         if name not in self._members:
             outsider = {"role": Role.ANNOTATOR, "is_active": False}
-            members, user = self.project.members, accounts.account(name)
-            self._members[name] = members.get_or_create(user=user, defaults=outsider)[0]
+            with writing():
+                members, user = self.project.members, accounts.account(name)
+                self._members[name] = members.get_or_create(user=user, defaults=outsider)[0]
         return self._members[name]
 
 

@@ -18,6 +18,7 @@ from annotate.models.originals import folder_of
 from annotate.workflow.importing import uploads
 from annotate.workflow.importing.documents import DocumentStager
 from annotate.workflow.importing.request import ImportRequest
+from annotate.workflow.importing.staging import Row
 from annotate.workflow.jobs import Lease
 from extraction.files.lines import DocumentLine
 from extraction.originals.reading import Kind, Reading
@@ -73,10 +74,12 @@ def forget_scans(project_id: int) -> None:
 
 class OriginalStager(DocumentStager):
     source: OriginalsSource
+    # Each file is synced to disk in the transaction that keeps it.
+    most_rows = 20
     _scanned = 0
 
-    def write(self, chunk: list[tuple[int, DocumentLine]]) -> None:
-        super().write(chunk)
+    def write(self, chunk: list[tuple[int, DocumentLine]], rows: list[Row]) -> None:
+        super().write(chunk, rows)
         same_ids = Document.with_unpublished.filter(
             self.visible, project=self.project, key__in=[line.id for _number, line in chunk]
         )

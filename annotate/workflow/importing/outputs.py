@@ -5,7 +5,7 @@ from django.utils.translation import gettext as _
 
 from annotate.models import Output
 from annotate.workflow.importing.request import run_for
-from annotate.workflow.importing.staging import Stager
+from annotate.workflow.importing.staging import Row, Stager
 from extraction.errors import InputError, shorten
 from extraction.files.lines import MAX_NAME_LENGTH, OutputLine
 
@@ -13,13 +13,18 @@ _MOST_MODELS = 10
 
 
 class OutputStager(Stager[tuple[int, OutputLine]]):
+    table = Output
+
     def read(self) -> Iterator[tuple[int, OutputLine]]:
         self._models: set[str] = set()
         self._is_scripted = False
         self._strays, self._first_stray = 0, ""
         return self.source.records(OutputLine, self.project.contract, self.renames)
 
-    def write(self, chunk: list[tuple[int, OutputLine]]) -> None:
+    def characters(self, item: tuple[int, OutputLine]) -> int:
+        return len(item[1].output or "")
+
+    def new_rows(self, chunk: list[tuple[int, OutputLine]]) -> list[Row]:
         batches = self.project.batches.filter(Q(pk=self.batch.pk) | Q(run__name=self.request.run))
         same_ids = Output.with_unpublished.filter(
             batch__in=list(batches), key__in=[line.id for _number, line in chunk]
@@ -40,8 +45,8 @@ class OutputStager(Stager[tuple[int, OutputLine]]):
                 self.met_again(
                     number, line.id, is_same=is_same, batch_id=earlier.batch_id, cause=cause
                 )
-        self.summary.added += len(Output.with_unpublished.bulk_create(new))
         self._count_strays([output.key for output in new])
+        return list(map(vars, new))
 
     def _count_strays(self, keys: list[str]) -> None:
         """Their documents may come later, but more often the ids are of another kind."""

@@ -1,6 +1,6 @@
 """An import is all or nothing: stage its rows unseen, publish them in one update, then settle."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import nullcontext, suppress
 from itertools import islice
 from typing import Any
@@ -9,7 +9,20 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from annotate.models import Answer, Batch, Document, Job, Output, Project, Reference, User
+from annotate.models import (
+    Answer,
+    Batch,
+    Disagreement,
+    Document,
+    Gold,
+    Job,
+    Output,
+    Project,
+    Reference,
+    User,
+    Verdict,
+    WrongValue,
+)
 from annotate.reports import twins
 from annotate.reports.records import CHUNK, id_chunks
 from annotate.workflow import judging, revising
@@ -17,10 +30,11 @@ from annotate.workflow.heartbeat import beating
 from annotate.workflow.importing import originals
 from annotate.workflow.importing.annotations import AnnotationStager
 from annotate.workflow.importing.documents import DocumentStager
+from annotate.workflow.importing.growth import Growth
 from annotate.workflow.importing.outputs import OutputStager
 from annotate.workflow.importing.references import ReferenceStager
 from annotate.workflow.importing.request import ImportRequest
-from annotate.workflow.importing.staging import Stager
+from annotate.workflow.importing.staging import MOST_CHARACTERS, Stager
 from annotate.workflow.jobs import Lease
 from annotate.workflow.settling import settle
 from annotate.workflow.transactions import editing_many, for_update, lock_project, writing
@@ -56,6 +70,7 @@ def catch_up(project: Project, lease: Lease | None = None) -> None:
         documents = _touched_by(batch)
         if lease:
             lease.begin(Job.Phase.JUDGING if batch.run else Job.Phase.SETTLING, documents.count())
+        growth = Growth(Verdict, WrongValue) if batch.run else Growth(Document, Gold, Disagreement)
         for ids in id_chunks(documents):
             if batch.run:
                 with writing():
@@ -65,6 +80,8 @@ def catch_up(project: Project, lease: Lease | None = None) -> None:
                     settle(project, *locked)
             if lease:
                 lease.advance(len(ids))
+            growth.add(len(ids))
+        growth.analyse()
         with writing():
             project.batches.filter(pk=batch.pk).update(is_settled=True)
 
@@ -121,32 +138,56 @@ def _stage_and_publish(lease: Lease, request: ImportRequest) -> None:
     summary.faults, summary.notices = list(map(str, source.faults)), source.notices
     if request.kind == Batch.Kind.DOCUMENTS:
         summary.notices += twins.notices(batch)
-    with writing():
-        lock_project(project)
-        # Our checks did not see another import or version that came meanwhile: start again.
-        if published.count() == published_before and project.versions.latest("number") == version:
-            stager.before_publishing()
-            batch.is_published = True
-            batch.is_settled = request.kind == Batch.Kind.DOCUMENTS
-            batch.save()
-            lease.update(result=summary.model_dump(mode="json"))
+    while True:
+        with writing():
+            lock_project(project)
+            # Our checks did not see another import or version that came meanwhile: start again.
+            if (
+                published.count() != published_before
+                or project.versions.latest("number") != version
+            ):
+                return
+            if not stager.is_behind():
+                _publish(lease, stager)
+                return
+        with beating(lease):
+            stager.catch_up()
+
+
+def _publish(lease: Lease, stager: Stager[Any]) -> None:
+    batch = stager.batch
+    stager.before_publishing()
+    batch.is_published = True
+    batch.is_settled = batch.kind == Batch.Kind.DOCUMENTS
+    batch.save()
+    lease.update(result=stager.summary.model_dump(mode="json"))
 
 
 def _stage(lease: Lease, stager: Stager[Any]) -> None:
-    """Some faults show only on writing, so a chunk is finished before the first are chosen."""
-    source, items = stager.source, stager.read()
+    """Some faults show only on comparing, so a chunk is finished before the first are chosen."""
+    source, items, growth = stager.source, stager.read(), Growth(Batch, stager.table)
     while source.skip_invalid or len(source.faults) < MOST_FAULTS:
-        chunk = []
-        with suppress(InvalidLinesError):
-            for item in islice(items, CHUNK):
-                chunk.append(item)
-        if not chunk:
+        if not (chunk := _next_chunk(stager, items)):
+            growth.analyse()
             return
         source.skip_invalid = True
+        rows = stager.new_rows(chunk)
         with writing():
             lease.advance(len(chunk))
-            stager.write(chunk)
+            stager.write(chunk, rows)
         source.skip_invalid = stager.request.skip_invalid
+        growth.add(len(rows))
+
+
+def _next_chunk(stager: Stager[Any], items: Iterator[Any]) -> list[Any]:
+    chunk, characters = [], 0
+    with suppress(InvalidLinesError):
+        for item in islice(items, stager.most_rows):
+            chunk.append(item)
+            characters += stager.characters(item)
+            if characters >= MOST_CHARACTERS:
+                break
+    return chunk
 
 
 def _touched_by(batch: Batch) -> QuerySet[Document]:

@@ -6,10 +6,13 @@ from django.utils.translation import gettext as _
 
 from annotate.models import Document, Gold, Reference
 from annotate.reports.records import same_json
-from annotate.workflow.importing.labels import LabelStager
+from annotate.workflow.importing.labels import LabelStager, Subject
+from annotate.workflow.importing.staging import Row
+from annotate.workflow.inserting import insert
 from extraction.answers import Entries, entries_agree
 from extraction.files.labels import Labelled, read_references
 from extraction.files.lines import ReferenceLine
+from extraction.files.numbers import NumberSet
 from extraction.files.repeats import repeated_id
 from extraction.jsontext import Json
 
@@ -17,15 +20,20 @@ _MOST_DIFFERENCES_LISTED = 200
 
 
 class ReferenceStager(LabelStager[ReferenceLine]):
+    table = Reference
+
     def read(self) -> Iterator[Labelled[ReferenceLine]]:
         # Documents whose line in this file added nothing, and so left no row to compare with.
-        self._restated: set[int] = set()
+        self._restated = NumberSet()
         return read_references(self.source, self.project.contract, self.renames)
 
-    def write(self, chunk: list[Labelled[ReferenceLine]]) -> None:
+    def new_rows(self, chunk: list[Labelled[ReferenceLine]]) -> list[Row]:
         found = self.with_documents(chunk)
+        golds = Gold.objects.only("entries", "source").in_bulk(
+            [document.gold_id for _read, document in found if document.gold_id]
+        )
         earlier_references = Reference.with_unpublished.filter(
-            self.visible, document__in=[document for _read, document in found]
+            self.visible, document__in=[document.pk for _read, document in found]
         )
         known: dict[int, list[Reference]] = {}
         for reference in earlier_references.order_by("pk"):
@@ -44,24 +52,28 @@ class ReferenceStager(LabelStager[ReferenceLine]):
             reference.predecessor = earlier[-1] if earlier else None
             earlier.append(reference)
             new.append(reference)
+            gold = golds.get(document.gold_id)
             if read.faults:
-                self.summary.for_correction += not _is_decided(document)
-            elif document.gold:
-                self._compare(document, document.gold, read.entries)
-        Reference.with_unpublished.bulk_create(new)
-        self.summary.added += sum(not reference.faults for reference in new)
+                self.summary.for_correction += not _is_decided(document, gold)
+            elif gold:
+                self._compare(document, gold, read.entries)
+        return list(map(vars, new))
 
-    def _reference(self, read: Labelled[ReferenceLine], document: Document) -> Reference:
+    def write(self, chunk: list[Labelled[ReferenceLine]], rows: list[Row]) -> None:
+        insert(Reference, rows)
+        self.summary.added += sum(not reference["faults"] for reference in rows)
+
+    def _reference(self, read: Labelled[ReferenceLine], document: Subject) -> Reference:
         return Reference(
-            document=document,
-            version=self.project.version,
+            document_id=document.pk,
+            version_id=self.project.version.pk,
             entries=self.project.version.pack(read.entries),
             round=document.round,
             faults=[[fault.field, fault.cause] for fault in read.faults],
-            batch=self.batch,
+            batch_id=self.batch.pk,
         )
 
-    def _compare(self, document: Document, gold: Gold, entries: Entries) -> None:
+    def _compare(self, document: Subject, gold: Gold, entries: Entries) -> None:
         root = self.project.contract.root
         differing = [
             name
@@ -95,6 +107,6 @@ def _adds_nothing(
     return all(same_json(entry, there.get(key)) for key, entry in reference.entries.items())
 
 
-def _is_decided(document: Document) -> bool:
-    is_adjudicated = document.gold is not None and document.gold.source == Gold.Source.ADJUDICATED
+def _is_decided(document: Subject, gold: Gold | None) -> bool:
+    is_adjudicated = gold is not None and gold.source == Gold.Source.ADJUDICATED
     return is_adjudicated or document.stage == Document.Stage.CONTRACT_FAULT

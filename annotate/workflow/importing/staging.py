@@ -2,21 +2,32 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from typing import Generic, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar
 
-from django.db.models import Q
+from django.db.models import Model, Q
 
 from annotate.models import Batch
 from annotate.workflow.importing.request import ImportRequest, ImportSummary
+from annotate.workflow.inserting import insert
 from extraction.errors import Fault
 from extraction.files.labels import parse_renames
 from extraction.files.repeats import repeated_id
 from extraction.files.source import Source
 
+# A chunk ends at either limit. Writing one holds SQLite's lock for some hundredths of a second.
+MOST_ROWS = 500
+MOST_CHARACTERS = 1_000_000
+
+# Values by column, as `insert` takes them.
+Row = dict[str, Any]
+
 _Item = TypeVar("_Item")
 
 
 class Stager(ABC, Generic[_Item]):
+    table: ClassVar[type[Model]]
+    most_rows = MOST_ROWS
+
     def __init__(self, batch: Batch, source: Source, request: ImportRequest) -> None:
         self.batch = batch
         self.project = batch.project
@@ -28,10 +39,25 @@ class Stager(ABC, Generic[_Item]):
     def read(self) -> Iterator[_Item]: ...
 
     @abstractmethod
-    def write(self, chunk: list[_Item]) -> None: ...
+    def characters(self, item: _Item) -> int:
+        """How much of it may be very long."""
+
+    @abstractmethod
+    def new_rows(self, chunk: list[_Item]) -> list[Row]:
+        """Runs outside any transaction, so that nobody waits for it."""
+
+    def write(self, chunk: list[_Item], rows: list[Row]) -> None:
+        self.summary.added += insert(self.table, rows)
+
+    def is_behind(self) -> bool:
+        """Whether the project has changed in a way that the rows must follow."""
+        return False
+
+    def catch_up(self) -> None:
+        """Make them follow it, in short transactions."""
 
     def before_publishing(self) -> None:
-        """Runs in the transaction that makes the batch visible."""
+        """Runs in the transaction that makes the batch visible, so it must read no staged row."""
 
     @property
     def renames(self) -> dict[str, str]:

@@ -1,0 +1,21 @@
+"""A set of whole numbers that lie close together, such as a file's lines."""
+
+_BLOCK = 4096
+
+
+class NumberSet:
+    """A bit for each, so that a million take no memory to speak of."""
+
+    def __init__(self) -> None:
+        self._blocks: dict[int, int] = {}
+
+    def add(self, number: int) -> None:
+        block, bit = divmod(number, _BLOCK)
+        self._blocks[block] = self._blocks.get(block, 0) | 1 << bit
+
+    def __contains__(self, number: int) -> bool:
+        block, bit = divmod(number, _BLOCK)
+        return bool(self._blocks.get(block, 0) >> bit & 1)
+
+    def __len__(self) -> int:
+        return sum(bits.bit_count() for bits in self._blocks.values())
