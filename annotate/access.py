@@ -7,9 +7,7 @@ from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 
 from annotate.models import (
-    Answer,
     Document,
-    Exposure,
     Job,
     Membership,
     Original,
@@ -19,6 +17,7 @@ from annotate.models import (
     User,
     Verdict,
 )
+from annotate.models.documents import roster
 from annotate.models.tokens import Token
 
 Visitor = User | AnonymousUser
@@ -74,23 +73,19 @@ def own_job(member: Membership, job_id: int) -> Job:
 
 def is_answerable_by(member: Membership) -> Q:
     """Documents that this person may yet answer, and so must stay blind to."""
-    own = {"document": OuterRef("pk"), "member": member}
-    skipped = Seat.objects.filter(**own, state=Seat.State.SKIPPED)
-    seen = Exposure.objects.filter(**own, round=OuterRef("round"))
-    answered = _counted_answers().filter(author=member, round=OuterRef("round"))
-    is_open = Q(stage=Document.Stage.ANNOTATING)
-    return is_open & ~Q(Exists(answered)) & ~Q(Exists(skipped)) & ~Q(Exists(seen))
+    is_barred = Q(barred_annotators__contains=roster([member.pk]))
+    return Q(stage=Document.Stage.ANNOTATING) & ~is_barred
 
 
 def answerable(member: Membership) -> QuerySet[Document]:
     return member.project.documents.filter(is_answerable_by(member))
 
 
-def offered(member: Membership) -> QuerySet[Document]:
+def is_offered_to(member: Membership) -> Q:
     """What this person can be handed now. An open pilot holds everything else back."""
-    documents = answerable(member).filter(open_seats__gt=0)
+    is_free = is_answerable_by(member) & Q(open_seats__gt=0)
     pilot = member.project.pilots.filter(is_open=True).first()
-    return documents.filter(pilot=pilot) if pilot else documents
+    return is_free & Q(pilot=pilot) if pilot else is_free
 
 
 def may_answer(member: Membership, document: Document) -> bool:
@@ -102,21 +97,14 @@ def visible_verdicts(member: Membership, run: Run, found: QuerySet[Verdict]) -> 
     return found.exclude(document__in=answerable(member)) if run.release else found
 
 
-def adjudicable(member: Membership) -> QuerySet[Document]:
-    """Nobody judges their own answer, unless the team settles together or there is no other."""
-    documents = member.project.documents.all()
+def is_adjudicable_by(member: Membership) -> Q:
+    """Nobody judges their own answer, unless the team settles together."""
     if not member.is_reviewer:
-        return documents.none()
+        return Q(pk__in=[])
     if member.project.settle_together:
-        return documents
-    # Imports, or a lowered overlap, can put several answers on a document meant for one.
-    is_alone = Q(overlap=1) & ~Q(Exists(_counted_answers().exclude(author=member)))
-    return documents.filter(is_alone | ~Q(Exists(_counted_answers().filter(author=member))))
+        return Q()
+    return ~Q(barred_reviewers__contains=roster([member.pk]))
 
 
 def may_adjudicate(member: Membership, document: Document) -> bool:
-    return adjudicable(member).filter(pk=document.pk).exists()
-
-
-def _counted_answers() -> QuerySet[Answer]:
-    return Answer.objects.filter(document=OuterRef("pk")).exclude(kind=Answer.Kind.LATE)
+    return member.project.documents.filter(is_adjudicable_by(member), pk=document.pk).exists()

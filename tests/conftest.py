@@ -5,12 +5,21 @@ from django.core.cache import cache
 
 from annotate.models import Role
 from tests import cast
+from tests.recounting import assert_counts_hold
 from tests.stand_in import serving
 
 
 @pytest.fixture(autouse=True)
 def _empty_cache():
     cache.clear()
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call(item):
+    yield
+    uses_database = {"db", "transactional_db"} & set(item.fixturenames)
+    if uses_database and not item.get_closest_marker("past_the_workflow"):
+        assert_counts_hold()
 
 
 @pytest.fixture

@@ -12,13 +12,14 @@ from annotate.api.paging import Page, Paging
 from annotate.api.routing import Routes
 from annotate.api.wire import Request, Slug, Text
 from annotate.models import Batch, Membership, Role
+from annotate.models.documents import Placing
 from annotate.reports import documents
 from annotate.workflow import listing
 
 routes = Routes(tags=["Documents"])
 
-Stage = models.Document.Stage
-Split = models.Document.Split
+Stage = Placing.Stage
+Split = Placing.Split
 
 
 class Document(BaseModel):

@@ -12,6 +12,13 @@ from annotate.models.answers import (
     Seat,
 )
 from annotate.models.attempts import Attempt
+from annotate.models.counts import (
+    AgreementShare,
+    AgreementSums,
+    DocumentCount,
+    GivenValue,
+    VerdictCount,
+)
 from annotate.models.documents import Batch, Document
 from annotate.models.extracting import ModelServer, Plan, Registry, RegistryRow, Step, Trial
 from annotate.models.history import Event
@@ -25,6 +32,8 @@ from annotate.models.runs import Output, Review, Run, Verdict, WrongValue
 from annotate.models.trust import Opening, Scoring, Variant
 
 __all__ = [
+    "AgreementShare",
+    "AgreementSums",
     "Answer",
     "Attempt",
     "Batch",
@@ -32,10 +41,12 @@ __all__ = [
     "Decision",
     "Disagreement",
     "Document",
+    "DocumentCount",
     "Draft",
     "Event",
     "Example",
     "Exposure",
+    "GivenValue",
     "Gold",
     "Invitation",
     "Job",
@@ -63,5 +74,6 @@ __all__ = [
     "User",
     "Variant",
     "Verdict",
+    "VerdictCount",
     "WrongValue",
 ]

@@ -40,6 +40,7 @@ class Seat(models.Model):
         indexes = [
             models.Index(fields=["member", "document"], name="seats_by_member"),
             models.Index(fields=["member", "state"], name="seats_by_state"),
+            models.Index(fields=["member", "id"], name="seats_in_order"),
         ]
 
     def __str__(self) -> str:

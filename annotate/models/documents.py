@@ -1,4 +1,5 @@
 import hashlib
+from collections.abc import Iterable
 from typing import TypeVar
 
 from django.db import models
@@ -44,7 +45,9 @@ class Published(models.Manager[_Row]):
         return super().get_queryset().filter(visible)
 
 
-class Document(models.Model):
+class Placing(models.Model):
+    """The columns by which documents are counted. Change them inside `counting.recounting`."""
+
     class Stage(models.TextChoices):
         ANNOTATING = "annotating", _("waiting for answers")
         DISPUTED = "disputed", _("for the reviewer")
@@ -56,13 +59,32 @@ class Document(models.Model):
         DEV = "dev", _("development")
         TEST = "test", _("test")
 
+    family = models.CharField(max_length=MAX_NAME_LENGTH, blank=True)
+    split = models.CharField(max_length=8, choices=Split, default=Split.DEV)
+
+    # Derived from answers, decisions, references and exposures, by `workflow.settling` alone.
+    stage = models.CharField(max_length=16, choices=Stage, default=Stage.ANNOTATING)
+    open_seats = models.PositiveSmallIntegerField()
+    # Who may not answer it in this round, and who may not settle it. See `roster`.
+    barred_annotators = models.TextField(blank=True)
+    barred_reviewers = models.TextField(blank=True)
+
+    class Meta:
+        abstract = True
+
+
+def roster(member_ids: Iterable[int]) -> str:
+    """Such as ",3,12,": a person is in it when it contains their own roster."""
+    listed = ",".join(map(str, sorted(set(member_ids))))
+    return f",{listed}," if listed else ""
+
+
+class Document(Placing):
     project = models.ForeignKey("Project", models.CASCADE, related_name="documents", db_index=False)
     batch = models.ForeignKey(Batch, models.CASCADE, related_name="+")
     key = models.CharField(max_length=MAX_NAME_LENGTH)
     digest = models.CharField(max_length=64)
-    family = models.CharField(max_length=MAX_NAME_LENGTH, blank=True)
     group = models.CharField(max_length=MAX_NAME_LENGTH, blank=True)
-    split = models.CharField(max_length=8, choices=Split, default=Split.DEV)
     overlap = models.PositiveSmallIntegerField()
     pilot = models.ForeignKey("Pilot", models.PROTECT, null=True, related_name="documents")
     # Everyone can read its answer in the guidelines, so nobody is blind to it.
@@ -76,9 +98,7 @@ class Document(models.Model):
     # The ids of the fields that this round asks; empty for all of them.
     asked = JsonText(default=list)
 
-    # Derived from answers, decisions and references, by `workflow.settling` alone.
-    stage = models.CharField(max_length=16, choices=Stage, default=Stage.ANNOTATING)
-    open_seats = models.PositiveSmallIntegerField()
+    # Derived, like the stage.
     has_vacated_seat = models.BooleanField(default=False)
     gold = models.OneToOneField("Gold", models.SET_NULL, null=True, related_name="+")
 

@@ -30,6 +30,8 @@ class Run(models.Model):
     # Who answered, when that is known. A scripted run had no model, and says so wherever it shows.
     model_name = models.CharField(max_length=MAX_NAME_LENGTH, blank=True)
     is_scripted = models.BooleanField(default=False)
+    # Kept by `workflow.counting`.
+    output_count = models.BigIntegerField(default=0)
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
@@ -99,13 +101,9 @@ class Review(models.Model):
         return f"review {self.pk}"
 
 
-class Verdict(models.Model):
-    """Derived by `workflow.judging`: one for each document of a run that has gold now."""
+class Result(models.Model):
+    """The columns by which verdicts are counted. Many verdicts share them all."""
 
-    run = models.ForeignKey(Run, models.CASCADE, related_name="verdicts", db_index=False)
-    document = models.ForeignKey(Document, models.CASCADE, related_name="verdicts")
-    gold = models.ForeignKey(Gold, models.PROTECT, related_name="+")
-    output = models.ForeignKey(Output, models.PROTECT, null=True, related_name="+")
     syntax = models.BooleanField()
     schema = models.BooleanField(null=True)
     fidelity = models.BooleanField(null=True)
@@ -117,10 +115,33 @@ class Verdict(models.Model):
     value_counts = JsonText(default=dict)
     notes = JsonText(default=list)
     looser = JsonText(default=dict)
-    review = models.ForeignKey(Review, models.PROTECT, null=True, related_name="+")
-    # By path, the id of the review that reverses the field's result; and the fidelity that leaves.
-    overruled = JsonText(default=dict)
+
+    has_output = models.BooleanField(default=False)
+    is_reviewed = models.BooleanField(default=False)
+    is_overruled = models.BooleanField(default=False)
+    # With the overruled fields turned round.
     reviewed_fidelity = models.BooleanField(null=True)
+
+    # The document's, or those that a pinned run's release froze.
+    family = models.CharField(max_length=MAX_NAME_LENGTH, blank=True)
+    split = models.CharField(max_length=8, choices=Document.Split)
+    # The document's in any case.
+    present_split = models.CharField(max_length=8, choices=Document.Split)
+
+    class Meta:
+        abstract = True
+
+
+class Verdict(Result):
+    """Derived by `workflow.judging`: one for each document of a run that has gold now."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="verdicts", db_index=False)
+    document = models.ForeignKey(Document, models.CASCADE, related_name="verdicts")
+    gold = models.ForeignKey(Gold, models.PROTECT, related_name="+")
+    output = models.ForeignKey(Output, models.PROTECT, null=True, related_name="+")
+    review = models.ForeignKey(Review, models.PROTECT, null=True, related_name="+")
+    # By path, the id of the review that reverses the field's result.
+    overruled = JsonText(default=dict)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["run", "document"], name="one_verdict_each")]

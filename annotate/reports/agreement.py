@@ -7,9 +7,10 @@ from itertools import groupby
 from django.core.cache import cache
 from django.db.models import Count, Max, QuerySet
 
-from annotate.models import Answer, ContractVersion, Pilot, Project
+from annotate.models import AgreementSums, Answer, ContractVersion, Pilot, Project
+from annotate.reports import counts
 from annotate.reports.records import blind_by_author
-from extraction.agreement.report import AgreementReport, FieldAgreement, measure_agreement
+from extraction.agreement.report import AgreementReport, FieldAgreement, Tallies, measure_agreement
 from extraction.answers import Entries
 
 
@@ -24,6 +25,12 @@ class Milestone:
 def agreement(project: Project, version: ContractVersion | None = None) -> AgreementReport:
     """As it stands now, or as it stood under an earlier version."""
     version = version or project.version
+    # The running sums are of the documents that are at a version, and need all of them.
+    if not counts.of_documents(project).exclude(version=version).exists():
+        tallies = Tallies(version.contract)
+        for row in AgreementSums.objects.filter(version=version):
+            tallies.add_sums(row.sums)
+        return tallies.report(project.thresholds)
     answers = blind_answers(project).filter(version__lte=version)
     return _measured(f"version:{version.pk}", project, version, answers)
 

@@ -1,11 +1,8 @@
 """Between stored verdicts and the judge's own results."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
-from django.db.models import Count, QuerySet
-
-from annotate import models
 from annotate.models import Gold, Output, Run
 from extraction.answers import as_answer, unlabelled
 from extraction.judging.assessment import Assessment, assess
@@ -61,8 +58,9 @@ def assessment_of(row: Mapping[str, Any], prefix: str = "") -> Assessment:
     )
 
 
-def added_up(verdicts: QuerySet[models.Verdict]) -> RunReport:
+def added_up(groups: Iterable[Mapping[str, Any]]) -> RunReport:
+    """Each group has the stored columns, and the `amount` of verdicts that share them."""
     report = RunReport()
-    for row in verdicts.values(*STORED).annotate(count=Count("pk")).order_by():
-        report.add(assessment_of(row), count=row["count"])
+    for row in groups:
+        report.add(assessment_of(row), count=row["amount"])
     return report

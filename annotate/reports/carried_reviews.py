@@ -48,6 +48,7 @@ def apply_reviews(verdict: Verdict, reviews: list[Review]) -> None:
                 verdict.run.version.contract.root, path, own.answer, said.answer
             ):
                 verdict.overruled[path] = review.pk
+    verdict.is_reviewed, verdict.is_overruled = bool(verdict.review), bool(verdict.overruled)
     if verdict.schema:
         verdict.reviewed_fidelity = verdict.fields.keys() == verdict.overruled.keys()
 

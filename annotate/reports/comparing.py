@@ -7,7 +7,7 @@ from django.db.models import Count, F, FilteredRelation, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from annotate.models import Run, Verdict
-from annotate.reports import runs, splits
+from annotate.reports import run_report, runs, splits
 from annotate.reports.assessments import STORED, assessment_of
 from annotate.reports.verdict_filters import where
 from extraction.contract.fields import is_within
@@ -29,7 +29,7 @@ class RunComparison:
     @property
     def outline(self) -> Outline:
         a, b = self.a, self.b
-        caveats = [f"{run.name}: {text}" for run in (a, b) for text in runs.run_caveats(run)]
+        caveats = [f"{run.name}: {text}" for run in (a, b) for text in run_report.run_caveats(run)]
         if self.unshared:
             sentence = _(
                 "Documents left out because only one run covers them, or their references "
@@ -47,7 +47,7 @@ class RunComparison:
 def compare(a: Run, b: Run) -> RunComparison:
     shared = (f for f in b.version.contract.fields if f.name in a.version.identities)
     report = PairedReport.over(
-        shared, RunReport(a.repair), RunReport(b.repair, runs.task_status(b))
+        shared, RunReport(a.repair), RunReport(b.repair, run_report.task_status(b))
     )
     groups = _pairs(a, b).values(*STORED, *(f"later__{column}" for column in STORED), "family")
     for row in groups.annotate(count=Count("pk")).order_by("family"):
@@ -61,7 +61,7 @@ def documents(
     a: Run, b: Run, *, change: str = "", field: str = "", family: str = "", aspect: str = ""
 ) -> QuerySet[Verdict, Any]:
     """The first run's verdicts, with the second's as `later_cause` and `later_fields`."""
-    listed = _pairs(a, b).exclude(document__split=splits.TEST)
+    listed = _pairs(a, b).exclude(present_split=splits.TEST)
     found = listed.filter(Q(family=family) if family else Q())
     if field:
         for side in ("", "later__"):

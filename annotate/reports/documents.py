@@ -17,7 +17,7 @@ from annotate.models import (
     Reference,
     Review,
 )
-from annotate.reports import overview
+from annotate.reports import counts, overview
 from annotate.reports.records import Record
 from extraction.answers import Entries
 
@@ -36,24 +36,12 @@ class Happening:
 
 
 def find(
-    viewer: Membership,
-    *,
-    search: str = "",
-    stage: str = "",
-    family: str = "",
-    split: str = "",
-    field: str = "",
-    annotator: str = "",
-    pilot: str = "",
+    viewer: Membership, *, search: str = "", field: str = "", annotator: str = "", **labels: str
 ) -> QuerySet[Document]:
     project = viewer.project
-    found = overview.stranded(project) if stage == STRANDED else project.documents.all()
-    wanted = {"stage": "" if stage == STRANDED else stage, "family": family, "split": split}
-    found = found.filter(**{column: value for column, value in wanted.items() if value})
+    found = project.documents.filter(_is_labelled(project, **labels))
     if search:
         found = found.filter(Q(key__icontains=search) | Q(text__icontains=search))
-    if pilot:
-        found = found.filter(pilot__in=[p for p in project.pilots.all() if str(p.number) == pilot])
     if annotator:
         answers = Answer.objects.filter(document=OuterRef("pk"), author__user__name=annotator)
         found = found.filter(Exists(answers))
@@ -65,9 +53,28 @@ def find(
     return found.order_by("pk")
 
 
+def count(
+    viewer: Membership, *, search: str = "", field: str = "", annotator: str = "", **labels: str
+) -> int:
+    """How many `find` gives."""
+    if search or field or annotator:
+        return find(viewer, search=search, field=field, annotator=annotator, **labels).count()
+    project = viewer.project
+    return counts.of_documents(project).filter(_is_labelled(project, **labels)).total()
+
+
+def _is_labelled(
+    project: Project, *, stage: str = "", family: str = "", split: str = "", pilot: str = ""
+) -> Q:
+    wanted = {"stage": "" if stage == STRANDED else stage, "family": family, "split": split}
+    found = Q(**{column: value for column, value in wanted.items() if value})
+    if pilot:
+        found &= Q(pilot__in=[p for p in project.pilots.all() if str(p.number) == pilot])
+    return found & overview.is_stranded(project) if stage == STRANDED else found
+
+
 def families(project: Project) -> list[str]:
-    named = project.documents.exclude(family="").order_by("family")
-    return list(named.values_list("family", flat=True).distinct())
+    return list(counts.of_documents(project).exclude(family="").by("family"))
 
 
 def annotators(project: Project) -> list[str]:

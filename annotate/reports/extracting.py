@@ -72,8 +72,12 @@ class LoopReport:
 
 def figures(run: Run) -> LoopReport | None:
     """None for a run whose outputs were uploaded."""
-    plan = Plan.objects.filter(run=run).select_related("job").first()
+    plan = plan_of(run)
     return report(plan) if plan else None
+
+
+def plan_of(run: Run) -> Plan | None:
+    return Plan.objects.filter(run=run).select_related("job").first()
 
 
 def halt_of(plan: Plan) -> str:

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass, replace
 
-from django.db.models import QuerySet
+from django.db.models import Count, QuerySet
 from django.utils.translation import gettext as _
 
 from annotate.models import Project, Run, Scoring, Verdict
-from annotate.reports import runs, splits
-from annotate.reports.assessments import added_up
+from annotate.reports import run_report, runs, splits
+from annotate.reports.assessments import STORED, added_up
 from extraction import jsontext
 from extraction.jsontext import Json
 from extraction.judging.report import RunReport
@@ -54,7 +54,7 @@ class HeldOutReport:
         if terms["release"]:
             found.append(_("It was scored against the release %(release)s.") % terms)
         if terms["scripted"]:
-            found.append(runs.scripted_warning())
+            found.append(run_report.scripted_warning())
         then = RunReport(terms["repair"], terms["task_status"], left_out=terms["left_out"])
         return [*found, *advice.caveats(then, self.scoring.run.version.contract)]
 
@@ -65,13 +65,13 @@ class HeldOutReport:
 
 def terms(run: Run, scored: int) -> dict[str, Json]:
     """What a scoring must be read with, however the run is changed later."""
-    covered = runs.documents(run).filter(splits.is_held_out(run)).count()
+    covered = runs.count_documents(run, splits.is_held_out(run))
     return {
         "repair": run.repair,
         "scripted": run.is_scripted,
         "contract_version": run.version.number,
         "release": run.release.name if run.release else None,
-        "task_status": runs.task_status(run),
+        "task_status": run_report.task_status(run),
         "left_out": covered - scored,
         "outside_scope": run.project.documents.filter(splits.is_held_out(run)).count() - covered,
     }
@@ -79,7 +79,7 @@ def terms(run: Run, scored: int) -> dict[str, Json]:
 
 def verdicts(run: Run) -> QuerySet[Verdict]:
     """Never to be shown one by one, unless the document has been opened."""
-    return run.verdicts.filter(splits.is_held_out(run, "document"))
+    return run.verdicts.filter(split=splits.TEST)
 
 
 def totals(run: Run) -> tuple[dict[str, Json], dict[str, Json]]:
@@ -87,7 +87,11 @@ def totals(run: Run) -> tuple[dict[str, Json], dict[str, Json]]:
     seen = splits.seen(splits.relatives(run.project.documents.all()))
     spent = seen.intersection(verdicts(run).values_list("document", flat=True))
     unseen = verdicts(run).exclude(document__in=spent)
-    return added_up(verdicts(run)).totals(), added_up(unseen).totals()
+    return _totals_of(verdicts(run)), _totals_of(unseen)
+
+
+def _totals_of(found: QuerySet[Verdict]) -> dict[str, Json]:
+    return added_up(found.values(*STORED).annotate(amount=Count("pk"))).totals()
 
 
 def scorings(project: Project) -> QuerySet[Scoring]:

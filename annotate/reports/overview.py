@@ -6,7 +6,8 @@ from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from annotate import access
-from annotate.models import Answer, Document, Membership, Project, Role, Seat, Verdict
+from annotate.models import Answer, Document, Membership, Project, Role, Seat
+from annotate.reports import counts
 from annotate.reports.runs import without_tries
 
 Stage = Document.Stage
@@ -40,7 +41,7 @@ class Pipeline:
 
 def own_work(member: Membership) -> OwnWork:
     seats = dict(member.seats.values_list("state").annotate(Count("pk")))
-    offered = access.offered(member).count()
+    offered = counts.of_documents(member.project).filter(access.is_offered_to(member)).total()
     return OwnWork(
         to_answer=offered + seats.get(Seat.State.HELD, 0),
         sent_back=seats.get(Seat.State.RETURNED, 0),
@@ -56,33 +57,37 @@ def answered_today(member: Membership) -> int:
 
 def pipeline(member: Membership) -> Pipeline:
     project = member.project
-    stages = dict(project.documents.values_list("stage").annotate(Count("pk")))
-    verdicts = Verdict.objects.filter(
-        run__project=project, document__split=Document.Split.DEV
-    ).aggregate(all=Count("pk"), reviewed=Count("review"))
+    documents, verdicts = counts.of_documents(project), counts.of_verdicts(*project.runs.all())
+    reviewed = verdicts.filter(present_split=Document.Split.DEV).by("is_reviewed")
     return Pipeline(
-        stages=dict.fromkeys(Stage.values, 0) | stages,
-        to_adjudicate=disputes_for(member).count(),
-        stranded=stranded(project).count(),
+        stages=dict.fromkeys(Stage.values, 0) | documents.by("stage"),
+        to_adjudicate=count_disputes(member),
+        stranded=documents.filter(is_stranded(project)).total(),
         colleagues=project.members.filter(is_active=True).count() - 1,
         runs=without_tries(project).count(),
-        verdicts=verdicts["all"],
-        reviewed=verdicts["reviewed"],
+        verdicts=sum(reviewed.values()),
+        reviewed=reviewed.get(True, 0),
     )
 
 
 def disputes_for(member: Membership) -> QuerySet[Document]:
-    return access.adjudicable(member).filter(stage=Stage.DISPUTED).order_by("pk")
+    return member.project.documents.filter(_is_dispute_for(member)).order_by("pk")
 
 
-def stranded(project: Project) -> QuerySet[Document]:
+def count_disputes(member: Membership) -> int:
+    return counts.of_documents(member.project).filter(_is_dispute_for(member)).total()
+
+
+def is_stranded(project: Project) -> Q:
     """Documents with an open seat that none of the people who annotate can take."""
     has_answered = Exists(Answer.objects.filter(author=OuterRef("pk")))
     has_skipped = Exists(Seat.objects.filter(member=OuterRef("pk"), state=Seat.State.SKIPPED))
     # Reviewers and managers could annotate, but counting on those who never do would hide these.
     annotating = Q(role=Role.ANNOTATOR) | Q(has_answered) | Q(has_skipped)
-    people = list(project.members.filter(annotating, is_active=True))
-    documents = project.documents.filter(open_seats__gt=0)
-    for person in people:
-        documents = documents.exclude(access.is_answerable_by(person))
-    return documents if people else documents.none()
+    people = project.members.filter(annotating, is_active=True)
+    closed = [~access.is_answerable_by(person) for person in people]
+    return Q(*closed, open_seats__gt=0) if closed else Q(pk__in=[])
+
+
+def _is_dispute_for(member: Membership) -> Q:
+    return access.is_adjudicable_by(member) & Q(stage=Stage.DISPUTED)

@@ -1,10 +1,12 @@
 """Narrow a run's verdicts to the documents behind a figure."""
 
 from collections.abc import Callable
+from typing import Any
 
 from django.db.models import Q, QuerySet
 
-from annotate.models import Verdict
+from annotate.models import Run, Verdict
+from annotate.reports import counts
 from extraction.contract.fields import overlap
 from extraction.jsontext import Json
 from extraction.judging.causes import CAUSES
@@ -18,15 +20,15 @@ _RESULTS = {
     "schema": Q(schema=True),
 }
 _REVIEW_STATES = {
-    "unreviewed": Q(review=None),
-    "reviewed": Q(review__isnull=False),
-    "overruled": ~Q(overruled={}),
+    "unreviewed": Q(is_reviewed=False),
+    "reviewed": Q(is_reviewed=True),
+    "overruled": Q(is_overruled=True),
 }
 _LARGEST_SAMPLE = 1000
 
 
-def narrow(
-    verdicts: QuerySet[Verdict],
+def matching(
+    run: Run,
     *,
     result: str = "",
     step: str = "",
@@ -36,36 +38,42 @@ def narrow(
     family: str = "",
     check: str = "",
     note: str = "",
-    sample: str = "",
-    review: str = "",
-) -> QuerySet[Verdict]:
+) -> Q:
+    """It filters verdicts and their counts alike."""
+    verdicts = counts.of_verdicts(run)
     wanted = _RESULTS.get(result, Q()) & (Q(family=family) if family else Q())
     if step or cause or field:
         wanted &= _failing(verdicts, step, cause, field)
     if missed:
-        wanted &= where(verdicts, "value_counts", lambda counts: _misses(counts.get(missed)))
+        wanted &= where(verdicts, "value_counts", lambda values: _misses(values.get(missed)))
     if check:
         wanted &= where(verdicts, "failed_checks", lambda names: check in names)
     if note == "format":
         wanted &= where(verdicts, "looser", lambda looser: any(looser.values()))
     elif note:
         wanted &= where(verdicts, "notes", lambda notes: note in notes)
-    found = verdicts.filter(wanted)
-    if sample.isdecimal():
-        # A text's hash is a fair lot, and the same each time. The sample is drawn before the
-        # review's state is looked at, or each review would draw another document into it.
-        drawn = found.order_by("document__digest", "pk")[: min(int(sample), _LARGEST_SAMPLE)]
-        found = found.filter(pk__in=drawn.values("pk"))
-    return found.filter(_REVIEW_STATES.get(review, Q()))
+    return wanted
 
 
-def where(verdicts: QuerySet[Verdict], column: str, holds: Callable[[Json], bool]) -> Q:
+def in_review_state(state: str) -> Q:
+    return _REVIEW_STATES.get(state, Q())
+
+
+def sampled(verdicts: QuerySet[Verdict], size: str) -> QuerySet[Verdict]:
+    if not size.isdecimal():
+        return verdicts
+    # A text's hash is a fair lot, and the same each time.
+    drawn = verdicts.order_by("document__digest", "pk")[: min(int(size), _LARGEST_SAMPLE)]
+    return verdicts.filter(pk__in=drawn.values("pk"))
+
+
+def where(verdicts: QuerySet[Any], column: str, holds: Callable[[Json], bool]) -> Q:
     """Few distinct values are stored, and LIKE would ignore case on SQLite."""
     stored = verdicts.order_by().values_list(column, flat=True).distinct()
     return Q(**{f"{column}__in": list(filter(holds, stored))})
 
 
-def _failing(verdicts: QuerySet[Verdict], step: str, cause: str, field: str) -> Q:
+def _failing(verdicts: QuerySet[Any], step: str, cause: str, field: str) -> Q:
     causes = [name for name in CAUSES if cause in ("", name) and step in ("", CAUSES[name].step)]
 
     def has_such_a_field(outcomes: dict[str, str]) -> bool:

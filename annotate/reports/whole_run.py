@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 
 from annotate.models import Run
-from annotate.reports import extracting, runs, variants
+from annotate.reports import extracting, run_report, variants
 from extraction.jsontext import Json
 
 
 @dataclass(frozen=True)
 class WholeReport:
-    rates: runs.ReviewedReport
+    rates: run_report.ReviewedReport
     order: variants.OrderReport
     # None for a run whose outputs were uploaded.
     loop: extracting.LoopReport | None
@@ -20,4 +20,4 @@ class WholeReport:
 
 
 def report(run: Run) -> WholeReport:
-    return WholeReport(runs.report(run), variants.order_report(run), extracting.figures(run))
+    return WholeReport(run_report.report(run), variants.order_report(run), extracting.figures(run))

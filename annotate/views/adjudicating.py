@@ -8,7 +8,7 @@ from django.views.decorators.http import require_GET, require_http_methods
 from annotate import access
 from annotate.forms.decision import DecisionForm
 from annotate.models import Decision, Document, Role
-from annotate.reports import overview
+from annotate.reports import counts, overview
 from annotate.reports.places import places
 from annotate.reports.records import Record
 from annotate.views.pages import ProjectRequest, for_role, page, posted_text
@@ -51,7 +51,7 @@ def adjudicate(request: ProjectRequest, document_id: int) -> HttpResponse:
         reopened=record.decision if _is_reopened(record) else None,
         failures=form.new_failures if form.entries and not form.wrong_controls else [],
         tags=Decision.Tag.choices,
-        waiting=waiting.count(),
+        waiting=overview.count_disputes(member),
         following=waiting.filter(pk__gt=document.pk).values_list("pk", flat=True).first(),
     )
 
@@ -83,7 +83,7 @@ def _next_after(request: ProjectRequest, document_id: int) -> HttpResponse:
         return redirect("adjudicate", member.project.slug, following)
     if request.method == "POST":
         return redirect("adjudicate-next", member.project.slug)
-    for_others = member.project.documents.filter(stage=Document.Stage.DISPUTED).count()
+    for_others = counts.of_documents(member.project).filter(stage=Document.Stage.DISPUTED).total()
     return page(request, "adjudicate/nothing.html", for_others=for_others)
 
 

@@ -14,7 +14,8 @@ from annotate.forms.tab import new_tab, posted_tab, typed_inputs
 from annotate.models import Answer, Role, Seat
 from annotate.reports import overview, own_answers
 from annotate.reports.revision import Revision
-from annotate.views.pages import ProjectRequest, for_role, page, paginate, posted_text
+from annotate.views.pages import ProjectRequest, for_role, page, posted_text
+from annotate.views.paging import paginate
 from annotate.workflow import answering, assignment, drafts
 from extraction.errors import InputError
 

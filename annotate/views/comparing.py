@@ -10,7 +10,8 @@ from annotate.forms.filters import ChangeFilters
 from annotate.models import Role, Run, Verdict
 from annotate.reports import comparing, runs
 from annotate.reports.inspection import inspect, side_by_side
-from annotate.views.pages import ProjectRequest, for_role, neighbours, page, paginate
+from annotate.views.pages import ProjectRequest, for_role, neighbours, page
+from annotate.views.paging import paginate
 from annotate.workflow import opening
 
 
@@ -39,9 +40,9 @@ def comparison(request: ProjectRequest, run_id: int, later_id: int) -> HttpRespo
 @for_role(Role.REVIEWER)
 def changes(request: ProjectRequest, run_id: int, later_id: int) -> HttpResponse:
     a, b = _both(request, run_id, later_id)
-    found = _filtered(request, a, b).select_related("document")
-    rows = paginate(request, found.defer("document__text", "document__metadata"))
     filters = ChangeFilters(request.GET, b)
+    found = _filtered(request, a, b, filters).select_related("document")
+    rows = paginate(request, found.defer("document__text", "document__metadata"))
     causes = [(row, comparing.causes(row, filters.wanted.get("field", ""))) for row in rows]
     return page(request, "runs/changes.html", a=a, b=b, filters=filters, page=rows, rows=causes)
 
@@ -56,6 +57,7 @@ def pair(request: ProjectRequest, run_id: int, later_id: int, document_id: int) 
     for run in (a, b):
         opening.look(member, run, document)
     sides = inspect(first), inspect(second)
+    listed = _filtered(request, a, b, ChangeFilters(request.GET, b))
     return page(
         request,
         "runs/pair.html",
@@ -69,7 +71,7 @@ def pair(request: ProjectRequest, run_id: int, later_id: int, document_id: int) 
             "answer-1": sides[0].output_spans,
             "answer-2": sides[1].output_spans,
         },
-        **neighbours(_filtered(request, a, b), document),
+        **neighbours(listed, document, listed.count()),
     )
 
 
@@ -77,6 +79,6 @@ def _both(request: ProjectRequest, run_id: int, later_id: int) -> tuple[Run, Run
     return access.run(request.member, run_id), access.run(request.member, later_id)
 
 
-def _filtered(request: ProjectRequest, a: Run, b: Run) -> QuerySet[Verdict]:
-    found = comparing.documents(a, b, **ChangeFilters(request.GET, b).wanted)
+def _filtered(request: ProjectRequest, a: Run, b: Run, filters: ChangeFilters) -> QuerySet[Verdict]:
+    found = comparing.documents(a, b, **filters.wanted)
     return access.visible_verdicts(request.member, a, found)

@@ -11,7 +11,8 @@ from annotate.forms.bulk import BulkForm, actions_for
 from annotate.forms.filters import DocumentFilters
 from annotate.models import Document, Role
 from annotate.reports import documents, twins
-from annotate.views.pages import ProjectRequest, for_role, page, paginate
+from annotate.views.pages import ProjectRequest, for_role, page
+from annotate.views.paging import paginate
 from annotate.workflow import exposure
 from extraction.errors import InputError
 
@@ -26,7 +27,7 @@ def document_list(request: ProjectRequest) -> HttpResponse:
         request,
         "documents/list.html",
         filters=filters,
-        page=paginate(request, rows),
+        page=paginate(request, rows, documents.count(request.member, **filters.wanted)),
         actions=actions_for(request.member),
     )
 

@@ -6,7 +6,8 @@ from django.views.decorators.http import require_GET, require_POST
 from annotate.forms.history import HistoryFilters, read_position, spell_position
 from annotate.models import Role
 from annotate.reports import history
-from annotate.views.pages import PAGE_SIZE, ProjectRequest, attachment, for_role, page
+from annotate.views.pages import ProjectRequest, attachment, for_role, page
+from annotate.views.paging import PAGE_SIZE
 from annotate.workflow import history_export
 
 

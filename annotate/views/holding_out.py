@@ -9,7 +9,8 @@ from annotate.forms.sampling import HoldOutForm
 from annotate.models import Opening, Role
 from annotate.reports import held_out, splits
 from annotate.reports.runs import without_tries
-from annotate.views.pages import ProjectRequest, for_role, page, paginate, started
+from annotate.views.pages import ProjectRequest, for_role, page, started
+from annotate.views.paging import paginate
 from annotate.workflow import holding_out, opening
 from extraction.errors import InputError
 

@@ -3,11 +3,10 @@
 from collections.abc import Callable
 from functools import wraps
 from tempfile import TemporaryFile
-from typing import IO, Any, Concatenate, ParamSpec, TypeVar
+from typing import IO, Any, Concatenate, ParamSpec
 
 from django.conf import settings
-from django.core.paginator import Page, Paginator
-from django.db.models import Model, QuerySet
+from django.db.models import QuerySet
 from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django_htmx.middleware import HtmxDetails
@@ -19,10 +18,7 @@ from annotate.workflow import archiving
 from annotate.workflow.exposure import StillBlindError
 from annotate.workflow.opening import StillSealedError
 
-PAGE_SIZE = 50
-
 _Arguments = ParamSpec("_Arguments")
-_Row = TypeVar("_Row", bound=Model)
 
 
 class ProjectRequest(HttpRequest):
@@ -72,18 +68,14 @@ def page(
     return render(request, template, context, status=status)
 
 
-def paginate(request: HttpRequest, rows: QuerySet[_Row]) -> "Page[_Row]":
-    return Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page"))
-
-
-def neighbours(listed: QuerySet[Verdict], document: Document) -> dict[str, Any]:
+def neighbours(listed: QuerySet[Verdict], document: Document, total: int) -> dict[str, Any]:
     """Where the document stands in a list, for the keys that walk through it."""
     ids = listed.values_list("document", flat=True)
     return {
         "previous": ids.filter(document__lt=document).last(),
         "following": ids.filter(document__gt=document).first(),
         "position": ids.filter(document__lte=document).count(),
-        "total": ids.count(),
+        "total": total,
     }
 
 

@@ -8,7 +8,7 @@ from django.views.decorators.http import require_GET, require_http_methods
 from annotate import access
 from annotate.forms.projects import NewProjectForm, SettingsForm
 from annotate.models import Project, Role
-from annotate.reports import overview, runs
+from annotate.reports import overview, run_report
 from annotate.reports.agreement import agreement
 from annotate.views.next_step import next_step
 from annotate.views.pages import ProjectRequest, for_role, page, started
@@ -59,7 +59,7 @@ def home(request: ProjectRequest) -> HttpResponse:
         step=next_step(member, work, pipeline),
         agreement=agreement(member.project),
         pilot=member.project.pilots.filter(is_open=True).first(),
-        runs=runs.headlines(member.project),
+        runs=run_report.headlines(member.project),
     )
 
 

@@ -1,7 +1,6 @@
 from functools import partial
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.db.models import QuerySet
 from django.http import FileResponse, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
@@ -15,15 +14,14 @@ from annotate.forms.filters import VerdictFilters
 from annotate.models import Document, Review, Role, Run, Verdict
 from annotate.reports import inspection, runs, suspects
 from annotate.views.pages import (
-    PAGE_SIZE,
     ProjectRequest,
     attachment,
     for_role,
     neighbours,
     page,
-    paginate,
     posted_text,
 )
+from annotate.views.paging import paginate
 from annotate.workflow import opening, rescoring, reviewing, verdict_export
 from extraction.errors import InputError, shorten
 
@@ -32,9 +30,10 @@ from extraction.errors import InputError, shorten
 @for_role(Role.REVIEWER)
 def verdict_list(request: ProjectRequest, run_id: int) -> HttpResponse:
     run = access.run(request.member, run_id)
-    found = _filtered(request, run).select_related("document", "review")
-    rows = paginate(request, found.defer("document__text", "document__metadata"))
     filters = VerdictFilters(request.GET, run)
+    found, total = _listed(request, run, filters)
+    found = found.select_related("document", "review").defer("document__text", "document__metadata")
+    rows = paginate(request, found, total)
     return page(request, "runs/verdicts.html", run=run, filters=filters, page=rows)
 
 
@@ -61,6 +60,7 @@ def review(request: ProjectRequest, run_id: int, document_id: int) -> HttpRespon
     opening.look(member, run, document)
     if request.POST.get("kind") in Review.Kind.values and _save(request, verdict):
         return _move_on(request, run, document)
+    listed, total = _listed(request, run, VerdictFilters(request.GET, run))
     return page(
         request,
         "runs/review.html",
@@ -68,7 +68,7 @@ def review(request: ProjectRequest, run_id: int, document_id: int) -> HttpRespon
         verdict=verdict,
         document=document,
         inspection=inspection.inspect(verdict),
-        **neighbours(_filtered(request, run), document),
+        **neighbours(listed, document, total),
     )
 
 
@@ -92,14 +92,22 @@ def alias(request: ProjectRequest, run_id: int, document_id: int) -> HttpRespons
 @for_role(Role.REVIEWER)
 def suspect_list(request: ProjectRequest) -> HttpResponse:
     project = request.member.project
-    rows = Paginator(suspects.suspects(project), PAGE_SIZE).get_page(request.GET.get("page"))
+    rows = paginate(request, suspects.suspects(project))
     found = [suspects.described(project, row) for row in rows]
     return page(request, "runs/suspects.html", page=rows, suspects=found)
 
 
+def _listed(
+    request: ProjectRequest, run: Run, filters: VerdictFilters
+) -> tuple[QuerySet[Verdict], int]:
+    """The verdicts that this person may list, and how many they are."""
+    wanted = filters.wanted
+    found = access.visible_verdicts(request.member, run, runs.verdicts(run, **wanted))
+    return found, found.count() if run.release else runs.count_verdicts(run, **wanted)
+
+
 def _filtered(request: ProjectRequest, run: Run) -> QuerySet[Verdict]:
-    found = runs.verdicts(run, **VerdictFilters(request.GET, run).wanted)
-    return access.visible_verdicts(request.member, run, found)
+    return _listed(request, run, VerdictFilters(request.GET, run))[0]
 
 
 def _save(request: ProjectRequest, verdict: Verdict) -> bool:

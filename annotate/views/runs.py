@@ -5,7 +5,7 @@ from django.views.decorators.http import require_GET, require_POST
 
 from annotate import access
 from annotate.models import Role
-from annotate.reports import extracting, releases, runs, variants
+from annotate.reports import extracting, releases, run_report, runs, whole_run
 from annotate.views.pages import ProjectRequest, for_role, page, posted_text, started
 from annotate.workflow import pinning, rescoring
 from extraction.errors import InputError
@@ -18,7 +18,7 @@ _AUDIT_SIZE = 20
 @require_GET
 @for_role(Role.REVIEWER)
 def run_list(request: ProjectRequest) -> HttpResponse:
-    summaries = runs.summaries(request.member.project)
+    summaries = run_report.summaries(request.member.project)
     measured = [(run, figures) for run, figures in summaries if figures and figures.end_to_end.of]
     tries = request.member.project.runs.exclude(pk__in=runs.without_tries(request.member.project))
     return page(request, "runs/list.html", runs=summaries, measured=measured, tries=tries)
@@ -28,12 +28,12 @@ def run_list(request: ProjectRequest) -> HttpResponse:
 @for_role(Role.REVIEWER)
 def report(request: ProjectRequest, run_id: int) -> HttpResponse:
     project, run = request.member.project, access.run(request.member, run_id)
-    loop = extracting.figures(run)
-    if loop and loop.plan.is_active:
+    if (plan := extracting.plan_of(run)) and plan.is_active:
         return redirect("progress", project.slug, run.pk)
     if runs.is_being_judged(run):
         return page(request, "runs/judging.html", run=run)
-    figures, contract = runs.report(run), run.version.contract
+    whole, contract = whole_run.report(run), run.version.contract
+    figures = whole.rates
     looser = loosenable(contract, figures.automatic.looser_comparisons)
     unreviewed = runs.verdicts(run, review="unreviewed").values_list("document", flat=True)
     return page(
@@ -41,9 +41,9 @@ def report(request: ProjectRequest, run_id: int) -> HttpResponse:
         "runs/report.html",
         run=run,
         report=figures,
-        loop=loop,
+        loop=whole.loop,
         outline=figures.outline,
-        order=variants.order_report(run),
+        order=whole.order,
         looser=[(field_label(contract, path), how) for path, how in looser.items()],
         follows_the_contract=run.release is None and run.version == project.version,
         earlier=runs.without_tries(project).filter(pk__lt=run.pk).order_by("pk").last(),

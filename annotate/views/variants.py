@@ -11,7 +11,8 @@ from annotate import access
 from annotate.models import Role
 from annotate.reports import runs, variants
 from annotate.reports.inspection import inspect, side_by_side
-from annotate.views.pages import ProjectRequest, attachment, for_role, page, paginate
+from annotate.views.pages import ProjectRequest, attachment, for_role, page
+from annotate.views.paging import paginate
 from annotate.workflow import exposure, opening, varying
 from extraction.errors import InputError
 

@@ -95,6 +95,7 @@ def _has_place(record: Record, member: Membership) -> bool:
         return True
     if seat and seat.state == Seat.State.SKIPPED and record.document.open_seats:
         seating.vacate(seat)
+        settle(member.project, record)
     # A released seat that nobody else has taken is simply taken back.
     return record.document.open_seats > 0 and access.may_answer(member, record.document)
 

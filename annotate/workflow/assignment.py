@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from annotate import access
 from annotate.models import Document, Membership, Project, Seat
-from annotate.reports import records
+from annotate.reports import counts, records
 from annotate.workflow import seating
 from annotate.workflow.settling import settle
 from annotate.workflow.transactions import editing_many, for_update, writing
@@ -65,12 +65,10 @@ def _present_seat(member: Membership) -> Seat | None:
 
 
 def _seat_on(document: Document, member: Membership) -> Seat | None:
-    # Asked again under the lock, since the search may have read an older state.
-    if not access.may_answer(member, document):
-        return None
     record = records.load_one(member.project, document)
+    # An import or a new version may not have come this far.
     settle(member.project, record)
-    if not document.open_seats:
+    if not (document.open_seats and access.may_answer(member, document)):
         return None
     seat = seating.take_seat(record, member.pk, Seat.State.HELD)
     settle(member.project, record)
@@ -78,7 +76,7 @@ def _seat_on(document: Document, member: Membership) -> Seat | None:
 
 
 def _lock_free_one(member: Membership) -> Document | None:
-    offered = access.offered(member)
+    offered = member.project.documents.filter(access.is_offered_to(member))
     furthest = member.seats.aggregate(last=Max("document"))["last"] or 0
     # Searching from the start would walk past everything that this person has answered.
     ahead = offered.filter(has_vacated_seat=False, pk__gt=furthest)
@@ -89,4 +87,8 @@ def _lock_free_one(member: Membership) -> Document | None:
 
 
 def _wait_for_any(member: Membership) -> Document | None:
-    return for_update(access.offered(member)).first()
+    is_offered = access.is_offered_to(member)
+    # With nothing left for this person, the search would read every open document.
+    if not counts.of_documents(member.project).filter(is_offered).exists():
+        return None
+    return for_update(member.project.documents.filter(is_offered)).first()

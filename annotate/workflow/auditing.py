@@ -5,7 +5,7 @@ import hashlib
 from annotate.models import Job, Membership
 from annotate.reports.people import agreed_documents
 from annotate.reports.records import id_chunks
-from annotate.workflow import jobs
+from annotate.workflow import inserting, jobs
 from annotate.workflow.settling import settle
 from annotate.workflow.transactions import editing_many
 
@@ -30,6 +30,7 @@ def run(lease: jobs.Lease) -> None:
             chosen = [record for record in locked if (record.document.pk,) in still_agreed]
             for record in chosen:
                 record.document.is_audited = True
+            inserting.update([record.document for record in chosen], ["is_audited"])
             settle(project, *chosen)
             lease.advance(len(ids))
         sent += len(chosen)

@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 
 from annotate.models import Document, Event, Membership, Seat
 from annotate.reports.records import Record, id_chunks
-from annotate.workflow import adjudication, events, holding_out, seating, varying
+from annotate.workflow import adjudication, events, holding_out, labelling, seating, varying
 from annotate.workflow.settling import settle
 from annotate.workflow.transactions import editing_many
 from extraction.errors import InputError
@@ -58,12 +58,13 @@ def offer_again(manager: Membership, documents: QuerySet[Document]) -> Rate:
 
 
 def set_family(manager: Membership, documents: QuerySet[Document], family: str) -> Rate:
-    def apply(record: Record) -> bool:
-        record.document.family = family
-        record.document.save(update_fields=["family"])
-        return True
-
-    return _each(manager, documents, apply)
+    _refuse_too_many(documents)
+    outcome = Rate()
+    for ids in id_chunks(documents):
+        with editing_many(manager.project, ids) as locked:
+            labelling.relabel(manager.project, [r.document for r in locked], family=family)
+        outcome = outcome.plus(True, len(locked))
+    return outcome
 
 
 def set_split(manager: Membership, documents: QuerySet[Document], split: str) -> Rate:

@@ -45,4 +45,5 @@ def expose(member: Membership, records: Sequence[Record]) -> None:
         seat = record.seat_of(member.pk)
         if seat and seat.state == Seat.State.HELD:
             seating.vacate(seat)
-            settle(member.project, record)
+    if waiting := [r for r in records if r.document.stage == Document.Stage.ANNOTATING]:
+        settle(member.project, *waiting)

@@ -19,6 +19,7 @@ from annotate.reports import coverage, model_servers, variants
 from annotate.reports.coverage import Coverage
 from annotate.reports.records import id_chunks
 from annotate.workflow import judging, opening
+from annotate.workflow.counting.rows import add_outputs
 from annotate.workflow.jobs import Lease
 from annotate.workflow.transactions import for_update, writing
 from extraction.errors import InputError
@@ -150,6 +151,7 @@ class _Journal:
             locked = list(for_update(documents))
             trial.save()
             Output.of(self._plan.batch, trial.key, outcome.reply).save()
+            add_outputs(trial.run_id, 1)
             if trial.variant is None:
                 # Read again, since a new version of the contract may have come meanwhile.
                 judging.judge(Run.objects.select_related("version").get(pk=trial.run_id), locked)

@@ -11,7 +11,7 @@ from annotate.models import Document, Job, Membership, Project, Run, Scoring
 from annotate.reports import held_out, runs, splits
 from annotate.reports.records import CHUNK
 from annotate.reports.splits import TEST, Relative
-from annotate.workflow import jobs, judging, opening
+from annotate.workflow import jobs, labelling, opening
 from annotate.workflow.transactions import for_update, writing
 from extraction.errors import InputError
 from extraction.statistics import Rate
@@ -121,7 +121,5 @@ def _move(project: Project, sets: list[list[Relative]], split: str) -> list[int]
         fresh = {d.pk for d in splits.relatives(project.documents.filter(pk__in=ids)) if d.is_fresh}
         sets = [kin for kin in sets if all(document.pk in fresh for document in kin)]
     moved = [locked[d.pk] for kin in sets for d in kin if locked[d.pk].split != split]
-    project.documents.filter(pk__in=[document.pk for document in moved]).update(split=split)
-    for each in project.runs.filter(scope__in=Document.Split.values) if moved else ():
-        judging.judge(each, moved)
+    labelling.relabel(project, moved, split=split)
     return [document.pk for document in moved]

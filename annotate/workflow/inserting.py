@@ -1,4 +1,4 @@
-"""Insert many rows. `bulk_create` takes longer to build its SQL than the database to run it."""
+"""Write many rows. The ORM takes longer to build its SQL than the database to run it."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice, repeat
@@ -62,6 +62,30 @@ def insert_stored(
             cursor.executemany(f"INSERT INTO {into} VALUES ({marks})", chunk)
             count += len(chunk)
     return count
+
+
+def update(instances: Sequence[Model], names: Sequence[str]) -> None:
+    """Save these columns of rows of one table."""
+    if not instances:
+        return
+    database, table = connections["default"], instances[0]._meta
+    fields = [field for field in table.concrete_fields if field.attname in names]
+    quote = database.ops.quote_name
+    columns = ", ".join(f"{quote(str(field.column))} = %s" for field in fields)
+    row = f"{quote(str(table.pk.column))} = %s"
+    with database.cursor() as cursor:
+        cursor.executemany(
+            f"UPDATE {quote(table.db_table)} SET {columns} WHERE {row}",
+            list(stored_rows([*fields, table.pk], list(map(vars, instances)))),
+        )
+
+
+def stored_rows(
+    fields: Sequence[Column], rows: Sequence[Mapping[str, Any]]
+) -> Iterable[tuple[Any, ...]]:
+    database = connections["default"]
+    columns = (_stored(field, [row[field.attname] for row in rows], database) for field in fields)
+    return zip(*columns, strict=True)
 
 
 def is_plain(field: Column) -> bool:

@@ -6,7 +6,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.utils.translation import gettext as _
 
 from annotate.models import Answer, Document, Event, Membership, Pilot, Project
-from annotate.workflow import events
+from annotate.workflow import events, labelling
 from annotate.workflow.transactions import for_update, lock_project, writing
 from extraction.errors import InputError
 
@@ -34,10 +34,8 @@ def start(project: Project, size: int, by: Membership | None = None) -> Pilot:
         end(project, by)
         events.record(project, by, Event.Kind.PILOT, is_open=True)
         pilot = project.pilots.create(version=project.version, number=project.pilots.count() + 1)
-        locked = [
-            d.pk for d in for_update(project.documents.filter(pk__in=ids).only("pk", "project"))
-        ]
-        project.documents.filter(pk__in=locked).update(pilot=pilot)
+        locked = list(for_update(project.documents.filter(pk__in=ids)))
+        labelling.relabel(project, locked, pilot_id=pilot.pk)
     return pilot
 
 

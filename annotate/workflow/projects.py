@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from annotate.models import Document, Event, Job, Membership, Project, Role, User
 from annotate.models.projects import first_identities
 from annotate.reports.records import id_chunks
-from annotate.workflow import events, jobs
+from annotate.workflow import events, inserting, jobs
 from annotate.workflow.revising import require_fields
 from annotate.workflow.settling import settle
 from annotate.workflow.transactions import editing_many, lock_project, writing
@@ -99,4 +99,5 @@ def _apply_overlap(project: Project, ids: list[int]) -> None:
         for record in locked:
             if record.document.stage == Document.Stage.ANNOTATING:
                 record.document.overlap = project.overlap
+        inserting.update([record.document for record in locked], ["overlap"])
         settle(project, *locked)

@@ -3,7 +3,7 @@
 from django.utils.translation import gettext as _
 
 from annotate.models import Membership, Run, Verdict
-from annotate.reports import runs
+from annotate.reports import run_report
 from annotate.reports.inspection import inspect
 from annotate.workflow import revising
 from extraction.errors import InputError
@@ -12,7 +12,7 @@ from extraction.revising.loosening import loosenable, with_alias, with_compariso
 
 def propose_looser(manager: Membership, run: Run) -> None:
     draft = revising.proposal(manager.project).contract
-    comparisons = loosenable(draft, runs.report(run).automatic.looser_comparisons)
+    comparisons = loosenable(draft, run_report.report(run).automatic.looser_comparisons)
     if not comparisons:
         raise InputError(_("No field of the contract fails on punctuation or format alone."))
     revising.propose(manager.project, with_comparisons(draft, comparisons))

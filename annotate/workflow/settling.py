@@ -1,48 +1,72 @@
 """Derive a document's stage, seats and gold from what has been said about it."""
 
 import hashlib
+from collections.abc import Sequence
+from operator import attrgetter
 
 from annotate.models import Disagreement, Document, Gold, Project
 from annotate.reports.records import Record, same_json
 from annotate.reports.standing import Standing, standing
-from annotate.workflow import judging, rounds, seating
+from annotate.workflow import barring, inserting, judging, rounds, seating
+from annotate.workflow.counting import agreement
+from annotate.workflow.counting.lock import lock_counts
+from annotate.workflow.counting.rows import recounting
 from extraction import jsontext
 from extraction.agreement.tally import disagree
 
-_DERIVED = ["overlap", "stage", "open_seats", "has_vacated_seat", "gold", "is_audited"]
-_OF_THE_ROUND = ["version", "round", "asked"]
+_DERIVED = (
+    *("stage", "open_seats", "has_vacated_seat", "gold_id"),
+    *("barred_annotators", "barred_reviewers", "version_id", "round", "asked"),
+)
 
 
 def settle(project: Project, *records: Record) -> None:
     """Call with the documents locked. Doing it twice changes nothing."""
-    documents = [record.document for record in records]
-    last_golds = {
-        g.document_id: g for g in Gold.objects.filter(document__in=documents).order_by("pk")
-    }
-    revised = {r.document for r in records if r.document.version_id != r.version.pk}
+    documents, derived = [record.document for record in records], attrgetter(*_DERIVED)
+    before = {document: derived(document) for document in documents}
     # A new version can change a verdict without changing its gold.
-    new_golds, changed = [], set(revised)
-    for record in records:
-        rounds.catch_up(record)
-        document, stands = record.document, standing(record)
-        seating.arrange(record, stands.stage)
-        document.stage = stands.stage
-        last = last_golds.get(document.pk)
+    to_judge = {r.document for r in records if r.document.version_id != r.version.pk}
+    with recounting(project, documents):
+        for record in records:
+            rounds.catch_up(record)
+        standings = [(record, standing(record)) for record in records]
+        for record, stands in standings:
+            record.document.stage = stands.stage
+        seating.arrange(records)
+        barring.bar(records)
+        to_judge |= _set_golds(standings)
+        inserting.update([d for d in documents if derived(d) != before[d]], _DERIVED)
+        if several := [r for r in records if len({a.author_id for a in r.counted}) > 1]:
+            _index_disagreements(several)
+            agreement.update(project, several)
+    if to_judge:
+        # Before the runs are read: see `judging.documents_to_judge`.
+        lock_counts(project.pk)
+        for run in project.runs.filter(release=None).select_related("version"):
+            judging.judge(run, [document for document in documents if document in to_judge])
+
+
+def _set_golds(standings: Sequence[tuple[Record, Standing]]) -> set[Document]:
+    """Returns the documents whose gold has changed."""
+    golden = [
+        record.document for record, stands in standings if stands.stage == Document.Stage.GOLD
+    ]
+    lasts = {g.document_id: g for g in Gold.objects.filter(document__in=golden).order_by("pk")}
+    new, changed = [], set()
+    for record, stands in standings:
+        document, last = record.document, lasts.get(record.document.pk)
         gold = _gold(record, stands, last)
         if gold and last and document.gold_id and _is_same(gold, last):
             document.gold = last
-        elif gold or document.gold_id:
-            document.gold = gold
+        elif gold:
+            new.append(gold)
+        elif document.gold_id:
+            document.gold = None
             changed.add(document)
-            if gold:
-                new_golds.append(gold)
-    Gold.objects.bulk_create(new_golds)
-    for document in documents:
-        document.save(update_fields=_DERIVED + _OF_THE_ROUND if document in revised else _DERIVED)
-    _index_disagreements(records)
-    if changed:
-        for run in project.runs.filter(release=None).select_related("version"):
-            judging.judge(run, [document for document in documents if document in changed])
+    for gold in Gold.objects.bulk_create(new):
+        gold.document.gold = gold
+        changed.add(gold.document)
+    return changed
 
 
 def _gold(record: Record, stands: Standing, predecessor: Gold | None) -> Gold | None:
@@ -70,15 +94,13 @@ def _is_same(one: Gold, other: Gold) -> bool:
     return all(same_json(getattr(one, part), getattr(other, part)) for part in parts)
 
 
-def _index_disagreements(records: tuple[Record, ...]) -> None:
-    several = (record for record in records if len({a.author_id for a in record.counted}) > 1)
-    doubly_answered = [(record, record.blind_entries().values()) for record in several]
-    if not doubly_answered:
-        return
-    Disagreement.objects.filter(document__in=[r.document for r, _said in doubly_answered]).delete()
-    Disagreement.objects.bulk_create(
-        Disagreement(document=record.document, field_id=record.version.field_id(field.name))
+def _index_disagreements(records: Sequence[Record]) -> None:
+    Disagreement.objects.filter(document__in=[record.document for record in records]).delete()
+    doubly_answered = ((record, record.blind_entries().values()) for record in records)
+    rows = (
+        {"document_id": record.document.pk, "field_id": record.version.field_id(field.name)}
         for record, said in doubly_answered
         for field in record.version.contract.fields
         if disagree(field, [entries[field.name] for entries in said if field.name in entries])
     )
+    inserting.insert(Disagreement, rows)

@@ -1,6 +1,7 @@
 """Agreement on every field, and the task's status."""
 
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from extraction.agreement.rows import Row, rows_of, said_of, units_by_part
@@ -11,6 +12,9 @@ from extraction.contract.contract import Contract
 from extraction.jsontext import Json
 from extraction.language import N_, _
 from extraction.statistics import Rate, rounded
+
+# By a tally's number, its counts.
+Sums = dict[str, dict[str, int]]
 
 _OF_DOCUMENTS = {
     Status.ILL_DEFINED: N_(
@@ -157,62 +161,100 @@ class AgreementReport:
         return {"documents": self.documents, "status": self.status, "fields": fields}
 
 
-def measure_agreement(
-    contract: Contract, documents: Iterable[Mapping[str, Entries]], thresholds: Thresholds
-) -> AgreementReport:
-    """Each document is its blind answers, by annotator."""
-    rows = rows_of(contract)
-    tallies = {row.field: FieldTally(row.field) for row in rows}
-    lists = {field: ListTally(field) for row in rows if (field := row.nearest_list)}
-    doubly_answered = 0
-    for answers in documents:
-        doubly_answered += len(answers) > 1
-        for field in contract.fields:
+class Tallies:
+    """A contract's tallies, numbered in an order that depends on the contract alone."""
+
+    def __init__(self, contract: Contract) -> None:
+        self._contract, self._rows = contract, rows_of(contract)
+        self._lists = {field: ListTally(field) for r in self._rows if (field := r.nearest_list)}
+        self._fields = {row.field: FieldTally(row.field) for row in self._rows}
+        self._whole: Counter[str] = Counter()
+        tallies: list[FieldTally | ListTally] = [*self._fields.values(), *self._lists.values()]
+        self._counts = [*(tally.counts for tally in tallies), self._whole]
+
+    def add(self, answers: Mapping[str, Entries]) -> None:
+        """Count one document's blind answers, by annotator."""
+        self._whole["documents"] += len(answers) > 1
+        for field in self._contract.fields:
             said = said_of(field, answers)
             if len(said) < 2:
                 continue
             by_part = units_by_part(field, [said])
             for part, units in by_part.items():
-                if part in tallies:
-                    tallies[part].add(*units)
-                elif part in lists:
-                    lists[part].add(units, by_part[part.element])
-    summaries = []
-    for row in rows:
-        summary = _summary(row, tallies[row.field], thresholds)
-        if around := row.nearest_list:
-            summary = _with_items(summary, tallies[row.field], lists[around])
-        summaries.append(summary)
-    return AgreementReport(doubly_answered, tuple(summaries))
+                if part in self._fields:
+                    self._fields[part].add(*units)
+                elif part in self._lists:
+                    self._lists[part].add(units, by_part[part.element])
+
+    def sums(self) -> Sums:
+        """What adds up over documents. Projects store these, so a change needs a migration."""
+        numbered = enumerate(self._counts)
+        return {str(n): {name: c for name, c in counts.items() if c} for n, counts in numbered}
+
+    def given(self) -> Iterator[tuple[str, Hashable, dict[str, int]]]:
+        """Each value, after its tally's number, and before how often each annotator gave it."""
+        for number, tally in enumerate(self._fields.values()):
+            for value, by_annotator in tally.given():
+                yield str(number), value, by_annotator
+
+    def add_sums(self, sums: Sums) -> None:
+        """These must include what `pairs_among` gives for every value."""
+        for number, counts in sums.items():
+            self._counts[int(number)].update(counts)
+
+    def count_pairs(self) -> None:
+        for tally in self._fields.values():
+            tally.count_pairs()
+
+    def report(self, thresholds: Thresholds) -> AgreementReport:
+        summaries = []
+        for row in self._rows:
+            summary = _summary(row, self._fields[row.field], thresholds)
+            if around := row.nearest_list:
+                summary = _with_items(summary, self._fields[row.field], self._lists[around])
+            summaries.append(summary)
+        return AgreementReport(self._whole["documents"], tuple(summaries))
+
+
+def measure_agreement(
+    contract: Contract, documents: Iterable[Mapping[str, Entries]], thresholds: Thresholds
+) -> AgreementReport:
+    """Each document is its blind answers, by annotator."""
+    tallies = Tallies(contract)
+    for answers in documents:
+        tallies.add(answers)
+    tallies.count_pairs()
+    return tallies.report(thresholds)
 
 
 def _summary(row: Row, tally: FieldTally, thresholds: Thresholds) -> FieldAgreement:
     unmeasured = FieldAgreement(row.field.path, row.label, thresholds, name=row.name)
-    if not tally.documents:
+    counts = tally.counts
+    if not (documents := counts["documents"]):
         return unmeasured
     figures = Figures(
-        n=tally.documents,
+        n=documents,
         observed_disagreement=tally.observed_disagreement,
-        expected_disagreement=tally.expected_disagreement(),
+        expected_disagreement=tally.expected_disagreement,
         value_disagreement=tally.value_disagreement,
-        share_with_value=tally.documents_with_value / tally.documents,
-        share_marked=tally.marked / tally.documents,
+        share_with_value=counts["documents_with_value"] / documents,
+        share_marked=counts["marked"] / documents,
     )
     return replace(
         unmeasured,
         figures=figures,
-        kappa=tally.kappa(),
-        marked=tally.marked,
-        disputed_presence=tally.disputed_presence,
-        disputed_value=tally.disputed_value,
+        kappa=tally.kappa,
+        marked=counts["marked"],
+        disputed_presence=counts["disputed_presence"],
+        disputed_value=counts["disputed_value"],
     )
 
 
 def _with_items(summary: FieldAgreement, tally: FieldTally, around: ListTally) -> FieldAgreement:
-    filled = tally.units_with_value
+    filled = tally.counts["units_with_value"]
     return replace(
         summary,
         whole_list=around.whole,
         matched_items=around.matched,
-        agreed_items=Rate(filled - tally.disputed_units, filled),
+        agreed_items=Rate(filled - tally.counts["disputed_units"], filled),
     )

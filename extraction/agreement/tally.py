@@ -1,7 +1,7 @@
 """Agreement on one field, from counts, so that open vocabulary costs linear time."""
 
 from collections import Counter
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from itertools import combinations
 
@@ -10,91 +10,112 @@ from extraction.contract.fields import Field
 from extraction.equality import equal, normalised
 from extraction.statistics import Rate
 
+# Unequal pairs are counted by the number of answers on the unit, which sets their weight.
+_UNEQUAL_AMONG = "unequal among "
+_ANSWERS_BY = "by "
+
 
 def disagree(field: Field, entries: list[Entry]) -> bool:
     return not all(entries_agree(field, *pair) for pair in combinations(entries, 2))
 
 
+def pairs_among(by_annotator: Collection[int]) -> dict[str, int]:
+    """From how often each person gave one value, the ordered pairs of answers that are equal."""
+    answers = sum(by_annotator)
+    return {
+        "equal_pairs": answers * (answers - 1),
+        "pairs_across": answers**2 - sum(count**2 for count in by_annotator),
+    }
+
+
 class FieldTally:
     def __init__(self, field: Field) -> None:
         self.field = field
-        self.documents = 0
-        self.documents_with_value = 0
-        self.marked = 0
-        self.disputed_presence = 0
-        self.disputed_value = 0
-        self.units = 0
-        self.units_with_value = 0
-        self.disputed_units = 0
-        self._answers = 0
-        self._answers_with_value = 0
-        # Unequal pairs, by the number of answers on the unit, which sets their weight.
-        self._unequal_pairs: Counter[int] = Counter()
-        # Marked answers equal no other, so they are in no count of values.
-        self._values: dict[str, Counter[Hashable]] = {}
+        # These add up over documents. What `pairs_among` counts does not: it comes from `values`.
+        self.counts: Counter[str] = Counter()
+        # By annotator. Marked answers equal no other, so they are in no count of values.
+        self.values: dict[str, Counter[Hashable]] = {}
 
     def add(self, *units: Mapping[str, Entry]) -> None:
         """Count one document: a single unit, or one for each item of a list."""
         if len(units[0]) < 2:
             return
-        with_value, disputed = self.units_with_value, self.disputed_units
+        counts = self.counts
+        with_value, disputed = counts["units_with_value"], counts["disputed_units"]
         about_presence = [self._add_unit(unit) for unit in units]
-        self.documents += 1
-        self.documents_with_value += self.units_with_value > with_value
-        self.marked += any(entry.is_marked for entry in units[0].values())
+        counts["documents"] += 1
+        counts["documents_with_value"] += counts["units_with_value"] > with_value
+        counts["marked"] += any(entry.is_marked for entry in units[0].values())
         if any(about_presence):
-            self.disputed_presence += 1
-        elif self.disputed_units > disputed:
-            self.disputed_value += 1
+            counts["disputed_presence"] += 1
+        elif counts["disputed_units"] > disputed:
+            counts["disputed_value"] += 1
 
     def _add_unit(self, by_annotator: Mapping[str, Entry]) -> bool:
         """Returns whether the unit is a dispute in which someone found nothing."""
-        entries = list(by_annotator.values())
+        counts, entries = self.counts, list(by_annotator.values())
         absences = sum(entry.state is State.ABSENT for entry in entries)
         unequal = sum(not entries_agree(self.field, *pair) for pair in combinations(entries, 2))
-        self.units += 1
-        self.disputed_units += unequal > 0
-        self._answers += len(entries)
-        self._unequal_pairs[len(entries)] += unequal
+        counts["units"] += 1
+        counts["answers"] += len(entries)
+        if unequal:
+            counts["disputed_units"] += 1
+            counts[f"{_UNEQUAL_AMONG}{len(entries)}"] += unequal
         if absences < len(entries):
-            self.units_with_value += 1
-            self._answers_with_value += len(entries)
+            counts["units_with_value"] += 1
+            counts["answers_with_value"] += len(entries)
         for annotator, entry in by_annotator.items():
-            values = self._values.setdefault(annotator, Counter())
+            counts[f"{_ANSWERS_BY}{annotator}"] += 1
             if not entry.is_marked:
-                values[normalised(self.field, entry.value)] += 1
+                if annotator not in self.values:
+                    self.values[annotator] = Counter()
+                self.values[annotator][normalised(self.field, entry.value)] += 1
         return bool(unequal and absences)
+
+    def given(self) -> Iterator[tuple[Hashable, dict[str, int]]]:
+        """Each value, with how often each annotator gave it."""
+        by_value: dict[Hashable, dict[str, int]] = {}
+        for annotator, values in self.values.items():
+            for value, count in values.items():
+                by_value.setdefault(value, {})[annotator] = count
+        return iter(by_value.items())
+
+    def count_pairs(self) -> None:
+        """Call once, after the last document."""
+        for _value, by_annotator in self.given():
+            self.counts.update(pairs_among(by_annotator.values()))
 
     @property
     def observed_disagreement(self) -> float:
         """Krippendorff's Do."""
-        return self._disagreement_among(self._answers)
+        return self._disagreement_among(self.counts["answers"])
 
     @property
     def value_disagreement(self) -> float:
         """Do on the units where anyone gave a value, so that shared absences hide nothing."""
-        return self._disagreement_among(self._answers_with_value)
+        return self._disagreement_among(self.counts["answers_with_value"])
 
+    @property
     def expected_disagreement(self) -> float:
         """Krippendorff's De."""
-        pooled: Counter[Hashable] = Counter()
-        for values in self._values.values():
-            pooled.update(values)
-        pairs = self._answers * (self._answers - 1)
-        equal_pairs = sum(count * (count - 1) for count in pooled.values())
-        return (pairs - equal_pairs) / pairs if pairs else 0.0
+        pairs = self.counts["answers"] * (self.counts["answers"] - 1)
+        return (pairs - self.counts["equal_pairs"]) / pairs if pairs else 0.0
 
+    @property
     def kappa(self) -> float | None:
         """Cohen's kappa, which needs the same two people on every document."""
-        if len(self._values) != 2:
+        if len(self._counted_by(_ANSWERS_BY)) != 2:
             return None
-        first, second = self._values.values()
-        by_chance = sum(count * second[value] for value, count in first.items()) / self.units**2
+        by_chance = self.counts["pairs_across"] // 2 / self.counts["units"] ** 2
         return None if by_chance == 1 else 1 - self.observed_disagreement / (1 - by_chance)
 
     def _disagreement_among(self, answers: int) -> float:
-        weighted = sum(Fraction(2 * pairs, size - 1) for size, pairs in self._unequal_pairs.items())
+        by_size = self._counted_by(_UNEQUAL_AMONG).items()
+        weighted = sum(Fraction(2 * pairs, int(size) - 1) for size, pairs in by_size)
         return float(weighted / answers) if answers else 0.0
+
+    def _counted_by(self, prefix: str) -> dict[str, int]:
+        return {n.removeprefix(prefix): c for n, c in self.counts.items() if n.startswith(prefix)}
 
 
 class ListTally:
@@ -102,19 +123,26 @@ class ListTally:
 
     def __init__(self, field: Field) -> None:
         self.field = field
-        self.whole = Rate()
-        # Over every two annotators, the items that the other gave too. Its share is F1.
-        self.matched = Rate()
+        self.counts: Counter[str] = Counter()
 
     def add(
         self, lists: Sequence[Mapping[str, Entry]], items: Sequence[Mapping[str, Entry]]
     ) -> None:
         """Count one document, which has several lists when they lie within another list."""
         is_disputed = any(disagree(self.field, list(unit.values())) for unit in lists)
-        self.whole = self.whole.plus(not is_disputed)
+        self.counts.update(documents=1, agreed=int(not is_disputed))
         for item in items:
             unmarked = (entry for entry in item.values() if not entry.is_marked)
             for one, other in combinations(unmarked, 2):
                 given = (one.state is State.VALUE) + (other.state is State.VALUE)
                 is_match = equal(self.field.element, one.value, other.value)
-                self.matched = self.matched.plus(is_match, given)
+                self.counts.update(items=given, matched=given * is_match)
+
+    @property
+    def whole(self) -> Rate:
+        return Rate(self.counts["agreed"], self.counts["documents"])
+
+    @property
+    def matched(self) -> Rate:
+        """Over every two annotators, the items that the other gave too. Its share is F1."""
+        return Rate(self.counts["matched"], self.counts["items"])

@@ -24,8 +24,11 @@ def same_at(root: Field, path: str, first: Json, second: Json) -> bool:
 
 def value_digest(field: Field, value: Json) -> str:
     """The same for every spelling that the field's comparison ignores."""
-    spelt_out = _spelt_out(normalised(field, value))
-    return hashlib.sha256(spelt_out.encode("utf-8", "surrogatepass")).hexdigest()[:32]
+    return form_digest(normalised(field, value))
+
+
+def form_digest(form: Hashable) -> str:
+    return hashlib.sha256(_spelt_out(form).encode("utf-8", "surrogatepass")).hexdigest()[:32]
 
 
 def _spelt_out(form: Hashable) -> str:

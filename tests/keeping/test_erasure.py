@@ -9,7 +9,7 @@ from django.db import connection
 from django.http import Http404
 
 from annotate.models import Document, Event, Original, Role
-from annotate.reports import releases, runs
+from annotate.reports import releases, run_report, runs
 from annotate.reports.agreement import agreement
 from annotate.workflow import answering, erasing, exporting, home_locks, running
 from annotate.workflow.assignment import claim_next
@@ -27,15 +27,17 @@ from tests.workflow.versions import archive_of, release
 QUOTING = {
     *("Document", "Original", "Variant", "Seat", "Draft", "Answer", "Reference", "Decision"),
     *("Gold", "Example", "Release", "ReleaseRow", "Output", "Review", "Plan", "Trial", "Step"),
-    "Job",
+    *("Job", "Verdict", "DocumentCount", "VerdictCount"),
 }
 # No text, but rows that are about one document.
-POINTING = {"Disagreement", "Exposure", "Opening", "Verdict", "WrongValue"}
+POINTING = {"Disagreement", "Exposure", "Opening", "WrongValue", "AgreementShare"}
 UNRELATED = {
     *("User", "Membership", "Invitation", "Token", "Receipt", "Project", "ContractVersion"),
     *("Proposal", "Pilot", "Batch", "Run", "Scoring", "Event", "ModelServer", "Registry"),
     *("RegistryRow", "Plan_registries", "Attempt"),
 }
+# Running counts, which `tests.recounting` checks against what is left.
+COUNTING = {"DocumentCount", "VerdictCount", "AgreementSums", "GivenValue"}
 
 
 def marked_tables(rows):
@@ -57,7 +59,7 @@ def test_an_erased_document_is_in_no_table_file_or_page(administrator, home):
         # Some builds zero what they delete, and would hide the lack of a VACUUM.
         connection.cursor().execute("PRAGMA secure_delete = OFF")
     before, disputes = every_row(), agreement(project).documents
-    assert before.keys() == QUOTING | POINTING | UNRELATED, "Say what each table can hold"
+    assert before.keys() == QUOTING | POINTING | UNRELATED | COUNTING, "Say what each one holds"
     assert marked_tables(before) == QUOTING
     assert all(marked.pk in {row["document_id"] for row in before[table]} for table in POINTING)
     places = [name.split("/")[0] for name in marked_files(home) - {"database"}]
@@ -71,7 +73,7 @@ def test_an_erased_document_is_in_no_table_file_or_page(administrator, home):
     assert marked_files(home) == set()
     for table, rows in before.items():
         assert marked.pk not in {row.get("document_id") for row in after[table]}
-        if table not in ("Job", "Plan", "Release", "Step", "Draft", "User"):
+        if table not in ("Job", "Plan", "Release", "Step", "Draft", "User", "Run", *COUNTING):
             about = [r for r in rows if r.get("document_id") == marked.pk or MARKER in repr(r)]
             assert all(row in after[table] for row in rows if row not in about), table
     assert Original.objects.get().path.exists()
@@ -98,7 +100,7 @@ def test_a_release_goes_on_without_it_and_says_so(project, manager):
     assert archive.read("dev.jsonl").count(b"\n") == 1
     assert archive_of(untouched) == early_bytes
     run = project.runs.get(pk=run.pk)
-    assert "Documents erased from that release: 1." in runs.run_caveats(run)
+    assert "Documents erased from that release: 1." in run_report.run_caveats(run)
     assert [verdict.fidelity for verdict in run.verdicts.all()] == [True]
     page = client_of(manager).get(url(manager, "release", touched.pk))
     assert "Documents erased since it was made: 1." in page.text

@@ -3,7 +3,7 @@
 import json
 from collections import Counter
 
-from annotate.reports import inspection, runs
+from annotate.reports import inspection, run_report
 from annotate.reports.agreement import agreement
 from annotate.workflow import projects, reviewing
 from extraction import Contract
@@ -36,7 +36,7 @@ def test_the_worked_example_gives_its_expected_report(project):
         cast.upload(project, kind, lines(folder / f"{kind}.jsonl"))
     expected = json.loads((folder / "expected.json").read_text())
 
-    report = as_printed(runs.report(add_run(project, lines(folder / "outputs.jsonl"))))
+    report = as_printed(run_report.report(add_run(project, lines(folder / "outputs.jsonl"))))
 
     families = {
         name: {"passed": rate["passed"], "of": rate["of"]}
@@ -64,7 +64,7 @@ def test_pubmedqa_gives_its_published_figures(db):
         for line in map(json.loads, annotations)
         if line["annotator"] == "a2" and line["id"] in held_out
     ]
-    report = runs.report(add_run(project, outputs, "a2", scope="listed")).automatic
+    report = run_report.report(add_run(project, outputs, "a2", scope="listed")).automatic
     assert (report.end_to_end.passed, report.end_to_end.of) == (390, 500)
     assert report.task_status == "ill_defined"
 
@@ -82,7 +82,7 @@ def test_sroie_imports_with_two_runs_that_can_be_reviewed(db):
         assert [len(inspection.inspect(verdict).rows) >= 4 for verdict in answered] == [True] * 60
         reviewing.review(reviewer, run, answered[0].document, "confirmed", shown=answered[0].mark)
 
-        report = runs.report(run)
+        report = run_report.report(run)
         rates = report.automatic.syntax, report.automatic.schema, report.automatic.fidelity
         assert tuple(rate.passed for rate in rates) == counts
         assert (report.coverage.passed, report.coverage.of) == (1, 626)

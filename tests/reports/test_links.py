@@ -2,7 +2,7 @@
 
 import pytest
 
-from annotate.reports import comparing, runs
+from annotate.reports import comparing, run_report, runs
 from extraction import Contract
 from extraction.files import loading
 from extraction.files.scoring import GoldSet
@@ -32,7 +32,7 @@ def both(project):
 
 def test_figures_match_their_documents_and_the_score_from_files(both):
     a, b = both
-    outline, comparison = runs.report(a).outline, comparing.compare(a, b)
+    outline, comparison = run_report.report(a).outline, comparing.compare(a, b)
 
     causes = figures(outline.tables[0])
     assert [(f, runs.verdicts(a, **f).count()) for f, _count in causes] == causes
@@ -49,4 +49,4 @@ def test_figures_match_their_documents_and_the_score_from_files(both):
         gold = GoldSet(contract, references, loading.load_documents(source))
     with open_source(EXAMPLE / "outputs.jsonl") as source:
         from_files = gold.score(loading.load_outputs(source), lambda *_: None)
-    assert from_files.to_dict() == runs.report(a).automatic.to_dict()
+    assert from_files.to_dict() == run_report.report(a).automatic.to_dict()

@@ -113,19 +113,19 @@ def test_a_skip_needs_a_reason(document, first):
 
 def test_a_document_that_nobody_is_left_to_answer_is_listed(project, document, first, second):
     cast.answer(first, meeting_city="Lyon")
-    assert not overview.stranded(project)
+    assert not project.documents.filter(overview.is_stranded(project))
 
     answering.skip(claim_next(second), "Not my language")
-    assert list(overview.stranded(project)) == [document]
+    assert list(project.documents.filter(overview.is_stranded(project))) == [document]
 
     cast.join(project, "Baby Doe")
-    assert not overview.stranded(project)
+    assert not project.documents.filter(overview.is_stranded(project))
 
 
 def test_a_reviewer_who_never_annotates_does_not_hide_it(project, document, first, reviewer):
     cast.answer(first, meeting_city="Lyon")
 
-    assert list(overview.stranded(project)) == [document]
+    assert list(project.documents.filter(overview.is_stranded(project))) == [document]
 
 
 def test_looking_at_answers_needs_a_warning_and_gives_up_the_seat(document, first, reviewer):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from annotate.reports import runs
+from annotate.reports import run_report
 from annotate.reports.agreement import agreement, by_version
 from annotate.reports.standing import standing
 from annotate.workflow import revising
@@ -197,7 +197,7 @@ def test_an_old_run_stays_on_the_version_that_it_was_written_for(project, gold, 
 
     revise(manager, schema(town=TEXT, host=TEXT), {"town": "city"})
 
-    report = runs.report(project.runs.get()).to_dict()
+    report = run_report.report(project.runs.get()).to_dict()
     assert (report["contract_version"], run.verdicts.get().fidelity) == (1, True)
 
 

@@ -3,7 +3,7 @@ from decimal import Decimal
 import pytest
 
 from annotate.models import ModelServer, Opening, Output, Plan, Variant
-from annotate.reports import extracting, runs
+from annotate.reports import extracting, run_report, runs
 from annotate.reports.coverage import Coverage
 from annotate.workflow import jobs, planning, running
 from annotate.workflow.planning import RunRequest
@@ -57,7 +57,7 @@ def test_the_figures_tell_first_attempts_from_final_ones_and_count_every_call(ma
         (Rate(1, 1), Rate(2, 3)),
         (Rate(1, 4), Rate(2, 4)),
     ]
-    assert runs.report(loop.plan.run).automatic.end_to_end == Rate(2, 4)
+    assert run_report.report(loop.plan.run).automatic.end_to_end == Rate(2, 4)
     assert (
         loop.to_dict().items()
         >= {
@@ -94,7 +94,7 @@ def test_documents_past_the_budget_stay_in_the_total_until_it_is_raised(manager,
 
     assert (loop.plan.state, loop.effort.stops) == ("paused", {"answered": 2, "budget": 2})
     assert loop.to_dict()["halt"] == "budget"
-    assert runs.report(plan.run).automatic.end_to_end == Rate(2, 4)
+    assert run_report.report(plan.run).automatic.end_to_end == Rate(2, 4)
     planning.resume(manager, plan, plan.policy)
     assert finished(plan).effort.calls == 2
     assert resumed(manager, plan).final["end_to_end"] == Rate(4, 4)

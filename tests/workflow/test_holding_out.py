@@ -1,7 +1,7 @@
 import pytest
 
 from annotate.models import Opening
-from annotate.reports import comparing, held_out, runs
+from annotate.reports import comparing, held_out, run_report, runs
 from annotate.workflow import bulk, examples, holding_out, opening, pinning, running
 from extraction.errors import InputError
 from tests import cast
@@ -92,11 +92,11 @@ def test_duplicates_are_drawn_moved_and_imported_together(project, manager):
 
 def test_nothing_but_a_scoring_tells_how_a_run_did_on_held_out_documents(project, run, manager):
     other = add_run(project, [reply(f"d{n}", "Lima") for n in range(1, 5)], "other")
-    report = runs.report(run).to_dict()
+    report = run_report.report(run).to_dict()
 
     assert (report["documents"], report["held_out"], report["left_out"]) == (2, 2, 0)
     assert [verdict.document.key for verdict in runs.verdicts(run)] == ["d1", "d2"]
-    assert [rate.of for _run, rate in runs.headlines(project)] == [2, 2]
+    assert [rate.of for _run, rate in run_report.headlines(project)] == [2, 2]
     assert comparing.compare(run, other).to_dict()["documents"] == 2
     assert comparing.documents(run, other).count() == 2
     assert held_out.report(run) is None

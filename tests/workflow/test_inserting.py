@@ -8,6 +8,8 @@ from extraction.judging.syntax import Reply
 
 AWKWARD = "a\tb\\N\r\n\\.\n%s ñ"
 
+pytestmark = pytest.mark.past_the_workflow
+
 
 def stored(table):
     return [row | {"id": None} for row in table.with_unpublished.order_by("pk").values()]

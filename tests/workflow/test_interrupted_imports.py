@@ -3,7 +3,7 @@
 import pytest
 
 from annotate.models import Document, Job
-from annotate.reports import runs
+from annotate.reports import run_report
 from annotate.workflow import running
 from annotate.workflow.assignment import claim_next
 from annotate.workflow.importing import pipeline
@@ -107,11 +107,11 @@ def test_no_seat_is_given_on_a_document_that_an_import_has_just_closed(project, 
 def test_a_run_shows_no_figures_until_it_is_judged(project, document):
     cast.upload(project, "references", [city("d1", "Lyon")])
     kill_at(queue_import(project, "outputs", [reply("d1", "Lyon")], run="model"), "Judging", 0)
-    assert runs.headlines(project)[0][1] is None
+    assert run_report.headlines(project)[0][1] is None
 
     pipeline.catch_up(project)
 
-    assert runs.headlines(project)[0][1].passed == 1
+    assert run_report.headlines(project)[0][1].passed == 1
 
 
 def overtaken_by(project, line):

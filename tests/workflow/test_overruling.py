@@ -4,7 +4,7 @@ import io
 import pytest
 
 from annotate.models import Opening, Role
-from annotate.reports import comparing, runs, suspects
+from annotate.reports import comparing, run_report, runs, suspects
 from annotate.workflow import rescoring, reviewing, revising
 from extraction import jsontext
 from extraction.errors import InputError
@@ -40,7 +40,7 @@ def publish_draft(manager):
 
 
 def right_after_review(*some_runs):
-    return [runs.report(run).reviewed_end_to_end.passed for run in some_runs]
+    return [run_report.report(run).reviewed_end_to_end.passed for run in some_runs]
 
 
 def test_one_field_can_be_overruled_and_the_other_stay_wrong(project, reviewer):
@@ -61,7 +61,7 @@ def test_an_overruling_holds_for_that_value_in_earlier_and_later_runs(project, r
 
     review(reviewer, later, "confirmed")
     assert right_after_review(earlier, later) == [1, 1]
-    assert runs.report(later).reviews == {"overruled": 1}
+    assert run_report.report(later).reviews == {"overruled": 1}
 
     review(reviewer, ruled, "confirmed")
     assert right_after_review(earlier, later) == [0, 0]
@@ -132,7 +132,7 @@ def test_a_pass_is_overruled_on_a_named_field(project, reviewer):
         review(reviewer, run, fields=["country"])
     review(reviewer, run, fields=["host"])
 
-    assert (right_after_review(run), vars(runs.report(run).audited_passes)) == (
+    assert (right_after_review(run), vars(run_report.report(run).audited_passes)) == (
         [0],
         {"passed": 0, "of": 1},
     )

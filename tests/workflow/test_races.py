@@ -40,7 +40,7 @@ def test_eight_annotators_leave_two_answers_on_every_document(project):
     counted = project.documents.annotate(Count("answers"))
     assert set(counted.values_list("answers__count", "stage", "open_seats")) == {(2, "gold", 0)}
     assert not Answer.objects.filter(kind="late").exists()
-    assert not overview.stranded(project)
+    assert not project.documents.filter(overview.is_stranded(project))
 
 
 def test_two_last_answers_that_arrive_together_make_gold(project, first, second):

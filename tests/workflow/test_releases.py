@@ -7,7 +7,7 @@ import pytest
 from django.utils import translation
 
 from annotate.models import Release
-from annotate.reports import releases, runs
+from annotate.reports import releases, run_report, runs
 from annotate.workflow import (
     bulk,
     pinning,
@@ -169,20 +169,20 @@ def lyon_run(project, **options):
 
 def pin(manager, frozen):
     running.run(pinning.pin(manager, manager.project.runs.get(), frozen, repair=False).pk)
-    return runs.report(manager.project.runs.get()).automatic.end_to_end
+    return run_report.report(manager.project.runs.get()).automatic.end_to_end
 
 
 def test_a_pinned_runs_report_is_frozen_too(project, documents, manager):
     release(manager)
-    before = runs.report(lyon_run(project, release="v1", scope="dev")).to_dict()
+    before = run_report.report(lyon_run(project, release="v1", scope="dev")).to_dict()
 
     change_everything(manager, documents)
 
-    assert runs.report(project.runs.get()).to_dict() == before
+    assert run_report.report(project.runs.get()).to_dict() == before
     assert before["families"] == {"notes": {"passed": 1, "of": 2}}
     assert runs.shown(project.runs.get()).filter(family="notes").count() == 2
     assert not runs.verdicts(project.runs.get())
-    assert "held out since the release" in runs.report(project.runs.get()).outline.caveats[2]
+    assert "held out since the release" in run_report.report(project.runs.get()).outline.caveats[2]
 
 
 def test_pinning_and_unpinning_keep_the_shape_that_outputs_were_written_for(

@@ -1,7 +1,7 @@
 import pytest
 
 from annotate.models import Review
-from annotate.reports import runs
+from annotate.reports import run_report
 from annotate.workflow import reviewing
 from extraction.errors import InputError
 from tests import cast
@@ -20,14 +20,14 @@ def review(reviewer, run, kind, reason="Read it again"):
 
 
 def passed(run):
-    report = runs.report(run)
+    report = run_report.report(run)
     return report.automatic.end_to_end.passed, report.reviewed_end_to_end.passed
 
 
 def test_confirming_changes_only_the_coverage(run, reviewer):
     review(reviewer, run, "confirmed", "")
 
-    assert (passed(run), runs.report(run).coverage.passed) == ((0, 0), 1)
+    assert (passed(run), run_report.report(run).coverage.passed) == ((0, 0), 1)
 
 
 def test_overruling_moves_the_reviewed_figures_alone(project, run, reviewer):

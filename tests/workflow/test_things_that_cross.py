@@ -3,7 +3,7 @@
 import pytest
 
 from annotate.models import Answer, Project
-from annotate.reports import documents, runs
+from annotate.reports import documents, run_report
 from annotate.reports.agreement import agreement
 from annotate.reports.explanation import Explanation
 from annotate.workflow import answering, assignment, bulk, exposure, pinning, reviewing, revising
@@ -30,7 +30,7 @@ def test_an_overruling_lapses_when_a_new_comparison_changes_the_verdict(
 
     revise(manager, schema(city=TEXT | {"x-compare": "loose"}))
 
-    report = runs.report(project.runs.get())
+    report = run_report.report(project.runs.get())
     assert (report.automatic.end_to_end.passed, report.reviewed_end_to_end.passed) == (1, 1)
 
 

@@ -2,7 +2,7 @@ import io
 
 import pytest
 
-from annotate.reports import runs, variants
+from annotate.reports import run_report, variants
 from annotate.workflow import bulk, varying
 from extraction import jsontext
 from extraction.errors import InputError
@@ -43,7 +43,7 @@ def test_a_variant_counts_only_once_a_person_confirms_it(project, variant, run, 
 
 def test_a_variant_is_in_no_rate_and_no_gold_set(project, variant, run, reviewer):
     check(reviewer, variant)
-    report = runs.report(run).to_dict()
+    report = run_report.report(run).to_dict()
 
     assert (report["documents"], report["end_to_end"]["passed"], report["unreferenced"]) == (
         1,

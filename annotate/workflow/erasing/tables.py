@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import PurePath
 
-from django.db.models import Q
+from django.db.models import Count, Q, QuerySet
 from django.utils import translation
 from django.utils.translation import gettext as _
 
@@ -24,6 +24,7 @@ from annotate.models import (
     Variant,
     Verdict,
 )
+from annotate.workflow.counting import agreement, rows
 from annotate.workflow.importing.request import ImportRequest
 
 # In place of an id or a file's name.
@@ -36,13 +37,24 @@ def delete(project: Project, documents: Sequence[Document]) -> None:
     keys = [document.key for document in documents]
     keys += Variant.objects.filter(own).values_list("key", flat=True)
     Example.objects.filter(gold__document__in=documents).delete()
+    outputs = Output.with_unpublished.filter(batch__in=list(project.batches.all()), key__in=keys)
+    _uncount(project, documents, outputs)
     Verdict.objects.filter(own).delete()
     Variant.objects.filter(own).delete()
     for table in Review, Gold, Decision, Reference, Answer:
         table._base_manager.filter(own).update(predecessor=None)
         table._base_manager.filter(own).delete()
-    Output.with_unpublished.filter(batch__in=list(project.batches.all()), key__in=keys).delete()
+    outputs.delete()
     Document.with_unpublished.filter(pk__in=[document.pk for document in documents]).delete()
+
+
+def _uncount(project: Project, documents: Sequence[Document], outputs: QuerySet[Output]) -> None:
+    rows.remove_documents(project, documents)
+    agreement.remove(project, documents)
+    rows.replace_verdicts(project.pk, Verdict.objects.filter(document__in=documents), [])
+    in_runs = outputs.filter(batch__is_published=True).values_list("batch__run")
+    for run_id, count in in_runs.annotate(Count("pk")):
+        rows.add_outputs(run_id, -count)
 
 
 def scrub(project: Project, documents: Sequence[Document]) -> None:

@@ -1,3 +1,4 @@
+from collections import Counter
 from collections.abc import Iterator
 
 from django.utils.translation import gettext as _
@@ -6,6 +7,7 @@ from annotate.models import Document, Project, Variant
 from annotate.models.documents import digest_of
 from annotate.reports.records import id_chunks, same_json
 from annotate.workflow import holding_out
+from annotate.workflow.counting.rows import add_documents
 from annotate.workflow.importing.staging import Row, Stager
 from annotate.workflow.inserting import insert
 from annotate.workflow.transactions import writing
@@ -20,6 +22,7 @@ class DocumentStager(Stager[tuple[int, DocumentLine]]):
 
     def read(self) -> Iterator[tuple[int, DocumentLine]]:
         self._overlap = self.project.overlap
+        self._labels: Counter[tuple[str, str]] = Counter()
         return self.source.records(DocumentLine, self.project.contract, self.renames)
 
     def characters(self, item: tuple[int, DocumentLine]) -> int:
@@ -52,6 +55,7 @@ class DocumentStager(Stager[tuple[int, DocumentLine]]):
         return new
 
     def write(self, chunk: list[tuple[int, DocumentLine]], rows: list[Row]) -> None:
+        self._labels.update((row["family"], row["split"]) for row in rows)
         self.summary.added += insert(
             Document,
             rows,
@@ -60,6 +64,9 @@ class DocumentStager(Stager[tuple[int, DocumentLine]]):
             overlap=self._overlap,
             open_seats=self._overlap,
         )
+
+    def before_publishing(self) -> None:
+        add_documents(self.project, self._overlap, self._labels)
 
     def is_behind(self) -> bool:
         """A change of overlap made while the file was being read could not see these rows."""

@@ -4,6 +4,7 @@ from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from annotate.models import Output
+from annotate.workflow.counting.rows import add_outputs
 from annotate.workflow.importing.request import run_for
 from annotate.workflow.importing.staging import Row, Stager
 from extraction.errors import InputError, shorten
@@ -65,5 +66,6 @@ class OutputStager(Stager[tuple[int, OutputLine]]):
         run.is_scripted |= self._is_scripted
         run.model_name = run.model_name or shorten(", ".join(sorted(self._models)), MAX_NAME_LENGTH)
         run.save(update_fields=["is_scripted", "model_name"] if run.pk else None)
+        add_outputs(run.pk, self.summary.added)
         self.batch.run = run
         self.summary.run_id = run.pk

@@ -191,10 +191,9 @@ def _next_chunk(stager: Stager[Any], items: Iterator[Any]) -> list[Any]:
 
 
 def _touched_by(batch: Batch) -> QuerySet[Document]:
-    documents = batch.project.documents.all()
     if batch.run:
-        # Those without gold too: one may be getting it now, unaware of the new run.
-        return documents
+        return judging.documents_to_judge(batch.run)
+    documents = batch.project.documents.all()
     table = Answer if batch.kind == Batch.Kind.ANNOTATIONS else Reference
     return documents.filter(Exists(table.objects.filter(batch=batch, document=OuterRef("pk"))))
 

@@ -1,0 +1,69 @@
+"""Running counts, so that no page has to read every document. `workflow.counting` keeps them."""
+
+from django.db import models
+
+from annotate.models.columns import JsonText
+from annotate.models.documents import Document, Placing
+from annotate.models.projects import ContractVersion, Project
+from annotate.models.revisions import Pilot
+from annotate.models.runs import Result, Run
+
+
+class Count(models.Model):
+    """How many rows have these columns. They keep their names, so one filter serves both tables."""
+
+    # A digest of the columns, which are too long and too often null to be an index themselves.
+    key = models.CharField(max_length=32, primary_key=True)
+    amount = models.BigIntegerField()
+
+    class Meta:
+        abstract = True
+
+    def __str__(self) -> str:
+        return str(self.amount)
+
+
+class DocumentCount(Count, Placing):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+")
+    version = models.ForeignKey(ContractVersion, models.PROTECT, related_name="+", db_index=False)
+    pilot = models.ForeignKey(Pilot, models.PROTECT, null=True, related_name="+", db_index=False)
+
+
+class VerdictCount(Count, Result):
+    run = models.ForeignKey(Run, models.CASCADE, related_name="+")
+
+
+class AgreementSums(models.Model):
+    """The shares of all the documents that are at this version, added up."""
+
+    version = models.OneToOneField(
+        ContractVersion, models.PROTECT, primary_key=True, related_name="+"
+    )
+    # See `extraction.agreement.report.Tallies.sums`.
+    sums = JsonText(default=dict)
+
+    def __str__(self) -> str:
+        return f"sums {self.pk}"
+
+
+class AgreementShare(models.Model):
+    """What one document has put into the sums and the given values, so that it can be taken out."""
+
+    document = models.OneToOneField(Document, models.CASCADE, primary_key=True, related_name="+")
+    version = models.ForeignKey(ContractVersion, models.PROTECT, related_name="+", db_index=False)
+    sums = JsonText()
+    # For each value: its digest, the tally that it belongs to, and who gave it how often.
+    given = JsonText()
+
+    def __str__(self) -> str:
+        return f"share {self.pk}"
+
+
+class GivenValue(models.Model):
+    """How often each annotator gave one value for one field, which chance agreement depends on."""
+
+    digest = models.BigIntegerField(primary_key=True)
+    by_annotator = JsonText()
+
+    def __str__(self) -> str:
+        return f"value {self.pk}"

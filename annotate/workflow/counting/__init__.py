@@ -1,0 +1,1 @@
+"""Keep the running counts, in the transaction that changes what they count."""

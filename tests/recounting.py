@@ -1,0 +1,72 @@
+"""Count everything afresh. Each test that uses the database ends with this check."""
+
+from collections import Counter
+
+from annotate.models import (
+    AgreementShare,
+    Answer,
+    Document,
+    DocumentCount,
+    Exposure,
+    GivenValue,
+    Output,
+    Project,
+    Run,
+    Seat,
+    Verdict,
+    VerdictCount,
+)
+from annotate.models.documents import roster
+from annotate.reports import agreement
+from extraction.agreement.report import measure_agreement
+
+
+def assert_counts_hold():
+    disputed = Document.Stage.DISPUTED
+    documents = [
+        vars(document) | ({} if document.stage == disputed else {"barred_reviewers": ""})
+        for document in Document.objects.defer("text", "metadata")
+    ]
+    _assert_same(DocumentCount, documents)
+    _assert_same(VerdictCount, map(vars, Verdict.objects.all()))
+    for run in Run.objects.all():
+        assert run.output_count == Output.objects.filter(batch__run=run).count()
+    given = {digest for share in AgreementShare.objects.all() for digest, *_rest in share.given}
+    assert set(GivenValue.objects.values_list("digest", flat=True)) == given
+    for project in Project.objects.all():
+        if not project.batches.filter(is_published=True, is_settled=False).exists():
+            _assert_agreement_holds(project)
+            _assert_bars_hold(project)
+
+
+def _assert_same(table, rows):
+    names = [f.attname for f in table._meta.concrete_fields if f.name not in ("key", "amount")]
+
+    def group(row):
+        return repr([row[name] for name in names])
+
+    kept = [(group(vars(count)), count.amount) for count in table.objects.all()]
+    assert sorted(kept) == sorted(Counter(map(group, rows)).items())
+
+
+def _assert_agreement_holds(project):
+    answers = agreement.by_document(project.version, agreement.blind_answers(project))
+    documents = ({str(who): entries for who, entries in said.items()} for _pk, said in answers)
+    afresh = measure_agreement(project.contract, documents, project.thresholds)
+    assert agreement.agreement(project) == afresh
+
+
+def _assert_bars_hold(project):
+    own = {"document__project": project}
+    answers = Answer.objects.filter(**own).exclude(kind=Answer.Kind.LATE)
+    barred = {}
+    for document, in_round, member in [
+        *answers.values_list("document", "round", "author"),
+        *Exposure.objects.filter(**own).values_list("document", "round", "member"),
+        *Seat.objects.filter(**own, state=Seat.State.SKIPPED).values_list(
+            "document", "document__round", "member"
+        ),
+    ]:
+        barred.setdefault((document, in_round), []).append(member)
+    for document in project.documents.filter(stage=Document.Stage.ANNOTATING).defer("text"):
+        assert document.barred_annotators == roster(barred.get((document.pk, document.round), []))
