@@ -36,6 +36,80 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Document",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("family", models.CharField(blank=True, max_length=200)),
+                (
+                    "split",
+                    models.CharField(
+                        choices=[("dev", "development"), ("test", "test")],
+                        default="dev",
+                        max_length=8,
+                    ),
+                ),
+                (
+                    "stage",
+                    models.CharField(
+                        choices=[
+                            ("annotating", "waiting for answers"),
+                            ("disputed", "for the reviewer"),
+                            ("returned", "sent back"),
+                            ("contract_fault", "contract at fault"),
+                            ("gold", "gold"),
+                        ],
+                        default="annotating",
+                        max_length=16,
+                    ),
+                ),
+                ("open_seats", models.PositiveSmallIntegerField()),
+                ("barred_annotators", models.TextField(blank=True)),
+                ("barred_reviewers", models.TextField(blank=True)),
+                ("key", models.CharField(max_length=200)),
+                ("digest", models.CharField(max_length=64)),
+                ("group", models.CharField(blank=True, max_length=200)),
+                ("overlap", models.PositiveSmallIntegerField()),
+                ("is_example", models.BooleanField(default=False)),
+                ("is_audited", models.BooleanField(default=False)),
+                ("round", models.PositiveSmallIntegerField(default=1)),
+                ("asked", annotate.models.columns.JsonText(default=list)),
+                ("has_vacated_seat", models.BooleanField(default=False)),
+                ("metadata", annotate.models.columns.JsonText(default=dict)),
+                ("text", models.TextField()),
+            ],
+        ),
+        migrations.CreateModel(
+            name="ContractVersion",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("number", models.PositiveIntegerField()),
+                ("schema", models.TextField()),
+                ("identities", annotate.models.columns.JsonText()),
+                ("asks_gold", models.BooleanField(default=True)),
+                ("note", models.TextField(blank=True)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "created_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Attempt",
             fields=[
                 (
@@ -100,6 +174,13 @@ class Migration(migrations.Migration):
                 ),
                 ("touched_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("skip_reason", models.TextField(blank=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="GivenValue",
+            fields=[
+                ("digest", models.BigIntegerField(primary_key=True, serialize=False)),
+                ("by_annotator", annotate.models.columns.JsonText()),
             ],
         ),
         migrations.CreateModel(
@@ -390,6 +471,7 @@ class Migration(migrations.Migration):
                 ("repair", models.BooleanField(default=False)),
                 ("model_name", models.CharField(blank=True, max_length=200)),
                 ("is_scripted", models.BooleanField(default=False)),
+                ("output_count", models.BigIntegerField(default=0)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
             ],
         ),
@@ -507,9 +589,62 @@ class Migration(migrations.Migration):
                 ("value_counts", annotate.models.columns.JsonText(default=dict)),
                 ("notes", annotate.models.columns.JsonText(default=list)),
                 ("looser", annotate.models.columns.JsonText(default=dict)),
-                ("overruled", annotate.models.columns.JsonText(default=dict)),
+                ("has_output", models.BooleanField(default=False)),
+                ("is_reviewed", models.BooleanField(default=False)),
+                ("is_overruled", models.BooleanField(default=False)),
                 ("reviewed_fidelity", models.BooleanField(null=True)),
+                ("family", models.CharField(blank=True, max_length=200)),
+                (
+                    "split",
+                    models.CharField(
+                        choices=[("dev", "development"), ("test", "test")], max_length=8
+                    ),
+                ),
+                (
+                    "present_split",
+                    models.CharField(
+                        choices=[("dev", "development"), ("test", "test")], max_length=8
+                    ),
+                ),
+                ("overruled", annotate.models.columns.JsonText(default=dict)),
             ],
+        ),
+        migrations.CreateModel(
+            name="VerdictCount",
+            fields=[
+                ("syntax", models.BooleanField()),
+                ("schema", models.BooleanField(null=True)),
+                ("fidelity", models.BooleanField(null=True)),
+                ("cause", models.CharField(blank=True, max_length=32)),
+                ("fields", annotate.models.columns.JsonText(default=dict)),
+                ("failed_checks", annotate.models.columns.JsonText(default=list)),
+                ("unlabelled", annotate.models.columns.JsonText(default=list)),
+                ("value_counts", annotate.models.columns.JsonText(default=dict)),
+                ("notes", annotate.models.columns.JsonText(default=list)),
+                ("looser", annotate.models.columns.JsonText(default=dict)),
+                ("has_output", models.BooleanField(default=False)),
+                ("is_reviewed", models.BooleanField(default=False)),
+                ("is_overruled", models.BooleanField(default=False)),
+                ("reviewed_fidelity", models.BooleanField(null=True)),
+                ("family", models.CharField(blank=True, max_length=200)),
+                (
+                    "split",
+                    models.CharField(
+                        choices=[("dev", "development"), ("test", "test")], max_length=8
+                    ),
+                ),
+                (
+                    "present_split",
+                    models.CharField(
+                        choices=[("dev", "development"), ("test", "test")], max_length=8
+                    ),
+                ),
+                ("key", models.CharField(max_length=32, primary_key=True, serialize=False)),
+                ("amount", models.BigIntegerField()),
+            ],
+            options={
+                "abstract": False,
+            },
         ),
         migrations.CreateModel(
             name="WrongValue",
@@ -525,113 +660,53 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name="ContractVersion",
+            name="AgreementShare",
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("number", models.PositiveIntegerField()),
-                ("schema", models.TextField()),
-                ("identities", annotate.models.columns.JsonText()),
-                ("asks_gold", models.BooleanField(default=True)),
-                ("note", models.TextField(blank=True)),
-                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
-                (
-                    "created_by",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Document",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("key", models.CharField(max_length=200)),
-                ("digest", models.CharField(max_length=64)),
-                ("family", models.CharField(blank=True, max_length=200)),
-                ("group", models.CharField(blank=True, max_length=200)),
-                (
-                    "split",
-                    models.CharField(
-                        choices=[("dev", "development"), ("test", "test")],
-                        default="dev",
-                        max_length=8,
-                    ),
-                ),
-                ("overlap", models.PositiveSmallIntegerField()),
-                ("is_example", models.BooleanField(default=False)),
-                ("is_audited", models.BooleanField(default=False)),
-                ("round", models.PositiveSmallIntegerField(default=1)),
-                ("asked", annotate.models.columns.JsonText(default=list)),
-                (
-                    "stage",
-                    models.CharField(
-                        choices=[
-                            ("annotating", "waiting for answers"),
-                            ("disputed", "for the reviewer"),
-                            ("returned", "sent back"),
-                            ("contract_fault", "contract at fault"),
-                            ("gold", "gold"),
-                        ],
-                        default="annotating",
-                        max_length=16,
-                    ),
-                ),
-                ("open_seats", models.PositiveSmallIntegerField()),
-                ("has_vacated_seat", models.BooleanField(default=False)),
-                ("metadata", annotate.models.columns.JsonText(default=dict)),
-                ("text", models.TextField()),
-                (
-                    "batch",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to="annotate.batch",
-                    ),
-                ),
-                (
-                    "version",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="annotate.contractversion",
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Disagreement",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("field_id", models.CharField(max_length=16)),
                 (
                     "document",
-                    models.ForeignKey(
-                        db_index=False,
+                    models.OneToOneField(
                         on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
                         related_name="+",
+                        serialize=False,
                         to="annotate.document",
                     ),
                 ),
+                ("sums", annotate.models.columns.JsonText()),
+                ("given", annotate.models.columns.JsonText()),
             ],
+        ),
+        migrations.CreateModel(
+            name="AgreementSums",
+            fields=[
+                (
+                    "version",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
+                        to="annotate.contractversion",
+                    ),
+                ),
+                ("sums", annotate.models.columns.JsonText(default=dict)),
+            ],
+        ),
+        migrations.AddField(
+            model_name="document",
+            name="version",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to="annotate.contractversion",
+            ),
+        ),
+        migrations.AddField(
+            model_name="document",
+            name="batch",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="+", to="annotate.batch"
+            ),
         ),
         migrations.CreateModel(
             name="Decision",
@@ -675,6 +750,14 @@ class Migration(migrations.Migration):
                 ("last_answer_id", models.BigIntegerField(default=0)),
                 ("last_reference_id", models.BigIntegerField(default=0)),
                 (
+                    "document",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="%(class)ss",
+                        to="annotate.document",
+                    ),
+                ),
+                (
                     "predecessor",
                     models.ForeignKey(
                         null=True,
@@ -693,14 +776,6 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
-                    "document",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="%(class)ss",
-                        to="annotate.document",
-                    ),
-                ),
-                (
                     "author",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.PROTECT,
@@ -712,6 +787,27 @@ class Migration(migrations.Migration):
             options={
                 "abstract": False,
             },
+        ),
+        migrations.CreateModel(
+            name="Disagreement",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("field_id", models.CharField(max_length=16)),
+                (
+                    "document",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="annotate.document",
+                    ),
+                ),
+            ],
         ),
         migrations.CreateModel(
             name="Draft",
@@ -1010,22 +1106,20 @@ class Migration(migrations.Migration):
                 ("is_blind", models.BooleanField()),
                 ("note", models.TextField(blank=True)),
                 (
+                    "document",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="%(class)ss",
+                        to="annotate.document",
+                    ),
+                ),
+                (
                     "predecessor",
                     models.ForeignKey(
                         null=True,
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="+",
                         to="annotate.answer",
-                    ),
-                ),
-                (
-                    "batch",
-                    models.ForeignKey(
-                        db_index=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to="annotate.batch",
                     ),
                 ),
                 (
@@ -1038,11 +1132,13 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
-                    "document",
+                    "batch",
                     models.ForeignKey(
+                        db_index=False,
+                        null=True,
                         on_delete=django.db.models.deletion.CASCADE,
-                        related_name="%(class)ss",
-                        to="annotate.document",
+                        related_name="+",
+                        to="annotate.batch",
                     ),
                 ),
                 (
@@ -1161,6 +1257,61 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+        ),
+        migrations.CreateModel(
+            name="DocumentCount",
+            fields=[
+                ("family", models.CharField(blank=True, max_length=200)),
+                (
+                    "split",
+                    models.CharField(
+                        choices=[("dev", "development"), ("test", "test")],
+                        default="dev",
+                        max_length=8,
+                    ),
+                ),
+                (
+                    "stage",
+                    models.CharField(
+                        choices=[
+                            ("annotating", "waiting for answers"),
+                            ("disputed", "for the reviewer"),
+                            ("returned", "sent back"),
+                            ("contract_fault", "contract at fault"),
+                            ("gold", "gold"),
+                        ],
+                        default="annotating",
+                        max_length=16,
+                    ),
+                ),
+                ("open_seats", models.PositiveSmallIntegerField()),
+                ("barred_annotators", models.TextField(blank=True)),
+                ("barred_reviewers", models.TextField(blank=True)),
+                ("key", models.CharField(max_length=32, primary_key=True, serialize=False)),
+                ("amount", models.BigIntegerField()),
+                (
+                    "version",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="annotate.contractversion",
+                    ),
+                ),
+                (
+                    "pilot",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="annotate.pilot",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
         ),
         migrations.AddField(
             model_name="document",
@@ -1291,6 +1442,13 @@ class Migration(migrations.Migration):
                 on_delete=django.db.models.deletion.CASCADE,
                 related_name="events",
                 to="annotate.project",
+            ),
+        ),
+        migrations.AddField(
+            model_name="documentcount",
+            name="project",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="+", to="annotate.project"
             ),
         ),
         migrations.AddField(
@@ -1715,6 +1873,13 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddField(
+            model_name="verdictcount",
+            name="run",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="+", to="annotate.run"
+            ),
+        ),
+        migrations.AddField(
             model_name="wrongvalue",
             name="document",
             field=models.ForeignKey(
@@ -1734,6 +1899,16 @@ class Migration(migrations.Migration):
                 to="annotate.run",
             ),
         ),
+        migrations.AddField(
+            model_name="agreementshare",
+            name="version",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to="annotate.contractversion",
+            ),
+        ),
         migrations.AddConstraint(
             model_name="disagreement",
             constraint=models.UniqueConstraint(
@@ -1747,6 +1922,10 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="seat",
             index=models.Index(fields=["member", "state"], name="seats_by_state"),
+        ),
+        migrations.AddIndex(
+            model_name="seat",
+            index=models.Index(fields=["member", "id"], name="seats_in_order"),
         ),
         migrations.AddConstraint(
             model_name="seat",
