@@ -12,7 +12,7 @@ from tests.installation import Installation
 
 FULL = "disk is full"
 # Enough for an import to be caught halfway.
-MANY = 2000
+MANY = 20_000
 
 
 @pytest.fixture(scope="module")
