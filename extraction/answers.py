@@ -9,7 +9,7 @@ from extraction.contract.contract import Contract
 from extraction.contract.fields import Field, Kind
 from extraction.contract.parts import Part, has_value, parts_by_path, without
 from extraction.contract.validation import Violation
-from extraction.equality import equal, is_absent, main_name, normalised
+from extraction.equality import equal, is_absent, is_identical, main_name, normalised
 from extraction.jsontext import Json
 
 
@@ -18,6 +18,10 @@ class State(StrEnum):
     ABSENT = "absent"
     AMBIGUOUS = "ambiguous"
     UNLISTED = "unlisted"
+
+
+# Python 3.11 is slow to find an enum's member, and these are asked for in every field.
+_VALUE, _ABSENT, _MARKS = State.VALUE, State.ABSENT, (State.AMBIGUOUS, State.UNLISTED)
 
 
 @dataclass(frozen=True)
@@ -29,8 +33,10 @@ class Span:
     location: tuple[str | int, ...] = ()
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Entry:
+    """Never changed once made. It is not frozen, which would triple the time to make one."""
+
     state: State
     value: Json = None
     # Why it is ambiguous, or the text that the contract has no place for.
@@ -41,13 +47,15 @@ class Entry:
 
     @classmethod
     def of(cls, value: Json) -> "Entry":
-        return cls(State.ABSENT) if is_absent(value) else cls(State.VALUE, value)
+        return cls(_ABSENT) if is_absent(value) else cls(_VALUE, value)
 
     @property
     def is_marked(self) -> bool:
-        return self.state in (State.AMBIGUOUS, State.UNLISTED)
+        return self.state in _MARKS
 
     def leaving_unlabelled(self, parts: Collection[Part]) -> "Entry":
+        if not (parts or self.unlabelled):
+            return self
         return replace(self, value=without(parts, self.value), unlabelled=tuple(sorted(parts)))
 
 
@@ -59,9 +67,9 @@ def as_answer(contract: Contract, entries: Mapping[str, Entry]) -> dict[str, Jso
     """The JSON object that the entries spell, without marked fields."""
     answer: dict[str, Json] = {}
     for name, entry in entries.items():
-        if entry.state is State.VALUE:
+        if entry.state is _VALUE:
             answer[name] = entry.value
-        elif entry.state is State.ABSENT:
+        elif entry.state is _ABSENT:
             answer |= absence(contract.root.child(name))
     return answer
 
@@ -88,18 +96,20 @@ def unlabelled(contract: Contract, entries: Mapping[str, Entry]) -> list[str]:
 
 def as_labelled_as(chosen: Entry, given: Iterable[Entry]) -> Entry:
     """A sub-field that none of `given` labelled stays so, unless `chosen` has a value for it."""
-    left = [set(entry.unlabelled) for entry in given]
-    parts = set.intersection(*left) if left else set()
+    left = [entry.unlabelled for entry in given]
+    parts = set(left[0]).intersection(*left) if left else ()
     return chosen.leaving_unlabelled([p for p in parts if not has_value(chosen.value, p)])
 
 
 def violations(contract: Contract, entries: Mapping[str, Entry]) -> list[Violation]:
     """How the entries break the contract. Marked and unasked fields are not validated."""
+    if not (found := contract.validator.violations(as_answer(contract, entries))):
+        return []
     judged = {name: entry for name, entry in entries.items() if not entry.is_marked}
     whole = not unlabelled(contract, judged)
     return [
         violation
-        for violation in contract.validator.violations(as_answer(contract, entries))
+        for violation in found
         if (violation.location[0] in judged if violation.location else whole)
         and _is_asked(contract.root, violation.location)
         and not _is_left_unlabelled(judged, violation.location)
@@ -129,24 +139,28 @@ def consensus(field: Field, entries: Sequence[Entry], document: str) -> Entry | 
     """The gold entry when everyone agrees, given earliest first; else None."""
     if not entries or any(entry.is_marked for entry in entries):
         return None
-    # Equal only by a threshold or a tolerance leaves open which value is the true one.
-    if len({normalised(field, entry.value) for entry in entries}) > 1:
-        return None
-    if not all(entries_agree(field, *pair) for pair in combinations(entries, 2)):
-        return None
+    for first, second in combinations(entries, 2):
+        if not _are_one_value(field, first.value, second.value):
+            return None
     as_written = (e for e in entries if isinstance(e.value, str) and e.value in document)
     chosen = as_labelled_as(next(as_written, entries[0]), entries)
-    return replace(
-        chosen,
-        value=_with_main_names(field, chosen.value),
-        evidence=next((e.evidence for e in (chosen, *entries) if _shares(e, chosen)), ()),
+    evidence = next((e.evidence for e in (chosen, *entries) if _shares(e, chosen)), ())
+    value = _with_main_names(field, chosen.value)
+    return Entry(chosen.state, value, chosen.note, evidence, chosen.unlabelled)
+
+
+def _are_one_value(field: Field, first: Json, second: Json) -> bool:
+    """Equal only by a threshold or a tolerance leaves open which value is the true one."""
+    return is_identical(first, second) or (
+        normalised(field, first) == normalised(field, second) and equal(field, first, second)
     )
 
 
 def _shares(entry: Entry, chosen: Entry) -> bool:
     """Evidence for list rows holds only where the rows are in the same order."""
-    same_layout = not isinstance(chosen.value, dict | list) or entry.value == chosen.value
-    return bool(entry.evidence) and same_layout
+    if not entry.evidence:
+        return False
+    return not isinstance(chosen.value, dict | list) or entry.value == chosen.value
 
 
 def _with_main_names(field: Field, value: Json) -> Json:

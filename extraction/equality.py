@@ -18,6 +18,7 @@ _EXACT = Context(prec=4 * MAX_DIGITS)
 # Pairing is quadratic at worst. Past these limits it settles for a good pairing over the best.
 _MOST_ROW_PAIRS = 250_000
 _MOST_TRIALS = 1_000_000
+_PLAIN = frozenset([str, Decimal, int, bool, type(None)])
 
 Pair = tuple[int | None, int | None]
 
@@ -52,7 +53,14 @@ def normalised(field: Field, value: Json) -> Hashable:
     return _normalised_text(field, main_name(field, display(value)))
 
 
+def is_identical(first: Json, second: Json) -> bool:
+    """One plain value twice, which every comparison accepts."""
+    return type(first) is type(second) and type(first) in _PLAIN and first == second
+
+
 def equal(field: Field, first: Json, second: Json) -> bool:
+    if is_identical(first, second):
+        return True
     if is_absent(first) or is_absent(second):
         return is_absent(first) and is_absent(second)
     if isinstance(first, dict) and isinstance(second, dict):
@@ -65,17 +73,18 @@ def equal(field: Field, first: Json, second: Json) -> bool:
             return all(map(equal, repeat(field.element), first, second))
         pairs = _pair_equal(field.element, dict(enumerate(first)), dict(enumerate(second)))
         return len(pairs) == len(first)
-    if isinstance(first, dict | list) or isinstance(second, dict | list):
+    if isinstance(first, (dict, list)) or isinstance(second, (dict, list)):
         return False
     one, other = _form(field, first), _form(field, second)
     return one.rigid == other.rigid and _fits(one, other)
 
 
-def members_of(field: Field, *objects: dict[str, Json]) -> Iterator[Field]:
+def members_of(field: Field, *objects: dict[str, Json]) -> tuple[Field, ...]:
     """The scored fields in contract order, then any keys that the contract does not declare."""
-    yield from field.scored_children
-    names = dict.fromkeys(name for value in objects for name in value)
-    yield from (field.child(name) for name in names if name not in field.children)
+    declared = field.children
+    if others := [name for value in objects for name in value if name not in declared]:
+        return (*field.scored_children, *map(field.child, dict.fromkeys(others)))
+    return field.scored_children
 
 
 def main_name(field: Field, text: str) -> str:

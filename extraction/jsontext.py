@@ -111,7 +111,7 @@ def from_python(value: object) -> Json:
 
 
 def is_number(value: Json) -> bool:
-    return isinstance(value, int | Decimal) and not isinstance(value, bool)
+    return isinstance(value, (Decimal, int)) and not isinstance(value, bool)
 
 
 def is_huge(value: Json) -> bool:

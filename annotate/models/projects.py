@@ -18,6 +18,7 @@ MAX_OVERLAP = 5
 
 # Keys that an open contract does not declare have no id, so they are stored by name after this.
 _UNDECLARED = "+"
+_STATES = {state.value: state for state in State}
 
 
 class Project(models.Model):
@@ -108,18 +109,19 @@ class ContractVersion(models.Model):
 
     def unpack(self, stored: dict[str, Json]) -> Entries:
         """The entries that answer this version's questions, in its shape and in contract order."""
-        undeclared = [key[1:] for key in stored if key.startswith(_UNDECLARED)]
-        entries = {}
-        for name in (*self.identities, *undeclared):
-            identity = self._identity(name)
-            packed, moves = stored.get(identity["id"]), identity.get("moves", [])
+        identities, entries = self.identities, {}
+        if undeclared := [key[1:] for key in stored if key[0] == _UNDECLARED]:
+            identities = identities | {name: self._identity(name) for name in undeclared}
+        for name, identity in identities.items():
+            packed, moves = stored.get(identity["id"]), identity.get("moves", ())
             if not packed or packed["revision"] != identity["revision"]:
                 continue
             # An entry in a later shape cannot be moved back for an earlier version.
             if (made := packed.get("moves", 0)) <= len(moves):
-                entries[name] = moved(_unpacked(packed), moves[made:])
+                entry = moved(_unpacked(packed), moves[made:]) if moves else _unpacked(packed)
                 if identity.get("adopts"):
-                    entries[name] = adopted(self.contract.root.child(name), entries[name])
+                    entry = adopted(self.contract.root.child(name), entry)
+                entries[name] = entry
         return entries
 
     def _identity(self, name: str) -> Json:
@@ -150,6 +152,11 @@ def _packed(entry: Entry) -> dict[str, Json]:
 
 
 def _unpacked(packed: dict[str, Json]) -> Entry:
-    evidence = (Span(start, end, tuple(at)) for start, end, *at in packed.get("evidence", ()))
-    state, unlabelled = State(packed["state"]), tuple(map(tuple, packed.get("unlabelled", ())))
-    return Entry(state, packed.get("value"), packed.get("note", ""), (*evidence,), unlabelled)
+    spans, parts = packed.get("evidence"), packed.get("unlabelled")
+    return Entry(
+        _STATES[packed["state"]],
+        packed.get("value"),
+        packed.get("note", ""),
+        tuple(Span(start, end, tuple(at)) for start, end, *at in spans) if spans else (),
+        tuple(map(tuple, parts)) if parts else (),
+    )

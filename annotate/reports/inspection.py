@@ -101,7 +101,7 @@ def inspect(verdict: Verdict) -> Inspection:
             [mark for mark in marks if is_within(mark.path, field.path)],
             [found for found in violations if found.location[:1] == (field.name,)],
         )
-        for field in list(members_of(contract.root, reference, output or {}))[:_MOST_ROWS]
+        for field in members_of(contract.root, reference, output or {})[:_MOST_ROWS]
     ]
     shown = {(row.field.name,) for row in rows}
     return Inspection(

@@ -3,7 +3,8 @@
 import ast
 import re
 from collections.abc import Callable
-from decimal import ROUND_HALF_UP, Decimal, localcontext
+from contextvars import ContextVar
+from decimal import ROUND_HALF_UP, Context, Decimal, localcontext
 
 from simpleeval import InvalidExpression, SimpleEval
 from stdnum.util import get_cc_module
@@ -23,6 +24,9 @@ _SYNTAX = (
     *(ast.BoolOp, ast.boolop, ast.Compare, ast.cmpop, ast.UnaryOp, ast.Not, ast.USub),
     *(ast.BinOp, ast.Add, ast.Sub, ast.Mult, ast.Div, ast.Mod),
 )
+_ARITHMETIC = Context(prec=2 * MAX_DIGITS, rounding=ROUND_HALF_UP)
+# An evaluator is slow to make, so threads share it, each with an answer of its own.
+_answer: ContextVar[dict[str, Json]] = ContextVar("answer")
 
 
 class _AbsentError(Exception):
@@ -74,36 +78,39 @@ class Check:
             level = [child for node in level for child in ast.iter_child_nodes(node)]
         if level:
             raise self._refusal(_("it is nested too deeply"))
+        self._fields: dict[ast.expr, Field] = {}
+        self._fractions: dict[ast.expr, str] = {}
         called = [node.func for node in ast.walk(self._tree) if isinstance(node, ast.Call)]
         for node in ast.walk(self._tree):
             if node not in called:
                 self._vet(node)
+        self._evaluator = SimpleEval(functions=_FUNCTIONS)
+        self._evaluator.nodes[ast.Constant] = self._constant
+        self._evaluator.nodes[ast.Name] = self._evaluator.nodes[ast.Attribute] = self._look_up
 
     def fails(self, answer: dict[str, Json]) -> bool:
-        evaluator = SimpleEval(functions=_FUNCTIONS)
-        evaluator.nodes[ast.Constant] = self._constant
-        evaluator.nodes[ast.Name] = evaluator.nodes[ast.Attribute] = lambda node: self._look_up(
-            node, answer
-        )
+        token = _answer.set(answer)
         try:
-            with localcontext(prec=2 * MAX_DIGITS, rounding=ROUND_HALF_UP):
-                return not evaluator.eval(self.expression, previously_parsed=self._tree.body)
+            with localcontext(_ARITHMETIC):
+                return not self._evaluator.eval(self.expression, self._tree.body)
         except _AbsentError:
             return False
         except (ArithmeticError, LookupError, TypeError, ValueError, InvalidExpression):
             # Such as a division by zero: the rule does not hold for this answer.
             return True
+        finally:
+            _answer.reset(token)
 
     def _constant(self, node: ast.Constant) -> Json:
-        if isinstance(node.value, float):
-            return Decimal(ast.get_source_segment(self.expression.strip(), node) or "")
-        return _exact(node.value)
+        return Decimal(self._fractions[node]) if node in self._fractions else _exact(node.value)
 
     def _vet(self, node: ast.AST) -> None:
         if not isinstance(node, _SYNTAX):
             raise self._refusal(_("%(syntax)s is not allowed") % {"syntax": type(node).__name__})
         if isinstance(node, ast.Name | ast.Attribute):
-            self._field(node)
+            self._fields[node] = self._field(node)
+        if isinstance(node, ast.Constant) and isinstance(node.value, float):
+            self._fractions[node] = ast.get_source_segment(self.expression.strip(), node) or ""
         if isinstance(node, ast.Call):
             name = ast.unparse(node.func)
             if name not in _FUNCTIONS:
@@ -125,9 +132,9 @@ class Check:
             raise self._refusal(cause + did_you_mean(name, known))
         return known[name]
 
-    def _look_up(self, node: ast.expr, answer: dict[str, Json]) -> Json:
-        holder = self._look_up(node.value, answer) if isinstance(node, ast.Attribute) else answer
-        field = self._field(node)
+    def _look_up(self, node: ast.expr) -> Json:
+        holder = self._look_up(node.value) if isinstance(node, ast.Attribute) else _answer.get()
+        field = self._fields[node]
         if isinstance(holder, list):
             cells = [_operand(field, row) for row in holder]
             # A column of lists is one column, so that orders.items.price can be summed.

@@ -64,9 +64,18 @@ class Field:
     def may_be_absent(self) -> bool:
         return self.nullable or not self.required or self.kind is Kind.LIST
 
-    @property
+    @cached_property
     def is_choice(self) -> bool:
         return self.kind in (Kind.ENUM, Kind.BOOLEAN)
+
+    @cached_property
+    def takes_any_text(self) -> bool:
+        return self.kind is Kind.JSON or (self.kind is Kind.STRING and self.format != "date")
+
+    @cached_property
+    def spells_numbers(self) -> bool:
+        """A number given for it stands for a text or an option."""
+        return self.kind is Kind.STRING or self.is_choice
 
     @cached_property
     def scored_children(self) -> tuple["Field", ...]:

@@ -8,6 +8,7 @@ from unicodedata import normalize
 
 from extraction.answers import Entries, Entry, Span, State, violations
 from extraction.contract.contract import Contract
+from extraction.contract.fields import Field
 from extraction.contract.parts import parts_by_path
 from extraction.errors import Fault, did_you_mean
 from extraction.files.coverage import never_given
@@ -24,7 +25,7 @@ _Line = TypeVar("_Line", bound=AnswerLine)
 _MOST_LISTED = 20
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Labelled(Generic[_Line]):
     number: int
     line: _Line
@@ -86,25 +87,25 @@ class _Reader:
         self.never_given = never_given(source, contract, wanted)
         self.assumed_unlabelled = False
         self.undeclared: dict[str, None] = {}
+        self._declared = contract.root.children
+        self._asked = {field.name: field for field in contract.fields}
 
     def read(self, number: int, line: _Line, marks: Entries) -> Labelled[_Line]:
         faults: list[Fault] = []
         marks = self._renamed(marks, faults)
         answer = self._renamed(line.answer, faults)
-        unlabelled = set(self._renamed(dict.fromkeys(line.unlabelled), faults))
-        sub_fields = unlabelled & parts_by_path(self.contract.root).keys()
-        named = (*marks, *sorted(unlabelled - sub_fields))
-        faults += [self._unknown(name) for name in named if name not in self._declared]
-        # A line that lists its own unlabelled fields means the rest as they stand.
-        if "unlabelled" not in line.model_fields_set and self.never_given:
-            unlabelled |= set(self.never_given)
-            self.assumed_unlabelled = True
+        unlabelled = self._unlabelled(line, marks, faults)
+        fields = self._asked
+        if others := [name for name in answer if name not in fields]:
+            fields = fields | {name: self.contract.root.child(name) for name in others}
         entries: Entries = {}
-        for name in dict.fromkeys([*(field.name for field in self.contract.fields), *answer]):
+        for name, field in fields.items():
             if name in marks:
                 entries[name] = marks[name]
-            elif name not in unlabelled and self.contract.root.child(name).scored:
-                entries |= self._entry(name, answer, unlabelled, faults)
+            elif name in unlabelled or not field.scored:
+                continue
+            elif entry := self._entry(field, answer, unlabelled, faults):
+                entries[name] = entry
         for name, spans in self._renamed(line.evidence or {}, faults).items():
             if name in entries:
                 evidence = tuple(Span(s.start, s.end, tuple(s.location)) for s in spans)
@@ -115,11 +116,11 @@ class _Reader:
             else Fault(v.message, field=v.path)
             for v in violations(self.contract, entries)
         ]
-        if not faults and not entries.keys() & self._declared.keys() and self._declared:
+        if not faults and self._declared and entries.keys().isdisjoint(self._declared):
             faults.append(Fault(_("labels none of the contract's fields"), field="answer"))
         if faults:
             self.source.reject(number, *faults)
-        elif len(self.undeclared) < _MOST_LISTED:
+        elif others and len(self.undeclared) < _MOST_LISTED:
             self.undeclared |= {name: None for name in entries if name not in self._declared}
         return Labelled(number, line, entries, faults)
 
@@ -139,30 +140,42 @@ class _Reader:
             )
             self.source.notices.append(notice % {"names": listed(self.undeclared)})
 
-    @property
-    def _declared(self) -> Mapping[str, object]:
-        return self.contract.root.children
+    def _unlabelled(self, line: _Line, marks: Entries, faults: list[Fault]) -> set[str]:
+        unlabelled = set(self._renamed(dict.fromkeys(line.unlabelled), faults))
+        if marks or unlabelled:
+            named = (*marks, *sorted(unlabelled - parts_by_path(self.contract.root).keys()))
+            faults += [self._unknown(name) for name in named if name not in self._declared]
+        # A line that lists its own unlabelled fields means the rest as they stand.
+        if self.never_given and "unlabelled" not in line.model_fields_set:
+            unlabelled.update(self.never_given)
+            self.assumed_unlabelled = True
+        return unlabelled
 
     def _entry(
-        self, name: str, answer: dict[str, Json], unlabelled: set[str], faults: list[Fault]
-    ) -> Entries:
-        field = self.contract.root.child(name)
-        if name not in answer and field.required:
+        self, field: Field, answer: dict[str, Json], unlabelled: set[str], faults: list[Fault]
+    ) -> Entry | None:
+        name = field.name
+        given = answer.get(name)
+        if given is None and field.required and name not in answer:
             faults.append(Fault(_("is missing"), field=name))
-            return {}
+            return None
         try:
-            value = convert(field, answer.get(name))
+            value = convert(field, given)
         except TwoReadingsError as error:
             advice = _("set x-locale in the contract, or rewrite the value")
             faults.append(Fault(f"{error}; {advice}", field=name))
-            return {}
+            return None
         # As text, because Python takes 1 and true for the same.
-        if value is not answer.get(name) and dumps(value) != dumps(answer.get(name)):
+        if value is not given and dumps(value) != dumps(given):
             self.converted[name] += 1
+        if not unlabelled:
+            return Entry.of(value)
         parts = [part for path, part in parts_by_path(field).items() if path in unlabelled]
-        return {name: Entry.of(value).leaving_unlabelled(parts) if parts else Entry.of(value)}
+        return Entry.of(value).leaving_unlabelled(parts)
 
-    def _renamed(self, by_name: Mapping[str, Json], faults: list[Fault]) -> dict[str, Json]:
+    def _renamed(self, by_name: dict[str, Json], faults: list[Fault]) -> dict[str, Json]:
+        if not (self.wanted.renames or self.wanted.columns):
+            return by_name
         renamed: dict[str, Json] = {}
         for old, value in by_name.items():
             if self.wanted.leaves_out(old):

@@ -115,7 +115,7 @@ class EvidenceItem(BaseModel):
 class AnswerLine(BaseModel):
     id: _Name
     answer: dict[str, Json]
-    unlabelled: _Names = []
+    unlabelled: _Names = Field(default_factory=list)
     evidence: dict[str, list[EvidenceItem]] | None = None
 
 
@@ -129,7 +129,7 @@ class ReferenceLine(AnswerLine):
 
 class AnnotationLine(AnswerLine):
     annotator: _Name
-    ambiguous: _Names = []
+    ambiguous: _Names = Field(default_factory=list)
     unlisted: dict[str, str] | None = None
     # One note on the document, or one for each field.
     notes: str | dict[str, str] | None = None

@@ -18,14 +18,14 @@ from extraction.judging.syntax import Reply
 _Content = TypeVar("_Content")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Text:
     text: str | None
     family: str
     split: str
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Reference:
     answer: dict[str, Json]
     unlabelled: list[str]

@@ -24,7 +24,7 @@ class Note(StrEnum):
     FORMAT_ONLY = "format_only"
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Assessment:
     verdict: Verdict
     values: dict[str, ValueCount] = field(default_factory=dict)
@@ -73,9 +73,9 @@ def _form_fault(contract: Contract, parsed: Parsed) -> Verdict | None:
         return Verdict(False, cause=cause, explanation=explaining.explain_syntax(cause, parsed))
     violation = None
     if isinstance(parsed.value, dict):
-        violation = next(iter(contract.validator.violations(parsed.value)), None)
-        if violation is None:
+        if not (violations := contract.validator.violations(parsed.value)):
             return None
+        violation = violations[0]
     cause = violation.cause if violation else "wrong_type"
     return Verdict(True, False, cause=cause, explanation=explaining.explain_schema(violation))
 
@@ -112,5 +112,7 @@ def _compared(
 
 
 def _labelled(contract: Contract, answer: Json, unlabelled: Collection[str]) -> Json:
+    if not unlabelled:
+        return answer
     parts = parts_by_path(contract.root)
     return without([parts[path] for path in unlabelled], answer)

@@ -1,11 +1,11 @@
 """Count single values, for precision and recall. An absence is not a value, and earns nothing."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 from extraction.contract.fields import Field
-from extraction.equality import is_absent, members_of
+from extraction.equality import members_of
 from extraction.jsontext import Json
 from extraction.judging.fidelity import WrongField
 from extraction.judging.folding import folded
@@ -34,18 +34,21 @@ class ValueCount(NamedTuple):
         )
 
 
-def values_in(field: Field, value: Json) -> Iterator[tuple[Field, Json]]:
+def values_in(field: Field, value: Json) -> list[tuple[Field, Json]]:
     """Every plain value, with the field that it belongs to."""
-    waiting = [(field, value)]
-    while waiting:
-        field, value = waiting.pop()
-        if isinstance(value, dict):
-            members = [(f, value.get(f.name)) for f in members_of(field, value)]
-            waiting += reversed(members)
-        elif isinstance(value, list):
-            waiting += ((field.element, item) for item in reversed(value))
-        elif not is_absent(value):
-            yield field, value
+    if isinstance(value, dict):
+        parts = [(member, value.get(member.name)) for member in members_of(field, value)]
+    elif isinstance(value, list):
+        parts = [(field.element, item) for item in value]
+    else:
+        parts = [(field, value)]
+    found = []
+    for part in parts:
+        if isinstance(part[1], (dict, list)):
+            found += values_in(*part)
+        elif part[1] is not None:
+            found.append(part)
+    return found
 
 
 def count_unusable(root: Field, reference: dict[str, Json]) -> dict[str, ValueCount]:
@@ -56,22 +59,27 @@ def count_unusable(root: Field, reference: dict[str, Json]) -> dict[str, ValueCo
 def count_values(
     root: Field, reference: dict[str, Json], output: dict[str, Json], wrong: Iterable[WrongField]
 ) -> dict[str, ValueCount]:
-    expected = _by_path(root, reference)
-    missed = Counter(
-        field.path
-        for found in wrong
-        for difference in found.differences
-        if not difference.is_order_alone
-        for field, _value in values_in(difference.field, difference.expected)
-    )
-    given = _by_path(root, output)
+    expected, given = _by_path(root, reference), _by_path(root, output)
+    right = dict(expected)
+    for found in wrong:
+        for difference in found.differences:
+            if not difference.is_order_alone:
+                for path, count in _by_path(difference.field, difference.expected).items():
+                    right[path] = right.get(path, 0) - count
     for path, stand_in in folded(root, given, expected).items():
-        given[stand_in] += given.pop(path)
+        given[stand_in] = given.get(stand_in, 0) + given.pop(path)
     return {
-        path: ValueCount(expected[path] - missed[path], given[path], expected[path])
+        path: _count(right.get(path, 0), given.get(path, 0), expected.get(path, 0))
         for path in expected | given
     }
 
 
-def _by_path(root: Field, answer: dict[str, Json]) -> Counter[str]:
-    return Counter(field.path for field, _value in values_in(root, answer))
+# Nearly every count is one of a few, and finding it is quicker than making it.
+_count = lru_cache(maxsize=256)(ValueCount)
+
+
+def _by_path(field: Field, value: Json) -> dict[str, int]:
+    counts: dict[str, int] = {}
+    for part, _value in values_in(field, value):
+        counts[part.path] = counts.get(part.path, 0) + 1
+    return counts

@@ -4,13 +4,20 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from extraction.contract.fields import Field
-from extraction.equality import equal, is_absent, is_ordered, members_of, pair_unordered
+from extraction.equality import (
+    equal,
+    is_absent,
+    is_identical,
+    is_ordered,
+    members_of,
+    pair_unordered,
+)
 from extraction.jsontext import Json
 from extraction.matching import pair_by_key
 from extraction.values.text import loose_form
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Difference:
     field: Field
     expected: Json
@@ -47,10 +54,15 @@ def _member_differences(
     whole: Difference, expected: dict[str, Json], given: dict[str, Json]
 ) -> list[Difference]:
     found: list[Difference] = []
-    neighbours = (*whole.neighbours, *_values(whole.field, expected))
+    neighbours = None
     for index, member in enumerate(members_of(whole.field, expected, given)):
-        values = expected.get(member.name), given.get(member.name)
-        found += differences(Difference(member, *values, neighbours, (*whole.place, index)))
+        ours, theirs = expected.get(member.name), given.get(member.name)
+        if not is_identical(ours, theirs):
+            if neighbours is None:
+                neighbours = (*whole.neighbours, *_values(whole.field, expected))
+            found += differences(
+                Difference(member, ours, theirs, neighbours, (*whole.place, index))
+            )
     return found
 
 
@@ -89,5 +101,5 @@ def _values(field: Field, value: Json) -> Iterator[tuple[Field, Json]]:
     if isinstance(value, dict):
         for member in members_of(field, value):
             yield from _values(member, value.get(member.name))
-    elif not (is_absent(value) or field.is_choice or isinstance(value, bool | list)):
+    elif not (is_absent(value) or field.is_choice or isinstance(value, (bool, list))):
         yield field, value

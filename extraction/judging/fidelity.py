@@ -24,9 +24,10 @@ def wrong_fields(
     root: Field, reference: dict[str, Json], output: dict[str, Json], document: str | None
 ) -> dict[str, WrongField]:
     """By path, in contract order."""
+    if not (every := differences(Difference(root, reference, output))):
+        return {}
     mentions = None if document is None else Mentions(document, root.conventions)
     by_path: dict[str, list[Difference]] = {}
-    every = differences(Difference(root, reference, output))
     stand_ins = folded(root, dict.fromkeys(difference.field.path for difference in every))
     for difference in every:
         path = difference.field.path

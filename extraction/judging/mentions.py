@@ -6,7 +6,7 @@ from functools import cached_property
 from extraction.contract.fields import Field
 from extraction.equality import as_amount, main_name
 from extraction.jsontext import Json
-from extraction.values.amounts import numbers_in
+from extraction.values.amounts import NumbersIn
 from extraction.values.dates import dates_in, read_dates
 from extraction.values.locales import Conventions
 from extraction.values.text import word_run
@@ -24,28 +24,28 @@ class Mentions:
             return self._has_number(amount.number.copy_abs())
         if not isinstance(value, str):
             return False
-        if is_date(field) and self._dates.intersection(read_dates(value, self._conventions)):
+        if any(run and run in self._words for run in map(word_run, spellings(field, value))):
             return True
-        runs = map(word_run, spellings(field, value))
-        return any(run and run in self._words for run in runs)
+        return is_date(field) and not self._dates.isdisjoint(read_dates(value, self._conventions))
 
     def _has_number(self, size: Decimal) -> bool:
         """Where a text writes cents, a bare 2 is a quantity or a day, and no spelling of 2.00."""
-        if size < _SMALL and _decimals(size) == 2 and 2 in self._numbers:
-            return any(size in numbers for places, numbers in self._numbers.items() if places)
-        return any(size in numbers for numbers in self._numbers.values())
+        found = self._numbers.equal_to(size)
+        if found and size < _SMALL and _decimals(size) == 2 and self._writes_cents:
+            return any(map(_decimals, found))
+        return bool(found)
 
     @cached_property
     def _words(self) -> str:
         return word_run(self._text)
 
     @cached_property
-    def _numbers(self) -> dict[int, set[Decimal]]:
-        """By how many decimals they are written with."""
-        found: dict[int, set[Decimal]] = {}
-        for number in numbers_in(self._text, self._conventions):
-            found.setdefault(_decimals(number), set()).add(number)
-        return found
+    def _numbers(self) -> NumbersIn:
+        return NumbersIn(self._text, self._conventions)
+
+    @cached_property
+    def _writes_cents(self) -> bool:
+        return any(_decimals(number) == 2 for number in self._numbers)
 
     @cached_property
     def _dates(self) -> set[str]:

@@ -37,7 +37,7 @@ class Reply:
     error: str | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Parsed:
     cause: str | None
     # Present when syntax passed, and for a wrapped output, where repair can use it.
@@ -153,7 +153,9 @@ def _attempt(text: str) -> Json:
 
 def _load(text: str) -> Json:
     value = jsontext.loads(text)
-    level = [value] if text.count("{") + text.count("[") > MAX_DEPTH else []
+    if text.count("{") + text.count("[") <= MAX_DEPTH:
+        return value
+    level = [value]
     for _depth in range(MAX_DEPTH + 1):
         holders = [part for part in level if isinstance(part, dict | list)]
         if not holders:

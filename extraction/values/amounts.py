@@ -15,8 +15,12 @@ _DASHES = str.maketrans("−–‐", "---")
 # The dash in 100.- stands for the cents; it is not a minus sign.
 _NO_CENTS = re.compile(r"(?<=[0-9])[.,/]-+")
 _GROUPED = re.compile(r"[0-9]+|[1-9][0-9]{0,2}([.,'’ ])(?:[0-9]{2,3}\1)*[0-9]{3}")
+_SIGN = re.compile(r"[-+()]")
+_NOT_DIGIT = re.compile(r"\D")
 _IN_TEXT = re.compile(r"[0-9]+(?:[.,'’][0-9]+)*")
-_SPACED_IN_TEXT = re.compile(r"(?<![0-9.,])[0-9]{1,3}(?:[ \xa0\u202f][0-9]{3})+(?:[.,][0-9]+)?")
+_SPACED_IN_TEXT = re.compile(
+    r"[0-9](?<![0-9.,].)[0-9]{0,2}(?:[ \xa0\u202f][0-9]{3})+(?:[.,][0-9]+)?"
+)
 
 _DOLLARS = "USD CAD AUD NZD SGD HKD TWD MXN ARS CLP COP UYU DOP BRL"
 _MARKS = {
@@ -71,8 +75,8 @@ def _readings(text: str, conventions: Conventions) -> list[Amount]:
     if not found:
         return []
     around = f"{text[: found.start()]} {text[found.end() :]}"
-    signs = "".join(re.findall(r"[-+()]", around))
-    currencies = _currencies(re.sub(r"[-+()]", " ", around).strip().rstrip(". "))
+    signs = "".join(_SIGN.findall(around))
+    currencies = _currencies(_SIGN.sub(" ", around).strip().rstrip(". "))
     if currencies is None or signs not in ("", "+", "-", "()"):
         return []
     negative = signs in ("-", "()")
@@ -82,26 +86,47 @@ def _readings(text: str, conventions: Conventions) -> list[Amount]:
     ]
 
 
-def numbers_in(text: str, conventions: Conventions) -> Iterator[Decimal]:
-    """The size of every number written in a text."""
-    for pattern in (_IN_TEXT, _SPACED_IN_TEXT):
-        for written in set(pattern.findall(text)):
-            amounts = read_amounts(written, conventions)
-            # Such as 5,7,9: several numbers with no space between.
-            pieces = [] if amounts else written.split(",")
-            amounts += [amount for piece in pieces for amount in read_amounts(piece, conventions)]
-            yield from (amount.number for amount in amounts)
+class NumbersIn:
+    """The size of every number written in a text. Each is read only if its digits are asked for."""
+
+    def __init__(self, text: str, conventions: Conventions) -> None:
+        self._conventions = conventions
+        self._written = {*_IN_TEXT.findall(text), *_SPACED_IN_TEXT.findall(text)}
+        self._by_digits: dict[str, list[str]] = {}
+        for written in self._written:
+            for piece in {written, *written.split(",")}:
+                self._by_digits.setdefault(_digits(piece), []).append(written)
+
+    def __iter__(self) -> Iterator[Decimal]:
+        return (number for written in self._written for number in self._read(written))
+
+    def equal_to(self, size: Decimal) -> list[Decimal]:
+        """With as many decimals as each is written with."""
+        alike = self._by_digits.get(_digits(str(size).upper().partition("E")[0]), ())
+        return [number for written in alike for number in self._read(written) if number == size]
+
+    def _read(self, written: str) -> list[Decimal]:
+        amounts = read_amounts(written, self._conventions)
+        # Such as 5,7,9: several numbers with no space between.
+        for piece in [] if amounts else written.split(","):
+            amounts += read_amounts(piece, self._conventions)
+        return [amount.number for amount in amounts]
+
+
+def _digits(written: str) -> str:
+    """What all spellings of a number share."""
+    return _NOT_DIGIT.sub("", written).strip("0")
 
 
 def _read_numbers(written: str, decimal_mark: str | None) -> list[Decimal]:
     readings: dict[str, Decimal] = {}
     if _GROUPED.fullmatch(written):
-        readings["whole"] = Decimal(re.sub(r"\D", "", written))
+        readings["whole"] = Decimal(_NOT_DIGIT.sub("", written))
     split = max(written.rfind("."), written.rfind(","))
     if split >= 0:
         whole, mark, fraction = written[:split], written[split], written[split + 1 :]
         if fraction.isdigit() and mark not in whole and _GROUPED.fullmatch(whole or "0"):
-            readings["fraction"] = Decimal(re.sub(r"\D", "", whole) + "." + fraction)
+            readings["fraction"] = Decimal(_NOT_DIGIT.sub("", whole) + "." + fraction)
         if len(readings) == 2 and decimal_mark:
             return [readings["fraction" if mark == decimal_mark else "whole"]]
     return list(readings.values())
@@ -109,10 +134,10 @@ def _read_numbers(written: str, decimal_mark: str | None) -> list[Decimal]:
 
 def _currencies(mark: str) -> frozenset[str] | None:
     """None when what stands around the number is not a currency."""
+    if not mark:
+        return frozenset()
     spaced = re.sub(r"(?<=[A-Z]{3})\$|^\$(?=[A-Z]{3})", " $ ", mark.upper()).replace("US $", "US$")
     found = [_currency(word) for word in spaced.split()]
-    if not found:
-        return frozenset()
     return frozenset.intersection(*found) or None
 
 

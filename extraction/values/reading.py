@@ -47,17 +47,17 @@ def read_text(field: Field, text: str) -> Json:
 
 def convert(field: Field, value: Json) -> Json:
     """A stored value in the field's type. What has no reading is left for validation to name."""
-    if field.kind is Kind.OBJECT and isinstance(value, dict):
+    if isinstance(value, str):
+        if field.takes_any_text or value in field.options:
+            return value
+        # Empty text can be no number, date or option, so it says that there is none.
+        if not value.strip():
+            return None
+    elif isinstance(value, dict) and field.kind is Kind.OBJECT:
         return {name: convert(field.child(name), item) for name, item in value.items()}
-    if field.kind is Kind.LIST and isinstance(value, list):
+    elif isinstance(value, list) and field.kind is Kind.LIST:
         return [convert(field.element, item) for item in value]
-    if _is_blank_for(field, value):
-        return None
-    if field.kind is Kind.STRING:
-        needs_reading = is_number(value) or (isinstance(value, str) and field.format == "date")
-    else:
-        needs_reading = isinstance(value, str) or (field.is_choice and is_number(value))
-    if not needs_reading or field.kind is Kind.JSON or value in field.options:
+    elif not (field.spells_numbers and is_number(value)) or value in field.options:
         return value
     try:
         return read_text(field, display(value))
@@ -65,15 +65,6 @@ def convert(field: Field, value: Json) -> Json:
         raise
     except InputError:
         return value
-
-
-def _is_blank_for(field: Field, value: Json) -> bool:
-    """Empty text can be no number, date or option, so it says that there is none."""
-    takes_any_text = field.kind is Kind.JSON or (
-        field.kind is Kind.STRING and field.format != "date"
-    )
-    is_blank = isinstance(value, str) and not value.strip()
-    return is_blank and not takes_any_text and value not in field.options
 
 
 def _read_string(field: Field, text: str) -> str:

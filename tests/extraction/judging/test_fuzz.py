@@ -9,7 +9,7 @@ import pytest
 from extraction import jsontext, judge
 from extraction.judging.causes import CAUSES
 from extraction.reordering import reordered
-from extraction.values.amounts import numbers_in, read_amounts
+from extraction.values.amounts import NumbersIn, read_amounts
 from extraction.values.dates import dates_in, read_dates
 from extraction.values.locales import conventions_of
 from tests.extraction.making import TEXT, contract_of
@@ -60,7 +60,7 @@ def fuzz_once(draw):
     for day in (*read_dates(text, conventions), *dates_in(text, conventions)):
         assert read_dates(day, conventions) == [day], text
     numbers = [amount.number for amount in read_amounts(text, conventions)]
-    assert all(number.is_finite() for number in (*numbers, *numbers_in(text, conventions))), text
+    assert all(number.is_finite() for number in (*numbers, *NumbersIn(text, conventions))), text
     assert text not in reordered(text.replace("\ud800", ""), 2), text
 
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from extraction.values.amounts import numbers_in, read_amounts
+from extraction.values.amounts import NumbersIn, read_amounts
 from extraction.values.locales import Conventions, conventions_of
 from tests.extraction.making import quick
 
@@ -55,7 +55,7 @@ def test_any_text_gives_at_most_two_finite_readings(text):
     found = [amount.number for amount in read_amounts(text, Conventions())]
 
     assert len(found) <= 2
-    assert all(number.is_finite() for number in [*found, *numbers_in(text * 20, Conventions())])
+    assert all(number.is_finite() for number in [*found, *NumbersIn(text * 20, Conventions())])
 
 
 @quick
