@@ -696,6 +696,7 @@ class Migration(migrations.Migration):
             model_name="document",
             name="version",
             field=models.ForeignKey(
+                db_index=False,
                 on_delete=django.db.models.deletion.PROTECT,
                 related_name="+",
                 to="annotate.contractversion",
@@ -946,7 +947,8 @@ class Migration(migrations.Migration):
         migrations.AddField(
             model_name="document",
             name="gold",
-            field=models.OneToOneField(
+            field=models.ForeignKey(
+                db_index=False,
                 null=True,
                 on_delete=django.db.models.deletion.SET_NULL,
                 related_name="+",
@@ -1317,6 +1319,7 @@ class Migration(migrations.Migration):
             model_name="document",
             name="pilot",
             field=models.ForeignKey(
+                db_index=False,
                 null=True,
                 on_delete=django.db.models.deletion.PROTECT,
                 related_name="documents",
@@ -1964,7 +1967,11 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="answer",
-            index=models.Index(fields=["author", "created_at"], name="answers_by_time"),
+            index=models.Index(fields=["author", "id"], name="answers_in_order"),
+        ),
+        migrations.AddIndex(
+            model_name="answer",
+            index=models.Index(fields=["author", "kind", "created_at"], name="answers_by_time"),
         ),
         migrations.AddIndex(
             model_name="answer",
@@ -2003,17 +2010,25 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="document",
             index=models.Index(
-                condition=models.Q(("open_seats__gt", 0)),
-                fields=["project", "has_vacated_seat", "id"],
-                name="documents_with_open_seats",
+                condition=models.Q(("has_vacated_seat", True)),
+                fields=["project", "stage", "id"],
+                name="documents_with_vacated_seats",
             ),
         ),
         migrations.AddIndex(
             model_name="document",
             index=models.Index(
-                condition=models.Q(("split", "test")),
-                fields=["project", "group"],
-                name="held_out_by_group",
+                condition=models.Q(("pilot__isnull", False)),
+                fields=["project", "pilot", "stage", "id"],
+                name="documents_by_pilot",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="document",
+            index=models.Index(
+                condition=models.Q(("gold__isnull", False)),
+                fields=["gold"],
+                name="documents_by_gold",
             ),
         ),
         migrations.AddConstraint(

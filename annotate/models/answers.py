@@ -9,6 +9,7 @@ from annotate.models.columns import JsonText
 from annotate.models.documents import Batch, Document, Published
 from annotate.models.people import Membership
 from annotate.models.projects import MAX_OVERLAP, ContractVersion
+from extraction.answers import Entries
 
 
 class Seat(models.Model):
@@ -73,6 +74,13 @@ class Statement(models.Model):
     class Meta:
         abstract = True
 
+    def read(self, version: ContractVersion) -> Entries:
+        """Its entries in that version's terms. Settling asks many times, and they never change."""
+        known: dict[int, Entries] = vars(self).setdefault("_read", {})
+        if version.pk not in known:
+            known[version.pk] = version.unpack(self.entries)
+        return dict(known[version.pk])
+
 
 class Answer(Statement):
     class Kind(models.TextChoices):
@@ -96,7 +104,8 @@ class Answer(Statement):
         # Given an index on the first column alone, SQLite would scan it for every document.
         indexes = [
             models.Index(fields=["author", "document"], name="answers_by_author"),
-            models.Index(fields=["author", "created_at"], name="answers_by_time"),
+            models.Index(fields=["author", "id"], name="answers_in_order"),
+            models.Index(fields=["author", "kind", "created_at"], name="answers_by_time"),
             models.Index(fields=["batch", "document"], name="answers_by_batch"),
         ]
 

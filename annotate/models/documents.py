@@ -1,5 +1,6 @@
 import hashlib
 from collections.abc import Iterable
+from functools import cache
 from typing import TypeVar
 
 from django.db import models
@@ -39,10 +40,16 @@ class Published(models.Manager[_Row]):
     """Hides the rows of unfinished imports. It is the default manager of every imported table."""
 
     def get_queryset(self) -> models.QuerySet[_Row]:
-        visible = Q(batch__is_published=True)
-        if getattr(self.model._meta.get_field("batch"), "null", False):
-            visible |= Q(batch=None)
-        return super().get_queryset().filter(visible)
+        return _published(self.model).all()
+
+
+@cache
+def _published(table: type[_Row]) -> models.QuerySet[_Row]:
+    """Copying this join is several times faster than making it again."""
+    visible = Q(batch__is_published=True)
+    if getattr(table._meta.get_field("batch"), "null", False):
+        visible |= Q(batch=None)
+    return models.QuerySet(table).filter(visible)
 
 
 class Placing(models.Model):
@@ -86,21 +93,23 @@ class Document(Placing):
     digest = models.CharField(max_length=64)
     group = models.CharField(max_length=MAX_NAME_LENGTH, blank=True)
     overlap = models.PositiveSmallIntegerField()
-    pilot = models.ForeignKey("Pilot", models.PROTECT, null=True, related_name="documents")
+    pilot = models.ForeignKey(
+        "Pilot", models.PROTECT, null=True, related_name="documents", db_index=False
+    )
     # Everyone can read its answer in the guidelines, so nobody is blind to it.
     is_example = models.BooleanField(default=False)
     # Drawn for a reviewer to check, although its annotators agreed.
     is_audited = models.BooleanField(default=False)
 
     # The version that it has caught up with. One with new questions opens another round.
-    version = models.ForeignKey("ContractVersion", models.PROTECT, related_name="+")
+    version = models.ForeignKey("ContractVersion", models.PROTECT, related_name="+", db_index=False)
     round = models.PositiveSmallIntegerField(default=1)
     # The ids of the fields that this round asks; empty for all of them.
     asked = JsonText(default=list)
 
     # Derived, like the stage.
     has_vacated_seat = models.BooleanField(default=False)
-    gold = models.OneToOneField("Gold", models.SET_NULL, null=True, related_name="+")
+    gold = models.ForeignKey("Gold", models.SET_NULL, null=True, related_name="+", db_index=False)
 
     # Last, so that SQLite reads the columns above without walking a long text.
     metadata = JsonText(default=dict)
@@ -117,13 +126,19 @@ class Document(Placing):
             models.Index(fields=["project", "id"], name="documents_in_order"),
             models.Index(fields=["project", "digest"], name="documents_by_text"),
             models.Index(fields=["project", "stage", "id"], name="documents_by_stage"),
+            # A new document is in none of these three, so they cost an import nothing.
             models.Index(
-                fields=["project", "has_vacated_seat", "id"],
-                condition=Q(open_seats__gt=0),
-                name="documents_with_open_seats",
+                fields=["project", "stage", "id"],
+                condition=Q(has_vacated_seat=True),
+                name="documents_with_vacated_seats",
             ),
             models.Index(
-                fields=["project", "group"], condition=Q(split="test"), name="held_out_by_group"
+                fields=["project", "pilot", "stage", "id"],
+                condition=Q(pilot__isnull=False),
+                name="documents_by_pilot",
+            ),
+            models.Index(
+                fields=["gold"], condition=Q(gold__isnull=False), name="documents_by_gold"
             ),
         ]
 

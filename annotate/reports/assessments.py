@@ -18,7 +18,7 @@ STORED = (
 
 
 def assess_output(run: Run, gold: Gold, output: Output | None, text: str) -> Assessment:
-    contract, entries = run.version.contract, run.version.unpack(gold.entries)
+    contract, entries = run.version.contract, gold.read(run.version)
     return assess(
         contract,
         output.reply if output else None,

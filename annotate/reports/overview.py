@@ -51,8 +51,10 @@ def own_work(member: Membership) -> OwnWork:
 
 def answered_today(member: Membership) -> int:
     midnight = timezone.localtime().replace(hour=0, minute=0, second=0, microsecond=0)
-    today = member.answers.filter(kind=Answer.Kind.SEATED, created_at__gte=midnight)
-    return today.values("document").distinct().count()
+    today = Answer.with_unpublished.filter(
+        author=member, kind=Answer.Kind.SEATED, created_at__gte=midnight
+    )
+    return int(today.aggregate(count=Count("document", distinct=True))["count"])
 
 
 def pipeline(member: Membership) -> Pipeline:

@@ -8,16 +8,18 @@ from annotate.reports.records import Record
 from extraction.answers import Entries
 from extraction.contract.fields import Field
 
+_DONE = Seat.State.ANSWERED, Seat.State.RETURNED, Seat.State.SKIPPED
+
 
 def worked_on(member: Membership, search: str = "") -> QuerySet[Seat]:
     """Seats with an answer or a skip, the latest taken first."""
-    has_answer = Exists(member.answers.filter(document=OuterRef("document")))
-    seats = member.seats.filter(Q(has_answer) | Q(state=Seat.State.SKIPPED))
+    has_answer = Exists(Answer.objects.filter(author=member, document=OuterRef("document")))
+    seats = member.seats.filter(Q(state__in=_DONE) | Q(has_answer))
     if search:
         seats = seats.filter(
             Q(document__key__icontains=search) | Q(document__text__icontains=search)
         )
-    return seats.select_related("document").defer("document__text").order_by("-pk")
+    return seats.order_by("-pk")
 
 
 def with_answers(
@@ -64,17 +66,19 @@ def _was_at_work(member: Membership, version: ContractVersion) -> bool:
     )
 
 
-def previous(seat: Seat) -> Seat | None:
-    earlier = worked_on(seat.member).exclude(pk=seat.pk)
-    return (earlier if seat.state == Seat.State.HELD else earlier.filter(pk__lt=seat.pk)).first()
+def previous_id(seat: Seat) -> int | None:
+    is_earlier = ~Q(pk=seat.pk) if seat.state == Seat.State.HELD else Q(pk__lt=seat.pk)
+    return worked_on(seat.member).filter(is_earlier).values_list("pk", flat=True).first()
 
 
 def reviewer_note(seat: Seat) -> str:
+    if seat.state != Seat.State.RETURNED and seat.document.round == 1:
+        return ""
     decisions = seat.document.decisions.order_by("pk")
     if seat.state == Seat.State.RETURNED:
         return decisions.filter(kind=Decision.Kind.SENT_BACK).latest("pk").note
     # A new round recalls a document that was sent back, and the note goes with it.
-    last = decisions.last() if seat.document.round > 1 and seat.state == Seat.State.HELD else None
+    last = decisions.last() if seat.state == Seat.State.HELD else None
     if last is None or last.kind != Decision.Kind.SENT_BACK:
         return ""
     own = seat.member.answers.filter(document=seat.document_id).order_by("pk").last()

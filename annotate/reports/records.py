@@ -1,9 +1,11 @@
 """Everything that has been said about a document, loaded for many documents at once."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import TypeVar
 
-from django.db.models import QuerySet
+from django.db.models import Model, QuerySet
 
 from annotate.models import Answer, ContractVersion, Decision, Document, Project, Reference, Seat
 from extraction.answers import Entries
@@ -13,6 +15,8 @@ from extraction.jsontext import Json
 CHUNK = 100
 
 SETTLING = (Decision.Kind.SETTLED, Decision.Kind.CONTRACT_FAULT)
+
+_Row = TypeVar("_Row", bound=Model)
 
 
 @dataclass
@@ -54,6 +58,12 @@ class Record:
         return ".".join(map(str, (*said, self.version.number)))
 
     @property
+    def may_be_unsettled(self) -> bool:
+        """A new version or an import holds at once, and reaches each document's stage later."""
+        is_imported = self.references or any(answer.batch_id for answer in self.answers)
+        return bool(is_imported) or self.document.version_id != self.version.pk
+
+    @property
     def is_untouched(self) -> bool:
         skips = any(seat.skip_reason for seat in self.seats)
         return not (self.answers or self.references or self.decisions or skips)
@@ -93,7 +103,7 @@ def same_json(one: Json, other: Json) -> bool:
 def entries_by_author(version: ContractVersion, answers: Iterable[Answer]) -> dict[int, Entries]:
     merged: dict[int, Entries] = {}
     for answer in answers:
-        merged.setdefault(answer.author_id, {}).update(version.unpack(answer.entries))
+        merged.setdefault(answer.author_id, {}).update(answer.read(version))
     return merged
 
 
@@ -102,7 +112,7 @@ def blind_by_author(version: ContractVersion, answers: Iterable[Answer]) -> dict
     merged: dict[int, Entries] = {}
     first_rounds: dict[tuple[int, str], int] = {}
     for answer in (answer for answer in answers if answer.is_blind):
-        for name, entry in version.unpack(answer.entries).items():
+        for name, entry in answer.read(version).items():
             if first_rounds.setdefault((answer.author_id, name), answer.round) == answer.round:
                 merged.setdefault(answer.author_id, {})[name] = entry
     return merged
@@ -113,15 +123,29 @@ def load(project: Project, documents: Sequence[Document]) -> list[Record]:
         # A version was published since this project was read.
         del project.version
     records = {document.pk: Record(document, project.version) for document in documents}
-    for answer in Answer.objects.filter(document__in=records).order_by("pk"):
+    for answer in rows_about(Answer, records):
         records[answer.document_id].answers.append(answer)
-    for reference in Reference.objects.filter(document__in=records).order_by("pk"):
+    for reference in rows_about(Reference, records):
         records[reference.document_id].references.append(reference)
-    for decision in Decision.objects.filter(document__in=records).order_by("pk"):
+    for decision in rows_about(Decision, records):
         records[decision.document_id].decisions.append(decision)
-    for seat in Seat.objects.filter(document__in=records).order_by("pk"):
+    for seat in rows_about(Seat, records):
         records[seat.document_id].seats.append(seat)
     return list(records.values())
+
+
+def rows_about(table: type[_Row], document_ids: Collection[int]) -> Iterable[_Row]:
+    """Oldest first."""
+    if not document_ids:
+        return ()
+    return table._default_manager.raw(_sql_about(table, len(document_ids)), list(document_ids))
+
+
+@lru_cache(maxsize=1024)
+def _sql_about(table: type[Model], documents: int) -> str:
+    """A submit runs these twenty times, and writing one takes longer than running it."""
+    rows = table._default_manager.filter(document__in=range(documents)).order_by("pk")
+    return rows.query.sql_with_params()[0]
 
 
 def load_one(project: Project, document: Document) -> Record:

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from django.db.models import Q
 from django.utils.translation import gettext as _
 
-from annotate.models import Document, Project, Review, Run, Variant
-from annotate.reports import counts, runs, splits
+from annotate.models import Document, Project, Review, Run
+from annotate.reports import counts, runs, splits, variants
 from annotate.reports.agreement import agreement
 from annotate.reports.assessments import STORED, added_up, assessment_of
 from extraction.jsontext import Json
@@ -137,8 +137,7 @@ def _count_unreferenced(run: Run) -> int:
     """Outputs that are not judged, not a variant's, and not set aside by the run's scope."""
     everything = Run.objects.values_list("output_count", flat=True).get(pk=run.pk)
     judged = counts.of_verdicts(run).filter(has_output=True).total()
-    variants = Variant.objects.filter(document__project=run.project_id).values("key")
-    apart = runs.outputs(run).filter(key__in=variants).count()
+    apart = runs.outputs(run).filter(key__in=variants.of_project(run.project).values("key")).count()
     if run.scope in Document.Split.values:
         outside = runs.references(run, run.project.documents.exclude(runs.is_in_scope(run)))
         apart += runs.outputs(run).filter(key__in=outside.values("document__key")).count()

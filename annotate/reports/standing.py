@@ -140,7 +140,7 @@ def fields_of(record: Record) -> list[Field]:
     undeclared = {
         name: entry
         for said in statements
-        for name, entry in record.version.unpack(said.entries).items()
+        for name, entry in said.read(record.version).items()
         if name not in contract.root.children
     }
     if undeclared:
@@ -152,7 +152,7 @@ def fields_of(record: Record) -> list[Field]:
 
 
 def _apply_decision(record: Record, decision: Decision, fields: _Fields) -> None:
-    decided = record.version.unpack(decision.entries)
+    decided = decision.read(record.version)
     is_last_word = decision == record.decision and decision.version_id == record.version.pk
     still_open = _first_answered_after(record, decision.round)
     if not is_last_word:
@@ -174,9 +174,7 @@ def _first_answered_after(record: Record, last_round: int) -> set[str]:
         return set()
     earlier, later = set[str](), set[str]()
     for answer in record.counted:
-        (later if answer.round > last_round else earlier).update(
-            record.version.unpack(answer.entries)
-        )
+        (later if answer.round > last_round else earlier).update(answer.read(record.version))
     return later - earlier
 
 
@@ -228,7 +226,7 @@ def _imported(record: Record, references: list[Reference]) -> tuple[Entries, set
     entries: Entries = {}
     to_correct: set[str] = set()
     for reference in references:
-        given = record.version.unpack(reference.entries)
+        given = reference.read(record.version)
         faulty = {name for name in (*declared, *given) if _is_faulty(record, name, reference)}
         entries = {name: entry for name, entry in entries.items() if name in declared} | given
         entries = {name: entry for name, entry in entries.items() if name not in faulty}

@@ -4,10 +4,10 @@ from copy import copy
 from dataclasses import dataclass
 from typing import IO
 
-from django.db.models import F, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils.translation import gettext as _
 
-from annotate.models import Output, Project, Run, Variant, Verdict
+from annotate.models import Document, Output, Project, Run, Variant, Verdict
 from annotate.reports import runs
 from annotate.reports.assessments import assess_output, columns_of
 from extraction.files.writing import write_json_lines
@@ -56,7 +56,9 @@ class OrderReport:
 
 
 def of_project(project: Project) -> QuerySet[Variant]:
-    return Variant.objects.filter(document__project=project).order_by("pk")
+    # Given a join, SQLite would go through all of the project's documents.
+    is_own = Exists(Document.with_unpublished.filter(pk=OuterRef("document"), project=project))
+    return Variant.objects.filter(is_own).order_by("pk")
 
 
 def confirmed(project: Project) -> QuerySet[Variant]:

@@ -97,7 +97,8 @@ def skip(request: ProjectRequest, seat_id: int) -> HttpResponse:
 @for_role(Role.ANNOTATOR)
 def answers(request: ProjectRequest) -> HttpResponse:
     search = request.GET.get("search", "").replace("\0", "").strip()[:200]
-    seats = paginate(request, own_answers.worked_on(request.member, search))
+    found = own_answers.worked_on(request.member, search).select_related("document")
+    seats = paginate(request, found.defer("document__text"))
     rows = own_answers.with_answers(request.member, list(seats))
     return page(request, "annotate/answers.html", page=seats, rows=rows, search=search)
 
@@ -134,7 +135,7 @@ def _workbench(
         form=form,
         tab=tab,
         reviewer_note=own_answers.reviewer_note(own),
-        previous=own_answers.previous(own),
+        previous=own_answers.previous_id(own),
         new_version=new_version,
         revision=Revision.that_made(new_version) if new_version else None,
         **context,

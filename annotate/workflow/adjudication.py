@@ -78,8 +78,8 @@ def require_current(record: Record, mark: str) -> None:
 @contextmanager
 def _deciding(reviewer: Membership, document: Document, mark: str) -> Iterator[Record]:
     with editing(reviewer.project, document.pk) as record:
-        # An import that is still being settled may have brought this reviewer's own answer.
-        settling.settle(reviewer.project, record)
+        if record.may_be_unsettled:
+            settling.settle(reviewer.project, record)
         if not access.may_adjudicate(reviewer, document):
             raise InputError(_("You answered this document, so another reviewer must settle it."))
         require_current(record, mark)

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from annotate import access
 from annotate.models import Answer, ContractVersion, Document, Exposure, Membership, Seat
 from annotate.reports import own_answers
-from annotate.reports.records import Record
+from annotate.reports.records import Record, rows_about
 from annotate.workflow import drafts, seating
 from annotate.workflow.settling import settle
 from annotate.workflow.transactions import editing
@@ -113,9 +113,10 @@ def _is_blind(record: Record, member: Membership, in_round: int) -> bool:
     knows_outcome = member.is_reviewer and (
         document.stage != Document.Stage.ANNOTATING or in_round < document.round
     )
-    seen = Exposure.objects.filter(document=document, member=member, round__gte=in_round)
+    looks = rows_about(Exposure, [document.pk])
+    has_seen = any(look.member_id == member.pk and look.round >= in_round for look in looks)
     is_decided = any(decision.round >= in_round for decision in record.decisions)
-    return not (is_decided or knows_outcome or document.is_example or seen.exists())
+    return not (is_decided or knows_outcome or document.is_example or has_seen)
 
 
 def _repeats(answer: Answer, earlier: Answer) -> bool:

@@ -66,24 +66,25 @@ def _present_seat(member: Membership) -> Seat | None:
 
 def _seat_on(document: Document, member: Membership) -> Seat | None:
     record = records.load_one(member.project, document)
-    # An import or a new version may not have come this far.
-    settle(member.project, record)
-    if not (document.open_seats and access.may_answer(member, document)):
-        return None
+    if record.may_be_unsettled:
+        settle(member.project, record)
+        if not (document.open_seats and access.may_answer(member, document)):
+            return None
     seat = seating.take_seat(record, member.pk, Seat.State.HELD)
     settle(member.project, record)
+    seat.member, seat.document = member, document
     return seat
 
 
 def _lock_free_one(member: Membership) -> Document | None:
-    offered = member.project.documents.filter(access.is_offered_to(member))
-    furthest = member.seats.aggregate(last=Max("document"))["last"] or 0
-    # Searching from the start would walk past everything that this person has answered.
-    ahead = offered.filter(has_vacated_seat=False, pk__gt=furthest)
-    return (
-        for_update(offered.filter(has_vacated_seat=True), skip_locked=True).first()
-        or for_update(ahead, skip_locked=True).first()
+    offered = for_update(
+        member.project.documents.filter(access.is_offered_to(member)), skip_locked=True
     )
+    if vacated := offered.filter(has_vacated_seat=True).first():
+        return vacated
+    # Searching from the start would walk past everything that this person has answered.
+    furthest = member.seats.aggregate(last=Max("document"))["last"] or 0
+    return offered.filter(pk__gt=furthest).first()
 
 
 def _wait_for_any(member: Membership) -> Document | None:

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 
 from annotate.models import Document, Exposure, Seat
 from annotate.models.documents import roster
-from annotate.reports.records import Record
+from annotate.reports.records import Record, rows_about
 
 
 def bar(records: Sequence[Record]) -> None:
-    waiting = [r.document for r in records if r.document.stage == Document.Stage.ANNOTATING]
+    waiting = [r.document.pk for r in records if r.document.stage == Document.Stage.ANNOTATING]
     have_seen: dict[tuple[int, int], list[int]] = defaultdict(list)
-    for seen in Exposure.objects.filter(document__in=waiting) if waiting else ():
+    for seen in rows_about(Exposure, waiting):
         have_seen[seen.document_id, seen.round].append(seen.member_id)
     for record in records:
         document = record.document

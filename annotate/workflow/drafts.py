@@ -65,4 +65,4 @@ def _write(draft: Draft, tab: Tab, inputs: dict[str, list[str]]) -> None:
     draft.sequence = max(tab.sequence, draft.sequence if draft.writer == tab.id else 0)
     draft.inputs, draft.writer = inputs, tab.id
     draft.revision += 1
-    draft.save()
+    draft.save(force_insert=draft._state.adding)

@@ -37,7 +37,7 @@ def judge(run: Run, documents: list[Document]) -> None:
     in_scope = runs.documents(run).filter(pk__in=ids)
     golds = {g.document_id: g for g in runs.references(run, in_scope)}
     # A run made for an older version has nothing to be judged on where every field has changed.
-    golds = {document: gold for document, gold in golds.items() if run.version.unpack(gold.entries)}
+    golds = {document: gold for document, gold in golds.items() if gold.read(run.version)}
     frozen = run.release.rows.filter(document__in=ids).defer("line") if run.release else ()
     labels = {row.document_id: row for row in frozen}
     outputs = {o.key: o for o in runs.outputs(run).filter(key__in=[d.key for d in documents])}

@@ -2,9 +2,11 @@
 
 from collections.abc import Collection, Mapping
 
+from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from annotate.models import ContractVersion, Job, Membership, Project, Proposal
+from annotate.reports import counts
 from annotate.reports.records import id_chunks
 from annotate.reports.revision import Revision
 from annotate.workflow import jobs
@@ -94,10 +96,12 @@ def run(lease: jobs.Lease) -> None:
 
 
 def catch_up(project: Project, lease: jobs.Lease | None = None) -> None:
-    behind = project.documents.filter(version__lt=project.version)
-    if lease and (count := behind.count()):
+    is_behind = Q(version__lt=project.version)
+    if not (count := counts.of_documents(project).filter(is_behind).total()):
+        return
+    if lease:
         lease.begin(Job.Phase.SETTLING, count)
-    for ids in id_chunks(behind):
+    for ids in id_chunks(project.documents.filter(is_behind)):
         # Locking a document is what brings it up to date.
         with editing_many(project, ids):
             if lease:

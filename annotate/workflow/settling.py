@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from operator import attrgetter
 
 from annotate.models import Disagreement, Document, Gold, Project
-from annotate.reports.records import Record, same_json
+from annotate.reports.records import Record, rows_about, same_json
 from annotate.reports.standing import Standing, standing
 from annotate.workflow import barring, inserting, judging, rounds, seating
 from annotate.workflow.counting import agreement
@@ -48,10 +48,8 @@ def settle(project: Project, *records: Record) -> None:
 
 def _set_golds(standings: Sequence[tuple[Record, Standing]]) -> set[Document]:
     """Returns the documents whose gold has changed."""
-    golden = [
-        record.document for record, stands in standings if stands.stage == Document.Stage.GOLD
-    ]
-    lasts = {g.document_id: g for g in Gold.objects.filter(document__in=golden).order_by("pk")}
+    golden = [r.document.pk for r, stands in standings if stands.stage == Document.Stage.GOLD]
+    lasts = {g.document_id: g for g in rows_about(Gold, golden)}
     new, changed = [], set()
     for record, stands in standings:
         document, last = record.document, lasts.get(record.document.pk)
