@@ -10,16 +10,19 @@ from typer import Argument, Option
 from annotate.commands import terminal
 from annotate.commands.installation import open_project
 from annotate.commands.options import (
+    FORMAT_HELP,
     AsJson,
     Columns,
     EmptyFields,
     Encoding,
     ModelVersion,
+    Out,
     Renames,
     Repair,
     Sheet,
     SkipInvalid,
     Slug,
+    chosen_format,
 )
 from extraction.errors import InputError
 
@@ -100,9 +103,9 @@ def export(
     slug: Slug,
     file_format: Annotated[
         Literal["jsonl", "csv", "xlsx"] | None,
-        Option("--format", help="Defaults to the ending of --out, or else to jsonl."),
+        Option("--format", help=FORMAT_HELP),
     ] = None,
-    out: Annotated[Path | None, Option(help="Defaults to standard output.")] = None,
+    out: Out = None,
     pseudonyms: Annotated[
         bool, Option("--pseudonyms", help="Replace people's names with person-1 and so on.")
     ] = False,
@@ -111,8 +114,7 @@ def export(
     project = open_project(slug)
     from annotate.workflow import events, exporting
 
-    ending = out.suffix.lower().removeprefix(".") if out else ""
-    chosen = exporting.Format(file_format or (ending if ending in ("csv", "xlsx") else "jsonl"))
+    chosen = exporting.Format(chosen_format(file_format, out))
     if chosen is exporting.Format.XLSX and out is None and sys.stdout.isatty():
         raise InputError("A workbook cannot be shown in a terminal. Name a file with --out.")
     events.exported(project, None, kind)

@@ -42,7 +42,7 @@ def database_errors() -> Iterator[None]:
     try:
         yield
     except DatabaseError as error:
-        raise InputError(f"Cannot open the database: {error}".strip()) from None
+        raise InputError("Cannot open the database: " + " ".join(str(error).split())) from None
 
 
 def refuse_newer_database() -> None:

@@ -14,7 +14,7 @@ from annotate.commands.installation import (
     refuse_newer_database,
     start_django,
 )
-from annotate.commands.options import Slug
+from annotate.commands.options import Out, Slug, TextFormat, is_csv
 from extraction.errors import InputError
 
 app = typer.Typer()
@@ -88,18 +88,17 @@ def erase(
 @app.command()
 def history(
     slug: Slug,
-    out: Annotated[
-        Path | None, Option(help="A .csv or .jsonl file. Defaults to standard output.")
-    ] = None,
+    file_format: TextFormat = None,
+    out: Out = None,
     looks: Annotated[
         bool, Option("--looks", help="Include each first look at answers or a verdict.")
     ] = False,
 ) -> None:
     """Export who did what in a project, newest first."""
+    as_csv = is_csv(file_format, out)
     project = open_project(slug)
     from annotate.reports.history import Wanted
     from annotate.workflow import history_export
 
-    as_csv = out is not None and out.suffix.lower() == ".csv"
     with terminal.written_to(out) as file:
         history_export.write(project, None, Wanted(looks=looks), file, as_csv=as_csv)

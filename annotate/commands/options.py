@@ -5,6 +5,8 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
+from extraction.errors import InputError
+
 ContractFile = Annotated[
     Path, Option("--contract", help="A JSON Schema in JSON or YAML, or a Label Studio config.")
 ]
@@ -13,6 +15,9 @@ AsJson = Annotated[bool, Option("--json", help="Print one JSON object.")]
 HtmlFile = Annotated[
     Path | None, Option("--html", metavar="FILE", help="Also write the report as one HTML file.")
 ]
+Out = Annotated[Path | None, Option(help="Write here, instead of to standard output.")]
+FORMAT_HELP = "Defaults to the ending of --out, or else to jsonl."
+TextFormat = Annotated[Literal["jsonl", "csv"] | None, Option("--format", help=FORMAT_HELP)]
 Repair = Annotated[bool, Option("--repair", help="Unwrap JSON from code fences and prose first.")]
 Renames = Annotated[
     list[str] | None,
@@ -60,3 +65,16 @@ ModelVersion = Annotated[
         rich_help_panel=_READING,
     ),
 ]
+
+
+def chosen_format(given: str | None, out: Path | None) -> str:
+    ending = out.suffix.lower().removeprefix(".") if out else ""
+    return given or (ending if ending in ("csv", "xlsx") else "jsonl")
+
+
+def is_csv(given: str | None, out: Path | None) -> bool:
+    """For what is written as JSON Lines or CSV only."""
+    chosen = chosen_format(given, out)
+    if chosen == "xlsx":
+        raise InputError("This cannot be written as a workbook. Name a .csv or .jsonl file.")
+    return chosen == "csv"

@@ -1,14 +1,13 @@
 """Commands that report on a project."""
 
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
 
 from annotate.commands import printing, terminal
 from annotate.commands.installation import open_project
-from annotate.commands.options import AsJson, HtmlFile, Slug
+from annotate.commands.options import AsJson, HtmlFile, Out, Slug, TextFormat, is_csv
 from extraction.errors import InputError, did_you_mean
 from extraction.presenting.wording import counts
 
@@ -16,7 +15,6 @@ if TYPE_CHECKING:
     from annotate.models import Run
 
 _RunName = Annotated[str, Argument(help="The run's name.")]
-_Out = Annotated[Path | None, Option(help="Write here, instead of to standard output.")]
 
 app = typer.Typer()
 report_app = typer.Typer(help="Print a project's reports.", no_args_is_help=True)
@@ -88,22 +86,23 @@ def report_comparison(
 def report_verdicts(
     slug: Slug,
     name: _RunName,
-    format: Annotated[Literal["jsonl", "csv"], Option(help="The file's format.")] = "jsonl",
+    file_format: TextFormat = None,
     reviewed: Annotated[bool, Option("--reviewed", help="Only those that were reviewed.")] = False,
-    out: _Out = None,
+    out: Out = None,
 ) -> None:
     """Each development document's verdict and review. They then count as opened."""
+    as_csv = is_csv(file_format, out)
     (run,) = _runs(slug, name)
     from annotate.reports import runs
     from annotate.workflow import verdict_export
 
     verdicts = runs.verdicts(run, review="reviewed" if reviewed else "")
     with terminal.written_to(out) as file:
-        verdict_export.write(None, run, verdicts, file, as_csv=format == "csv")
+        verdict_export.write(None, run, verdicts, file, as_csv=as_csv)
 
 
 @report_app.command("variants")
-def report_variants(slug: Slug, out: _Out = None) -> None:
+def report_variants(slug: Slug, out: Out = None) -> None:
     """The confirmed order variants, as documents for a model to answer."""
     project = open_project(slug)
     from annotate.reports import variants

@@ -2,6 +2,7 @@
 
 import json
 import os
+from importlib.metadata import version
 
 import pytest
 
@@ -76,3 +77,21 @@ def test_bad_usage_exits_2_with_the_cause(cotejo, arguments, message):
     done = cotejo(*arguments, status=2)
 
     assert (message in done.stderr, done.stdout) == (True, ""), done.stderr
+
+
+def test_the_version_is_shown(cotejo):
+    assert cotejo("--version").stdout == f"Cotejo {version('cotejo')}\n"
+
+
+@pytest.mark.parametrize("command", [("history", "acme"), ("report", "verdicts", "acme", "any")])
+def test_the_format_follows_the_files_ending_unless_it_is_named(cotejo, tmp_path, command):
+    cotejo("import", "outputs", "acme", EXAMPLE / "outputs.jsonl", "--run", "any")
+    cotejo("import", "references", "acme", EXAMPLE / "references.jsonl")
+    table, workbook = tmp_path / "out.CSV", tmp_path / "out.xlsx"
+
+    cotejo(*command, "--out", table)
+    assert table.read_text("utf-8-sig").startswith(("at,person,", "id,run,"))
+    cotejo(*command, "--out", table, "--format", "jsonl")
+    assert table.read_text().startswith('{"')
+    assert "workbook" in cotejo(*command, "--out", workbook, status=2).stderr
+    assert not workbook.exists()
