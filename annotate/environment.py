@@ -54,7 +54,7 @@ def secret_key(home: Path) -> str:
     path = home / "secret-key"
     try:
         if not path.exists():
-            home.mkdir(parents=True, exist_ok=True, mode=0o700)
+            _make_private(home)
             with tempfile.NamedTemporaryFile("w", dir=home) as draft:
                 draft.write(secrets.token_urlsafe(50))
                 draft.flush()
@@ -64,3 +64,11 @@ def secret_key(home: Path) -> str:
         return path.read_text()
     except OSError as error:
         raise InputError(f"COTEJO_HOME: cannot use {home}: {error.strerror}") from None
+
+
+def _make_private(home: Path) -> None:
+    """`mkdir` leaves a folder open to all. One that holds other things is not ours to close."""
+    home.mkdir(parents=True, exist_ok=True, mode=0o700)
+    if all(entry.name == "demo" for entry in home.iterdir()):
+        with suppress(PermissionError):
+            home.chmod(0o700)

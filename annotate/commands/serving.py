@@ -1,6 +1,7 @@
 """Commands that keep running."""
 
 import os
+import stat
 import threading
 import webbrowser
 from typing import Annotated
@@ -56,10 +57,14 @@ def serve(
     if processes > 1:
         _require_services()
     open_installation()
+    from django.conf import settings
     from django.urls import reverse
 
     from annotate import server
     from annotate.workflow import accounts
+
+    if os.name == "posix" and settings.HOME.stat().st_mode & stat.S_IXOTH:
+        terminal.note(f"Everyone on this machine can open {settings.HOME}. Run `chmod o=` on it.")
 
     def announce(url: str) -> None:
         terminal.say(f"Cotejo is at {url}/ (Ctrl+C stops it).")

@@ -51,3 +51,15 @@ def test_several_web_processes_need_redis(installation):
     installation.environment.pop("COTEJO_REDIS_URL", None)
 
     assert "PostgreSQL and Redis" in installation.run("serve", "--processes", 2, status=2).stderr
+
+
+def test_an_empty_home_is_closed_to_others_and_one_that_is_open_gets_a_warning(installation):
+    installation.home.mkdir(exist_ok=True)
+    installation.home.chmod(0o755)
+    installation.run("user", "add", "John Doe")
+    assert installation.home.stat().st_mode & 0o777 == 0o700
+
+    installation.home.chmod(0o755)
+    installation.serve()
+
+    assert "Everyone on this machine can open" in installation.server.output
