@@ -8,19 +8,18 @@ import redis
 from django.conf import settings
 from django.db import Error
 
-from annotate import logs
+from annotate import logs, workers
 from annotate.models import Project
-
-_PATIENCE_SECONDS = 2
 
 logger = logging.getLogger(__name__)
 
 
 def checks() -> dict[str, bool]:
-    probes = {"database": _database, "disk": _disk} | (
-        {"redis": _redis} if settings.REDIS_URL else {}
-    )
-    return {name: _passes(name, probe) for name, probe in probes.items()}
+    found = {"database": _passes("database", _database), "disk": _passes("disk", _disk)}
+    if settings.REDIS_URL:
+        found["redis"] = _passes("redis", _redis)
+        found["worker"] = found["redis"] and not workers.are_missing()
+    return found
 
 
 def _passes(name: str, probe: Callable[[], None]) -> bool:
@@ -42,5 +41,5 @@ def _disk() -> None:
 
 
 def _redis() -> None:
-    with redis.Redis.from_url(settings.REDIS_URL, socket_timeout=_PATIENCE_SECONDS) as server:
+    with workers.connect() as server:
         server.ping()

@@ -9,6 +9,8 @@ from django.db import InterfaceError, OperationalError
 
 from extraction.language import N_, _
 
+RETRY_AFTER_SECONDS = 5
+
 _NO_ROOM = errno.ENOSPC, errno.EDQUOT, errno.EFBIG
 _POSTGRESQL_DISK_FULL = "53100"
 # A broken connection, a deadlock, a lack of resources, and a server that is stopping.

@@ -17,7 +17,7 @@ from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 from waitress.server import create_server
 
-from annotate import tasks
+from annotate import tasks, workers
 from annotate.supervising import supervise
 from extraction.errors import InputError
 from extraction.files.limits import MAX_FILE_BYTES
@@ -56,7 +56,7 @@ def work(concurrency: int, on_ready: Callable[[], None]) -> None:
     warnings.filterwarnings("ignore", "You're running the worker with superuser", SecurityWarning)
     tasks.app.conf.update(worker_redirect_stdouts=False)
     worker_ready.connect(lambda **_details: on_ready(), weak=False)
-    with _sweeping():
+    with _alongside(tasks.sweep_until), _alongside(workers.beat_until):
         options = ["--pool=threads", f"--concurrency={concurrency}", "--loglevel=WARNING"]
         quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
         tasks.app.worker_main(["--quiet", "worker", *options, *quiet])
@@ -71,7 +71,7 @@ def worker_in_thread() -> Iterator[None]:
     thread = threading.Thread(target=worker.start, name="worker", daemon=True)
     thread.start()
     try:
-        with _sweeping():
+        with _alongside(tasks.sweep_until):
             yield
     finally:
         # A job that is cut off here is taken up again when its lease ends.
@@ -106,15 +106,15 @@ def _waitress_options() -> dict[str, Any]:
 
 
 @contextmanager
-def _sweeping() -> Iterator[None]:
+def _alongside(work_until: Callable[[threading.Event], None]) -> Iterator[None]:
     stop = threading.Event()
-    sweeper = threading.Thread(target=tasks.sweep_until, args=[stop], name="sweeper", daemon=True)
-    sweeper.start()
+    thread = threading.Thread(target=work_until, args=[stop], daemon=True)
+    thread.start()
     try:
         yield
     finally:
         stop.set()
-        sweeper.join(timeout=3)
+        thread.join(timeout=3)
 
 
 def _is_loopback(host: str) -> bool:

@@ -11,7 +11,7 @@ from django.db import connection
 from kombu.exceptions import OperationalError
 from redis import RedisError
 
-from annotate import logs
+from annotate import logs, outages, workers
 from annotate.models import Job
 from annotate.workflow import jobs, running
 from annotate.workflow.importing import pipeline
@@ -75,7 +75,8 @@ def _tidily(job_id: int) -> Iterator[None]:
 
 
 def dispatch(job: Job) -> None:
-    _send(job.pk)
+    if _send(job.pk) and workers.are_missing():
+        logger.warning("A job waits, and no worker is running", extra=logs.facts(job=job.pk))
 
 
 def sweep_until(stop: threading.Event) -> None:
@@ -85,18 +86,24 @@ def sweep_until(stop: threading.Event) -> None:
             for job_id in jobs.to_resend():
                 _send(job_id)
             pipeline.discard_left_over()
-        except Exception:
-            logger.exception("Could not look for stalled jobs")
+        except Exception as error:
+            if outage := outages.behind(error):
+                # It comes round every few seconds, and tracebacks would bury the log.
+                logger.warning("Could not look for stalled jobs: %s", outage.value)
+            else:
+                logger.exception("Could not look for stalled jobs")
         finally:
             connection.close()
         if stop.wait(_SWEEP_SECONDS):
             return
 
 
-def _send(job_id: int) -> None:
+def _send(job_id: int) -> bool:
     try:
         # One try, since a request is waiting and the sweeper will send it again.
         with app.connection_for_write(transport_options={"max_retries": 0}) as broker:
             run_job.apply_async((job_id,), producer=app.amqp.Producer(broker))
     except (OperationalError, RedisError) as error:
         logger.warning("A job waits for Redis: %s", error, extra=logs.facts(job=job_id))
+        return False
+    return True

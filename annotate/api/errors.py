@@ -26,6 +26,7 @@ CODES = {
     413: "too_large",
     422: "invalid",
     500: "server_error",
+    503: "unavailable",
 }
 
 logger = logging.getLogger(__name__)
@@ -69,8 +70,15 @@ def on_error(request: HttpRequest, error: Exception | type[Exception]) -> HttpRe
         case InputError():
             return _invalid(str(error).split("\n"))
     logger.exception("%s %r failed", request.method, request.path)
+    return breakdown()
+
+
+def breakdown() -> HttpResponse:
+    """For the exception being handled, which was no fault of the request."""
     if outage := outages.behind(sys.exception()):
-        return failure(500, outage.message)
+        response = failure(503, outage.message)
+        response["Retry-After"] = outages.RETRY_AFTER_SECONDS
+        return response
     return failure(500, _("The request stopped on an error. The server's log has the details."))
 
 

@@ -26,6 +26,8 @@ from annotate.api import (
 from annotate.models import User
 from annotate.workflow import tokens
 
+PREFIX = "api/v1/"
+
 _DESCRIPTION = """\
 Make a token on the [API page](/tokens/), and send it as `Authorization: Bearer TOKEN`. It acts as \
 you, with your role in each project.

@@ -61,7 +61,7 @@ def request_log(get_response: _Handler) -> _Handler:
 
 
 def _readiness() -> JsonResponse:
-    """Without Redis or room for files people can still work, so only the database is decisive."""
+    """Without jobs or room for files people can still work, so only the database is decisive."""
     checks = health.checks()
     if not checks["database"]:
         return JsonResponse({"status": "unavailable"} | checks, status=503)

@@ -97,7 +97,8 @@ def test_it_is_set_up_for_a_tls_proxy(site):
     assert "Secure" in page.headers["Set-Cookie"]
     assert (plain.status, plain.headers["Location"]) == (301, f"{ORIGIN}/tokens/")
     assert site.probe.get("/").status != 200
-    assert readiness(site) == (200, {"status": "ok", "database": True, "disk": True, "redis": True})
+    passed = dict.fromkeys(["database", "disk", "redis", "worker"], True)
+    until(lambda: readiness(site) == (200, {"status": "ok"} | passed))
 
 
 def test_each_request_is_logged_under_the_address_that_the_proxy_saw(site):
@@ -146,6 +147,23 @@ def test_a_worker_is_killed_and_the_other_finishes_its_import(site):
     arrives_whole(site, job, "a")
 
 
+def test_the_probe_the_log_and_the_page_say_that_no_worker_is_running(site):
+    for worker in site.workers:
+        assert worker.stop() == 0
+    until(lambda: not readiness(site)[1]["worker"])
+    job = site.mary.upload(documents("e", 20))
+    page = f"/p/intake/data/jobs/{job['id']}/"
+
+    status, checks = readiness(site)
+    assert (status, checks["status"], checks["redis"]) == (200, "degraded", True)
+    assert "No worker can be reached" in site.mary.get(page).text
+    assert logged(site.server, "A job waits, and no worker is running")[-1]["job"] == job["id"]
+
+    site.workers = [site.start("worker")]
+    arrives_whole(site, job, "e")
+    assert readiness(site)[1]["status"] == "ok"
+
+
 def test_redis_goes_away_and_comes_back_empty(site):
     with site.mary.answering(site):
         site.broker.crash()
@@ -174,11 +192,13 @@ def test_the_database_crashes_and_comes_back(site):
         site.database.crash()
         (status, checks), alive = readiness(site), site.probe.get("/health/")
         page = site.mary.get("/p/work/")
+        api_status, refusal = site.mary.api("GET", "/api/v1/projects")
         site.database.start()
     site.let_leases_end()
 
     assert (status, checks["database"], alive.status) == (503, False, 200)
     assert (page.status, "database stopped answering" in page.text) == (503, True)
+    assert (api_status, refusal["error"]["code"]) == (503, "unavailable")
     arrives_whole(site, job, "d")
 
 

@@ -6,5 +6,5 @@ from annotate.views import tokens
 elsewhere: list[URLPattern | URLResolver] = [
     path("tokens/", tokens.token_list, name="tokens"),
     path("tokens/<int:token_id>/revoke/", tokens.revoke, name="revoke-token"),
-    path("api/v1/", root.urls()),
+    path(root.PREFIX, root.urls()),
 ]
