@@ -1,9 +1,17 @@
 from django.db import models
 from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
 
 from annotate.models.columns import JsonText
 from annotate.models.people import User
 from annotate.models.projects import Project
+
+
+class AccountChange(models.TextChoices):
+    PASSWORD = "password", _("set a new password")
+    RESET_LINK = "reset_link", _("made a link to reset the password")
+    RESET = "reset", _("chose a new password through a reset link")
+    LOCK = "lock", _("locked the account")
 
 
 class Event(models.Model):
@@ -13,6 +21,7 @@ class Event(models.Model):
         ROLE = "role"
         INVITATION = "invitation"
         REMOVAL = "removal"
+        ACCOUNT = "account"
         SETTINGS = "settings"
         ARCHIVING = "archiving"
         UNARCHIVING = "unarchiving"

@@ -53,7 +53,7 @@ def reset(request: HttpRequest, user_id: int, token: str) -> HttpResponse:
 
 @require_http_methods(["GET", "POST"])
 def account_list(request: HttpRequest) -> HttpResponse:
-    access.administrator(request.user)
+    administrator = access.administrator(request.user)
     context = {
         "accounts": User.objects.order_by("name"),
         "hours": settings.PASSWORD_RESET_TIMEOUT // 3600,
@@ -61,9 +61,26 @@ def account_list(request: HttpRequest) -> HttpResponse:
     if request.method == "POST":
         # No redirect: the link would have to wait in the session, which is in the database.
         owner = get_object_or_404(User, name=posted_text(request, "name"))
-        path = reverse("reset-password", args=[owner.pk, passwords.reset_token(owner)])
+        path = reverse(
+            "reset-password", args=[owner.pk, passwords.reset_token(owner, administrator)]
+        )
         context |= {"owner": owner, "link": request.build_absolute_uri(settings.PUBLIC_URL + path)}
     return render(request, "accounts/list.html", context)
+
+
+@require_http_methods(["GET", "POST"])
+def lock(request: HttpRequest, user_id: int) -> HttpResponse:
+    administrator = access.administrator(request.user)
+    owner = get_object_or_404(User, pk=user_id)
+    if request.method == "GET":
+        return render(request, "accounts/lock.html", {"owner": owner})
+    try:
+        passwords.lock(owner, administrator)
+    except InputError as error:
+        messages.error(request, str(error))
+    else:
+        messages.success(request, _("%(name)s can no longer sign in.") % {"name": owner.name})
+    return redirect("accounts")
 
 
 def _changed(request: HttpRequest) -> HttpResponse:

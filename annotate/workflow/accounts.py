@@ -11,6 +11,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from annotate.models import Event, Invitation, Membership, Project, Role, User
+from annotate.models.history import AccountChange
 from annotate.workflow import events, throttling
 from annotate.workflow.transactions import lock_project, writing
 from extraction.errors import InputError
@@ -57,6 +58,7 @@ def add_user(
         user = account(name)
         if password is not None:
             set_password(user, password)
+            events.on_account(user, None, AccountChange.PASSWORD)
         if is_administrator:
             _make_administrator(user)
         if project:

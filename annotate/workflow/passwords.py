@@ -1,10 +1,11 @@
-"""Change a password, or reset a forgotten one with an administrator's link."""
+"""Change a password, reset a forgotten one with an administrator's link, or take it away."""
 
 from django.contrib.auth.tokens import default_token_generator
 from django.utils.translation import gettext as _
 
 from annotate.models import User
-from annotate.workflow import accounts, throttling
+from annotate.models.history import AccountChange
+from annotate.workflow import accounts, events, throttling
 from annotate.workflow.transactions import writing
 from extraction.errors import InputError
 
@@ -14,11 +15,15 @@ def change(user: User, current: str, new: str, address: str) -> None:
     with throttling.attempt(user.name, address):
         if not user.check_password(current):
             raise InputError(_("That is not your current password."))
-    accounts.set_password(user, new)
+    with writing():
+        accounts.set_password(user, new)
+        events.on_account(user, user, AccountChange.PASSWORD)
 
 
-def reset_token(user: User) -> str:
+def reset_token(user: User, by: User) -> str:
     """Signed and not stored. It stops working once its owner has a new password or signs in."""
+    with writing():
+        events.on_account(user, by, AccountChange.RESET_LINK)
     return str(default_token_generator.make_token(user))
 
 
@@ -36,4 +41,21 @@ def reset(user_id: int, token: str, new: str) -> User:
         accounts.set_password(user, new)
         # Whoever knew the old password may have made one.
         user.tokens.all().delete()
+        events.on_account(user, user, AccountChange.RESET)
     return user
+
+
+def lock(user: User, by: User) -> None:
+    """End every way in, for someone who has left. Their roles wait for a reset link."""
+    with writing():
+        # Or two administrators could lock each other out at once.
+        administrators = User.objects.filter(is_administrator=True).order_by("pk")
+        if user == by or by not in administrators.select_for_update(no_key=True):
+            raise InputError(_("Only another administrator can lock this account."))
+        # Sessions and reset links are signed with the password's hash, and end with it.
+        user.set_unusable_password()
+        user.is_administrator = False
+        user.save(update_fields=["password", "is_administrator"])
+        user.tokens.all().delete()
+        accounts.open_invitations().filter(created_by=user).delete()
+        events.on_account(user, by, AccountChange.LOCK)

@@ -161,8 +161,8 @@ def pages(project, first, second, manager):
     paths = ["/", "/new/", "/sign-in/", f"/join/{accounts.invite(manager, Role.REVIEWER)}/"]
     tokens.create(manager.user, "Nightly")
     forgetful = accounts.add_user("John Roe")
-    reset = f"/password/{forgetful.pk}/{passwords.reset_token(forgetful)}/"
-    paths += ["/tokens/", "/accounts/", "/password/", reset]
+    reset = f"/password/{forgetful.pk}/{passwords.reset_token(forgetful, manager.user)}/"
+    paths += ["/tokens/", "/accounts/", f"/accounts/{forgetful.pk}/lock/", "/password/", reset]
     server = ModelServer.objects.create(name="local", url="http://127.0.0.1/v1")
     paths += ["/model-servers/", f"/model-servers/{server.pk}/"]
     states = [("annotate/", key) for key in ("a", "Control+Enter", "Alt+g", "Alt+k", "Escape ?")]

@@ -23,6 +23,7 @@ from annotate.workflow import (
     holding_out,
     jobs,
     model_servers,
+    passwords,
     pilots,
     planning,
     receipts,
@@ -200,5 +201,6 @@ def _leave_work_open(manager, reviewer):
     accounts.invite(manager, Role.ANNOTATOR)
     with suppress(InputError), throttling.attempt("John Doe", "192.0.2.1"):
         raise InputError("A wrong password")
+    passwords.reset_token(jane.user, manager.user)
     tokens.create(reviewer.user, "script")
     receipts.once(manager.user, "once", "fingerprint", lambda: project.jobs.earliest("pk"))

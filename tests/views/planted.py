@@ -145,6 +145,7 @@ def plant(visitors):
     revising.propose(project, Contract(project.contract.schema | {"title": planted("proposal")}))
     tokens.create(insider.user, planted("token"))
     return earlier | {
+        "other_user": insider.user.pk,
         "other_token": insider.user.tokens.get().pk,
         "example": Example.objects.get().pk,
         "later_release": release(insider, "v2", accepts_ill_defined=True).pk,

@@ -41,6 +41,7 @@ ROUTES = {
     "password": Route(SIGNED_IN),
     "reset-password": Route(ANYONE, ("1 made-up",), ({"new": "not-real", "again": "not-real"},)),
     "accounts": Route(ADMINISTRATOR, posts=({"name": "Mary Major"},)),
+    "lock-account": Route(ADMINISTRATOR, ("{other_user}",)),
     "tokens": Route(SIGNED_IN),
     "revoke-token": Route(SIGNED_IN, ("{other_token}",)),
     "home": Route(ANNOTATOR),

@@ -1,5 +1,6 @@
 """Signing in under a throttle, changing a password, and an administrator's reset link."""
 
+import logging
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime, timedelta
@@ -10,11 +11,12 @@ from django.db import connection
 from django.db.models import F
 from django.test import Client
 
-from annotate.models import Attempt
+from annotate.models import Attempt, Role
+from annotate.reports import history
 from annotate.workflow import accounts, passwords, throttling, tokens
 from extraction.errors import InputError
 from tests import cast
-from tests.views.browsing import client_of
+from tests.views.browsing import client_of, url
 
 NEW = "another-made-up-one"
 TWICE = {"new": NEW, "again": NEW}
@@ -140,7 +142,7 @@ def test_the_current_password_is_throttled_too(john):
 def test_a_reset_link_works_once_and_ends_all_that_the_old_password_gave(john, link):
     old_browser, secret, browser = client_of(john), tokens.create(john.user, "Script"), Client()
     john.user.refresh_from_db()
-    link = link.rsplit("/", 2)[0] + f"/{passwords.reset_token(john.user)}/"
+    link = link.rsplit("/", 2)[0] + f"/{passwords.reset_token(john.user, john.user)}/"
     statuses(5)
     assert "too short" in browser.post(link, {"new": "short", "again": "short"}).text
     assert "tokens will be revoked" in browser.get(link).text
@@ -171,3 +173,63 @@ def test_remembering_the_password_spends_the_link(link):
     sign_in(cast.PASSWORD)
 
     assert Client().get(link).status_code == 404
+
+
+@pytest.mark.django_db(transaction=True)
+def test_the_history_and_the_log_tell_each_change_of_a_password(john, manager, caplog):
+    elsewhere = cast.new_project(slug="elsewhere")
+    accounts.add_user("Mary Major", is_administrator=True)
+    caplog.set_level(logging.INFO, "annotate")
+    link = client_of(manager).post("/accounts/", {"name": "John Doe"}).context["link"]
+    browser = Client()
+
+    browser.post(link, TWICE)
+    browser.post("/password/", {"current": NEW} | TWICE)
+    accounts.add_user("John Doe", password=NEW)
+
+    def told(project):
+        entries = history.everything(project, history.Wanted())
+        return [
+            (e.person, e.deed.words, e.deed.subject) for e in entries if e.deed.act == "account"
+        ]
+
+    assert told(john.project)[:4] == [
+        (None, "set a new password", "John Doe"),
+        ("John Doe", "set a new password", "John Doe"),
+        ("John Doe", "chose a new password through a reset link", "John Doe"),
+        ("Mary Major", "made a link to reset the password", "John Doe"),
+    ]
+    assert told(elsewhere) == []
+    logged = [record.facts for record in caplog.records if record.msg == "Account changed"]
+    assert [facts["change"] for facts in logged] == ["reset_link", "reset", "password", "password"]
+    assert logged[0] == {"change": "reset_link", "account": john.user.pk, "by": manager.user.pk}
+
+
+def test_a_locked_administrator_has_no_way_in_but_a_new_reset_link(john, manager, link):
+    john.user = accounts.add_user("John Doe", is_administrator=True)
+    secret, invitation = tokens.create(john.user, "Script"), accounts.invite(john, Role.MANAGER)
+    browser, marys = client_of(john), client_of(manager)
+    link = marys.post("/accounts/", {"name": "John Doe"}).context["link"]
+    assert Client().get(link).status_code == 200
+
+    marys.post(f"/accounts/{john.user.pk}/lock/")
+
+    assert (is_signed_in(browser), sign_in(cast.PASSWORD).status_code) == (False, 200)
+    assert (tokens.use(secret), accounts.invitation_for(invitation)) == (None, None)
+    assert Client().get(link).status_code == 404
+    with pytest.raises(InputError, match="Only another administrator"):
+        passwords.lock(manager.user, john.user)
+    browser.post(marys.post("/accounts/", {"name": "John Doe"}).context["link"], TWICE)
+    assert [browser.get(page).status_code for page in (url(john, "home"), "/accounts/")] == [
+        200,
+        403,
+    ]
+
+
+def test_an_administrator_cannot_lock_their_own_account(manager, link):
+    browser = client_of(manager)
+
+    refused = browser.post(f"/accounts/{manager.user.pk}/lock/", follow=True)
+
+    assert "Only another administrator" in refused.text
+    assert is_signed_in(browser)

@@ -138,7 +138,10 @@ def test_no_page_that_can_be_reached_takes_text_for_markup(manager):
     manager.user.refresh_from_db()
     links = [
         reverse("join", args=[accounts.invite(manager, Role.ANNOTATOR)]),
-        reverse("reset-password", args=[manager.user.pk, passwords.reset_token(manager.user)]),
+        reverse(
+            "reset-password",
+            args=[manager.user.pk, passwords.reset_token(manager.user, manager.user)],
+        ),
     ]
     runs = manager.project.runs.order_by("pk").values_list("pk", flat=True)[:2]
     unlinked = url(manager, "comparison", *runs), url(manager, "job", manager.jobs.latest("pk").pk)

@@ -16,6 +16,7 @@ from annotate.models import (
     Role,
     Variant,
 )
+from annotate.models.history import AccountChange
 from extraction.jsontext import Json, display
 
 
@@ -110,6 +111,8 @@ def _event_words(kind: str, details: dict[str, Json]) -> str:
             return _("gave the role of %(role)s") % {"role": role}
         case Event.Kind.INVITATION:
             return _("made an invitation link for the role of %(role)s") % {"role": role}
+        case Event.Kind.ACCOUNT:
+            return str(AccountChange(details["change"]).label)
         case Event.Kind.SETTINGS:
             changes = (f"{n}: {display(a)} → {display(b)}" for n, (a, b) in details.items())
             return _("changed the settings (%(changes)s)") % {"changes": "; ".join(changes)}
