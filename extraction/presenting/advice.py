@@ -33,7 +33,7 @@ def next_fixes(report: RunReport) -> list[Text]:
     found = []
     for opening, (step, count) in zip(openings, report.ranked_steps, strict=False):
         causes = report.causes_in(step)
-        named = (f"{CAUSES[cause].label} {n}" for cause, n in causes[:_MOST_CAUSES_NAMED])
+        named = (f"{CAUSES[cause].label}: {n}" for cause, n in causes[:_MOST_CAUSES_NAMED])
         figures = {
             "step": STEPS[step].label,
             "count": count,

@@ -42,7 +42,7 @@ def test_a_document_counts_once_under_each_step_that_it_fails():
         "role": {"documents": 2, "most_gain": 0, "causes": {"wrong_role": 2}},
     }
     first, second = (sentence.text for sentence in advice.next_fixes(report))
-    assert first.startswith("Fix next: recognition, 3 of 3 documents (omitted 2, partial 2, near")
+    assert first.startswith("Fix next: recognition, 3 of 3 documents (omitted: 2, partial: 2, near")
     assert first.endswith("from 0 to 1 at most.")
     assert "makes no document right" in second
 
