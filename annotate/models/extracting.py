@@ -93,6 +93,9 @@ class Plan(models.Model):
     examples = JsonText(default=list)
     # For a try on one document, the name that the whole run is to have.
     try_of = models.CharField(max_length=MAX_NAME_LENGTH, blank=True)
+    # Tokens charged for documents that were since erased. They are spent all the same.
+    erased_input = models.PositiveBigIntegerField(default=0)
+    erased_output = models.PositiveBigIntegerField(default=0)
     is_listed = models.BooleanField(default=False)
     is_cancelled = models.BooleanField(default=False)
 
@@ -177,6 +180,15 @@ class Step(models.Model):
             "charged_output": step.charge[1],
             "stored": asdict(step),
         }
+
+    @staticmethod
+    def charge_of(rows: "models.QuerySet[Step]") -> tuple[int, int]:
+        """The input and output tokens that these count against a budget."""
+        totals = rows.filter(is_request=True).aggregate(
+            input=models.Sum("charged_input", default=0),
+            output=models.Sum("charged_output", default=0),
+        )
+        return totals["input"], totals["output"]
 
     @property
     def entry(self) -> steps.Step:

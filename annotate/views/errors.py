@@ -5,6 +5,9 @@ from django.shortcuts import render
 from django.template.loader import render_to_string
 
 from annotate import outages
+from annotate.api import errors as api_errors
+from annotate.api import root
+from annotate.views.pages import reloading
 
 
 def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
@@ -12,10 +15,16 @@ def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
     return render(request, "errors/stale_form.html", status=403)
 
 
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return reloading(render(request, "404.html", status=404))
+
+
 def server_error(request: HttpRequest) -> HttpResponse:
     """Rendered without the request, which would need the database for its user."""
+    if request.path.startswith(f"/{root.PREFIX}"):
+        return api_errors.breakdown()
     outage = outages.behind(sys.exception())
     if outage is None:
         return HttpResponse(render_to_string("500.html"), status=500)
     page = render_to_string("errors/outage.html", {"reason": outage.message})
-    return HttpResponse(page, status=503, headers={"Retry-After": "5"})
+    return HttpResponse(page, status=503, headers={"Retry-After": outages.RETRY_AFTER_SECONDS})

@@ -7,13 +7,14 @@ from typing import IO, Any, Concatenate, ParamSpec
 
 from django.conf import settings
 from django.db.models import QuerySet
-from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django_htmx.middleware import HtmxDetails
 
 from annotate import access, tasks
 from annotate.demo.cast import CAST
 from annotate.models import Document, Job, Membership, Role, Verdict
+from annotate.reports import erasures
 from annotate.workflow import archiving
 from annotate.workflow.exposure import StillBlindError
 from annotate.workflow.opening import StillSealedError
@@ -42,7 +43,11 @@ def for_role(role: Role) -> Callable[[_ProjectView[_Arguments]], Callable[..., H
                 archiving.admit(request.member.project, route, request.method)
                 return call(request, **arguments)
             except archiving.ArchivedError as reason:
-                return page(request, "projects/archived.html", status=403, reason=reason)
+                return reloading(page(request, "projects/archived.html", status=403, reason=reason))
+            except Http404:
+                if not erasures.explains(request.member.project, arguments):
+                    raise
+                return reloading(page(request, "documents/erased.html", status=410))
             except StillBlindError as blind:
                 return page(request, "documents/warning.html", document=blind.document)
             except StillSealedError as sealed:
@@ -66,6 +71,12 @@ def page(
         "may_manage": is_open and member.is_manager,
     }
     return render(request, template, context, status=status)
+
+
+def reloading(refusal: HttpResponse) -> HttpResponse:
+    """A script would try again for ever. Reloading shows its user why that is of no use."""
+    refusal["HX-Refresh"] = "true"
+    return refusal
 
 
 def neighbours(listed: QuerySet[Verdict], document: Document, total: int) -> dict[str, Any]:

@@ -9,7 +9,6 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from django.db.models import Sum
 from django.utils import translation
 from django.utils.translation import gettext as _
 
@@ -92,12 +91,13 @@ def _model_of(plan: Plan) -> Model:
 
 
 def _spent(plan: Plan) -> Spent:
-    requests = plan.run.steps.filter(is_request=True)
-    totals = requests.aggregate(
-        input=Sum("charged_input", default=0), output=Sum("charged_output", default=0)
+    charged_input, charged_output = Step.charge_of(plan.run.steps.all())
+    last = plan.run.steps.filter(is_request=True).order_by("pk").last()
+    return Spent(
+        charged_input + plan.erased_input,
+        charged_output + plan.erased_output,
+        last.entry.started_at if last else 0,
     )
-    last = requests.order_by("pk").last()
-    return Spent(totals["input"], totals["output"], last.entry.started_at if last else 0)
 
 
 @dataclass(frozen=True)

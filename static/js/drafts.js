@@ -17,6 +17,11 @@ const conflict = () => document.querySelector("[data-conflict]");
 const showState = (state) => (document.querySelector("[data-draft-state]").dataset.draftState = state);
 const backupOf = (of) => backupsOf(of.dataset.draftUrl).find(({ id }) => id === tab("id", of).value);
 
+/** What was typed about an erased document must not outlive it in this browser. */
+function forgetIfErased({ dataset: { draftUrl } }, status) {
+  for (const { id } of status === 410 ? backupsOf(draftUrl) : []) forget(draftUrl, id);
+}
+
 function saveIn(delay) {
   clearTimeout(timer);
   timer = setTimeout(save, delay);
@@ -39,6 +44,10 @@ async function send(sent) {
       redirect: "manual",
       signal: AbortSignal.timeout(PATIENCE_MS),
     });
+    if (response.headers.has("HX-Refresh")) {
+      forgetIfErased(sent, response.status);
+      location.reload();
+    }
     const state = { 200: "saved", 409: "conflict", 0: "signed-out" }[response.status] ?? "refused";
     return { state, body: await response.text() };
   } catch {
@@ -117,6 +126,8 @@ document.addEventListener("htmx:beforeRequest", () => {
   clearTimeout(timer);
   for (const input of form().querySelectorAll("textarea, .mark-note")) input.readOnly = true;
 });
+
+document.addEventListener("htmx:beforeOnLoad", ({ detail }) => forgetIfErased(form(), detail.xhr.status));
 
 document.addEventListener("htmx:beforeSwap", ({ detail }) => {
   if (detail.shouldSwap) forget(form().dataset.draftUrl, tab("id").value);

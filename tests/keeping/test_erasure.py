@@ -52,12 +52,28 @@ def marked_files(home):
     return {name for name, content in files.items() if MARKER.encode() in content}
 
 
+def marked_statistics():
+    """The columns of which PostgreSQL's planner has kept the marker as a sample."""
+    if connection.vendor != "postgresql":
+        return []
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT tablename, attname FROM pg_stats"
+            " WHERE concat(most_common_vals, histogram_bounds) LIKE %s",
+            [f"%{MARKER}%"],
+        )
+        return cursor.fetchall()
+
+
 def test_an_erased_document_is_in_no_table_file_or_page(administrator, home):
     project, client = administrator.project, client_of(administrator)
     marked = project.documents.get(key=KEY)
     if connection.vendor == "sqlite":
         # Some builds zero what they delete, and would hide the lack of a VACUUM.
         connection.cursor().execute("PRAGMA secure_delete = OFF")
+    else:
+        connection.cursor().execute("ANALYZE")
+        assert ("annotate_document", "text") in marked_statistics()
     before, disputes = every_row(), agreement(project).documents
     assert before.keys() == QUOTING | POINTING | UNRELATED | COUNTING, "Say what each one holds"
     assert marked_tables(before) == QUOTING
@@ -71,6 +87,7 @@ def test_an_erased_document_is_in_no_table_file_or_page(administrator, home):
     after = every_row()
     assert marked_tables(after) == set()
     assert marked_files(home) == set()
+    assert marked_statistics() == []
     for table, rows in before.items():
         assert marked.pk not in {row.get("document_id") for row in after[table]}
         if table not in ("Job", "Plan", "Release", "Step", "Draft", "User", "Run", *COUNTING):
@@ -139,7 +156,23 @@ def test_the_page_asks_first_and_offers_to_take_identical_texts_along(project, m
 
     client.post(address, {"confirmed": "on", "copies": "on"})
     assert project.documents.get().text == "Other"
-    assert client.post(address, {"confirmed": "on"}).status_code == 404
+    assert client.post(address, {"confirmed": "on"}).status_code == 410
+
+
+def test_whoever_had_it_open_is_told_that_it_is_gone(project, first, second, manager):
+    erased, _kept = cast.add_documents(project, "Erased", "Kept")
+    seat, client = claim_next(first), client_of(first)
+    assert client.get(url(first, "seat", seat.pk + 100)).status_code == 404
+
+    erasing.erase(project, manager, [erased])
+
+    for response in (
+        client.get(url(first, "seat", seat.pk)),
+        client.post(url(first, "skip", seat.pk)),
+        client_of(manager).post(url(manager, "adjudicate", erased.pk)),
+    ):
+        assert (response.status_code, "This document is gone" in response.text) == (410, True)
+    assert client.get(url(first, "seat", claim_next(second).pk)).status_code == 404
 
 
 def test_it_waits_for_jobs_and_backups_that_may_hold_the_text(project, manager, document):

@@ -5,7 +5,7 @@ import pytest
 from annotate.models import ModelServer, Opening, Output, Plan, Variant
 from annotate.reports import extracting, run_report, runs
 from annotate.reports.coverage import Coverage
-from annotate.workflow import jobs, planning, running
+from annotate.workflow import erasing, jobs, planning, running
 from annotate.workflow.planning import RunRequest
 from extraction import Contract, InputError
 from extraction.loop.settings import Policy, Settings
@@ -100,6 +100,17 @@ def test_documents_past_the_budget_stay_in_the_total_until_it_is_raised(manager,
     assert resumed(manager, plan).final["end_to_end"] == Rate(4, 4)
     with pytest.raises(InputError, match="Only a paused"):
         resumed(manager, plan)
+
+
+def test_erasing_a_document_gives_nothing_back_to_the_budget(manager, server):
+    plan = planned(manager, policy=Policy(budget_tokens=300))
+    finished(plan)
+    for key in "d1", "d2":
+        erasing.erase(manager.project, manager, [manager.project.documents.get(key=key)])
+
+    planning.resume(manager, plan, plan.policy)
+
+    assert (finished(plan).to_dict()["halt"], len(server.requests)) == ("budget", 2)
 
 
 def test_a_cancelled_run_keeps_the_reply_in_flight_and_sends_no_more(manager, server):

@@ -20,6 +20,7 @@ from annotate.views import (
 )
 from annotate.views.urls import api, data, extracting, keeping, originals, runs
 
+handler404 = errors.not_found
 handler500 = errors.server_error
 
 _in_project = [
@@ -78,6 +79,7 @@ urlpatterns = [
     path("password/", passwords.change, name="password"),
     path("password/<int:user_id>/<slug:token>/", passwords.reset, name="reset-password"),
     path("accounts/", passwords.account_list, name="accounts"),
+    path("accounts/<int:user_id>/lock/", passwords.lock, name="lock-account"),
     *api.elsewhere,
     *extracting.elsewhere,
     *originals.elsewhere,

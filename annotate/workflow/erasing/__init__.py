@@ -10,7 +10,7 @@ from annotate.models import Document, Event, Membership, Project
 from annotate.reports import twins
 from annotate.workflow import archiving, events, home_locks
 from annotate.workflow.backups import saving
-from annotate.workflow.erasing import files, releases, tables
+from annotate.workflow.erasing import files, releases, statistics, tables
 from annotate.workflow.transactions import compact, for_update, lock_project, writing
 from extraction.errors import InputError, shorten
 
@@ -67,6 +67,7 @@ def erase(
         tables.delete(project, locked)
         # Before the commit: if the process dies here, the document is still there to erase again.
         files.remove(project, doomed)
+        transaction.on_commit(statistics.resample)
         transaction.on_commit(partial(_overwrite_old_pages, notices))
     return notices + _what_stays(locked)
 

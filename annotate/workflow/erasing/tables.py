@@ -63,6 +63,7 @@ def scrub(project: Project, documents: Sequence[Document]) -> None:
     golds = set(Gold.objects.filter(document__in=documents).values_list("pk", flat=True))
     for plan in Plan.objects.filter(run__project=project):
         _scrub_plan(plan, keys, golds)
+        _keep_charge(plan, documents)
     names = Original.objects.filter(document__in=documents).values_list("name", flat=True)
     stems = keys | {PurePath(name).stem for name in names}
     for job in project.jobs.filter(kind__in=[Job.Kind.IMPORT, Job.Kind.EXTRACT]):
@@ -81,6 +82,13 @@ def _scrub_plan(plan: Plan, keys: set[str], golds: set[int]) -> None:
         plan.examples = [gold for gold in plan.examples if gold not in golds]
         _scrub_examples(plan, keys)
     plan.save(update_fields=["coverage", "examples"])
+
+
+def _keep_charge(plan: Plan, documents: Sequence[Document]) -> None:
+    spent_in, spent_out = Step.charge_of(plan.run.steps.filter(trial__document__in=documents))
+    plan.erased_input += spent_in
+    plan.erased_output += spent_out
+    plan.save(update_fields=["erased_input", "erased_output"])
 
 
 def _scrub_examples(plan: Plan, keys: set[str]) -> None:

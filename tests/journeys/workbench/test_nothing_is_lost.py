@@ -3,6 +3,7 @@ from django.contrib.sessions.models import Session
 from playwright.sync_api import expect
 
 from annotate.models import Answer, Draft
+from annotate.workflow import archiving, erasing, removing
 from tests import cast
 from tests.journeys.workbench.bench import Bench, stored_values
 
@@ -190,3 +191,33 @@ def test_a_server_that_is_killed_and_started_again(installation, new_page):
     screen.has_finished()
 
     assert '"meeting_city": "Lyon"' in installation.run("export", "annotations", "acme").stdout
+
+
+@pytest.mark.parametrize("keys", [(), ("Control+Enter",)], ids=["typing", "submitting"])
+def test_an_erasure_takes_the_text_from_the_screen_and_the_browser(screen, manager, document, keys):
+    erasing.erase(manager.project, manager, [document])
+
+    screen.type("Lyon")
+    screen.keys(*keys)
+
+    screen.sees("This document is gone")
+    assert "Lyon" not in screen.page.evaluate("JSON.stringify(localStorage)")
+
+
+def test_typing_that_an_archiving_refused_is_there_after_reopening(screen, manager):
+    archiving.archive(manager)
+    screen.type("Lyon")
+    screen.sees("This project is archived")
+
+    archiving.unarchive(manager)
+    screen.page.reload()
+
+    expect(screen.input(CITY)).to_have_value("Lyon")
+
+
+def test_someone_who_was_removed_is_not_told_to_try_again(screen, manager, first):
+    removing.remove(manager, first)
+
+    screen.type("Lyon")
+
+    screen.sees("a project that you are not a member of")
