@@ -855,6 +855,7 @@ class Migration(migrations.Migration):
                             ("role", "Role"),
                             ("invitation", "Invitation"),
                             ("removal", "Removal"),
+                            ("account", "Account"),
                             ("settings", "Settings"),
                             ("archiving", "Archiving"),
                             ("unarchiving", "Unarchiving"),
@@ -1342,6 +1343,8 @@ class Migration(migrations.Migration):
                 ("registry_names", annotate.models.columns.JsonText(default=list)),
                 ("examples", annotate.models.columns.JsonText(default=list)),
                 ("try_of", models.CharField(blank=True, max_length=200)),
+                ("erased_input", models.PositiveBigIntegerField(default=0)),
+                ("erased_output", models.PositiveBigIntegerField(default=0)),
                 ("is_listed", models.BooleanField(default=False)),
                 ("is_cancelled", models.BooleanField(default=False)),
                 (
