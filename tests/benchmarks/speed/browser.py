@@ -11,7 +11,7 @@ from tests.chromium import find_chromium
 
 _PATIENCE_MS = 120_000
 # Between the last value and Submit.
-_PAUSE_MS = 300
+_PAUSE_MS = 1000
 # Label Studio's server would fetch its tips from GitHub.
 _BLOCKED = re.compile(r"^(?!http://127\.0\.0\.1:)|/heidi-tips")
 # For what the browser fetches on its own account, which no route sees.

@@ -14,7 +14,6 @@ from tests.benchmarks.speed.web import Client, Form
 from tests.installation import Installation, own_services
 
 _PASSWORD = "not-a-real-password"
-_POLL_SECONDS = 0.1
 
 
 def has_team_services():
@@ -162,9 +161,10 @@ class Project:
         return self._api.get(f"{self._finished(started)['url']}/file").content
 
     def _finished(self, started):
-        job = started.json()
+        job, start = started.json(), time.monotonic()
         while job["state"] in ("queued", "running"):
-            time.sleep(_POLL_SECONDS)
+            # Asking slows the job, and waiting lengthens its figure, so the wait grows with it.
+            time.sleep(min(max((time.monotonic() - start) / 20, 0.1), 1))
             job = self._api.get(job["url"]).json()
         assert job["state"] == "done", job
         return job

@@ -51,13 +51,13 @@ class Form(HTMLParser):
     def __init__(self, page, form_id=None):
         super().__init__()
         self.action, self.values = None, {}
-        # The names of its text areas, and the first option of each group that has none chosen.
         self.areas, self._options = [], {}
         self._wanted, self._is_inside = form_id, False
         self.feed(page)
 
     @property
     def first_options(self):
+        """For each group of options that has none chosen."""
         return {name: value for name, value in self._options.items() if name not in self.values}
 
     def handle_starttag(self, tag, attrs):

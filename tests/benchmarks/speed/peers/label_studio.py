@@ -163,7 +163,8 @@ class Annotator:
 
     def submit(self):
         annotation = {"result": _result(self._slip.answer), "lead_time": 5}
-        response = self.client.post(f"/api/tasks/{self._task['id']}/annotations/", json=annotation)
+        path = f"/api/tasks/{self._task['id']}/annotations"
+        response = self.client.post(path, params={"project": self._project}, json=annotation)
         self.answered.append(self._slip.number)
         return response.milliseconds + self.begin()
 
