@@ -55,6 +55,24 @@ def refuse_newer_database() -> None:
         )
 
 
+def require_own_home(*, is_restored: bool = False) -> None:
+    """With another folder, a backup would lack PostgreSQL's files, and an erasure leave them."""
+    from django.conf import settings
+    from django.db import connection
+
+    from annotate.workflow.backups import schema
+
+    mark = settings.HOME / "uses-postgresql"
+    if connection.vendor != "postgresql" or mark.exists():
+        return
+    if not is_restored and schema.holds_data():
+        raise InputError(
+            f"COTEJO_HOME ({settings.HOME}) is not the folder that holds this database's files. "
+            f"If that folder is lost, restore a backup, or create the empty file {mark}."
+        )
+    mark.touch()
+
+
 def open_project(slug: str, *, to_change: bool = False) -> "Project":
     open_installation()
     from annotate.workflow import archiving, projects
@@ -76,6 +94,7 @@ def _upgrade(backs_up: bool) -> None:
 
     with _one_process_at_a_time():
         refuse_newer_database()
+        require_own_home()
         if not schema.applied():
             schema.create(schema.known())
         executor = MigrationExecutor(connection)

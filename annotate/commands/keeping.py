@@ -12,6 +12,7 @@ from annotate.commands.installation import (
     open_installation,
     open_project,
     refuse_newer_database,
+    require_own_home,
     start_django,
 )
 from annotate.commands.options import Out, Slug, TextFormat, is_csv
@@ -39,6 +40,7 @@ def backup(
                 f"There is nothing to back up. Check COTEJO_HOME ({settings.HOME}) and "
                 "COTEJO_DATABASE_URL."
             )
+        require_own_home()
         saved = saving.save(file, show)
     terminal.say(f"Saved {file}. Rows: {saved.rows:,}. Files: {saved.files:,}.")
 
@@ -56,6 +58,7 @@ def restore(
 
     with terminal.progress_bar() as show:
         found = restoring.restore(file, overwrite=overwrite, watcher=show)
+    require_own_home(is_restored=True)
     open_installation(backs_up=False)
     terminal.say(
         f"Restored the backup of {found.created_at:%Y-%m-%d %H:%M} UTC. "

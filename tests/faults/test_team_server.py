@@ -217,3 +217,15 @@ def test_an_export_fills_the_disk_and_is_tried_again(site):
 
     until(lambda: "Download" in mary.get(page).text)
     assert json.loads(mary.get(f"{page}download/").text.splitlines()[-1])["id"] == "long"
+
+
+def test_a_command_with_another_home_is_refused(site, tmp_path):
+    elsewhere = Installation(tmp_path, site.environment)
+    backup = tmp_path / "backup.zip"
+
+    for command in ("backup", backup), ("erase", "work", "w0", "--yes"), ("worker",):
+        assert "not the folder that holds" in elsewhere.run(*command, status=2).stderr
+
+    assert (backup.exists(), rows_of(site, "w0")) == (False, 1)
+    (elsewhere.home / "uses-postgresql").touch()
+    elsewhere.run("backup", backup)
