@@ -35,8 +35,10 @@ class ReleasePage(Page):
 
 
 class NewRelease(Body):
-    name: str = Field(description="Up to 50 letters, digits, dots or hyphens.", examples=["v1"])
-    accepts_ill_defined: bool = Field(False, description="Release even an ill-defined task.")
+    name: str = Field(
+        description="Up to 50 letters, digits, dots, hyphens or underscores.", examples=["v1"]
+    )
+    accept_ill_defined: bool = Field(False, description="Release even an ill-defined task.")
 
 
 @routes.get("/projects/{slug:project}/releases", response=ReleasePage)
@@ -52,7 +54,13 @@ def create_release(request: Request, project: Slug, body: NewRelease) -> HttpRes
     member = access.member(request.user, project, Role.MANAGER)
     # Measured and cached now, or a retry's transaction would stay open while it was measured.
     agreement(member.project)
-    queue = partial(releasing.request, member.project, member, **dict(body))
+    queue = partial(
+        releasing.request,
+        member.project,
+        member,
+        body.name,
+        accepts_ill_defined=body.accept_ill_defined,
+    )
     return jobs.started(request, member, queue)
 
 

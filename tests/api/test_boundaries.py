@@ -53,7 +53,7 @@ CALLS = [
     Call(MANAGER, "outputs?run=new", [{"id": "d1", "output": ""}]),
     *(Call(MANAGER, "exports", {"kind": kind}) for kind in ("gold", "annotations", "documents")),
     Call(MANAGER, "releases"),
-    Call(MANAGER, "releases", {"name": "v3", "accepts_ill_defined": True}),
+    Call(MANAGER, "releases", {"name": "v3", "accept_ill_defined": True}),
     Call(MANAGER, "releases/v1"),
     Call(MANAGER, "releases/v1/exports", {}),
     Call(MANAGER, "releases/v2/exports", {}),

@@ -35,7 +35,7 @@ _SETTINGS = settings(
 # Chance alone would not find these.
 _VALID_BODIES = {
     "create_project": {"slug": "new", "contract": {"properties": {"city": {"type": "string"}}}},
-    "create_release": {"name": "v3", "accepts_ill_defined": True},
+    "create_release": {"name": "v3", "accept_ill_defined": True},
 }
 
 
