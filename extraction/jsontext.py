@@ -7,6 +7,7 @@ from datetime import date
 from decimal import Decimal
 from json.encoder import encode_basestring
 from typing import Any, TypeAlias
+from uuid import uuid4
 
 import jiter
 
@@ -71,18 +72,23 @@ def end_of_value(text: str, start: int) -> int | None:
 def dumps(value: Json) -> str:
     if isinstance(value, str):
         return encode_basestring(value)
-    if isinstance(value, dict):
-        members = [f"{dumps(name)}: {dumps(item)}" for name, item in value.items()]
-        return "{" + ", ".join(members) + "}"
     if type(value) is int or isinstance(value, Decimal):
         return str(value)
-    if isinstance(value, (list, tuple)):
-        return "[" + ", ".join(map(dumps, value)) + "]"
-    return _CONSTANTS[value] if value is None or isinstance(value, bool) else _encode(value)
+    return _encode(value).replace(f'"{_UNQUOTE}', "").replace(f'{_UNQUOTE}"', "")
 
 
-_CONSTANTS = {None: "null", True: "true", False: "false"}
-_encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
+def _marked(value: object) -> str:
+    if not isinstance(value, Decimal):
+        raise TypeError(f"{type(value).__name__} is not JSON")
+    return f"{_UNQUOTE}{value}{_UNQUOTE}"
+
+
+# The encoder that is written in C can write a Decimal only as a string. These marks, which never
+# leave the process, show which quotes to take off again.
+_UNQUOTE = uuid4().hex
+_encode = json.JSONEncoder(
+    ensure_ascii=False, allow_nan=False, check_circular=False, default=_marked
+).encode
 
 
 def indented(value: Json, margin: str = "") -> str:

@@ -32,9 +32,6 @@ class _Said:
 
 def apply_reviews(verdict: Verdict, reviews: list[Review]) -> None:
     """Fill in an unsaved verdict from the reviews of the same gold, oldest first."""
-    verdict.reviewed_fidelity = verdict.fidelity
-    if not reviews:
-        return
     own = _Said.by(verdict.run_id, verdict.output, conforms=bool(verdict.schema))
     for review, said in _last_words(reviews):
         if own.is_same(said) and review.kind != Review.Kind.REFERENCE_WRONG:

@@ -2,20 +2,24 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import Any
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet, prefetch_related_objects
 
 from annotate.models import Document, Review, Run, Verdict, WrongValue
 from annotate.reports import runs
 from annotate.reports.assessments import assess_output, columns_of
 from annotate.reports.carried_reviews import apply_reviews
+from annotate.reports.records import rows_about
 from annotate.workflow import inserting
 from annotate.workflow.counting.lock import lock_counts
 from annotate.workflow.counting.rows import replace_verdicts
 from extraction.contract.fields import is_within
 from extraction.judging.assessment import Assessment
 from extraction.judging.sameness import value_digest
+
+_Row = dict[str, Any]
 
 
 def documents_to_judge(run: Run) -> QuerySet[Document]:
@@ -34,54 +38,70 @@ def documents_to_judge(run: Run) -> QuerySet[Document]:
 def judge(run: Run, documents: list[Document]) -> None:
     """Call with the documents locked."""
     ids = [document.pk for document in documents]
-    in_scope = runs.documents(run).filter(pk__in=ids)
-    golds = {g.document_id: g for g in runs.references(run, in_scope)}
-    # A run made for an older version has nothing to be judged on where every field has changed.
-    golds = {document: gold for document, gold in golds.items() if gold.read(run.version)}
-    frozen = run.release.rows.filter(document__in=ids).defer("line") if run.release else ()
-    labels = {row.document_id: row for row in frozen}
-    outputs = {o.key: o for o in runs.outputs(run).filter(key__in=[d.key for d in documents])}
-    reviews: dict[tuple[int, str], list[Review]] = defaultdict(list)
-    for review in (
-        Review.objects.filter(document__in=golds).select_related("gold", "output").order_by("pk")
-    ):
-        reviews[review.document_id, review.gold.digest].append(review)
     verdicts, wrong_values = [], []
-    for document in (document for document in documents if document.pk in golds):
-        gold, output = golds[document.pk], outputs.get(document.key)
-        assessment = assess_output(run, gold, output, document.text)
-        labelled = labels.get(document.pk) or document
-        verdict = Verdict(
-            run=run,
-            document=document,
-            gold=gold,
-            output=output,
-            has_output=output is not None,
-            family=labelled.family,
-            split=labelled.split,
-            present_split=document.split,
-            **columns_of(assessment),
-        )
-        apply_reviews(verdict, reviews[document.pk, gold.digest])
+    for verdict, assessment in _verdicts(run, documents):
         verdicts.append(verdict)
-        wrong_values += list(_wrong_values(verdict, assessment))
+        wrong_values += _wrong_values(run, verdict["document_id"], assessment)
     old = run.verdicts.filter(document__in=ids)
-    replace_verdicts(run.project_id, old, verdicts)
-    old.delete()
-    WrongValue.objects.filter(run=run, document__in=ids).delete()
-    inserting.insert(Verdict, map(vars, verdicts))
-    inserting.insert(WrongValue, map(vars, wrong_values))
+    if replace_verdicts(run.project_id, old, verdicts):
+        old.delete()
+        WrongValue.objects.filter(run=run, document__in=ids).delete()
+    inserting.insert(Verdict, verdicts)
+    inserting.insert(WrongValue, wrong_values, run_id=run.pk)
 
 
-def _wrong_values(verdict: Verdict, assessment: Assessment) -> Iterator[WrongValue]:
-    version = verdict.run.version
-    for field in version.contract.fields:
-        outcomes = {outcome for p, outcome in verdict.fields.items() if is_within(p, field.name)}
+def _verdicts(run: Run, documents: list[Document]) -> Iterator[tuple[_Row, Assessment]]:
+    ids = [document.pk for document in documents]
+    golds = {g.document_id: g for g in runs.references(run, runs.documents(run).filter(pk__in=ids))}
+    released = run.release.rows.filter(document__in=ids).defer("line") if run.release else ()
+    frozen = {row.document_id: row for row in released}
+    outputs = {o.key: o for o in runs.outputs(run).filter(key__in=[d.key for d in documents])}
+    reviews, blank = _reviews_by_gold(ids), vars(Verdict(run_id=run.pk))
+    for document in documents:
+        gold, output = golds.get(document.pk), outputs.get(document.key)
+        # A run made for an older version has nothing to be judged on where every field has changed.
+        if gold is None or not gold.read(run.version):
+            continue
+        assessment = assess_output(run, gold, output, document.text)
+        labelled = frozen.get(document.pk) or document
+        verdict = columns_of(assessment) | {
+            "document_id": document.pk,
+            "gold_id": gold.pk,
+            "output_id": output.pk if output else None,
+            "has_output": output is not None,
+            "family": labelled.family,
+            "split": labelled.split,
+            "present_split": document.split,
+            "reviewed_fidelity": assessment.verdict.fidelity,
+        }
+        # Few have a review, and making a model of each would cost a fifth of the time.
+        if its_reviews := reviews.get((document.pk, gold.digest)):
+            reviewed = Verdict(run=run, **verdict)
+            reviewed.output = output
+            apply_reviews(reviewed, its_reviews)
+            verdict = vars(reviewed)
+        yield blank | verdict, assessment
+
+
+def _reviews_by_gold(document_ids: list[int]) -> dict[tuple[int, str], list[Review]]:
+    reviews = list(rows_about(Review, document_ids))
+    prefetch_related_objects(reviews, "gold", "output")
+    found = defaultdict(list)
+    for review in reviews:
+        found[review.document_id, review.gold.digest].append(review)
+    return found
+
+
+def _wrong_values(run: Run, document_id: int, assessment: Assessment) -> Iterator[_Row]:
+    wrong, answer = assessment.verdict.fields, assessment.answer
+    if answer is None or not wrong:
+        return
+    for field in run.version.contract.fields:
+        outcomes = {outcome for path, outcome in wrong.items() if is_within(path, field.name)}
         # What is nowhere in the document cannot be the true reference, however many runs say it.
-        if assessment.answer is not None and outcomes - {"not_in_document"}:
-            yield WrongValue(
-                run=verdict.run,
-                document=verdict.document,
-                field_id=version.field_id(field.name),
-                value_digest=value_digest(field, assessment.answer.get(field.name)),
-            )
+        if outcomes - {"not_in_document"}:
+            yield {
+                "document_id": document_id,
+                "field_id": run.version.field_id(field.name),
+                "value_digest": value_digest(field, answer.get(field.name)),
+            }

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache
 from typing import Any
@@ -46,16 +46,20 @@ def remove_documents(project: Project, documents: Iterable[Document]) -> None:
     _add(project.pk, DocumentCount, changes)
 
 
-def replace_verdicts(project_id: int, old: QuerySet[Verdict], new: Sequence[Verdict]) -> None:
-    """Call before `old` is deleted."""
+def replace_verdicts(
+    project_id: int, old: QuerySet[Verdict], new: Sequence[Mapping[str, Any]]
+) -> int:
+    """Call before `old` is deleted. Returns how many those are."""
     columns = _columns(VerdictCount)
-    changes = Counter(stored_rows(columns, list(map(vars, new))))
     as_stored = (
         ExpressionWrapper(F(c.name), TextField()) if isinstance(c, JsonText) else c.attname
         for c in columns
     )
-    changes.subtract(old.values_list(*as_stored))
+    gone = list(old.values_list(*as_stored)) if old.exists() else []
+    changes = Counter(stored_rows(columns, new))
+    changes.subtract(gone)
     _add(project_id, VerdictCount, changes)
+    return len(gone)
 
 
 def add_outputs(run_id: int, count: int) -> None:
