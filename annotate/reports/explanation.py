@@ -8,6 +8,7 @@ from django.db.models import Exists, OuterRef
 
 from annotate import access
 from annotate.models import Decision, Disagreement, Document, Membership
+from annotate.reports import sampling
 from annotate.reports.agreement import blind_answers, by_document
 from annotate.reports.documents import names
 from annotate.reports.guidelines import excerpt_around
@@ -60,7 +61,8 @@ class Explanation:
         differs = Disagreement.objects.filter(
             document=OuterRef("pk"), field_id=self.project.version.field_id(row.name)
         )
-        self._visible = self.project.documents.exclude(access.is_answerable_by(viewer))
+        self.sample = sampling.of_doubly_answered(self.project)
+        self._visible = self.sample.documents.exclude(access.is_answerable_by(viewer))
         self._disputed = self._visible.filter(Exists(differs))
 
     @cached_property

@@ -5,8 +5,8 @@ from itertools import permutations
 
 from django.db.models import Count, Q, QuerySet
 
-from annotate.models import Decision, Document, Gold, Project
-from annotate.reports import records
+from annotate.models import Answer, Decision, Document, Gold, Project, Seat
+from annotate.reports import records, sampling
 from annotate.reports.documents import names
 from annotate.reports.records import Record
 from extraction.agreement.tally import disagree
@@ -39,12 +39,15 @@ class Audit:
 
 def annotators(project: Project) -> dict[int, Annotator]:
     people = {pk: Annotator(name) for pk, name in names(project).items()}
-    worked_on = project.documents.filter(seats__isnull=False).distinct()
-    for ids in records.id_chunks(worked_on):
-        for record in records.load(
-            project, list(project.documents.filter(pk__in=ids).defer("text"))
-        ):
-            _count(record, people)
+    answers = Answer.objects.filter(author__project=project).exclude(kind=Answer.Kind.LATE)
+    for pk, count in answers.values_list("author").annotate(Count("document", distinct=True)):
+        people[pk].documents = count
+    skips = Seat.objects.filter(member__project=project).exclude(skip_reason="")
+    for pk, count in skips.values_list("member").annotate(Count("pk")):
+        people[pk].skipped = count
+    documents = sampling.of_doubly_answered(project).documents.defer("text", "metadata")
+    for record in records.load(project, list(documents)):
+        _compare(record, people)
     active = ((pk, person) for pk, person in people.items() if person.documents or person.skipped)
     return dict(sorted(active, key=lambda item: item[1].name))
 
@@ -65,11 +68,7 @@ def audit(project: Project) -> Audit:
     return Audit(agreed_documents(project).count(), waiting, Rate(counts["wrong"], counts["all"]))
 
 
-def _count(record: Record, people: dict[int, Annotator]) -> None:
-    for author in {answer.author_id for answer in record.counted}:
-        people[author].documents += 1
-    for seat in record.seats:
-        people[seat.member_id].skipped += bool(seat.skip_reason)
+def _compare(record: Record, people: dict[int, Annotator]) -> None:
     blind = record.blind_entries()
     decided = record.version.unpack(record.ruling.entries) if record.ruling else {}
     for asked in record.version.contract.fields:

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_GET, require_POST
 from annotate.forms.sampling import USUAL_PILOT_SIZE, AuditForm, PilotForm
 from annotate.models import Role
 from annotate.reports import agreement as measuring
-from annotate.reports import people
+from annotate.reports import people, sampling
 from annotate.reports.explanation import Explanation
 from annotate.views.pages import ProjectRequest, for_role, page, posted_text, started
 from annotate.workflow import auditing, exposure, pilots, revising
@@ -37,6 +37,7 @@ def field(request: ProjectRequest) -> HttpResponse:
         field=row,
         findings=explanation.findings(records),
         tags=explanation.tags(),
+        sample=explanation.sample,
         has_draft=revising.proposal(member.project).schema != member.project.version.schema,
         milestones=measuring.by_version(member.project, row),
     )
@@ -70,6 +71,7 @@ def annotators(request: ProjectRequest) -> HttpResponse:
         request,
         "agreement/annotators.html",
         rows=rows,
+        sample=sampling.of_doubly_answered(project),
         audit=people.audit(project),
         form=AuditForm(),
     )
