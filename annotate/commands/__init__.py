@@ -1,5 +1,6 @@
 """The `cotejo` command. Django is imported only by the subcommands that need it."""
 
+import gc
 import os
 import sys
 from typing import Annotated
@@ -19,6 +20,8 @@ from annotate.commands import (
     terminal,
 )
 from extraction.errors import InputError
+
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 app = typer.Typer(
     help="Find out whether a model's extractions can be trusted.",
@@ -59,6 +62,8 @@ def _options(
 
 
 def main() -> None:
+    # A chunk of work is thousands of objects, which Python's 700 would go through again and again.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:
         app(prog_name="cotejo")
     except InputError as error:

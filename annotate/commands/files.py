@@ -1,6 +1,5 @@
 """Commands that work on files alone."""
 
-import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -26,8 +25,6 @@ from extraction.files.hints import Empty, Hints, parse_columns
 from extraction.files.labels import parse_renames
 from extraction.files.source import Source, open_source
 from extraction.originals.source import holds_originals, open_originals
-
-_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 app = typer.Typer()
 
@@ -77,8 +74,6 @@ def reading(
 ) -> Iterator[Source]:
     """With `documents`, the path may also be a PDF, a folder or the like."""
     are_files = documents and holds_originals(path, path.name)
-    # What is read stays to the end, and the collector would go through it again and again.
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     with (
         open_originals(path, skip_invalid=skip_invalid)
         if are_files

@@ -132,9 +132,10 @@ def write(
         check_sheet_rows(documents.count())
     with snapshot.taken(project, documents) as moment:
         lines_of = _line_maker(project, kind, pseudonyms)
+        exposed = None if kind is Kind.DOCUMENTS else reader
 
         def written() -> Iterator[lines.Line]:
-            for records in moment.chunks(None if kind is Kind.DOCUMENTS else reader):
+            for records in moment.chunks(exposed, with_gold=kind is Kind.GOLD):
                 yield from (line for record in records for line in lines_of(record))
                 advance(len(records))
 

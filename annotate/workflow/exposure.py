@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from annotate import access
 from annotate.models import Document, Exposure, Membership, Seat
 from annotate.reports.records import Record
-from annotate.workflow import seating
+from annotate.workflow import inserting, seating
 from annotate.workflow.settling import settle
-from annotate.workflow.transactions import editing, editing_many
+from annotate.workflow.transactions import editing, editing_many, for_update, writing
 
 
 class StillBlindError(Exception):
@@ -47,3 +47,24 @@ def expose(member: Membership, records: Sequence[Record]) -> None:
             seating.vacate(seat)
     if waiting := [r for r in records if r.document.stage == Document.Stage.ANNOTATING]:
         settle(member.project, *waiting)
+
+
+def expose_many(member: Membership, ids: Sequence[int]) -> None:
+    """The same, but it takes the locks, and reads a history only where a seat may change."""
+    project = member.project
+    with writing():
+        locked = for_update(Document.with_unpublished.filter(pk__in=ids))
+        rounds = {
+            pk: number
+            for pk, number, stage, version in locked.values_list("pk", "round", "stage", "version")
+            if stage != Document.Stage.ANNOTATING and version == project.version.pk
+        }
+        if waiting := [pk for pk in ids if pk not in rounds]:
+            with editing_many(project, waiting) as records:
+                expose(member, records)
+        seen = Exposure.objects.filter(document__in=rounds).values_list(
+            "document", "round", "member"
+        )
+        new = {(pk, number, member.pk) for pk, number in rounds.items()} - set(seen)
+        rows = ({"document_id": pk, "round": number} for pk, number, _member in sorted(new))
+        inserting.insert(Exposure, rows, member_id=member.pk)

@@ -6,20 +6,22 @@ what. Answers, decisions and gold are append-only, so it is enough to note how f
 
 import pickle
 import tempfile
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
-from copy import copy
 from itertools import islice
-from typing import IO, NamedTuple
+from typing import IO, NamedTuple, TypeVar
 
-from django.db.models import Max, OuterRef, QuerySet, Subquery, prefetch_related_objects
+from django.db.models import Max, OuterRef, QuerySet, Subquery
 from django.utils.translation import gettext as _
 
-from annotate.models import Answer, Decision, Document, Membership, Project, Reference
+from annotate.models import Answer, Decision, Document, Gold, Membership, Project, Reference
 from annotate.reports.records import CHUNK, Record
 from annotate.workflow import exposure
 from annotate.workflow.transactions import editing_many
 from extraction.errors import InputError
+
+_Said = TypeVar("_Said", Answer, Reference, Decision)
 
 
 class _Then(NamedTuple):
@@ -51,33 +53,54 @@ class Snapshot:
             pickle.dump(chunk, file)
             self._chunks += 1
 
-    def chunks(self, reader: Membership | None) -> Iterator[list[Record]]:
-        """`reader` is recorded as having seen each document's answers."""
+    def chunks(self, reader: Membership | None, *, with_gold: bool) -> Iterator[list[Record]]:
+        """`reader` is recorded as having seen each document's answers. Records have no seats."""
         self._file.seek(0)
         for _number in range(self._chunks):
-            then = {row[0]: _Then(*row) for row in pickle.load(self._file)}
-            with editing_many(self._project, then) as records:
-                if any(record.version != self._version for record in records):
-                    raise InputError(_("Another version was published meanwhile. Look again."))
-                if reader:
-                    exposure.expose(reader, records)
-            rewound = [self._rewound(record, then[record.document.pk]) for record in records]
-            prefetch_related_objects([record.document for record in rewound], "gold")
-            yield rewound
+            then = list(map(_Then._make, pickle.load(self._file)))
+            records = self._records(then, with_gold)
+            if reader:
+                exposure.expose_many(reader, [record.document.pk for record in records])
+            yield records
 
-    def _rewound(self, record: Record, then: _Then) -> Record:
-        document = copy(record.document)
-        document.gold_id, document.split, document.family = then.gold_id, then.split, then.family
-        answers = [a for a in record.answers if a.pk <= (then.last_answer or 0)]
-        references = [r for r in record.references if r.pk <= (then.last_reference or 0)]
-        return Record(
-            document,
-            record.version,
-            [answer for answer in answers if answer.batch_id in self._batches],
-            [reference for reference in references if reference.batch_id in self._batches],
-            [decision for decision in record.decisions if decision.pk <= (then.last_decision or 0)],
-            record.seats,
-        )
+    def _records(self, then: list[_Then], with_gold: bool) -> list[Record]:
+        answers = self._said(Answer, {row.pk: row.last_answer for row in then})
+        references = self._said(Reference, {row.pk: row.last_reference for row in then})
+        decisions = self._said(Decision, {row.pk: row.last_decision for row in then})
+        golds = Gold.objects.in_bulk([row.gold_id for row in then if with_gold and row.gold_id])
+        # Last, so that a document that is being erased is whole or is not there.
+        documents = self._documents([row.pk for row in then])
+        records = []
+        for row in then:
+            if document := documents.get(row.pk):
+                document.gold_id, document.split, document.family = (
+                    row.gold_id,
+                    row.split,
+                    row.family,
+                )
+                if row.gold_id in golds:
+                    document.gold = golds[row.gold_id]
+                said = answers[row.pk], references[row.pk], decisions[row.pk]
+                records.append(Record(document, self._version, *said))
+        return records
+
+    def _said(self, table: type[_Said], lasts: dict[int, int | None]) -> dict[int, list[_Said]]:
+        found: dict[int, list[_Said]] = defaultdict(list)
+        known = {document: last for document, last in lasts.items() if last}
+        for said in table._base_manager.filter(document__in=known).order_by("pk") if known else ():
+            if said.pk <= known[said.document_id] and vars(said).get("batch_id") in self._batches:
+                found[said.document_id].append(said)
+        return found
+
+    def _documents(self, ids: list[int]) -> dict[int, Document]:
+        documents = Document.with_unpublished.in_bulk(ids)
+        if others := [pk for pk, d in documents.items() if d.version_id != self._version.pk]:
+            # Locking a document takes it to the latest version.
+            with editing_many(self._project, others) as records:
+                documents |= {record.document.pk: record.document for record in records}
+            if any(record.version != self._version for record in records):
+                raise InputError(_("Another version was published meanwhile. Look again."))
+        return documents
 
 
 @contextmanager
