@@ -32,13 +32,13 @@ class Delimited:
     unit: Unit = "line"
 
     def describe(self, known: set[str]) -> str:
-        delimiter = self._delimiter(known)
+        delimiter = self.delimiter(known)
         marks = _(_DELIMITERS[delimiter]) if delimiter in _DELIMITERS else delimiter
         return _("a table separated by %(marks)s") % {"marks": marks}
 
     def rows(self, known: set[str], *, strict: bool = True) -> Rows:
         """Each row, with the line on which it starts."""
-        delimiter = self._delimiter(known)
+        delimiter = self.delimiter(known)
         is_spaced = self._is_spaced(delimiter, known)
         # The limit is the whole process's, and the default refuses a long document.
         csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_RECORD_CHARACTERS))
@@ -80,7 +80,7 @@ class Delimited:
         with self.path.open(encoding=self.encoding, newline="") as file:
             return file.read(_SAMPLE)
 
-    def _delimiter(self, known: set[str]) -> str:
+    def delimiter(self, known: set[str]) -> str:
         declared = _DECLARED.match(self._start)
         if declared and declared[1] not in '"\r\0':
             return declared[1]

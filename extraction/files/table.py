@@ -20,6 +20,7 @@ from extraction.files.headers import (
 )
 from extraction.files.jsonfile import Records
 from extraction.files.lines import OWN_KEYS
+from extraction.files.quoting import SwallowedRows
 from extraction.files.wanted import Target, Wanted, fold, listed
 from extraction.files.workbook import Workbook
 from extraction.jsontext import Json
@@ -57,7 +58,7 @@ class Table:
             cause = _("has two columns named %(names)s") % {"names": listed(repeated)}
             raise FaultsError(Fault(cause, self.grid.name, number, unit=self.unit))
         readers = [(column, partial(text_in, in_csv=self._in_csv)) for column in columns]
-        for number, values in self._read(rows, columns, readers, findings):
+        for number, values in self._read(rows, columns, readers, findings, _ANY_KEY):
             yield number, dict(zip(names, values, strict=True))
 
     def lines(self, wanted: Wanted, findings: Findings) -> Records:
@@ -86,7 +87,7 @@ class Table:
         # In Cotejo's own export, an empty or missing `unlabelled` cell says that nothing is.
         stated: dict[str, Json] = {"unlabelled": []} if _is_own_export(names) else {}
         unanswered = 0
-        for number, values in self._read(rows, columns, readers, findings):
+        for number, values in self._read(rows, columns, readers, findings, wanted.known):
             line: dict[str, Json] = {"answer": {}} | stated if wanted.has_answer else {}
             fields = {}
             for (_column, target), value in zip(used, values, strict=True):
@@ -158,13 +159,18 @@ class Table:
         columns: list[Column],
         readers: Sequence[tuple[Column, Callable[[Cell], Json]]],
         findings: Findings,
+        known: set[str],
     ) -> Iterator[tuple[int, list[Json]]]:
         if isinstance(self.grid, Workbook) and self.grid.other_sheets:
             findings.notice(self.grid.other_sheets)
         named = {position for column in columns for position in column.positions}
         width = max(named, default=-1) + 1
+        swallowed = None
+        if isinstance(self.grid, Delimited):
+            swallowed = SwallowedRows(self.grid.delimiter(known), width, findings)
         for number, row in rows:
             values, faults = [], self._misfit(row, named, width, findings)
+            faults += swallowed.faults_in(number, row) if swallowed else []
             for column, read in readers:
                 try:
                     values.append(read(_cell_in(row, column)))

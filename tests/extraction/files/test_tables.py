@@ -271,3 +271,29 @@ def test_an_empty_output_is_kept_for_its_verdict(table):
     replies, _notices = read(table('id,output,error\n1,"{""a"": 1}",\n2,,timeout\n'), load_outputs)
 
     assert [(r.text, r.error) for r in replies.values()] == [('{"a": 1}', None), (None, "timeout")]
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r", "\n\n"])
+def test_a_bare_quote_mark_cannot_swallow_rows_between_tabs(table, end):
+    lines = "id\ttext", '1\t"Urgent', "2\tLyon", '3\tA pipe of 5"', "4\tLima"
+
+    with pytest.raises(InputError, match=r"line \d: has a quote mark that joins 3 rows into one"):
+        read(table(end.join(lines), "table.tsv"), load_documents)
+
+
+@pytest.mark.parametrize(
+    ("content", "text", "is_doubted"),
+    [
+        ('id\ttext\n1\t"Dear John,\nLyon"\n', "Dear John,\nLyon", False),
+        ('id\ttext\n1\t"""Urgent"" note"\n', '"Urgent" note', False),
+        ('id\ttext\tfamily\n1\t"Urgent\ta\n2\t5"\n', "Urgent\ta\n2\t5", True),
+        ('id,text\n1,"Urgent\n2,5"\n', "Urgent\n2,5", True),
+        ('id,text\n1,"Dear John\nThanks, Jane"\n', "Dear John\nThanks, Jane", False),
+        ('id,text\n1,"ACME\nTotal 1,200"\n', "ACME\nTotal 1,200", False),
+    ],
+)
+def test_a_quoted_cell_whose_lines_may_be_rows_is_pointed_out(table, content, text, is_doubted):
+    documents, notices = read(table(content), load_documents)
+
+    assert {key: found.text for key, found in documents.items()} == {"1": text}
+    assert any(notice.startswith("Line 2 has a quoted cell") for notice in notices) == is_doubted
