@@ -19,10 +19,13 @@ from waitress.server import create_server
 
 from annotate import tasks, workers
 from annotate.supervising import supervise
+from annotate.workflow import turns
 from extraction.errors import InputError
 from extraction.files.limits import MAX_FILE_BYTES
 
 _WEB_THREADS = 8
+# After each query, a request waits this long for a job to give up the interpreter, not 5 ms.
+_SECONDS_BETWEEN_THREADS = 0.0005
 # A browser holds up to six open, so waitress's own 100 would stall a team of twenty.
 _MOST_CONNECTIONS = 600
 # The margin is for the form around a file.
@@ -38,7 +41,7 @@ def serve(host: str, port: int, on_ready: Callable[[str], None], processes: int 
     listener, application = _listen(host, port), get_wsgi_application()
 
     def answer() -> None:
-        create_server(application, sockets=[listener], **_waitress_options()).run()
+        create_server(_before_jobs(application), sockets=[listener], **_waitress_options()).run()
 
     signal.signal(signal.SIGTERM, lambda *_details: sys.exit(0))
     with suppress(KeyboardInterrupt), nullcontext() if settings.REDIS_URL else worker_in_thread():
@@ -68,6 +71,7 @@ def worker_in_thread() -> Iterator[None]:
     worker = tasks.app.WorkController(
         pool_cls="solo", without_gossip=True, without_mingle=True, without_heartbeat=True
     )
+    sys.setswitchinterval(_SECONDS_BETWEEN_THREADS)
     thread = threading.Thread(target=worker.start, name="worker", daemon=True)
     thread.start()
     try:
@@ -78,6 +82,14 @@ def worker_in_thread() -> Iterator[None]:
         worker_state.should_terminate = 0  # type: ignore[assignment]
         thread.join(timeout=3)
         worker_state.should_terminate = None
+
+
+def _before_jobs(application: Callable[..., Any]) -> Callable[..., Any]:
+    def answer(*request: Any) -> Any:
+        with turns.answering():
+            return application(*request)
+
+    return answer
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager, nullcontext
 
 from django.db import DatabaseError, connection, transaction
 from django.db.models import QuerySet, prefetch_related_objects
@@ -11,6 +11,7 @@ from django.http import Http404
 from annotate.models import Document, Project
 from annotate.reports import records
 from annotate.reports.records import Record
+from annotate.workflow import home_locks, turns
 from annotate.workflow.settling import settle
 
 # SQLite makes a waiting writer sleep and poll, so a busy job could starve annotators.
@@ -19,7 +20,15 @@ _sqlite_writer = threading.RLock()
 
 @contextmanager
 def writing() -> Iterator[None]:
-    with _sqlite_writer if connection.vendor == "sqlite" else nullcontext(), transaction.atomic():
+    is_outermost = not connection.in_atomic_block
+    if is_outermost:
+        turns.give_way()
+    with ExitStack() as stack:
+        is_sqlite = connection.vendor == "sqlite"
+        if is_sqlite:
+            stack.enter_context(_sqlite_writer)
+        with home_locks.next_to_write() if is_sqlite and is_outermost else nullcontext():
+            stack.enter_context(transaction.atomic())
         yield
 
 
