@@ -2013,6 +2013,14 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="document",
             index=models.Index(
+                condition=models.Q(("split", "test")),
+                fields=["project", "group"],
+                name="held_out_by_group",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="document",
+            index=models.Index(
                 condition=models.Q(("has_vacated_seat", True)),
                 fields=["project", "stage", "id"],
                 name="documents_with_vacated_seats",

@@ -126,7 +126,10 @@ class Document(Placing):
             models.Index(fields=["project", "id"], name="documents_in_order"),
             models.Index(fields=["project", "digest"], name="documents_by_text"),
             models.Index(fields=["project", "stage", "id"], name="documents_by_stage"),
-            # A new document is in none of these three, so they cost an import nothing.
+            # A new document is in none of these four, so they cost an import nothing.
+            models.Index(
+                fields=["project", "group"], condition=Q(split="test"), name="held_out_by_group"
+            ),
             models.Index(
                 fields=["project", "stage", "id"],
                 condition=Q(has_vacated_seat=True),

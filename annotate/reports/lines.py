@@ -58,7 +58,7 @@ class GoldLines:
                 | _answer_keys(
                     record.version.contract,
                     record.document.text,
-                    record.version.unpack(gold.entries),
+                    gold.read(record.version),
                 )
                 | {"task_status": self.task_status, "provenance": self._provenance(record, gold)}
             )
@@ -89,7 +89,7 @@ class AnnotationLines:
         last_blind = {answer.author_id: answer for answer in record.counted if answer.is_blind}
         for answer in record.answers:
             version = self.versions.get(answer.version_id) or answer.version
-            given = version.unpack(answer.entries)
+            given = answer.read(version)
             counted = (
                 blind.get(answer.author_id) if last_blind.get(answer.author_id) == answer else None
             )

@@ -1,0 +1,140 @@
+"""What an import or export costs, counted in queries, rows and bytes, and never in seconds."""
+
+import gc
+import io
+import tracemalloc
+from contextlib import contextmanager
+
+import jiter
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from annotate.models import Document, Variant
+from annotate.workflow import exporting, running
+from annotate.workflow.importing import pipeline
+from annotate.workflow.importing.documents import DocumentStager
+from annotate.workflow.importing.staging import MOST_CHARACTERS, MOST_ROWS
+from tests import cast
+from tests.workflow.acting import city, queue_import, reply
+
+LINES = {
+    "documents": lambda key: {"id": key, "text": f"Lyon {key}", "group": key},
+    "annotations": lambda key: city(key, "Lyon", annotator="John Doe"),
+    "references": lambda key: city(key, "Lyon"),
+    "outputs": lambda key: reply(key, "Lyon"),
+}
+
+
+def lines(kind, count, prefix="d"):
+    return [LINES[kind](f"{prefix}{number}") for number in range(count)]
+
+
+def queries_of(action):
+    with CaptureQueriesContext(connection) as queries:
+        action()
+    return len(queries)
+
+
+@contextmanager
+def database_work(amounts):
+    """SQLite's instructions, or the rows that PostgreSQL reads."""
+    with connection.cursor() as cursor:
+        if connection.vendor == "sqlite":
+            steps = []
+            connection.connection.set_progress_handler(lambda: steps.append(1), 1)
+            yield
+            connection.connection.set_progress_handler(None, 1)
+            amounts.append(len(steps))
+            return
+        read = "SELECT sum(seq_tup_read + coalesce(idx_tup_fetch, 0)) FROM pg_stat_xact_user_tables"
+        before = cursor.execute(read).fetchone()[0]
+        yield
+        amounts.append(cursor.execute(read).fetchone()[0] - before)
+
+
+@pytest.mark.parametrize("kind", LINES)
+def test_a_chunk_is_staged_in_as_many_queries_however_long(db, kind, monkeypatch):
+    monkeypatch.setattr(pipeline, "catch_up", lambda *_arguments: None)
+    cast.accounts.account("John Doe")
+
+    def queries(count):
+        project = cast.new_project(slug=f"of-{count}")
+        if kind != "documents":
+            cast.upload(project, "documents", lines("documents", count))
+        return queries_of(lambda: cast.upload(project, kind, lines(kind, count), run="model"))
+
+    assert queries(80) == queries(2)
+
+
+@pytest.mark.parametrize("kind", exporting.Kind)
+def test_a_chunk_is_exported_in_as_many_queries_however_long(db, kind):
+    def queries(count):
+        project = cast.new_project(slug=f"of-{count}", overlap=1)
+        reader = cast.join(project, f"Mary Major {count}", "manager")
+        for imported in ("documents", "annotations"):
+            cast.upload(project, imported, lines(imported, count))
+        documents, done = exporting.documents_in(project, kind), []
+        found = queries_of(
+            lambda: exporting.write(project, kind, documents, io.BytesIO(), reader, done.append)
+        )
+        assert done == [count]
+        return found
+
+    assert queries(40) == queries(2)
+
+
+@pytest.mark.parametrize("split", ["dev", "test"])
+def test_checking_a_chunk_does_not_read_the_whole_project(project, split, monkeypatch):
+    size, amounts, new_rows = 3000, [], DocumentStager.new_rows
+    cast.upload(project, "documents", [ln | {"split": split} for ln in lines("documents", size)])
+    Variant.objects.create(document=project.documents.earliest("pk"), key="d0~1", text="Lyon")
+
+    def measured(stager, chunk):
+        with database_work(amounts):
+            return new_rows(stager, chunk)
+
+    monkeypatch.setattr(DocumentStager, "new_rows", measured)
+    cast.upload(project, "documents", lines("documents", 3, "new"))
+
+    assert 0 < sum(amounts) < size / 3
+
+
+@pytest.mark.parametrize("is_valid", [True, False])
+def test_memory_does_not_grow_with_the_file(project, is_valid):
+    def peak(count):
+        file = lines("documents", count, f"of-{count}-")
+        file = file if is_valid else [line | {"text": None} for line in file]
+        job = queue_import(project, "documents", file, skip_invalid=True)
+        held = []
+
+        def watch(*_progress):
+            # It keeps a fixed number of short strings, more than these files have.
+            jiter.cache_clear()
+            gc.collect()
+            held.append(tracemalloc.get_traced_memory()[0])
+
+        tracemalloc.start()
+        try:
+            assert running.run(job.pk, watch).result["added" if is_valid else "skipped"] == count
+            return max(held)
+        finally:
+            tracemalloc.stop()
+
+    small, large = 3 * MOST_ROWS, 12 * MOST_ROWS
+    peak(1)
+
+    # A set of the lines' numbers alone would take more than this.
+    assert peak(large) - peak(small) < 40 * (large - small)
+
+
+def test_long_texts_are_not_held_many_at_a_time(project):
+    texts = [{"id": letter, "text": letter * MOST_CHARACTERS} for letter in "abc"]
+    staged = set()
+
+    def watch(*_progress):
+        staged.add(Document.with_unpublished.count())
+
+    running.run(queue_import(project, "documents", texts).pk, watch)
+
+    assert staged == {0, 1, 2, 3}
