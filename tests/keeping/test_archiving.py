@@ -24,6 +24,8 @@ from tests.workflow.acting import add_run, city, reply
 
 # What a look, an export or a change of the team writes.
 _RECORDS = {"exposure", "opening", "event", "job", "invitation", "membership", "token", "receipt"}
+# A document lists who may no longer answer it.
+_BARRING = {"document", "documentcount"}
 
 CHANGING_COMMANDS = {
     "import": ["import", "documents", "acme", cast.CASES / "worked-example/documents.jsonl"],
@@ -52,7 +54,8 @@ def test_no_page_or_api_route_changes_an_archived_projects_work(first, reviewer,
             for send in client.get, client.post:
                 with undone_afterwards() as writes:
                     status = send(address, form if send == client.post else None).status_code
-                assert tables_in(writes) <= _RECORDS, (send.__name__, name)
+                allowed = _RECORDS | _BARRING if route.ends_blindness else _RECORDS
+                assert tables_in(writes) <= allowed, (send.__name__, name)
                 (refused if status == 403 else read).add((send.__name__, name))
     for call in (call for call in CALLS if not call.path.startswith("/")):
         path = call.path.format(**ids)

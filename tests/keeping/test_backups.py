@@ -5,9 +5,9 @@ import pytest
 from django.apps import apps
 from django.db import connection
 
-from annotate.models import Answer, Membership, Project, Role
+from annotate.models import Answer, Document, Membership, Project, Role
 from annotate.workflow import running
-from annotate.workflow.backups import manifest, restoring, saving
+from annotate.workflow.backups import manifest, restoring, rows, saving
 from annotate.workflow.importing import request as importing
 from extraction.errors import InputError
 from tests import cast
@@ -100,10 +100,12 @@ def test_a_restore_that_is_refused_or_fails_changes_nothing(project, document, h
     def without(part):
         return rewritten(backup, lambda name, content: None if part in name else content)
 
-    def with_documents(old, new):
-        return rewritten(
-            backup, lambda name, rows: rows.replace(old, new, 1) if "_document" in name else rows
-        )
+    def in_a_missing_batch(name, content):
+        if name != manifest.member_for(Document._meta.db_table):
+            return content
+        row = json.loads(content)
+        row[rows.columns(Document).index("batch_id")] += 99
+        return json.dumps(row).encode()
 
     cut = tmp_path / "cut.zip"
     cut.write_bytes(backup.read_bytes()[:-40])
@@ -112,7 +114,7 @@ def test_a_restore_that_is_refused_or_fails_changes_nothing(project, document, h
     assert "is damaged" in refusal(cut)
     assert "is damaged" in refusal(without(manifest.NAME))
     assert "is damaged" in refusal(without("files/"))
-    assert "the database says" in refusal(with_documents(b'["[]",', b'["[]",99'))
+    assert "the database says" in refusal(rewritten(backup, in_a_missing_batch))
     assert "newer Cotejo (9.0)" in refusal(with_manifest(backup, migrations=["9"], version="9.0"))
     with zipfile.ZipFile(escaping := with_manifest(backup, files=2), "a") as archive:
         archive.writestr("files/uploads/../../secret-key", "Not a key")
