@@ -2,7 +2,8 @@
 
 from django.contrib.auth.models import AnonymousUser
 from django.core.exceptions import PermissionDenied
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import BigIntegerField, Exists, OuterRef, Q, QuerySet
+from django.http import Http404
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 
@@ -11,6 +12,7 @@ from annotate.models import (
     Job,
     Membership,
     Original,
+    Pilot,
     Role,
     Run,
     Seat,
@@ -18,6 +20,7 @@ from annotate.models import (
     Verdict,
 )
 from annotate.models.documents import roster
+from annotate.models.prepared import Prepared
 from annotate.models.tokens import Token
 
 Visitor = User | AnonymousUser
@@ -47,7 +50,12 @@ def own_token(user: Visitor, token_id: int) -> Token:
 
 
 def own_seat(member: Membership, seat_id: int) -> Seat:
-    return get_object_or_404(member.seats.select_related("document"), pk=seat_id)
+    seat = _seat.first(member.pk, seat_id) if seat_id <= BigIntegerField.MAX_BIGINT else None
+    document = _document.first(seat.document_id) if seat else None
+    if not (seat and document):
+        raise Http404
+    seat.member, seat.document = member, document
+    return seat
 
 
 def document(member: Membership, document_id: int) -> Document:
@@ -84,7 +92,7 @@ def answerable(member: Membership) -> QuerySet[Document]:
 def is_offered_to(member: Membership) -> Q:
     """What this person can be handed now. An open pilot holds everything else back."""
     is_free = is_answerable_by(member) & Q(open_seats__gt=0)
-    pilot = member.project.pilots.filter(is_open=True).first()
+    pilot = _open_pilot.number(member.project_id)
     return is_free & Q(pilot=pilot) if pilot else is_free
 
 
@@ -108,3 +116,18 @@ def is_adjudicable_by(member: Membership) -> Q:
 
 def may_adjudicate(member: Membership, document: Document) -> bool:
     return member.project.documents.filter(is_adjudicable_by(member), pk=document.pk).exists()
+
+
+@Prepared
+def _seat(member_id: int, seat_id: int) -> QuerySet[Seat]:
+    return Seat.objects.filter(member=member_id, pk=seat_id)
+
+
+@Prepared
+def _document(document_id: int) -> QuerySet[Document]:
+    return Document.objects.filter(pk=document_id)
+
+
+@Prepared
+def _open_pilot(project_id: int) -> QuerySet[Pilot, tuple[int]]:
+    return Pilot.objects.filter(project=project_id, is_open=True).values_list("pk")

@@ -7,6 +7,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from annotate.models.columns import JsonText
+from annotate.models.prepared import Prepared
 from extraction import jsontext
 from extraction.agreement.status import Thresholds
 from extraction.answers import Entries, Entry, Span, State
@@ -51,7 +52,9 @@ class Project(models.Model):
 
     @cached_property
     def version(self) -> "ContractVersion":
-        return self.versions.latest("number")
+        (latest,) = _latest_version.all(self.pk)
+        latest.project = self
+        return latest
 
     @property
     def contract(self) -> Contract:
@@ -126,6 +129,11 @@ class ContractVersion(models.Model):
 
     def _identity(self, name: str) -> Json:
         return self.identities.get(name) or {"id": _UNDECLARED + name, "revision": 1}
+
+
+@Prepared
+def _latest_version(project_id: int) -> models.QuerySet[ContractVersion]:
+    return ContractVersion.objects.filter(project=project_id).order_by("-number")[:1]
 
 
 def first_identities(contract: Contract) -> dict[str, Json]:

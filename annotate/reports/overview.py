@@ -1,12 +1,15 @@
 """A project at a glance. Only counts are here, so nothing in it can break blindness."""
 
 from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
 
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from annotate import access
 from annotate.models import Answer, Document, Membership, Project, Role, Seat
+from annotate.models.prepared import Prepared
 from annotate.reports import counts
 from annotate.reports.runs import without_tries
 
@@ -51,10 +54,14 @@ def own_work(member: Membership) -> OwnWork:
 
 def answered_today(member: Membership) -> int:
     midnight = timezone.localtime().replace(hour=0, minute=0, second=0, microsecond=0)
-    today = Answer.with_unpublished.filter(
-        author=member, kind=Answer.Kind.SEATED, created_at__gte=midnight
-    )
-    return int(today.aggregate(count=Count("document", distinct=True))["count"])
+    return _documents_answered.number(member.pk, since=midnight) or 0
+
+
+@Prepared
+def _documents_answered(member_id: int, *, since: datetime) -> QuerySet[Answer, Any]:
+    own = Answer.with_unpublished.filter(author=member_id, kind=Answer.Kind.SEATED)
+    recent = own.filter(created_at__gte=since).values("author")
+    return recent.annotate(count=Count("document", distinct=True)).values_list("count")
 
 
 def pipeline(member: Membership) -> Pipeline:

@@ -4,6 +4,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from annotate import access
 from annotate.models import Answer, ContractVersion, Decision, Draft, Membership, Seat
+from annotate.models.prepared import Prepared
 from annotate.reports.records import Record
 from extraction.answers import Entries
 from extraction.contract.fields import Field
@@ -13,8 +14,7 @@ _DONE = Seat.State.ANSWERED, Seat.State.RETURNED, Seat.State.SKIPPED
 
 def worked_on(member: Membership, search: str = "") -> QuerySet[Seat]:
     """Seats with an answer or a skip, the latest taken first."""
-    has_answer = Exists(Answer.objects.filter(author=member, document=OuterRef("document")))
-    seats = member.seats.filter(Q(state__in=_DONE) | Q(has_answer))
+    seats = member.seats.filter(_is_worked_on(member.pk))
     if search:
         seats = seats.filter(
             Q(document__key__icontains=search) | Q(document__text__icontains=search)
@@ -54,7 +54,7 @@ def unseen_version(member: Membership) -> ContractVersion | None:
     version = member.project.version
     if version.number == 1:
         return None
-    last = member.answers.order_by("pk").values_list("version", flat=True).last()
+    last = _last_version.number(member.pk)
     return version if last != version.pk and (last or _was_at_work(member, version)) else None
 
 
@@ -67,8 +67,7 @@ def _was_at_work(member: Membership, version: ContractVersion) -> bool:
 
 
 def previous_id(seat: Seat) -> int | None:
-    is_earlier = ~Q(pk=seat.pk) if seat.state == Seat.State.HELD else Q(pk__lt=seat.pk)
-    return worked_on(seat.member).filter(is_earlier).values_list("pk", flat=True).first()
+    return _previous.number(seat.member_id, seat.pk, is_held=seat.state == Seat.State.HELD)
 
 
 def reviewer_note(seat: Seat) -> str:
@@ -83,3 +82,20 @@ def reviewer_note(seat: Seat) -> str:
         return ""
     own = seat.member.answers.filter(document=seat.document_id).order_by("pk").last()
     return last.note if own and own.pk <= last.last_answer_id else ""
+
+
+def _is_worked_on(member_id: int) -> Q:
+    has_answer = Exists(Answer.objects.filter(author=member_id, document=OuterRef("document")))
+    return Q(state__in=_DONE) | Q(has_answer)
+
+
+@Prepared
+def _previous(member_id: int, seat_id: int, *, is_held: bool) -> QuerySet[Seat, tuple[int]]:
+    is_earlier = ~Q(pk=seat_id) if is_held else Q(pk__lt=seat_id)
+    earlier = Seat.objects.filter(_is_worked_on(member_id), is_earlier, member=member_id)
+    return earlier.order_by("-pk").values_list("pk")[:1]
+
+
+@Prepared
+def _last_version(member_id: int) -> QuerySet[Answer, tuple[int]]:
+    return Answer.objects.filter(author=member_id).order_by("-pk").values_list("version")[:1]

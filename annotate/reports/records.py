@@ -2,12 +2,12 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from django.db.models import Model, QuerySet
 
 from annotate.models import Answer, ContractVersion, Decision, Document, Project, Reference, Seat
+from annotate.models.prepared import Prepared
 from extraction.answers import Entries
 from extraction.jsontext import Json
 
@@ -134,18 +134,14 @@ def load(project: Project, documents: Sequence[Document]) -> list[Record]:
     return list(records.values())
 
 
-def rows_about(table: type[_Row], document_ids: Collection[int]) -> Iterable[_Row]:
+def rows_about(table: type[_Row], document_ids: Collection[int]) -> list[_Row]:
     """Oldest first."""
-    if not document_ids:
-        return ()
-    return table._default_manager.raw(_sql_about(table, len(document_ids)), list(document_ids))
+    return _about.all(*document_ids, table=table) if document_ids else []
 
 
-@lru_cache(maxsize=1024)
-def _sql_about(table: type[Model], documents: int) -> str:
-    """A submit runs these twenty times, and writing one takes longer than running it."""
-    rows = table._default_manager.filter(document__in=range(documents)).order_by("pk")
-    return rows.query.sql_with_params()[0]
+@Prepared
+def _about(*document_ids: int, table: type[Model]) -> QuerySet[Any]:
+    return table._default_manager.filter(document__in=document_ids).order_by("pk")
 
 
 def load_one(project: Project, document: Document) -> Record:

@@ -13,7 +13,8 @@ from django.utils.translation import gettext as _
 from markdown_it import MarkdownIt
 from rapidfuzz.distance import Indel
 
-from annotate.models import Document
+from annotate.models import Document, Original
+from annotate.reports.records import rows_about
 from extraction.answers import Entry, Span, State
 from extraction.contract.contract import Contract
 from extraction.errors import shorten
@@ -74,10 +75,11 @@ def document_text(
 ) -> dict[str, object]:
     """The text beside its original, with each layer's spans marked under its name as a class."""
     text = document if isinstance(document, str) else document.text
+    originals = () if isinstance(document, str) else rows_about(Original, [document.pk])
     marks = [(s, name) for name, spans in {**(layers or {}), **more}.items() for s in spans]
     return {
         "project": context.get("project"),
-        "original": None if isinstance(document, str) else document.originals.first(),
+        "original": next(iter(originals), None),
         "blocks": [Block(a, page, _marked(text, a, b, marks)) for a, b, page in _blocks(text)],
         "pages": text.rstrip("\f").count("\f") + 1,
         "date_pattern": DATE_IN_TEXT.pattern,

@@ -2,11 +2,12 @@
 
 from datetime import timedelta
 
-from django.db.models import Max, QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from annotate import access
 from annotate.models import Document, Membership, Project, Seat
+from annotate.models.prepared import Prepared
 from annotate.reports import counts, records
 from annotate.workflow import seating
 from annotate.workflow.settling import settle
@@ -38,7 +39,9 @@ def touch(seat: Seat) -> None:
 
 def release_idle(project: Project) -> None:
     cutoff = timezone.now() - timedelta(minutes=project.idle_minutes)
-    take_back(project, Seat.objects.filter(member__project=project, touched_at__lt=cutoff))
+    idlest = _idlest_seat.first(project.pk)
+    if idlest and idlest.touched_at < cutoff:
+        take_back(project, Seat.objects.filter(member__project=project, touched_at__lt=cutoff))
 
 
 def take_back(project: Project, seats: QuerySet[Seat]) -> None:
@@ -56,10 +59,9 @@ def take_back(project: Project, seats: QuerySet[Seat]) -> None:
 
 def _present_seat(member: Membership) -> Seat | None:
     # Two tabs asking at once must end up in one seat.
-    Membership.objects.select_for_update(no_key=True).get(pk=member.pk)
-    waiting = member.seats.filter(state__in=[Seat.State.HELD, Seat.State.RETURNED])
-    # A reviewer is waiting for what was sent back, so that comes first.
-    if seat := waiting.order_by("-state", "pk").first():
+    _locked_member.number(member.pk)
+    if seat := _waiting_seat.first(member.pk):
+        seat.member = member
         touch(seat)
     return seat
 
@@ -77,14 +79,12 @@ def _seat_on(document: Document, member: Membership) -> Seat | None:
 
 
 def _lock_free_one(member: Membership) -> Document | None:
-    offered = for_update(
-        member.project.documents.filter(access.is_offered_to(member)), skip_locked=True
-    )
-    if vacated := offered.filter(has_vacated_seat=True).first():
+    is_offered = access.is_offered_to(member)
+    if vacated := _free.first(member.project_id, 0, wanted=is_offered & Q(has_vacated_seat=True)):
         return vacated
     # Searching from the start would walk past everything that this person has answered.
-    furthest = member.seats.aggregate(last=Max("document"))["last"] or 0
-    return offered.filter(pk__gt=furthest).first()
+    furthest = _furthest_document.number(member.pk) or 0
+    return _free.first(member.project_id, furthest, wanted=is_offered)
 
 
 def _wait_for_any(member: Membership) -> Document | None:
@@ -93,3 +93,36 @@ def _wait_for_any(member: Membership) -> Document | None:
     if not counts.of_documents(member.project).filter(is_offered).exists():
         return None
     return for_update(member.project.documents.filter(is_offered)).first()
+
+
+@Prepared
+def _free(project_id: int, after_id: int, *, wanted: Q) -> QuerySet[Document]:
+    later = Document.objects.filter(wanted, project=project_id, pk__gt=after_id)
+    return for_update(later, skip_locked=True)[:1]
+
+
+@Prepared
+def _furthest_document(member_id: int) -> QuerySet[Seat, tuple[int]]:
+    return (
+        Seat.objects.filter(member=member_id).order_by("-document_id").values_list("document")[:1]
+    )
+
+
+@Prepared
+def _locked_member(member_id: int) -> QuerySet[Membership, tuple[int]]:
+    return Membership.objects.select_for_update(no_key=True).filter(pk=member_id).values_list("pk")
+
+
+@Prepared
+def _waiting_seat(member_id: int) -> QuerySet[Seat]:
+    waiting = Seat.objects.filter(
+        member=member_id, state__in=[Seat.State.HELD, Seat.State.RETURNED]
+    )
+    # A reviewer is waiting for what was sent back, so that comes first.
+    return waiting.order_by("-state", "pk")[:1]
+
+
+@Prepared
+def _idlest_seat(project_id: int) -> QuerySet[Seat]:
+    held = Seat.objects.filter(member__project=project_id, state=Seat.State.HELD)
+    return held.order_by("touched_at")[:1]

@@ -3,9 +3,13 @@
 from contextlib import suppress
 from dataclasses import dataclass
 
+from django.db.models import QuerySet
+from django.http import Http404
+
 from annotate.models import Draft, Seat
+from annotate.models.prepared import Prepared
 from annotate.workflow import assignment
-from annotate.workflow.transactions import for_update, writing
+from annotate.workflow.transactions import lock_documents, writing
 
 
 @dataclass(frozen=True)
@@ -26,7 +30,7 @@ class EditedElsewhereError(Exception):
 
 
 def current(seat: Seat) -> Draft:
-    return Draft.objects.filter(seat=seat).first() or Draft(seat=seat)
+    return _saved.first(seat.pk) or Draft(seat=seat)
 
 
 def save(seat: Seat, tab: Tab, inputs: dict[str, list[str]]) -> None:
@@ -53,9 +57,14 @@ def close(seat: Seat, tab: Tab | None) -> None:
 
 
 def _lock(seat: Seat) -> None:
-    for_update(
-        seat.member.project.documents.filter(pk=seat.document_id).only("pk", "project")
-    ).get()
+    if not lock_documents(seat.member.project, [seat.document_id]):
+        # It was erased while this request waited for it.
+        raise Http404
+
+
+@Prepared
+def _saved(seat_id: int) -> QuerySet[Draft]:
+    return Draft.objects.filter(seat=seat_id)
 
 
 def _write(draft: Draft, tab: Tab, inputs: dict[str, list[str]]) -> None:

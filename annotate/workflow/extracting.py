@@ -20,7 +20,7 @@ from annotate.reports.records import id_chunks
 from annotate.workflow import judging, opening
 from annotate.workflow.counting.rows import add_outputs
 from annotate.workflow.jobs import Lease
-from annotate.workflow.transactions import for_update, writing
+from annotate.workflow.transactions import lock_documents, writing
 from extraction.errors import InputError
 from extraction.jsontext import Json
 from extraction.loop import steps
@@ -66,7 +66,7 @@ def list_trials(lease: Lease, plan: Plan) -> None:
     for ids in id_chunks(documents):
         with writing():
             lease.advance(len(ids))
-            locked = list(for_update(project.documents.filter(pk__in=ids)))
+            locked = lock_documents(project, ids)
             trials = [Trial(run=plan.run, document=d, key=d.key) for d in locked]
             for v in () if plan.try_of else variants.confirmed(project).filter(document__in=ids):
                 trials.append(Trial(run=plan.run, document_id=v.document_id, variant=v, key=v.key))
@@ -145,10 +145,9 @@ class _Journal:
         trial.first_cause = next(bad, "")
         if trial.first_cause in (steps.FAILED_CHECK, "wrapped") and outcome.first_reply:
             trial.first_output = Output.of(self._plan.batch, trial.key, outcome.first_reply).raw
-        documents = self._lease.job.project.documents.filter(pk=trial.document_id)
         with writing():
             self._lease.advance(1)
-            locked = list(for_update(documents))
+            locked = lock_documents(self._lease.job.project, [trial.document_id])
             trial.save()
             Output.of(self._plan.batch, trial.key, outcome.reply).save()
             add_outputs(trial.run_id, 1)

@@ -12,7 +12,7 @@ from annotate.reports import held_out, runs, splits
 from annotate.reports.records import CHUNK
 from annotate.reports.splits import TEST, Relative
 from annotate.workflow import jobs, labelling, opening
-from annotate.workflow.transactions import for_update, writing
+from annotate.workflow.transactions import lock_documents, writing
 from extraction.errors import InputError
 from extraction.statistics import Rate
 
@@ -115,7 +115,7 @@ def _chunks(sets: list[list[Relative]]) -> Iterator[list[list[Relative]]]:
 
 def _move(project: Project, sets: list[list[Relative]], split: str) -> list[int]:
     ids = [document.pk for kin in sets for document in kin]
-    locked = {d.pk: d for d in for_update(project.documents.filter(pk__in=ids))}
+    locked = {d.pk: d for d in lock_documents(project, ids)}
     if split == TEST:
         # Read again under the lock: someone may have opened a verdict since the draw.
         fresh = {d.pk for d in splits.relatives(project.documents.filter(pk__in=ids)) if d.is_fresh}

@@ -38,7 +38,8 @@ def documents_to_judge(run: Run) -> QuerySet[Document]:
 def judge(run: Run, documents: list[Document]) -> None:
     """Call with the documents locked."""
     ids = [document.pk for document in documents]
-    verdicts, wrong_values = [], []
+    verdicts: list[_Row] = []
+    wrong_values: list[_Row] = []
     for verdict, assessment in _verdicts(run, documents):
         verdicts.append(verdict)
         wrong_values += _wrong_values(run, verdict["document_id"], assessment)

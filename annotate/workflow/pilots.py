@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 
 from annotate.models import Answer, Document, Event, Membership, Pilot, Project
 from annotate.workflow import events, labelling
-from annotate.workflow.transactions import for_update, lock_project, writing
+from annotate.workflow.transactions import lock_documents, lock_project, writing
 from extraction.errors import InputError
 
 MOST_DOCUMENTS = 500
@@ -34,7 +34,7 @@ def start(project: Project, size: int, by: Membership | None = None) -> Pilot:
         end(project, by)
         events.record(project, by, Event.Kind.PILOT, is_open=True)
         pilot = project.pilots.create(version=project.version, number=project.pilots.count() + 1)
-        locked = list(for_update(project.documents.filter(pk__in=ids)))
+        locked = lock_documents(project, ids)
         labelling.relabel(project, locked, pilot_id=pilot.pk)
     return pilot
 

@@ -6,19 +6,20 @@ from django.utils import timezone
 
 from annotate.models import Document, Seat
 from annotate.reports.records import Record
+from annotate.workflow import inserting
 
 State = Seat.State
 
 
 def take_seat(record: Record, member_id: int, state: Seat.State) -> Seat:
     seat = _place(record, member_id, state)
-    seat.save()
+    _save(seat)
     return seat
 
 
 def vacate(seat: Seat, state: Seat.State = State.RELEASED) -> None:
     seat.state, seat.position = state, None
-    seat.save()
+    _save(seat)
 
 
 def arrange(records: Sequence[Record]) -> None:
@@ -64,3 +65,10 @@ def _place(record: Record, member_id: int, state: Seat.State) -> Seat:
         seat.position = next((p for p in range(document.overlap) if p not in taken), None)
     seat.state, seat.touched_at = state, timezone.now()
     return seat
+
+
+def _save(seat: Seat) -> None:
+    if seat.pk is None:
+        seat.save()
+    else:
+        inserting.update([seat], ["position", "state", "touched_at", "skip_reason"])

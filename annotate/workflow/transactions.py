@@ -9,6 +9,7 @@ from django.db.models import QuerySet, prefetch_related_objects
 from django.http import Http404
 
 from annotate.models import Document, Project
+from annotate.models.prepared import Prepared
 from annotate.reports import records
 from annotate.reports.records import Record
 from annotate.workflow import home_locks, turns
@@ -39,13 +40,26 @@ def for_update(documents: QuerySet[Document], *, skip_locked: bool = False) -> Q
     )
 
 
+def lock_documents(project: Project, ids: Iterable[int]) -> list[Document]:
+    ids = list(ids)
+    documents = _locked.all(project.pk, *ids) if ids else []
+    for document in documents:
+        document.project = project
+    return documents
+
+
+@Prepared
+def _locked(project_id: int, *ids: int) -> QuerySet[Document]:
+    return for_update(Document.objects.filter(project=project_id, pk__in=ids))
+
+
 @contextmanager
 def editing_many(
     project: Project, ids: Iterable[int], *, with_gold: bool = False
 ) -> Iterator[list[Record]]:
     """Without the lock, two last answers that arrive together would each miss the other."""
     with writing():
-        locked = records.load(project, list(for_update(project.documents.filter(pk__in=ids))))
+        locked = records.load(project, lock_documents(project, ids))
         # A new version holds at once, though the job that applies it may not have come this far.
         if behind := [r for r in locked if r.document.version_id != r.version.pk]:
             settle(project, *behind)

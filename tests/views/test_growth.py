@@ -27,7 +27,7 @@ PAGES = {
     "wrong verdicts": ("verdicts", {"field": "meeting_city"}, 10),
 }
 # The first answer to a document, and the second, which makes gold and has it judged.
-SUBMITS = [51, 67]
+SUBMITS = [52, 68]
 STEP = 200
 
 

@@ -100,9 +100,9 @@ def _add(project_id: int, table: _Table, changes: Counter[Group]) -> None:
             f'ON CONFLICT ("key") DO UPDATE SET amount = {name}.amount + excluded.amount',
             rows,
         )
-    # A row that counts nothing may still name a family or a key of an erased document.
-    if lowered := [key for key, change, *_group in rows if change < 0]:
-        table.objects.filter(key__in=lowered, amount=0).delete()
+        # A row that counts nothing may still name a family or a key of an erased document.
+        if lowered := [[key] for key, change, *_group in rows if change < 0]:
+            cursor.executemany(f'DELETE FROM {name} WHERE "key" = %s AND amount = 0', lowered)
 
 
 def _key(group: Group) -> str:

@@ -37,7 +37,7 @@ from annotate.workflow.importing.request import ImportRequest
 from annotate.workflow.importing.staging import MOST_CHARACTERS, Stager
 from annotate.workflow.jobs import Lease
 from annotate.workflow.settling import settle
-from annotate.workflow.transactions import editing_many, for_update, lock_project, writing
+from annotate.workflow.transactions import editing_many, lock_documents, lock_project, writing
 from extraction.errors import Fault, FaultsError, InputError
 from extraction.files.source import MOST_FAULTS, InvalidLinesError
 
@@ -74,7 +74,7 @@ def catch_up(project: Project, lease: Lease | None = None) -> None:
         for ids in id_chunks(documents):
             if batch.run:
                 with writing():
-                    judging.judge(batch.run, list(for_update(documents.filter(pk__in=ids))))
+                    judging.judge(batch.run, lock_documents(project, ids))
             else:
                 with editing_many(project, ids) as locked:
                     settle(project, *locked)
