@@ -81,7 +81,7 @@ def test_a_full_disk_refuses_work_with_a_reason_and_loses_none(site):
             pages = (mary.post("/p/work/team/invitations/", role="annotator") for _ in range(99))
             page = next(page for page in pages if page.status != 302)
 
-    assert (status, FULL in refusal["error"]["message"]) == (500, True)
+    assert (status, FULL in refusal["error"]["message"]) == (503, True)
     assert (page.status, FULL in page.text) == (503, True)
     assert not list((site.home / "uploads").iterdir())
     assert site.sql("PRAGMA integrity_check") == [("ok",)]
