@@ -85,7 +85,8 @@ def agreement_in(source: Source, contract: Contract, renames: Mapping[str, str])
         answers = documents.setdefault(read.line.id, {})
         if answers.setdefault(read.line.annotator, read.entries) != read.entries:
             source.reject(read.number, repeated_id(read.line.id))
-    return measure_agreement(contract, documents.values(), Thresholds())
+    # Each is let go as it is counted, so that the counts take its place in memory.
+    return measure_agreement(contract, map(documents.pop, list(documents)), Thresholds())
 
 
 def _by_id(source: Source, lines: Iterable[tuple[int, str, _Content]]) -> dict[str, _Content]:

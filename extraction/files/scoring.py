@@ -64,7 +64,7 @@ class GoldSet:
 
     def _is_in_scope(self, key: str) -> bool:
         is_sampled = self.sample is None or key in self.sample
-        return is_sampled and self.split in (None, self._split_of(key))
+        return is_sampled and (self.split is None or self.split == self._split_of(key))
 
     def _split_of(self, key: str) -> str:
         """Either file may be the one that says so."""
