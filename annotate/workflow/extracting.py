@@ -13,7 +13,7 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 
 from annotate.environment import URL_VARIABLE
-from annotate.models import Job, Output, Plan, Registry, Run, Step, Trial
+from annotate.models import Job, Output, Plan, Registry, Step, Trial
 from annotate.reports import coverage, model_servers, variants
 from annotate.reports.coverage import Coverage
 from annotate.reports.records import id_chunks
@@ -71,7 +71,7 @@ def list_trials(lease: Lease, plan: Plan) -> None:
             for v in () if plan.try_of else variants.confirmed(project).filter(document__in=ids):
                 trials.append(Trial(run=plan.run, document_id=v.document_id, variant=v, key=v.key))
             Trial.objects.bulk_create(trials, ignore_conflicts=True)
-            judging.judge(plan.run, locked)
+            judging.judge(plan.run_id, locked)
     with writing():
         Plan.objects.filter(pk=plan.pk).update(is_listed=True)
 
@@ -152,8 +152,7 @@ class _Journal:
             Output.of(self._plan.batch, trial.key, outcome.reply).save()
             add_outputs(trial.run_id, 1)
             if trial.variant is None:
-                # Read again, since a new version of the contract may have come meanwhile.
-                judging.judge(Run.objects.select_related("version").get(pk=trial.run_id), locked)
+                judging.judge(trial.run_id, locked)
 
     def may_go_on(self) -> bool:
         if time.monotonic() - self._renewed_at > _RENEWAL_SECONDS:

@@ -4,10 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet, prefetch_related_objects
 
-from annotate.models import Document, Review, Run, Verdict, WrongValue
+from annotate.models import Document, Project, Review, Run, Verdict, WrongValue
 from annotate.reports import runs
 from annotate.reports.assessments import assess_output, columns_of
 from annotate.reports.carried_reviews import apply_reviews
@@ -25,8 +24,7 @@ _Row = dict[str, Any]
 def documents_to_judge(run: Run) -> QuerySet[Document]:
     """After the run has changed. Any that gets its gold from now on is judged as it does."""
     # Whoever was making gold, unaware of the change, holds this lock until the gold can be seen.
-    with transaction.atomic():
-        lock_counts(run.project_id)
+    lock_counts(run.project_id)
     judged = Q(Exists(run.verdicts.filter(document=OuterRef("pk"))))
     if run.release:
         has_reference = Q(Exists(run.release.rows.filter(document=OuterRef("pk"))))
@@ -35,8 +33,22 @@ def documents_to_judge(run: Run) -> QuerySet[Document]:
     return run.project.documents.filter(has_reference | judged)
 
 
-def judge(run: Run, documents: list[Document]) -> None:
-    """Call with the documents locked."""
+def judge(run_id: int, documents: list[Document]) -> None:
+    """Call with the documents locked. The run is read only now, since a version may have come."""
+    _judge(Run.objects.select_related("version", "release").get(pk=run_id), documents)
+
+
+def judge_in_runs(project: Project, documents: list[Document], **which: object) -> None:
+    """Call with the documents locked. `which` filters the project's runs."""
+    if not documents:
+        return
+    # Before the runs are read: see `documents_to_judge`. It also keeps each from being discarded.
+    lock_counts(project.pk)
+    for run in project.runs.filter(**which).select_related("version", "release"):
+        _judge(run, documents)
+
+
+def _judge(run: Run, documents: list[Document]) -> None:
     ids = [document.pk for document in documents]
     verdicts: list[_Row] = []
     wrong_values: list[_Row] = []

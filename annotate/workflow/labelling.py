@@ -11,5 +11,4 @@ def relabel(project: Project, documents: list[Document], **labels: object) -> No
         for document in documents:
             vars(document).update(labels)
         inserting.update(documents, list(labels))
-    for run in project.runs.select_related("version", "release") if documents else ():
-        judging.judge(run, documents)
+    judging.judge_in_runs(project, documents)

@@ -9,6 +9,7 @@ from annotate.models import Batch, Document, Job, Membership, Plan, Registry, Ru
 from annotate.reports import coverage
 from annotate.reports.coverage import Coverage
 from annotate.workflow import jobs
+from annotate.workflow.counting.lock import lock_counts
 from annotate.workflow.transactions import lock_project, writing
 from extraction.errors import InputError, shorten
 from extraction.files.lines import MAX_NAME_LENGTH
@@ -81,6 +82,8 @@ def may_discard(plan: Plan) -> bool:
 def discard(plan: Plan) -> None:
     with writing():
         lock_project(plan.run.project)
+        # Whoever is making gold may be writing a verdict in this run.
+        lock_counts(plan.run.project_id)
         plan.refresh_from_db()
         if not may_discard(plan):
             raise InputError(_("Only a try, or a stopped run with no answers, can be discarded."))

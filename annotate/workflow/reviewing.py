@@ -45,8 +45,7 @@ def review(
         _append(reviewer, verdict, kind, reason.strip(), paths)
         opening.note(reviewer, run, [document])
         # It holds for the same output in other runs too.
-        for each in reviewer.project.runs.filter(verdicts__document=document):
-            judging.judge(each, [record.document])
+        judging.judge_in_runs(reviewer.project, [record.document], verdicts__document=document)
         if kind == Review.Kind.REFERENCE_WRONG:
             adjudication.reopen(reviewer, record, reason)
 

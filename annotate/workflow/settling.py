@@ -9,7 +9,6 @@ from annotate.reports.records import Record, rows_about, same_json
 from annotate.reports.standing import Standing, standing
 from annotate.workflow import barring, inserting, judging, rounds, seating
 from annotate.workflow.counting import agreement
-from annotate.workflow.counting.lock import lock_counts
 from annotate.workflow.counting.rows import recounting
 from extraction import jsontext
 from extraction.agreement.tally import disagree
@@ -39,11 +38,7 @@ def settle(project: Project, *records: Record) -> None:
         if several := [r for r in records if len({a.author_id for a in r.counted}) > 1]:
             _index_disagreements(several)
             agreement.update(project, several)
-    if to_judge:
-        # Before the runs are read: see `judging.documents_to_judge`.
-        lock_counts(project.pk)
-        for run in project.runs.filter(release=None).select_related("version"):
-            judging.judge(run, [document for document in documents if document in to_judge])
+    judging.judge_in_runs(project, [d for d in documents if d in to_judge], release=None)
 
 
 def _set_golds(standings: Sequence[tuple[Record, Standing]]) -> set[Document]:

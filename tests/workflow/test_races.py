@@ -1,17 +1,21 @@
 """Real threads, each with its own connection. SQLite has one writer, so PostgreSQL matters most."""
 
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from threading import Barrier
 
 import pytest
+from django.db import connection
 from django.db.models import Count
 
 from annotate.models import Answer, Decision, Document, User
 from annotate.reports import overview
-from annotate.workflow import accounts, adjudication, jobs, running
+from annotate.workflow import accounts, adjudication, jobs, planning, running
 from annotate.workflow.assignment import claim_next
+from annotate.workflow.transactions import writing
 from extraction.errors import InputError
 from tests import cast
-from tests.workflow.acting import at_once, correct, queue_import, texts
+from tests.workflow.acting import at_once, correct, queue_import, reply, texts
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -25,6 +29,25 @@ def succeeds(action):
         return True
 
     return attempt
+
+
+@contextmanager
+def overtaken_by(action, argument):
+    """The block's writes commit only once `action` has ended, or has come to wait for them."""
+    with ThreadPoolExecutor(1) as pool:
+        with writing():
+            yield
+            other = pool.submit(at_once, action, [argument])
+            while not (other.done() or is_in_the_way()):
+                wait([other], timeout=0.02)
+        other.result()
+
+
+def is_in_the_way():
+    if connection.vendor == "sqlite":
+        return True
+    waiting = "SELECT FROM pg_locks WHERE pg_backend_pid() = ANY(pg_blocking_pids(pid))"
+    return connection.cursor().execute(waiting).rowcount > 0
 
 
 def test_eight_annotators_leave_two_answers_on_every_document(project):
@@ -56,6 +79,31 @@ def test_two_last_answers_that_arrive_together_make_gold(project, first, second)
     at_once(work, [first, second])
 
     assert set(project.documents.values_list("stage", flat=True)) == {"gold"}
+
+
+def test_gold_made_as_a_run_is_published_gets_its_verdict(project, document, first, second):
+    cast.answer(first, meeting_city="Lyon")
+    job = queue_import(project, "outputs", [reply("d1", "Lyon")], run="model")
+
+    with overtaken_by(running.run, job.pk):
+        cast.answer(second, meeting_city="Lyon")
+
+    assert project.runs.get().verdicts.get().fidelity
+
+
+def test_an_answer_that_makes_gold_outlives_a_try_that_is_being_discarded(
+    project, document, first, second, manager
+):
+    cast.answer(first, meeting_city="Lyon")
+    plan = planning.try_first(manager, planning.RunRequest("model"), document.key)
+    running.run(plan.job_id)
+
+    with overtaken_by(planning.discard, plan):
+        cast.answer(second, meeting_city="Lyon")
+        assert plan.run.verdicts.exists()
+
+    assert cast.gold_of(document) == {"meeting_city": "Lyon"}
+    assert not project.runs.exists()
 
 
 def test_tabs_that_ask_together_share_one_seat(project, first):

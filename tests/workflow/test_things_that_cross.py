@@ -6,10 +6,20 @@ from annotate.models import Answer, Project
 from annotate.reports import documents, run_report
 from annotate.reports.agreement import agreement
 from annotate.reports.explanation import Explanation
-from annotate.workflow import answering, assignment, bulk, exposure, pinning, reviewing, revising
+from annotate.workflow import (
+    answering,
+    assignment,
+    bulk,
+    exposure,
+    pinning,
+    reviewing,
+    revising,
+    running,
+)
 from annotate.workflow.importing import pipeline
 from extraction import InputError
 from tests import cast
+from tests.workflow.acting import queue_import
 from tests.workflow.versions import TEXT, both, release, revise, schema, send_back
 
 
@@ -32,6 +42,22 @@ def test_an_overruling_lapses_when_a_new_comparison_changes_the_verdict(
 
     report = run_report.report(project.runs.get())
     assert (report.automatic.end_to_end.passed, report.reviewed_end_to_end.passed) == (1, 1)
+
+
+def test_outputs_being_judged_as_a_version_comes_are_judged_by_that_version(
+    project, document, first, second, manager
+):
+    both(first, second, city="San José")
+    job = queue_import(project, "outputs", [{"id": "d1", "output": {"city": "San Jose"}}], run="a")
+
+    def loosen(phase, _done, _total):
+        if phase == "Judging" and project.version.number == 1:
+            revise(manager, schema(city=TEXT | {"x-compare": "loose"}))
+
+    running.run(job.pk, loosen)
+
+    run = project.runs.get()
+    assert (run.version.number, run.verdicts.get().fidelity) == (2, True)
 
 
 def test_a_run_cannot_be_pinned_again_while_it_is_judged(project, document, first, second, manager):

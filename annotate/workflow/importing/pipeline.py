@@ -74,7 +74,7 @@ def catch_up(project: Project, lease: Lease | None = None) -> None:
         for ids in id_chunks(documents):
             if batch.run:
                 with writing():
-                    judging.judge(batch.run, lock_documents(project, ids))
+                    judging.judge(batch.run.pk, lock_documents(project, ids))
             else:
                 with editing_many(project, ids) as locked:
                     settle(project, *locked)
