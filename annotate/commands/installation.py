@@ -19,11 +19,17 @@ _UPGRADE_LOCK = 0xC07E70
 
 def open_installation(settings_module: str = "annotate.settings", *, backs_up: bool = True) -> None:
     start_django(settings_module)
-    from annotate.workflow import home_locks
-
-    home_locks.use_installation()
+    use_home()
     with database_errors():
         _upgrade(backs_up)
+
+
+def use_home() -> None:
+    from annotate.workflow import home_locks
+    from annotate.workflow.backups import restoring
+
+    home_locks.use_installation()
+    restoring.require_finished()
 
 
 def start_django(settings_module: str = "annotate.settings") -> None:

@@ -14,6 +14,7 @@ from annotate.commands.installation import (
     refuse_newer_database,
     require_own_home,
     start_django,
+    use_home,
 )
 from annotate.commands.options import Out, Slug, TextFormat, is_csv
 from extraction.errors import InputError
@@ -29,10 +30,9 @@ def backup(
     start_django()
     from django.conf import settings
 
-    from annotate.workflow import home_locks
     from annotate.workflow.backups import saving, schema
 
-    home_locks.use_installation()
+    use_home()
     with database_errors(), terminal.progress_bar() as show:
         refuse_newer_database()
         if not schema.holds_data():

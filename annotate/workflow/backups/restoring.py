@@ -42,14 +42,37 @@ def restore(path: Path, *, overwrite: bool = False, watcher: Watcher | None = No
                     _require_empty(home)
                 shutil.rmtree(staged, ignore_errors=True)
                 _unpack_files(archive, found, staged)
-                # SQLite changes tables in a transaction only if its checks were put off before it.
-                with connection.constraint_checks_disabled(), transaction.atomic():
-                    _drop_tables()
-                    _load_tables(archive, found, watcher)
+                _replace_tables(archive, found, watcher)
             _swap_files(home, staged)
+            _unfinished().unlink()
         finally:
             shutil.rmtree(staged, ignore_errors=True)
     return found
+
+
+def require_finished() -> None:
+    """The tables would lead to files that are missing, or are another document's."""
+    if _unfinished().exists():
+        raise InputError(_("A restore stopped midway. Run it again, with --overwrite."))
+
+
+def _unfinished() -> Path:
+    return Path(settings.HOME, "restore-unfinished")
+
+
+def _replace_tables(archive: zipfile.ZipFile, found: Manifest, watcher: Watcher | None) -> None:
+    was_whole = not _unfinished().exists()
+    try:
+        # SQLite changes tables in a transaction only if its checks were put off before it.
+        with connection.constraint_checks_disabled(), transaction.atomic():
+            _drop_tables()
+            _load_tables(archive, found, watcher)
+            _unfinished().touch()
+    except DatabaseError:
+        # The commit itself was refused, as on a full disk.
+        if was_whole:
+            _unfinished().unlink(missing_ok=True)
+        raise
 
 
 @contextmanager
