@@ -6,11 +6,13 @@ from collections import Counter
 from urllib.parse import urljoin, urlsplit
 
 from django.db import connection
-from django.urls import resolve
+from django.urls import resolve, reverse
 
+from annotate.models import Membership
 from annotate.workflow.backups import schema
 from tests.keeping.full_installation import tables
 from tests.views.browsing import client_of
+from tests.views.routes import ROUTES
 
 
 def every_row():
@@ -65,3 +67,12 @@ def crawl(member, *also, most_visits=3):
                 visits[name] += 1
                 waiting += [link] if visits[name] <= most_visits else []
     return bodies
+
+
+def pages_of_the_site():
+    """The routes that take a GET."""
+    client = client_of(Membership.objects.earliest("pk"))
+    for name, route in ROUTES.items():
+        arguments = ["acme"] * route.is_in_project + ["0"] * len(route.visits[0].split())
+        if client.get(address := reverse(name, args=arguments)).status_code != 405:
+            yield resolve(address)

@@ -7,17 +7,20 @@ import zipfile
 
 import pytest
 from django.core.management import call_command
-from django.urls import reverse
 
 from annotate import migrations
-from annotate.models import Membership
+from annotate.commands.installation import use_home
+from annotate.models import Membership, Project, Release
+from annotate.workflow import erasing, judging, releasing
 from annotate.workflow.backups import manifest, restoring, saving, schema
+from annotate.workflow.settling import settle
+from annotate.workflow.transactions import editing_many
+from extraction import InputError
 from tests import cast
 from tests.installation import Installation
 from tests.keeping import freeze
-from tests.keeping.inspecting import crawl, every_row
-from tests.views.browsing import client_of, url
-from tests.views.routes import ROUTES
+from tests.keeping.inspecting import crawl, every_row, pages_of_the_site
+from tests.views.browsing import url
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -78,6 +81,23 @@ def test_the_commands_move_an_installation_to_sqlite_and_back(administrator, on_
     assert (on_sqlite.home / "secret-key").read_bytes() not in b"".join(contents(back).values())
 
 
+def test_nothing_opens_an_installation_whose_restore_stopped_before_its_files(
+    project, tmp_path, monkeypatch
+):
+    saving.save(backup := tmp_path / "backup.zip")
+    with monkeypatch.context() as killed:
+        killed.setattr(restoring, "_swap_files", lambda *_folders: sys.exit())
+        with pytest.raises(SystemExit):
+            restoring.restore(backup, overwrite=True)
+    # The lock would outlast this test.
+    monkeypatch.setattr("annotate.workflow.home_locks.use_installation", lambda: None)
+
+    with pytest.raises(InputError, match="A restore stopped midway"):
+        use_home()
+    restoring.restore(backup, overwrite=True)
+    use_home()
+
+
 def test_a_later_version_backs_up_and_upgrades_and_this_one_then_refuses(
     project, on_sqlite, tmp_path
 ):
@@ -102,13 +122,39 @@ def test_a_later_version_backs_up_and_upgrades_and_this_one_then_refuses(
     assert contents(safety) == contents(made)
 
 
-@pytest.mark.parametrize("name", [*sorted(p.name for p in freeze.FOLDER.glob("*.zip")), "now"])
-def test_every_page_of_a_frozen_installation_opens(name, tmp_path):
-    frozen = freeze.save(tmp_path / name) if name == "now" else freeze.FOLDER / name
-
-    restoring.restore(frozen, overwrite=True)
+@pytest.fixture(params=[*sorted(p.name for p in freeze.FOLDER.glob("*.zip")), "now"])
+def frozen(request, transactional_db, tmp_path):
+    """The name of a full installation, which is restored and upgraded."""
+    name = request.param
+    path = freeze.save(tmp_path / name) if name == "now" else freeze.FOLDER / name
+    restoring.restore(path, overwrite=True)
     call_command("migrate", verbosity=0)
+    return name
 
+
+def test_what_a_frozen_installation_derived_is_what_this_version_derives(frozen):
+    """If not, its counts, sums and hashes need a migration, or the next write corrupts them."""
+
+    def derived():
+        rows = every_row()
+        names = "Document", "DocumentCount", "VerdictCount", "Gold", "AgreementShare", "GivenValue"
+        return {name: rows[name] for name in names}
+
+    stored = derived()
+    for release in Release.objects.all():
+        assert releasing.content_hash(release) == release.content_hash
+    for project in Project.objects.all():
+        with editing_many(project, project.documents.values_list("pk", flat=True)) as records:
+            settle(project, *records)
+            judging.judge_in_runs(project, [record.document for record in records])
+    assert derived() == stored
+
+    for project in Project.objects.all():
+        erasing.erase(project, None, list(project.documents.all()))
+    assert not any(derived().values())
+
+
+def test_every_page_of_a_frozen_installation_opens(frozen):
     members = Membership.objects.filter(project__slug="acme")
     manager = members.get(user__name="Mary Major")
     pages = crawl(manager, url(manager, "contract-source"), most_visits=4)
@@ -116,15 +162,6 @@ def test_every_page_of_a_frozen_installation_opens(name, tmp_path):
     assert "A Coruña" in pages["documents"].decode()
     assert pages["original"].startswith(b"%PDF")
     assert b"Half typed" in own_pages["seat"], "A draft is still there"
-    if name == "now":
-        missed = {*pages_of_the_site()} - {*pages, *own_pages} - _UNLINKED
+    if frozen == "now":
+        missed = {page.url_name for page in pages_of_the_site()} - {*pages, *own_pages} - _UNLINKED
         assert not missed, f"Give the full installation what leads to {sorted(missed)}"
-
-
-def pages_of_the_site():
-    """The routes that take a GET."""
-    client = client_of(Membership.objects.earliest("pk"))
-    for name, route in ROUTES.items():
-        arguments = ["acme"] * route.is_in_project + ["0"] * len(route.visits[0].split())
-        if client.get(reverse(name, args=arguments)).status_code != 405:
-            yield name
