@@ -12,7 +12,7 @@ from annotate.models import Document, Project
 from annotate.models.prepared import Prepared
 from annotate.reports import records
 from annotate.reports.records import Record
-from annotate.workflow import home_locks, turns
+from annotate.workflow import turns
 from annotate.workflow.settling import settle
 
 # SQLite makes a waiting writer sleep and poll, so a busy job could starve annotators.
@@ -28,7 +28,7 @@ def writing() -> Iterator[None]:
         is_sqlite = connection.vendor == "sqlite"
         if is_sqlite:
             stack.enter_context(_sqlite_writer)
-        with home_locks.next_to_write() if is_sqlite and is_outermost else nullcontext():
+        with turns.next_to_write() if is_sqlite and is_outermost else nullcontext():
             stack.enter_context(transaction.atomic())
         yield
 

@@ -3,10 +3,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
-from django.conf import settings
 from django.core.files import locks
 
-from annotate.workflow import home_locks, turns
+from annotate.workflow import turns
 
 
 @contextmanager
@@ -29,8 +28,9 @@ def a_request():
 
 
 @pytest.fixture
-def patient(monkeypatch):
+def patient(monkeypatch, settings):
     monkeypatch.setattr(turns, "_PATIENCE_SECONDS", 600)
+    settings.REDIS_URL = ""
 
 
 def test_a_job_goes_on_only_when_the_request_is_answered(patient):
@@ -48,7 +48,7 @@ def test_a_request_does_not_give_way_to_another(patient):
         assert not may_end.is_set()
 
 
-def test_a_slow_request_does_not_stall_a_job(monkeypatch):
+def test_a_slow_request_does_not_stall_a_job(patient, monkeypatch):
     monkeypatch.setattr(turns, "_PATIENCE_SECONDS", 0.01)
     with a_request() as may_end:
         turns.give_way()
@@ -56,13 +56,13 @@ def test_a_slow_request_does_not_stall_a_job(monkeypatch):
         assert not may_end.is_set()
 
 
-def test_whoever_waits_for_the_database_is_next(monkeypatch):
+def test_whoever_waits_for_the_database_is_next(monkeypatch, settings):
     naps = []
     with Path(settings.HOME, "write.lock").open("a") as other:
         locks.lock(other, locks.LOCK_EX)
         monkeypatch.setattr("time.sleep", lambda seconds: naps.append(locks.unlock(other)))
 
-        with home_locks.next_to_write():
+        with turns.next_to_write():
             assert len(naps) == 1
             assert not locks.lock(other, locks.LOCK_EX | locks.LOCK_NB)
 
@@ -71,5 +71,5 @@ def test_a_suspended_process_cannot_keep_its_turn_for_ever(monkeypatch):
     naps = []
     monkeypatch.setattr("time.sleep", naps.append)
 
-    with home_locks.next_to_write(), home_locks.next_to_write():
+    with turns.next_to_write(), turns.next_to_write():
         assert naps
