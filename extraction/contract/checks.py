@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from contextvars import ContextVar
 from decimal import ROUND_HALF_UP, Context, Decimal, localcontext
+from functools import lru_cache
 
 from simpleeval import InvalidExpression, SimpleEval
 from stdnum.util import get_cc_module
@@ -33,6 +34,7 @@ class _AbsentError(Exception):
     """The check needs a value that the answer does not give."""
 
 
+@lru_cache(maxsize=64)
 def identifier_test(kind: str) -> Callable[[str], bool] | None:
     """python-stdnum's test for a kind such as `pe.ruc` or `iban`."""
     if not re.fullmatch(r"[a-z]{2}\.[a-z0-9]+|[a-z0-9]+", kind):
