@@ -68,5 +68,7 @@ def _assert_bars_hold(project):
         ),
     ]:
         barred.setdefault((document, in_round), []).append(member)
+    answered = set(Answer.objects.filter(**own).values_list("document", flat=True))
+    assert set(project.documents.filter(has_answers=True).values_list("pk", flat=True)) == answered
     for document in project.documents.filter(stage=Document.Stage.ANNOTATING).defer("text"):
         assert document.barred_annotators == roster(barred.get((document.pk, document.round), []))

@@ -72,6 +72,7 @@ class Placing(models.Model):
     # Derived from answers, decisions, references and exposures, by `workflow.settling` alone.
     stage = models.CharField(max_length=16, choices=Stage, default=Stage.ANNOTATING)
     open_seats = models.PositiveSmallIntegerField()
+    has_answers = models.BooleanField(default=False)
     # Who may not answer it in this round, and who may not settle it. See `roster`.
     barred_annotators = models.TextField(blank=True)
     barred_reviewers = models.TextField(blank=True)

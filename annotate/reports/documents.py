@@ -78,7 +78,7 @@ def families(project: Project) -> list[str]:
 
 
 def annotators(project: Project) -> list[str]:
-    authors = project.members.filter(Exists(Answer.objects.filter(author=OuterRef("pk"))))
+    authors = project.members.filter(overview.has_answered())
     return sorted(authors.values_list("user__name", flat=True))
 
 

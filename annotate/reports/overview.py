@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
+from django.db.models.lookups import IsNull
 from django.utils import timezone
 
 from annotate import access
@@ -43,7 +44,7 @@ class Pipeline:
 
 
 def own_work(member: Membership) -> OwnWork:
-    seats = dict(member.seats.values_list("state").annotate(Count("pk")))
+    seats = dict(member.seats.values_list("state").annotate(count=Count("*")))
     offered = counts.of_documents(member.project).filter(access.is_offered_to(member)).total()
     return OwnWork(
         to_answer=offered + seats.get(Seat.State.HELD, 0),
@@ -89,13 +90,19 @@ def count_disputes(member: Membership) -> int:
 
 def is_stranded(project: Project) -> Q:
     """Documents with an open seat that none of the people who annotate can take."""
-    has_answered = Exists(Answer.objects.filter(author=OuterRef("pk")))
     has_skipped = Exists(Seat.objects.filter(member=OuterRef("pk"), state=Seat.State.SKIPPED))
     # Reviewers and managers could annotate, but counting on those who never do would hide these.
-    annotating = Q(role=Role.ANNOTATOR) | Q(has_answered) | Q(has_skipped)
+    annotating = Q(role=Role.ANNOTATOR) | has_answered() | Q(has_skipped)
     people = project.members.filter(annotating, is_active=True)
     closed = [~access.is_answerable_by(person) for person in people]
     return Q(*closed, open_seats__gt=0) if closed else Q(pk__in=[])
+
+
+def has_answered() -> Q:
+    """Of members."""
+    # For EXISTS, PostgreSQL reads every answer. Only an index on the author has this order.
+    first = Answer.objects.filter(author=OuterRef("pk")).order_by("kind", "created_at")
+    return Q(IsNull(Subquery(first.values("pk")[:1]), False))
 
 
 def _is_dispute_for(member: Membership) -> Q:

@@ -8,7 +8,8 @@ from django.views.decorators.http import require_GET, require_http_methods, requ
 
 from annotate import access
 from annotate.forms.uploads import ExportForm, upload_form
-from annotate.models import Batch, Job, Role
+from annotate.models import Batch, Document, Job, Role
+from annotate.reports import counts
 from annotate.views.pages import ProjectRequest, for_role, page, started
 from annotate.workflow import exporting, jobs
 from annotate.workflow.importing import originals
@@ -21,13 +22,19 @@ from extraction.errors import InputError
 @for_role(Role.MANAGER)
 def data(request: ProjectRequest) -> HttpResponse:
     member = request.member
+    documents = counts.of_documents(member.project)
+    answered = documents.filter(has_answers=True)
     return page(
         request,
         "data/data.html",
         jobs=member.jobs.select_related("project").order_by("-pk")[:20],
-        counts={k.value: exporting.documents_in(member.project, k).count() for k in exporting.Kind},
+        counts={
+            "documents": documents.total(),
+            "annotations": answered.total(),
+            "gold": documents.filter(stage=Document.Stage.GOLD).total(),
+        },
         form=ExportForm(),
-        still_answerable=exporting.still_answerable(member).count(),
+        still_answerable=answered.filter(access.is_answerable_by(member)).total(),
     )
 
 

@@ -4,7 +4,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
 from annotate.models import Document, Role
-from annotate.reports import releases
+from annotate.reports import counts, releases
 from annotate.reports.agreement import agreement
 from annotate.views.pages import ProjectRequest, for_role, page, posted_text, started
 from annotate.workflow import exporting, releasing
@@ -30,8 +30,8 @@ def release_list(request: ProjectRequest) -> HttpResponse:
         releases=published,
         name=name or f"v{len(published) + 1}",
         agreement=agreement(project),
-        gold=project.documents.filter(stage=Document.Stage.GOLD).count(),
-        documents=project.documents.count(),
+        gold=counts.of_documents(project).filter(stage=Document.Stage.GOLD).total(),
+        documents=counts.of_documents(project).total(),
     )
 
 

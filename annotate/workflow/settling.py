@@ -14,7 +14,7 @@ from extraction import jsontext
 from extraction.agreement.tally import disagree
 
 _DERIVED = (
-    *("stage", "open_seats", "has_vacated_seat", "gold_id"),
+    *("stage", "open_seats", "has_vacated_seat", "has_answers", "gold_id"),
     *("barred_annotators", "barred_reviewers", "version_id", "round", "asked"),
 )
 
@@ -30,7 +30,7 @@ def settle(project: Project, *records: Record) -> None:
             rounds.catch_up(record)
         standings = [(record, standing(record)) for record in records]
         for record, stands in standings:
-            record.document.stage = stands.stage
+            record.document.stage, record.document.has_answers = stands.stage, bool(record.answers)
         seating.arrange(records)
         barring.bar(records)
         to_judge |= _set_golds(standings)

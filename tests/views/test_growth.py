@@ -21,6 +21,7 @@ PAGES = {
     "stranded documents": ("documents", {"stage": "stranded"}, 10),
     "adjudicate": ("adjudicate-next", {}, 23),
     "agreement": ("agreement", {}, 6),
+    "data": ("data", {}, 9),
     "runs": ("runs", {}, 8),
     "run": ("run", {}, 25),
     "verdicts": ("verdicts", {}, 8),
