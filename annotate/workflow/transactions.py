@@ -86,6 +86,13 @@ def up_to_date(project: Project, document: Document) -> Record:
         return locked
 
 
+def write_back() -> None:
+    """Copy SQLite's log to its file now. Left to a later commit, this would hold up the writers."""
+    if connection.vendor == "sqlite" and not connection.in_atomic_block:
+        with connection.cursor() as cursor:
+            cursor.execute("PRAGMA wal_checkpoint(PASSIVE)")
+
+
 def compact() -> bool:
     """SQLite leaves deleted text in its unused pages and its log. False if some may remain."""
     if connection.vendor != "sqlite":

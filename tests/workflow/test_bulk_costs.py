@@ -12,11 +12,12 @@ from django.test.utils import CaptureQueriesContext
 
 from annotate.models import Document, Variant
 from annotate.workflow import exporting, running
-from annotate.workflow.importing import pipeline
+from annotate.workflow.assignment import claim_next
+from annotate.workflow.importing import pacing, pipeline
 from annotate.workflow.importing.documents import DocumentStager
 from annotate.workflow.importing.staging import MOST_CHARACTERS, MOST_ROWS
 from tests import cast
-from tests.workflow.acting import city, queue_import, reply
+from tests.workflow.acting import city, leave_idle, queue_import, reply
 
 LINES = {
     "documents": lambda key: {"id": key, "text": f"Lyon {key}", "group": key},
@@ -138,3 +139,14 @@ def test_long_texts_are_not_held_many_at_a_time(project):
     running.run(queue_import(project, "documents", texts).pk, watch)
 
     assert staged == {0, 1, 2, 3}
+
+
+def test_a_long_import_takes_short_steps_only_while_someone_is_annotating(project, document, first):
+    long_enough = pacing.LONG_IMPORT_ROWS
+    assert pacing.scale(long_enough - 1) == 1 < pacing.scale(long_enough)
+
+    seat = claim_next(first)
+    assert pacing.scale(long_enough) < 1
+
+    leave_idle(seat, minutes=3)
+    assert pacing.scale(long_enough) > 1

@@ -27,7 +27,7 @@ from annotate.reports import twins
 from annotate.reports.records import CHUNK, id_chunks
 from annotate.workflow import judging, revising
 from annotate.workflow.heartbeat import beating
-from annotate.workflow.importing import originals
+from annotate.workflow.importing import originals, pacing
 from annotate.workflow.importing.annotations import AnnotationStager
 from annotate.workflow.importing.documents import DocumentStager
 from annotate.workflow.importing.growth import Growth
@@ -37,7 +37,13 @@ from annotate.workflow.importing.request import ImportRequest
 from annotate.workflow.importing.staging import MOST_CHARACTERS, Stager
 from annotate.workflow.jobs import Lease
 from annotate.workflow.settling import settle
-from annotate.workflow.transactions import editing_many, lock_documents, lock_project, writing
+from annotate.workflow.transactions import (
+    editing_many,
+    lock_documents,
+    lock_project,
+    write_back,
+    writing,
+)
 from extraction.errors import Fault, FaultsError, InputError
 from extraction.files.source import MOST_FAULTS, InvalidLinesError
 
@@ -167,7 +173,7 @@ def _stage(lease: Lease, stager: Stager[Any]) -> None:
     """Some faults show only on comparing, so a chunk is finished before the first are chosen."""
     source, items, growth = stager.source, stager.read(), Growth(Batch, stager.table)
     while source.skip_invalid or len(source.faults) < MOST_FAULTS:
-        if not (chunk := _next_chunk(stager, items)):
+        if not (chunk := _next_chunk(stager, items, pacing.scale(stager.summary.added))):
             growth.analyse()
             return
         source.skip_invalid = True
@@ -176,16 +182,17 @@ def _stage(lease: Lease, stager: Stager[Any]) -> None:
             lease.advance(len(chunk))
             stager.write(chunk, rows)
         source.skip_invalid = stager.request.skip_invalid
+        write_back()
         growth.add(len(rows))
 
 
-def _next_chunk(stager: Stager[Any], items: Iterator[Any]) -> list[Any]:
+def _next_chunk(stager: Stager[Any], items: Iterator[Any], scale: float) -> list[Any]:
     chunk, characters = [], 0
     with suppress(InvalidLinesError):
-        for item in islice(items, stager.most_rows):
+        for item in islice(items, int(scale * stager.most_rows)):
             chunk.append(item)
             characters += stager.characters(item)
-            if characters >= MOST_CHARACTERS:
+            if characters >= scale * MOST_CHARACTERS:
                 break
     return chunk
 

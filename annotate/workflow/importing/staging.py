@@ -14,7 +14,7 @@ from extraction.files.labels import parse_renames
 from extraction.files.repeats import repeated_id
 from extraction.files.source import Source
 
-# A chunk ends at either limit. Writing one holds SQLite's lock for some hundredths of a second.
+# A usual chunk ends at either limit, and holds SQLite's lock for some hundredths of a second.
 MOST_ROWS = 500
 MOST_CHARACTERS = 1_000_000
 
