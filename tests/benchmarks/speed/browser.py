@@ -1,6 +1,5 @@
 """The time from pressing Submit until the next document is painted, on the browser's own clock."""
 
-import re
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 
@@ -13,8 +12,7 @@ _PATIENCE_MS = 120_000
 # Between the last value and Submit.
 _PAUSE_MS = 1000
 # Label Studio's server would fetch its tips from GitHub.
-_BLOCKED = re.compile(r"^(?!http://127\.0\.0\.1:)|/heidi-tips")
-# For what the browser fetches on its own account, which no route sees.
+_BLOCKED = ["*/heidi-tips*"]
 _RESOLVE_NOTHING = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 
 _SUBMIT = """async ({ text, submit, field, pattern, patience }) => {
@@ -67,10 +65,13 @@ def at_the_screen(annotator):
     ):
         context = chromium.new_context(base_url=client.url, locale="en-GB", service_workers="block")
         context.set_default_timeout(_PATIENCE_MS)
-        context.route(_BLOCKED, lambda route: route.abort())
         context.add_cookies(
             [{"name": each.name, "value": each.value, "url": client.url} for each in client.cookies]
         )
         page = context.new_page()
+        # Playwright's own routes would delay every request, and turn the cache off.
+        devtools = context.new_cdp_session(page)
+        devtools.send("Network.enable")
+        devtools.send("Network.setBlockedURLs", {"urls": _BLOCKED})
         annotator.begin_in(page)
         yield submit
