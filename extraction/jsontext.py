@@ -19,6 +19,7 @@ MAX_DIGITS = 1000
 _DIGITS_ALIKE = bytes.maketrans(b"123456789E", b"000000000e")
 _LONG_RUN = b"0" * 400
 _STRUCTURE = re.compile(r'"(?:[^"\\]++|\\.)*+"?|([{\[]++)|([}\]]++)', re.DOTALL)
+_EMPTY: dict[type, str] = {dict: "{}", list: "[]"}
 _POSITION = re.compile(r" at line (\d+) column (\d+)$")
 
 
@@ -74,6 +75,8 @@ def dumps(value: Json) -> str:
         return encode_basestring(value)
     if type(value) is int or isinstance(value, Decimal):
         return str(value)
+    if type(value) in _EMPTY and not value:
+        return _EMPTY[type(value)]
     return _encode(value).replace(f'"{_UNQUOTE}', "").replace(f'{_UNQUOTE}"', "")
 
 

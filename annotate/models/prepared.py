@@ -1,6 +1,6 @@
 """Queries whose SQL is written once. Writing it takes ten times as long as a lookup by index.
 
-For the few that every submitted answer runs. Elsewhere, use the ORM as it is.
+For the few that every submitted answer, or every chunk of a job, runs. Elsewhere, use the ORM.
 """
 
 from collections.abc import Callable, Hashable

@@ -130,7 +130,7 @@ def write(
     """Returns the number of lines. `reader` is None on the command line."""
     if file_format is Format.XLSX:
         check_sheet_rows(documents.count())
-    with snapshot.taken(project, documents) as moment:
+    with snapshot.taken(project, documents, with_said=kind is not Kind.DOCUMENTS) as moment:
         lines_of = _line_maker(project, kind, pseudonyms)
         exposed = None if kind is Kind.DOCUMENTS else reader
 

@@ -1,9 +1,12 @@
 """A job's life: queued, claimed under a lease, then done or failed."""
 
+import math
+import time
 from collections.abc import Callable
 from datetime import datetime, timedelta
 from typing import Any
 
+from django.db import connection
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import get_language
@@ -20,6 +23,7 @@ LEASE = timedelta(seconds=60)
 # How long a message may take to reach a worker before it is sent again.
 DELIVERY = timedelta(seconds=15)
 
+_SECONDS_BETWEEN_REPORTS = 0.5
 _OF_FAILURE = "errors", "can_skip", "can_retry"
 
 Watcher = Callable[[str, int, int], None]
@@ -30,17 +34,24 @@ class LeaseLostError(Exception):
 
 
 class Lease:
-    """The right to work on a job. Each report of progress renews it."""
+    """The right to work on a job. Reports of progress renew it."""
 
     def __init__(self, job: Job, watcher: Watcher | None = None) -> None:
         self.job = job
         self._watcher = watcher
+        self._written_at = -math.inf
 
     def begin(self, phase: Job.Phase, total: int) -> None:
         self.update(phase=phase, total=total, done=0)
 
     def advance(self, count: int) -> None:
-        self.update(done=min(self.job.done + count, self.job.total))
+        done = min(self.job.done + count, self.job.total)
+        is_soon = time.monotonic() - self._written_at < _SECONDS_BETWEEN_REPORTS
+        # On its own, a report costs a commit. In a transaction, it guards the other writes.
+        if is_soon and done < self.job.total and not connection.in_atomic_block:
+            self._note(done=done)
+        else:
+            self.update(done=done)
 
     def hand_back(self) -> None:
         """For the next worker that is free."""
@@ -53,9 +64,13 @@ class Lease:
             own = Job.objects.filter(pk=job.pk, attempt=job.attempt, state=Job.State.RUNNING)
             if not own.update(**{"lease_ends_at": _in(LEASE)} | columns):
                 raise LeaseLostError
-        vars(job).update(columns)
+        self._written_at = time.monotonic()
+        self._note(**columns)
+
+    def _note(self, **columns: Any) -> None:
+        vars(self.job).update(columns)
         if self._watcher:
-            self._watcher(job.get_phase_display(), job.done, job.total)
+            self._watcher(self.job.get_phase_display(), self.job.done, self.job.total)
 
 
 def queue(

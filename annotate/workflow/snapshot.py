@@ -9,13 +9,14 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import islice
-from typing import IO, NamedTuple, TypeVar
+from itertools import islice, starmap
+from typing import IO, Any, NamedTuple, TypeVar
 
-from django.db.models import Max, OuterRef, QuerySet, Subquery
+from django.db.models import Max, Model, OuterRef, QuerySet, Subquery
 from django.utils.translation import gettext as _
 
 from annotate.models import Answer, Decision, Document, Gold, Membership, Project, Reference
+from annotate.models.prepared import Prepared
 from annotate.reports.records import CHUNK, Record
 from annotate.workflow import exposure
 from annotate.workflow.transactions import editing_many
@@ -29,25 +30,24 @@ class _Then(NamedTuple):
     gold_id: int | None
     split: str
     family: str
-    last_answer: int | None
-    last_reference: int | None
-    last_decision: int | None
+    last_answer: int | None = None
+    last_reference: int | None = None
+    last_decision: int | None = None
 
 
 class Snapshot:
-    def __init__(self, project: Project, documents: QuerySet[Document], file: IO[bytes]) -> None:
+    def __init__(
+        self, project: Project, documents: QuerySet[Document], file: IO[bytes], with_said: bool
+    ) -> None:
         self._project, self._file = project, file
         self._version = project.version
         # An import's rows get their ids long before they are published.
         published = project.batches.filter(is_published=True)
         self._batches = {None, *published.values_list("pk", flat=True)}
-        marked = documents.annotate(
-            last_answer=_last(Answer),
-            last_reference=_last(Reference),
-            last_decision=_last(Decision),
-        )
+        lasts = [_last(Answer), _last(Reference), _last(Decision)] if with_said else []
+        marked = documents.order_by("pk").values_list("pk", "gold_id", "split", "family", *lasts)
         # One statement sees one moment, on either database.
-        rows = marked.order_by("pk").values_list(*_Then._fields).iterator(10 * CHUNK)
+        rows = marked.iterator(10 * CHUNK)
         self._chunks = 0
         while chunk := list(islice(rows, CHUNK)):
             pickle.dump(chunk, file)
@@ -57,7 +57,7 @@ class Snapshot:
         """`reader` is recorded as having seen each document's answers. Records have no seats."""
         self._file.seek(0)
         for _number in range(self._chunks):
-            then = list(map(_Then._make, pickle.load(self._file)))
+            then = list(starmap(_Then, pickle.load(self._file)))
             records = self._records(then, with_gold)
             if reader:
                 exposure.expose_many(reader, [record.document.pk for record in records])
@@ -87,13 +87,13 @@ class Snapshot:
     def _said(self, table: type[_Said], lasts: dict[int, int | None]) -> dict[int, list[_Said]]:
         found: dict[int, list[_Said]] = defaultdict(list)
         known = {document: last for document, last in lasts.items() if last}
-        for said in table._base_manager.filter(document__in=known).order_by("pk") if known else ():
+        for said in _all_about.all(*known, table=table) if known else ():
             if said.pk <= known[said.document_id] and vars(said).get("batch_id") in self._batches:
                 found[said.document_id].append(said)
         return found
 
     def _documents(self, ids: list[int]) -> dict[int, Document]:
-        documents = Document.with_unpublished.in_bulk(ids)
+        documents = {document.pk: document for document in _with_ids.all(*ids)}
         if others := [pk for pk, d in documents.items() if d.version_id != self._version.pk]:
             # Locking a document takes it to the latest version.
             with editing_many(self._project, others) as records:
@@ -104,9 +104,22 @@ class Snapshot:
 
 
 @contextmanager
-def taken(project: Project, documents: QuerySet[Document]) -> Iterator[Snapshot]:
+def taken(
+    project: Project, documents: QuerySet[Document], *, with_said: bool
+) -> Iterator[Snapshot]:
+    """Without what was said, records have no answers, references or decisions."""
     with tempfile.TemporaryFile() as file:
-        yield Snapshot(project, documents, file)
+        yield Snapshot(project, documents, file, with_said)
+
+
+@Prepared
+def _all_about(*document_ids: int, table: type[Model]) -> QuerySet[Any]:
+    return table._base_manager.filter(document__in=document_ids).order_by("pk")
+
+
+@Prepared
+def _with_ids(*ids: int) -> QuerySet[Document]:
+    return Document.with_unpublished.filter(pk__in=ids)
 
 
 def _last(table: type[Answer] | type[Reference] | type[Decision]) -> Subquery:

@@ -85,6 +85,18 @@ def test_a_chunk_is_exported_in_as_many_queries_however_long(db, kind):
     assert queries(40) == queries(2)
 
 
+def test_exporting_documents_reads_no_answers(project):
+    for imported in ("documents", "annotations"):
+        cast.upload(project, imported, lines(imported, 2))
+    kind, file = exporting.Kind.DOCUMENTS, io.BytesIO()
+
+    with CaptureQueriesContext(connection) as queries:
+        exporting.write(project, kind, project.documents.all(), file, None, lambda _count: None)
+
+    assert len(file.getvalue().splitlines()) == 2
+    assert not [query for query in queries if "annotate_answer" in query["sql"]]
+
+
 @pytest.mark.parametrize("split", ["dev", "test"])
 def test_checking_a_chunk_does_not_read_the_whole_project(project, split, monkeypatch):
     size, amounts, new_rows = 3000, [], DocumentStager.new_rows

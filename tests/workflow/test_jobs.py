@@ -1,5 +1,6 @@
 import errno
 import time
+from contextlib import nullcontext
 
 import pytest
 from django import db
@@ -219,3 +220,18 @@ def test_rows_that_a_full_disk_kept_from_being_discarded_go_later(project, job, 
     pipeline.discard_left_over()
 
     assert list(Document.with_unpublished.all()) == kept
+
+
+@pytest.mark.django_db(transaction=True)
+def test_frequent_progress_is_stored_only_in_a_transaction_and_at_the_end(job, monkeypatch):
+    monkeypatch.setattr(jobs, "_SECONDS_BETWEEN_REPORTS", 3600)
+    shown, stored = [], []
+    lease = jobs.claim(job.pk, lambda _phase, done, _total: shown.append(done))
+    lease.begin(Job.Phase.WRITING, 4)
+
+    for is_in_transaction in (False, True, False, False):
+        with db.transaction.atomic() if is_in_transaction else nullcontext():
+            lease.advance(1)
+        stored.append(Job.objects.get(pk=job.pk).done)
+
+    assert (shown, stored) == ([0, 1, 2, 3, 4], [0, 2, 2, 4])
