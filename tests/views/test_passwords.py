@@ -226,6 +226,18 @@ def test_a_locked_administrator_has_no_way_in_but_a_new_reset_link(john, manager
     ]
 
 
+def test_locking_withdraws_the_link_of_an_account_with_no_password(manager, link):
+    browser, jane = client_of(manager), accounts.add_user("Jane Doe")
+    made = browser.post("/accounts/", {"name": "Jane Doe"})
+    link, lock = made.context["link"], f"/accounts/{jane.pk}/lock/"
+    assert (jane.has_usable_password(), Client().get(link).status_code) == (False, 200)
+    assert lock in made.text
+
+    browser.post(lock)
+
+    assert Client().get(link).status_code == 404
+
+
 def test_an_administrator_cannot_lock_their_own_account(manager, link):
     browser = client_of(manager)
 
