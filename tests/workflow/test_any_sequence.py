@@ -99,7 +99,7 @@ def state_of(project):
 
 
 def check(project):
-    with editing_many(project, project.documents.values("pk")) as records:
+    with editing_many(project, project.documents.values_list("pk", flat=True)) as records:
         before = state_of(project)
         settle(project, *records)
     assert state_of(project) == before
