@@ -20,6 +20,7 @@ from annotate.workflow import (
     projects,
     releasing,
     revising,
+    turns,
 )
 from annotate.workflow.importing import pipeline
 from extraction.errors import InputError
@@ -59,6 +60,7 @@ def _attempt(lease: jobs.Lease) -> None:
         _fail(lease, message, can_retry=True)
         raise InputError(message)
     try:
+        turns.keep_to_one_core()
         _HANDLERS[job.kind](lease)
         lease.update(state=Job.State.DONE)
     except jobs.LeaseLostError:

@@ -54,6 +54,13 @@ def give_way() -> None:
             time.sleep(2 * _SECONDS_BETWEEN_TRIES)
 
 
+def keep_to_one_core() -> None:
+    """PostgreSQL would spread a job's long query over the cores that requests need."""
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute("SET max_parallel_workers_per_gather = 0")
+
+
 @contextmanager
 def next_to_write() -> Iterator[None]:
     """Held while waiting for SQLite, so that the process that is writing cannot go again first."""

@@ -235,3 +235,17 @@ def test_frequent_progress_is_stored_only_in_a_transaction_and_at_the_end(job, m
         stored.append(Job.objects.get(pk=job.pk).done)
 
     assert (shown, stored) == ([0, 1, 2, 3, 4], [0, 2, 2, 4])
+
+
+def test_a_job_leaves_postgresqls_other_cores_to_requests(job):
+    def parallel_workers():
+        with db.connection.cursor() as cursor:
+            return cursor.execute("SHOW max_parallel_workers_per_gather").fetchone()[0]
+
+    is_postgresql, seen = db.connection.vendor == "postgresql", set()
+    if is_postgresql:
+        db.connection.cursor().execute("SET max_parallel_workers_per_gather = 2")
+
+    done = running.run(job.pk, lambda *_progress: is_postgresql and seen.add(parallel_workers()))
+
+    assert (done.state, seen) == ("done", {"0"} if is_postgresql else set())
