@@ -12,7 +12,7 @@ from pathlib import Path
 
 from tests.benchmarks.speed import cotejo, machine
 from tests.benchmarks.speed.figures import table
-from tests.benchmarks.speed.parts import agreeing, checking, crowding, growing, serving
+from tests.benchmarks.speed.parts import agreeing, checking, crowding, growing, keeping, serving
 from tests.benchmarks.speed.plan import SMALLEST_SCALE, Plan
 
 PARTS = {
@@ -22,6 +22,7 @@ PARTS = {
     "crowd-sqlite": partial(crowding.measure, team=False),
     "crowd-postgresql": partial(crowding.measure, team=True),
     "growth": growing.measure,
+    "keeping": keeping.measure,
 }
 _ON_A_TEAM_SERVER = "crowd-postgresql", "growth"
 _NO_SERVICES = "needs COTEJO_TEST_DATABASE_URL (PostgreSQL) and COTEJO_TEST_REDIS_URL"

@@ -70,12 +70,20 @@ class Under:
 NONE = Under(1)
 
 
+class NoTarget:
+    def is_met(self, _value, _ratio):
+        return None
+
+    def describe(self, _unit):
+        return "–"
+
+
 @dataclass(frozen=True)
 class Figure:
     work: str
     value: float
     unit: str
-    target: Better | GrowsAtMost | Under
+    target: Better | GrowsAtMost | Under | NoTarget
     baseline: Baseline | None = None
     samples: list[float] = field(default_factory=list)
     # What Cotejo was found to have done.
@@ -89,7 +97,7 @@ class Figure:
 
     @property
     def is_met(self):
-        """None if that depends on a peer that was left out."""
+        """None without a target, or if it depends on a peer that was left out."""
         return self.target.is_met(self.value, self.ratio)
 
 

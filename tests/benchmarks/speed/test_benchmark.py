@@ -27,12 +27,14 @@ ON_POSTGRESQL = {
     "`import annotations`, at 5,000: memory": {"lines": 1000},
     "`export gold`, at 5,000: memory": {"lines": 450},
     "Adjudicate: open, settle and get the next, at 5,000": {"documents": 5000},
+    "`erase` of one document": {"documents": 499, "answers": 998},
+    "`restore` into PostgreSQL": {"documents": 500, "answers": 1000},
 }
 
 
 def test_a_trial_does_the_work_that_it_names(tmp_path):
     if has_team_services():
-        parts, expected = ["crowd-postgresql", "growth"], ON_POSTGRESQL
+        parts, expected = ["crowd-postgresql", "growth", "keeping"], ON_POSTGRESQL
     elif find_chromium():
         parts, expected = ["server", "check", "agree", "crowd-sqlite"], ON_SQLITE
     else:
