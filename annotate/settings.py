@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 import dj_database_url
 
-from annotate.environment import Environment, secret_key
+from annotate.runtime.environment import Environment, secret_key
 
 _environment = Environment.read()
 _package = Path(__file__).resolve().parent
@@ -74,10 +74,10 @@ INSTALLED_APPS = [
     "template_partials",
 ]
 MIDDLEWARE = [
-    "annotate.views.watching.probes",
+    "annotate.runtime.middleware.probes",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "annotate.views.watching.request_log",
+    "annotate.runtime.middleware.request_log",
     "annotate.views.middleware.private_pages",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
@@ -89,6 +89,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
+JOB_HANDLERS = "annotate.domain.job_handlers.HANDLERS"
 ROOT_URLCONF = "annotate.views.urls"
 FORM_RENDERER = "annotate.forms.rendering.Renderer"
 TEMPLATES = [
@@ -147,7 +148,10 @@ TIME_ZONE = "UTC"
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"text": {"()": "annotate.logs.Text"}, "json": {"()": "annotate.logs.Json"}},
+    "formatters": {
+        "text": {"()": "annotate.runtime.logs.Text"},
+        "json": {"()": "annotate.runtime.logs.Json"},
+    },
     "handlers": {
         "stderr": {"class": "logging.StreamHandler", "formatter": _environment.log_format}
     },

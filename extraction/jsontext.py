@@ -159,3 +159,12 @@ def _located(message: str, data: bytes) -> JsonError:
     if reason.startswith("Internal error"):
         reason = "number out of range"
     return JsonError(reason, len(before))
+
+
+def same_json(one: Json, other: Json) -> bool:
+    """Python's `==` alone takes 1 and true for the same."""
+    if isinstance(one, dict) and isinstance(other, dict):
+        return one.keys() == other.keys() and all(same_json(one[key], other[key]) for key in one)
+    if isinstance(one, list) and isinstance(other, list):
+        return len(one) == len(other) and all(map(same_json, one, other))
+    return bool(one == other) and isinstance(one, bool) == isinstance(other, bool)

@@ -3,10 +3,15 @@
 from decimal import Decimal
 from pathlib import Path
 
+from annotate.domain.accounts import roles, users
+from annotate.domain.adjudication import decisions
+from annotate.domain.annotation import answers, assignment
+from annotate.domain.documents import records
+from annotate.domain.imports import uploads
+from annotate.domain.imports.requests import ImportRequest, ImportSummary, queue_import
+from annotate.domain.projects.configuration import create_project
+from annotate.jobs import runner
 from annotate.models import Role
-from annotate.reports import records
-from annotate.workflow import accounts, adjudication, answering, assignment, projects, running
-from annotate.workflow.importing import request as importing
 from extraction import Contract, jsontext
 from extraction.answers import Entry
 
@@ -35,21 +40,21 @@ PAYSLIP = {
 def new_project(contract="meeting", slug="acme", **options):
     """From the name of a contract among the cases, or from a schema."""
     if isinstance(contract, str):
-        return projects.create(slug, Contract.load(CASES / f"contracts/{contract}.json"), **options)
-    return projects.create(slug, Contract.from_schema(contract), **options)
+        return create_project(slug, Contract.load(CASES / f"contracts/{contract}.json"), **options)
+    return create_project(slug, Contract.from_schema(contract), **options)
 
 
 def join(project, name, role=Role.ANNOTATOR):
-    return accounts.set_role(project, accounts.add_user(name, password=PASSWORD), role)
+    return roles.set_role(project, users.add_user(name, password=PASSWORD), role)
 
 
 def upload(project, kind, lines, requester=None, **options):
     """Import lines (objects, or bytes as they are) and return the summary. Bad input raises."""
     encoded = (line if isinstance(line, bytes) else as_json(line).encode() for line in lines)
-    path = importing.keep_upload(line + b"\n" for line in encoded)
-    asked = importing.ImportRequest(kind=kind, path=path, file_name=f"{kind}.jsonl", **options)
-    job = running.run(importing.queue(project, requester, asked).pk)
-    return importing.ImportSummary.model_validate(job.result)
+    path = uploads.save(line + b"\n" for line in encoded)
+    asked = ImportRequest(kind=kind, path=path, file_name=f"{kind}.jsonl", **options)
+    job = runner.run(queue_import(project, requester, asked).pk)
+    return ImportSummary.model_validate(job.result)
 
 
 def add_documents(project, *texts):
@@ -74,7 +79,7 @@ def entries(**values):
 def answer(member, **values):
     """Answer the member's next document, and return its seat."""
     seat = assignment.claim_next(member)
-    answering.submit(seat, entries(**values))
+    answers.submit(seat, entries(**values))
     return seat
 
 
@@ -84,7 +89,7 @@ def record_of(document):
 
 
 def decide(reviewer, document, **values):
-    adjudication.settle(reviewer, document, record_of(document).mark, entries(**values))
+    decisions.settle(reviewer, document, record_of(document).mark, entries(**values))
 
 
 def gold_of(document):

@@ -9,7 +9,7 @@ import os
 import sys
 
 from annotate.commands.installation import open_installation
-from annotate.environment import Environment
+from annotate.runtime.environment import Environment
 from extraction import jsontext
 from extraction.loop.journal_file import digest
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from annotate.domain.agreement import figures
 from annotate.models import (
     AgreementShare,
     Answer,
@@ -16,8 +17,7 @@ from annotate.models import (
     Verdict,
     VerdictCount,
 )
-from annotate.models.documents import roster
-from annotate.reports import agreement
+from annotate.models.documents import member_list
 from extraction.agreement.report import measure_agreement
 
 
@@ -50,10 +50,10 @@ def _assert_same(table, rows):
 
 
 def _assert_agreement_holds(project):
-    answers = agreement.by_document(project.version, agreement.blind_answers(project))
+    answers = figures.by_document(project.version, figures.blind_answers(project))
     documents = ({str(who): entries for who, entries in said.items()} for _pk, said in answers)
     afresh = measure_agreement(project.contract, documents, project.thresholds)
-    assert agreement.agreement(project) == afresh
+    assert figures.agreement(project) == afresh
 
 
 def _assert_bars_hold(project):
@@ -71,4 +71,6 @@ def _assert_bars_hold(project):
     answered = set(Answer.objects.filter(**own).values_list("document", flat=True))
     assert set(project.documents.filter(has_answers=True).values_list("pk", flat=True)) == answered
     for document in project.documents.filter(stage=Document.Stage.ANNOTATING).defer("text"):
-        assert document.barred_annotators == roster(barred.get((document.pk, document.round), []))
+        assert document.barred_annotators == member_list(
+            barred.get((document.pk, document.round), [])
+        )

@@ -4,7 +4,7 @@ import sys
 import pytest
 from django.db import DatabaseError, connection, transaction
 
-from annotate import logs
+from annotate.runtime import logs
 
 PRIVATE = "John Doe earns 3,753.95"
 

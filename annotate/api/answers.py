@@ -7,14 +7,15 @@ from django.http import HttpResponse
 from ninja import Query
 from pydantic import BaseModel, Field
 
-from annotate import access, models
+from annotate import models
 from annotate.api import imports
 from annotate.api.documents import ById, ByLabel, Split, Stage
 from annotate.api.paging import Page
 from annotate.api.routing import Routes
 from annotate.api.wire import Request, Slug
+from annotate.domain import access
+from annotate.domain.exports import lists
 from annotate.models import Batch, Role
-from annotate.workflow import listing
 from extraction.agreement.status import Status
 
 routes = Routes(tags=["Annotations and gold"])
@@ -74,8 +75,8 @@ def list_annotations(request: Request, project: Slug, query: Query[ById]) -> obj
     them; documents that the reviewer may still answer are withheld. `limit` counts documents.
     """
     member = access.member(request.user, project)
-    chosen, following = query.cut(query.among(listing.answered(member)).only("pk", "project"))
-    items, withheld = listing.answers(member, [document.pk for document in chosen])
+    chosen, following = query.cut(query.among(lists.answered(member)).only("pk", "project"))
+    items, withheld = lists.answers(member, [document.pk for document in chosen])
     return {"items": items, "next_cursor": following, "withheld": withheld}
 
 
@@ -84,7 +85,7 @@ def list_gold(request: Request, project: Slug, query: Query[ByLabel]) -> object:
     """For reviewers. The references that hold now, each with its document's text."""
     member = access.member(request.user, project, Role.REVIEWER)
     chosen, following = query.cut(query.matching(member, stage=Stage.GOLD).only("pk", "project"))
-    items = listing.gold(member, [document.pk for document in chosen])
+    items = lists.gold(member, [document.pk for document in chosen])
     return {"items": items, "next_cursor": following}
 
 

@@ -6,20 +6,21 @@ from django.http import HttpResponse
 from ninja import Query
 from pydantic import BaseModel, Field
 
-from annotate import access, models
+from annotate import models
 from annotate.api import imports
 from annotate.api.paging import Page, Paging
 from annotate.api.routing import Routes
 from annotate.api.wire import Request, Slug, Text
+from annotate.domain import access
+from annotate.domain.documents import search
+from annotate.domain.exports import lists
 from annotate.models import Batch, Membership, Role
-from annotate.models.documents import Placing
-from annotate.reports import documents
-from annotate.workflow import listing
+from annotate.models.documents import DocumentState
 
 routes = Routes(tags=["Documents"])
 
-Stage = Placing.Stage
-Split = Placing.Split
+Stage = DocumentState.Stage
+Split = DocumentState.Split
 
 
 class Document(BaseModel):
@@ -49,9 +50,7 @@ class ByLabel(ById):
     split: Split | None = None
 
     def matching(self, viewer: Membership, **more: str) -> QuerySet[models.Document]:
-        return self.among(
-            documents.find(viewer, family=self.family, split=self.split or "", **more)
-        )
+        return self.among(search.find(viewer, family=self.family, split=self.split or "", **more))
 
 
 class DocumentFilters(ByLabel):
@@ -64,7 +63,7 @@ def list_documents(request: Request, project: Slug, query: Query[DocumentFilters
     """For reviewers. It shows no answer, so you stay blind."""
     member = access.member(request.user, project, Role.REVIEWER)
     found = query.matching(member, stage=query.stage or "", search=query.search)
-    return query.page(found, partial(listing.document, member))
+    return query.page(found, partial(lists.document, member))
 
 
 @routes.post("/projects/{slug:project}/documents", **imports.taking(text="We meet in Lyon."))

@@ -10,9 +10,9 @@ from django.utils.translation import gettext as _
 from ninja.errors import AuthenticationError, HttpError, ValidationError
 from pydantic import BaseModel, Field
 
-from annotate import outages
 from annotate.api import wire
-from annotate.workflow.receipts import KeyReusedError
+from annotate.domain.accounts.idempotency_keys import KeyReusedError
+from annotate.runtime import outages
 from extraction.errors import InputError, shorten
 from extraction.files.source import MOST_FAULTS
 

@@ -3,12 +3,12 @@ from functools import partial
 from django.http import HttpResponse
 from pydantic import Field
 
-from annotate import access
 from annotate.api import jobs
 from annotate.api.routing import Routes
 from annotate.api.wire import Body, Request, Slug
+from annotate.domain import access
+from annotate.domain.exports import files
 from annotate.models import Role
-from annotate.workflow import exporting
 
 routes = Routes(tags=["Exports"])
 
@@ -20,8 +20,8 @@ class Consent(Body):
 
 
 class NewExport(Consent):
-    kind: exporting.Kind = Field(strict=False)
-    file_format: exporting.Format = Field(exporting.Format.JSONL, alias="format", strict=False)
+    kind: files.Kind = Field(strict=False)
+    file_format: files.Format = Field(files.Format.JSONL, alias="format", strict=False)
     pseudonyms: bool = Field(False, description="Replace people's names.")
 
 
@@ -29,4 +29,4 @@ class NewExport(Consent):
 def create_export(request: Request, project: Slug, body: NewExport) -> HttpResponse:
     """For managers. When the job is done, its file is at `jobs/{job}/file`."""
     member = access.member(request.user, project, Role.MANAGER)
-    return jobs.started(request, member, partial(exporting.request, member, **dict(body)))
+    return jobs.started(request, member, partial(files.request, member, **dict(body)))

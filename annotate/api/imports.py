@@ -9,11 +9,13 @@ from django.utils.translation import gettext as _
 from ninja.errors import HttpError
 from pydantic import BaseModel, Field
 
-from annotate import access, models
+from annotate import models
 from annotate.api import jobs
 from annotate.api.wire import Request, Text
+from annotate.domain import access
+from annotate.domain.imports import uploads
+from annotate.domain.imports.requests import ImportRequest, queue_import
 from annotate.models import Batch, Role, Run
-from annotate.workflow.importing import request as importing
 from extraction.files.hints import Empty
 
 _READ_BYTES = 1 << 16
@@ -61,12 +63,12 @@ def start(request: Request, slug: str, kind: Batch.Kind, options: Options) -> Ht
     member = access.member(request.user, slug, Role.MANAGER)
     if request.content_type == "multipart/form-data":
         raise HttpError(400, _("Send the file itself as the body, not inside a form."))
-    path = importing.keep_upload(iter(partial(request.read, _READ_BYTES), b""))
+    path = uploads.save(iter(partial(request.read, _READ_BYTES), b""))
     queued: list[models.Job] = []
 
     def queue() -> models.Job:
-        asked = importing.ImportRequest(kind=kind, path=path, **options.model_dump(by_alias=True))
-        queued.append(importing.queue(member.project, member, asked))
+        asked = ImportRequest(kind=kind, path=path, **options.model_dump(by_alias=True))
+        queued.append(queue_import(member.project, member, asked))
         return queued[0]
 
     try:

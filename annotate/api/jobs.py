@@ -8,15 +8,17 @@ from ninja import Query
 from ninja.errors import HttpError
 from pydantic import BaseModel, Field
 
-from annotate import access, models, tasks
+from annotate import models
 from annotate.api import retrying, wire
 from annotate.api.errors import Error
 from annotate.api.paging import Page, Paging
 from annotate.api.routing import Routes
 from annotate.api.wire import Id, Request, Slug
+from annotate.domain import access
+from annotate.domain.exports import files
+from annotate.domain.imports.requests import ImportSummary
+from annotate.jobs import tasks
 from annotate.models import Membership, Role
-from annotate.workflow import exporting
-from annotate.workflow.importing.request import ImportSummary
 
 routes = Routes(tags=["Jobs"])
 
@@ -100,7 +102,7 @@ def download_export(request: Request, project: Slug, job: Id) -> HttpResponseBas
     own = access.own_job(access.member(request.user, project, Role.MANAGER), job)
     if not own.is_finished:
         raise HttpError(409, _("The job has not finished yet."))
-    file = exporting.open_file(own)
+    file = files.open_file(own)
     if file is None:
         raise HttpError(404, _("The job has no file, or a later export has replaced it."))
     (media_type,) = _FILE

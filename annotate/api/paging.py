@@ -6,14 +6,14 @@ from typing import Any, TypeVar
 from django.db.models import Model, QuerySet
 from pydantic import BaseModel, Field
 
-from annotate.reports.records import CHUNK
+from annotate.db.chunks import CHUNK_SIZE
 
 _Row = TypeVar("_Row", bound=Model)
 
 
 class Paging(BaseModel):
     # Reading answers locks their documents, so a page is no larger than any other such chunk.
-    limit: int = Field(CHUNK, ge=1, le=CHUNK)
+    limit: int = Field(CHUNK_SIZE, ge=1, le=CHUNK_SIZE)
     cursor: str = Field(
         "", pattern=r"^[0-9]{0,18}$", description="The `next_cursor` of the page before."
     )

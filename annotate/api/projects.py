@@ -4,15 +4,15 @@ from typing import Any
 from ninja import Query, Status
 from pydantic import BaseModel, ConfigDict, Field
 
-from annotate import access
 from annotate.api import retrying
 from annotate.api.paging import Page, Paging
 from annotate.api.routing import Routes
 from annotate.api.wire import Body, Request, Slug, Text
+from annotate.domain import access
+from annotate.domain.agreement.figures import agreement
+from annotate.domain.projects import configuration
 from annotate.models import Membership, Role
 from annotate.models.projects import MAX_OVERLAP
-from annotate.reports.agreement import agreement
-from annotate.workflow import projects
 from extraction import Contract, jsontext
 from extraction.agreement.status import Status as TaskStatus
 
@@ -41,7 +41,7 @@ class CreatedProject(Project):
 
 
 class NewProject(Body):
-    slug: str = Field(pattern=f"^{projects.SLUG}$", examples=["meetings"])
+    slug: str = Field(pattern=f"^{configuration.SLUG}$", examples=["meetings"])
     contract: dict[str, Any] = Field(description="A JSON Schema.", examples=[_CONTRACT])
     name: Text = Field("", description="The contract's title, if empty.", examples=["Meetings"])
     overlap: int = Field(2, ge=1, le=MAX_OVERLAP, description="Annotators for each document.")
@@ -80,7 +80,7 @@ def create_project(request: Request, body: NewProject) -> object:
 
     def create() -> Membership:
         options = body.model_dump(exclude={"contract"})
-        project = projects.create(contract=contract, creator=creator, **options)
+        project = configuration.create_project(contract=contract, creator=creator, **options)
         return access.member(creator, project.slug)
 
     member, _is_new = retrying.once(request, access.memberships(creator), create)

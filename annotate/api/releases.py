@@ -7,16 +7,16 @@ from django.shortcuts import get_object_or_404
 from ninja import P, PathEx, Query
 from pydantic import BaseModel, Field
 
-from annotate import access, models
+from annotate import models
 from annotate.api import jobs
 from annotate.api.exports import Consent
 from annotate.api.paging import Page, Paging
 from annotate.api.routing import Routes
 from annotate.api.wire import Body, Request, Slug, Text
+from annotate.domain import access
+from annotate.domain.agreement.figures import agreement
+from annotate.domain.exports import files, releases
 from annotate.models import Membership, Role
-from annotate.reports import releases
-from annotate.reports.agreement import agreement
-from annotate.workflow import exporting, releasing
 
 routes = Routes(tags=["Releases"])
 
@@ -55,7 +55,7 @@ def create_release(request: Request, project: Slug, body: NewRelease) -> HttpRes
     # Measured and cached now, or a retry's transaction would stay open while it was measured.
     agreement(member.project)
     queue = partial(
-        releasing.request,
+        releases.request,
         member.project,
         member,
         body.name,
@@ -74,7 +74,7 @@ def get_release(request: Request, project: Slug, release: Name) -> object:
 def export_release(request: Request, project: Slug, release: Name, body: Consent) -> HttpResponse:
     """For managers. When the job is done, the zip is at `jobs/{job}/file`."""
     member = access.member(request.user, project, Role.MANAGER)
-    queue = partial(exporting.request_release, member, _named(member, release), **dict(body))
+    queue = partial(files.request_release, member, _named(member, release), **dict(body))
     return jobs.started(request, member, queue)
 
 

@@ -10,8 +10,8 @@ from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 
 from annotate.api.wire import Request
-from annotate.models.tokens import MAX_KEY_LENGTH
-from annotate.workflow import receipts
+from annotate.domain.accounts import idempotency_keys
+from annotate.models.accounts import MAX_KEY_LENGTH
 from extraction.errors import InputError
 
 _HEADER = "Idempotency-Key"
@@ -24,7 +24,7 @@ PARAMETER = {
     "schema": {"type": "string", "pattern": _KEY},
     "description": (
         "Any unique text, such as a UUID. The same request with the same key is carried out "
-        f"only once in {receipts.KEPT_FOR.days} days."
+        f"only once in {idempotency_keys.KEPT_FOR.days} days."
     ),
 }
 
@@ -43,7 +43,7 @@ def once(
         raise InputError(message % {"limit": MAX_KEY_LENGTH})
     body_hash = body_hash or hashlib.sha256(request.body).hexdigest()
     asked = ascii([request.path, sorted(request.GET.lists()), body_hash])
-    made_id, is_new = receipts.once(
+    made_id, is_new = idempotency_keys.once(
         request.user, key, hashlib.sha256(asked.encode()).hexdigest(), make
     )
     return get_object_or_404(among, pk=made_id), is_new

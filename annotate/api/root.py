@@ -12,19 +12,9 @@ from django.views.decorators.csrf import csrf_exempt
 from ninja import NinjaAPI, Swagger
 from ninja.security import HttpBearer
 
-from annotate.api import (
-    answers,
-    documents,
-    errors,
-    exports,
-    jobs,
-    projects,
-    releases,
-    runs,
-    wire,
-)
+from annotate.api import answers, documents, errors, exports, jobs, projects, releases, runs, wire
+from annotate.domain.accounts import tokens
 from annotate.models import User
-from annotate.workflow import tokens
 
 PREFIX = "api/v1/"
 

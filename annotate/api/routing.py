@@ -9,10 +9,10 @@ from django.utils.translation import gettext as _
 from ninja import Router
 from ninja.signature import ViewSignature
 
-from annotate import access
 from annotate.api import retrying
 from annotate.api.errors import CODES, Failure
-from annotate.workflow import archiving
+from annotate.domain import access
+from annotate.domain.projects import archive
 from extraction.errors import InputError, did_you_mean, shorten
 
 _REFUSALS = ", ".join(f"{status} `{code}`" for status, code in CODES.items() if status < 500)
@@ -57,7 +57,7 @@ def _guarded(path: str, view: Callable[..., Any]) -> Callable[..., Any]:
                 raise InputError(message + did_you_mean(name, known))
         if "project" in arguments and request.method != "GET":
             project = access.member(request.user, arguments["project"]).project
-            archiving.admit(project, view.__name__, request.method)
+            archive.admit(project, view.__name__, request.method)
         return view(request, **arguments)
 
     return checked

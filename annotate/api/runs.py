@@ -7,14 +7,15 @@ from ninja import Query, Status
 from ninja.errors import HttpError
 from pydantic import BaseModel, Field, SkipValidation
 
-from annotate import access, models
+from annotate import models
 from annotate.api import figures, imports, retrying
 from annotate.api.paging import Page, Paging
 from annotate.api.routing import Routes
 from annotate.api.wire import Id, Request, Slug, Text
+from annotate.domain import access
+from annotate.domain.runs import comparisons, held_out_scores, reports, verdict_export
+from annotate.domain.verdicts import runs
 from annotate.models import Batch, Membership, Role
-from annotate.reports import comparing, held_out, runs, whole_run
-from annotate.workflow import holding_out, verdict_export
 from extraction.errors import InputError
 from extraction.judging.causes import CAUSES
 
@@ -87,7 +88,7 @@ def list_runs(request: Request, project: Slug, query: Query[RunFilters]) -> obje
 def get_report(request: Request, project: Slug, run: Id) -> object:
     """For reviewers. The same object as `cotejo report run --json`, on the development split."""
     judged = _judged(access.member(request.user, project, Role.REVIEWER), run)
-    return whole_run.report(judged).to_dict()
+    return reports.full_report(judged).to_dict()
 
 
 @routes.get(f"{_RUN}/verdicts", response=VerdictPage)
@@ -110,7 +111,7 @@ def list_verdicts(request: Request, project: Slug, run: Id, query: Query[Verdict
 def compare_runs(request: Request, project: Slug, run: Id, other: Id) -> object:
     """For reviewers. On the development documents that both runs were judged on."""
     member = access.member(request.user, project, Role.REVIEWER)
-    return comparing.compare(_judged(member, run), _judged(member, other)).to_dict()
+    return comparisons.compare(_judged(member, run), _judged(member, other)).to_dict()
 
 
 @routes.post(f"{_RUN}/held-out", response={201: figures.HeldOutReport})
@@ -118,7 +119,9 @@ def score_held_out(request: Request, project: Slug, run: Id) -> object:
     """For managers. Every scoring is recorded, so send an `Idempotency-Key` if you may retry."""
     member = access.member(request.user, project, Role.MANAGER)
     judged = _judged(member, run)
-    retrying.once(request, judged.scorings.all(), lambda: holding_out.score(member, judged).scoring)
+    retrying.once(
+        request, judged.scorings.all(), lambda: held_out_scores.score(member, judged).scoring
+    )
     return Status(201, _last_scoring(judged))
 
 
@@ -138,7 +141,7 @@ def _judged(member: Membership, run_id: int) -> models.Run:
 
 
 def _last_scoring(run: models.Run) -> object:
-    report = held_out.report(run)
+    report = held_out_scores.report(run)
     if report is None:
         raise HttpError(404, _("This run has not been scored on the held-out split."))
     return report.to_dict()

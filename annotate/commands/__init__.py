@@ -73,7 +73,7 @@ def main() -> None:
         # The reader, such as `head`, has had enough. Python would complain again on exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except Exception as error:
-        from annotate import outages
+        from annotate.runtime import outages
 
         if not (outage := outages.behind(error)):
             raise

@@ -27,7 +27,7 @@ from annotate.commands.options import (
 from extraction.errors import InputError
 
 if TYPE_CHECKING:
-    from annotate.workflow.importing.request import ImportSummary
+    from annotate.domain.imports.requests import ImportSummary
 
 app = typer.Typer()
 
@@ -66,10 +66,11 @@ def import_file(
     if rename and kind == "outputs":
         raise InputError("A model's outputs are never renamed. To match a column, use --column.")
     project = open_project(slug, to_change=True)
-    from annotate.workflow import running
-    from annotate.workflow.importing import originals, request
+    from annotate.domain.imports import originals
+    from annotate.domain.imports.requests import ImportRequest, ImportSummary, queue_import
+    from annotate.jobs import runner
 
-    asked = request.ImportRequest(
+    asked = ImportRequest(
         kind=kind,
         path=file.absolute(),
         file_name=terminal.printable(file),
@@ -86,11 +87,11 @@ def import_file(
         release=release,
     )
     with terminal.progress_bar() as show:
-        job = running.run(request.queue(project, None, asked).pk, show)
+        job = runner.run(queue_import(project, None, asked).pk, show)
     if job is None:
         raise InputError("The import stalled and was given up. Run it again.")
-    summary = request.ImportSummary.model_validate(job.result)
-    _print_notes(summary, are_files=originals.wanted(asked))
+    summary = ImportSummary.model_validate(job.result)
+    _print_notes(summary, are_files=originals.is_requested(asked))
     if as_json:
         terminal.print_json(summary.model_dump(exclude={"run_id"}))
     else:
@@ -112,20 +113,21 @@ def export(
 ) -> None:
     """Export documents, annotations or gold."""
     project = open_project(slug)
-    from annotate.workflow import events, exporting
+    from annotate.domain.exports import files
+    from annotate.domain.history import events
 
-    chosen = exporting.Format(chosen_format(file_format, out))
-    if chosen is exporting.Format.XLSX and out is None and sys.stdout.isatty():
+    chosen = files.Format(chosen_format(file_format, out))
+    if chosen is files.Format.XLSX and out is None and sys.stdout.isatty():
         raise InputError("A workbook cannot be shown in a terminal. Name a file with --out.")
     events.exported(project, None, kind)
-    documents = exporting.documents_in(project, exporting.Kind(kind))
+    documents = files.documents_in(project, files.Kind(kind))
     with (
         terminal.written_to(out) as file,
         terminal.counting("Writing", documents.count()) as advance,
     ):
-        lines = exporting.write(
+        lines = files.write(
             project,
-            exporting.Kind(kind),
+            files.Kind(kind),
             documents,
             file,
             None,

@@ -13,7 +13,7 @@ from typer import Option
 from annotate.commands import terminal
 from annotate.commands.files import hints_of, load_contract, reading
 from annotate.commands.options import AsJson, Columns, ContractFile, Encoding, Sheet, SkipInvalid
-from annotate.environment import KEY_VARIABLE
+from annotate.runtime.environment import KEY_VARIABLE
 from extraction import Contract, InputError
 from extraction.errors import shape_faults
 from extraction.files import loading

@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from annotate.commands import terminal
-from annotate.environment import Environment
+from annotate.runtime.environment import Environment
 from extraction.errors import InputError
 
 if TYPE_CHECKING:
@@ -25,11 +25,11 @@ def open_installation(settings_module: str = "annotate.settings", *, backs_up: b
 
 
 def use_home() -> None:
-    from annotate.workflow import home_locks
-    from annotate.workflow.backups import restoring
+    from annotate.db import file_locks
+    from annotate.domain.retention.backups import restore
 
-    home_locks.use_installation()
-    restoring.require_finished()
+    file_locks.use_installation()
+    restore.require_finished()
 
 
 def start_django(settings_module: str = "annotate.settings") -> None:
@@ -52,7 +52,7 @@ def database_errors() -> Iterator[None]:
 
 
 def refuse_newer_database() -> None:
-    from annotate.workflow.backups import schema
+    from annotate.db import schema
 
     if later := schema.unknown(schema.applied()):
         raise InputError(
@@ -66,7 +66,7 @@ def require_own_home(*, is_restored: bool = False) -> None:
     from django.conf import settings
     from django.db import connection
 
-    from annotate.workflow.backups import schema
+    from annotate.db import schema
 
     mark = settings.HOME / "uses-postgresql"
     if connection.vendor != "postgresql" or mark.exists():
@@ -81,13 +81,14 @@ def require_own_home(*, is_restored: bool = False) -> None:
 
 def open_project(slug: str, *, to_change: bool = False) -> "Project":
     open_installation()
-    from annotate.workflow import archiving, projects
-    from annotate.workflow.importing import pipeline
+    from annotate.domain.derived.pending import finish_pending
+    from annotate.domain.projects import archive
+    from annotate.domain.projects.configuration import project_named
 
-    project = projects.named(slug)
+    project = project_named(slug)
     if to_change:
-        archiving.require_open(project)
-    pipeline.catch_up(project)
+        archive.require_open(project)
+    finish_pending(project)
     return project
 
 
@@ -96,7 +97,8 @@ def _upgrade(backs_up: bool) -> None:
     from django.db import connection
     from django.db.migrations.executor import MigrationExecutor
 
-    from annotate.workflow.backups import saving, schema
+    from annotate.db import schema
+    from annotate.domain.retention.backups.backup import save_before_upgrade
 
     with _one_process_at_a_time():
         refuse_newer_database()
@@ -107,7 +109,7 @@ def _upgrade(backs_up: bool) -> None:
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             if backs_up and connection.vendor == "sqlite" and schema.holds_data():
                 terminal.note("Upgrading the database, after a backup.")
-                terminal.note(f"Saved {saving.save_before_upgrade()}.")
+                terminal.note(f"Saved {save_before_upgrade()}.")
             call_command("migrate", verbosity=0, interactive=False)
 
 

@@ -30,7 +30,8 @@ def backup(
     start_django()
     from django.conf import settings
 
-    from annotate.workflow.backups import saving, schema
+    from annotate.db import schema
+    from annotate.domain.retention.backups.backup import save_backup
 
     use_home()
     with database_errors(), terminal.progress_bar() as show:
@@ -41,7 +42,7 @@ def backup(
                 "COTEJO_DATABASE_URL."
             )
         require_own_home()
-        saved = saving.save(file, show)
+        saved = save_backup(file, show)
     terminal.say(f"Saved {file}. Rows: {saved.rows:,}. Files: {saved.files:,}.")
 
 
@@ -54,10 +55,10 @@ def restore(
 ) -> None:
     """Load a backup into this installation: all of it, or nothing."""
     start_django()
-    from annotate.workflow.backups import restoring
+    from annotate.domain.retention.backups.restore import restore_backup
 
     with terminal.progress_bar() as show:
-        found = restoring.restore(file, overwrite=overwrite, watcher=show)
+        found = restore_backup(file, overwrite=overwrite, watcher=show)
     require_own_home(is_restored=True)
     open_installation(backs_up=False)
     terminal.say(
@@ -77,13 +78,17 @@ def erase(
 ) -> None:
     """Erase documents, and all that was said about them, everywhere in a project."""
     project = open_project(slug)
-    from annotate.workflow import erasing
+    from annotate.domain.retention.erasure.documents import (
+        documents_named,
+        erase_documents,
+        erasure_warnings,
+    )
 
-    documents = erasing.named(project, ids)
+    documents = documents_named(project, ids)
     if not yes:
-        terminal.note(*erasing.warnings(project, documents))
+        terminal.note(*erasure_warnings(project, documents))
         raise InputError(f"Documents to erase for good: {len(documents)}. Confirm with --yes.")
-    notices = erasing.erase(project, None, documents, hides_ids=hide_ids)
+    notices = erase_documents(project, None, documents, hides_ids=hide_ids)
     terminal.say(f"Documents erased: {len(documents)}.")
     terminal.note(*notices)
 
@@ -100,8 +105,8 @@ def history(
     """Export who did what in a project, newest first."""
     as_csv = is_csv(file_format, out)
     project = open_project(slug)
-    from annotate.reports.history import Wanted
-    from annotate.workflow import history_export
+    from annotate.domain.history.export import export_history
+    from annotate.domain.history.timeline import Filter
 
     with terminal.written_to(out) as file:
-        history_export.write(project, None, Wanted(looks=looks), file, as_csv=as_csv)
+        export_history(project, None, Filter(looks=looks), file, as_csv=as_csv)

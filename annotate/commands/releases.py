@@ -30,12 +30,12 @@ def create(
 ) -> None:
     """Freeze the gold under a name."""
     project = open_project(slug, to_change=True)
-    from annotate.reports import releases
-    from annotate.workflow import releasing, running
+    from annotate.domain.exports import releases
+    from annotate.jobs import runner
 
-    job = releasing.request(project, None, name, accepts_ill_defined=accept_ill_defined)
+    job = releases.request(project, None, name, accepts_ill_defined=accept_ill_defined)
     with terminal.progress_bar() as show:
-        if running.run(job.pk, show) is None:
+        if runner.run(job.pk, show) is None:
             raise InputError("The release stalled and was given up. Run it again.")
     release = releases.named(project, name)
     terminal.say(
@@ -49,14 +49,14 @@ def export(
 ) -> None:
     """Write a release's archive."""
     project = open_project(slug)
-    from annotate.reports import releases
-    from annotate.workflow import archive, events
+    from annotate.domain.exports import release_archives, releases
+    from annotate.domain.history import events
 
     release = releases.named(project, name)
     events.exported(project, None, f"{slug}-{name}.zip")
     with terminal.written_to(out) as file, tempfile.TemporaryFile() as whole:
         with terminal.counting("Writing", release.card["documents"]) as advance:
-            archive.write(release, whole, None, advance)
+            release_archives.write(release, whole, None, advance)
         whole.seek(0)
         shutil.copyfileobj(whole, file)
 
@@ -65,9 +65,11 @@ def export(
 def compare(slug: Slug, earlier: Name, later: Name, as_json: AsJson = False) -> None:
     """Count the documents that were added, removed and changed."""
     project = open_project(slug)
-    from annotate.reports import releases
+    from annotate.domain.exports import release_comparison, releases
 
-    found = releases.difference(releases.named(project, earlier), releases.named(project, later))
+    found = release_comparison.difference(
+        releases.named(project, earlier), releases.named(project, later)
+    )
     counts = {how: found.counts[how] for how in ("added", "removed", "changed", "same")}
     if as_json:
         terminal.print_json(counts)

@@ -25,7 +25,7 @@ app.add_typer(report_app, name="report")
 def report_agreement(slug: Slug, as_json: AsJson = False) -> None:
     """Agreement on each field, and the task's status."""
     project = open_project(slug)
-    from annotate.reports.agreement import agreement
+    from annotate.domain.agreement.figures import agreement
 
     if as_json:
         terminal.print_json(agreement(project).to_dict())
@@ -45,14 +45,13 @@ def report_run(
 ) -> None:
     """A run's rates and their causes, on the development split."""
     (run,) = _runs(slug, name, to_change=held_out)
-    from annotate.reports import whole_run
-    from annotate.workflow import holding_out
+    from annotate.domain.runs import held_out_scores, reports
 
     if held_out:
-        scored = holding_out.score(None, run)
+        scored = held_out_scores.score(None, run)
         printing.deliver(name, scored.outline, scored.to_dict(), html=html, as_json=as_json)
         return
-    whole = whole_run.report(run)
+    whole = reports.full_report(run)
     report, order, loop = whole.rates, whole.order, whole.loop
     more = [*(loop.sentences if loop else ()), *order.sentences]
     if order.flips:
@@ -74,7 +73,7 @@ def report_comparison(
 ) -> None:
     """What the second run fixed and broke, on the development split."""
     both = _runs(slug, first, second)
-    from annotate.reports.comparing import compare
+    from annotate.domain.runs.comparisons import compare
 
     found = compare(*both)
     printing.deliver(
@@ -93,8 +92,8 @@ def report_verdicts(
     """Each development document's verdict and review. They then count as opened."""
     as_csv = is_csv(file_format, out)
     (run,) = _runs(slug, name)
-    from annotate.reports import runs
-    from annotate.workflow import verdict_export
+    from annotate.domain.runs import verdict_export
+    from annotate.domain.verdicts import runs
 
     verdicts = runs.verdicts(run, review="reviewed" if reviewed else "")
     with terminal.written_to(out) as file:
@@ -105,8 +104,8 @@ def report_verdicts(
 def report_variants(slug: Slug, out: Out = None) -> None:
     """The confirmed order variants, as documents for a model to answer."""
     project = open_project(slug)
-    from annotate.reports import variants
-    from annotate.workflow import events
+    from annotate.domain.documents import variants
+    from annotate.domain.history import events
 
     events.exported(project, None, "variants")
     with terminal.written_to(out) as file:
@@ -115,7 +114,7 @@ def report_variants(slug: Slug, out: Out = None) -> None:
 
 def _runs(slug: str, *names: str, to_change: bool = False) -> list["Run"]:
     by_name = {run.name: run for run in open_project(slug, to_change=to_change).runs.all()}
-    from annotate.reports.runs import require_judged
+    from annotate.domain.verdicts.runs import require_judged
 
     for name in names:
         if name not in by_name:

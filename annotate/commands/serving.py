@@ -11,7 +11,7 @@ from typer import Option
 
 from annotate.commands import terminal
 from annotate.commands.installation import open_installation
-from annotate.environment import Environment
+from annotate.runtime.environment import Environment
 from extraction.errors import InputError
 
 app = typer.Typer()
@@ -29,9 +29,9 @@ def demo(
     for name in ("COTEJO_DATABASE_URL", "COTEJO_REDIS_URL", "COTEJO_URL", "COTEJO_PROXY"):
         os.environ.pop(name, None)
     open_installation("annotate.demo.settings")
-    from annotate import server
     from annotate.demo import seeding
     from annotate.models import Project
+    from annotate.runtime import server
 
     if not Project.objects.exists():
         terminal.note("Making the sample projects. Only the first start has to wait for this.")
@@ -60,15 +60,15 @@ def serve(
     from django.conf import settings
     from django.urls import reverse
 
-    from annotate import server
-    from annotate.workflow import accounts
+    from annotate.domain.accounts import invitations
+    from annotate.runtime import server
 
     if os.name == "posix" and settings.HOME.stat().st_mode & stat.S_IXOTH:
         terminal.note(f"Everyone on this machine can open {settings.HOME}. Run `chmod o=` on it.")
 
     def announce(url: str) -> None:
         terminal.say(f"Cotejo is at {url}/ (Ctrl+C stops it).")
-        if token := accounts.first_administrator_token():
+        if token := invitations.first_administrator_token():
             link = url + reverse("join", args=[token])
             terminal.say(f"Open this one-time link to become its administrator:\n{link}")
 
@@ -83,7 +83,7 @@ def worker(
     if not Environment.read().redis_url:
         raise InputError("Set COTEJO_REDIS_URL. Without it, `cotejo serve` has its own worker.")
     open_installation()
-    from annotate import server
+    from annotate.runtime import server
 
     ready = "The Cotejo worker is waiting for jobs (Ctrl+C stops it)."
     server.work(concurrency, lambda: terminal.say(ready))

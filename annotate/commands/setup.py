@@ -32,9 +32,11 @@ def create_project(
     """Create a project from a contract."""
     contract = load_contract(contract_file)
     open_installation()
-    from annotate.workflow import projects
+    from annotate.domain.projects import configuration
 
-    projects.create(slug, contract, name=name, overlap=overlap, settle_together=settle_together)
+    configuration.create_project(
+        slug, contract, name=name, overlap=overlap, settle_together=settle_together
+    )
     terminal.say(f"Created the project {slug}.")
 
 
@@ -57,13 +59,14 @@ def add_user(
     if role and not project:
         raise InputError("--role needs --project.")
     open_installation()
+    from annotate.domain.accounts import users
+    from annotate.domain.projects.configuration import project_named
     from annotate.models import Role
-    from annotate.workflow import accounts, projects
 
-    joined = projects.named(project) if project else None
-    present = accounts.role_of(name, joined) if joined else None
+    joined = project_named(project) if project else None
+    present = users.role_of(name, joined) if joined else None
     given = Role(role or (Role.MANAGER if administrator else present) or Role.ANNOTATOR)
-    user = accounts.add_user(
+    user = users.add_user(
         name,
         password=_read_password() if password_stdin else None,
         project=joined,

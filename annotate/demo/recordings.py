@@ -2,8 +2,9 @@
 
 from pathlib import Path
 
+from annotate.domain.model_runs import execution, plans
+from annotate.jobs import queue
 from annotate.models import Job, Membership, Plan, Step
-from annotate.workflow import extracting, jobs, planning
 from extraction import jsontext
 from extraction.jsontext import Json
 from extraction.loop import steps
@@ -24,15 +25,15 @@ def replay_all(manager: Membership) -> None:
     for path in sorted(FOLDER.glob("*.jsonl")):
         about, *lines = map(jsontext.loads, path.read_text("utf-8").rstrip("\n").split("\n"))
         settings = Settings.model_validate(about["settings"])
-        asked = planning.RunRequest(about["name"], about["server"], about["model"], settings)
-        _replay(planning.start(manager, asked), lines)
+        asked = plans.RunRequest(about["name"], about["server"], about["model"], settings)
+        _replay(plans.start(manager, asked), lines)
 
 
 def _replay(plan: Plan, lines: list[Json]) -> None:
     """With its journal already full, the job takes the run up as it would after a crash."""
-    lease = jobs.claim(plan.job_id)
+    lease = queue.claim(plan.job_id)
     assert lease
-    extracting.list_trials(lease, plan)
+    execution.list_trials(lease, plan)
     trials = {
         (t.key, digest(t.document.text)): t for t in plan.run.trials.select_related("document")
     }
@@ -45,5 +46,5 @@ def _replay(plan: Plan, lines: list[Json]) -> None:
         )
         for line in lines
     )
-    extracting.run(lease, _Silence())
+    execution.run(lease, _Silence())
     lease.update(state=Job.State.DONE)

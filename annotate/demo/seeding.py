@@ -4,29 +4,24 @@ from collections.abc import Iterable
 from dataclasses import replace
 from random import Random
 
+from annotate.db.transactions import write_transaction
 from annotate.demo import recordings, samples
 from annotate.demo.cast import CAST
 from annotate.demo.samples import Sample
+from annotate.domain.accounts import roles, users
+from annotate.domain.adjudication import audits, decisions
+from annotate.domain.annotation import answers, assignment, pilots
+from annotate.domain.contracts import drafts, examples, versions
+from annotate.domain.contracts.revisions import Revision
+from annotate.domain.contracts.starters import starter
+from annotate.domain.documents import records
+from annotate.domain.exports import releases
+from annotate.domain.imports import uploads
+from annotate.domain.imports.requests import ImportRequest, queue_import
+from annotate.domain.projects.configuration import create_project
+from annotate.domain.runs import reviews
+from annotate.jobs import runner
 from annotate.models import Batch, Decision, Document, Gold, Membership, Project, Review, Role
-from annotate.reports import records
-from annotate.reports.revision import Revision
-from annotate.starters import starter
-from annotate.workflow import (
-    accounts,
-    adjudication,
-    answering,
-    assignment,
-    auditing,
-    examples,
-    pilots,
-    projects,
-    releasing,
-    reviewing,
-    revising,
-    running,
-)
-from annotate.workflow.importing import request as importing
-from annotate.workflow.transactions import writing
 from extraction import jsontext
 from extraction.answers import Entries, Entry, State
 from extraction.contract.contract import Contract
@@ -40,19 +35,19 @@ _PILOT_SIZE = 20
 def seed() -> None:
     """Only an empty demo is filled, so what a visitor did is still there next time."""
     draw = Random(2026)
-    with writing():
+    with write_transaction():
         if Project.objects.exists():
             return
         for name, role in CAST.items():
-            accounts.add_user(name, is_administrator=role == Role.MANAGER)
+            users.add_user(name, is_administrator=role == Role.MANAGER)
         _build("meetings", "meeting", list(samples.meetings(draw)), draw)
         _build("payslips", "payslip", list(samples.payslips(draw)), draw)
 
 
 def _build(slug: str, template: str, cases: list[Sample], draw: Random) -> None:
-    project = projects.create(slug, starter(template))
+    project = create_project(slug, starter(template))
     first, second, reviewer, manager = (
-        accounts.set_role(project, accounts.account(name), role) for name, role in CAST.items()
+        roles.set_role(project, users.get_or_create(name), role) for name, role in CAST.items()
     )
     documents = ({"id": case.key, "text": case.text, "family": case.family} for case in cases)
     _upload(manager, Batch.Kind.DOCUMENTS, documents)
@@ -77,7 +72,7 @@ def _build(slug: str, template: str, cases: list[Sample], draw: Random) -> None:
         _upload(manager, Batch.Kind.OUTPUTS, outputs, run=name)
     run = project.runs.earliest("pk")
     for verdict in run.verdicts.order_by("document")[:6]:
-        reviewing.review(reviewer, run, verdict.document, Review.Kind.CONFIRMED, shown=verdict.mark)
+        reviews.review(reviewer, run, verdict.document, Review.Kind.CONFIRMED, shown=verdict.mark)
     if template == "meeting":
         recordings.replay_all(manager)
 
@@ -96,7 +91,7 @@ def _settle_some(reviewer: Membership, cases: dict[str, Sample]) -> None:
         case = cases[record.document.key]
         if case.is_ambiguous:
             note = "The guidelines do not say which meeting is meant."
-            adjudication.settle(
+            decisions.settle(
                 reviewer,
                 record.document,
                 record.mark,
@@ -106,7 +101,7 @@ def _settle_some(reviewer: Membership, cases: dict[str, Sample]) -> None:
                 tag=Decision.Tag.GAP,
             )
         else:
-            adjudication.settle(
+            decisions.settle(
                 reviewer, record.document, record.mark, _entries(case.answer), tag=Decision.Tag.SLIP
             )
 
@@ -114,17 +109,17 @@ def _settle_some(reviewer: Membership, cases: dict[str, Sample]) -> None:
 def _revise_and_release(manager: Membership, reviewer: Membership) -> None:
     """The meeting task is left ill-defined, for the visitor to mend."""
     project = manager.project
-    running.run(releasing.request(project, manager, "v1", accepts_ill_defined=False).pk)
+    runner.run(releases.request(project, manager, "v1", accepts_ill_defined=False).pk)
     settled = project.documents.filter(gold__source=Gold.Source.ADJUDICATED).earliest("pk")
     examples.add(reviewer, settled, "bruto", "The total, not the basic pay above it.")
     editor = Editor(project.contract.schema)
     worker = FieldSettings.of(project.contract.root.child("trabajador"))
     editor.change(("trabajador",), worker, replace(worker, compare="fuzzy"))
-    origins = revising.proposal(project).origins
+    origins = drafts.current(project).origins
     revision = Revision(project.version, Contract(editor.schema), origins)
-    running.run(revising.publish(manager, revision, "A small slip in a name now passes.").pk)
-    running.run(auditing.request(manager, 5).pk)
-    running.run(releasing.request(project, manager, "v2", accepts_ill_defined=False).pk)
+    runner.run(versions.publish(manager, revision, "A small slip in a name now passes.").pk)
+    runner.run(audits.request(manager, 5).pk)
+    runner.run(releases.request(project, manager, "v2", accepts_ill_defined=False).pk)
 
 
 def _output(case: Sample, sloppiness: float, draw: Random) -> str:
@@ -147,10 +142,10 @@ def _entries(answer: dict[str, Json]) -> Entries:
 
 def _answer(annotator: Membership, by_document: dict[str, Entries]) -> None:
     if seat := assignment.claim_next(annotator):
-        answering.submit(seat, by_document[seat.document.key])
+        answers.submit(seat, by_document[seat.document.key])
 
 
 def _upload(manager: Membership, kind: Batch.Kind, lines: Iterable[Json], run: str = "") -> None:
-    path = importing.keep_upload(jsontext.dumps(line).encode() + b"\n" for line in lines)
-    asked = importing.ImportRequest(kind=kind, path=path, file_name=f"sample-{kind}.jsonl", run=run)
-    running.run(importing.queue(manager.project, manager, asked).pk)
+    path = uploads.save(jsontext.dumps(line).encode() + b"\n" for line in lines)
+    asked = ImportRequest(kind=kind, path=path, file_name=f"sample-{kind}.jsonl", run=run)
+    runner.run(queue_import(manager.project, manager, asked).pk)

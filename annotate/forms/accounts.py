@@ -4,8 +4,8 @@ from django import forms
 from django.contrib.auth.forms import AuthenticationForm
 from django.utils.translation import gettext_lazy as _
 
+from annotate.domain.accounts import throttle
 from annotate.models import Role
-from annotate.workflow import throttling
 from extraction.files.lines import MAX_NAME_LENGTH
 
 
@@ -21,11 +21,9 @@ class SignInForm(AuthenticationForm):
         if self.errors:
             return self.cleaned_data
         try:
-            with throttling.attempt(
-                self.cleaned_data["username"], self.request.META["REMOTE_ADDR"]
-            ):
+            with throttle.attempt(self.cleaned_data["username"], self.request.META["REMOTE_ADDR"]):
                 return super().clean()
-        except throttling.ThrottledError as error:
+        except throttle.ThrottledError as error:
             self.wait = error.seconds
             raise forms.ValidationError(str(error)) from None
 

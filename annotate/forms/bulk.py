@@ -9,8 +9,8 @@ from django.db.models import QuerySet
 from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
+from annotate.domain import bulk_actions
 from annotate.models import Document, Membership, Role
-from annotate.workflow import bulk
 from extraction.files.lines import MAX_NAME_LENGTH
 from extraction.statistics import Rate
 
@@ -38,7 +38,7 @@ ACTIONS = {
     "send_back": Action(
         _("Send back to the annotators"),
         Role.REVIEWER,
-        bulk.send_back,
+        bulk_actions.send_back,
         _("What should they look at again?"),
         needs_text=True,
         limit=_("The others need more answers, have yours, or have no annotator who can sign in."),
@@ -46,7 +46,7 @@ ACTIONS = {
     "reopen": Action(
         _("Reopen for a reviewer"),
         Role.REVIEWER,
-        bulk.reopen,
+        bulk_actions.reopen,
         _("Reason"),
         needs_text=True,
         limit=_("The others are not gold."),
@@ -54,19 +54,23 @@ ACTIONS = {
     "offer_again": Action(
         _("Offer again to those who skipped"),
         Role.MANAGER,
-        lambda manager, documents, _text: bulk.offer_again(manager, documents),
+        lambda manager, documents, _text: bulk_actions.offer_again(manager, documents),
         limit=_("The others were not skipped, or need no more answers."),
     ),
-    "family": Action(_("Set the family"), Role.MANAGER, bulk.set_family, _("Family")),
+    "family": Action(_("Set the family"), Role.MANAGER, bulk_actions.set_family, _("Family")),
     "dev": Action(
         _("Move to the development split"),
         Role.MANAGER,
-        lambda manager, documents, _text: bulk.set_split(manager, documents, Document.Split.DEV),
+        lambda manager, documents, _text: bulk_actions.set_split(
+            manager, documents, Document.Split.DEV
+        ),
     ),
     "test": Action(
         _("Move to the test split"),
         Role.MANAGER,
-        lambda manager, documents, _text: bulk.set_split(manager, documents, Document.Split.TEST),
+        lambda manager, documents, _text: bulk_actions.set_split(
+            manager, documents, Document.Split.TEST
+        ),
         limit=_(
             "The others cannot be held out: they, or documents with the same text or group, are "
             "examples or have a verdict that someone has opened."
@@ -75,7 +79,7 @@ ACTIONS = {
     "vary": Action(
         _("Make variants in another order"),
         Role.MANAGER,
-        lambda manager, documents, _text: bulk.vary_order(manager, documents),
+        lambda manager, documents, _text: bulk_actions.vary_order(manager, documents),
         limit=_("The others have no gold, or only one sentence or line."),
         next_page="variants",
     ),

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 from django.utils.crypto import salted_hmac
 
+from annotate.domain.documents.records import Record
+from annotate.domain.gold.rules import document_status, fields_of
 from annotate.forms.answer import ContractForm
 from annotate.forms.controls import Control
 from annotate.forms.lining_up import line_up, offer
 from annotate.forms.sheet import Inputs, Sheet, belongs_to
 from annotate.models import Decision
-from annotate.reports.records import Record
-from annotate.reports.standing import fields_of, standing
 from extraction.answers import Entries, Entry, State, as_answer
 from extraction.contract.checks import Check
 from extraction.jsontext import dumps
@@ -43,7 +43,7 @@ class Question:
 class DecisionForm(ContractForm):
     def __init__(self, record: Record, inputs: Inputs | None) -> None:
         super().__init__(record.version, Sheet(record.document.text), fields_of(record))
-        stands = standing(record)
+        stands = document_status(record)
         said = _in_shuffled_order(record)
         self._answers = list(record.latest_entries().values())
         self.questions = [self._question(c, stands.entries, said) for c in self.controls]

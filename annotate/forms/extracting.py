@@ -9,10 +9,10 @@ from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 from pydantic import BaseModel, ValidationError
 
+from annotate.domain.model_runs.coverage import Coverage
+from annotate.domain.model_runs.plans import RunRequest
+from annotate.domain.model_runs.servers import available_servers
 from annotate.models import Plan, Project
-from annotate.reports import model_servers
-from annotate.reports.coverage import Coverage
-from annotate.workflow.planning import RunRequest
 from extraction.errors import shape_faults
 from extraction.files.lines import MAX_NAME_LENGTH
 from extraction.loop.prompt import draft_instructions
@@ -117,7 +117,7 @@ class RunForm(PolicyForm):
     )
 
     def __init__(self, project: Project, copied: Plan | None, posted: QueryDict | None) -> None:
-        self.servers = model_servers.available()
+        self.servers = available_servers()
         super().__init__(posted, initial=_initial(project, copied, list(self.servers)))
         named = [(n, f"{n} ({s.model})" if s.model else n) for n, s in self.servers.items()]
         families = project.documents.exclude(family="").values_list("family", "family").distinct()

@@ -7,8 +7,8 @@ from django import forms
 from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
+from annotate.domain.documents import search
 from annotate.models import Document, Project, Run
-from annotate.reports import documents
 from extraction.judging.assessment import Note
 from extraction.judging.causes import CAUSES, STEPS
 from extraction.judging.paired import Change
@@ -34,7 +34,7 @@ def _filter(label: Any) -> forms.CharField:
 
 
 def _families(project: Project) -> list[tuple[str, str]]:
-    return [(family, family) for family in documents.families(project)]
+    return [(family, family) for family in search.families(project)]
 
 
 class DocumentFilters(FilterForm):
@@ -49,7 +49,7 @@ class DocumentFilters(FilterForm):
     pilot = _filter(_("Pilot"))
 
     def __init__(self, query: QueryDict, project: Project) -> None:
-        stages = [*Document.Stage.choices, (documents.STRANDED, _("nobody left to answer"))]
+        stages = [*Document.Stage.choices, (search.STRANDED, _("nobody left to answer"))]
         fields = [(field.name, field.label) for field in project.contract.fields]
         splits = Document.Split.choices
         choices: Choices = {
@@ -57,7 +57,7 @@ class DocumentFilters(FilterForm):
             "family": _families(project),
             "split": splits,
             "pilot": [(pilot.number, pilot.number) for pilot in project.pilots.order_by("pk")],
-            "annotator": [(name, name) for name in documents.annotators(project)],
+            "annotator": [(name, name) for name in search.annotators(project)],
             "field": fields,
         }
         super().__init__(query, choices)

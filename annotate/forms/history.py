@@ -6,11 +6,11 @@ from django import forms
 from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
+from annotate.domain import access
+from annotate.domain.history.sources import Topic
+from annotate.domain.history.timeline import Position
 from annotate.forms.filters import FilterForm
 from annotate.models import Project
-from annotate.reports import documents
-from annotate.reports.history import Position
-from annotate.reports.history.sources import Topic
 from extraction.files.lines import MAX_NAME_LENGTH
 
 _MOMENT = "%Y%m%dT%H%M%S.%f"
@@ -21,7 +21,7 @@ class HistoryFilters(FilterForm):
     topic = forms.ChoiceField(label=_("What"), required=False, choices=Topic.choices)
 
     def __init__(self, query: QueryDict, project: Project) -> None:
-        names = sorted(documents.names(project).values())
+        names = sorted(access.member_names(project).values())
         super().__init__(query, {"person": [(n, n) for n in names], "topic": Topic.choices})
 
 

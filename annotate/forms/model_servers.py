@@ -4,8 +4,8 @@ from django import forms
 from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
-from annotate.environment import URL_VARIABLE
 from annotate.models import ModelServer
+from annotate.runtime.environment import URL_VARIABLE
 from extraction.errors import InputError
 from extraction.loop.server import check_address
 

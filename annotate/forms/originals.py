@@ -7,9 +7,10 @@ from django import forms
 from django.core.files.uploadedfile import UploadedFile
 from django.utils.translation import gettext as _
 
+from annotate.domain.imports.originals import save_as_zip
+from annotate.domain.imports.requests import ImportRequest
+from annotate.domain.imports.uploads import save
 from annotate.models import Batch
-from annotate.workflow.importing.originals import keep_together
-from annotate.workflow.importing.request import ImportRequest, keep_upload
 
 _UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 
@@ -38,9 +39,9 @@ class OriginalsForm(forms.Form):
     def keep(self) -> ImportRequest:
         files, paths = self.cleaned_data["files"], self.cleaned_data["paths"]
         if len(files) == 1 and "/" not in paths[0]:
-            path, name = keep_upload(files[0].chunks()), files[0].name
+            path, name = save(files[0].chunks()), files[0].name
         else:
-            path = keep_together(zip(paths, (file.chunks() for file in files), strict=True))
+            path = save_as_zip(zip(paths, (file.chunks() for file in files), strict=True))
             folder = PurePosixPath(paths[0]).parts[0] if "/" in paths[0] else _("files")
             name = f"{folder}.zip"
         return ImportRequest(kind=Batch.Kind.DOCUMENTS, path=path, file_name=name)

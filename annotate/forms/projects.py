@@ -5,9 +5,9 @@ from django.core.files.uploadedfile import UploadedFile
 from django.utils.text import slugify
 from django.utils.translation import gettext_lazy as _
 
+from annotate.domain.contracts.starters import STARTERS, starter
 from annotate.models import Project
 from annotate.models.projects import MAX_OVERLAP
-from annotate.starters import STARTERS, starter
 from extraction.contract.contract import MAX_CONTRACT_CHARACTERS, Contract, parse_contract
 from extraction.errors import InputError
 from extraction.files.encoding import decoded

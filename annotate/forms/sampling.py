@@ -1,7 +1,7 @@
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from annotate.workflow.pilots import MOST_DOCUMENTS
+from annotate.domain.annotation.pilots import MOST_DOCUMENTS
 
 USUAL_PILOT_SIZE = 30
 

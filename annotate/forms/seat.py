@@ -1,18 +1,18 @@
 """The form for one person's seat: what they are asked, over what they have said before."""
 
+from annotate.domain.annotation import own_work
+from annotate.domain.annotation.state import current_record
 from annotate.forms.answer import AnswerForm
 from annotate.forms.carrying import carried
 from annotate.forms.controls import Control
 from annotate.forms.sheet import Inputs, Sheet, belongs_to
 from annotate.models import Seat
-from annotate.reports import own_answers
-from annotate.workflow.transactions import up_to_date
 
 
 class SeatForm(AnswerForm):
     def __init__(self, seat: Seat, inputs: Inputs) -> None:
         member, project = seat.member, seat.member.project
-        record = up_to_date(project, seat.document)
+        record = current_record(project, seat.document)
         version = self.version = record.version
         typed_under = Sheet("", inputs).text("version")
         older = None
@@ -20,7 +20,7 @@ class SeatForm(AnswerForm):
             older = next((v for v in project.versions.all() if str(v.number) == typed_under), None)
         self.was_outdated = older is not None
         inputs = carried(inputs, older, version) if older else dict(inputs)
-        asked = own_answers.fields_for(record, member)
+        asked = own_work.fields_for(record, member)
         # What was typed stays on the form, even if the seat that asked for it has been lost.
         typed = [key for key, values in inputs.items() if any(values) and not key.endswith(".rows")]
         fields = [

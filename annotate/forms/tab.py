@@ -5,8 +5,8 @@ import secrets
 from django import forms
 from django.http import QueryDict
 
+from annotate.domain.annotation.drafts import Tab
 from annotate.models import Draft
-from annotate.workflow.drafts import Tab
 
 _TAB_ID = r"\A[0-9a-f]{16}\Z"
 _LARGEST = 2**31 - 2

@@ -9,12 +9,12 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from pydantic import BaseModel
 
+from annotate.domain.exports import releases
+from annotate.domain.imports import originals
+from annotate.domain.imports.previews import PendingUpload
+from annotate.domain.imports.requests import ImportRequest
 from annotate.forms.matching import MatchingForm
 from annotate.models import Batch, Job, Membership, Run
-from annotate.reports import releases
-from annotate.workflow.importing import originals
-from annotate.workflow.importing.request import ImportRequest
-from annotate.workflow.importing.waiting import Waiting
 from extraction.errors import InputError
 from extraction.files import preview
 from extraction.files.labels import parse_renames
@@ -44,12 +44,12 @@ class UploadForm(forms.Form):
         super().__init__(*posted)
         self._kind, self._contract = kind, member.project.contract
         self._choices: Mapping[str, Any] = self.data
-        self.waiting = Waiting.find(member, self.data.get("kept", ""))
+        self.waiting = PendingUpload.find(member, self.data.get("kept", ""))
         if file := self.files.get("file"):
             if self.waiting:
                 self.waiting.discard()
                 self._choices = {}
-            self.waiting = Waiting.keep(member, file.chunks(), file.name or "")
+            self.waiting = PendingUpload.keep(member, file.chunks(), file.name or "")
         if self.waiting:
             self.fields["file"].required = False
             self.fields["file"].label = _("Choose another file")
@@ -72,7 +72,7 @@ class UploadForm(forms.Form):
     @cached_property
     def sample(self) -> preview.Sample:
         request = self._request(**self.matching.options())
-        if originals.wanted(request):
+        if originals.is_requested(request):
             return preview.Sample()
         try:
             renames = parse_renames(request.renames, self._contract)
@@ -86,7 +86,7 @@ class UploadForm(forms.Form):
         request = self._request(
             **{key: self._choices.get(key, "") for key in ("sheet", "encoding")}
         )
-        if originals.wanted(request):
+        if originals.is_requested(request):
             return preview.Outline(gettext("a document, or a zip of documents"))
         try:
             with request.open() as source:

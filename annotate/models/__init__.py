@@ -1,17 +1,18 @@
-"""Tables and their constraints. The rules that write them are in `annotate.workflow`."""
+"""Tables and their constraints. The rules that write them are in `annotate.domain`."""
 
-from annotate.models import tokens  # noqa: F401
-from annotate.models.answers import (
+from annotate.models.accounts import Attempt, Invitation, Membership, Role, User
+from annotate.models.annotation import (
     Answer,
     Decision,
     Disagreement,
     Draft,
     Exposure,
     Gold,
+    Pilot,
     Reference,
     Seat,
 )
-from annotate.models.attempts import Attempt
+from annotate.models.contracts import Example, Proposal
 from annotate.models.counts import (
     AgreementShare,
     AgreementSums,
@@ -20,16 +21,15 @@ from annotate.models.counts import (
     VerdictCount,
 )
 from annotate.models.documents import Batch, Document
-from annotate.models.extracting import ModelServer, Plan, Registry, RegistryRow, Step, Trial
+from annotate.models.held_out import Opening, Scoring
 from annotate.models.history import Event
 from annotate.models.jobs import Job
+from annotate.models.model_runs import ModelServer, Plan, Registry, RegistryRow, Step, Trial
 from annotate.models.originals import Original
-from annotate.models.people import Invitation, Membership, Role, User
 from annotate.models.projects import ContractVersion, Project
 from annotate.models.releases import Release, ReleaseRow
-from annotate.models.revisions import Example, Pilot, Proposal
 from annotate.models.runs import Output, Review, Run, Verdict, WrongValue
-from annotate.models.trust import Opening, Scoring, Variant
+from annotate.models.variants import Variant
 
 __all__ = [
     "AgreementShare",

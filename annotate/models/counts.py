@@ -1,11 +1,11 @@
-"""Running counts, so that no page has to read every document. `workflow.counting` keeps them."""
+"""Running counts, so that no page has to read every document. `domain.counts` keeps them."""
 
 from django.db import models
 
+from annotate.models.annotation import Pilot
 from annotate.models.columns import JsonText
-from annotate.models.documents import Document, Placing
+from annotate.models.documents import Document, DocumentState
 from annotate.models.projects import ContractVersion, Project
-from annotate.models.revisions import Pilot
 from annotate.models.runs import Result, Run
 
 
@@ -23,7 +23,7 @@ class Count(models.Model):
         return str(self.amount)
 
 
-class DocumentCount(Count, Placing):
+class DocumentCount(Count, DocumentState):
     project = models.ForeignKey(Project, models.CASCADE, related_name="+")
     version = models.ForeignKey(ContractVersion, models.PROTECT, related_name="+", db_index=False)
     pilot = models.ForeignKey(Pilot, models.PROTECT, null=True, related_name="+", db_index=False)

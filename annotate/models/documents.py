@@ -52,8 +52,8 @@ def _published(table: type[_Row]) -> models.QuerySet[_Row]:
     return models.QuerySet(table).filter(visible)
 
 
-class Placing(models.Model):
-    """The columns by which documents are counted. Change them inside `counting.recounting`."""
+class DocumentState(models.Model):
+    """The columns by which documents are counted. Change them inside `counts.recounting`."""
 
     class Stage(models.TextChoices):
         ANNOTATING = "annotating", _("waiting for answers")
@@ -69,7 +69,7 @@ class Placing(models.Model):
     family = models.CharField(max_length=MAX_NAME_LENGTH, blank=True)
     split = models.CharField(max_length=8, choices=Split, default=Split.DEV)
 
-    # Derived from answers, decisions, references and exposures, by `workflow.settling` alone.
+    # Derived from answers, decisions, references and exposures, by `state.refresh` alone.
     stage = models.CharField(max_length=16, choices=Stage, default=Stage.ANNOTATING)
     open_seats = models.PositiveSmallIntegerField()
     has_answers = models.BooleanField(default=False)
@@ -81,13 +81,13 @@ class Placing(models.Model):
         abstract = True
 
 
-def roster(member_ids: Iterable[int]) -> str:
+def member_list(member_ids: Iterable[int]) -> str:
     """Such as ",3,12,": a person is in it when it contains their own roster."""
     listed = ",".join(map(str, sorted(set(member_ids))))
     return f",{listed}," if listed else ""
 
 
-class Document(Placing):
+class Document(DocumentState):
     project = models.ForeignKey("Project", models.CASCADE, related_name="documents", db_index=False)
     batch = models.ForeignKey(Batch, models.CASCADE, related_name="+")
     key = models.CharField(max_length=MAX_NAME_LENGTH)

@@ -2,8 +2,8 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from annotate.models.accounts import User
 from annotate.models.columns import JsonText
-from annotate.models.people import User
 from annotate.models.projects import Project
 
 

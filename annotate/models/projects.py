@@ -6,8 +6,8 @@ from django.db.models import F, Q
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from annotate.db.prepared import Prepared
 from annotate.models.columns import JsonText
-from annotate.models.prepared import Prepared
 from extraction import jsontext
 from extraction.agreement.status import Thresholds
 from extraction.answers import Entries, Entry, Span, State

@@ -2,7 +2,7 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
-from annotate.models.answers import Gold
+from annotate.models.annotation import Gold
 from annotate.models.columns import JsonText
 from annotate.models.documents import Document
 from annotate.models.projects import ContractVersion, Project

@@ -4,10 +4,10 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from annotate.models.answers import Gold
+from annotate.models.accounts import Membership
+from annotate.models.annotation import Gold
 from annotate.models.columns import JsonText
 from annotate.models.documents import Batch, Document, Published
-from annotate.models.people import Membership
 from extraction.files.lines import MAX_NAME_LENGTH
 from extraction.judging.syntax import Reply
 
@@ -30,7 +30,7 @@ class Run(models.Model):
     # Who answered, when that is known. A scripted run had no model, and says so wherever it shows.
     model_name = models.CharField(max_length=MAX_NAME_LENGTH, blank=True)
     is_scripted = models.BooleanField(default=False)
-    # Kept by `workflow.counting`.
+    # Kept by `domain.counts`.
     output_count = models.BigIntegerField(default=0)
     created_at = models.DateTimeField(default=timezone.now)
 
@@ -133,7 +133,7 @@ class Result(models.Model):
 
 
 class Verdict(Result):
-    """Derived by `workflow.judging`: one for each document of a run that has gold now."""
+    """Derived by `verdicts.store`: one for each document of a run that has gold now."""
 
     run = models.ForeignKey(Run, models.CASCADE, related_name="verdicts", db_index=False)
     document = models.ForeignKey(Document, models.CASCADE, related_name="verdicts")

@@ -1,7 +1,7 @@
 from django import template
 
-from annotate.reports import guidelines
+from annotate.domain.contracts import examples
 
 register = template.Library()
 
-register.filter("examples", guidelines.examples)
+register.filter("examples", examples.for_guidelines)

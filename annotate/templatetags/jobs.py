@@ -1,6 +1,6 @@
 from django import template
 
-from annotate import workers
+from annotate.jobs import workers
 from annotate.models import Job
 
 register = template.Library()

@@ -13,8 +13,8 @@ from django.utils.translation import gettext as _
 from markdown_it import MarkdownIt
 from rapidfuzz.distance import Indel
 
+from annotate.domain.documents.records import rows_about
 from annotate.models import Document, Original
-from annotate.reports.records import rows_about
 from extraction.answers import Entry, Span, State
 from extraction.contract.contract import Contract
 from extraction.errors import shorten

@@ -8,11 +8,11 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_http_methods, require_POST
 
-from annotate import access
 from annotate.demo.cast import CAST
+from annotate.domain import access
+from annotate.domain.accounts import invitations
 from annotate.forms.accounts import SignInForm, SignUpForm
 from annotate.models import Invitation, User
-from annotate.workflow import accounts
 from extraction.errors import InputError
 
 
@@ -31,16 +31,16 @@ class SignInView(LoginView):
 @login_not_required
 @require_http_methods(["GET", "POST"])
 def join(request: HttpRequest, token: str) -> HttpResponse:
-    invitation = accounts.invitation_for(token)
+    invitation = invitations.find(token)
     if invitation is None:
         return render(request, "accounts/link_expired.html", status=404)
     form = SignUpForm(request.POST if request.method == "POST" else None)
     try:
         if request.method == "POST" and isinstance(request.user, User):
-            accounts.accept(invitation, request.user)
+            invitations.accept(invitation, request.user)
             return _welcome(invitation)
         if form.is_valid():
-            login(request, accounts.sign_up(invitation, **form.cleaned_data))
+            login(request, invitations.sign_up(invitation, **form.cleaned_data))
             return _welcome(invitation)
     except InputError as error:
         messages.error(request, str(error))

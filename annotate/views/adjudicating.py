@@ -5,14 +5,14 @@ from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_http_methods
 
-from annotate import access
+from annotate.domain import access, counts
+from annotate.domain.adjudication import decisions, disputes
+from annotate.domain.blindness import exposure
+from annotate.domain.documents.passages import find_passages
+from annotate.domain.documents.records import Record
 from annotate.forms.decision import DecisionForm
 from annotate.models import Decision, Document, Role
-from annotate.reports import counts, overview
-from annotate.reports.places import places
-from annotate.reports.records import Record
 from annotate.views.pages import ProjectRequest, for_role, page, posted_text
-from annotate.workflow import adjudication, exposure
 from extraction.answers import Span
 from extraction.errors import InputError
 
@@ -39,7 +39,7 @@ def adjudicate(request: ProjectRequest, document_id: int) -> HttpResponse:
                 return _next_after(request, document.pk)
         except InputError as error:
             messages.error(request, str(error))
-    waiting = overview.disputes_for(member)
+    waiting = disputes.disputes_for(member)
     return page(
         request,
         "adjudicate/adjudicate.html",
@@ -51,22 +51,22 @@ def adjudicate(request: ProjectRequest, document_id: int) -> HttpResponse:
         reopened=record.decision if _is_reopened(record) else None,
         failures=form.new_failures if form.entries and not form.wrong_controls else [],
         tags=Decision.Tag.choices,
-        waiting=overview.count_disputes(member),
+        waiting=disputes.count_disputes(member),
         following=waiting.filter(pk__gt=document.pk).values_list("pk", flat=True).first(),
     )
 
 
 def _decide(request: ProjectRequest, record: Record, form: DecisionForm) -> bool:
     member, document, mark = request.member, record.document, request.POST.get("mark", "")
-    adjudication.require_current(record, mark)
+    decisions.require_current(record, mark)
     if "send_back" in request.POST:
-        adjudication.send_back(member, document, mark, posted_text(request, "send_back_note"))
+        decisions.send_back(member, document, mark, posted_text(request, "send_back_note"))
         message = _("%(id)s went back to its annotators.")
     elif form.is_valid() and (
         not form.new_failures or request.POST.get("confirmed") == form.fingerprint
     ):
         at_fault = form.at_fault
-        adjudication.settle(
+        decisions.settle(
             member, document, mark, form.entries, at_fault=at_fault, note=form.note, tag=form.tag
         )
         message = _("%(id)s waits for a better contract.") if at_fault else _("%(id)s is gold.")
@@ -78,7 +78,7 @@ def _decide(request: ProjectRequest, record: Record, form: DecisionForm) -> bool
 
 def _next_after(request: ProjectRequest, document_id: int) -> HttpResponse:
     member = request.member
-    waiting = overview.disputes_for(member).values_list("pk", flat=True)
+    waiting = disputes.disputes_for(member).values_list("pk", flat=True)
     if following := waiting.filter(pk__gt=document_id).first() or waiting.first():
         return redirect("adjudicate", member.project.slug, following)
     if request.method == "POST":
@@ -96,6 +96,6 @@ def _evidence_layers(form: DecisionForm, text: str) -> dict[str, list[Span]]:
     layers: dict[str, list[Span]] = {}
     for control in (question.control for question in form.disputed):
         for number, entry in enumerate(control.candidates, 1):
-            spans = places(control.field, entry, text)
+            spans = find_passages(control.field, entry, text)
             layers.setdefault(f"answer-{number}", []).extend(spans)
     return layers

@@ -7,13 +7,16 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_POST
 
+from annotate.domain.adjudication import audits
+from annotate.domain.agreement import figures, samples
+from annotate.domain.agreement.annotators import figures_by_annotator
+from annotate.domain.agreement.explanation import Explanation
+from annotate.domain.annotation import pilots
+from annotate.domain.blindness import exposure
+from annotate.domain.contracts import drafts
 from annotate.forms.sampling import USUAL_PILOT_SIZE, AuditForm, PilotForm
 from annotate.models import Role
-from annotate.reports import agreement as measuring
-from annotate.reports import people, sampling
-from annotate.reports.explanation import Explanation
 from annotate.views.pages import ProjectRequest, for_role, page, posted_text, started
-from annotate.workflow import auditing, exposure, pilots, revising
 from extraction.agreement.report import FieldAgreement
 from extraction.errors import InputError
 
@@ -21,7 +24,7 @@ from extraction.errors import InputError
 @require_GET
 @for_role(Role.REVIEWER)
 def overview(request: ProjectRequest) -> HttpResponse:
-    report = measuring.agreement(request.member.project)
+    report = figures.agreement(request.member.project)
     return page(request, "agreement/overview.html", agreement=report)
 
 
@@ -38,8 +41,8 @@ def field(request: ProjectRequest) -> HttpResponse:
         findings=explanation.findings(records),
         tags=explanation.tags(),
         sample=explanation.sample,
-        has_draft=revising.proposal(member.project).schema != member.project.version.schema,
-        milestones=measuring.by_version(member.project, row),
+        has_draft=drafts.current(member.project).schema != member.project.version.schema,
+        milestones=figures.by_version(member.project, row),
     )
 
 
@@ -51,10 +54,8 @@ def remedy(request: ProjectRequest) -> HttpResponse:
     try:
         if chosen is None:
             raise InputError(_("The answers have changed, and that remedy no longer applies."))
-        draft = revising.proposal(project).contract
-        revising.propose(
-            project, chosen.applied_to(draft, row.path, posted_text(request, "sentence"))
-        )
+        draft = drafts.current(project).contract
+        drafts.save(project, chosen.applied_to(draft, row.path, posted_text(request, "sentence")))
     except InputError as error:
         messages.error(request, str(error))
         return redirect(reverse("field", args=[project.slug], query={"path": row.path}))
@@ -65,14 +66,14 @@ def remedy(request: ProjectRequest) -> HttpResponse:
 @for_role(Role.REVIEWER)
 def annotators(request: ProjectRequest) -> HttpResponse:
     project = request.member.project
-    everyone = people.annotators(project)
+    everyone = figures_by_annotator(project)
     rows = [(one, [one.agrees_with.get(pk) for pk in everyone]) for one in everyone.values()]
     return page(
         request,
         "agreement/annotators.html",
         rows=rows,
-        sample=sampling.of_doubly_answered(project),
-        audit=people.audit(project),
+        sample=samples.of_doubly_answered(project),
+        audit=audits.report(project),
         form=AuditForm(),
     )
 
@@ -82,7 +83,7 @@ def annotators(request: ProjectRequest) -> HttpResponse:
 def audit(request: ProjectRequest) -> HttpResponse:
     form = AuditForm(request.POST)
     if form.is_valid():
-        return started(auditing.request(request.member, form.cleaned_data["percent"]))
+        return started(audits.request(request.member, form.cleaned_data["percent"]))
     messages.error(request, str(form.errors["percent"][0]))
     return redirect("annotators", request.member.project.slug)
 
@@ -92,7 +93,7 @@ def audit(request: ProjectRequest) -> HttpResponse:
 def pilot_list(request: ProjectRequest) -> HttpResponse:
     project = request.member.project
     rows = [
-        (pilot, measuring.pilot_agreement(pilot), pilot.documents.count())
+        (pilot, figures.pilot_agreement(pilot), pilot.documents.count())
         for pilot in project.pilots.select_related("version").order_by("-number")
     ]
     fresh = pilots.fresh_documents(project).count()
@@ -122,7 +123,7 @@ def end_pilot(request: ProjectRequest) -> HttpResponse:
 
 
 def _row(request: ProjectRequest) -> FieldAgreement:
-    rows = measuring.agreement(request.member.project).fields
+    rows = figures.agreement(request.member.project).fields
     for row in rows:
         if row.path == request.GET.get("path"):
             return row

@@ -8,15 +8,14 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 from django_htmx.http import push_url
 
-from annotate import access
+from annotate.domain import access
+from annotate.domain.annotation import answers, assignment, drafts, own_work
+from annotate.domain.contracts.revisions import Revision
 from annotate.forms.seat import SeatForm
 from annotate.forms.tab import new_tab, posted_tab, typed_inputs
 from annotate.models import Answer, Role, Seat
-from annotate.reports import overview, own_answers
-from annotate.reports.revision import Revision
 from annotate.views.pages import ProjectRequest, for_role, page, posted_text
 from annotate.views.paging import paginate
-from annotate.workflow import answering, assignment, drafts
 from extraction.errors import InputError
 
 
@@ -50,7 +49,7 @@ def seat(request: ProjectRequest, seat_id: int) -> HttpResponse:
     if form.failed_checks and request.POST.get("confirmed") != form.fingerprint:
         return _workbench(request, own, form, tab, asks_to_confirm=True)
     try:
-        answer = answering.submit(own, form.entries, form.note, tab)
+        answer = answers.submit(own, form.entries, form.note, tab)
     except drafts.EditedElsewhereError as newer:
         return _workbench(request, own, form, tab, newer=newer)
     except InputError as error:
@@ -84,7 +83,7 @@ def draft(request: ProjectRequest, seat_id: int) -> HttpResponse:
 def skip(request: ProjectRequest, seat_id: int) -> HttpResponse:
     own = access.own_seat(request.member, seat_id)
     try:
-        answering.skip(own, posted_text(request, "reason"))
+        answers.skip(own, posted_text(request, "reason"))
     except InputError as error:
         messages.error(request, str(error))
         return _workbench(
@@ -95,11 +94,11 @@ def skip(request: ProjectRequest, seat_id: int) -> HttpResponse:
 
 @require_GET
 @for_role(Role.ANNOTATOR)
-def answers(request: ProjectRequest) -> HttpResponse:
+def own_answers(request: ProjectRequest) -> HttpResponse:
     search = request.GET.get("search", "").replace("\0", "").strip()[:200]
-    found = own_answers.worked_on(request.member, search).select_related("document")
+    found = own_work.worked_on(request.member, search).select_related("document")
     seats = paginate(request, found.defer("document__text"))
-    rows = own_answers.with_answers(request.member, list(seats))
+    rows = own_work.with_answers(request.member, list(seats))
     return page(request, "annotate/answers.html", page=seats, rows=rows, search=search)
 
 
@@ -128,14 +127,14 @@ def _opened(request: ProjectRequest, own: Seat | None) -> HttpResponse:
 def _workbench(
     request: ProjectRequest, own: Seat, form: SeatForm, tab: drafts.Tab, **context: object
 ) -> HttpResponse:
-    new_version = own_answers.unseen_version(request.member)
+    new_version = own_work.unseen_version(request.member)
     return _render(
         request,
         seat=own,
         form=form,
         tab=tab,
-        reviewer_note=own_answers.reviewer_note(own),
-        previous=own_answers.previous_id(own),
+        reviewer_note=own_work.reviewer_note(own),
+        previous=own_work.previous_id(own),
         new_version=new_version,
         revision=Revision.that_made(new_version) if new_version else None,
         **context,
@@ -144,4 +143,4 @@ def _workbench(
 
 def _render(request: ProjectRequest, **context: Any) -> HttpResponse:
     template = "annotate/workbench.html" + ("#workbench" if request.htmx else "")
-    return page(request, template, done_today=overview.answered_today(request.member), **context)
+    return page(request, template, done_today=own_work.answered_today(request.member), **context)

@@ -5,14 +5,15 @@ from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET
 
-from annotate import access
+from annotate.domain import access
+from annotate.domain.blindness import openings
+from annotate.domain.runs import comparisons
+from annotate.domain.runs.inspection import inspect, side_by_side
+from annotate.domain.verdicts import runs
 from annotate.forms.filters import ChangeFilters
 from annotate.models import Role, Run, Verdict
-from annotate.reports import comparing, runs
-from annotate.reports.inspection import inspect, side_by_side
 from annotate.views.pages import ProjectRequest, for_role, neighbours, page
 from annotate.views.paging import paginate
-from annotate.workflow import opening
 
 
 @require_GET
@@ -33,7 +34,9 @@ def comparison(request: ProjectRequest, run_id: int, later_id: int) -> HttpRespo
     a, b = _both(request, run_id, later_id)
     if waiting := next(filter(runs.is_being_judged, (a, b)), None):
         return page(request, "runs/judging.html", run=waiting)
-    return page(request, "runs/comparison.html", a=a, b=b, outline=comparing.compare(a, b).outline)
+    return page(
+        request, "runs/comparison.html", a=a, b=b, outline=comparisons.compare(a, b).outline
+    )
 
 
 @require_GET
@@ -43,7 +46,7 @@ def changes(request: ProjectRequest, run_id: int, later_id: int) -> HttpResponse
     filters = ChangeFilters(request.GET, b)
     found = _filtered(request, a, b, filters).select_related("document")
     rows = paginate(request, found.defer("document__text", "document__metadata"))
-    causes = [(row, comparing.causes(row, filters.wanted.get("field", ""))) for row in rows]
+    causes = [(row, comparisons.causes(row, filters.wanted.get("field", ""))) for row in rows]
     return page(request, "runs/changes.html", a=a, b=b, filters=filters, page=rows, rows=causes)
 
 
@@ -55,7 +58,7 @@ def pair(request: ProjectRequest, run_id: int, later_id: int, document_id: int) 
     first = get_object_or_404(a.verdicts, document=document)
     second = get_object_or_404(b.verdicts, document=document, gold__digest=first.gold.digest)
     for run in (a, b):
-        opening.look(member, run, document)
+        openings.look(member, run, document)
     sides = inspect(first), inspect(second)
     listed = _filtered(request, a, b, ChangeFilters(request.GET, b))
     return page(
@@ -80,5 +83,5 @@ def _both(request: ProjectRequest, run_id: int, later_id: int) -> tuple[Run, Run
 
 
 def _filtered(request: ProjectRequest, a: Run, b: Run, filters: ChangeFilters) -> QuerySet[Verdict]:
-    found = comparing.documents(a, b, **filters.wanted)
+    found = comparisons.documents(a, b, **filters.wanted)
     return access.visible_verdicts(request.member, a, found)

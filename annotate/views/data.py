@@ -6,14 +6,14 @@ from django.http import FileResponse, Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
-from annotate import access
+from annotate.domain import access, counts
+from annotate.domain.exports import files
+from annotate.domain.imports import originals, requests
+from annotate.domain.imports.requests import ImportRequest
 from annotate.forms.uploads import ExportForm, upload_form
+from annotate.jobs import queue
 from annotate.models import Batch, Document, Job, Role
-from annotate.reports import counts
 from annotate.views.pages import ProjectRequest, for_role, page, started
-from annotate.workflow import exporting, jobs
-from annotate.workflow.importing import originals
-from annotate.workflow.importing import request as importing
 from extraction import jsontext
 from extraction.errors import InputError
 
@@ -62,12 +62,12 @@ def upload(request: ProjectRequest, kind: str) -> HttpResponse:
 @require_POST
 @for_role(Role.MANAGER)
 def export(request: ProjectRequest, kind: str) -> HttpResponse:
-    if kind not in list(exporting.Kind):
+    if kind not in list(files.Kind):
         raise Http404
     form = ExportForm(request.POST)
     if not form.is_valid():
         raise BadRequest
-    return started(exporting.request(request.member, exporting.Kind(kind), **form.cleaned_data))
+    return started(files.request(request.member, files.Kind(kind), **form.cleaned_data))
 
 
 @require_GET
@@ -75,10 +75,10 @@ def export(request: ProjectRequest, kind: str) -> HttpResponse:
 def job(request: ProjectRequest, job_id: int) -> HttpResponse:
     own = access.own_job(request.member, job_id)
     template = "data/job.html#progress" if request.htmx else "data/job.html"
-    are_files = own.kind == Job.Kind.IMPORT and originals.wanted(
-        importing.ImportRequest.model_validate(own.arguments)
+    are_files = own.kind == Job.Kind.IMPORT and originals.is_requested(
+        ImportRequest.model_validate(own.arguments)
     )
-    has_file = exporting.file_of(own).exists()
+    has_file = files.file_of(own).exists()
     return page(request, template, job=own, has_file=has_file, are_files=are_files)
 
 
@@ -87,7 +87,7 @@ def job(request: ProjectRequest, job_id: int) -> HttpResponse:
 def import_valid_lines(request: ProjectRequest, job_id: int) -> HttpResponse:
     refused = access.own_job(request.member, job_id)
     try:
-        return started(importing.queue_valid_lines(refused))
+        return started(requests.queue_valid_lines(refused))
     except InputError as error:
         messages.error(request, str(error))
         return redirect("job", refused.project.slug, refused.pk)
@@ -98,7 +98,7 @@ def import_valid_lines(request: ProjectRequest, job_id: int) -> HttpResponse:
 def retry(request: ProjectRequest, job_id: int) -> HttpResponse:
     failed = access.own_job(request.member, job_id)
     try:
-        jobs.retry(failed)
+        queue.retry(failed)
     except InputError as error:
         messages.error(request, str(error))
         return redirect("job", failed.project.slug, failed.pk)
@@ -109,7 +109,7 @@ def retry(request: ProjectRequest, job_id: int) -> HttpResponse:
 @for_role(Role.MANAGER)
 def download(request: ProjectRequest, job_id: int) -> HttpResponseBase:
     own = access.own_job(request.member, job_id)
-    file = exporting.open_file(own)
+    file = files.open_file(own)
     if file is None:
         raise Http404
     return FileResponse(file, as_attachment=True, filename=own.subject)

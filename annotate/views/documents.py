@@ -6,14 +6,15 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_POST
 
-from annotate import access
+from annotate.domain import access
+from annotate.domain.blindness import exposure
+from annotate.domain.documents import duplicates, search
+from annotate.domain.history import documents
 from annotate.forms.bulk import BulkForm, actions_for
 from annotate.forms.filters import DocumentFilters
 from annotate.models import Document, Role
-from annotate.reports import documents, twins
 from annotate.views.pages import ProjectRequest, for_role, page
 from annotate.views.paging import paginate
-from annotate.workflow import exposure
 from extraction.errors import InputError
 
 
@@ -21,13 +22,13 @@ from extraction.errors import InputError
 @for_role(Role.REVIEWER)
 def document_list(request: ProjectRequest) -> HttpResponse:
     filters = DocumentFilters(request.GET, request.member.project)
-    found = documents.find(request.member, **filters.wanted)
+    found = search.find(request.member, **filters.wanted)
     rows = found.defer("text", "metadata").annotate(opening=Substr("text", 1, 160))
     return page(
         request,
         "documents/list.html",
         filters=filters,
-        page=paginate(request, rows, documents.count(request.member, **filters.wanted)),
+        page=paginate(request, rows, search.count(request.member, **filters.wanted)),
         actions=actions_for(request.member),
     )
 
@@ -37,7 +38,7 @@ def document_list(request: ProjectRequest) -> HttpResponse:
 def bulk_action(request: ProjectRequest) -> HttpResponse:
     member = request.member
     back = redirect(reverse("documents", args=[member.project.slug], query=request.GET))
-    matching = documents.find(member, **DocumentFilters(request.GET, member.project).wanted)
+    matching = search.find(member, **DocumentFilters(request.GET, member.project).wanted)
     form = BulkForm(request.POST, member, matching)
     if not form.is_valid():
         messages.error(request, " ".join(str(errors[0]) for errors in form.errors.values()))
@@ -71,8 +72,8 @@ def document(request: ProjectRequest, document_id: int) -> HttpResponse:
         gold=gold,
         may_be_example=record.document.split == Document.Split.DEV,
         gold_entries=record.version.unpack(gold.entries) if gold else None,
-        history=documents.history(record, member),
-        twins=twins.of(record.document),
+        history=documents.of_document(record, member),
+        twins=duplicates.first_of(record.document),
         may_adjudicate=access.may_adjudicate(member, record.document),
     )
 

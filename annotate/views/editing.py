@@ -9,12 +9,12 @@ from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_POST
 
+from annotate.domain.contracts import drafts
 from annotate.forms.answer import AnswerForm
 from annotate.forms.contract_editor import ContractEditor
 from annotate.models import ContractVersion, Role
 from annotate.models.projects import first_identities
 from annotate.views.pages import ProjectRequest, for_role, page, posted_text
-from annotate.workflow import revising
 from extraction import jsontext
 from extraction.contract.contract import Contract, parse_contract
 from extraction.errors import InputError
@@ -29,14 +29,14 @@ _DESTINATIONS = {"source": "contract-source", "fields": "contract-edit", "publis
 def edit(request: ProjectRequest) -> HttpResponse:
     project = request.member.project
     if request.method == "GET":
-        draft = revising.proposal(project)
+        draft = drafts.current(project)
         editor = ContractEditor(draft.contract, draft.origins, None)
         return _render(request, "contract/edit.html", [], editor=editor, **_basis(editor))
     editor, action = _posted_editor(request), request.POST.get("action", "")
     errors = editor.errors
     try:
         if not errors:
-            revising.propose(project, *editor.edited(action), opened_under=_opened_under(request))
+            drafts.save(project, *editor.edited(action), opened_under=_opened_under(request))
     except InputError as error:
         errors = str(error).split("\n")
     if errors or request.htmx:
@@ -49,11 +49,11 @@ def edit(request: ProjectRequest) -> HttpResponse:
 def source(request: ProjectRequest) -> HttpResponse:
     project = request.member.project
     if request.method == "GET":
-        text = jsontext.indented(revising.proposal(project).contract.schema)
+        text = jsontext.indented(drafts.current(project).contract.schema)
         return _render(request, "contract/source.html", [], text=text)
     text, errors = posted_text(request, "source"), []
     try:
-        revising.propose(project, parse_contract(text, ""), opened_under=_opened_under(request))
+        drafts.save(project, parse_contract(text, ""), opened_under=_opened_under(request))
     except InputError as error:
         errors = str(error).split("\n")
     if errors or request.htmx:
@@ -66,7 +66,7 @@ def source(request: ProjectRequest) -> HttpResponse:
 @require_POST
 @for_role(Role.MANAGER)
 def discard(request: ProjectRequest) -> HttpResponse:
-    revising.discard(request.member.project)
+    drafts.discard(request.member.project)
     messages.success(request, _("The draft was discarded."))
     return redirect("contract", request.member.project.slug)
 
@@ -93,7 +93,7 @@ def _render(
     request: ProjectRequest, template: str, errors: list[str], **context: Any
 ) -> HttpResponse:
     """The preview is of the last draft that loaded, so a slip does not blank it."""
-    contract = revising.proposal(request.member.project).contract
+    contract = drafts.current(request.member.project).contract
     return page(
         request,
         "contract/preview.html" if request.htmx else template,

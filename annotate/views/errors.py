@@ -4,9 +4,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.template.loader import render_to_string
 
-from annotate import outages
 from annotate.api import errors as api_errors
 from annotate.api import root
+from annotate.runtime import outages
 from annotate.views.pages import reloading
 
 

@@ -4,10 +4,10 @@ from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from annotate import access
+from annotate.domain import access
+from annotate.domain.contracts import examples
 from annotate.models import Role
 from annotate.views.pages import ProjectRequest, for_role, posted_text
-from annotate.workflow import examples
 from extraction.errors import InputError
 
 

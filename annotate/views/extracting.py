@@ -6,12 +6,12 @@ from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
-from annotate import access, tasks
+from annotate.domain import access
+from annotate.domain.model_runs import figures, journals, plans
 from annotate.forms.extracting import PolicyForm, RunForm
+from annotate.jobs import tasks
 from annotate.models import Membership, Plan, Role
-from annotate.reports import extracting
 from annotate.views.pages import ProjectRequest, for_role, page
-from annotate.workflow import journals, planning
 from extraction.errors import InputError
 
 
@@ -24,9 +24,9 @@ def new_run(request: ProjectRequest, run_id: int | None = None) -> HttpResponse:
     if form.is_valid():
         try:
             if "try" in request.POST:
-                plan = planning.try_first(member, form.asked, form.cleaned_data["try_on"])
+                plan = plans.try_first(member, form.asked, form.cleaned_data["try_on"])
             else:
-                plan = planning.start(member, form.asked)
+                plan = plans.start(member, form.asked)
         except InputError as error:
             form.add_error(None, str(error))
         else:
@@ -54,12 +54,12 @@ def steer(request: ProjectRequest, run_id: int) -> HttpResponse:
     member, plan = request.member, _plan(request.member, run_id)
     try:
         if "cancel" in request.POST:
-            planning.cancel(plan)
+            plans.cancel(plan)
         elif "discard" in request.POST:
-            planning.discard(plan)
+            plans.discard(plan)
             return redirect("runs", member.project.slug)
         elif (form := PolicyForm(request.POST)).is_valid():
-            tasks.dispatch(planning.resume(member, plan, form.policy))
+            tasks.dispatch(plans.resume(member, plan, form.policy))
         else:
             return _progress(request, plan, form)
     except InputError as error:
@@ -83,9 +83,9 @@ def journal(request: ProjectRequest, run_id: int, document_id: int) -> HttpRespo
         "extracting/journal.html#live" if request.htmx else "extracting/journal.html",
         plan=plan,
         form=PolicyForm(initial=plan.stored_policy),
-        halt=extracting.halt_of(plan),
+        halt=figures.halt_of(plan),
         trials=trials,
-        effort=extracting.report(plan).effort if plan.try_of else None,
+        effort=figures.report(plan).effort if plan.try_of else None,
         is_live=plan.is_active and not (trials and all(trial.stop for trial in trials)),
         verdict=verdict,
         is_right=bool(verdict and verdict.fidelity),
@@ -99,11 +99,11 @@ def _progress(request: ProjectRequest, plan: Plan, form: PolicyForm) -> HttpResp
         request,
         "extracting/progress.html#live" if request.htmx else "extracting/progress.html",
         run=plan.run,
-        loop=extracting.report(plan),
+        loop=figures.report(plan),
         plan=plan,
-        steps=extracting.feed(request.member, plan.run),
+        steps=figures.feed(request.member, plan.run),
         form=form,
-        may_discard=planning.may_discard(plan),
+        may_discard=plans.may_discard(plan),
     )
 
 

@@ -3,12 +3,12 @@ from functools import partial
 from django.http import FileResponse, HttpResponse
 from django.views.decorators.http import require_GET, require_POST
 
+from annotate.domain.history import timeline
+from annotate.domain.history.export import export_history
 from annotate.forms.history import HistoryFilters, read_position, spell_position
 from annotate.models import Role
-from annotate.reports import history
 from annotate.views.pages import ProjectRequest, attachment, for_role, page
 from annotate.views.paging import PAGE_SIZE
-from annotate.workflow import history_export
 
 
 @require_GET
@@ -17,7 +17,7 @@ def entries(request: ProjectRequest) -> HttpResponse:
     project = request.member.project
     filters = HistoryFilters(request.GET, project)
     after = read_position(request.GET.get("after", ""))
-    found = history.page(project, _wanted(filters), after, PAGE_SIZE + 1)
+    found = timeline.page(project, _wanted(filters), after, PAGE_SIZE + 1)
     return page(
         request,
         "history/history.html",
@@ -34,10 +34,10 @@ def export(request: ProjectRequest) -> FileResponse:
     member, as_csv = request.member, request.POST.get("format") == "csv"
     wanted = _wanted(HistoryFilters(request.GET, member.project), looks="looks" in request.POST)
     name = f"{member.project.slug}-history.{'csv' if as_csv else 'jsonl'}"
-    write = partial(history_export.write, member.project, member, wanted, as_csv=as_csv)
+    write = partial(export_history, member.project, member, wanted, as_csv=as_csv)
     return attachment(name, write)
 
 
-def _wanted(filters: HistoryFilters, *, looks: bool = False) -> history.Wanted:
+def _wanted(filters: HistoryFilters, *, looks: bool = False) -> timeline.Filter:
     chosen = filters.wanted
-    return history.Wanted(chosen.get("person", ""), chosen.get("topic", ""), looks)
+    return timeline.Filter(chosen.get("person", ""), chosen.get("topic", ""), looks)

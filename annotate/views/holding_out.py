@@ -4,14 +4,15 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_http_methods, require_POST
 
-from annotate import access
+from annotate.domain import access
+from annotate.domain.blindness import openings
+from annotate.domain.documents import splits
+from annotate.domain.runs import held_out_scores, held_out_split
+from annotate.domain.verdicts.runs import without_tries
 from annotate.forms.sampling import HoldOutForm
 from annotate.models import Opening, Role
-from annotate.reports import held_out, splits
-from annotate.reports.runs import without_tries
 from annotate.views.pages import ProjectRequest, for_role, page, started
 from annotate.views.paging import paginate
-from annotate.workflow import holding_out, opening
 from extraction.errors import InputError
 
 _MOST_SCORINGS_SHOWN = 50
@@ -25,7 +26,7 @@ def split(request: ProjectRequest) -> HttpResponse:
     if form.is_bound:
         manager = access.member(request.user, project.slug, Role.MANAGER)
         if form.is_valid():
-            return started(holding_out.request(manager, form.cleaned_data["percent"]))
+            return started(held_out_split.request(manager, form.cleaned_data["percent"]))
     families = splits.by_family(project)
     return page(
         request,
@@ -34,7 +35,7 @@ def split(request: ProjectRequest) -> HttpResponse:
         families=families,
         held_out=sum(family.held_out for family in families),
         runs=without_tries(project).order_by("-pk"),
-        scorings=held_out.scorings(project)[:_MOST_SCORINGS_SHOWN],
+        scorings=held_out_scores.scorings(project)[:_MOST_SCORINGS_SHOWN],
     )
 
 
@@ -44,19 +45,19 @@ def report(request: ProjectRequest, run_id: int) -> HttpResponse:
     project, run = request.member.project, access.run(request.member, run_id)
     if request.method == "POST":
         try:
-            holding_out.score(access.member(request.user, project.slug, Role.MANAGER), run)
+            held_out_scores.score(access.member(request.user, project.slug, Role.MANAGER), run)
         except InputError as error:
             messages.error(request, str(error))
         return redirect("held-out", project.slug, run.pk)
-    judged = project.documents.filter(pk__in=held_out.verdicts(run).values("document"))
+    judged = project.documents.filter(pk__in=held_out_scores.verdicts(run).values("document"))
     is_opened = Exists(Opening.objects.filter(document=OuterRef("pk")))
     documents = judged.only("key", "project").annotate(is_opened=is_opened).order_by("pk")
     return page(
         request,
         "runs/held_out.html",
         run=run,
-        report=held_out.report(run),
-        times_scored=held_out.scorings(project).count(),
+        report=held_out_scores.report(run),
+        times_scored=held_out_scores.scorings(project).count(),
         page=paginate(request, documents),
     )
 
@@ -66,5 +67,5 @@ def report(request: ProjectRequest, run_id: int) -> HttpResponse:
 def open_anyway(request: ProjectRequest, run_id: int, document_id: int) -> HttpResponse:
     member = request.member
     run, document = access.run(member, run_id), access.document(member, document_id)
-    opening.look(member, run, document, warned=True)
+    openings.look(member, run, document, warned=True)
     return redirect("review", member.project.slug, run.pk, document.pk)

@@ -6,11 +6,13 @@ from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_POST
 
-from annotate import access
+from annotate.domain import access
+from annotate.domain.accounts import roles
+from annotate.domain.documents import duplicates
+from annotate.domain.projects.archive import archive_project, unarchive_project
+from annotate.domain.retention.erasure.documents import erase_documents, erasure_warnings
 from annotate.models import Role
-from annotate.reports import twins
 from annotate.views.pages import ProjectRequest, for_role, page
-from annotate.workflow import archiving, erasing, removing
 from extraction.errors import InputError
 
 
@@ -18,7 +20,7 @@ from extraction.errors import InputError
 @for_role(Role.MANAGER)
 def archive(request: ProjectRequest) -> HttpResponse:
     try:
-        archiving.archive(request.member)
+        archive_project(request.member)
     except InputError as error:
         messages.error(request, str(error))
     return redirect("settings", request.member.project.slug)
@@ -27,7 +29,7 @@ def archive(request: ProjectRequest) -> HttpResponse:
 @require_POST
 @for_role(Role.MANAGER)
 def unarchive(request: ProjectRequest) -> HttpResponse:
-    archiving.unarchive(request.member)
+    unarchive_project(request.member)
     messages.success(request, _("The project is open again."))
     return redirect("home", request.member.project.slug)
 
@@ -40,7 +42,7 @@ def remove_member(request: ProjectRequest, member_id: int) -> HttpResponse:
     if request.method == "GET":
         return page(request, "team/remove.html", colleague=colleague)
     try:
-        removing.remove(request.member, colleague)
+        roles.remove_member(request.member, colleague)
     except InputError as error:
         messages.error(request, str(error))
         return redirect("team", project.slug)
@@ -53,11 +55,11 @@ def remove_member(request: ProjectRequest, member_id: int) -> HttpResponse:
 def erase(request: ProjectRequest, document_id: int) -> HttpResponse:
     member, project = request.member, request.member.project
     document = access.document(member, document_id)
-    copies = twins.all_of(document)
+    copies = duplicates.all_of(document)
     if "confirmed" in request.POST:
         chosen = [document, *copies] if "copies" in request.POST else [document]
         try:
-            notices = erasing.erase(project, member, chosen, hides_ids="hide_ids" in request.POST)
+            notices = erase_documents(project, member, chosen, hides_ids="hide_ids" in request.POST)
         except InputError as error:
             messages.error(request, str(error))
         else:
@@ -70,5 +72,5 @@ def erase(request: ProjectRequest, document_id: int) -> HttpResponse:
         "documents/erase.html",
         document=document,
         copies=copies.count(),
-        warnings=erasing.warnings(project, [document]),
+        warnings=erasure_warnings(project, [document]),
     )

@@ -7,13 +7,13 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_http_methods
 
-from annotate import access
+from annotate.domain import access
+from annotate.domain.imports.uploads import save
+from annotate.domain.model_runs import registries
+from annotate.domain.model_runs.servers import available_servers, remove_server, save_server
 from annotate.forms.model_servers import ModelServerForm, RegistryForm
 from annotate.models import ModelServer, Role
-from annotate.reports.model_servers import available
 from annotate.views.pages import ProjectRequest, for_role, page, posted_text
-from annotate.workflow import model_servers, registries
-from annotate.workflow.importing.request import keep_upload
 from extraction.errors import InputError
 
 
@@ -22,13 +22,13 @@ def server_list(request: HttpRequest, server_id: int | None = None) -> HttpRespo
     access.administrator(request.user)
     edited = None if server_id is None else get_object_or_404(ModelServer, pk=server_id)
     if edited and "remove" in request.POST:
-        model_servers.remove(edited)
+        remove_server(edited)
         return redirect("model-servers")
     form = ModelServerForm(request.POST or None, edited)
     if form.is_valid():
-        model_servers.save(form.instance)
+        save_server(form.instance)
         return redirect("model-servers")
-    servers = [(s, bool(os.environ.get(s.key_variable))) for s in available().values()]
+    servers = [(s, bool(os.environ.get(s.key_variable))) for s in available_servers().values()]
     context = {"form": form, "servers": servers, "edited": edited}
     return render(request, "extracting/servers.html", context)
 
@@ -47,7 +47,7 @@ def registry_list(request: ProjectRequest) -> HttpResponse:
     form = RegistryForm(request.POST or None, request.FILES or None)
     if form.is_valid():
         file = form.cleaned_data["file"]
-        path = keep_upload(file.chunks())
+        path = save(file.chunks())
         try:
             registries.add(project, form.cleaned_data["name"], path, file.name)
             return redirect("registries", project.slug)

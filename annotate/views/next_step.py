@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
+from annotate.domain.annotation.own_work import Workload
+from annotate.domain.projects.overview import Pipeline
 from annotate.models import Document, Membership
-from annotate.reports.overview import OwnWork, Pipeline
 
 
 @dataclass(frozen=True)
@@ -15,7 +16,7 @@ class Step:
     url: str
 
 
-def next_step(member: Membership, work: OwnWork, pipeline: Pipeline | None) -> Step | None:
+def next_step(member: Membership, work: Workload, pipeline: Pipeline | None) -> Step | None:
     def step(label: str, route: str, *arguments: str) -> Step:
         return Step(label, reverse(route, args=[member.project.slug, *arguments]))
 

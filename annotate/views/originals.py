@@ -8,11 +8,11 @@ from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_POST
 
-from annotate import access
+from annotate.domain import access
+from annotate.domain.imports.requests import queue_import
 from annotate.forms.originals import OriginalsForm
 from annotate.models import Batch, Original, Role
 from annotate.views.pages import ProjectRequest, for_role, started
-from annotate.workflow.importing import request as importing
 from extraction.originals import reading
 from extraction.originals.limits import UnreadableError
 
@@ -25,7 +25,7 @@ def upload(request: ProjectRequest) -> HttpResponse:
     if not form.is_valid():
         messages.error(request, _("Choose some files, or a folder."))
         return redirect("upload", project.slug, Batch.Kind.DOCUMENTS)
-    return started(importing.queue(project, request.member, form.keep()))
+    return started(queue_import(project, request.member, form.keep()))
 
 
 @require_GET

@@ -11,13 +11,14 @@ from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpRe
 from django.shortcuts import redirect, render
 from django_htmx.middleware import HtmxDetails
 
-from annotate import access, tasks
 from annotate.demo.cast import CAST
+from annotate.domain import access
+from annotate.domain.blindness.exposure import StillBlindError
+from annotate.domain.blindness.openings import StillSealedError
+from annotate.domain.projects import archive
+from annotate.domain.retention.erasure.documents import was_erased
+from annotate.jobs import tasks
 from annotate.models import Document, Job, Membership, Role, Verdict
-from annotate.reports import erasures
-from annotate.workflow import archiving
-from annotate.workflow.exposure import StillBlindError
-from annotate.workflow.opening import StillSealedError
 
 _Arguments = ParamSpec("_Arguments")
 
@@ -40,12 +41,12 @@ def for_role(role: Role) -> Callable[[_ProjectView[_Arguments]], Callable[..., H
             call: Callable[..., HttpResponseBase] = view
             route = request.resolver_match.url_name if request.resolver_match else None
             try:
-                archiving.admit(request.member.project, route, request.method)
+                archive.admit(request.member.project, route, request.method)
                 return call(request, **arguments)
-            except archiving.ArchivedError as reason:
+            except archive.ArchivedError as reason:
                 return reloading(page(request, "projects/archived.html", status=403, reason=reason))
             except Http404:
-                if not erasures.explains(request.member.project, arguments):
+                if not was_erased(request.member.project, arguments):
                     raise
                 return reloading(page(request, "documents/erased.html", status=410))
             except StillBlindError as blind:

@@ -10,11 +10,11 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods
 
-from annotate import access
+from annotate.domain import access
+from annotate.domain.accounts import passwords
 from annotate.forms.accounts import ChangePasswordForm, NewPasswordForm
 from annotate.models import User
 from annotate.views.pages import posted_text
-from annotate.workflow import passwords
 from extraction.errors import InputError
 
 

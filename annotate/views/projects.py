@@ -5,14 +5,16 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_http_methods
 
-from annotate import access
+from annotate.domain import access
+from annotate.domain.agreement.figures import agreement
+from annotate.domain.annotation import assignment, own_work
+from annotate.domain.projects import configuration, overview
+from annotate.domain.projects.configuration import create_project
+from annotate.domain.runs import reports
 from annotate.forms.projects import NewProjectForm, SettingsForm
 from annotate.models import Project, Role
-from annotate.reports import overview, run_report
-from annotate.reports.agreement import agreement
 from annotate.views.next_step import next_step
 from annotate.views.pages import ProjectRequest, for_role, page, started
-from annotate.workflow import assignment, projects
 from extraction.errors import InputError
 
 
@@ -21,7 +23,7 @@ def project_list(request: HttpRequest) -> HttpResponse:
     members = access.memberships(request.user).order_by(
         F("project__archived_at").desc(nulls_first=True), "project__name"
     )
-    rows = [(member, overview.own_work(member)) for member in members]
+    rows = [(member, own_work.workload(member)) for member in members]
     return render(request, "projects/list.html", {"rows": rows})
 
 
@@ -32,7 +34,7 @@ def new_project(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         options = {name: form.cleaned_data[name] for name in ("name", "overlap", "settle_together")}
         try:
-            project = projects.create(form.slug, form.contract, creator=creator, **options)
+            project = create_project(form.slug, form.contract, creator=creator, **options)
         except InputError as error:
             form.add_error(None, str(error))
         else:
@@ -47,7 +49,7 @@ def new_project(request: HttpRequest) -> HttpResponse:
 def home(request: ProjectRequest) -> HttpResponse:
     member = request.member
     assignment.release_idle(member.project)
-    work = overview.own_work(member)
+    work = own_work.workload(member)
     if not member.is_reviewer:
         return page(request, "projects/home.html", work=work, step=next_step(member, work, None))
     pipeline = overview.pipeline(member)
@@ -59,7 +61,7 @@ def home(request: ProjectRequest) -> HttpResponse:
         step=next_step(member, work, pipeline),
         agreement=agreement(member.project),
         pilot=member.project.pilots.filter(is_open=True).first(),
-        runs=run_report.headlines(member.project),
+        runs=reports.headlines(member.project),
     )
 
 
@@ -71,6 +73,6 @@ def settings(request: ProjectRequest) -> HttpResponse:
     form = SettingsForm(request.POST or None, instance=project)
     if not form.is_valid():
         return page(request, "projects/settings.html", form=form)
-    job = projects.save_settings(request.member, project)
+    job = configuration.save_settings(request.member, project)
     messages.success(request, _("Settings saved."))
     return started(job) if job else redirect("home", project.slug)

@@ -3,11 +3,11 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
+from annotate.domain import counts
+from annotate.domain.agreement.figures import agreement
+from annotate.domain.exports import data_cards, files, release_comparison, releases
 from annotate.models import Document, Role
-from annotate.reports import counts, releases
-from annotate.reports.agreement import agreement
 from annotate.views.pages import ProjectRequest, for_role, page, posted_text, started
-from annotate.workflow import exporting, releasing
 from extraction.errors import InputError
 
 
@@ -19,7 +19,7 @@ def release_list(request: ProjectRequest) -> HttpResponse:
         accepts = "accepts_ill_defined" in request.POST
         try:
             return started(
-                releasing.request(project, request.member, name, accepts_ill_defined=accepts)
+                releases.request(project, request.member, name, accepts_ill_defined=accepts)
             )
         except InputError as error:
             messages.error(request, str(error))
@@ -48,9 +48,9 @@ def release(request: ProjectRequest, release_id: int) -> HttpResponse:
         release=shown,
         others=others,
         against=against,
-        difference=releases.difference(against, shown) if against else None,
-        answerable=exporting.answerable_in(shown, request.member).count(),
-        **releases.card_tables(shown.card),
+        difference=release_comparison.difference(against, shown) if against else None,
+        answerable=files.answerable_in(shown, request.member).count(),
+        **data_cards.card_tables(shown.card),
     )
 
 
@@ -61,7 +61,7 @@ def export(request: ProjectRequest, release_id: int) -> HttpResponse:
     shown = get_object_or_404(releases.published(member.project), pk=release_id)
     try:
         gives_up = "give_up_blindness" in request.POST
-        return started(exporting.request_release(member, shown, give_up_blindness=gives_up))
+        return started(files.request_release(member, shown, give_up_blindness=gives_up))
     except InputError as error:
         messages.error(request, str(error))
         return redirect("release", member.project.slug, shown.pk)

@@ -9,20 +9,14 @@ from django.utils.text import slugify
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
-from annotate import access
+from annotate.domain import access
+from annotate.domain.blindness import openings
+from annotate.domain.runs import inspection, remedies, reviews, suspects, verdict_export
+from annotate.domain.verdicts import runs
 from annotate.forms.filters import VerdictFilters
 from annotate.models import Document, Review, Role, Run, Verdict
-from annotate.reports import inspection, runs, suspects
-from annotate.views.pages import (
-    ProjectRequest,
-    attachment,
-    for_role,
-    neighbours,
-    page,
-    posted_text,
-)
+from annotate.views.pages import ProjectRequest, attachment, for_role, neighbours, page, posted_text
 from annotate.views.paging import paginate
-from annotate.workflow import opening, rescoring, reviewing, verdict_export
 from extraction.errors import InputError, shorten
 
 
@@ -57,7 +51,7 @@ def review(request: ProjectRequest, run_id: int, document_id: int) -> HttpRespon
             request, _("That document has no verdict: it has no gold, or is not in the run.")
         )
         return redirect("run", member.project.slug, run.pk)
-    opening.look(member, run, document)
+    openings.look(member, run, document)
     if request.POST.get("kind") in Review.Kind.values and _save(request, verdict):
         return _move_on(request, run, document)
     listed, total = _listed(request, run, VerdictFilters(request.GET, run))
@@ -77,9 +71,9 @@ def review(request: ProjectRequest, run_id: int, document_id: int) -> HttpRespon
 def alias(request: ProjectRequest, run_id: int, document_id: int) -> HttpResponse:
     member, run = request.member, access.run(request.member, run_id)
     verdict = get_object_or_404(run.verdicts, document=access.document(member, document_id))
-    opening.look(member, run, verdict.document)
+    openings.look(member, run, verdict.document)
     try:
-        main, other = rescoring.propose_alias(member, verdict, posted_text(request, "path"))
+        main, other = remedies.propose_alias(member, verdict, posted_text(request, "path"))
     except InputError as error:
         messages.error(request, str(error))
         return redirect("review", member.project.slug, run.pk, document_id)
@@ -113,7 +107,7 @@ def _filtered(request: ProjectRequest, run: Run) -> QuerySet[Verdict]:
 def _save(request: ProjectRequest, verdict: Verdict) -> bool:
     posted = request.POST
     try:
-        reviewing.review(
+        reviews.review(
             request.member,
             verdict.run,
             verdict.document,

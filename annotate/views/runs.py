@@ -3,11 +3,13 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_GET, require_POST
 
-from annotate import access
+from annotate.domain import access
+from annotate.domain.exports import releases
+from annotate.domain.model_runs.figures import plan_of
+from annotate.domain.runs import pins, remedies, reports
+from annotate.domain.verdicts import runs
 from annotate.models import Role
-from annotate.reports import extracting, releases, run_report, runs, whole_run
 from annotate.views.pages import ProjectRequest, for_role, page, posted_text, started
-from annotate.workflow import pinning, rescoring
 from extraction.errors import InputError
 from extraction.presenting.wording import field_label
 from extraction.revising.loosening import loosenable
@@ -18,7 +20,7 @@ _AUDIT_SIZE = 20
 @require_GET
 @for_role(Role.REVIEWER)
 def run_list(request: ProjectRequest) -> HttpResponse:
-    summaries = run_report.summaries(request.member.project)
+    summaries = reports.summaries(request.member.project)
     measured = [(run, figures) for run, figures in summaries if figures and figures.end_to_end.of]
     tries = request.member.project.runs.exclude(pk__in=runs.without_tries(request.member.project))
     return page(request, "runs/list.html", runs=summaries, measured=measured, tries=tries)
@@ -28,11 +30,11 @@ def run_list(request: ProjectRequest) -> HttpResponse:
 @for_role(Role.REVIEWER)
 def report(request: ProjectRequest, run_id: int) -> HttpResponse:
     project, run = request.member.project, access.run(request.member, run_id)
-    if (plan := extracting.plan_of(run)) and plan.is_active:
+    if (plan := plan_of(run)) and plan.is_active:
         return redirect("progress", project.slug, run.pk)
     if runs.is_being_judged(run):
         return page(request, "runs/judging.html", run=run)
-    whole, contract = whole_run.report(run), run.version.contract
+    whole, contract = reports.full_report(run), run.version.contract
     figures = whole.rates
     looser = loosenable(contract, figures.automatic.looser_comparisons)
     unreviewed = runs.verdicts(run, review="unreviewed").values_list("document", flat=True)
@@ -60,7 +62,7 @@ def pin(request: ProjectRequest, run_id: int) -> HttpResponse:
     run, name = access.run(member, run_id), posted_text(request, "release")
     try:
         release = releases.named(member.project, name) if name else None
-        return started(pinning.pin(member, run, release, repair="repair" in request.POST))
+        return started(pins.pin(member, run, release, repair="repair" in request.POST))
     except InputError as error:
         messages.error(request, str(error))
         return redirect("run", member.project.slug, run.pk)
@@ -71,7 +73,7 @@ def pin(request: ProjectRequest, run_id: int) -> HttpResponse:
 def loosen(request: ProjectRequest, run_id: int) -> HttpResponse:
     member, run = request.member, access.run(request.member, run_id)
     try:
-        rescoring.propose_looser(member, run)
+        remedies.propose_looser(member, run)
     except InputError as error:
         messages.error(request, str(error))
         return redirect("run", member.project.slug, run.pk)

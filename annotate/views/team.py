@@ -6,10 +6,10 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_POST
 
+from annotate.domain.accounts import invitations, roles
 from annotate.forms.accounts import RoleForm
-from annotate.models import Role
+from annotate.models import Invitation, Role
 from annotate.views.pages import ProjectRequest, for_role, page
-from annotate.workflow import accounts
 from extraction.errors import InputError
 
 # Only a hash of the token is stored, so the link rides in the session to be shown once.
@@ -24,10 +24,10 @@ def team(request: ProjectRequest) -> HttpResponse:
         request,
         "team/team.html",
         members=project.members.select_related("user").order_by("-is_active", "user__name"),
-        invitations=accounts.open_invitations().filter(project=project).order_by("pk"),
+        invitations=Invitation.objects.open().filter(project=project).order_by("pk"),
         roles=Role.choices,
         new_link=request.session.pop(f"{_NEW_LINK}:{project.pk}", None),
-        days=accounts.INVITATION_DAYS,
+        days=invitations.INVITATION_DAYS,
     )
 
 
@@ -37,7 +37,7 @@ def invite(request: ProjectRequest) -> HttpResponse:
     project = request.member.project
     form = RoleForm(request.POST)
     if form.is_valid():
-        path = reverse("join", args=[accounts.invite(request.member, form.cleaned_data["role"])])
+        path = reverse("join", args=[invitations.invite(request.member, form.cleaned_data["role"])])
         link = request.build_absolute_uri(settings.PUBLIC_URL + path)
         request.session[f"{_NEW_LINK}:{project.pk}"] = link
     return redirect("team", project.slug)
@@ -46,7 +46,7 @@ def invite(request: ProjectRequest) -> HttpResponse:
 @require_POST
 @for_role(Role.MANAGER)
 def withdraw(request: ProjectRequest, invitation_id: int) -> HttpResponse:
-    accounts.withdraw(request.member, invitation_id)
+    invitations.withdraw(request.member, invitation_id)
     messages.success(request, _("That link no longer works."))
     return redirect("team", request.member.project.slug)
 
@@ -59,9 +59,7 @@ def change_role(request: ProjectRequest, member_id: int) -> HttpResponse:
     form = RoleForm(request.POST)
     if form.is_valid():
         try:
-            accounts.set_role(
-                project, colleague.user, form.cleaned_data["role"], request.member.user
-            )
+            roles.set_role(project, colleague.user, form.cleaned_data["role"], request.member.user)
         except InputError as error:
             messages.error(request, str(error))
         else:

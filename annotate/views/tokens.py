@@ -8,11 +8,11 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_POST
 
-from annotate import access
+from annotate.domain import access
+from annotate.domain.accounts import tokens
 from annotate.models import User
-from annotate.models.tokens import MAX_TOKEN_NAME_LENGTH
+from annotate.models.accounts import MAX_TOKEN_NAME_LENGTH
 from annotate.views.pages import posted_text
-from annotate.workflow import tokens
 from extraction.errors import InputError
 
 

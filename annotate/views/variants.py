@@ -7,13 +7,15 @@ from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_http_methods
 
-from annotate import access
+from annotate.domain import access
+from annotate.domain.blindness import exposure, openings
+from annotate.domain.documents import variants
+from annotate.domain.runs import order_tests
+from annotate.domain.runs.inspection import inspect, side_by_side
+from annotate.domain.verdicts import runs
 from annotate.models import Role
-from annotate.reports import runs, variants
-from annotate.reports.inspection import inspect, side_by_side
 from annotate.views.pages import ProjectRequest, attachment, for_role, page
 from annotate.views.paging import paginate
-from annotate.workflow import exposure, opening, varying
 from extraction.errors import InputError
 
 
@@ -48,7 +50,9 @@ def check(request: ProjectRequest, variant_id: int) -> HttpResponse:
     record = exposure.look(member, variant.document)
     if (word := request.POST.get("holds")) in ("yes", "no"):
         try:
-            varying.check(member, variant, holds=word == "yes", shown=request.POST.get("shown", ""))
+            order_tests.confirm_or_reject(
+                member, variant, holds=word == "yes", shown=request.POST.get("shown", "")
+            )
         except InputError as error:
             messages.error(request, str(error))
         else:
@@ -75,9 +79,9 @@ def flip(request: ProjectRequest, run_id: int, variant_id: int) -> HttpResponse:
     member, run = request.member, access.run(request.member, run_id)
     variant = get_object_or_404(variants.of_project(member.project), pk=variant_id)
     original = get_object_or_404(run.verdicts, document=variant.document)
-    opening.look(member, run, variant.document)
+    openings.look(member, run, variant.document)
     output = runs.outputs(run).filter(key=variant.key).first()
-    sides = inspect(original), inspect(variants.verdict_on(variant, original, output))
+    sides = inspect(original), inspect(order_tests.verdict_on(variant, original, output))
     return page(
         request,
         "runs/flip.html",

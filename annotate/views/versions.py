@@ -8,10 +8,10 @@ from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_http_methods
 
+from annotate.domain.contracts import drafts, versions
+from annotate.domain.contracts.revisions import Revision
 from annotate.models import Proposal, Role
-from annotate.reports.revision import Revision
 from annotate.views.pages import ProjectRequest, for_role, page, posted_text, started
-from annotate.workflow import revising
 from extraction import jsontext
 from extraction.errors import InputError
 from extraction.revising.traps import traps_in
@@ -26,7 +26,7 @@ def contract(request: ProjectRequest) -> HttpResponse:
         "contract/contract.html",
         contract=project.contract,
         versions=project.versions.select_related("created_by").order_by("-number"),
-        has_draft=revising.proposal(project).schema != project.version.schema,
+        has_draft=drafts.current(project).schema != project.version.schema,
     )
 
 
@@ -53,7 +53,7 @@ def version(request: ProjectRequest, number: int) -> HttpResponse:
 @for_role(Role.MANAGER)
 def publish(request: ProjectRequest) -> HttpResponse:
     project = request.member.project
-    draft = revising.proposal(project)
+    draft = drafts.current(project)
     mark = hashlib.sha256(f"{project.version.pk} {draft.schema}".encode()).hexdigest()
     revision, note = (
         Revision(project.version, draft.contract, draft.origins),
@@ -65,7 +65,7 @@ def publish(request: ProjectRequest) -> HttpResponse:
         if request.method == "POST":
             revision = _as_chosen(request, draft)
         if "publish" in request.POST:
-            return started(revising.publish(request.member, revision, note.strip()))
+            return started(versions.publish(request.member, revision, note.strip()))
     except InputError as error:
         messages.error(request, str(error))
     kept = {field.name for field in draft.contract.fields}

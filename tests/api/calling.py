@@ -4,7 +4,7 @@ import uuid
 
 from django.test import Client
 
-from annotate.workflow import tokens
+from annotate.domain.accounts import tokens
 from extraction import jsontext
 from tests import cast
 

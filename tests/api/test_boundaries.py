@@ -7,10 +7,10 @@ from urllib.parse import urlsplit
 import pytest
 from django.urls import resolve
 
-from annotate import access
 from annotate.api.root import api
+from annotate.domain import access
+from annotate.domain.accounts import roles
 from annotate.models import Document, Exposure, Role
-from annotate.workflow import accounts
 from tests import cast
 from tests.api.calling import Script, refusal
 from tests.views.planted import found_in, plant, planted
@@ -168,7 +168,7 @@ def test_a_change_of_role_applies_to_a_token_at_once(reviewer):
     script = Script(reviewer)
     assert script.get("documents").status_code == 200
 
-    accounts.set_role(reviewer.project, reviewer.user, Role.ANNOTATOR)
+    roles.set_role(reviewer.project, reviewer.user, Role.ANNOTATOR)
 
     assert refusal(script.get("documents")) == (
         403,

@@ -1,10 +1,10 @@
+from annotate.domain.accounts import users
 from annotate.models import Job
-from annotate.workflow import accounts
 from tests.api.calling import refusal
 
 
 def test_each_mistake_gets_the_one_shape_and_its_cause(manager, script, settings):
-    accounts.add_user(manager.user.name, is_administrator=True)
+    users.add_user(manager.user.name, is_administrator=True)
     settings.DATA_UPLOAD_MAX_MEMORY_SIZE = 1000
     get, post, projects = script.get, script.post, "/api/v1/projects"
     form = "multipart/form-data; boundary=x"

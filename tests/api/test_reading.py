@@ -4,9 +4,9 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from annotate.domain.agreement.figures import agreement
+from annotate.domain.annotation import answers
 from annotate.models import Answer, Exposure
-from annotate.reports.agreement import agreement
-from annotate.workflow import answering
 from tests import cast
 from tests.api.calling import Script
 from tests.workflow.acting import city, texts
@@ -91,7 +91,7 @@ def test_a_correction_after_reading_the_others_is_not_blind(project, first, revi
     seat = cast.answer(reviewer, meeting_city="Paris")
 
     Script(reviewer).read("annotations")
-    answering.submit(seat, cast.entries(meeting_city="Lyon"))
+    answers.submit(seat, cast.entries(meeting_city="Lyon"))
 
     assert not Answer.objects.latest("pk").is_blind
 

@@ -3,10 +3,11 @@ from datetime import timedelta
 import pytest
 from django.db.models import F
 
-from annotate import tasks
+from annotate.domain.accounts import users
+from annotate.domain.exports import files
+from annotate.jobs import tasks
 from annotate.models import Job, Project
-from annotate.models.tokens import Receipt
-from annotate.workflow import accounts, exporting
+from annotate.models.accounts import Receipt
 from tests import cast
 from tests.api.calling import Script, refusal
 from tests.workflow.acting import at_once, city
@@ -21,7 +22,7 @@ def uploads(settings, tmp_path):
 
 
 def test_every_kind_of_request_happens_once(manager, script, uploads):
-    accounts.add_user(manager.user.name, is_administrator=True)
+    users.add_user(manager.user.name, is_administrator=True)
     requests = {
         "/api/v1/projects": {"slug": "new", "contract": manager.project.contract.schema},
         "documents": DOCUMENTS,
@@ -51,9 +52,9 @@ def test_a_key_belongs_to_one_request_of_one_person(project, script, uploads):
 
 def test_a_refusal_or_a_crash_leaves_the_key_unused(document, script, monkeypatch):
     assert refusal(script.post("releases", {"name": "v1"}, "k"))[0] == 422
-    queue = exporting.request
+    queue = files.request
     with monkeypatch.context() as patch:
-        patch.setattr(exporting, "request", lambda *a, **options: queue(*a, **options) / 0)
+        patch.setattr(files, "request", lambda *a, **options: queue(*a, **options) / 0)
         assert refusal(script.post("exports", {"kind": "gold"}, "k"))[:2] == (500, "server_error")
     assert script.read("jobs")["items"] == []
 

@@ -17,7 +17,10 @@ from hypothesis.errors import Unsatisfiable
 from schemathesis.core.control import SkipTest
 from schemathesis.specs.openapi.checks import positive_data_acceptance
 
-from annotate.workflow import accounts, exporting, holding_out, running
+from annotate.domain.accounts import users
+from annotate.domain.exports import files
+from annotate.domain.runs import held_out_scores
+from annotate.jobs import runner
 from tests import cast
 from tests.views.planted import plant
 from tests.views.test_boundaries import project, undone_afterwards  # noqa: F401
@@ -53,12 +56,12 @@ def application():
 def existing(first, reviewer, manager):
     """A real value for each parameter of a path, without which nearly every reply is a 404."""
     ids = plant((first, reviewer, manager))
-    accounts.add_user(manager.user.name, is_administrator=True)
-    export = running.run(exporting.request(manager, exporting.Kind.GOLD).pk)
+    users.add_user(manager.user.name, is_administrator=True)
+    export = runner.run(files.request(manager, files.Kind.GOLD).pk)
     held_out = [city("held", "Lima", text="Held out", split="test")]
     for kind in "documents", "references":
         cast.upload(manager.project, kind, held_out)
-    holding_out.score(manager, manager.project.runs.get(pk=ids["run"]))
+    held_out_scores.score(manager, manager.project.runs.get(pk=ids["run"]))
     runs = {"run": ids["run"], "other": ids["pinned_run"]}
     return {"project": "acme", "job": export.pk, "release": "v2"} | runs
 

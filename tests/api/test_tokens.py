@@ -5,7 +5,7 @@ from django.contrib.sessions.models import Session
 from django.core import serializers
 from django.utils import timezone
 
-from annotate.models.tokens import Token
+from annotate.models.accounts import Token
 from tests.api.calling import Script, refusal
 from tests.views.browsing import client_of
 

@@ -3,15 +3,15 @@ import io
 import zipfile
 from decimal import Decimal
 
-from annotate import tasks
-from annotate.workflow import accounts
+from annotate.domain.accounts import users
+from annotate.jobs import tasks
 from extraction import jsontext
 from tests.api.calling import refusal
 from tests.workflow.acting import city
 
 
 def test_an_administrator_creates_a_project_with_its_contract_intact(manager, script):
-    accounts.add_user(manager.user.name, is_administrator=True)
+    users.add_user(manager.user.name, is_administrator=True)
     total = {"type": "number", "multipleOf": Decimal("0.10")}
     contract = {"title": "Sums", "properties": {"total": total, "day": {"x-compare": "date"}}}
 

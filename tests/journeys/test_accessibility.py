@@ -7,25 +7,17 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from django.urls import get_resolver, resolve
 
+from annotate.domain import bulk_actions
+from annotate.domain.accounts import invitations, passwords, tokens, users
+from annotate.domain.annotation import assignment, pilots
+from annotate.domain.contracts import drafts, examples, versions
+from annotate.domain.contracts.revisions import Revision
+from annotate.domain.contracts.starters import starter
+from annotate.domain.exports import files, releases
+from annotate.domain.model_runs import plans
+from annotate.domain.runs import held_out_scores, order_tests
+from annotate.jobs import runner
 from annotate.models import ModelServer, Release, Role
-from annotate.reports.revision import Revision
-from annotate.starters import starter
-from annotate.workflow import (
-    accounts,
-    assignment,
-    bulk,
-    examples,
-    exporting,
-    holding_out,
-    passwords,
-    pilots,
-    planning,
-    releasing,
-    revising,
-    running,
-    tokens,
-    varying,
-)
 from extraction import Contract, InputError
 from extraction.answers import Entry, State
 from extraction.loop.settings import Policy
@@ -69,12 +61,12 @@ def revise(manager, example):
     project = manager.project
     examples.add(manager, example, "total", "The last line.")
     for name in ("v1", "v2"):
-        running.run(releasing.request(project, manager, name, accepts_ill_defined=True).pk)
-        revising.propose(project, Contract(project.contract.schema | {"description": name}))
+        runner.run(releases.request(project, manager, name, accepts_ill_defined=True).pk)
+        drafts.save(project, Contract(project.contract.schema | {"description": name}))
         if name == "v1":
-            draft = revising.proposal(project)
+            draft = drafts.current(project)
             revision = Revision(project.version, draft.contract, draft.origins)
-            running.run(revising.publish(manager, revision, "Shorter guidelines").pk)
+            runner.run(versions.publish(manager, revision, "Shorter guidelines").pk)
     return [
         *("contract/versions/2/", "contract/draft/", "contract/draft/source/"),
         *("contract/draft/publish/", "agreement/annotators/", "agreement/pilots/", "releases/"),
@@ -86,10 +78,10 @@ def revise(manager, example):
 def compare_and_hold_out(manager, run, wrong, broken):
     """A second run, a variant and a scoring of the held-out split. Returns their paths."""
     project = manager.project
-    bulk.vary_order(manager, project.documents.filter(pk=wrong.pk))
+    bulk_actions.vary_order(manager, project.documents.filter(pk=wrong.pk))
     wrong.refresh_from_db()
     variant = wrong.variants.first()
-    varying.check(manager, variant, holds=True, shown=variant.document.gold.digest)
+    order_tests.confirm_or_reject(manager, variant, holds=True, shown=variant.document.gold.digest)
     outputs = [
         {"id": wrong.key, "output": ORDER | {"total": 4}},
         {"id": variant.key, "output": ORDER},
@@ -98,7 +90,7 @@ def compare_and_hold_out(manager, run, wrong, broken):
     cast.upload(project, "documents", [{"id": "apart", "text": "Order", "split": "test"}])
     cast.upload(project, "references", [{"id": "apart", "answer": ORDER}])
     later = cast.upload(project, "outputs", outputs, run="Made up too").run_id
-    holding_out.score(manager, project.runs.get(pk=later))
+    held_out_scores.score(manager, project.runs.get(pk=later))
     both, apart = f"runs/{run}/compare/{later}/", project.documents.get(key="apart")
     return [
         *(both, f"{both}documents/", f"{both}documents/{broken.pk}/", "runs/suspects/"),
@@ -109,9 +101,9 @@ def compare_and_hold_out(manager, run, wrong, broken):
 
 def run_the_loop(manager, document):
     """A scripted run that its budget has paused. Returns its paths."""
-    asked = planning.RunRequest("Scripted", policy=Policy(budget_tokens=12_000))
-    plan = planning.start(manager, asked)
-    running.run(plan.job_id)
+    asked = plans.RunRequest("Scripted", policy=Policy(budget_tokens=12_000))
+    plan = plans.start(manager, asked)
+    runner.run(plan.job_id)
     journal = f"runs/{plan.run_id}/journal/"
     return [
         journal,
@@ -125,7 +117,7 @@ def run_the_loop(manager, document):
 @pytest.fixture
 def pages(project, first, second, manager):
     """Each page's path, and a key to press there for a state that the path alone does not show."""
-    accounts.add_user(manager.user.name, is_administrator=True)
+    users.add_user(manager.user.name, is_administrator=True)
     cast.upload(
         project, "documents", [{"id": f"d{n}", "text": TEXT, "family": "a"} for n in range(6)]
     )
@@ -144,7 +136,7 @@ def pages(project, first, second, manager):
     run = cast.upload(project, "outputs", outputs, manager, run="Made up").run_id
     with pytest.raises(InputError):
         cast.upload(project, "documents", [{"id": "no text"}], manager)
-    running.run(exporting.request(manager, exporting.Kind.GOLD).pk)
+    runner.run(files.request(manager, files.Kind.GOLD).pk)
     seat = f"annotate/{manager.seats.get(document=half_done).pk}/"
     in_project = [
         *("", "contract/", "agreement/", "settings/", "answers/", "documents/", "runs/", "team/"),
@@ -158,9 +150,9 @@ def pages(project, first, second, manager):
     in_project += run_the_loop(manager, wrong)
     in_project += revise(manager, wrong)
     assignment.claim_next(manager)
-    paths = ["/", "/new/", "/sign-in/", f"/join/{accounts.invite(manager, Role.REVIEWER)}/"]
+    paths = ["/", "/new/", "/sign-in/", f"/join/{invitations.invite(manager, Role.REVIEWER)}/"]
     tokens.create(manager.user, "Nightly")
-    forgetful = accounts.add_user("John Roe")
+    forgetful = users.add_user("John Roe")
     reset = f"/password/{forgetful.pk}/{passwords.reset_token(forgetful, manager.user)}/"
     paths += ["/tokens/", "/accounts/", f"/accounts/{forgetful.pk}/lock/", "/password/", reset]
     server = ModelServer.objects.create(name="local", url="http://127.0.0.1/v1")

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect
 
-from annotate.workflow import accounts
+from annotate.domain.accounts import users
 from tests.views.browsing import run_jobs_at_once
 
 DOCS = (Path(__file__).parents[2] / "docs/api.md").read_text("utf-8")
@@ -21,7 +21,7 @@ def test_a_token_runs_the_example_and_the_reference_until_it_is_revoked(
     visit, live_server, manager, monkeypatch, capsys
 ):
     run_jobs_at_once(monkeypatch)
-    accounts.add_user(manager.user.name, is_administrator=True)
+    users.add_user(manager.user.name, is_administrator=True)
     page, hosts = visit(manager), set()
     page.on("request", lambda request: hosts.add(urlsplit(request.url).netloc))
     page.get_by_role("link", name="API", exact=True).click()

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from annotate.workflow import bulk
+from annotate.domain import bulk_actions
 from tests import cast
 from tests.journeys.people import Person
 from tests.views.browsing import run_jobs_at_once
@@ -46,7 +46,7 @@ def test_a_manager_compares_reviews_varies_and_scores(visit, project, manager, m
     page.get_by_role("button", name="Publish").click()
     mary.sees("Every document is now on the new version.")
 
-    bulk.vary_order(manager, project.documents.filter(pk=first.pk))
+    bulk_actions.vary_order(manager, project.documents.filter(pk=first.pk))
     page.goto("/p/acme/runs/variants/")
     mary.follow("Check variants")
     page.wait_for_load_state()

@@ -7,10 +7,11 @@ from itertools import cycle
 import pytest
 from playwright.sync_api import expect
 
+from annotate.domain.accounts import users
+from annotate.domain.annotation import answers, assignment
+from annotate.domain.contracts.starters import starter
 from annotate.models import Membership, Project
-from annotate.server import worker_in_thread
-from annotate.starters import starter
-from annotate.workflow import accounts, answering, assignment
+from annotate.runtime.server import worker_in_thread
 from extraction.answers import Entry, State
 from tests import cast
 from tests.journeys.people import Person
@@ -51,7 +52,7 @@ def answer_all(member, notes, choose):
     member = Membership.objects.get(pk=member.pk)
     offered = set()
     while seat := assignment.claim_next(member):
-        answering.submit(seat, cast.entries(meeting_city=choose(notes[seat.document.text])))
+        answers.submit(seat, cast.entries(meeting_city=choose(notes[seat.document.text])))
         offered.add(seat.document.key)
     return offered
 
@@ -117,7 +118,7 @@ def test_two_meetings_go_from_ill_defined_to_reliable(visit, project, mary, firs
 
 
 def test_a_contract_is_written_from_an_example_with_a_live_preview(mary, manager):
-    accounts.add_user(manager.user.name, is_administrator=True)
+    users.add_user(manager.user.name, is_administrator=True)
     mary.page.goto("/new/")
     mary.main.get_by_label("Name").fill("Invoices")
     mary.main.get_by_label("example answer").fill('{"vendor": "ACME", "total": 9.5, "spare": 1}')

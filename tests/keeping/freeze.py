@@ -15,12 +15,12 @@ FOLDER = Path(__file__).parent / "installations"
 
 
 def save(path):
-    from annotate.workflow.backups import saving
+    from annotate.domain.retention.backups.backup import save_backup
     from tests.keeping import full_installation
 
     full_installation.build()
     path.parent.mkdir(exist_ok=True)
-    saving.save(path)
+    save_backup(path)
     return path
 
 

@@ -8,38 +8,33 @@ from contextlib import suppress
 
 from django.apps import apps
 
-from annotate.models import ModelServer, Role
-from annotate.reports.coverage import Coverage
-from annotate.workflow import (
-    accounts,
-    adjudication,
-    answering,
-    archiving,
-    bulk,
-    drafts,
-    examples,
-    exporting,
-    extracting,
-    holding_out,
-    jobs,
-    model_servers,
+from annotate.domain import bulk_actions
+from annotate.domain.accounts import (
+    idempotency_keys,
+    invitations,
     passwords,
-    pilots,
-    planning,
-    receipts,
-    registries,
-    removing,
-    reviewing,
-    revising,
-    running,
-    throttling,
+    roles,
+    throttle,
     tokens,
-    varying,
+    users,
 )
-from annotate.workflow.assignment import claim_next
-from annotate.workflow.importing import originals
-from annotate.workflow.importing import request as importing
-from annotate.workflow.importing.waiting import Waiting
+from annotate.domain.adjudication import decisions
+from annotate.domain.annotation import answers, drafts, pilots
+from annotate.domain.annotation.assignment import claim_next
+from annotate.domain.contracts import drafts as contract_drafts
+from annotate.domain.contracts import examples
+from annotate.domain.exports import files
+from annotate.domain.imports import originals, requests, uploads
+from annotate.domain.imports.previews import PendingUpload
+from annotate.domain.imports.requests import ImportRequest
+from annotate.domain.model_runs import execution, plans, registries
+from annotate.domain.model_runs.coverage import Coverage
+from annotate.domain.model_runs.servers import save_server
+from annotate.domain.projects.archive import archive_project
+from annotate.domain.runs import held_out_scores, order_tests, reviews
+from annotate.jobs import queue, runner
+from annotate.jobs.leases import Lease
+from annotate.models import ModelServer, Role
 from extraction import Contract
 from extraction.answers import Entry, State
 from extraction.errors import InputError
@@ -67,7 +62,7 @@ def tables():
 
 def build():
     """Returns the project `acme`'s manager, who is an administrator too."""
-    accounts.add_user("Mary Major", is_administrator=True)
+    users.add_user("Mary Major", is_administrator=True)
     project = cast.new_project(schema(meeting_city=TEXT), name="Meetings")
     manager = cast.join(project, "Mary Major", Role.MANAGER)
     reviewer = cast.join(project, "Richard Roe", Role.REVIEWER)
@@ -80,7 +75,7 @@ def build():
     shelved = cast.new_project("payslip", slug="payslips")
     cast.add_documents(shelved, cast.PAYSLIP_TEXT)
     cast.upload(shelved, "references", [{"id": "d1", "answer": cast.PAYSLIP}])
-    archiving.archive(shelved.members.get())
+    archive_project(shelved.members.get())
     return manager
 
 
@@ -91,9 +86,9 @@ def _add_documents(manager):
     cast.upload(project, "documents", [{"id": k, "text": t} for k, t in _OTHERS.items()], manager)
     lines = "\n".join(at(50, 800 - 12 * n, line) for n, line in enumerate(_TEXT.split("\n")))
     for name, content in {f"{KEY}.pdf": lines, "scan.pdf": at(50, 800, "ACME meets.")}.items():
-        path = importing.keep_upload([pdf(content)])
-        asked = importing.ImportRequest(kind="documents", path=path, file_name=name)
-        running.run(importing.queue(project, manager, asked).pk)
+        path = uploads.save([pdf(content)])
+        asked = ImportRequest(kind="documents", path=path, file_name=name)
+        runner.run(requests.queue_import(project, manager, asked).pk)
     return project.documents.get(key=KEY)
 
 
@@ -102,31 +97,31 @@ def _annotate(manager, reviewer, marked):
     john, jane, leaver = (cast.join(project, f"{n} Doe") for n in ("John", "Jane", "Jack"))
     skipped = claim_next(leaver)
     drafts.save(skipped, drafts.Tab("tab", 0, 1), {"f1": [f"{MARKER} typed"]})
-    answering.skip(skipped, f"{MARKER} is torn")
+    answers.skip(skipped, f"{MARKER} is torn")
     seat = cast.answer(john, meeting_city=f"{MARKER} slip")
     unsure = Entry(State.AMBIGUOUS, note=f"{MARKER} or not")
-    answering.submit(seat, cast.entries(meeting_city=unsure), f"{MARKER} corrected")
+    answers.submit(seat, cast.entries(meeting_city=unsure), f"{MARKER} corrected")
     cast.answer(jane, meeting_city=f"{MARKER} second")
     for member in john, leaver:
         cast.answer(member, meeting_city="Lima")
-    removing.remove(manager, leaver)
+    roles.remove_member(manager, leaver)
     for said in "first", "final":
         ruled, mark = cast.entries(meeting_city=f"{MARKER} {said}"), cast.record_of(marked).mark
-        adjudication.settle(reviewer, marked, mark, ruled, note=f"{MARKER} ruling")
+        decisions.settle(reviewer, marked, mark, ruled, note=f"{MARKER} ruling")
     cast.upload(project, "annotations", [city(KEY, MARKER, annotator="Baby Doe")], manager)
     for said in f"{MARKER} reference", f"{MARKER} another":
         lines = [city(KEY, said), city("imported", "A Coruña"), city("held", "Quito")]
         cast.upload(project, "references", lines, manager)
     examples.add(reviewer, marked, "meeting_city", f"{MARKER} lesson")
-    bulk.set_split(manager, project.documents.filter(key="held"), "test")
+    bulk_actions.set_split(manager, project.documents.filter(key="held"), "test")
 
 
 def _score(manager, reviewer, marked):
     project = manager.project
-    bulk.vary_order(manager, project.documents.filter(key__in=[KEY, "agreed"]))
+    bulk_actions.vary_order(manager, project.documents.filter(key__in=[KEY, "agreed"]))
     marked.refresh_from_db()
     variant = marked.variants.earliest("pk")
-    varying.check(reviewer, variant, holds=True, shown=marked.gold.digest)
+    order_tests.confirm_or_reject(reviewer, variant, holds=True, shown=marked.gold.digest)
     release(manager, accepts_ill_defined=True)
     lines = [
         *(reply(KEY, f"{MARKER} output"), reply(variant.key, f"{MARKER} flipped")),
@@ -138,8 +133,8 @@ def _score(manager, reviewer, marked):
     add_run(project, pinned, "pinned", release="v1", requester=manager)
     for kind in "confirmed", "overruled":
         shown = run.verdicts.get(document=marked).mark
-        reviewing.review(reviewer, run, marked, kind, shown=shown, reason=f"{MARKER} reason")
-    holding_out.score(manager, run)
+        reviews.review(reviewer, run, marked, kind, shown=shown, reason=f"{MARKER} reason")
+    held_out_scores.score(manager, run)
 
 
 class _Echo:
@@ -153,54 +148,54 @@ class _Echo:
 
 def _extract(manager):
     project = manager.project
-    model_servers.save(ModelServer(name="Example", url="https://models.example.org/v1"))
-    table = importing.keep_upload([b"city,country\nLima,PE\n"])
+    save_server(ModelServer(name="Example", url="https://models.example.org/v1"))
+    table = uploads.save([b"city,country\nLima,PE\n"])
     registry = registries.add(project, "cities", table, "cities.csv")
     table.unlink()
-    asked = planning.RunRequest(
+    asked = plans.RunRequest(
         "made",
         settings=Settings(examples=2),
         coverage=Coverage(split="all"),
         registries=[registry],
     )
-    another = planning.RunRequest("next", settings=asked.settings)
+    another = plans.RunRequest("next", settings=asked.settings)
     for begin in (
-        lambda: planning.start(manager, asked),
-        lambda: planning.try_first(manager, another, KEY),
+        lambda: plans.start(manager, asked),
+        lambda: plans.try_first(manager, another, KEY),
     ):
-        lease = jobs.claim(begin().job_id)
-        extracting.run(lease, _Echo())
+        lease = queue.claim(begin().job_id)
+        execution.run(lease, _Echo())
         lease.update(state="done")
 
 
 def _leave_files(manager):
     project = manager.project
-    running.run(exporting.request(manager, exporting.Kind.GOLD, give_up_blindness=True).pk)
+    runner.run(files.request(manager, files.Kind.GOLD, give_up_blindness=True).pk)
     frozen = project.runs.get(name="pinned").release
-    running.run(exporting.request_release(manager, frozen, give_up_blindness=True).pk)
+    runner.run(files.request_release(manager, frozen, give_up_blindness=True).pk)
     lines = [{"id": KEY, "text": f"{MARKER} changed"}, {"id": "late", "text": "ACME meets late."}]
     refused = queue_import(project, "documents", lines, manager)
     with suppress(InputError):
-        running.run(refused.pk)
-    Waiting.keep(manager, [cast.as_json(lines[0]).encode()], "previewed.jsonl")
+        runner.run(refused.pk)
+    PendingUpload.keep(manager, [cast.as_json(lines[0]).encode()], "previewed.jsonl")
     digest = hashlib.sha256(b"scan").hexdigest()
-    originals._Job(jobs.Lease(refused)).remember(digest, Reading(_TEXT, [], scanned=1))
+    originals._Job(Lease(refused)).remember(digest, Reading(_TEXT, [], scanned=1))
 
 
 def _leave_work_open(manager, reviewer):
     project = manager.project
     revise(manager, project.contract.schema | {"description": "Name the city."}, note="Guidelines")
     release(manager, "v2", accepts_ill_defined=True)
-    revising.propose(project, Contract(project.contract.schema | {"title": "Cities"}))
+    contract_drafts.save(project, Contract(project.contract.schema | {"title": "Cities"}))
     cast.add_documents(project, "ACME may meet in Cusco.")
     pilots.start(project, 2, manager)
     john, jane = (project.members.get(user__name=f"{name} Doe") for name in ("John", "Jane"))
     cast.answer(john, meeting_city="Cusco")
     cast.answer(jane, meeting_city="Lima")
     drafts.save(claim_next(john), drafts.Tab("tab", 0, 1), {"f1": ["Half typed"]})
-    accounts.invite(manager, Role.ANNOTATOR)
-    with suppress(InputError), throttling.attempt("John Doe", "192.0.2.1"):
+    invitations.invite(manager, Role.ANNOTATOR)
+    with suppress(InputError), throttle.attempt("John Doe", "192.0.2.1"):
         raise InputError("A wrong password")
     passwords.reset_token(jane.user, manager.user)
     tokens.create(reviewer.user, "script")
-    receipts.once(manager.user, "once", "fingerprint", lambda: project.jobs.earliest("pk"))
+    idempotency_keys.once(manager.user, "once", "fingerprint", lambda: project.jobs.earliest("pk"))

@@ -8,8 +8,8 @@ from urllib.parse import urljoin, urlsplit
 from django.db import connection
 from django.urls import resolve, reverse
 
+from annotate.db import schema
 from annotate.models import Membership
-from annotate.workflow.backups import schema
 from tests.keeping.full_installation import tables
 from tests.views.browsing import client_of
 from tests.views.routes import ROUTES

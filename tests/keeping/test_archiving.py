@@ -8,9 +8,12 @@ from typer.testing import CliRunner
 
 from annotate.api.root import api
 from annotate.commands import app
+from annotate.domain.annotation import drafts
+from annotate.domain.annotation.assignment import claim_next
+from annotate.domain.exports import files
+from annotate.domain.projects import archive
+from annotate.domain.projects.archive import archive_project
 from annotate.models import Seat
-from annotate.workflow import archiving, drafts, exporting
-from annotate.workflow.assignment import claim_next
 from extraction.errors import InputError
 from tests import cast
 from tests.api.calling import Script, refusal
@@ -44,7 +47,7 @@ def tables_in(writes):
 
 def test_no_page_or_api_route_changes_an_archived_projects_work(first, reviewer, manager):
     ids = plant((first, reviewer, manager)) | {"open_key": "d1"}
-    archiving.archive(manager)
+    archive_project(manager)
     client, script, refused, read = client_of(manager), Script(manager), set(), set()
 
     for name, route in ROUTES.items():
@@ -71,12 +74,12 @@ def test_no_page_or_api_route_changes_an_archived_projects_work(first, reviewer,
     assert refused >= {("get", "annotate"), ("post", "seat"), ("post", "audit"), ("post", "pin")}
     assert read >= {("get", "document"), ("get", "run"), ("get", "settings"), ("post", "export")}
     operations = re.findall(r"'operationId': '(\w+)'", str(api.get_openapi_schema()))
-    assert {*ROUTES, *operations} >= archiving.STILL_ALLOWED
+    assert {*ROUTES, *operations} >= archive.STILL_ALLOWED
 
 
 @pytest.mark.parametrize("name", ["Mary Major", "Richard Roe", "John Doe"])
 def test_no_page_of_an_archived_project_offers_what_it_would_refuse(administrator, name):
-    archiving.archive(administrator)
+    archive_project(administrator)
 
     # The crawl fails on a link that is refused.
     pages = crawl(administrator.project.members.get(user__name=name))
@@ -89,7 +92,7 @@ def test_no_page_of_an_archived_project_offers_what_it_would_refuse(administrato
                 target = re.search(r'formaction="([^"]+)', button) or own
                 offered.add(resolve(urlsplit(target[1]).path).url_name if target else route)
     assert "sign-out" in offered
-    assert {route for route in offered if ROUTES[route].is_in_project} <= archiving.STILL_ALLOWED
+    assert {route for route in offered if ROUTES[route].is_in_project} <= archive.STILL_ALLOWED
 
 
 def test_every_command_on_a_project_is_known_to_change_it_or_not():
@@ -110,7 +113,7 @@ def test_commands_read_export_and_erase_an_archived_project_but_do_not_change_it
     monkeypatch.setattr("annotate.commands.installation.open_installation", lambda: None)
     cast.upload(project, "references", [city(document.key, "Lyon")])
     add_run(project, [reply(document.key, "Lyon")])
-    archiving.archive(manager)
+    archive_project(manager)
 
     def cotejo(*arguments):
         return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False).stdout
@@ -131,7 +134,7 @@ def test_commands_read_export_and_erase_an_archived_project_but_do_not_change_it
 def test_archiving_waits_for_jobs_and_reopening_loses_nothing(project, first, manager, document):
     seat, client = claim_next(first), client_of(manager)
     drafts.save(seat, drafts.Tab("tab", 0, 1), {"f1": ["Half typed"]})
-    job = exporting.request(manager, exporting.Kind.DOCUMENTS)
+    job = files.request(manager, files.Kind.DOCUMENTS)
     assert "A job is under way" in client.post(url(manager, "archive"), follow=True).text
     job.delete()
 

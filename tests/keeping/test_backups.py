@@ -5,10 +5,12 @@ import pytest
 from django.apps import apps
 from django.db import connection
 
+from annotate.domain.imports import requests, uploads
+from annotate.domain.retention.backups import manifest, rows
+from annotate.domain.retention.backups.backup import save_backup
+from annotate.domain.retention.backups.restore import restore_backup
+from annotate.jobs import runner
 from annotate.models import Answer, Document, Membership, Project, Role
-from annotate.workflow import running
-from annotate.workflow.backups import manifest, restoring, rows, saving
-from annotate.workflow.importing import request as importing
 from extraction.errors import InputError
 from tests import cast
 from tests.keeping.inspecting import every_definition, every_file, every_row
@@ -25,14 +27,14 @@ def test_a_full_installation_comes_back_whole_in_another_home(administrator, hom
     left_out = {path.name for path in home.iterdir() if path.is_dir()} - {*manifest.FOLDERS}
     assert left_out == {"exports"}, "Does a backup need the new folder?"
     backup, definitions = home.parent / "backup.zip", every_definition()
-    saving.save(backup)
+    save_backup(backup)
     cast.add_documents(administrator.project, "Made after the backup")
     settings.HOME = home.with_name("elsewhere")
     (settings.HOME / "exports").mkdir(parents=True)
     (settings.HOME / "exports/1-1").write_text("Of the installation that is replaced")
     home.rename(home.with_name("lost"))
 
-    restoring.restore(backup, overwrite=True)
+    restore_backup(backup, overwrite=True)
 
     assert every_row() == rows
     assert every_definition() == definitions, "`schema.create` misses what a migration makes"
@@ -41,7 +43,7 @@ def test_a_full_installation_comes_back_whole_in_another_home(administrator, hom
     assert signed_in.get("/").status_code == 302
     # New rows get new ids, and an upload that was waiting is found in its new place.
     refused = administrator.jobs.get(state="failed")
-    assert running.run(importing.queue_valid_lines(refused).pk).result["added"] == 1
+    assert runner.run(requests.queue_valid_lines(refused).pk).result["added"] == 1
 
 
 def test_other_apps_keep_nothing_that_a_backup_would_miss():
@@ -59,9 +61,9 @@ def test_a_backup_is_of_one_moment_and_holds_nobody_up(project, first, second, t
         if done % 12 == 0:
             at_once(lambda member: cast.answer(member, meeting_city="Lima"), [first, second])
 
-    saving.save(tmp_path / "backup.zip", work_meanwhile)
+    save_backup(tmp_path / "backup.zip", work_meanwhile)
     assert Answer.objects.count() >= 7
-    restoring.restore(tmp_path / "backup.zip", overwrite=True)
+    restore_backup(tmp_path / "backup.zip", overwrite=True)
 
     assert every_row() == before
 
@@ -84,16 +86,16 @@ def with_manifest(path, **changes):
 
 
 def test_a_restore_that_is_refused_or_fails_changes_nothing(project, document, home, tmp_path):
-    importing.keep_upload([b"An upload"])
+    uploads.save([b"An upload"])
     backup = tmp_path / "backup.zip"
-    saving.save(backup)
+    save_backup(backup)
     cast.join(project, "Mary Major", Role.MANAGER)
-    importing.keep_upload([b"A later upload"])
+    uploads.save([b"A later upload"])
     before = every_row(), every_file(home, *manifest.FOLDERS)
 
     def refusal(path, overwrite=True):
         with pytest.raises(InputError) as raised:
-            restoring.restore(path, overwrite=overwrite)
+            restore_backup(path, overwrite=overwrite)
         assert (every_row(), every_file(home, *manifest.FOLDERS)) == before
         return str(raised.value)
 
@@ -129,7 +131,7 @@ def test_a_backup_replaces_only_a_backup_and_only_when_it_is_whole(project, home
     folder.mkdir()
     (notes := folder / "notes.txt").write_text("Not a backup")
     backup = folder / "backup.zip"
-    saving.save(backup)
+    save_backup(backup)
     earlier = backup.read_bytes()
 
     def fill_the_disk(*_progress):
@@ -143,8 +145,8 @@ def test_a_backup_replaces_only_a_backup_and_only_when_it_is_whole(project, home
         (backup, fill_the_disk, "the backup failed: No space left"),
     ]:
         with pytest.raises(InputError, match=cause):
-            saving.save(path, watcher)
+            save_backup(path, watcher)
 
     assert every_file(folder) == {"notes.txt": b"Not a backup", "backup.zip": earlier}
     cast.add_documents(project, "Text")
-    assert saving.save(backup).tables["annotate_document"].rows == 1
+    assert save_backup(backup).tables["annotate_document"].rows == 1

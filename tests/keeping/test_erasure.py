@@ -8,11 +8,16 @@ import pytest
 from django.db import connection
 from django.http import Http404
 
+from annotate.db import file_locks
+from annotate.domain.agreement.figures import agreement
+from annotate.domain.annotation import answers
+from annotate.domain.annotation.assignment import claim_next
+from annotate.domain.exports import files, releases
+from annotate.domain.retention.erasure.documents import erase_documents
+from annotate.domain.runs import reports
+from annotate.domain.verdicts import runs
+from annotate.jobs import runner
 from annotate.models import Document, Event, Original, Role
-from annotate.reports import releases, run_report, runs
-from annotate.reports.agreement import agreement
-from annotate.workflow import answering, erasing, exporting, home_locks, running
-from annotate.workflow.assignment import claim_next
 from extraction import jsontext
 from extraction.errors import InputError
 from tests import cast
@@ -106,7 +111,7 @@ def test_a_release_goes_on_without_it_and_says_so(project, manager):
     touched, early_bytes = release(manager), archive_of(untouched)
     run = add_run(project, [reply(kept.key, "Lima"), reply(gone.key, "Paris")], release="v1")
 
-    erasing.erase(project, manager, [gone])
+    erase_documents(project, manager, [gone])
 
     archive = zipfile.ZipFile(io.BytesIO(archive_of(touched)))
     card = jsontext.loads(archive.read("card.json").decode())
@@ -117,7 +122,7 @@ def test_a_release_goes_on_without_it_and_says_so(project, manager):
     assert archive.read("dev.jsonl").count(b"\n") == 1
     assert archive_of(untouched) == early_bytes
     run = project.runs.get(pk=run.pk)
-    assert "Documents erased from that release: 1." in run_report.run_caveats(run)
+    assert "Documents erased from that release: 1." in reports.run_caveats(run)
     assert [verdict.fidelity for verdict in run.verdicts.all()] == [True]
     page = client_of(manager).get(url(manager, "release", touched.pk))
     assert "Documents erased since it was made: 1." in page.text
@@ -125,7 +130,7 @@ def test_a_release_goes_on_without_it_and_says_so(project, manager):
     assert (recorded.actor, recorded.subject) == (manager.user, gone.key)
     assert recorded.details == {"releases": ["v1"]}
 
-    erasing.erase(project, None, [kept])
+    erase_documents(project, None, [kept])
 
     emptied = releases.named(project, "v1")
     assert emptied.card["erased"] == {"documents": 2, "original_hash": touched.content_hash}
@@ -137,13 +142,13 @@ def test_another_project_keeps_its_document_of_the_same_id(project, manager, doc
     other = cast.join(cast.new_project(slug="other"), "John Roe", Role.MANAGER)
     cast.add_documents(other.project, document.text)
     run = add_run(other.project, [reply(document.key, "Lyon")])
-    export = running.run(exporting.request(other, exporting.Kind.DOCUMENTS).pk)
+    export = runner.run(files.request(other, files.Kind.DOCUMENTS).pk)
 
-    erasing.erase(project, manager, [document])
+    erase_documents(project, manager, [document])
 
     assert Document.objects.get().project == other.project
     assert runs.outputs(run).count() == 1
-    assert exporting.file_of(export).exists()
+    assert files.file_of(export).exists()
 
 
 def test_the_page_asks_first_and_offers_to_take_identical_texts_along(project, manager):
@@ -164,7 +169,7 @@ def test_whoever_had_it_open_is_told_that_it_is_gone(project, first, second, man
     seat, client = claim_next(first), client_of(first)
     assert client.get(url(first, "seat", seat.pk + 100)).status_code == 404
 
-    erasing.erase(project, manager, [erased])
+    erase_documents(project, manager, [erased])
 
     for response in (
         client.get(url(first, "seat", seat.pk)),
@@ -176,11 +181,11 @@ def test_whoever_had_it_open_is_told_that_it_is_gone(project, first, second, man
 
 
 def test_it_waits_for_jobs_and_backups_that_may_hold_the_text(project, manager, document):
-    with home_locks.backing_up(), pytest.raises(InputError, match="A backup is being made"):
-        erasing.erase(project, manager, [document])
-    exporting.request(manager, exporting.Kind.DOCUMENTS)
+    with file_locks.backing_up(), pytest.raises(InputError, match="A backup is being made"):
+        erase_documents(project, manager, [document])
+    files.request(manager, files.Kind.DOCUMENTS)
     with pytest.raises(InputError, match=r"A job is under way \(Export\)"):
-        erasing.erase(project, manager, [document])
+        erase_documents(project, manager, [document])
 
     assert project.documents.get() == document
     assert not project.events.filter(kind=Event.Kind.ERASURE).exists()
@@ -190,14 +195,17 @@ def test_it_waits_for_jobs_and_backups_that_may_hold_the_text(project, manager, 
 def test_an_answer_that_crosses_an_erasure_leaves_nothing(project, first, manager):
     def submit(seat):
         try:
-            answering.submit(seat, cast.entries(meeting_city=MARKER))
+            answers.submit(seat, cast.entries(meeting_city=MARKER))
         except Http404:
             return
 
     for _try in range(3):
         (document,) = cast.add_documents(project, "Text")
         seat = claim_next(first)
-        steps = [lambda s=seat: submit(s), lambda d=document: erasing.erase(project, manager, [d])]
+        steps = [
+            lambda s=seat: submit(s),
+            lambda d=document: erase_documents(project, manager, [d]),
+        ]
         at_once(lambda step: step(), steps)
         submit(seat)
 

@@ -6,10 +6,12 @@ import re
 
 from django.utils import timezone
 
-from annotate import access
+from annotate.domain import access
+from annotate.domain.adjudication import audits
+from annotate.domain.history import timeline
+from annotate.domain.runs import held_out_split, pins
+from annotate.jobs import runner
 from annotate.models import Answer, Event, Job, Role
-from annotate.reports import history
-from annotate.workflow import auditing, holding_out, pinning, running
 from tests import cast
 from tests.keeping import full_installation
 from tests.views.browsing import client_of, url
@@ -28,11 +30,11 @@ def test_every_kind_of_act_is_told_with_who_did_it_and_with_no_answer(db):
     manager = full_installation.build()
     project, client = manager.project, client_of(manager)
     for job in (
-        auditing.request(manager, 50),
-        holding_out.request(manager, 10),
-        pinning.pin(manager, project.runs.get(name="uploaded"), None, repair=True),
+        audits.request(manager, 50),
+        held_out_split.request(manager, 10),
+        pins.pin(manager, project.runs.get(name="uploaded"), None, repair=True),
     ):
-        running.run(job.pk)
+        runner.run(job.pk)
     form = {"name": "Meetings", "overlap": 2, "idle_minutes": 30}
     client.post(url(manager, "settings"), form | {"reliable_alpha": 0.9, "tentative_alpha": 0.667})
     reviewer = project.members.get(role=Role.REVIEWER)
@@ -92,7 +94,7 @@ def test_pages_miss_and_repeat_nothing_though_acts_share_a_moment(
         query = re.findall(r'href="(\?after=[^"]+)">Older', page.text)
 
     assert len(shown) == 10
-    assert shown == list(history.everything(project, history.Wanted()))
+    assert shown == list(timeline.everything(project, timeline.Filter()))
 
 
 def test_names_stay_text_in_the_page_and_in_a_spreadsheet(project, manager):

@@ -14,9 +14,10 @@ import extraction
 import extraction.loop
 from annotate.api.root import api
 from annotate.commands import app
-from annotate.environment import KEY_VARIABLE, Environment
-from annotate.reports import comparing, whole_run
-from annotate.reports.agreement import agreement
+from annotate.domain.agreement.figures import agreement
+from annotate.domain.runs import comparisons
+from annotate.domain.runs.reports import full_report
+from annotate.runtime.environment import KEY_VARIABLE, Environment
 from extraction.contract.keywords import CheckRule, FieldKeywords, RootKeywords
 from extraction.files import lines
 from extraction.judging.causes import CAUSES
@@ -105,11 +106,11 @@ def library():
 def reports(project):
     """What `--json` prints, of which the API's description names only a part."""
     made, uploaded = (project.runs.get(name=name) for name in ("made", "uploaded"))
-    run = whole_run.report(made).to_dict()
+    run = full_report(made).to_dict()
     yield "report run", run
     for part in "notes", "reviewed", "order", "loop":
         yield f"report run .{part}", run[part]
-    yield "report comparison", comparing.compare(made, uploaded).to_dict()
+    yield "report comparison", comparisons.compare(made, uploaded).to_dict()
     yield "report agreement .fields", agreement(project).fields[0].to_dict()
     yield "release card", project.runs.get(name="pinned").release.card
     for kind in "annotations", "gold":

@@ -1,9 +1,9 @@
 from contextlib import suppress
 
+from annotate.domain.accounts import invitations, roles
+from annotate.domain.agreement.figures import agreement
+from annotate.domain.annotation.assignment import claim_next
 from annotate.models import Document, Role
-from annotate.reports.agreement import agreement
-from annotate.workflow import accounts, removing
-from annotate.workflow.assignment import claim_next
 from extraction.errors import InputError
 from tests import cast
 from tests.api.calling import Script
@@ -29,7 +29,7 @@ def test_a_removed_member_is_out_at_once_and_their_answers_count(project, first,
     assert cast.gold_of(agreed) == {"meeting_city": "Lima"}
     assert claim_next(cast.join(project, "Baby Doe")).document == held
 
-    accounts.accept(accounts.invitation_for(accounts.invite(manager, Role.ANNOTATOR)), first.user)
+    invitations.accept(invitations.find(invitations.invite(manager, Role.ANNOTATOR)), first.user)
     assert agreed.key in browser.get(url(first, "answers")).text
 
 
@@ -40,7 +40,7 @@ def test_what_was_sent_back_to_them_goes_on_to_the_reviewer(first, second, manag
     cast.answer(second, meeting_city="Lima")
     assert stage_of(document) == Document.Stage.RETURNED
 
-    removing.remove(manager, first)
+    roles.remove_member(manager, first)
 
     assert stage_of(document) == Document.Stage.DISPUTED
 
@@ -48,15 +48,15 @@ def test_what_was_sent_back_to_them_goes_on_to_the_reviewer(first, second, manag
 def test_the_last_manager_stays_and_a_removed_one_keeps_no_way_back(project, manager):
     client, address = client_of(manager), url(manager, "remove-member", manager.pk)
     assert "A project needs a manager" in client.post(address, follow=True).text
-    kept_link = accounts.invite(manager, Role.MANAGER)
+    kept_link = invitations.invite(manager, Role.MANAGER)
     cast.join(project, "Jane Roe", Role.MANAGER)
 
     assert client.post(address, follow=True).redirect_chain == [("/", 302)]
-    assert accounts.invitation_for(kept_link) is None
+    assert invitations.find(kept_link) is None
 
 
 def test_an_import_neither_lets_them_back_in_nor_forgets_them(project, first, manager, document):
-    removing.remove(manager, first)
+    roles.remove_member(manager, first)
 
     with suppress(InputError):
         cast.upload(project, "annotations", [city("nowhere", "Lima", annotator="Baby Doe")])

@@ -10,11 +10,15 @@ from django.core.management import call_command
 
 from annotate import migrations
 from annotate.commands.installation import use_home
+from annotate.db import schema
+from annotate.domain.annotation.state import lock_records, refresh
+from annotate.domain.exports import releases
+from annotate.domain.retention.backups import manifest, restore
+from annotate.domain.retention.backups.backup import save_backup
+from annotate.domain.retention.backups.restore import restore_backup
+from annotate.domain.retention.erasure.documents import erase_documents
+from annotate.domain.verdicts.store import judge_in_runs
 from annotate.models import Membership, Project, Release
-from annotate.workflow import erasing, judging, releasing
-from annotate.workflow.backups import manifest, restoring, saving, schema
-from annotate.workflow.settling import settle
-from annotate.workflow.transactions import editing_many
 from extraction import InputError
 from tests import cast
 from tests.installation import Installation
@@ -67,14 +71,14 @@ def contents(backup):
 
 def test_the_commands_move_an_installation_to_sqlite_and_back(administrator, on_sqlite, tmp_path):
     before, there, back = every_row(), tmp_path / "there.zip", tmp_path / "back.zip"
-    saving.save(there)
+    save_backup(there)
 
     assert "nothing to back up" in on_sqlite.run("backup", back, status=2).stderr
     assert "Restored the backup" in on_sqlite.run("restore", there).stdout
     on_sqlite.serve()
     assert "is in use" in on_sqlite.run("restore", there, "--overwrite", status=2).stderr
     on_sqlite.run("backup", back)
-    restoring.restore(back, overwrite=True)
+    restore_backup(back, overwrite=True)
 
     assert contents(back) == contents(there)
     assert every_row() == before
@@ -84,17 +88,17 @@ def test_the_commands_move_an_installation_to_sqlite_and_back(administrator, on_
 def test_nothing_opens_an_installation_whose_restore_stopped_before_its_files(
     project, tmp_path, monkeypatch
 ):
-    saving.save(backup := tmp_path / "backup.zip")
+    save_backup(backup := tmp_path / "backup.zip")
     with monkeypatch.context() as killed:
-        killed.setattr(restoring, "_swap_files", lambda *_folders: sys.exit())
+        killed.setattr(restore, "_swap_files", lambda *_folders: sys.exit())
         with pytest.raises(SystemExit):
-            restoring.restore(backup, overwrite=True)
+            restore_backup(backup, overwrite=True)
     # The lock would outlast this test.
-    monkeypatch.setattr("annotate.workflow.home_locks.use_installation", lambda: None)
+    monkeypatch.setattr("annotate.db.file_locks.use_installation", lambda: None)
 
     with pytest.raises(InputError, match="A restore stopped midway"):
         use_home()
-    restoring.restore(backup, overwrite=True)
+    restore_backup(backup, overwrite=True)
     use_home()
 
 
@@ -102,7 +106,7 @@ def test_a_later_version_backs_up_and_upgrades_and_this_one_then_refuses(
     project, on_sqlite, tmp_path
 ):
     cast.add_documents(project, "Text")
-    saving.save(made := tmp_path / "made.zip")
+    save_backup(made := tmp_path / "made.zip")
     later = shutil.copytree(migrations.__path__[0], tmp_path / "later")
     (later / "9999_later.py").write_text(_LATER_MIGRATION.format(last=schema.applied()[-1]))
 
@@ -127,7 +131,7 @@ def frozen(request, transactional_db, tmp_path):
     """The name of a full installation, which is restored and upgraded."""
     name = request.param
     path = freeze.save(tmp_path / name) if name == "now" else freeze.FOLDER / name
-    restoring.restore(path, overwrite=True)
+    restore_backup(path, overwrite=True)
     call_command("migrate", verbosity=0)
     return name
 
@@ -142,15 +146,15 @@ def test_what_a_frozen_installation_derived_is_what_this_version_derives(frozen)
 
     stored = derived()
     for release in Release.objects.all():
-        assert releasing.content_hash(release) == release.content_hash
+        assert releases.content_hash(release) == release.content_hash
     for project in Project.objects.all():
-        with editing_many(project, project.documents.values_list("pk", flat=True)) as records:
-            settle(project, *records)
-            judging.judge_in_runs(project, [record.document for record in records])
+        with lock_records(project, project.documents.values_list("pk", flat=True)) as records:
+            refresh(project, *records)
+            judge_in_runs(project, [record.document for record in records])
     assert derived() == stored
 
     for project in Project.objects.all():
-        erasing.erase(project, None, list(project.documents.all()))
+        erase_documents(project, None, list(project.documents.all()))
     assert not any(derived().values())
 
 

@@ -3,9 +3,9 @@
 import json
 from collections import Counter
 
-from annotate.reports import inspection, run_report
-from annotate.reports.agreement import agreement
-from annotate.workflow import projects, reviewing
+from annotate.domain.agreement.figures import agreement
+from annotate.domain.projects.configuration import create_project
+from annotate.domain.runs import inspection, reports, reviews
 from extraction import Contract
 from tests import cast
 from tests.corpora import corpus
@@ -17,7 +17,7 @@ def lines(path):
 
 
 def project_from(folder):
-    project = projects.create(folder.name, Contract.load(folder / "contract.json"))
+    project = create_project(folder.name, Contract.load(folder / "contract.json"))
     cast.upload(project, "documents", lines(folder / "documents.jsonl"))
     return project
 
@@ -36,7 +36,7 @@ def test_the_worked_example_gives_its_expected_report(project):
         cast.upload(project, kind, lines(folder / f"{kind}.jsonl"))
     expected = json.loads((folder / "expected.json").read_text())
 
-    report = as_printed(run_report.report(add_run(project, lines(folder / "outputs.jsonl"))))
+    report = as_printed(reports.report(add_run(project, lines(folder / "outputs.jsonl"))))
 
     families = {
         name: {"passed": rate["passed"], "of": rate["of"]}
@@ -64,7 +64,7 @@ def test_pubmedqa_gives_its_published_figures(db):
         for line in map(json.loads, annotations)
         if line["annotator"] == "a2" and line["id"] in held_out
     ]
-    report = run_report.report(add_run(project, outputs, "a2", scope="listed")).automatic
+    report = reports.report(add_run(project, outputs, "a2", scope="listed")).automatic
     assert (report.end_to_end.passed, report.end_to_end.of) == (390, 500)
     assert report.task_status == "ill_defined"
 
@@ -80,9 +80,9 @@ def test_sroie_imports_with_two_runs_that_can_be_reviewed(db):
         run = add_run(project, lines(folder / f"outputs-smollm2-{name}.jsonl"), name)
         answered = list(run.verdicts.exclude(output=None))
         assert [len(inspection.inspect(verdict).rows) >= 4 for verdict in answered] == [True] * 60
-        reviewing.review(reviewer, run, answered[0].document, "confirmed", shown=answered[0].mark)
+        reviews.review(reviewer, run, answered[0].document, "confirmed", shown=answered[0].mark)
 
-        report = run_report.report(run)
+        report = reports.report(run)
         rates = report.automatic.syntax, report.automatic.schema, report.automatic.fidelity
         assert tuple(rate.passed for rate in rates) == counts
         assert (report.coverage.passed, report.coverage.of) == (1, 626)

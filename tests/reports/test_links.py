@@ -2,7 +2,8 @@
 
 import pytest
 
-from annotate.reports import comparing, run_report, runs
+from annotate.domain.runs import comparisons, reports
+from annotate.domain.verdicts import runs
 from extraction import Contract
 from extraction.files import loading
 from extraction.files.scoring import GoldSet
@@ -32,7 +33,7 @@ def both(project):
 
 def test_figures_match_their_documents_and_the_score_from_files(both):
     a, b = both
-    outline, comparison = run_report.report(a).outline, comparing.compare(a, b)
+    outline, comparison = reports.report(a).outline, comparisons.compare(a, b)
 
     causes = figures(outline.tables[0])
     assert [(f, runs.verdicts(a, **f).count()) for f, _count in causes] == causes
@@ -40,7 +41,7 @@ def test_figures_match_their_documents_and_the_score_from_files(both):
     assert runs.verdicts(a, missed="meeting_city").count() == 75 - 37
     changes = figures(comparison.outline.summary, *comparison.outline.tables)
     assert len(changes) == 4 * 7
-    assert [(f, comparing.documents(a, b, **f).count()) for f, _count in changes] == changes
+    assert [(f, comparisons.documents(a, b, **f).count()) for f, _count in changes] == changes
 
     contract = Contract.load(cast.CASES / "contracts/meeting.json")
     with open_source(EXAMPLE / "references.jsonl") as source:
@@ -49,4 +50,4 @@ def test_figures_match_their_documents_and_the_score_from_files(both):
         gold = GoldSet(contract, references, loading.load_documents(source))
     with open_source(EXAMPLE / "outputs.jsonl") as source:
         from_files = gold.score(loading.load_outputs(source), lambda *_: None)
-    assert from_files.to_dict() == run_report.report(a).automatic.to_dict()
+    assert from_files.to_dict() == reports.report(a).automatic.to_dict()

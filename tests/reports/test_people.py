@@ -2,9 +2,12 @@
 
 import pytest
 
-from annotate.reports import people
-from annotate.workflow import adjudication, answering, auditing, running
-from annotate.workflow.assignment import claim_next
+from annotate.domain.adjudication import audits, decisions
+from annotate.domain.agreement import annotators
+from annotate.domain.agreement.annotators import figures_by_annotator
+from annotate.domain.annotation import answers
+from annotate.domain.annotation.assignment import claim_next
+from annotate.jobs import runner
 from extraction.statistics import Rate
 from tests import cast
 from tests.views.browsing import client_of, url
@@ -21,7 +24,7 @@ AGREED = {"city": "Lyon", "host": "ACME"}
 
 
 def draw(manager, percent):
-    running.run(auditing.request(manager, percent).pk)
+    runner.run(audits.request(manager, percent).pk)
     return list(manager.project.documents.filter(is_audited=True).order_by("pk"))
 
 
@@ -30,13 +33,13 @@ def test_each_annotator_has_a_volume_agreement_and_times_upheld(project, first, 
     both(first, second, **AGREED)
     cast.answer(first, **AGREED)
     cast.answer(second, **AGREED | {"city": "Lima"})
-    answering.skip(claim_next(second), "Torn")
+    answers.skip(claim_next(second), "Torn")
     cast.decide(manager, disputed, **AGREED)
     send_back(manager, disputed)
 
-    assert people.annotators(project) == {
-        first.pk: people.Annotator("John Doe", 2, 0, Rate(1, 1), {second.pk: Rate(3, 4)}),
-        second.pk: people.Annotator("Jane Doe", 2, 1, Rate(0, 1), {first.pk: Rate(3, 4)}),
+    assert figures_by_annotator(project) == {
+        first.pk: annotators.Annotator("John Doe", 2, 0, Rate(1, 1), {second.pk: Rate(3, 4)}),
+        second.pk: annotators.Annotator("Jane Doe", 2, 1, Rate(0, 1), {first.pk: Rate(3, 4)}),
     }
 
 
@@ -44,7 +47,7 @@ def test_a_decisions_tag_is_counted_on_its_fields_page(document, first, second, 
     cast.answer(first, **AGREED)
     cast.answer(second, **AGREED | {"city": "Lima"})
     mark = cast.record_of(document).mark
-    adjudication.settle(reviewer, document, mark, cast.entries(**AGREED), tag="gap")
+    decisions.settle(reviewer, document, mark, cast.entries(**AGREED), tag="gap")
 
     def tags(path):
         return client_of(reviewer).get(url(reviewer, "field"), {"path": path}).context["tags"]
@@ -64,7 +67,7 @@ def test_an_audit_gives_an_error_rate_with_its_interval(project, manager):
         cast.decide(manager, document, **AGREED | ({"host": None} if document == drawn[0] else {}))
     cast.decide(manager, drawn[1], **AGREED)
 
-    audit = people.audit(project)
+    audit = audits.report(project)
     assert (audit.agreed, audit.waiting, audit.errors) == (10, 1, Rate(1, 4))
     assert audit.to_dict()["interval"] == pytest.approx([0.0456, 0.6994], abs=0.001)
 
@@ -80,7 +83,7 @@ def test_an_error_that_the_annotators_then_mend_still_counts(
 
     cast.decide(manager, document, **AGREED | {"city": "Lima"})
 
-    assert people.audit(project).errors == Rate(1, 1)
+    assert audits.report(project).errors == Rate(1, 1)
 
 
 def test_gold_that_a_new_version_reopens_is_not_drawn(document, first, second, manager):

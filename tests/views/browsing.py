@@ -6,8 +6,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 from django.urls import reverse
 
-from annotate import tasks
-from annotate.workflow import running
+from annotate.jobs import runner, tasks
 from extraction.errors import InputError
 
 
@@ -31,6 +30,6 @@ def run_jobs_at_once(monkeypatch):
 
     def dispatch(job):
         with suppress(InputError):
-            running.run(job.pk)
+            runner.run(job.pk)
 
     monkeypatch.setattr(tasks, "dispatch", dispatch)

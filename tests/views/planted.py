@@ -3,25 +3,19 @@
 import re
 from contextlib import suppress
 
+from annotate.domain import bulk_actions
+from annotate.domain.accounts import invitations, tokens
+from annotate.domain.adjudication import decisions
+from annotate.domain.annotation import answers, drafts
+from annotate.domain.annotation.assignment import claim_next
+from annotate.domain.contracts import drafts as contract_drafts
+from annotate.domain.contracts import examples
+from annotate.domain.exports import files
+from annotate.domain.model_runs import execution, plans
+from annotate.domain.model_runs.coverage import Coverage
+from annotate.domain.runs import reviews
+from annotate.jobs import queue, runner
 from annotate.models import Example, Invitation, Role
-from annotate.reports.coverage import Coverage
-from annotate.workflow import (
-    accounts,
-    adjudication,
-    answering,
-    bulk,
-    drafts,
-    examples,
-    exporting,
-    extracting,
-    jobs,
-    planning,
-    reviewing,
-    revising,
-    running,
-    tokens,
-)
-from annotate.workflow.assignment import claim_next
 from extraction import Contract
 from extraction.errors import InputError
 from extraction.loop import Script
@@ -61,7 +55,7 @@ def _plant_an_earlier_version(insider):
     project.save()
     (reopened,) = cast.add_documents(project, "Asked once. Asked again.")
     cast.upload(project, "references", [city(reopened.key, planted("releasedgold"))])
-    bulk.vary_order(insider, project.documents.all())
+    bulk_actions.vary_order(insider, project.documents.all())
     frozen = release(insider)
     run = add_run(project, [reply(reopened.key, planted("pinnedoutput"))], "pinned", release="v1")
     revise(insider, project.contract.schema, again=["meeting_city"], note=planted("change"))
@@ -86,9 +80,9 @@ def _plant_a_journal(insider, outputs):
             (text,) = found_in(request.body["messages"][-1]["content"]) or [""]
             return Script(reply("", planted(outputs.get(text, "")))["output"]).send(request)
 
-    plan = planning.start(insider, planning.RunRequest("made", coverage=Coverage(only_gold=False)))
-    lease = jobs.claim(plan.job_id)
-    extracting.run(lease, Model())
+    plan = plans.start(insider, plans.RunRequest("made", coverage=Coverage(only_gold=False)))
+    lease = queue.claim(plan.job_id)
+    execution.run(lease, Model())
     lease.update(state="done")
     return plan.run_id
 
@@ -105,20 +99,20 @@ def plant(visitors):
     project.save()
     disputed, gold = cast.add_documents(project, planted("disputedtext"), planted("goldtext"))
     cast.upload(project, "references", [city(gold.key, "Lima")])
-    answering.submit(
+    answers.submit(
         claim_next(author), cast.entries(meeting_city=planted("answer")), planted("note")
     )
     own_disputed_seat = cast.answer(annotator, meeting_city="Lyon")
     ruled = cast.entries(meeting_city=planted("gold"))
-    adjudication.settle(insider, gold, cast.record_of(gold).mark, ruled, note=planted("ruling"))
+    decisions.settle(insider, gold, cast.record_of(gold).mark, ruled, note=planted("ruling"))
 
     project.overlap = 5
     project.save()
     (open_document,) = cast.add_documents(project, planted("opentext"))
     other_seat, skipped_seat = claim_next(author), claim_next(skipper)
     hidden = cast.entries(meeting_city=planted("openanswer"))
-    answering.submit(other_seat, hidden, planted("opennote"))
-    answering.skip(skipped_seat, planted("openskip"))
+    answers.submit(other_seat, hidden, planted("opennote"))
+    answers.skip(skipped_seat, planted("openskip"))
     drafted_seat = claim_next(typist)
     drafts.save(drafted_seat, drafts.Tab("tab", 0, 1), {"f1": [planted("draft")]})
     own_seats = {member.pk: claim_next(member).pk for member in visitors}
@@ -128,21 +122,23 @@ def plant(visitors):
     outputs = {open_document.key: "openoutput", gold.key: "output"}
     run = add_run(project, [reply(key, planted(name)) for key, name in outputs.items()])
     shown = run.verdicts.get().mark
-    reviewing.review(insider, run, gold, "overruled", shown=shown, reason=planted("reason"))
+    reviews.review(insider, run, gold, "overruled", shown=shown, reason=planted("reason"))
 
     made_run = _plant_a_journal(insider, {"opentext": "openoutput", "goldtext": "output"})
-    export = exporting.request(insider, exporting.Kind.ANNOTATIONS, give_up_blindness=True)
-    running.run(export.pk)
+    export = files.request(insider, files.Kind.ANNOTATIONS, give_up_blindness=True)
+    runner.run(export.pk)
     own_job = queue_import(project, "references", [city(planted("fault"), "Lima")], manager)
     with suppress(InputError):
-        running.run(own_job.pk)
-    used_token = accounts.invite(insider, Role.MANAGER)
-    accounts.sign_up(accounts.invitation_for(used_token), "Baby Roe", cast.PASSWORD)
-    accounts.invite(insider, Role.MANAGER)
+        runner.run(own_job.pk)
+    used_token = invitations.invite(insider, Role.MANAGER)
+    invitations.sign_up(invitations.find(used_token), "Baby Roe", cast.PASSWORD)
+    invitations.invite(insider, Role.MANAGER)
     (example,) = cast.add_documents(project, planted("exampletext"))
     cast.upload(project, "references", [city(example.key, planted("example"))])
     examples.add(insider, example, "meeting_city", planted("lesson"))
-    revising.propose(project, Contract(project.contract.schema | {"title": planted("proposal")}))
+    contract_drafts.save(
+        project, Contract(project.contract.schema | {"title": planted("proposal")})
+    )
     tokens.create(insider.user, planted("token"))
     return earlier | {
         "other_user": insider.user.pk,

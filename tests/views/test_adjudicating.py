@@ -2,8 +2,8 @@ from decimal import Decimal
 
 import pytest
 
+from annotate.domain.annotation import answers, assignment
 from annotate.forms.decision import DecisionForm
-from annotate.workflow import answering, assignment
 from tests import cast
 
 OTHER_NET = cast.PAYSLIP | {"neto": Decimal("3735.95")}
@@ -68,7 +68,7 @@ def test_a_correction_meanwhile_keeps_the_choices_that_it_does_not_touch(
     seat = cast.answer(first, **cast.PAYSLIP)
     cast.answer(second, **OTHER_NET)
     posted = choices_on(payslip, neto=cast.PAYSLIP["neto"]) | {"note": "Swapped digits"}
-    answering.submit(seat, cast.entries(**cast.PAYSLIP | {"trabajador": "JANE DOE"}))
+    answers.submit(seat, cast.entries(**cast.PAYSLIP | {"trabajador": "JANE DOE"}))
 
     form = post(client, reviewer, payslip, posted).context["form"]
 

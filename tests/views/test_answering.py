@@ -4,8 +4,8 @@ import re
 
 import pytest
 
+from annotate.domain.annotation import answers, assignment, drafts
 from annotate.models import Answer
-from annotate.workflow import answering, assignment, drafts
 from tests import cast
 
 
@@ -61,6 +61,6 @@ def test_confirming_a_failed_check_holds_only_for_the_values_that_were_shown(cli
 
 
 def test_answering_what_one_skipped_takes_the_seat_back(seat):
-    answering.skip(seat, "Illegible")
+    answers.skip(seat, "Illegible")
 
-    assert answering.submit(seat, cast.entries(**cast.PAYSLIP)).kind == Answer.Kind.SEATED
+    assert answers.submit(seat, cast.entries(**cast.PAYSLIP)).kind == Answer.Kind.SEATED

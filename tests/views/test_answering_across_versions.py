@@ -2,8 +2,8 @@
 
 import pytest
 
-from annotate.reports.agreement import agreement
-from annotate.workflow.assignment import claim_next
+from annotate.domain.agreement.figures import agreement
+from annotate.domain.annotation.assignment import claim_next
 from extraction.answers import Entry, Span, State
 from tests import cast
 from tests.views.browsing import client_of, url

@@ -4,8 +4,8 @@ import html
 
 import pytest
 
+from annotate.domain.accounts import users
 from annotate.models import Project
-from annotate.workflow import accounts
 from tests import cast
 from tests.views.browsing import client_of, file, run_jobs_at_once, url
 
@@ -19,7 +19,7 @@ def _jobs(monkeypatch):
 
 @pytest.fixture
 def administrator(client, db):
-    client.force_login(accounts.add_user("Jane Roe", is_administrator=True))
+    client.force_login(users.add_user("Jane Roe", is_administrator=True))
     return client
 
 

@@ -10,9 +10,9 @@ from django.apps import apps
 from django.db import connection, transaction
 from django.urls import URLResolver, get_resolver, reverse
 
-from annotate import access
+from annotate.domain import access
+from annotate.domain.blindness import exposure
 from annotate.models import Document, Role, Seat
-from annotate.workflow import exposure
 from tests import cast
 from tests.views import planted as values
 from tests.views.browsing import client_of, run_jobs_at_once, url

@@ -4,8 +4,8 @@ from html.parser import HTMLParser
 import pytest
 from pydantic import BaseModel, Field
 
-from annotate.starters import STARTERS, starter
-from annotate.workflow import revising
+from annotate.domain.contracts import drafts
+from annotate.domain.contracts.starters import STARTERS, starter
 from extraction import Contract
 from tests import cast
 from tests.views.browsing import client_of, url
@@ -104,7 +104,7 @@ def post(manager):
 
 
 def draft(project):
-    return revising.proposal(project).contract
+    return drafts.current(project).contract
 
 
 def names(holder):
@@ -115,7 +115,7 @@ def names(holder):
 def test_an_untouched_form_changes_nothing(project, post):
     for route in ("contract-edit", "contract-source"):
         assert post(route=route).status_code == 302
-        assert revising.proposal(project).schema == project.version.schema
+        assert drafts.current(project).schema == project.version.schema
 
 
 @pytest.mark.parametrize("project", list(SCHEMAS)[-5:], indirect=True)
@@ -183,7 +183,7 @@ def test_names_can_be_swapped_and_checks_follow(project, post):
     post({"field_0-name": "total", "field_5-name": "number"})
     post({"field_4-name": "lines", "field_4_2-name": "price"})
 
-    proposal = revising.proposal(project)
+    proposal = drafts.current(project)
     assert proposal.contract.checks[0].expression == "abs(sum(lines.price) - number) < 0.01"
     renamed = {new: old for new, old in proposal.origins.items() if new != old}
     assert renamed == {"total": "number", "number": "total", "lines": "items"}
@@ -192,7 +192,7 @@ def test_names_can_be_swapped_and_checks_follow(project, post):
 def test_a_field_that_takes_a_removed_ones_name_keeps_its_own_answers(project, post):
     post({"field_0-name": "placed"}, action="remove:field_1")
 
-    assert revising.proposal(project).origins["placed"] == "number"
+    assert drafts.current(project).origins["placed"] == "number"
 
 
 def test_checks_are_added_and_removed(project, post):

@@ -1,10 +1,10 @@
 import pytest
 from django.apps import apps
 
-from annotate import access
+from annotate.domain import access
+from annotate.domain.accounts import users
+from annotate.domain.runs import suspects
 from annotate.models import ModelServer, Plan
-from annotate.reports import suspects
-from annotate.workflow import accounts
 from tests import cast
 from tests.stand_in import calls, fails, says
 from tests.views.browsing import client_of, file, run_jobs_at_once, url
@@ -16,7 +16,7 @@ KEY = "not-a-real-key"
 @pytest.fixture
 def client(manager, monkeypatch):
     run_jobs_at_once(monkeypatch)
-    accounts.add_user(manager.user.name, is_administrator=True)
+    users.add_user(manager.user.name, is_administrator=True)
     cast.add_documents(manager.project, "ACME meets in Lyon.", "ACME meets in Lima.")
     cast.upload(manager.project, "references", [city("d1", "Lyon")])
     return client_of(manager)

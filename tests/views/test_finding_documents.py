@@ -1,8 +1,9 @@
 import pytest
 from django.contrib.messages import get_messages
 
+from annotate.domain import bulk_actions
+from annotate.domain.annotation import answers, assignment
 from annotate.models import Exposure
-from annotate.workflow import answering, assignment, bulk
 from tests import cast
 
 
@@ -88,7 +89,7 @@ def test_a_run_on_one_split_follows_a_change_of_split(client, project, manager, 
 
 
 def test_a_skipped_document_can_be_offered_again(client, manager, second, documents):
-    answering.skip(assignment.claim_next(second), "Illegible")
+    answers.skip(assignment.claim_next(second), "Illegible")
     act(client, manager, "offer_again", [documents["half"]])
 
     assert assignment.claim_next(second).document == documents["half"]
@@ -104,7 +105,7 @@ def test_refusals_change_nothing(client, project, reviewer, documents, monkeypat
     assert "not one of the available choices" in act(
         client, reviewer, "reopen", elsewhere, text="x"
     )
-    monkeypatch.setattr(bulk, "MOST_DOCUMENTS", 3)
+    monkeypatch.setattr(bulk_actions, "MOST_DOCUMENTS", 3)
     assert "at most 3 documents" in act(client, reviewer, "reopen", documents.values(), text="x")
     assert column(project, "stage")[0] == "gold"
     assert column(project, "family")[0] == "plain"

@@ -6,8 +6,9 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from annotate.reports import people, sampling
-from annotate.workflow.assignment import claim_next
+from annotate.domain.agreement import samples
+from annotate.domain.agreement.annotators import figures_by_annotator
+from annotate.domain.annotation.assignment import claim_next
 from tests import cast
 from tests.views.browsing import client_of, url
 from tests.workflow.acting import add_run, city, reply
@@ -119,12 +120,12 @@ def test_a_large_project_explains_disputes_from_a_sample_and_says_so(
     field = url(manager, "field"), {"path": "meeting_city"}
     assert "sample" not in client.get(*field).text
 
-    monkeypatch.setattr(sampling, "SAMPLE_SIZE", 30)
+    monkeypatch.setattr(samples, "SAMPLE_SIZE", 30)
 
-    drawn = sampling.of_doubly_answered(project).documents.count()
+    drawn = samples.of_doubly_answered(project).documents.count()
     assert 20 < drawn < 40
     notice = f"a random sample of {drawn} of the 150 documents"
     assert notice in client.get(*field).text
     assert notice in client.get(url(manager, "annotators")).text
-    john = people.annotators(project)[first.pk]
+    john = figures_by_annotator(project)[first.pk]
     assert (john.documents, john.agrees_with[second.pk].of) == (150, drawn)

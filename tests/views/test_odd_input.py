@@ -3,9 +3,9 @@
 import pytest
 from django.urls import reverse
 
+from annotate.domain.accounts import invitations
+from annotate.domain.annotation.assignment import claim_next
 from annotate.models import Role
-from annotate.workflow import accounts
-from annotate.workflow.assignment import claim_next
 from tests import cast
 from tests.views.browsing import client_of, run_jobs_at_once, url
 from tests.workflow.acting import add_run, city, reply
@@ -44,7 +44,7 @@ def test_odd_filters(document, run, manager, odd):
 def test_odd_values_in_forms(project, document, run, first, manager, odd):
     (other,) = cast.add_documents(project, "Lima")
     seat, shown = claim_next(manager), run.verdicts.get().mark
-    token = accounts.invite(manager, Role.ANNOTATOR)
+    token = invitations.invite(manager, Role.ANNOTATOR)
     settings = "name", "overlap", "idle_minutes", "reliable_alpha", "tentative_alpha"
     typed = dict.fromkeys(["f1", "f1.evidence", "f1.note", "note", "tab-id", "tab-revision"], odd)
     decided = {"mark": "0.1.0", "f1.pick": "other", "f1": odd, "note": odd}

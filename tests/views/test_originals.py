@@ -5,9 +5,11 @@ import shutil
 
 import pytest
 
+from annotate.domain.annotation import assignment
+from annotate.domain.imports import uploads
+from annotate.domain.imports.requests import ImportRequest, queue_import
+from annotate.jobs import runner
 from annotate.models import Job, Original, Role
-from annotate.workflow import assignment, running
-from annotate.workflow.importing import request as importing
 from extraction.originals import ocr
 from tests import cast
 from tests.extraction.originals import making
@@ -38,10 +40,10 @@ def kept(home):
 def test_a_folder_imports_alike_from_the_browser_and_from_its_path(manager, home, tmp_path):
     files = {"a.pdf": LYON, "may/b.md": b"Notes", "may/c.docx": making.docx(making.paragraph("C"))}
     folder = making.written(tmp_path / "notes", files)
-    asked = importing.ImportRequest(kind="documents", path=folder, file_name="notes")
+    asked = ImportRequest(kind="documents", path=folder, file_name="notes")
 
     uploaded = upload(manager, files, paths=json.dumps([f"notes/{name}" for name in files]))
-    again = running.run(importing.queue(manager.project, None, asked).pk)
+    again = runner.run(queue_import(manager.project, None, asked).pk)
 
     assert (uploaded.result["added"], again.result["added"], again.result["unchanged"]) == (3, 0, 3)
     assert dict(manager.project.documents.values_list("key", "text")) == {
@@ -138,11 +140,11 @@ def test_the_original_is_on_every_page_of_its_document_and_downloads_unchanged(m
 
 def test_the_lease_is_renewed_at_each_file_though_it_has_no_pages(manager):
     letters = {f"{n}.docx": making.docx(making.paragraph(f"Letter {n}")) for n in range(3)}
-    path = importing.keep_upload([making.zipped(letters)])
-    asked = importing.ImportRequest(kind="documents", path=path, file_name="letters.zip")
+    path = uploads.save([making.zipped(letters)])
+    asked = ImportRequest(kind="documents", path=path, file_name="letters.zip")
     reported = set()
 
-    job = importing.queue(manager.project, manager, asked)
-    running.run(job.pk, lambda _phase, done, _total: reported.add(done))
+    job = queue_import(manager.project, manager, asked)
+    runner.run(job.pk, lambda _phase, done, _total: reported.add(done))
 
     assert reported == {0, 1, 2, 3}

@@ -11,9 +11,9 @@ from django.db import connection
 from django.db.models import F
 from django.test import Client
 
+from annotate.domain.accounts import invitations, passwords, throttle, tokens, users
+from annotate.domain.history import timeline
 from annotate.models import Attempt, Role
-from annotate.reports import history
-from annotate.workflow import accounts, passwords, throttling, tokens
 from extraction.errors import InputError
 from tests import cast
 from tests.views.browsing import client_of, url
@@ -24,13 +24,13 @@ TWICE = {"new": NEW, "again": NEW}
 
 @pytest.fixture
 def john(first):
-    first.user = accounts.add_user("John Doe", password=cast.PASSWORD)
+    first.user = users.add_user("John Doe", password=cast.PASSWORD)
     return first
 
 
 @pytest.fixture
 def link(john, manager):
-    accounts.add_user("Mary Major", is_administrator=True)
+    users.add_user("Mary Major", is_administrator=True)
     return client_of(manager).post("/accounts/", {"name": "John Doe"}).context["link"]
 
 
@@ -86,7 +86,7 @@ def test_one_persons_mistakes_lock_nobody_else_out(john):
 )
 def test_spreading_the_tries_meets_a_limit_too(db, most, who):
     for number in range(most):
-        with pytest.raises(KeyError), throttling.attempt(*who(number)):
+        with pytest.raises(KeyError), throttle.attempt(*who(number)):
             raise KeyError
 
     assert sign_in("wrong", *who(most)).status_code == 429
@@ -178,17 +178,17 @@ def test_remembering_the_password_spends_the_link(link):
 @pytest.mark.django_db(transaction=True)
 def test_the_history_and_the_log_tell_each_change_of_a_password(john, manager, caplog):
     elsewhere = cast.new_project(slug="elsewhere")
-    accounts.add_user("Mary Major", is_administrator=True)
+    users.add_user("Mary Major", is_administrator=True)
     caplog.set_level(logging.INFO, "annotate")
     link = client_of(manager).post("/accounts/", {"name": "John Doe"}).context["link"]
     browser = Client()
 
     browser.post(link, TWICE)
     browser.post("/password/", {"current": NEW} | TWICE)
-    accounts.add_user("John Doe", password=NEW)
+    users.add_user("John Doe", password=NEW)
 
     def told(project):
-        entries = history.everything(project, history.Wanted())
+        entries = timeline.everything(project, timeline.Filter())
         return [
             (e.person, e.deed.words, e.deed.subject) for e in entries if e.deed.act == "account"
         ]
@@ -206,8 +206,8 @@ def test_the_history_and_the_log_tell_each_change_of_a_password(john, manager, c
 
 
 def test_a_locked_administrator_has_no_way_in_but_a_new_reset_link(john, manager, link):
-    john.user = accounts.add_user("John Doe", is_administrator=True)
-    secret, invitation = tokens.create(john.user, "Script"), accounts.invite(john, Role.MANAGER)
+    john.user = users.add_user("John Doe", is_administrator=True)
+    secret, invitation = tokens.create(john.user, "Script"), invitations.invite(john, Role.MANAGER)
     browser, marys = client_of(john), client_of(manager)
     link = marys.post("/accounts/", {"name": "John Doe"}).context["link"]
     assert Client().get(link).status_code == 200
@@ -215,7 +215,7 @@ def test_a_locked_administrator_has_no_way_in_but_a_new_reset_link(john, manager
     marys.post(f"/accounts/{john.user.pk}/lock/")
 
     assert (is_signed_in(browser), sign_in(cast.PASSWORD).status_code) == (False, 200)
-    assert (tokens.use(secret), accounts.invitation_for(invitation)) == (None, None)
+    assert (tokens.use(secret), invitations.find(invitation)) == (None, None)
     assert Client().get(link).status_code == 404
     with pytest.raises(InputError, match="Only another administrator"):
         passwords.lock(manager.user, john.user)
@@ -227,7 +227,7 @@ def test_a_locked_administrator_has_no_way_in_but_a_new_reset_link(john, manager
 
 
 def test_locking_withdraws_the_link_of_an_account_with_no_password(manager, link):
-    browser, jane = client_of(manager), accounts.add_user("Jane Doe")
+    browser, jane = client_of(manager), users.add_user("Jane Doe")
     made = browser.post("/accounts/", {"name": "Jane Doe"})
     link, lock = made.context["link"], f"/accounts/{jane.pk}/lock/"
     assert (jane.has_usable_password(), Client().get(link).status_code) == (False, 200)

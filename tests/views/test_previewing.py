@@ -6,10 +6,10 @@ import re
 
 import pytest
 
+from annotate.domain.agreement.figures import agreement
+from annotate.domain.imports.previews import PendingUpload
+from annotate.domain.projects.configuration import create_project
 from annotate.models import Role
-from annotate.reports.agreement import agreement
-from annotate.workflow import projects
-from annotate.workflow.importing.waiting import Waiting
 from extraction import Contract
 from tests import cast
 from tests.corpora import corpus
@@ -72,7 +72,7 @@ def test_the_chosen_sheet_is_imported_once(project, manager, tmp_path):
 
 def test_a_label_studio_export_goes_in_four_times_with_what_the_preview_selected(db):
     samples = corpus("label-studio")
-    project = projects.create("acme", Contract.load(samples / "label_config.xml"))
+    project = create_project("acme", Contract.load(samples / "label_config.xml"))
     manager = cast.join(project, "Mary Major", Role.MANAGER)
     content = (samples / "export.snapshot.json").read_bytes()
 
@@ -93,7 +93,10 @@ def test_a_refused_form_keeps_its_file(project, manager):
 
 def test_a_waiting_file_is_its_uploaders_alone_and_only_for_a_day(project, manager):
     token = kept(preview(manager, "documents", file=file("id,text\n1,a\n")))
-    other, path = cast.join(project, "Jane Roe", Role.MANAGER), Waiting.find(manager, token).path
+    other, path = (
+        cast.join(project, "Jane Roe", Role.MANAGER),
+        PendingUpload.find(manager, token).path,
+    )
 
     assert "Preview" not in preview(other, "documents", kept=token)
     os.utime(path, (0, 0))

@@ -2,9 +2,9 @@
 
 import pytest
 
+from annotate.domain.agreement.figures import agreement
+from annotate.domain.contracts import drafts
 from annotate.models import Project
-from annotate.reports.agreement import agreement
-from annotate.workflow import revising
 from extraction.answers import Entry, State
 from extraction.revising.remedies import locate
 from tests import cast
@@ -222,7 +222,7 @@ def test_a_remedy_that_cannot_be_applied_says_why(key, cause):
     dispute = Dispute(TEXT, ("Paris", "Lyon"))
 
     assert cause in dispute.post(key, " ").text
-    assert revising.proposal(dispute.project).schema == dispute.project.version.schema
+    assert drafts.current(dispute.project).schema == dispute.project.version.schema
 
 
 def test_the_new_guidance_is_read_before_publishing_and_the_draft_is_not_forgotten():

@@ -11,21 +11,17 @@ from django.urls import resolve, reverse
 from typer.testing import CliRunner
 
 from annotate import commands
+from annotate.domain import bulk_actions
+from annotate.domain.accounts import invitations, passwords, tokens, users
+from annotate.domain.adjudication import decisions
+from annotate.domain.annotation import answers
+from annotate.domain.annotation.assignment import claim_next
+from annotate.domain.contracts import examples
+from annotate.domain.model_runs import plans
+from annotate.domain.model_runs.coverage import Coverage
+from annotate.domain.runs import reviews
+from annotate.jobs import runner
 from annotate.models import Role
-from annotate.reports.coverage import Coverage
-from annotate.workflow import (
-    accounts,
-    adjudication,
-    answering,
-    bulk,
-    examples,
-    passwords,
-    planning,
-    reviewing,
-    running,
-    tokens,
-)
-from annotate.workflow.assignment import claim_next
 from extraction.answers import Entry, State
 from tests import cast
 from tests.views.browsing import client_of, file, run_jobs_at_once, url
@@ -52,7 +48,7 @@ def manager(db, monkeypatch):
     schema = {"type": "object", "properties": {TEXT: field}} | texts | checks
     project = cast.new_project(schema)
     manager = cast.join(project, NAME, Role.MANAGER)
-    accounts.add_user(NAME, is_administrator=True)
+    users.add_user(NAME, is_administrator=True)
     first, second = (cast.join(project, f"{NAME} {number}") for number in range(2))
     lines = [
         {"id": f"{NAME}{n}", "text": f"One. Two {TEXT}", "family": NAME, "group": NAME, TEXT: TEXT}
@@ -64,18 +60,18 @@ def manager(db, monkeypatch):
     cast.upload(project, "references", references)
     examples.add(manager, example, TEXT, TEXT)
     for member, entry in (first, Entry.of(NAME)), (second, Entry(State.UNLISTED, note=TEXT)):
-        answering.submit(claim_next(member), {TEXT: entry}, TEXT)
+        answers.submit(claim_next(member), {TEXT: entry}, TEXT)
     cast.answer(first, **{TEXT: NAME})
-    answering.skip(claim_next(second), TEXT)
+    answers.skip(claim_next(second), TEXT)
     cast.answer(cast.join(project, "Richard Roe"), **{TEXT: NAME})
-    adjudication.send_back(manager, returned, cast.record_of(returned).mark, TEXT)
-    bulk.vary_order(manager, project.documents.filter(pk=gold.pk))
+    decisions.send_back(manager, returned, cast.record_of(returned).mark, TEXT)
+    bulk_actions.vary_order(manager, project.documents.filter(pk=gold.pk))
     run = add_run(project, [{"id": gold.key, "output": {TEXT: f"a {TEXT}"}}], NAME)
     shown = run.verdicts.get(document=gold).mark
-    reviewing.review(manager, run, gold, "overruled", shown=shown, reason=TEXT)
+    reviews.review(manager, run, gold, "overruled", shown=shown, reason=TEXT)
     add_run(project, [{"id": gold.key, "output": TEXT}], f"{NAME} 2")
-    made = planning.RunRequest(f"{NAME} 3", coverage=Coverage(document=gold.key))
-    running.run(planning.start(manager, made).job_id)
+    made = plans.RunRequest(f"{NAME} 3", coverage=Coverage(document=gold.key))
+    runner.run(plans.start(manager, made).job_id)
     release(manager, accepts_ill_defined=True)
     revise(manager, schema | {"description": f"{TEXT} 2"}, note=TEXT)
     tokens.create(manager.user, NAME)
@@ -137,7 +133,7 @@ def test_no_page_that_can_be_reached_takes_text_for_markup(manager):
     signed_in = client_of(manager)
     manager.user.refresh_from_db()
     links = [
-        reverse("join", args=[accounts.invite(manager, Role.ANNOTATOR)]),
+        reverse("join", args=[invitations.invite(manager, Role.ANNOTATOR)]),
         reverse(
             "reset-password",
             args=[manager.user.pk, passwords.reset_token(manager.user, manager.user)],

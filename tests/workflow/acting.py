@@ -8,9 +8,13 @@ from threading import Barrier
 from django.db import connection
 from django.utils import timezone
 
+from annotate.domain.annotation import answers
+from annotate.domain.exports import files
+from annotate.domain.imports import requests, uploads
+from annotate.domain.imports.requests import ImportRequest, ImportSummary
+from annotate.domain.projects import configuration
+from annotate.jobs import runner
 from annotate.models import Job, Seat
-from annotate.workflow import answering, exporting, projects, running
-from annotate.workflow.importing import request as importing
 from extraction import jsontext
 from tests import cast
 
@@ -21,7 +25,7 @@ def stage_of(document):
 
 
 def correct(seat, **values):
-    return answering.submit(seat, cast.entries(**values))
+    return answers.submit(seat, cast.entries(**values))
 
 
 def leave_idle(seat, minutes=61):
@@ -34,8 +38,8 @@ def let_lease_end(job):
 
 def set_overlap(manager, overlap):
     manager.project.overlap = overlap
-    if job := projects.save_settings(manager, manager.project):
-        running.run(job.pk)
+    if job := configuration.save_settings(manager, manager.project):
+        runner.run(job.pk)
 
 
 def settle_together(project):
@@ -61,23 +65,23 @@ def add_run(project, lines, name="model", **options):
 
 
 def queue_import(project, kind, lines, requester=None, **options):
-    path = importing.keep_upload(cast.as_json(line).encode() + b"\n" for line in lines)
-    asked = importing.ImportRequest(kind=kind, path=path, file_name=f"{kind}.jsonl", **options)
-    return importing.queue(project, requester, asked)
+    path = uploads.save(cast.as_json(line).encode() + b"\n" for line in lines)
+    asked = ImportRequest(kind=kind, path=path, file_name=f"{kind}.jsonl", **options)
+    return requests.queue_import(project, requester, asked)
 
 
 def export_bytes(project, kind, file_format="jsonl"):
-    file, kind, chosen = io.BytesIO(), exporting.Kind(kind), exporting.Format(file_format)
-    documents = exporting.documents_in(project, kind)
-    exporting.write(project, kind, documents, file, None, int, file_format=chosen)
+    file, kind, chosen = io.BytesIO(), files.Kind(kind), files.Format(file_format)
+    documents = files.documents_in(project, kind)
+    files.write(project, kind, documents, file, None, int, file_format=chosen)
     return file.getvalue()
 
 
 def import_bytes(project, kind, content, **options):
-    path = importing.keep_upload([content])
-    asked = importing.ImportRequest(kind=kind, path=path, file_name=kind, **options)
-    job = running.run(importing.queue(project, None, asked).pk)
-    return importing.ImportSummary.model_validate(job.result)
+    path = uploads.save([content])
+    asked = ImportRequest(kind=kind, path=path, file_name=kind, **options)
+    job = runner.run(requests.queue_import(project, None, asked).pk)
+    return ImportSummary.model_validate(job.result)
 
 
 def exported(project, kind):

@@ -2,11 +2,12 @@ from decimal import Decimal
 
 import pytest
 
-from annotate import access
+from annotate.domain import access
+from annotate.domain.adjudication import decisions
+from annotate.domain.annotation import answers
+from annotate.domain.annotation.assignment import claim_next
+from annotate.domain.gold.rules import document_status
 from annotate.models import Decision, Role
-from annotate.reports.standing import standing
-from annotate.workflow import adjudication, answering
-from annotate.workflow.assignment import claim_next
 from extraction.answers import Entry, State
 from extraction.errors import InputError
 from tests import cast
@@ -33,11 +34,11 @@ def seats(document, first, second):
 
 
 def open_fields(document):
-    return sorted(PAYSLIP.keys() - standing(cast.record_of(document)).entries.keys())
+    return sorted(PAYSLIP.keys() - document_status(cast.record_of(document)).entries.keys())
 
 
 def send_back(reviewer, document, note="Check the net pay"):
-    adjudication.send_back(reviewer, document, cast.record_of(document).mark, note)
+    decisions.send_back(reviewer, document, cast.record_of(document).mark, note)
 
 
 def test_one_disputed_field_sends_the_document_to_the_reviewer(document, seats):
@@ -77,7 +78,7 @@ def test_a_decision_on_a_page_that_is_out_of_date_is_refused(document, seats, re
     correct(seats[1], **PAYSLIP | {"neto": 1})
 
     with pytest.raises(InputError, match="changed while you were deciding"):
-        adjudication.settle(reviewer, document, mark, cast.entries(**PAYSLIP))
+        decisions.settle(reviewer, document, mark, cast.entries(**PAYSLIP))
 
 
 def test_a_second_decision_keeps_the_first(document, seats, reviewer, manager):
@@ -95,7 +96,7 @@ def test_a_document_sent_back_waits_for_both_annotators(document, seats, first, 
     correct(seats[1], **PAYSLIP)
     assert stage_of(document) == "returned"
 
-    answering.skip(seats[0], "My answer stands")
+    answers.skip(seats[0], "My answer stands")
     assert cast.gold_of(document) == PAYSLIP
 
 
@@ -133,7 +134,7 @@ def test_it_cannot_go_back_to_people_without_access(project, document, reviewer)
 def test_a_contract_at_fault_gives_no_gold_even_with_a_reference(
     project, document, seats, reviewer
 ):
-    adjudication.settle(reviewer, document, cast.record_of(document).mark, {}, at_fault=["neto"])
+    decisions.settle(reviewer, document, cast.record_of(document).mark, {}, at_fault=["neto"])
     cast.upload(project, "references", [{"id": "d1", "answer": PAYSLIP}])
 
     assert (stage_of(document), document.gold) == ("contract_fault", None)
@@ -176,7 +177,7 @@ def test_a_correction_after_a_decision_reopens_only_that_field(project, document
     correct(seats[0], **PAYSLIP | {"trabajador": "JANE DOE"})
 
     assert (cast.gold_of(document), open_fields(document)) == (None, ["trabajador"])
-    assert standing(cast.record_of(document)).entries["neto"].value == 1
+    assert document_status(cast.record_of(document)).entries["neto"].value == 1
 
 
 def test_a_correction_that_comes_round_to_the_decision_reopens_nothing(document, seats, reviewer):
@@ -190,6 +191,6 @@ def test_a_correction_that_comes_round_to_the_decision_reopens_nothing(document,
 def test_a_new_note_alone_reopens_nothing(document, seats, reviewer):
     cast.decide(reviewer, document, **PAYSLIP)
 
-    answering.submit(seats[1], cast.entries(**SLIP), "The print is faint")
+    answers.submit(seats[1], cast.entries(**SLIP), "The print is faint")
 
     assert cast.gold_of(document) == PAYSLIP

@@ -1,9 +1,11 @@
 import pytest
 
+from annotate.domain.adjudication import decisions
+from annotate.domain.agreement.figures import agreement
+from annotate.domain.annotation import answers
+from annotate.domain.annotation.assignment import claim_next
+from annotate.domain.blindness import exposure
 from annotate.models import Answer
-from annotate.reports.agreement import agreement
-from annotate.workflow import adjudication, answering, exposure
-from annotate.workflow.assignment import claim_next
 from extraction.answers import Entry, Span, State
 from extraction.errors import InputError
 from tests import cast
@@ -55,7 +57,7 @@ def test_a_double_click_stores_one_answer(document, first):
 
 def test_a_correction_keeps_its_predecessor(document, first):
     seat = claim_next(first)
-    earlier = answering.submit(seat, cast.entries(meeting_city="Paris"), "Unsure")
+    earlier = answers.submit(seat, cast.entries(meeting_city="Paris"), "Unsure")
 
     assert correct(seat, meeting_city="Lyon").predecessor == earlier
     assert [answer.note for answer in cast.record_of(document).answers] == ["Unsure", ""]
@@ -77,7 +79,7 @@ def test_a_blind_correction_moves_both_gold_and_agreement(project, document, fir
 def test_a_correction_after_a_send_back_is_not_blind(project, document, first, second, reviewer):
     seat = cast.answer(first, meeting_city="Paris")
     cast.answer(second, meeting_city="Lyon")
-    adjudication.send_back(reviewer, document, cast.record_of(document).mark, "Look again")
+    decisions.send_back(reviewer, document, cast.record_of(document).mark, "Look again")
 
     assert not correct(seat, meeting_city="Lyon").is_blind
     assert disagreements(project) == 1

@@ -4,13 +4,15 @@ import random
 
 import pytest
 
+from annotate.domain import bulk_actions
+from annotate.domain.adjudication import decisions
+from annotate.domain.annotation import answers
+from annotate.domain.annotation.assignment import claim_next
+from annotate.domain.annotation.state import lock_records, refresh
+from annotate.domain.contracts import versions
+from annotate.domain.gold.rules import document_status
 from annotate.forms.seat import SeatForm
 from annotate.models import Gold, Seat
-from annotate.reports.standing import standing
-from annotate.workflow import adjudication, answering, bulk, revising
-from annotate.workflow.assignment import claim_next
-from annotate.workflow.settling import settle
-from annotate.workflow.transactions import editing_many
 from extraction.answers import violations
 from tests import cast
 from tests.workflow.acting import stage_of
@@ -40,7 +42,7 @@ class Play:
 
     def submit(self, seat):
         fields = [control.field for control in SeatForm(seat, {}).controls]
-        answering.submit(seat, self.values(fields))
+        answers.submit(seat, self.values(fields))
 
     def answer(self):
         if seat := claim_next(self.random.choice(self.annotators)):
@@ -56,16 +58,16 @@ class Play:
     def decide(self, document=None, at_fault=()):
         document = document or self.random.choice(self.documents)
         mark, entries = cast.record_of(document).mark, self.values(self.project.contract.fields)
-        adjudication.settle(self.manager, document, mark, entries, at_fault=at_fault)
+        decisions.settle(self.manager, document, mark, entries, at_fault=at_fault)
 
     def blame_the_contract(self):
         self.decide(at_fault=[self.project.contract.fields[0].name])
 
     def send_back(self):
-        bulk.send_back(self.manager, self.project.documents.filter(key=self.key()), "Again")
+        bulk_actions.send_back(self.manager, self.project.documents.filter(key=self.key()), "Again")
 
     def reopen(self):
-        bulk.reopen(self.manager, self.project.documents.filter(key=self.key()), "Wrong")
+        bulk_actions.reopen(self.manager, self.project.documents.filter(key=self.key()), "Wrong")
 
     def key(self):
         return self.random.choice(self.documents).key
@@ -85,7 +87,7 @@ class Play:
         publish(self.manager, titled, renamed, **options)
 
     def finish(self):
-        revising.catch_up(self.project)
+        versions.apply_to_documents(self.project)
         for member in self.annotators:
             while seat := claim_next(member):
                 self.submit(seat)
@@ -99,16 +101,16 @@ def state_of(project):
 
 
 def check(project):
-    with editing_many(project, project.documents.values_list("pk", flat=True)) as records:
+    with lock_records(project, project.documents.values_list("pk", flat=True)) as records:
         before = state_of(project)
-        settle(project, *records)
+        refresh(project, *records)
     assert state_of(project) == before
     for record in records:
         document = record.document
         assert (document.stage == "gold") == (document.gold is not None)
         if document.gold:
             entries = record.version.unpack(document.gold.entries)
-            assert entries == standing(record).entries != {}
+            assert entries == document_status(record).entries != {}
             assert not violations(record.version.contract, entries)
             assert not any(entry.is_marked for entry in entries.values())
         held = sum(seat.state == "held" for seat in record.seats)

@@ -1,11 +1,12 @@
 import pytest
 from django.db import IntegrityError, transaction
 
+from annotate.domain.agreement.figures import agreement
+from annotate.domain.annotation import answers, assignment
+from annotate.domain.annotation.assignment import claim_next
+from annotate.domain.blindness import exposure
+from annotate.domain.documents import search
 from annotate.models import Answer, Seat
-from annotate.reports import overview
-from annotate.reports.agreement import agreement
-from annotate.workflow import answering, assignment, exposure
-from annotate.workflow.assignment import claim_next
 from extraction.errors import InputError
 from tests import cast
 from tests.workflow.acting import city, correct, leave_idle, stage_of
@@ -96,7 +97,7 @@ def test_a_released_seat_that_nobody_took_still_counts(project, document, first)
 
 def test_a_skipped_document_goes_to_others_and_never_comes_back(document, first, second, third):
     seat = claim_next(first)
-    answering.skip(seat, " Unreadable ")
+    answers.skip(seat, " Unreadable ")
 
     assert first.seats.get().skip_reason == "Unreadable"
     assert claim_next(first) is None
@@ -106,26 +107,26 @@ def test_a_skipped_document_goes_to_others_and_never_comes_back(document, first,
 
 def test_a_skip_needs_a_reason(document, first):
     with pytest.raises(InputError, match="Say why"):
-        answering.skip(claim_next(first), " \n")
+        answers.skip(claim_next(first), " \n")
 
     assert first.seats.get().state == "held"
 
 
 def test_a_document_that_nobody_is_left_to_answer_is_listed(project, document, first, second):
     cast.answer(first, meeting_city="Lyon")
-    assert not project.documents.filter(overview.is_stranded(project))
+    assert not project.documents.filter(search.is_stranded(project))
 
-    answering.skip(claim_next(second), "Not my language")
-    assert list(project.documents.filter(overview.is_stranded(project))) == [document]
+    answers.skip(claim_next(second), "Not my language")
+    assert list(project.documents.filter(search.is_stranded(project))) == [document]
 
     cast.join(project, "Baby Doe")
-    assert not project.documents.filter(overview.is_stranded(project))
+    assert not project.documents.filter(search.is_stranded(project))
 
 
 def test_a_reviewer_who_never_annotates_does_not_hide_it(project, document, first, reviewer):
     cast.answer(first, meeting_city="Lyon")
 
-    assert list(project.documents.filter(overview.is_stranded(project))) == [document]
+    assert list(project.documents.filter(search.is_stranded(project))) == [document]
 
 
 def test_looking_at_answers_needs_a_warning_and_gives_up_the_seat(document, first, reviewer):

@@ -10,12 +10,14 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from annotate.domain.accounts import users
+from annotate.domain.annotation.assignment import claim_next
+from annotate.domain.exports import files
+from annotate.domain.imports import chunk_size, pipeline
+from annotate.domain.imports.stagers.base import MOST_CHARACTERS, MOST_ROWS
+from annotate.domain.imports.stagers.documents import DocumentStager
+from annotate.jobs import runner
 from annotate.models import Document, Variant
-from annotate.workflow import exporting, running
-from annotate.workflow.assignment import claim_next
-from annotate.workflow.importing import pacing, pipeline
-from annotate.workflow.importing.documents import DocumentStager
-from annotate.workflow.importing.staging import MOST_CHARACTERS, MOST_ROWS
 from tests import cast
 from tests.workflow.acting import city, leave_idle, queue_import, reply
 
@@ -56,8 +58,8 @@ def database_work(amounts):
 
 @pytest.mark.parametrize("kind", LINES)
 def test_a_chunk_is_staged_in_as_many_queries_however_long(db, kind, monkeypatch):
-    monkeypatch.setattr(pipeline, "catch_up", lambda *_arguments: None)
-    cast.accounts.account("John Doe")
+    monkeypatch.setattr(pipeline, "finish_pending", lambda *_arguments: None)
+    users.get_or_create("John Doe")
 
     def queries(count):
         project = cast.new_project(slug=f"of-{count}")
@@ -68,16 +70,16 @@ def test_a_chunk_is_staged_in_as_many_queries_however_long(db, kind, monkeypatch
     assert queries(80) == queries(2)
 
 
-@pytest.mark.parametrize("kind", exporting.Kind)
+@pytest.mark.parametrize("kind", files.Kind)
 def test_a_chunk_is_exported_in_as_many_queries_however_long(db, kind):
     def queries(count):
         project = cast.new_project(slug=f"of-{count}", overlap=1)
         reader = cast.join(project, f"Mary Major {count}", "manager")
         for imported in ("documents", "annotations"):
             cast.upload(project, imported, lines(imported, count))
-        documents, done = exporting.documents_in(project, kind), []
+        documents, done = files.documents_in(project, kind), []
         found = queries_of(
-            lambda: exporting.write(project, kind, documents, io.BytesIO(), reader, done.append)
+            lambda: files.write(project, kind, documents, io.BytesIO(), reader, done.append)
         )
         assert done == [count]
         return found
@@ -88,10 +90,10 @@ def test_a_chunk_is_exported_in_as_many_queries_however_long(db, kind):
 def test_exporting_documents_reads_no_answers(project):
     for imported in ("documents", "annotations"):
         cast.upload(project, imported, lines(imported, 2))
-    kind, file = exporting.Kind.DOCUMENTS, io.BytesIO()
+    kind, file = files.Kind.DOCUMENTS, io.BytesIO()
 
     with CaptureQueriesContext(connection) as queries:
-        exporting.write(project, kind, project.documents.all(), file, None, lambda _count: None)
+        files.write(project, kind, project.documents.all(), file, None, lambda _count: None)
 
     assert len(file.getvalue().splitlines()) == 2
     assert not [query for query in queries if "annotate_answer" in query["sql"]]
@@ -129,7 +131,7 @@ def test_memory_does_not_grow_with_the_file(project, is_valid):
 
         tracemalloc.start()
         try:
-            assert running.run(job.pk, watch).result["added" if is_valid else "skipped"] == count
+            assert runner.run(job.pk, watch).result["added" if is_valid else "skipped"] == count
             return max(held)
         finally:
             tracemalloc.stop()
@@ -148,17 +150,17 @@ def test_long_texts_are_not_held_many_at_a_time(project):
     def watch(*_progress):
         staged.add(Document.with_unpublished.count())
 
-    running.run(queue_import(project, "documents", texts).pk, watch)
+    runner.run(queue_import(project, "documents", texts).pk, watch)
 
     assert staged == {0, 1, 2, 3}
 
 
 def test_a_long_import_takes_short_steps_only_while_someone_is_annotating(project, document, first):
-    long_enough = pacing.LONG_IMPORT_ROWS
-    assert pacing.scale(long_enough - 1) == 1 < pacing.scale(long_enough)
+    long_enough = chunk_size.LONG_IMPORT_ROWS
+    assert chunk_size.scale(long_enough - 1) == 1 < chunk_size.scale(long_enough)
 
     seat = claim_next(first)
-    assert pacing.scale(long_enough) < 1
+    assert chunk_size.scale(long_enough) < 1
 
     leave_idle(seat, minutes=3)
-    assert pacing.scale(long_enough) > 1
+    assert chunk_size.scale(long_enough) > 1

@@ -2,11 +2,11 @@
 
 import pytest
 
-from annotate.reports import run_report
-from annotate.reports.agreement import agreement, by_version
-from annotate.reports.standing import standing
-from annotate.workflow import revising
-from annotate.workflow.assignment import claim_next
+from annotate.domain.agreement.figures import agreement, by_version
+from annotate.domain.annotation.assignment import claim_next
+from annotate.domain.contracts import versions
+from annotate.domain.gold.rules import document_status
+from annotate.domain.runs import reports
 from extraction.answers import Entry, Span, State
 from extraction.errors import InputError
 from tests import cast
@@ -160,7 +160,7 @@ def test_a_faulty_reference_keeps_its_fault_on_the_same_field(project, document,
 
     revise(manager, schema(host=TEXT, city=TEXT), {"host": "city", "city": "host"})
 
-    assert standing(cast.record_of(document)).entries == cast.entries(city="ACME")
+    assert document_status(cast.record_of(document)).entries == cast.entries(city="ACME")
 
 
 @pytest.mark.parametrize("kind", ["references", "annotations"])
@@ -197,7 +197,7 @@ def test_an_old_run_stays_on_the_version_that_it_was_written_for(project, gold, 
 
     revise(manager, schema(town=TEXT, host=TEXT), {"town": "city"})
 
-    report = run_report.report(project.runs.get()).to_dict()
+    report = reports.report(project.runs.get()).to_dict()
     assert (report["contract_version"], run.verdicts.get().fidelity) == (1, True)
 
 
@@ -208,4 +208,4 @@ def test_nothing_or_a_stale_revision_cannot_be_published(project, manager):
     revise(manager, schema(host=TEXT))
 
     with pytest.raises(InputError, match="published meanwhile"):
-        revising.publish(manager, stale)
+        versions.publish(manager, stale)

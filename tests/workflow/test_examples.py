@@ -1,8 +1,8 @@
 import pytest
 
-from annotate.reports import guidelines
-from annotate.workflow import bulk, examples
-from annotate.workflow.assignment import claim_next
+from annotate.domain import bulk_actions
+from annotate.domain.annotation.assignment import claim_next
+from annotate.domain.contracts import examples
 from extraction.errors import InputError
 from extraction.statistics import Rate
 from tests import cast
@@ -21,7 +21,7 @@ def seats(document, first, second):
 
 
 def shown(project):
-    return [(e.field.name, e.entry.value, e.explanation) for e in guidelines.examples(project)]
+    return [(e.field.name, e.entry.value, e.explanation) for e in examples.for_guidelines(project)]
 
 
 def test_an_example_follows_a_rename_and_is_never_asked_again(
@@ -53,13 +53,13 @@ def test_an_example_lapses_when_its_gold_is_corrected(project, document, seats, 
 
 def test_nobody_is_blind_to_it_even_once_it_is_removed(project, document, seats, manager):
     examples.add(manager, document, "city", "Not the office")
-    examples.remove(manager, guidelines.examples(project)[0].pk)
+    examples.remove(manager, examples.for_guidelines(project)[0].pk)
 
     assert (shown(project), correct(seats[0], city="Paris").is_blind) == ([], False)
 
 
 def test_a_held_out_document_cannot_be_an_example(project, document, seats, manager):
-    bulk.set_split(manager, project.documents.all(), "test")
+    bulk_actions.set_split(manager, project.documents.all(), "test")
 
     with pytest.raises(InputError, match="held-out"):
         examples.add(manager, document, "city", "Not the office")
@@ -68,7 +68,7 @@ def test_a_held_out_document_cannot_be_an_example(project, document, seats, mana
 def test_an_example_cannot_be_held_out(project, document, seats, manager):
     examples.add(manager, document, "city", "Not the office")
 
-    assert bulk.set_split(manager, project.documents.all(), "test") == Rate(0, 1)
+    assert bulk_actions.set_split(manager, project.documents.all(), "test") == Rate(0, 1)
 
 
 def test_a_document_without_gold_cannot_be_an_example(document, first, manager):

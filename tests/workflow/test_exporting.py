@@ -4,9 +4,13 @@ import re
 
 import pytest
 
-from annotate.reports.agreement import agreement
-from annotate.workflow import adjudication, answering, bulk, exporting, running
-from annotate.workflow.assignment import claim_next
+from annotate.domain import bulk_actions
+from annotate.domain.adjudication import decisions
+from annotate.domain.agreement.figures import agreement
+from annotate.domain.annotation import answers
+from annotate.domain.annotation.assignment import claim_next
+from annotate.domain.exports import files
+from annotate.jobs import runner
 from extraction.answers import Entry, Span, State
 from extraction.errors import InputError
 from tests import cast
@@ -40,7 +44,7 @@ def history(project, first, second, reviewer, manager):
     correct(late, meeting_city="Madrid")
 
     returned = cast.answer(first, meeting_city="Paris"), cast.answer(second, meeting_city="Lyon")
-    adjudication.send_back(reviewer, documents[1], cast.record_of(documents[1]).mark, "Again")
+    decisions.send_back(reviewer, documents[1], cast.record_of(documents[1]).mark, "Again")
     for seat in returned:
         correct(seat, meeting_city="Lyon")
 
@@ -49,14 +53,14 @@ def history(project, first, second, reviewer, manager):
     cast.decide(reviewer, documents[2], meeting_city=None)
 
     ambiguous = cast.entries(meeting_city=Entry(State.AMBIGUOUS, note="Two meetings"))
-    answering.submit(claim_next(first), ambiguous, "Hard to read")
+    answers.submit(claim_next(first), ambiguous, "Hard to read")
     cast.answer(second, meeting_city=Entry(State.UNLISTED, note="Online"))
     cast.upload(project, "references", [city("d5", "Lima")])
     cast.answer(first, meeting_city="Lyon")
 
 
 def export_as(manager, kind, watcher=None, **options):
-    return running.run(exporting.request(manager, exporting.Kind(kind), **options).pk, watcher)
+    return runner.run(files.request(manager, files.Kind(kind), **options).pk, watcher)
 
 
 def test_gold_says_where_it_comes_from(project, history):
@@ -129,7 +133,7 @@ def test_a_manager_stays_blind_unless_they_give_it_up(document, first, manager):
 def test_only_a_persons_latest_file_of_each_kind_is_kept(document, manager):
     done = [export_as(manager, kind) for kind in ("documents", "gold", "documents")]
 
-    assert [exporting.file_of(job).exists() for job in done] == [False, True, True]
+    assert [files.file_of(job).exists() for job in done] == [False, True, True]
 
 
 def test_a_failed_export_leaves_no_part_of_its_file(document, manager):
@@ -142,14 +146,14 @@ def test_a_failed_export_leaves_no_part_of_its_file(document, manager):
     with pytest.raises(InputError, match="disk is full"):
         export_as(manager, "documents", disk_full)
 
-    assert not exporting.file_of(manager.jobs.get()).exists()
+    assert not files.file_of(manager.jobs.get()).exists()
 
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_an_export_shows_one_moment_while_people_keep_working(
     project, history, second, manager, kind, monkeypatch
 ):
-    monkeypatch.setattr("annotate.workflow.snapshot.CHUNK", 1)
+    monkeypatch.setattr("annotate.domain.exports.snapshot.CHUNK_SIZE", 1)
     before, file, work = exported(project, kind), io.BytesIO(), []
 
     def keep_working(_count):
@@ -158,11 +162,11 @@ def test_an_export_shows_one_moment_while_people_keep_working(
             cast.decide(manager, project.documents.get(key="d3"), meeting_city="Quito")
             cast.upload(project, "annotations", [city("d2", "Lima", annotator="Baby Doe")])
             cast.upload(project, "references", [city("d5", "Paris")])
-            bulk.set_family(manager, project.documents.all(), "letters")
+            bulk_actions.set_family(manager, project.documents.all(), "letters")
             cast.add_documents(project, "One more")
 
-    documents = exporting.documents_in(project, exporting.Kind(kind))
-    exporting.write(project, exporting.Kind(kind), documents, file, None, keep_working)
+    documents = files.documents_in(project, files.Kind(kind))
+    files.write(project, files.Kind(kind), documents, file, None, keep_working)
 
     assert [json.loads(line) for line in file.getvalue().splitlines()] == before
     assert exported(project, kind) != before
@@ -172,7 +176,7 @@ def test_an_export_shows_one_moment_while_people_keep_working(
 def test_names_can_be_replaced(history, manager, kind):
     job = export_as(manager, kind, file_format="csv", pseudonyms=True, give_up_blindness=True)
 
-    written = exporting.file_of(job).read_text("utf-8-sig")
+    written = files.file_of(job).read_text("utf-8-sig")
 
     assert set(re.findall(r"person-[12]|Doe|Roe|Major", written)) == {"person-1", "person-2"}
 

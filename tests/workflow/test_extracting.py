@@ -2,11 +2,15 @@ from decimal import Decimal
 
 import pytest
 
+from annotate.domain.model_runs import figures
+from annotate.domain.model_runs import plans as model_run_plans
+from annotate.domain.model_runs.coverage import Coverage
+from annotate.domain.model_runs.plans import RunRequest, may_discard, try_first
+from annotate.domain.retention.erasure.documents import erase_documents
+from annotate.domain.runs import reports
+from annotate.domain.verdicts import runs
+from annotate.jobs import queue, runner
 from annotate.models import ModelServer, Opening, Output, Plan, Variant
-from annotate.reports import extracting, run_report, runs
-from annotate.reports.coverage import Coverage
-from annotate.workflow import erasing, jobs, planning, running
-from annotate.workflow.planning import RunRequest
 from extraction import Contract, InputError
 from extraction.loop.settings import Policy, Settings
 from extraction.statistics import Rate
@@ -28,16 +32,16 @@ def server(stand_in, project):
 
 def planned(manager, name="small", policy=None, coverage=None, **settings):
     asked = Settings(**NO_TOOLS | settings), policy or Policy(), coverage or Coverage()
-    return planning.start(manager, RunRequest(name, "local", "small", *asked))
+    return model_run_plans.start(manager, RunRequest(name, "local", "small", *asked))
 
 
 def finished(plan):
-    running.run(plan.job_id)
-    return extracting.figures(plan.run)
+    runner.run(plan.job_id)
+    return figures.report_for(plan.run)
 
 
 def resumed(manager, plan):
-    planning.resume(manager, plan, Policy())
+    model_run_plans.resume(manager, plan, Policy())
     return finished(plan)
 
 
@@ -57,7 +61,7 @@ def test_the_figures_tell_first_attempts_from_final_ones_and_count_every_call(ma
         (Rate(1, 1), Rate(2, 3)),
         (Rate(1, 4), Rate(2, 4)),
     ]
-    assert run_report.report(loop.plan.run).automatic.end_to_end == Rate(2, 4)
+    assert reports.report(loop.plan.run).automatic.end_to_end == Rate(2, 4)
     assert (
         loop.to_dict().items()
         >= {
@@ -94,8 +98,8 @@ def test_documents_past_the_budget_stay_in_the_total_until_it_is_raised(manager,
 
     assert (loop.plan.state, loop.effort.stops) == ("paused", {"answered": 2, "budget": 2})
     assert loop.to_dict()["halt"] == "budget"
-    assert run_report.report(plan.run).automatic.end_to_end == Rate(2, 4)
-    planning.resume(manager, plan, plan.policy)
+    assert reports.report(plan.run).automatic.end_to_end == Rate(2, 4)
+    model_run_plans.resume(manager, plan, plan.policy)
     assert finished(plan).effort.calls == 2
     assert resumed(manager, plan).final["end_to_end"] == Rate(4, 4)
     with pytest.raises(InputError, match="Only a paused"):
@@ -106,9 +110,9 @@ def test_erasing_a_document_gives_nothing_back_to_the_budget(manager, server):
     plan = planned(manager, policy=Policy(budget_tokens=300))
     finished(plan)
     for key in "d1", "d2":
-        erasing.erase(manager.project, manager, [manager.project.documents.get(key=key)])
+        erase_documents(manager.project, manager, [manager.project.documents.get(key=key)])
 
-    planning.resume(manager, plan, plan.policy)
+    model_run_plans.resume(manager, plan, plan.policy)
 
     assert (finished(plan).to_dict()["halt"], len(server.requests)) == ("budget", 2)
 
@@ -116,11 +120,13 @@ def test_erasing_a_document_gives_nothing_back_to_the_budget(manager, server):
 def test_a_cancelled_run_keeps_the_reply_in_flight_and_sends_no_more(manager, server):
     plan = planned(manager)
 
-    running.run(plan.job_id, lambda *_progress: plan.run.steps.exists() and planning.cancel(plan))
+    runner.run(
+        plan.job_id, lambda *_progress: plan.run.steps.exists() and model_run_plans.cancel(plan)
+    )
 
-    loop = extracting.figures(plan.run)
+    loop = figures.report_for(plan.run)
     assert (loop.plan.state, loop.finished, len(server.requests)) == ("cancelled", Rate(1, 4), 1)
-    assert not planning.may_discard(loop.plan)
+    assert not may_discard(loop.plan)
     assert resumed(manager, plan).finished == Rate(4, 4)
 
 
@@ -130,9 +136,9 @@ def test_a_worker_given_up_for_dead_sends_nothing_more(manager, server):
     def taken_over(phase, done, _total):
         if (phase, done) == ("Extracting", 1):
             let_lease_end(plan.job)
-            jobs.claim(plan.job_id)
+            queue.claim(plan.job_id)
 
-    assert running.run(plan.job_id, taken_over) is None
+    assert runner.run(plan.job_id, taken_over) is None
     assert len(server.requests) == 1
     assert runs.is_being_judged(plan.run)
 
@@ -146,11 +152,11 @@ def test_a_missing_key_or_server_pauses_before_any_request(manager, server):
     with pytest.raises(InputError, match="no model server called"):
         resumed(manager, plan)
 
-    assert (extracting.figures(plan.run).plan.state, server.requests) == ("paused", [])
-    assert extracting.figures(plan.run).to_dict()["halt"] == "error"
+    assert (figures.report_for(plan.run).plan.state, server.requests) == ("paused", [])
+    assert figures.report_for(plan.run).to_dict()["halt"] == "error"
     with pytest.raises(InputError, match="takes no upload"):
         add_run(manager.project, [reply("d1", "Lyon")], "small", scope="listed")
-    planning.discard(plan)
+    model_run_plans.discard(plan)
     assert not manager.project.runs.exists()
 
 
@@ -182,10 +188,10 @@ def test_no_reference_reaches_the_model_but_other_development_documents(project,
 def test_a_sample_is_the_same_for_each_run_and_a_try_is_replaced(project, manager, server):
     asked = RunRequest("scripted", coverage=Coverage(sample=2))
     for key in ("d2", "d3"):
-        finished(planning.try_first(manager, asked, key))
+        finished(try_first(manager, asked, key))
     assert Output.objects.get().key == "d3"
 
-    plans = planning.start(manager, asked), planned(manager, coverage=asked.coverage)
+    plans = model_run_plans.start(manager, asked), planned(manager, coverage=asked.coverage)
     first, second = (finished(plan) for plan in plans)
 
     covered = [set(plan.run.trials.values_list("key", flat=True)) for plan in plans]

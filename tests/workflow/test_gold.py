@@ -2,7 +2,7 @@ from itertools import permutations
 
 import pytest
 
-from annotate.workflow.assignment import claim_next
+from annotate.domain.annotation.assignment import claim_next
 from extraction.answers import Entry, State
 from tests import cast
 from tests.workflow.acting import city, correct, stage_of

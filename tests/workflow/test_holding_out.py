@@ -1,8 +1,12 @@
 import pytest
 
+from annotate.domain import bulk_actions
+from annotate.domain.blindness import openings
+from annotate.domain.contracts import examples
+from annotate.domain.runs import comparisons, held_out_scores, held_out_split, pins, reports
+from annotate.domain.verdicts import runs
+from annotate.jobs import runner
 from annotate.models import Opening
-from annotate.reports import comparing, held_out, run_report, runs
-from annotate.workflow import bulk, examples, holding_out, opening, pinning, running
 from extraction.errors import InputError
 from tests import cast
 from tests.views.browsing import client_of, url
@@ -11,7 +15,7 @@ from tests.workflow.versions import publish, release
 
 
 def hold_out(manager, percent):
-    result = running.run(holding_out.request(manager, percent).pk).result
+    result = runner.run(held_out_split.request(manager, percent).pk).result
     return held(manager.project), result["shortfall"]
 
 
@@ -67,11 +71,11 @@ def test_what_was_opened_or_is_an_example_stays_with_its_relatives(project, mana
             {"id": "fresh", "text": "D"},
         ],
     )
-    opening.look(manager, add_run(project, [reply("opened", "Lyon")]), documents["opened"])
+    openings.look(manager, add_run(project, [reply("opened", "Lyon")]), documents["opened"])
     examples.add(manager, documents["example"], "meeting_city", "Plain")
 
     assert hold_out(manager, 100) == ({"fresh"}, 4)
-    assert bulk.set_split(manager, project.documents.all(), "test").passed == 1
+    assert bulk_actions.set_split(manager, project.documents.all(), "test").passed == 1
 
 
 def test_duplicates_are_drawn_moved_and_imported_together(project, manager):
@@ -86,47 +90,47 @@ def test_duplicates_are_drawn_moved_and_imported_together(project, manager):
     cast.upload(project, "documents", [{"id": "late", "text": f"Text {number}"}])
     assert held(project) == drawn | {"late"}
 
-    bulk.set_split(manager, project.documents.filter(key="late"), "dev")
+    bulk_actions.set_split(manager, project.documents.filter(key="late"), "dev")
     assert held(project) == drawn - {f"a{number}", f"b{number}"}
 
 
 def test_nothing_but_a_scoring_tells_how_a_run_did_on_held_out_documents(project, run, manager):
     other = add_run(project, [reply(f"d{n}", "Lima") for n in range(1, 5)], "other")
-    report = run_report.report(run).to_dict()
+    report = reports.report(run).to_dict()
 
     assert (report["documents"], report["held_out"], report["left_out"]) == (2, 2, 0)
     assert [verdict.document.key for verdict in runs.verdicts(run)] == ["d1", "d2"]
-    assert [rate.of for _run, rate in run_report.headlines(project)] == [2, 2]
-    assert comparing.compare(run, other).to_dict()["documents"] == 2
-    assert comparing.documents(run, other).count() == 2
-    assert held_out.report(run) is None
+    assert [rate.of for _run, rate in reports.headlines(project)] == [2, 2]
+    assert comparisons.compare(run, other).to_dict()["documents"] == 2
+    assert comparisons.documents(run, other).count() == 2
+    assert held_out_scores.report(run) is None
     assert "came out right" not in client_of(manager).get(url(manager, "held-out", run.pk)).text
 
 
 def test_every_scoring_is_counted_and_gives_totals_only(project, run, manager):
     other = add_run(project, [reply("d3", "Lyon")], "other")
 
-    holding_out.score(manager, run)
-    figures = holding_out.score(None, other).to_dict()
+    held_out_scores.score(manager, run)
+    figures = held_out_scores.score(None, other).to_dict()
 
     assert (figures["end_to_end"]["passed"], figures["documents"]) == (1, 2)
     assert not {"errors", "families", "fields", "wrong_fields"} & set(figures)
-    assert held_out.report(run).times_scored == figures["times_scored"] == 2
+    assert held_out_scores.report(run).times_scored == figures["times_scored"] == 2
 
 
 def test_new_totals_need_a_new_scoring(project, run, manager):
-    holding_out.score(manager, run)
+    held_out_scores.score(manager, run)
 
     cast.upload(project, "references", [city("d4", "Lima")])
 
-    stale = held_out.report(run)
+    stale = held_out_scores.report(run)
     assert (stale.is_current, stale.to_dict()["unseen"]["end_to_end"]["passed"]) == (False, 1)
-    assert holding_out.score(manager, run).to_dict()["end_to_end"]["passed"] == 2
+    assert held_out_scores.score(manager, run).to_dict()["end_to_end"]["passed"] == 2
 
 
 def test_opening_a_held_out_verdict_takes_a_second_step_and_marks_it_seen(project, run, manager):
     client, wrong = client_of(manager), project.documents.get(key="d4")
-    holding_out.score(manager, run)
+    held_out_scores.score(manager, run)
     page = url(manager, "review", run.pk, wrong.pk)
     shown = run.verdicts.get(document=wrong).mark
 
@@ -139,7 +143,7 @@ def test_opening_a_held_out_verdict_takes_a_second_step_and_marks_it_seen(projec
     assert not Opening.objects.exists()
 
     assert "Lima" in client.post(url(manager, "open", run.pk, wrong.pk), follow=True).text
-    figures = held_out.report(run).to_dict()
+    figures = held_out_scores.report(run).to_dict()
     assert (figures["documents"], figures["unseen"]["documents"]) == (2, 1)
     assert "been seen: 1 of 2" in client.get(url(manager, "held-out", run.pk)).text
 
@@ -151,7 +155,7 @@ def test_a_document_with_a_relative_in_development_is_not_unseen(project, run, m
     ]
     cast.upload(project, "documents", lines)
 
-    assert holding_out.score(manager, run).to_dict()["unseen"]["documents"] == 1
+    assert held_out_scores.score(manager, run).to_dict()["unseen"]["documents"] == 1
 
 
 def test_a_twin_brings_its_group_with_it_on_import(project, run):
@@ -163,9 +167,9 @@ def test_a_twin_brings_its_group_with_it_on_import(project, run):
 
 
 def test_a_judged_document_that_is_picked_by_hand_is_not_unseen(project, run, manager):
-    bulk.set_split(manager, project.documents.filter(key="d1"), "test")
+    bulk_actions.set_split(manager, project.documents.filter(key="d1"), "test")
 
-    figures = holding_out.score(manager, run).to_dict()
+    figures = held_out_scores.score(manager, run).to_dict()
 
     assert (figures["documents"], figures["unseen"]["documents"]) == (3, 2)
 
@@ -174,11 +178,11 @@ def test_a_scoring_keeps_its_terms_and_says_what_it_left_out(project, run, manag
     cast.upload(project, "documents", [{"id": "no gold", "text": "New", "split": "test"}])
     lines = [{"id": "d3", "output": 'So: {"meeting_city": "Lyon"}'}, reply("no gold", "Lyon")]
     few = add_run(project, lines, "few", scope="listed", repair=True)
-    holding_out.score(manager, few)
+    held_out_scores.score(manager, few)
 
-    running.run(pinning.pin(manager, few, None, repair=False).pk)
+    runner.run(pins.pin(manager, few, None, repair=False).pk)
 
-    said = " ".join(held_out.report(few).outline.caveats)
+    said = " ".join(held_out_scores.report(few).outline.caveats)
     for words in ("Repair was on", "does not cover: 1", "every rate: 1", "has changed since"):
         assert words in said
 
@@ -188,17 +192,17 @@ def test_no_scoring_is_recorded_while_a_new_version_is_being_applied(project, ru
     run.refresh_from_db()
 
     with pytest.raises(InputError, match="still being judged"):
-        holding_out.score(manager, run)
-    running.run(job.pk)
-    assert holding_out.score(manager, run).times_scored == 1
+        held_out_scores.score(manager, run)
+    runner.run(job.pk)
+    assert held_out_scores.score(manager, run).times_scored == 1
 
 
 def test_a_document_that_left_the_split_cannot_go_back(project, run, manager):
     peeked = project.documents.filter(key="d3")
 
-    bulk.set_split(manager, peeked, "dev")
+    bulk_actions.set_split(manager, peeked, "dev")
 
-    assert bulk.set_split(manager, peeked, "test").passed == 0
+    assert bulk_actions.set_split(manager, peeked, "test").passed == 0
 
 
 def test_an_older_release_is_no_way_round_the_split(project, run, manager):
@@ -208,7 +212,7 @@ def test_an_older_release_is_no_way_round_the_split(project, run, manager):
     with pytest.raises(InputError, match="held out since: 1"):
         add_run(project, [reply("d1", "Lyon")], "pinned", release="v1")
     with pytest.raises(InputError, match="Make a new release"):
-        pinning.pin(manager, run, older, repair=False)
+        pins.pin(manager, run, older, repair=False)
 
 
 def test_only_a_manager_holds_out_or_scores(run, reviewer):
@@ -222,5 +226,5 @@ def test_a_run_with_nothing_held_out_spends_no_scoring(project, manager):
     with_gold(project, texts(1))
 
     with pytest.raises(InputError, match="no held-out document"):
-        holding_out.score(manager, add_run(project, [reply("d1", "Lyon")]))
-    assert not held_out.scorings(project)
+        held_out_scores.score(manager, add_run(project, [reply("d1", "Lyon")]))
+    assert not held_out_scores.scorings(project)

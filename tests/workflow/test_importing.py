@@ -2,12 +2,14 @@ from contextlib import nullcontext
 
 import pytest
 
+from annotate.domain.accounts import users
+from annotate.domain.annotation.assignment import claim_next
+from annotate.domain.gold.rules import document_status
+from annotate.domain.imports import requests
+from annotate.domain.imports.requests import ImportRequest
+from annotate.domain.imports.stagers.base import MOST_ROWS
+from annotate.jobs import runner
 from annotate.models import Answer, Document, Job, Output, Reference, User
-from annotate.reports.standing import standing
-from annotate.workflow import accounts, running
-from annotate.workflow.assignment import claim_next
-from annotate.workflow.importing import request as importing
-from annotate.workflow.importing.staging import MOST_ROWS
 from extraction.errors import InputError
 from tests import cast
 from tests.workflow.acting import city, import_bytes, queue_import, reply, stage_of, texts
@@ -133,7 +135,7 @@ def test_a_faulty_reference_goes_to_the_reviewer_when_skipped(project, document,
     summary = upload(project, "references", [city("d1", ["Lyon"])], skip_invalid=True)
 
     assert (summary.added, summary.for_correction, stage_of(document)) == (0, 1, "disputed")
-    assert standing(cast.record_of(document)).entries == {}
+    assert document_status(cast.record_of(document)).entries == {}
     assert claim_next(first) is None
     cast.decide(reviewer, document, meeting_city="Lyon")
     assert cast.gold_of(document) == {"meeting_city": "Lyon"}
@@ -150,7 +152,7 @@ def test_a_faulty_reference_does_not_disturb_a_decision(project, document, revie
 def test_a_mended_reference_replaces_a_faulty_one(project, document):
     upload(project, "references", [city("d1", "Lyon")])
     upload(project, "references", [city("d1", ["Lima"])], skip_invalid=True)
-    assert standing(cast.record_of(document)).entries == {}
+    assert document_status(cast.record_of(document)).entries == {}
 
     upload(project, "references", [city("d1", "Lyon")])
 
@@ -182,7 +184,7 @@ def test_an_imported_annotator_gets_no_access(project, document):
 
 
 def test_a_refused_file_leaves_an_older_account_alone(project, document):
-    user = accounts.add_user("Baby Doe")
+    user = users.add_user("Baby Doe")
 
     with pytest.raises(InputError):
         upload(project, "annotations", [city("d1", "Lyon", annotator="Baby Doe"), b"{"])
@@ -193,23 +195,23 @@ def test_a_refused_file_leaves_an_older_account_alone(project, document):
 def test_a_refused_upload_can_be_taken_once_without_its_faulty_lines(project, manager):
     refused = queue_import(project, "documents", [*texts(1), {"id": "d2"}], manager)
     with pytest.raises(InputError):
-        running.run(refused.pk)
+        runner.run(refused.pk)
     refused = Job.objects.get(pk=refused.pk)
 
-    again = running.run(importing.queue_valid_lines(refused).pk)
+    again = runner.run(requests.queue_valid_lines(refused).pk)
 
     assert again.result["added"] == 1
-    assert importing.queue_valid_lines(refused) == again
+    assert requests.queue_valid_lines(refused) == again
 
 
 @pytest.mark.parametrize("lines", [texts(1), []], ids=["taken", "refused for good"])
 def test_an_upload_is_deleted_once_it_has_no_more_use(project, manager, lines):
     job = queue_import(project, "documents", lines, manager)
-    path = importing.ImportRequest.model_validate(job.arguments).path
+    path = ImportRequest.model_validate(job.arguments).path
     assert path.exists()
 
     with nullcontext() if lines else pytest.raises(InputError):
-        running.run(job.pk)
+        runner.run(job.pk)
 
     assert not path.exists()
 

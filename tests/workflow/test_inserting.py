@@ -2,8 +2,8 @@ from decimal import Decimal
 
 import pytest
 
+from annotate.db.bulk import insert
 from annotate.models import Answer, Output
-from annotate.workflow.inserting import insert
 from extraction.judging.syntax import Reply
 
 AWKWARD = "a\tb\\N\r\n\\.\n%s ñ"

@@ -2,12 +2,12 @@
 
 import pytest
 
+from annotate.domain.annotation.assignment import claim_next
+from annotate.domain.derived.pending import finish_pending
+from annotate.domain.imports.stagers.base import MOST_ROWS
+from annotate.domain.runs import reports
+from annotate.jobs import runner
 from annotate.models import Document, Job
-from annotate.reports import run_report
-from annotate.workflow import running
-from annotate.workflow.assignment import claim_next
-from annotate.workflow.importing import pipeline
-from annotate.workflow.importing.staging import MOST_ROWS
 from extraction.errors import InputError
 from tests import cast
 from tests.workflow.acting import city, let_lease_end, queue_import, reply, stage_of, texts
@@ -34,7 +34,7 @@ def kill_at(job, phase, done):
         raise Killed
 
     with pytest.raises(Killed):
-        running.run(job.pk, once_at(phase, done, die))
+        runner.run(job.pk, once_at(phase, done, die))
 
 
 def test_rows_are_unseen_until_the_import_is_published(project, first):
@@ -44,7 +44,7 @@ def test_rows_are_unseen_until_the_import_is_published(project, first):
         seen.extend([Document.with_unpublished.count(), project.documents.count()])
         seen.append(claim_next(first))
 
-    running.run(queue_import(project, "documents", LINES).pk, once_at("Reading", len(LINES), look))
+    runner.run(queue_import(project, "documents", LINES).pk, once_at("Reading", len(LINES), look))
 
     assert seen == [MOST_ROWS, 0, None]
     assert project.documents.count() == len(LINES)
@@ -62,7 +62,7 @@ def test_a_dead_upload_is_done_again_by_the_next_worker(project, manager):
     kill_at(job, "Reading", len(LINES))
     let_lease_end(job)
 
-    assert running.run(job.pk).result["added"] == len(LINES)
+    assert runner.run(job.pk).result["added"] == len(LINES)
     assert Document.with_unpublished.count() == len(LINES)
 
 
@@ -72,7 +72,7 @@ def test_a_dead_command_is_cleared_away_and_not_resumed(project):
     let_lease_end(job)
 
     with pytest.raises(InputError, match="nothing was imported"):
-        running.run(job.pk)
+        runner.run(job.pk)
 
     assert not Document.with_unpublished.exists()
 
@@ -83,7 +83,7 @@ def test_ctrl_c_leaves_nothing_behind(project):
 
     job = queue_import(project, "documents", LINES)
     with pytest.raises(KeyboardInterrupt):
-        running.run(job.pk, once_at("Reading", len(LINES), interrupt))
+        runner.run(job.pk, once_at("Reading", len(LINES), interrupt))
 
     assert not Document.with_unpublished.exists()
     assert Job.objects.get().state == "failed"
@@ -93,7 +93,7 @@ def test_an_import_that_died_after_publishing_is_finished_later(project, documen
     kill_at(queue_import(project, "references", [city("d1", "Lyon")]), "Updating gold", 0)
     assert stage_of(document) == "annotating"
 
-    pipeline.catch_up(project)
+    finish_pending(project)
 
     assert stage_of(document) == "gold"
 
@@ -107,17 +107,17 @@ def test_no_seat_is_given_on_a_document_that_an_import_has_just_closed(project, 
 def test_a_run_shows_no_figures_until_it_is_judged(project, document):
     cast.upload(project, "references", [city("d1", "Lyon")])
     kill_at(queue_import(project, "outputs", [reply("d1", "Lyon")], run="model"), "Judging", 0)
-    assert run_report.headlines(project)[0][1] is None
+    assert reports.headlines(project)[0][1] is None
 
-    pipeline.catch_up(project)
+    finish_pending(project)
 
-    assert run_report.headlines(project)[0][1].passed == 1
+    assert reports.headlines(project)[0][1].passed == 1
 
 
 def overtaken_by(project, line):
     job = queue_import(project, "documents", LINES)
     overtake = once_at("Reading", len(LINES), lambda: cast.upload(project, "documents", [line]))
-    return running.run(job.pk, overtake)
+    return runner.run(job.pk, overtake)
 
 
 def test_an_import_that_is_overtaken_adds_no_duplicate(project):

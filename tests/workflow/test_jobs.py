@@ -6,12 +6,12 @@ import pytest
 from django import db
 from kombu.exceptions import OperationalError
 
-from annotate import tasks
+from annotate.domain.imports import pipeline
+from annotate.domain.imports.requests import ImportRequest
+from annotate.jobs import leases, queue, runner, tasks
+from annotate.jobs.leases import LeaseLostError
 from annotate.models import Document, Job
-from annotate.server import worker_in_thread
-from annotate.workflow import jobs, running
-from annotate.workflow.importing import pipeline
-from annotate.workflow.importing.request import ImportRequest
+from annotate.runtime.server import worker_in_thread
 from extraction.errors import InputError
 from tests import cast
 from tests.workflow.acting import let_lease_end, queue_import, texts
@@ -32,27 +32,27 @@ def finished(job):
 
 
 def test_a_job_is_done_once_however_often_it_is_sent(job):
-    assert running.run(job.pk).state == "done"
+    assert runner.run(job.pk).state == "done"
     let_lease_end(job)
 
-    assert (running.run(job.pk), jobs.to_resend()) == (None, [])
+    assert (runner.run(job.pk), queue.to_resend()) == (None, [])
 
 
 def test_progress_is_reported_with_its_total(job):
     shown = []
 
-    running.run(job.pk, lambda *progress: shown.append(progress))
+    runner.run(job.pk, lambda *progress: shown.append(progress))
 
     assert shown[:2] == [("Reading", 0, 3), ("Reading", 3, 3)]
 
 
 def test_a_worker_given_up_for_dead_can_no_longer_write(job):
-    dead = jobs.claim(job.pk)
-    assert jobs.claim(job.pk) is None
+    dead = queue.claim(job.pk)
+    assert queue.claim(job.pk) is None
     let_lease_end(job)
 
-    assert jobs.claim(job.pk).job.attempt == 2
-    with pytest.raises(jobs.LeaseLostError):
+    assert queue.claim(job.pk).job.attempt == 2
+    with pytest.raises(LeaseLostError):
         dead.advance(1)
 
 
@@ -60,36 +60,36 @@ def test_a_worker_that_loses_its_lease_publishes_nothing(project, job):
     def taken_over(_phase, done, _total):
         if done:
             let_lease_end(job)
-            jobs.claim(job.pk)
+            queue.claim(job.pk)
 
-    assert running.run(job.pk, taken_over) is None
+    assert runner.run(job.pk, taken_over) is None
     assert not project.documents.exists()
 
 
 def test_progress_renews_the_lease(job):
-    lease = jobs.claim(job.pk)
+    lease = queue.claim(job.pk)
     let_lease_end(job)
-    assert jobs.to_resend() == [job.pk]
+    assert queue.to_resend() == [job.pk]
 
     lease.advance(1)
 
-    assert jobs.to_resend() == []
+    assert queue.to_resend() == []
 
 
 def test_a_lost_message_is_sent_again_once_for_each_wait(job):
-    assert jobs.to_resend() == []
+    assert queue.to_resend() == []
     let_lease_end(job)
 
-    assert (jobs.to_resend(), jobs.to_resend()) == ([job.pk], [])
+    assert (queue.to_resend(), queue.to_resend()) == ([job.pk], [])
 
 
 def test_a_job_that_keeps_killing_its_worker_is_given_up(job):
     for _attempt in range(3):
-        jobs.claim(job.pk)
+        queue.claim(job.pk)
         let_lease_end(job)
 
     with pytest.raises(InputError, match="stopped each time"):
-        running.run(job.pk)
+        runner.run(job.pk)
 
     assert Job.objects.get().state == "failed"
 
@@ -98,9 +98,9 @@ def test_an_unexpected_error_fails_the_job_without_quoting_it(job, monkeypatch):
     def crash(*_arguments):
         raise KeyError("private text")
 
-    monkeypatch.setattr("annotate.workflow.importing.documents.DocumentStager.write", crash)
+    monkeypatch.setattr("annotate.domain.imports.stagers.documents.DocumentStager.write", crash)
     with pytest.raises(InputError):
-        running.run(job.pk)
+        runner.run(job.pk)
 
     (message,) = Job.objects.get().result["errors"]
     assert "KeyError" in message
@@ -119,7 +119,7 @@ def test_a_job_waits_while_the_broker_is_down(job, monkeypatch):
 
 @pytest.mark.django_db(transaction=True)
 def test_a_real_worker_does_sent_refused_and_abandoned_jobs(project, manager, job):
-    jobs.claim(job.pk)
+    queue.claim(job.pk)
     let_lease_end(job)
     refused = queue_import(project, "documents", [{"id": "d8"}], manager)
     sent = queue_import(project, "documents", [{"id": "d9", "text": "Text"}], manager)
@@ -146,19 +146,19 @@ def failing_once(monkeypatch, target, error):
     ("target", "error", "reason"),
     [
         ("pipeline._stage", OSError(errno.ENOSPC, "No space left"), "disk is full"),
-        ("pipeline.catch_up", KeyError("after publishing"), "KeyError"),
+        ("pipeline.finish_pending", KeyError("after publishing"), "KeyError"),
     ],
 )
 def test_a_failed_import_is_tried_again_without_a_new_upload(
     project, job, monkeypatch, target, error, reason
 ):
-    failing_once(monkeypatch, f"annotate.workflow.importing.{target}", error)
+    failing_once(monkeypatch, f"annotate.domain.imports.{target}", error)
     with pytest.raises(InputError, match=reason):
-        running.run(job.pk)
+        runner.run(job.pk)
 
     for _press in range(2):
-        jobs.retry(job)
-    done = running.run(job.pk)
+        queue.retry(job)
+    done = runner.run(job.pk)
 
     assert (done.state, done.result["added"], project.documents.count()) == ("done", 3, 3)
     assert "errors" not in done.result
@@ -167,36 +167,36 @@ def test_a_failed_import_is_tried_again_without_a_new_upload(
 
 def test_a_job_that_was_given_up_gets_new_attempts_and_its_old_workers_none(job):
     for _attempt in range(3):
-        dead = jobs.claim(job.pk)
+        dead = queue.claim(job.pk)
         let_lease_end(job)
     with pytest.raises(InputError):
-        running.run(job.pk)
+        runner.run(job.pk)
 
-    jobs.retry(job)
+    queue.retry(job)
 
-    with pytest.raises(jobs.LeaseLostError):
+    with pytest.raises(LeaseLostError):
         dead.advance(1)
-    assert running.run(job.pk).state == "done"
+    assert runner.run(job.pk).state == "done"
 
 
 def test_a_bad_file_is_not_tried_again(project, manager):
     refused = queue_import(project, "documents", [{"id": "d1"}], manager)
     with pytest.raises(InputError):
-        running.run(refused.pk)
+        runner.run(refused.pk)
 
     with pytest.raises(InputError, match="same way again"):
-        jobs.retry(refused)
+        queue.retry(refused)
 
 
 def test_a_job_that_keeps_losing_the_database_is_handed_back_and_then_fails(job, monkeypatch):
     def lose(*_arguments):
         raise db.OperationalError("server closed the connection")
 
-    monkeypatch.setattr("annotate.workflow.importing.pipeline._stage", lose)
+    monkeypatch.setattr("annotate.domain.imports.pipeline._stage", lose)
     states = []
     for _attempt in range(3):
         with pytest.raises(InputError, match="database stopped answering"):
-            running.run(job.pk)
+            runner.run(job.pk)
         job.refresh_from_db()
         states.append(job.state)
 
@@ -212,7 +212,7 @@ def test_rows_that_a_full_disk_kept_from_being_discarded_go_later(project, job, 
         full.setattr(pipeline, "lock_project", no_room)
         full.setattr(pipeline, "_discard", no_room)
         with pytest.raises(InputError, match="disk is full"):
-            running.run(job.pk)
+            runner.run(job.pk)
     pipeline.discard_left_over()
     assert Document.with_unpublished.filter(project=project).count() == 3
     let_lease_end(job)
@@ -224,9 +224,9 @@ def test_rows_that_a_full_disk_kept_from_being_discarded_go_later(project, job, 
 
 @pytest.mark.django_db(transaction=True)
 def test_frequent_progress_is_stored_only_in_a_transaction_and_at_the_end(job, monkeypatch):
-    monkeypatch.setattr(jobs, "_SECONDS_BETWEEN_REPORTS", 3600)
+    monkeypatch.setattr(leases, "_SECONDS_BETWEEN_REPORTS", 3600)
     shown, stored = [], []
-    lease = jobs.claim(job.pk, lambda _phase, done, _total: shown.append(done))
+    lease = queue.claim(job.pk, lambda _phase, done, _total: shown.append(done))
     lease.begin(Job.Phase.WRITING, 4)
 
     for is_in_transaction in (False, True, False, False):
@@ -246,6 +246,6 @@ def test_a_job_leaves_postgresqls_other_cores_to_requests(job):
     if is_postgresql:
         db.connection.cursor().execute("SET max_parallel_workers_per_gather = 2")
 
-    done = running.run(job.pk, lambda *_progress: is_postgresql and seen.add(parallel_workers()))
+    done = runner.run(job.pk, lambda *_progress: is_postgresql and seen.add(parallel_workers()))
 
     assert (done.state, seen) == ("done", {"0"} if is_postgresql else set())

@@ -1,6 +1,7 @@
 import pytest
 
-from annotate.reports import run_report, runs
+from annotate.domain.runs import reports
+from annotate.domain.verdicts import runs
 from extraction.errors import InputError
 from tests import cast
 from tests.workflow.acting import add_run, city, correct, reply
@@ -12,7 +13,7 @@ def results(run):
 
 def test_verdicts_follow_the_reference(project, document, first, second, reviewer):
     run = add_run(project, [reply("d1", "Paris")])
-    assert (results(run), run_report.report(run).automatic.left_out) == ({}, 1)
+    assert (results(run), reports.report(run).automatic.left_out) == ({}, 1)
 
     seat = cast.answer(first, meeting_city="Lyon")
     cast.answer(second, meeting_city="Lyon")
@@ -27,12 +28,12 @@ def test_verdicts_follow_the_reference(project, document, first, second, reviewe
 
 def test_an_output_may_arrive_before_its_document(project):
     run = add_run(project, [reply("d1", "Lyon")])
-    assert run_report.report(run).automatic.unreferenced == 1
+    assert reports.report(run).automatic.unreferenced == 1
 
     cast.add_documents(project, "Lyon")
     cast.upload(project, "references", [city("d1", "Lyon")])
 
-    assert (results(run), run_report.report(run).automatic.unreferenced) == ({"d1": ""}, 0)
+    assert (results(run), reports.report(run).automatic.unreferenced) == ({"d1": ""}, 0)
 
 
 @pytest.mark.parametrize(
@@ -49,7 +50,7 @@ def test_a_run_is_scored_on_its_scope(project, scope, keys):
     run = add_run(project, [reply("a", "Lyon"), reply("c", "Lyon")], scope=scope)
 
     assert results(run) == {key: "no_output" if key == "b" else "" for key in keys}
-    assert run_report.report(run).outside_scope == 3 - len(keys)
+    assert reports.report(run).outside_scope == 3 - len(keys)
 
 
 def test_a_run_can_be_completed_but_not_given_other_terms(project):
@@ -98,7 +99,7 @@ def test_projects_with_the_same_ids_and_run_names_stay_apart(project, document):
     theirs, ours = add_run(other, [reply("d1", "Lima")]), add_run(project, [reply("d1", "Lyon")])
 
     assert (results(theirs), results(ours)) == ({"d1": ""}, {})
-    assert run_report.report(ours).automatic.unreferenced == 1
+    assert reports.report(ours).automatic.unreferenced == 1
 
 
 def test_verdicts_are_found_by_wrong_field_and_failed_check(db):

@@ -5,10 +5,11 @@ import time
 
 import pytest
 
+from annotate.domain.exports import files
+from annotate.domain.imports import originals, requests, uploads
+from annotate.domain.imports.requests import ImportRequest
+from annotate.jobs import queue, runner
 from annotate.models.jobs import MOST_ATTEMPTS
-from annotate.workflow import exporting, jobs, running
-from annotate.workflow.importing import originals
-from annotate.workflow.importing import request as importing
 from extraction.errors import InputError
 from tests.workflow.acting import let_lease_end, queue_import, texts
 
@@ -24,13 +25,13 @@ def home(settings, tmp_path):
 def refused_upload(manager):
     job = queue_import(manager.project, "documents", [*texts(1), {"id": "d2"}], manager)
     with pytest.raises(InputError, match="line 2"):
-        running.run(job.pk)
+        runner.run(job.pk)
     job.refresh_from_db()
     return job
 
 
 def aged(job, days):
-    path = importing.ImportRequest.model_validate(job.arguments).path
+    path = ImportRequest.model_validate(job.arguments).path
     os.utime(path, (time.time() - days * DAY,) * 2)
     return path
 
@@ -40,11 +41,11 @@ def test_a_refused_upload_goes_after_a_week_and_one_that_waits_for_a_worker_stay
     queued = queue_import(manager.project, "documents", texts(1), manager)
     paths = aged(old, 8), aged(recent, 6), aged(queued, 8)
 
-    importing.keep_upload([b"another"])
+    uploads.save([b"another"])
 
     assert [path.exists() for path in paths] == [False, True, True]
     with pytest.raises(InputError, match="no longer here"):
-        importing.queue_valid_lines(old)
+        requests.queue_valid_lines(old)
 
 
 def test_several_files_that_cannot_all_be_stored_leave_nothing(db, home):
@@ -53,19 +54,19 @@ def test_several_files_that_cannot_all_be_stored_leave_nothing(db, home):
         raise OSError(28, "No space left on device")
 
     with pytest.raises(OSError, match="No space"):
-        originals.keep_together([("a.txt", [b"Lima"]), ("b.txt", cut_short())])
+        originals.save_as_zip([("a.txt", [b"Lima"]), ("b.txt", cut_short())])
 
     assert list(home.glob("uploads/*")) == []
 
 
 def test_an_export_that_kills_every_worker_leaves_no_part_of_its_file(manager, home):
-    job = exporting.request(manager, exporting.Kind.DOCUMENTS)
+    job = files.request(manager, files.Kind.DOCUMENTS)
     (home / "exports").mkdir()
     for _attempt in range(MOST_ATTEMPTS):
-        exporting.file_of(jobs.claim(job.pk).job).write_text("Half a file")
+        files.file_of(queue.claim(job.pk).job).write_text("Half a file")
         let_lease_end(job)
 
     with pytest.raises(InputError, match="stopped each time"):
-        running.run(job.pk)
+        runner.run(job.pk)
 
     assert list(home.glob("exports/*")) == []

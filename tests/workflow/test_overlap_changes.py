@@ -1,7 +1,8 @@
-from annotate import access
-from annotate.reports.records import CHUNK
-from annotate.workflow import projects, running
-from annotate.workflow.assignment import claim_next
+from annotate.db.chunks import CHUNK_SIZE
+from annotate.domain import access
+from annotate.domain.annotation.assignment import claim_next
+from annotate.domain.projects import configuration
+from annotate.jobs import runner
 from tests import cast
 from tests.workflow.acting import correct, queue_import, set_overlap, stage_of, texts
 
@@ -56,22 +57,22 @@ def test_lowering_it_does_not_let_someone_settle_their_own_dispute(document, fir
 def test_other_settings_start_no_job(project, document, manager):
     project.name = "ACME"
 
-    assert projects.save_settings(manager, project) is None
+    assert configuration.save_settings(manager, project) is None
 
 
 def test_a_change_during_an_import_reaches_its_documents(project, manager):
     job = queue_import(project, "documents", texts(3))
 
-    running.run(job.pk, lambda _phase, done, _total: done == 0 and set_overlap(manager, 3))
+    runner.run(job.pk, lambda _phase, done, _total: done == 0 and set_overlap(manager, 3))
 
     assert overlaps(project) == {(3, 3)}
 
 
 def test_a_change_that_is_undone_as_its_job_starts_leaves_no_trace(project, manager):
-    cast.upload(project, "documents", texts(CHUNK + 1))
+    cast.upload(project, "documents", texts(CHUNK_SIZE + 1))
     project.overlap = 3
-    job = projects.save_settings(manager, project)
+    job = configuration.save_settings(manager, project)
 
-    running.run(job.pk, lambda _phase, done, _total: done == 0 and set_overlap(manager, 2))
+    runner.run(job.pk, lambda _phase, done, _total: done == 0 and set_overlap(manager, 2))
 
     assert overlaps(project) == {(2, 2)}

@@ -3,9 +3,10 @@ import io
 
 import pytest
 
+from annotate.domain.contracts import drafts
+from annotate.domain.runs import comparisons, remedies, reports, reviews, suspects
+from annotate.domain.verdicts import runs
 from annotate.models import Opening, Role
-from annotate.reports import comparing, run_report, runs, suspects
-from annotate.workflow import rescoring, reviewing, revising
 from extraction import jsontext
 from extraction.errors import InputError
 from tests import cast
@@ -30,17 +31,17 @@ def giving(project, name, **values):
 
 def review(reviewer, run, kind="overruled", fields=None, reason="The Spanish name"):
     verdict = run.verdicts.get()
-    reviewing.review(
+    reviews.review(
         reviewer, run, verdict.document, kind, shown=verdict.mark, reason=reason, fields=fields
     )
 
 
 def publish_draft(manager):
-    revise(manager, revising.proposal(manager.project).contract.schema)
+    revise(manager, drafts.current(manager.project).contract.schema)
 
 
 def right_after_review(*some_runs):
-    return [run_report.report(run).reviewed_end_to_end.passed for run in some_runs]
+    return [reports.report(run).reviewed_end_to_end.passed for run in some_runs]
 
 
 def test_one_field_can_be_overruled_and_the_other_stay_wrong(project, reviewer):
@@ -61,7 +62,7 @@ def test_an_overruling_holds_for_that_value_in_earlier_and_later_runs(project, r
 
     review(reviewer, later, "confirmed")
     assert right_after_review(earlier, later) == [1, 1]
-    assert run_report.report(later).reviews == {"overruled": 1}
+    assert reports.report(later).reviews == {"overruled": 1}
 
     review(reviewer, ruled, "confirmed")
     assert right_after_review(earlier, later) == [0, 0]
@@ -120,7 +121,7 @@ def test_an_overruled_option_is_not_offered_as_an_alias(db):
     review(manager, run)
 
     with pytest.raises(InputError, match="Only an overruled text"):
-        rescoring.propose_alias(manager, run.verdicts.get(), "city")
+        remedies.propose_alias(manager, run.verdicts.get(), "city")
 
 
 def test_a_pass_is_overruled_on_a_named_field(project, reviewer):
@@ -132,7 +133,7 @@ def test_a_pass_is_overruled_on_a_named_field(project, reviewer):
         review(reviewer, run, fields=["country"])
     review(reviewer, run, fields=["host"])
 
-    assert (right_after_review(run), vars(run_report.report(run).audited_passes)) == (
+    assert (right_after_review(run), vars(reports.report(run).audited_passes)) == (
         [0],
         {"passed": 0, "of": 1},
     )
@@ -141,10 +142,10 @@ def test_a_pass_is_overruled_on_a_named_field(project, reviewer):
 def test_an_overruling_becomes_an_alias(project, manager):
     run = giving(project, "a", city="Marsella")
     with pytest.raises(InputError, match="Only an overruled text"):
-        rescoring.propose_alias(manager, run.verdicts.get(), "city")
+        remedies.propose_alias(manager, run.verdicts.get(), "city")
     review(manager, run)
 
-    rescoring.propose_alias(manager, run.verdicts.get(), "city")
+    remedies.propose_alias(manager, run.verdicts.get(), "city")
     publish_draft(manager)
 
     verdict = run.verdicts.get()
@@ -154,9 +155,9 @@ def test_an_overruling_becomes_an_alias(project, manager):
 def test_a_run_is_scored_again_with_the_looser_comparison(project, manager):
     run, wrong = giving(project, "a", host="ACME SA"), giving(project, "b", host="Initech")
     with pytest.raises(InputError, match="punctuation or format alone"):
-        rescoring.propose_looser(manager, wrong)
+        remedies.propose_looser(manager, wrong)
 
-    rescoring.propose_looser(manager, run)
+    remedies.propose_looser(manager, run)
     publish_draft(manager)
 
     assert [r.verdicts.get().fidelity for r in (run, wrong)] == [True, False]
@@ -194,7 +195,7 @@ def test_a_sample_of_passes_does_not_refill_as_it_is_reviewed(project, reviewer)
         return [(verdict.document, verdict.mark) for verdict in found]
 
     (document, mark), *rest = drawn = to_audit()
-    reviewing.review(reviewer, run, document, "confirmed", shown=mark)
+    reviews.review(reviewer, run, document, "confirmed", shown=mark)
 
     assert (len(drawn), to_audit()) == (3, rest)
     assert [d.key for d, _mark in drawn] != ["d1", "d2", "d3"]
@@ -223,9 +224,9 @@ def test_runs_are_compared_only_where_their_references_are_the_same(project, man
     release(manager)
     pinned = add_run(project, [{"id": "d1", "output": GOLD}], "pinned", release="v1")
     following = giving(project, "following", city="Lima")
-    assert comparing.compare(pinned, following).to_dict()["only_a"] == 1
+    assert comparisons.compare(pinned, following).to_dict()["only_a"] == 1
 
     cast.upload(project, "references", [{"id": "d1", "answer": GOLD | {"city": "Lima"}}])
 
-    figures = comparing.compare(pinned, following).to_dict()
+    figures = comparisons.compare(pinned, following).to_dict()
     assert (figures["documents"], figures["left_out"]) == (0, 1)

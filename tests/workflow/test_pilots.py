@@ -1,8 +1,8 @@
 import pytest
 
-from annotate.reports.agreement import pilot_agreement
-from annotate.workflow import pilots
-from annotate.workflow.assignment import claim_next
+from annotate.domain.agreement.figures import pilot_agreement
+from annotate.domain.annotation import pilots
+from annotate.domain.annotation.assignment import claim_next
 from extraction.errors import InputError
 from tests import cast
 from tests.workflow.acting import correct, set_overlap, texts

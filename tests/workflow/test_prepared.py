@@ -1,7 +1,7 @@
 import pytest
 
+from annotate.db.prepared import Prepared
 from annotate.models import Document
-from annotate.models.prepared import Prepared
 from tests import cast
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from annotate.workflow import projects
+from annotate.domain.projects.configuration import project_named
 from extraction.errors import InputError
 from tests import cast
 
@@ -27,4 +27,4 @@ def test_a_name_loses_control_codes_but_keeps_its_words_apart(db):
 
 def test_a_misspelt_project_gets_a_hint(project):
     with pytest.raises(InputError, match="Did you mean “acme”"):
-        projects.named("acne")
+        project_named("acne")

@@ -6,29 +6,18 @@ import zipfile
 import pytest
 from django.utils import translation
 
+from annotate.domain import bulk_actions
+from annotate.domain.exports import release_comparison
+from annotate.domain.runs import pins, reports, reviews
+from annotate.domain.verdicts import runs
+from annotate.jobs import runner
 from annotate.models import Release
-from annotate.reports import releases, run_report, runs
-from annotate.workflow import (
-    bulk,
-    pinning,
-    reviewing,
-    running,
-)
 from extraction.answers import Entry, State
 from extraction.errors import InputError
 from extraction.statistics import Rate
 from tests import cast
 from tests.workflow.acting import add_run, texts
-from tests.workflow.versions import (
-    TEXT,
-    TEXTS,
-    archive_of,
-    both,
-    publish,
-    release,
-    revise,
-    schema,
-)
+from tests.workflow.versions import TEXT, TEXTS, archive_of, both, publish, release, revise, schema
 
 
 @pytest.fixture
@@ -59,8 +48,8 @@ def files_of(frozen):
 def change_everything(manager, documents):
     project = manager.project
     cast.decide(manager, documents[0], city="Quito")
-    bulk.set_family(manager, project.documents.all(), "letters")
-    bulk.set_split(manager, project.documents.all(), "test")
+    bulk_actions.set_family(manager, project.documents.all(), "letters")
+    bulk_actions.set_split(manager, project.documents.all(), "test")
     project.name, manager.user.name = "Initech", "Mary Minor"
     project.save()
     manager.user.save()
@@ -102,7 +91,7 @@ def test_the_hash_follows_the_content_and_not_who_settled_it(project, documents,
 
     cast.decide(manager, documents[0], city="Quito")
     corrected = release(manager, "corrected").content_hash
-    bulk.set_split(manager, project.documents.all(), "dev")
+    bulk_actions.set_split(manager, project.documents.all(), "dev")
     moved = release(manager, "moved").content_hash
     revise(manager, schema(city=TEXT) | {"title": "Meetings"})
 
@@ -110,7 +99,7 @@ def test_the_hash_follows_the_content_and_not_who_settled_it(project, documents,
 
 
 def test_users_text_stays_text_in_the_card(project, documents, manager):
-    bulk.set_family(manager, project.documents.all(), "a|b\n# <img src=x> [c](d)")
+    bulk_actions.set_family(manager, project.documents.all(), "a|b\n# <img src=x> [c](d)")
 
     assert r"| a\|b \# \<img src=x\> \[c\](d) | 3 |" in release(manager).card_text
 
@@ -147,11 +136,11 @@ def test_a_release_that_finds_no_gold_leaves_nothing_behind(documents, manager):
 def test_a_comparison_sees_through_a_rename(project, documents, manager):
     earlier = release(manager)
     cast.decide(manager, documents[0], city="Quito")
-    bulk.reopen(manager, project.documents.filter(key="d2"), "Wrong")
+    bulk_actions.reopen(manager, project.documents.filter(key="d2"), "Wrong")
     cast.decide(manager, documents[3], city="Lyon")
     revise(manager, schema(town=TEXT), {"town": "city"})
 
-    found = releases.difference(earlier, release(manager, "v2"))
+    found = release_comparison.difference(earlier, release(manager, "v2"))
 
     assert [row[1:] for row in found.listed] == [
         ("d1", "changed", ["town"]),
@@ -168,21 +157,21 @@ def lyon_run(project, **options):
 
 
 def pin(manager, frozen):
-    running.run(pinning.pin(manager, manager.project.runs.get(), frozen, repair=False).pk)
-    return run_report.report(manager.project.runs.get()).automatic.end_to_end
+    runner.run(pins.pin(manager, manager.project.runs.get(), frozen, repair=False).pk)
+    return reports.report(manager.project.runs.get()).automatic.end_to_end
 
 
 def test_a_pinned_runs_report_is_frozen_too(project, documents, manager):
     release(manager)
-    before = run_report.report(lyon_run(project, release="v1", scope="dev")).to_dict()
+    before = reports.report(lyon_run(project, release="v1", scope="dev")).to_dict()
 
     change_everything(manager, documents)
 
-    assert run_report.report(project.runs.get()).to_dict() == before
+    assert reports.report(project.runs.get()).to_dict() == before
     assert before["families"] == {"notes": {"passed": 1, "of": 2}}
     assert runs.shown(project.runs.get()).filter(family="notes").count() == 2
     assert not runs.verdicts(project.runs.get())
-    assert "held out since the release" in run_report.report(project.runs.get()).outline.caveats[2]
+    assert "held out since the release" in reports.report(project.runs.get()).outline.caveats[2]
 
 
 def test_pinning_and_unpinning_keep_the_shape_that_outputs_were_written_for(
@@ -210,4 +199,4 @@ def test_a_pinned_verdict_cannot_withdraw_gold_that_was_since_corrected(
     shown = run.verdicts.get(document=document).mark
 
     with pytest.raises(InputError, match="has changed since"):
-        reviewing.review(manager, run, document, "reference_wrong", shown=shown, reason="Lyon")
+        reviews.review(manager, run, document, "reference_wrong", shown=shown, reason="Lyon")

@@ -1,8 +1,7 @@
 import pytest
 
+from annotate.domain.runs import reports, reviews
 from annotate.models import Review
-from annotate.reports import run_report
-from annotate.workflow import reviewing
 from extraction.errors import InputError
 from tests import cast
 from tests.workflow.acting import add_run, city, reply, stage_of
@@ -16,18 +15,18 @@ def run(project, document):
 
 def review(reviewer, run, kind, reason="Read it again"):
     verdict = run.verdicts.get()
-    reviewing.review(reviewer, run, verdict.document, kind, shown=verdict.mark, reason=reason)
+    reviews.review(reviewer, run, verdict.document, kind, shown=verdict.mark, reason=reason)
 
 
 def passed(run):
-    report = run_report.report(run)
+    report = reports.report(run)
     return report.automatic.end_to_end.passed, report.reviewed_end_to_end.passed
 
 
 def test_confirming_changes_only_the_coverage(run, reviewer):
     review(reviewer, run, "confirmed", "")
 
-    assert (passed(run), run_report.report(run).coverage.passed) == ((0, 0), 1)
+    assert (passed(run), reports.report(run).coverage.passed) == ((0, 0), 1)
 
 
 def test_overruling_moves_the_reviewed_figures_alone(project, run, reviewer):
@@ -88,7 +87,7 @@ def test_a_verdict_that_changed_meanwhile_is_not_reviewed(project, document, run
     cast.upload(project, "references", [city("d1", "Paris")])
 
     with pytest.raises(InputError, match="changed while you were reading"):
-        reviewing.review(reviewer, run, document, "confirmed", shown=shown)
+        reviews.review(reviewer, run, document, "confirmed", shown=shown)
 
 
 def test_a_reference_sent_back_leaves_every_run_until_settled(project, document, run, reviewer):

@@ -10,7 +10,7 @@ from django.db import transaction
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from annotate.reports.records import same_json
+from extraction.jsontext import same_json
 from tests import cast
 from tests.extraction.making import list_of, object_of, quick
 from tests.workflow.acting import essentials, export_bytes, import_bytes

@@ -2,12 +2,15 @@
 
 import pytest
 
+from annotate.domain.adjudication import decisions
+from annotate.domain.agreement.figures import agreement
+from annotate.domain.annotation import answers, own_work
+from annotate.domain.annotation.assignment import claim_next
+from annotate.domain.blindness import exposure
+from annotate.domain.contracts import examples, versions
+from annotate.domain.gold.rules import document_status
 from annotate.forms.seat import SeatForm
-from annotate.reports import own_answers
-from annotate.reports.agreement import agreement
-from annotate.reports.standing import standing
-from annotate.workflow import adjudication, answering, examples, exposure, revising, running
-from annotate.workflow.assignment import claim_next
+from annotate.jobs import runner
 from extraction.errors import InputError
 from tests import cast
 from tests.workflow.acting import correct, exported, stage_of
@@ -89,7 +92,7 @@ def test_a_decision_outlives_a_new_field(document, dispute, first, second, manag
     revise(manager, WITH_HOST)
     cast.answer(first, city="Lyon", host="ACME")
     cast.answer(second, city="Paris", host="Initech")
-    assert (stage_of(document), standing(cast.record_of(document)).entries) == (
+    assert (stage_of(document), document_status(cast.record_of(document)).entries) == (
         "disputed",
         cast.entries(city="Lima"),
     )
@@ -126,7 +129,7 @@ def test_imported_annotators_can_answer_the_new_round(project, document, manager
 def test_a_send_back_goes_on_into_the_new_round(document, seats, first, second, manager):
     send_back(manager, document, "Is it Lyon?")
     revise(manager, WITH_HOST)
-    assert own_answers.reviewer_note(claim_next(first)) == "Is it Lyon?"
+    assert own_work.reviewer_note(claim_next(first)) == "Is it Lyon?"
 
     both(first, second, city="Paris", host="ACME")
 
@@ -154,7 +157,7 @@ def test_a_round_that_is_under_way_cannot_be_sent_back(document, seats, first, s
 
 @pytest.mark.parametrize(("again", "stage"), [(["city"], "annotating"), ([], "disputed")])
 def test_a_revision_takes_up_a_contract_at_fault(document, dispute, manager, again, stage):
-    adjudication.settle(manager, document, cast.record_of(document).mark, {}, at_fault=["city"])
+    decisions.settle(manager, document, cast.record_of(document).mark, {}, at_fault=["city"])
 
     revise(manager, schema(city=TEXT | {"description": "The first one."}), again=again)
 
@@ -162,7 +165,7 @@ def test_a_revision_takes_up_a_contract_at_fault(document, dispute, manager, aga
 
 
 def test_a_skip_holds_in_the_next_round(document, first, second, manager):
-    answering.skip(claim_next(first), "Torn")
+    answers.skip(claim_next(first), "Torn")
     cast.answer(second, city="Lyon")
 
     revise(manager, WITH_HOST)
@@ -224,7 +227,7 @@ def test_the_cost_shown_is_what_happens(project, first, second, manager, again, 
     planned = revision(project, WITH_HOST | {"title": "New"}, again=again, asks_gold=asks_gold)
     cost = planned.cost()
 
-    running.run(revising.publish(manager, planned).pk)
+    runner.run(versions.publish(manager, planned).pk)
 
     asked = project.documents.filter(round=2)
     assert (cost.documents, cost.gold) == (asked.count(), asked.filter(pk__in=were_gold).count())

@@ -2,8 +2,9 @@
 
 import pytest
 
-from annotate.reports.standing import standing
-from annotate.workflow import answering, bulk
+from annotate.domain import bulk_actions
+from annotate.domain.annotation import answers
+from annotate.domain.gold.rules import document_status
 from tests import cast
 from tests.workflow.acting import correct, stage_of
 from tests.workflow.versions import TEXT, schema, send_back
@@ -33,7 +34,7 @@ def test_fields_left_unchanged_keep_the_decision(document, seats, reviewer):
     correct(seats[0], city="Lima", host="ACME")
     assert stage_of(document) == "returned"
 
-    answering.skip(seats[1], "It stands")
+    answers.skip(seats[1], "It stands")
 
     assert (cast.gold_of(document), document.gold.decision.kind) == (DECIDED, "settled")
 
@@ -44,23 +45,23 @@ def test_a_field_changed_to_something_else_goes_to_the_reviewer(document, seats,
         correct(seat, city="Paris", host="ACME")
 
     assert stage_of(document) == "disputed"
-    assert standing(cast.record_of(document)).entries == cast.entries(host="Initech")
+    assert document_status(cast.record_of(document)).entries == cast.entries(host="Initech")
 
 
 def test_a_reopened_decision_is_shown_as_the_present_value(project, document, seats, reviewer):
-    bulk.reopen(reviewer, project.documents.all(), "Wrong")
+    bulk_actions.reopen(reviewer, project.documents.all(), "Wrong")
 
     assert stage_of(document) == "disputed"
-    assert standing(cast.record_of(document)).entries == cast.entries(**DECIDED)
+    assert document_status(cast.record_of(document)).entries == cast.entries(**DECIDED)
 
 
 def test_a_reopened_decision_needs_a_reviewer_even_after_a_send_back(
     project, document, seats, reviewer
 ):
-    bulk.reopen(reviewer, project.documents.all(), "Wrong")
+    bulk_actions.reopen(reviewer, project.documents.all(), "Wrong")
     send_back(reviewer, document)
     for seat in seats:
-        answering.skip(seat, "It stands")
+        answers.skip(seat, "It stands")
 
     assert stage_of(document) == "disputed"
 
@@ -68,7 +69,7 @@ def test_a_reopened_decision_needs_a_reviewer_even_after_a_send_back(
 def test_a_reference_must_replace_the_whole_of_a_reopened_decision(
     project, document, seats, reviewer
 ):
-    bulk.reopen(reviewer, project.documents.all(), "Wrong")
+    bulk_actions.reopen(reviewer, project.documents.all(), "Wrong")
     cast.upload(project, "references", [{"id": "d1", "answer": {"city": "Paris"}}])
     assert stage_of(document) == "disputed"
 

@@ -2,21 +2,17 @@
 
 import pytest
 
+from annotate.domain import bulk_actions
+from annotate.domain.agreement.explanation import Explanation
+from annotate.domain.agreement.figures import agreement
+from annotate.domain.annotation import answers, assignment
+from annotate.domain.blindness import exposure
+from annotate.domain.contracts import drafts
+from annotate.domain.documents import search
+from annotate.domain.imports import pipeline
+from annotate.domain.runs import pins, reports, reviews
+from annotate.jobs import runner
 from annotate.models import Answer, Project
-from annotate.reports import documents, run_report
-from annotate.reports.agreement import agreement
-from annotate.reports.explanation import Explanation
-from annotate.workflow import (
-    answering,
-    assignment,
-    bulk,
-    exposure,
-    pinning,
-    reviewing,
-    revising,
-    running,
-)
-from annotate.workflow.importing import pipeline
 from extraction import InputError
 from tests import cast
 from tests.workflow.acting import queue_import
@@ -34,13 +30,13 @@ def test_an_overruling_lapses_when_a_new_comparison_changes_the_verdict(
     both(first, second, city="San José")
     cast.upload(project, "outputs", [{"id": "d1", "output": {"city": "San Jose"}}], run="model")
     run = project.runs.get()
-    reviewing.review(
+    reviews.review(
         manager, run, document, "overruled", shown=run.verdicts.get().mark, reason="Accent"
     )
 
     revise(manager, schema(city=TEXT | {"x-compare": "loose"}))
 
-    report = run_report.report(project.runs.get())
+    report = reports.report(project.runs.get())
     assert (report.automatic.end_to_end.passed, report.reviewed_end_to_end.passed) == (1, 1)
 
 
@@ -54,7 +50,7 @@ def test_outputs_being_judged_as_a_version_comes_are_judged_by_that_version(
         if phase == "Judging" and project.version.number == 1:
             revise(manager, schema(city=TEXT | {"x-compare": "loose"}))
 
-    running.run(job.pk, loosen)
+    runner.run(job.pk, loosen)
 
     run = project.runs.get()
     assert (run.version.number, run.verdicts.get().fidelity) == (2, True)
@@ -63,10 +59,10 @@ def test_outputs_being_judged_as_a_version_comes_are_judged_by_that_version(
 def test_a_run_cannot_be_pinned_again_while_it_is_judged(project, document, first, second, manager):
     both(first, second, city="Lyon")
     cast.upload(project, "outputs", [{"id": "d1", "output": {"city": "Lyon"}}], run="model")
-    pinning.pin(manager, project.runs.get(), release(manager), repair=False)
+    pins.pin(manager, project.runs.get(), release(manager), repair=False)
 
     with pytest.raises(InputError, match="still being judged"):
-        pinning.pin(manager, project.runs.get(), None, repair=False)
+        pins.pin(manager, project.runs.get(), None, repair=False)
 
 
 def test_a_release_waits_for_an_import_that_is_half_settled(
@@ -74,7 +70,7 @@ def test_a_release_waits_for_an_import_that_is_half_settled(
 ):
     both(first, second, city="Lyon")
     with monkeypatch.context() as stopped:
-        stopped.setattr(pipeline, "catch_up", lambda *_arguments: None)
+        stopped.setattr(pipeline, "finish_pending", lambda *_arguments: None)
         cast.upload(project, "references", [{"id": "d1", "answer": {"city": "Paris"}}])
 
     assert release(manager).rows.get().line["answer"] == {"city": "Paris"}
@@ -107,7 +103,7 @@ def test_an_answer_to_the_old_questions_does_not_fill_a_seat_in_the_new_round(
     revise(manager, schema(city=TEXT), again=["city"])
 
     with pytest.raises(InputError, match="The contract changed"):
-        answering.submit(seat, cast.entries(city="Lyon"))
+        answers.submit(seat, cast.entries(city="Lyon"))
 
 
 def test_a_field_typed_on_a_seat_that_was_lost_is_kept_as_late(
@@ -130,7 +126,7 @@ def test_an_editor_opened_on_an_earlier_version_cannot_save(project, manager):
     revise(manager, schema(town=TEXT), {"town": "city"})
 
     with pytest.raises(InputError, match="Another version was published"):
-        revising.propose(project, opened_on, {"city": "city"}, opened_under="1")
+        drafts.save(project, opened_on, {"city": "city"}, opened_under="1")
 
 
 def test_a_half_answered_document_keeps_its_open_seat(document, first, second, reviewer):
@@ -159,13 +155,13 @@ def test_the_list_does_not_tell_someone_who_may_correct_that_they_differ(db):
     cast.answer(cast.join(project, "John Doe"), city="Lyon")
     cast.answer(reviewer, city="Paris")
 
-    assert not documents.find(reviewer, field="city").exists()
+    assert not search.find(reviewer, field="city").exists()
 
 
 def test_a_held_out_dispute_is_counted_but_not_shown(project, document, first, second, manager):
     cast.answer(first, city="Lyon")
     cast.answer(second, city="Paris")
-    bulk.set_split(manager, project.documents.all(), "test")
+    bulk_actions.set_split(manager, project.documents.all(), "test")
     explanation = Explanation(manager, agreement(project).fields[0])
 
     assert [pattern.documents for pattern in explanation.patterns] == [1]

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from django.core.files import locks
 
-from annotate.workflow import turns
+from annotate.db import priority
 
 
 @contextmanager
@@ -13,7 +13,7 @@ def a_request():
     begun, may_end = threading.Event(), threading.Event()
 
     def answer():
-        with turns.answering():
+        with priority.serving_request():
             begun.set()
             may_end.wait()
 
@@ -29,29 +29,29 @@ def a_request():
 
 @pytest.fixture
 def patient(monkeypatch, settings):
-    monkeypatch.setattr(turns, "_PATIENCE_SECONDS", 600)
+    monkeypatch.setattr(priority, "_MAX_WAIT_SECONDS", 600)
     settings.REDIS_URL = ""
 
 
 def test_a_job_goes_on_only_when_the_request_is_answered(patient):
     with a_request() as may_end:
         threading.Timer(0.05, may_end.set).start()
-        turns.give_way()
+        priority.wait_for_requests()
 
         assert may_end.is_set()
 
 
 def test_a_request_does_not_give_way_to_another(patient):
-    with a_request() as may_end, turns.answering():
-        turns.give_way()
+    with a_request() as may_end, priority.serving_request():
+        priority.wait_for_requests()
 
         assert not may_end.is_set()
 
 
 def test_a_slow_request_does_not_stall_a_job(patient, monkeypatch):
-    monkeypatch.setattr(turns, "_PATIENCE_SECONDS", 0.01)
+    monkeypatch.setattr(priority, "_MAX_WAIT_SECONDS", 0.01)
     with a_request() as may_end:
-        turns.give_way()
+        priority.wait_for_requests()
 
         assert not may_end.is_set()
 
@@ -62,7 +62,7 @@ def test_whoever_waits_for_the_database_is_next(monkeypatch, settings):
         locks.lock(other, locks.LOCK_EX)
         monkeypatch.setattr("time.sleep", lambda seconds: naps.append(locks.unlock(other)))
 
-        with turns.next_to_write():
+        with priority.first_in_line():
             assert len(naps) == 1
             assert not locks.lock(other, locks.LOCK_EX | locks.LOCK_NB)
 
@@ -71,5 +71,5 @@ def test_a_suspended_process_cannot_keep_its_turn_for_ever(monkeypatch):
     naps = []
     monkeypatch.setattr("time.sleep", naps.append)
 
-    with turns.next_to_write(), turns.next_to_write():
+    with priority.first_in_line(), priority.first_in_line():
         assert naps

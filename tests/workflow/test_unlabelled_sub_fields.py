@@ -2,7 +2,7 @@
 
 import pytest
 
-from annotate.reports import run_report
+from annotate.domain.runs import reports
 from extraction.errors import InputError
 from tests import cast
 from tests.extraction.making import NUMBER, TEXT, list_of, object_of
@@ -40,7 +40,7 @@ def test_it_is_not_scored_and_the_rest_of_its_row_is(project):
 
     run = add_run(project, [{"id": k, "output": {"items": rows}} for k, rows in outputs.items()])
 
-    report = run_report.report(run).to_dict()
+    report = reports.report(run).to_dict()
     assert "has items[].tax: left unlabelled" in summary.notices[0]
     assert [list(v.fields) for v in run.verdicts.order_by("document")] == [[], ["items[].name"]]
     assert report["unlabelled"] == {"items[].tax": 2}

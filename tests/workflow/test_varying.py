@@ -2,8 +2,9 @@ import io
 
 import pytest
 
-from annotate.reports import run_report, variants
-from annotate.workflow import bulk, varying
+from annotate.domain import bulk_actions
+from annotate.domain.documents import variants
+from annotate.domain.runs import order_tests, reports
 from extraction import jsontext
 from extraction.errors import InputError
 from tests import cast
@@ -15,7 +16,7 @@ def variant(project, document, manager):
     cast.add_documents(project, "No gold. Not yet.")
     cast.upload(project, "references", [city("d1", "Lyon")])
     for _twice in range(2):
-        assert bulk.vary_order(manager, project.documents.all()).passed == 1
+        assert bulk_actions.vary_order(manager, project.documents.all()).passed == 1
     return variants.of_project(project).get()
 
 
@@ -27,23 +28,23 @@ def run(project, variant):
 
 def check(reviewer, variant, holds=True):
     gold = cast.record_of(variant.document).document.gold
-    varying.check(reviewer, variant, holds=holds, shown=gold.digest)
+    order_tests.confirm_or_reject(reviewer, variant, holds=holds, shown=gold.digest)
 
 
 def test_a_variant_counts_only_once_a_person_confirms_it(project, variant, run, reviewer):
-    assert variants.order_report(run).to_dict()["documents"] == 0
+    assert order_tests.order_report(run).to_dict()["documents"] == 0
 
     check(reviewer, variant, holds=False)
-    assert (variants.order_report(run).flips, variants.to_check(project).count()) == ([], 0)
+    assert (order_tests.order_report(run).flips, variants.to_check(project).count()) == ([], 0)
 
     check(reviewer, variant)
-    (flip,) = variants.order_report(run).flips
+    (flip,) = order_tests.order_report(run).flips
     assert (flip.original.fidelity, flip.reordered.cause) == (True, "wrong_role")
 
 
 def test_a_variant_is_in_no_rate_and_no_gold_set(project, variant, run, reviewer):
     check(reviewer, variant)
-    report = run_report.report(run).to_dict()
+    report = reports.report(run).to_dict()
 
     assert (report["documents"], report["end_to_end"]["passed"], report["unreferenced"]) == (
         1,
@@ -73,7 +74,7 @@ def test_a_run_that_never_met_the_variant_says_so(project, variant, reviewer):
     lost = {"id": variant.key, "output": None, "error": "Timed out"}
 
     for name, more in ("never asked", []), ("lost", [lost]):
-        order = variants.order_report(add_run(project, [reply("d1", "Lyon"), *more], name))
+        order = order_tests.order_report(add_run(project, [reply("d1", "Lyon"), *more], name))
         assert order.to_dict() == {"documents": 0, "flipped": [], "unanswered_variants": 1}
 
 
@@ -83,14 +84,17 @@ def test_a_new_reference_must_be_checked_again(project, variant, run, reviewer):
 
     cast.upload(project, "references", [city("d1", "Paris")])
 
-    assert (list(variants.to_check(project)), variants.order_report(run).flips) == ([variant], [])
+    assert (list(variants.to_check(project)), order_tests.order_report(run).flips) == (
+        [variant],
+        [],
+    )
     with pytest.raises(InputError, match="reference changed"):
-        varying.check(reviewer, variant, holds=True, shown=shown)
+        order_tests.confirm_or_reject(reviewer, variant, holds=True, shown=shown)
 
 
 def test_a_variant_is_held_out_with_its_document(project, variant, run, manager):
     check(manager, variant)
 
-    bulk.set_split(manager, project.documents.filter(key="d1"), "test")
+    bulk_actions.set_split(manager, project.documents.filter(key="d1"), "test")
 
-    assert variants.order_report(run).to_dict()["documents"] == 0
+    assert order_tests.order_report(run).to_dict()["documents"] == 0

@@ -2,9 +2,11 @@
 
 import io
 
-from annotate.reports import releases
-from annotate.reports.revision import Revision
-from annotate.workflow import adjudication, archive, releasing, revising, running
+from annotate.domain.adjudication import decisions
+from annotate.domain.contracts import versions
+from annotate.domain.contracts.revisions import Revision
+from annotate.domain.exports import release_archives, releases
+from annotate.jobs import runner
 from extraction import Contract
 from tests import cast
 
@@ -31,11 +33,11 @@ def revision(project, new_schema, renamed=None, again=(), **options):
 
 def publish(manager, *arguments, note="", **options):
     """Returns the job, which has not yet run."""
-    return revising.publish(manager, revision(manager.project, *arguments, **options), note)
+    return versions.publish(manager, revision(manager.project, *arguments, **options), note)
 
 
 def revise(manager, *arguments, **options):
-    running.run(publish(manager, *arguments, **options).pk)
+    runner.run(publish(manager, *arguments, **options).pk)
 
 
 def both(first, second, **values):
@@ -43,16 +45,16 @@ def both(first, second, **values):
 
 
 def send_back(reviewer, document, note="Look again"):
-    adjudication.send_back(reviewer, document, cast.record_of(document).mark, note)
+    decisions.send_back(reviewer, document, cast.record_of(document).mark, note)
 
 
 def release(manager, name="v1", *, accepts_ill_defined=False):
-    job = releasing.request(manager.project, manager, name, accepts_ill_defined=accepts_ill_defined)
-    running.run(job.pk)
+    job = releases.request(manager.project, manager, name, accepts_ill_defined=accepts_ill_defined)
+    runner.run(job.pk)
     return releases.named(manager.project, name)
 
 
 def archive_of(frozen):
     file = io.BytesIO()
-    archive.write(type(frozen).objects.get(pk=frozen.pk), file, None, int)
+    release_archives.write(type(frozen).objects.get(pk=frozen.pk), file, None, int)
     return file.getvalue()

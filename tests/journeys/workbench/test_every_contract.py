@@ -3,7 +3,7 @@ from decimal import Decimal
 import pytest
 from playwright.sync_api import expect
 
-from annotate.starters import starter
+from annotate.domain.contracts.starters import starter
 from tests import cast
 from tests.journeys.workbench.bench import stored, stored_values
 

@@ -4,7 +4,7 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-from annotate.workflow import exporting
+from annotate.domain.exports import files
 from tests import cast
 
 
@@ -15,10 +15,8 @@ def project(db):
 
 
 def exported_gold(project):
-    file, kind = io.BytesIO(), exporting.Kind.GOLD
-    exporting.write(
-        project, kind, exporting.documents_in(project, kind), file, None, lambda _: None
-    )
+    file, kind = io.BytesIO(), files.Kind.GOLD
+    files.write(project, kind, files.documents_in(project, kind), file, None, lambda _: None)
     return json.loads(file.getvalue())
 
 

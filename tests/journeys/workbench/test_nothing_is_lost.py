@@ -2,8 +2,10 @@ import pytest
 from django.contrib.sessions.models import Session
 from playwright.sync_api import expect
 
+from annotate.domain.accounts import roles
+from annotate.domain.projects.archive import archive_project, unarchive_project
+from annotate.domain.retention.erasure.documents import erase_documents
 from annotate.models import Answer, Draft
-from annotate.workflow import archiving, erasing, removing
 from tests import cast
 from tests.journeys.workbench.bench import Bench, stored_values
 
@@ -195,7 +197,7 @@ def test_a_server_that_is_killed_and_started_again(installation, new_page):
 
 @pytest.mark.parametrize("keys", [(), ("Control+Enter",)], ids=["typing", "submitting"])
 def test_an_erasure_takes_the_text_from_the_screen_and_the_browser(screen, manager, document, keys):
-    erasing.erase(manager.project, manager, [document])
+    erase_documents(manager.project, manager, [document])
 
     screen.type("Lyon")
     screen.keys(*keys)
@@ -205,18 +207,18 @@ def test_an_erasure_takes_the_text_from_the_screen_and_the_browser(screen, manag
 
 
 def test_typing_that_an_archiving_refused_is_there_after_reopening(screen, manager):
-    archiving.archive(manager)
+    archive_project(manager)
     screen.type("Lyon")
     screen.sees("This project is archived")
 
-    archiving.unarchive(manager)
+    unarchive_project(manager)
     screen.page.reload()
 
     expect(screen.input(CITY)).to_have_value("Lyon")
 
 
 def test_someone_who_was_removed_is_not_told_to_try_again(screen, manager, first):
-    removing.remove(manager, first)
+    roles.remove_member(manager, first)
 
     screen.type("Lyon")
 

@@ -1,0 +1,1 @@
+"""Transactions, locks, bulk writes and prepared statements. Nothing here knows a feature."""

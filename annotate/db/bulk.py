@@ -1,0 +1,103 @@
+"""Write many rows. The ORM takes longer to build its SQL than the database to run it."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice, repeat
+from typing import Any, TypeAlias
+
+from django.db import connections, models
+from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.models import Model
+
+Column: TypeAlias = "models.Field[Any, Any]"
+
+# Few enough that a chunk of the longest documents fits in memory.
+_CHUNK = 200
+_PLAIN = (
+    *(models.IntegerField, models.FloatField, models.BooleanField),
+    *(models.CharField, models.TextField),
+)
+
+
+def insert(table: type[Model], rows: Iterable[Mapping[str, Any]], **shared: Any) -> int:
+    """Returns the number of rows, and no ids.
+
+    Each row has the same keys, such as `document_id`; `vars` of an unsaved model is such a row.
+    A column that is neither there nor in `shared` takes its default, which is made once.
+    """
+    if not (rows := list(rows)):
+        return 0
+    database = connections["default"]
+    fields = [f for f in table._meta.concrete_fields if f is not table._meta.auto_field]
+    columns: list[Iterable[Any]] = []
+    for field in fields:
+        name = field.attname
+        if name in shared or name not in rows[0]:
+            value = shared.pop(name) if name in shared else field.get_default()
+            columns.append(repeat(field.get_db_prep_save(value, database), len(rows)))
+        else:
+            columns.append(_stored(field, [row[name] for row in rows], database))
+    if shared:
+        raise TypeError(f"{table.__name__} has no column {', '.join(shared)}")
+    return insert_stored(table, fields, zip(*columns, strict=True))
+
+
+def insert_stored(
+    table: type[Model], fields: Sequence[Column], rows: Iterable[Sequence[Any]]
+) -> int:
+    """The same, for values that are already as the database's driver takes them."""
+    database, rows, count = connections["default"], iter(rows), 0
+    quote = database.ops.quote_name
+    into = f"{quote(table._meta.db_table)} ({', '.join(quote(str(f.column)) for f in fields)})"
+    with database.cursor() as cursor, database.wrap_database_errors:
+        if database.vendor == "postgresql":
+            with cursor.copy(f"COPY {into} FROM STDIN") as copy:
+                for row in rows:
+                    copy.write_row(row)
+                    count += 1
+            return count
+        marks = ", ".join(["%s"] * len(fields))
+        while chunk := list(islice(rows, _CHUNK)):
+            cursor.executemany(f"INSERT INTO {into} VALUES ({marks})", chunk)
+            count += len(chunk)
+    return count
+
+
+def update(instances: Sequence[Model], names: Sequence[str]) -> None:
+    """Save these columns of rows of one table."""
+    if not instances:
+        return
+    database, table = connections["default"], instances[0]._meta
+    fields = [field for field in table.concrete_fields if field.attname in names]
+    quote = database.ops.quote_name
+    columns = ", ".join(f"{quote(str(field.column))} = %s" for field in fields)
+    row = f"{quote(str(table.pk.column))} = %s"
+    with database.cursor() as cursor:
+        cursor.executemany(
+            f"UPDATE {quote(table.db_table)} SET {columns} WHERE {row}",
+            list(stored_rows([*fields, table.pk], list(map(vars, instances)))),
+        )
+
+
+def stored_rows(
+    fields: Sequence[Column], rows: Sequence[Mapping[str, Any]]
+) -> Iterable[tuple[Any, ...]]:
+    database = connections["default"]
+    columns = (_stored(field, [row[field.attname] for row in rows], database) for field in fields)
+    return zip(*columns, strict=True)
+
+
+def is_plain(field: Column) -> bool:
+    """JSON and both database drivers take its values as they are."""
+    return isinstance(getattr(field, "target_field", field), _PLAIN)
+
+
+def _stored(field: Column, values: list[Any], database: BaseDatabaseWrapper) -> Iterable[Any]:
+    if isinstance(field, models.CharField):
+        # psycopg would write a member of an enum by its name.
+        return (value if value is None else str(value) for value in values)
+    if is_plain(field):
+        return values
+    if field.get_internal_type() == "TextField":
+        # Such as JSON: once it is text, no driver needs to adapt it.
+        return map(field.get_prep_value, values)
+    return (field.get_db_prep_save(value, database) for value in values)

@@ -1,0 +1,58 @@
+"""Keep the statistics of PostgreSQL's planner up to date."""
+
+from django.apps import apps
+from django.db import connection
+from django.db.models import Model
+
+_CAN_QUOTE = "BinaryField", "CharField", "TextField"
+
+# Fewer rows are quick to read by any plan.
+_FEW = 1000
+_FACTOR = 4
+
+
+class TableGrowth:
+    """Analyses tables as they grow, which PostgreSQL itself does too late.
+
+    Until then it takes a new project or batch for a row or so, and reads all of it for each lookup.
+    """
+
+    def __init__(self, *tables: type[Model]) -> None:
+        self._tables = tables
+        self._rows = self._rows_analysed = 0
+
+    def add(self, rows: int) -> None:
+        self._rows += rows
+        if self._rows >= _FACTOR * self._rows_analysed:
+            self.analyse()
+
+    def analyse(self) -> None:
+        """Outside any transaction, which would keep the tables from another import's analysis."""
+        if connection.vendor != "postgresql" or self._rows - self._rows_analysed < _FEW:
+            return
+        self._rows_analysed = self._rows
+        with connection.cursor() as cursor:
+            for table in self._tables:
+                cursor.execute(f"ANALYZE {connection.ops.quote_name(table._meta.db_table)}")
+
+
+def resample() -> None:
+    """The planner keeps sample values of each column, which may quote deleted rows."""
+    if connection.vendor != "postgresql":
+        return
+    quoted = connection.ops.quote_name
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT tablename, attname FROM pg_stats WHERE schemaname = current_schema")
+        sampled = set(cursor.fetchall())
+        for model in apps.get_app_config("annotate").get_models():
+            table = model._meta.db_table
+            stale = [
+                f"ALTER {quoted(field.column)} TYPE {field.db_type(connection)}"
+                for field in model._meta.fields
+                if field.get_internal_type() in _CAN_QUOTE and (table, field.column) in sampled
+            ]
+            if stale and model._base_manager.exists():
+                cursor.execute(f"ANALYZE {quoted(table)}")
+            elif stale:
+                # ANALYZE leaves an empty table's samples. Restating a column's type drops them.
+                cursor.execute(f"ALTER TABLE {quoted(table)} {', '.join(stale)}")

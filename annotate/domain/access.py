@@ -1,0 +1,143 @@
+"""Who may see and do what. Each loader fetches and authorises in one call."""
+
+from django.contrib.auth.models import AnonymousUser
+from django.core.exceptions import PermissionDenied
+from django.db.models import BigIntegerField, Exists, OuterRef, Q, QuerySet
+from django.http import Http404
+from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext as _
+
+from annotate.db.prepared import Prepared
+from annotate.models import (
+    Document,
+    Job,
+    Membership,
+    Original,
+    Pilot,
+    Project,
+    Role,
+    Run,
+    Seat,
+    User,
+    Verdict,
+)
+from annotate.models.accounts import Token
+from annotate.models.documents import member_list
+
+Visitor = User | AnonymousUser
+
+
+def memberships(user: Visitor) -> QuerySet[Membership]:
+    mine = Membership.objects.filter(user=user.pk or 0, is_active=True)
+    return mine.select_related("project", "user")
+
+
+def member(user: Visitor, slug: str, role: Role = Role.ANNOTATOR) -> Membership:
+    """To an outsider, a project looks as if it did not exist."""
+    found = get_object_or_404(memberships(user), project__slug=slug)
+    if not found.is_at_least(role):
+        raise PermissionDenied(_("This needs the role of %(role)s.") % {"role": role.label})
+    return found
+
+
+def administrator(user: Visitor) -> User:
+    if not (isinstance(user, User) and user.is_administrator):
+        raise PermissionDenied(_("Only an administrator can do this."))
+    return user
+
+
+def own_token(user: Visitor, token_id: int) -> Token:
+    return get_object_or_404(Token, user=user.pk or 0, pk=token_id)
+
+
+def own_seat(member: Membership, seat_id: int) -> Seat:
+    seat = _seat.first(member.pk, seat_id) if seat_id <= BigIntegerField.MAX_BIGINT else None
+    document = _document.first(seat.document_id) if seat else None
+    if not (seat and document):
+        raise Http404
+    seat.member, seat.document = member, document
+    return seat
+
+
+def document(member: Membership, document_id: int) -> Document:
+    return get_object_or_404(member.project.documents, pk=document_id)
+
+
+def original(member: Membership, document_id: int) -> Original:
+    """An annotator sees only the documents that they have been handed."""
+    found = Original.objects.filter(document__project=member.project)
+    if not member.is_reviewer:
+        found = found.filter(Exists(member.seats.filter(document=OuterRef("document"))))
+    return get_object_or_404(found, document=document_id)
+
+
+def run(member: Membership, run_id: int) -> Run:
+    return get_object_or_404(member.project.runs, pk=run_id)
+
+
+def own_job(member: Membership, job_id: int) -> Job:
+    """A job's faults and files can quote answers, so they are for its requester alone."""
+    return get_object_or_404(member.jobs, pk=job_id)
+
+
+def is_answerable_by(member: Membership) -> Q:
+    """Documents that this person may yet answer, and so must stay blind to."""
+    is_barred = Q(barred_annotators__contains=member_list([member.pk]))
+    return Q(stage=Document.Stage.ANNOTATING) & ~is_barred
+
+
+def answerable(member: Membership) -> QuerySet[Document]:
+    return member.project.documents.filter(is_answerable_by(member))
+
+
+def is_offered_to(member: Membership) -> Q:
+    """What this person can be handed now. An open pilot holds everything else back."""
+    is_free = is_answerable_by(member) & Q(open_seats__gt=0)
+    pilot = _open_pilot.number(member.project_id)
+    return is_free & Q(pilot=pilot) if pilot else is_free
+
+
+def may_answer(member: Membership, document: Document) -> bool:
+    return answerable(member).filter(pk=document.pk).exists()
+
+
+def visible_verdicts(member: Membership, run: Run, found: QuerySet[Verdict]) -> QuerySet[Verdict]:
+    """A pinned run has verdicts on documents that a new version is asking about again."""
+    return found.exclude(document__in=answerable(member)) if run.release else found
+
+
+def is_adjudicable_by(member: Membership) -> Q:
+    """Nobody judges their own answer, unless the team settles together."""
+    if not member.is_reviewer:
+        return Q(pk__in=[])
+    if member.project.settle_together:
+        return Q()
+    return ~Q(barred_reviewers__contains=member_list([member.pk]))
+
+
+def may_adjudicate(member: Membership, document: Document) -> bool:
+    return member.project.documents.filter(is_adjudicable_by(member), pk=document.pk).exists()
+
+
+@Prepared
+def _seat(member_id: int, seat_id: int) -> QuerySet[Seat]:
+    return Seat.objects.filter(member=member_id, pk=seat_id)
+
+
+@Prepared
+def _document(document_id: int) -> QuerySet[Document]:
+    return Document.objects.filter(pk=document_id)
+
+
+@Prepared
+def _open_pilot(project_id: int) -> QuerySet[Pilot, tuple[int]]:
+    return Pilot.objects.filter(project=project_id, is_open=True).values_list("pk")
+
+
+def member_names(project: Project) -> dict[int, str]:
+    return dict(project.members.values_list("pk", "user__name"))
+
+
+def may_name_annotators(document: Document) -> bool:
+    """Until the document is settled, other annotators go unnamed."""
+    return document.stage in (Document.Stage.GOLD, Document.Stage.CONTRACT_FAULT)

@@ -1,0 +1,79 @@
+"""Create accounts, and set their passwords."""
+
+import hashlib
+
+from django.contrib.auth.password_validation import validate_password
+from django.core.exceptions import ValidationError
+from django.utils.translation import gettext as _
+
+from annotate.db.transactions import write_transaction
+from annotate.domain.accounts import throttle
+from annotate.domain.accounts.roles import set_role
+from annotate.domain.history import events
+from annotate.models import Invitation, Project, Role, User
+from annotate.models.history import AccountChange
+from extraction.errors import InputError
+from extraction.files.lines import MAX_NAME_LENGTH
+
+
+def clean_name(name: str) -> str:
+    """Signing in trims and normalises a name, so every other way in must do the same."""
+    name = User.normalize_username(name).strip()
+    if not name or len(name) > MAX_NAME_LENGTH or not name.isprintable():
+        message = _("A name has 1 to %(limit)d characters, all of them printable.")
+        raise InputError(message % {"limit": MAX_NAME_LENGTH})
+    return name
+
+
+def get_or_create(name: str) -> User:
+    """The account of this name. A new one cannot sign in until it has a password."""
+    return User.objects.get_or_create(name=clean_name(name), defaults={"password": "!"})[0]
+
+
+def set_password(user: User, password: str) -> None:
+    try:
+        validate_password(password, user)
+    except ValidationError as error:
+        raise InputError(" ".join(error.messages)) from None
+    user.set_password(password)
+    with write_transaction():
+        user.save(update_fields=["password"])
+        throttle.reset(user.name)
+
+
+def add_user(
+    name: str,
+    *,
+    password: str | None = None,
+    project: Project | None = None,
+    role: Role = Role.ANNOTATOR,
+    is_administrator: bool = False,
+) -> User:
+    """Create an account, or give an existing one a password or a role."""
+    with write_transaction():
+        user = get_or_create(name)
+        if password is not None:
+            set_password(user, password)
+            events.on_account(user, None, AccountChange.PASSWORD)
+        if is_administrator:
+            make_administrator(user)
+        if project:
+            set_role(project, user, role)
+    return user
+
+
+def role_of(name: str, project: Project) -> Role | None:
+    member = project.members.filter(user__name=clean_name(name), is_active=True).first()
+    return Role(member.role) if member else None
+
+
+def make_administrator(user: User) -> None:
+    user.is_administrator = True
+    user.save()
+    Invitation.objects.open().filter(project=None).delete()
+    for project in Project.objects.all():
+        set_role(project, user, Role.MANAGER)
+
+
+def hashed(token: str) -> str:
+    return hashlib.sha256(token.encode()).hexdigest()

@@ -1,0 +1,143 @@
+"""A reviewer's decisions. Each takes the `mark` of the record that the reviewer was shown."""
+
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+
+from django.utils.translation import gettext as _
+
+from annotate.domain import access
+from annotate.domain.annotation.answers import require_valid
+from annotate.domain.annotation.seats import take_seat
+from annotate.domain.annotation.state import lock_record, refresh
+from annotate.domain.blindness import exposure
+from annotate.domain.documents.records import Record
+from annotate.domain.gold.rules import document_status, fields_of
+from annotate.models import Decision, Document, Gold, Membership, Seat
+from extraction.answers import Entries, Entry, State, as_labelled_as, entries_agree
+from extraction.errors import InputError
+
+
+def settle(
+    reviewer: Membership,
+    document: Document,
+    mark: str,
+    entries: Entries,
+    *,
+    at_fault: Collection[str] = (),
+    note: str = "",
+    tag: str = "",
+) -> None:
+    """Decide every field. With any field `at_fault`, the document has no gold."""
+    if any(entry.is_marked for entry in entries.values()) or not (entries or at_fault):
+        raise InputError(_("Gold needs a value or an absence in each field."))
+    kind = Decision.Kind.CONTRACT_FAULT if at_fault else Decision.Kind.SETTLED
+    with _deciding(reviewer, document, mark) as record:
+        # A disputed field that was passed over would drop out of the gold unseen.
+        answered = {name for said in record.latest_entries().values() for name in said}
+        answered &= {field.name for field in fields_of(record)}
+        stands = document_status(record)
+        undecided = set() if at_fault else answered - {*stands.entries, *entries}
+        entries = _keeping_unlabelled(record, stands.entries, entries)
+        require_valid(reviewer.project.contract, entries, sorted(undecided))
+        earlier = {
+            name: entry
+            for name, entry in stands.entries.items()
+            if stands.sources[name] == Gold.Source.ADJUDICATED
+        }
+        decided = earlier | entries | dict.fromkeys(at_fault, Entry(State.AMBIGUOUS))
+        overturns = _audit_result(record, decided)
+        _decide(reviewer, record, kind, note, decided, tag=tag, overturns_agreement=overturns)
+
+
+def send_back(reviewer: Membership, document: Document, mark: str, note: str) -> None:
+    """Ask the annotators to look again. Their new answers are no longer blind."""
+    if not note.strip():
+        raise InputError(_("Write a note that tells the annotators what to look at again."))
+    with _deciding(reviewer, document, mark) as record:
+        if record.document.stage == Document.Stage.ANNOTATING:
+            raise InputError(_("It still waits for a blind answer, so it cannot be sent back."))
+        authors = reviewer.project.members.filter(pk__in=record.latest_entries(), is_active=True)
+        if not authors:
+            raise InputError(_("None of its annotators can sign in, so it cannot be sent back."))
+        for author in authors:
+            take_seat(record, author.pk, Seat.State.RETURNED)
+        _decide(reviewer, record, Decision.Kind.SENT_BACK, note, {})
+
+
+def reopen(reviewer: Membership, record: Record, reason: str) -> None:
+    """Withdraw the gold until someone settles the document again. Call with it locked."""
+    _decide(reviewer, record, Decision.Kind.REOPENED, reason, {})
+
+
+def require_current(record: Record, mark: str) -> None:
+    if record.mark != mark:
+        raise InputError(
+            _("This document changed while you were deciding. Check it, then decide again.")
+        )
+
+
+@contextmanager
+def _deciding(reviewer: Membership, document: Document, mark: str) -> Iterator[Record]:
+    with lock_record(reviewer.project, document.pk) as record:
+        if record.may_be_unsettled:
+            refresh(reviewer.project, record)
+        if not access.may_adjudicate(reviewer, document):
+            raise InputError(_("You answered this document, so another reviewer must settle it."))
+        require_current(record, mark)
+        yield record
+
+
+def _keeping_unlabelled(record: Record, settled: Entries, decided: Entries) -> Entries:
+    """The form has no way to say that a sub-field which was left empty is still unlabelled."""
+    said = [*record.latest_entries().values()]
+    statements = filter(None, [record.reference, record.ruling])
+    said += (record.version.unpack(statement.entries) for statement in statements)
+    return {
+        name: as_labelled_as(
+            entry, [settled[name]] if name in settled else (e[name] for e in said if name in e)
+        )
+        for name, entry in decided.items()
+    }
+
+
+def _audit_result(record: Record, decided: Entries) -> bool | None:
+    """Whether an audit found the agreed answer wrong. Only its first decision counts."""
+    is_done = any(decision.overturns_agreement is not None for decision in record.decisions)
+    if is_done or not record.document.is_audited:
+        return None
+    # As it was drawn: the annotators may have corrected it since.
+    golds = Gold.objects.filter(document=record.document, decision=None, reference=None)
+    agreed = record.version.unpack(golds.latest("pk").entries)
+    field = record.version.contract.root.child
+    shared = agreed.keys() & decided.keys()
+    if not shared:
+        return None
+    return not all(entries_agree(field(name), agreed[name], decided[name]) for name in shared)
+
+
+def _decide(
+    reviewer: Membership,
+    record: Record,
+    kind: Decision.Kind,
+    note: str,
+    entries: Entries,
+    **findings: object,
+) -> None:
+    authors = record.latest_entries()
+    decision = Decision.objects.create(
+        document=record.document,
+        version=record.version,
+        round=record.document.round,
+        author=reviewer,
+        kind=kind,
+        note=note.strip(),
+        entries=record.version.pack(entries),
+        is_together=reviewer.pk in authors and len(authors) > 1,
+        last_answer_id=record.last_answer_id,
+        last_reference_id=record.reference.pk if record.reference else 0,
+        predecessor=record.decision,
+        **findings,
+    )
+    record.decisions.append(decision)
+    exposure.expose(reviewer, [record])
+    refresh(reviewer.project, record)

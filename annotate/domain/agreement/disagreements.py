@@ -1,0 +1,20 @@
+"""Note the fields on which a document's blind answers differ, so that lists can filter by them."""
+
+from collections.abc import Sequence
+
+from annotate.db import bulk
+from annotate.domain.documents.records import Record
+from annotate.models import Disagreement
+from extraction.agreement.tally import disagree
+
+
+def update(records: Sequence[Record]) -> None:
+    Disagreement.objects.filter(document__in=[record.document for record in records]).delete()
+    doubly_answered = ((record, record.blind_entries().values()) for record in records)
+    rows = (
+        {"document_id": record.document.pk, "field_id": record.version.field_id(field.name)}
+        for record, said in doubly_answered
+        for field in record.version.contract.fields
+        if disagree(field, [entries[field.name] for entries in said if field.name in entries])
+    )
+    bulk.insert(Disagreement, rows)

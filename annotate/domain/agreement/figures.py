@@ -1,0 +1,88 @@
+"""A project's agreement, from its blind answers."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby
+
+from django.core.cache import cache
+from django.db.models import Count, Max, QuerySet
+
+from annotate.domain import counts
+from annotate.domain.documents.records import blind_by_author
+from annotate.models import AgreementSums, Answer, ContractVersion, Pilot, Project
+from extraction.agreement.report import AgreementReport, FieldAgreement, Tallies, measure_agreement
+from extraction.answers import Entries
+
+
+@dataclass(frozen=True)
+class Milestone:
+    version: ContractVersion
+    figures: FieldAgreement
+    # Its answers are not pooled with the earlier ones.
+    has_new_meaning: bool
+
+
+def agreement(project: Project, version: ContractVersion | None = None) -> AgreementReport:
+    """As it stands now, or as it stood under an earlier version."""
+    version = version or project.version
+    # The running sums are of the documents that are at a version, and need all of them.
+    if not counts.of_documents(project).exclude(version=version).exists():
+        tallies = Tallies(version.contract)
+        for row in AgreementSums.objects.filter(version=version):
+            tallies.add_sums(row.sums)
+        return tallies.report(project.thresholds)
+    answers = blind_answers(project).filter(version__lte=version)
+    return _measured(f"version:{version.pk}", project, version, answers)
+
+
+def pilot_agreement(pilot: Pilot) -> AgreementReport:
+    """Under the version that the pilot was a trial of."""
+    answers = blind_answers(pilot.project).filter(document__pilot=pilot)
+    return _measured(f"pilot:{pilot.pk}", pilot.project, pilot.version, answers)
+
+
+def by_version(project: Project, field: FieldAgreement) -> list[Milestone]:
+    """One row's figures under each version that had it, through any rename."""
+    field_id, inner = project.version.field_id(field.name), field.path.removeprefix(field.name)
+    milestones: list[Milestone] = []
+    for version in project.versions.order_by("number"):
+        name = version.name_of(field_id)
+        rows = (
+            [row for row in agreement(project, version).fields if row.name == name] if name else []
+        )
+        if rows:
+            row = next((row for row in rows if row.path == row.name + inner), rows[0])
+            questions = version.questions_since(milestones[-1].version) if milestones else []
+            milestones.append(Milestone(version, row, field_id in questions))
+    return milestones
+
+
+def blind_answers(project: Project) -> QuerySet[Answer]:
+    blind = Answer.objects.filter(author__project=project, is_blind=True)
+    return blind.exclude(kind=Answer.Kind.LATE)
+
+
+def by_document(
+    version: ContractVersion, answers: QuerySet[Answer]
+) -> Iterator[tuple[int, dict[int, Entries]]]:
+    rows = answers.only("document", "author", "round", "is_blind", "entries")
+    rows = rows.order_by("document_id", "pk")
+    for document, its_answers in groupby(rows.iterator(), key=lambda answer: answer.document_id):
+        yield document, blind_by_author(version, its_answers)
+
+
+def _measured(
+    key: str, project: Project, version: ContractVersion, answers: QuerySet[Answer]
+) -> AgreementReport:
+    # Answers are append-only, so their count and latest time say whether anything has changed.
+    state = *answers.aggregate(Count("pk"), Max("created_at")).values(), project.thresholds
+    cached: tuple[object, AgreementReport] | None = cache.get(f"agreement:{key}")
+    if cached and cached[0] == state:
+        return cached[1]
+    documents = (
+        {str(author): entries for author, entries in said.items()}
+        for _document, said in by_document(version, answers)
+    )
+    report = measure_agreement(version.contract, documents, project.thresholds)
+    cache.set(f"agreement:{key}", (state, report), timeout=None)
+    return report

@@ -1,0 +1,96 @@
+"""Agreement as running sums: a document's share is put in, and taken out when it changes."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+
+from annotate.db import bulk
+from annotate.domain.documents.records import Record
+from annotate.domain.locks import lock_counts
+from annotate.models import AgreementShare, AgreementSums, Document, GivenValue, Project
+from extraction.agreement.report import Tallies
+from extraction.agreement.tally import pairs_among
+from extraction.judging.sameness import form_digest
+
+
+def update(project: Project, records: Sequence[Record]) -> None:
+    """Call with the documents locked, for those that two people have answered."""
+    stored = AgreementShare.objects.in_bulk([record.document.pk for record in records])
+    new = [s for s in map(_share_of, records) if not _is_same(s, stored.get(s.document_id))]
+    _replace(project, [stored[s.document_id] for s in new if s.document_id in stored], new)
+
+
+def remove(project: Project, documents: Sequence[Document]) -> None:
+    _replace(project, list(AgreementShare.objects.filter(document__in=documents)), [])
+
+
+def _share_of(record: Record) -> AgreementShare:
+    version = record.version
+    tallies = Tallies(version.contract)
+    tallies.add({str(author): said for author, said in record.blind_entries().items()})
+    given = [
+        [int(form_digest((version.pk, number, value))[:15], 16), number, by_annotator]
+        for number, value, by_annotator in tallies.given()
+    ]
+    return AgreementShare(
+        document_id=record.document.pk, version_id=version.pk, sums=tallies.sums(), given=given
+    )
+
+
+def _is_same(one: AgreementShare, other: AgreementShare | None) -> bool:
+    parts = "version_id", "sums", "given"
+    return other is not None and all(getattr(one, p) == getattr(other, p) for p in parts)
+
+
+def _replace(project: Project, old: list[AgreementShare], new: list[AgreementShare]) -> None:
+    if not (old or new):
+        return
+    if old:
+        AgreementShare.objects.filter(pk__in=[share.pk for share in old]).delete()
+    bulk.insert(AgreementShare, map(vars, new))
+    changes = _Changes()
+    changes.add(old, -1)
+    changes.add(new, 1)
+    lock_counts(project.pk)
+    changes.save_values()
+    changes.save_sums()
+
+
+class _Changes:
+    def __init__(self) -> None:
+        # By version and tally.
+        self._sums: dict[tuple[int, str], Counter[str]] = defaultdict(Counter)
+        # By a value's digest: its version and tally, and the change for each annotator.
+        self._values: dict[int, tuple[tuple[int, str], Counter[str]]] = {}
+
+    def add(self, shares: Iterable[AgreementShare], sign: int) -> None:
+        apply = Counter[str].update if sign > 0 else Counter[str].subtract
+        for share in shares:
+            for number, counts in share.sums.items():
+                apply(self._sums[share.version_id, number], counts)
+            for digest, number, by_annotator in share.given:
+                if digest not in self._values:
+                    self._values[digest] = (share.version_id, number), Counter()
+                apply(self._values[digest][1], by_annotator)
+
+    def save_values(self) -> None:
+        """A value's pairs depend on how often it was given before, so they join the sums here."""
+        stored, rows = GivenValue.objects.in_bulk(self._values), []
+        for digest, (tally, change) in self._values.items():
+            before = stored[digest].by_annotator if digest in stored else {}
+            change.update(before)
+            self._sums[tally].subtract(pairs_among(before.values()))
+            self._sums[tally].update(pairs_among(change.values()))
+            if after := dict(+change):
+                rows.append({"digest": digest, "by_annotator": after})
+        GivenValue.objects.filter(pk__in=stored).delete()
+        bulk.insert(GivenValue, rows)
+
+    def save_sums(self) -> None:
+        for version_id in {version_id for version_id, _number in self._sums}:
+            row = AgreementSums.objects.filter(pk=version_id).first()
+            sums = row.sums if row else {}
+            for (its_version, number), change in self._sums.items():
+                if its_version == version_id:
+                    change.update(sums.get(number, {}))
+                    sums[number] = dict(+change)
+            AgreementSums(version_id=version_id, sums=sums).save(force_insert=row is None)

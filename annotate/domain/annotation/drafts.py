@@ -1,0 +1,78 @@
+"""Keep what is being typed, without letting one tab undo another."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+from django.db.models import QuerySet
+from django.http import Http404
+
+from annotate.db.prepared import Prepared
+from annotate.db.transactions import write_transaction
+from annotate.domain.annotation import assignment
+from annotate.domain.locks import lock_documents
+from annotate.models import Draft, Seat
+
+
+@dataclass(frozen=True)
+class Tab:
+    """One opening of the form, which counts its own edits."""
+
+    id: str
+    # The draft's revision when the form was opened.
+    revision: int
+    sequence: int = 0
+    # The tab whose unsent text this one recovered, and whose last save may still be on its way.
+    continues: str = ""
+
+
+class EditedElsewhereError(Exception):
+    def __init__(self, revision: int) -> None:
+        self.revision = revision
+
+
+def current(seat: Seat) -> Draft:
+    return _saved.first(seat.pk) or Draft(seat=seat)
+
+
+def save(seat: Seat, tab: Tab, inputs: dict[str, list[str]]) -> None:
+    with write_transaction():
+        _lock(seat)
+        draft = current(seat)
+        # Requests can overtake each other, and an autosave can arrive after its own submit.
+        if draft.writer != tab.id or draft.sequence < tab.sequence:
+            _write(draft, tab, inputs)
+            assignment.touch(seat)
+
+
+def discard(seat: Seat, tab: Tab) -> None:
+    """Give a correction up. A newer draft from another tab is not this one's to discard."""
+    with write_transaction(), suppress(EditedElsewhereError):
+        _lock(seat)
+        close(seat, tab)
+
+
+def close(seat: Seat, tab: Tab | None) -> None:
+    """The answer is in. Call with the document locked."""
+    draft = current(seat)
+    _write(draft, tab or Tab("", draft.revision), {})
+
+
+def _lock(seat: Seat) -> None:
+    if not lock_documents(seat.member.project, [seat.document_id]):
+        # It was erased while this request waited for it.
+        raise Http404
+
+
+@Prepared
+def _saved(seat_id: int) -> QuerySet[Draft]:
+    return Draft.objects.filter(seat=seat_id)
+
+
+def _write(draft: Draft, tab: Tab, inputs: dict[str, list[str]]) -> None:
+    is_own = bool(draft.writer) and draft.writer in (tab.id, tab.continues)
+    if not is_own and draft.revision != tab.revision:
+        raise EditedElsewhereError(draft.revision)
+    draft.sequence = max(tab.sequence, draft.sequence if draft.writer == tab.id else 0)
+    draft.inputs, draft.writer = inputs, tab.id
+    draft.revision += 1
+    draft.save(force_insert=draft._state.adding)

@@ -1,0 +1,90 @@
+"""Lock documents for a change, and then refresh all that is derived from their records."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from operator import attrgetter
+
+from django.db.models import prefetch_related_objects
+from django.http import Http404
+
+from annotate.db import bulk
+from annotate.db.transactions import write_transaction
+from annotate.domain.agreement import disagreements, sums
+from annotate.domain.annotation import exclusions, rounds, seats
+from annotate.domain.counts import recounting
+from annotate.domain.documents import records
+from annotate.domain.documents.records import Record
+from annotate.domain.gold.rules import document_status
+from annotate.domain.gold.store import save_golds
+from annotate.domain.locks import lock_documents
+from annotate.domain.verdicts.store import judge_in_runs
+from annotate.models import Document, Project
+
+_DERIVED = (
+    *("stage", "open_seats", "has_vacated_seat", "has_answers", "gold_id"),
+    *("barred_annotators", "barred_reviewers", "version_id", "round", "asked"),
+)
+
+
+def refresh(project: Project, *records: Record) -> None:
+    """Call with the documents locked. Doing it twice changes nothing."""
+    documents, derived = [record.document for record in records], attrgetter(*_DERIVED)
+    before = {document: derived(document) for document in documents}
+    # A new version can change a verdict without changing its gold.
+    to_judge = {r.document for r in records if r.document.version_id != r.version.pk}
+    with recounting(project, documents):
+        for record in records:
+            rounds.apply_current_version(record)
+        standings = [(record, document_status(record)) for record in records]
+        for record, stands in standings:
+            record.document.stage, record.document.has_answers = stands.stage, bool(record.answers)
+        seats.update(records)
+        exclusions.update(records)
+        to_judge |= save_golds(standings)
+        bulk.update([d for d in documents if derived(d) != before[d]], _DERIVED)
+        if several := [r for r in records if len({a.author_id for a in r.counted}) > 1]:
+            disagreements.update(several)
+            sums.update(project, several)
+    judge_in_runs(project, [d for d in documents if d in to_judge], release=None)
+
+
+@contextmanager
+def lock_records(
+    project: Project, ids: Iterable[int], *, with_gold: bool = False
+) -> Iterator[list[Record]]:
+    """Without the lock, two last answers that arrive together would each miss the other."""
+    with write_transaction():
+        locked = records.load(project, lock_documents(project, ids))
+        # A new version holds at once, though the job that applies it may not have come this far.
+        if behind := [r for r in locked if r.document.version_id != r.version.pk]:
+            refresh(project, *behind)
+        if with_gold:
+            prefetch_related_objects([record.document for record in locked], "gold")
+        yield locked
+
+
+@contextmanager
+def lock_record(project: Project, document_id: int) -> Iterator[Record]:
+    with lock_records(project, [document_id]) as locked:
+        if not locked:
+            # It was erased while this request waited for it.
+            raise Http404
+        yield locked[0]
+
+
+def current_record(project: Project, document: Document) -> Record:
+    """For reading. It takes the lock only if a new version has yet to reach the document."""
+    record = records.load_one(project, document)
+    if document.version_id == record.version.pk:
+        return record
+    with lock_record(project, document.pk) as locked:
+        return locked
+
+
+def relabel(project: Project, documents: list[Document], **labels: object) -> None:
+    """Call with the documents locked and just read. `labels` are columns, such as `pilot_id`."""
+    with recounting(project, documents):
+        for document in documents:
+            vars(document).update(labels)
+        bulk.update(documents, list(labels))
+    judge_in_runs(project, documents)

@@ -1,0 +1,60 @@
+"""The draft of a contract's next version."""
+
+from collections.abc import Mapping
+
+from django.utils.translation import gettext as _
+
+from annotate.db.transactions import write_transaction
+from annotate.domain.locks import lock_project
+from annotate.models import Project, Proposal
+from extraction import jsontext
+from extraction.contract.contract import Contract
+from extraction.errors import InputError
+from extraction.revising.changes import likely_origins
+
+
+def current(project: Project) -> Proposal:
+    """The draft. Until something is edited, that is the version that holds now."""
+    unedited = {field.name: field.name for field in project.contract.fields}
+    stored = Proposal.objects.filter(project=project).first()
+    return stored or Proposal(project=project, schema=project.version.schema, origins=unedited)
+
+
+def save(
+    project: Project,
+    contract: Contract,
+    origins: Mapping[str, str] | None = None,
+    *,
+    opened_under: str = "",
+) -> None:
+    """Without `origins`, which fields were renamed is guessed; publishing asks to confirm that.
+
+    `opened_under` is the number of the version that the editor was opened on.
+    """
+    require_fields(contract)
+    with write_transaction():
+        lock_project(project)
+        if opened_under not in ("", str(project.versions.latest("number").number)):
+            raise InputError(_("Another version was published meanwhile. Look again."))
+        draft = current(project)
+        if origins is None:
+            steps = likely_origins(draft.contract.root, contract.root)
+            origins = {
+                new: draft.origins[old] for new, old in steps.items() if old in draft.origins
+            }
+        kept = {field.name: field.name for field in project.contract.fields}
+        returning = {name: name for name in kept if name not in origins.values()}
+        known = {new: old for new, old in (returning | dict(origins)).items() if old in kept}
+        draft.origins = {f.name: known[f.name] for f in contract.fields if f.name in known}
+        draft.schema = jsontext.dumps(contract.schema)
+        draft.save()
+
+
+def discard(project: Project) -> None:
+    with write_transaction():
+        Proposal.objects.filter(project=project).delete()
+
+
+def require_fields(contract: Contract) -> None:
+    if not contract.fields:
+        raise InputError(_("The contract has no field to annotate: give it some “properties”."))

@@ -1,0 +1,85 @@
+"""Publish a new version of the contract, and apply it to the documents."""
+
+from collections.abc import Collection
+
+from django.db.models import Q
+from django.utils.translation import gettext as _
+
+from annotate.db.chunks import id_chunks
+from annotate.db.transactions import write_transaction
+from annotate.domain import counts
+from annotate.domain.annotation.state import lock_records
+from annotate.domain.contracts import drafts
+from annotate.domain.contracts.drafts import require_fields
+from annotate.domain.contracts.revisions import Revision
+from annotate.domain.locks import lock_project
+from annotate.jobs import queue
+from annotate.jobs.leases import Lease
+from annotate.models import ContractVersion, Job, Membership, Project
+from extraction import jsontext
+from extraction.errors import InputError
+from extraction.jsontext import Json
+from extraction.revising.changes import FieldChange
+
+
+def publish(manager: Membership, revision: Revision, note: str = "") -> Job:
+    """Returns the job that brings every document up to the new version."""
+    project = manager.project
+    require_fields(revision.contract)
+    if revision.is_empty:
+        raise InputError(_("Nothing has changed, so there is nothing to publish."))
+    # Each version has its own say on whether gold is asked again, so none may be leapt over.
+    apply_to_documents(project)
+    with write_transaction():
+        lock_project(project)
+        if project.versions.latest("number") != revision.base:
+            raise InputError(_("Another version was published meanwhile. Look again."))
+        project.version = project.versions.create(
+            number=revision.base.number + 1,
+            schema=jsontext.dumps(revision.contract.schema),
+            identities=_identities(project, revision),
+            asks_gold=revision.asks_gold,
+            note=note,
+            created_by=manager.user,
+        )
+        if revision.keeps_outputs_valid:
+            project.runs.filter(version=revision.base, release=None).update(version=project.version)
+        drafts.discard(project)
+        return queue.enqueue(project, manager, Job.Kind.REVISE, {})
+
+
+def run(lease: Lease) -> None:
+    apply_to_documents(lease.job.project, lease)
+
+
+def apply_to_documents(project: Project, lease: Lease | None = None) -> None:
+    is_behind = Q(version__lt=project.version)
+    if not (count := counts.of_documents(project).filter(is_behind).total()):
+        return
+    if lease:
+        lease.begin(Job.Phase.SETTLING, count)
+    for ids in id_chunks(project.documents.filter(is_behind)):
+        # Locking a document is what brings it up to date.
+        with lock_records(project, ids):
+            if lease:
+                lease.advance(len(ids))
+
+
+def _identities(project: Project, revision: Revision) -> dict[str, Json]:
+    # A removed field's id is never given out again, or its answers would come back.
+    every = (i for version in project.versions.all() for i in version.identities.values())
+    last_id = max(int(identity["id"].removeprefix("f")) for identity in every)
+    return {
+        change.new.name: _identity(revision.base, change, revision.asked_again)
+        if change.old
+        else {"id": f"f{(last_id := last_id + 1)}", "revision": 1}
+        for change in revision.changes
+    }
+
+
+def _identity(base: ContractVersion, change: FieldChange, asked_again: Collection[str]) -> Json:
+    earlier = base.identities[(change.old or change.new).name]
+    if change.new.name in asked_again:
+        return {"id": earlier["id"], "revision": earlier["revision"] + 1}
+    moves = [*earlier.get("moves", []), *(change.moves or [])]
+    return earlier | {"moves": moves, "adopts": earlier.get("adopts", False) or change.makes_room}

@@ -1,0 +1,59 @@
+"""Finish applying the imports and contract versions that have not reached every document."""
+
+from django.db.models import Exists, OuterRef, QuerySet
+
+from annotate.db.chunks import id_chunks
+from annotate.db.statistics import TableGrowth
+from annotate.db.transactions import write_transaction
+from annotate.domain.annotation.state import lock_records, refresh
+from annotate.domain.contracts import versions
+from annotate.domain.locks import lock_documents
+from annotate.domain.verdicts.store import documents_to_judge, judge_run
+from annotate.jobs.leases import Lease
+from annotate.models import (
+    Answer,
+    Batch,
+    Disagreement,
+    Document,
+    Gold,
+    Job,
+    Project,
+    Reference,
+    Verdict,
+    WrongValue,
+)
+
+
+def finish_pending(project: Project, lease: Lease | None = None) -> None:
+    """Bring stages, gold and verdicts up to date with every import and version, finished or not."""
+    versions.apply_to_documents(project, lease)
+    for batch in project.batches.filter(is_published=True, is_settled=False).order_by("pk"):
+        documents = _touched_by(batch)
+        if lease:
+            lease.begin(Job.Phase.JUDGING if batch.run else Job.Phase.SETTLING, documents.count())
+        growth = (
+            TableGrowth(Verdict, WrongValue)
+            if batch.run
+            else TableGrowth(Document, Gold, Disagreement)
+        )
+        for ids in id_chunks(documents):
+            if batch.run:
+                with write_transaction():
+                    judge_run(batch.run.pk, lock_documents(project, ids))
+            else:
+                with lock_records(project, ids) as locked:
+                    refresh(project, *locked)
+            if lease:
+                lease.advance(len(ids))
+            growth.add(len(ids))
+        growth.analyse()
+        with write_transaction():
+            project.batches.filter(pk=batch.pk).update(is_settled=True)
+
+
+def _touched_by(batch: Batch) -> QuerySet[Document]:
+    if batch.run:
+        return documents_to_judge(batch.run)
+    documents = batch.project.documents.all()
+    table = Answer if batch.kind == Batch.Kind.ANNOTATIONS else Reference
+    return documents.filter(Exists(table.objects.filter(batch=batch, document=OuterRef("pk"))))

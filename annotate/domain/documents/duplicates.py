@@ -1,0 +1,44 @@
+"""Documents with identical text. Each counts in a score, so one case can weigh double."""
+
+from django.db.models import Count, Min, Q, QuerySet
+from django.utils.translation import gettext as _
+
+from annotate.models import Batch, Document
+
+_MOST_NAMED = 10
+
+
+def first_of(document: Document) -> QuerySet[Document]:
+    return all_of(document)[:_MOST_NAMED]
+
+
+def all_of(document: Document) -> QuerySet[Document]:
+    same = Document.objects.filter(project=document.project_id, digest=document.digest)
+    return same.exclude(pk=document.pk).only("key").order_by("pk")
+
+
+def notices(batch: Batch) -> list[str]:
+    """About the texts that an import, published or not, repeats or finds already there."""
+    documents = Document.with_unpublished.filter(
+        Q(batch=batch) | Q(batch__is_published=True), project=batch.project_id
+    )
+    # The index alone answers this, so only the rows of repeated texts are ever read.
+    by_text = Document.with_unpublished.filter(project=batch.project_id).values("digest")
+    suspects = by_text.annotate(rows=Count("*")).filter(rows__gt=1).values("digest")
+    repeated = (
+        documents.filter(digest__in=suspects)
+        .values("digest")
+        .annotate(copies=Count("pk"), new=Count("pk", filter=Q(batch=batch)), first=Min("pk"))
+        .filter(copies__gt=1, new__gt=0)
+        .order_by("first")
+    )
+    groups = list(repeated.values_list("digest", "copies")[: _MOST_NAMED + 1])
+    said = []
+    for digest, copies in groups[:_MOST_NAMED]:
+        keys = documents.filter(digest=digest).order_by("pk").values_list("key", flat=True)
+        named = [f"“{key}”" for key in keys[:_MOST_NAMED]] + ["…"] * (copies > _MOST_NAMED)
+        said.append(_("These documents have identical text: %(ids)s.") % {"ids": ", ".join(named)})
+    if len(groups) > _MOST_NAMED:
+        notice = _("More texts that are repeated: %(count)d.")
+        said.append(notice % {"count": repeated.count() - _MOST_NAMED})
+    return said

@@ -1,0 +1,135 @@
+"""Everything that has been said about a document, loaded for many documents at once."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from django.db.models import Model, QuerySet
+
+from annotate.db.prepared import Prepared
+from annotate.models import Answer, ContractVersion, Decision, Document, Project, Reference, Seat
+from extraction.answers import Entries
+
+RULINGS = (Decision.Kind.SETTLED, Decision.Kind.CONTRACT_FAULT)
+
+_Row = TypeVar("_Row", bound=Model)
+
+
+@dataclass
+class Record:
+    """Every list is oldest first."""
+
+    document: Document
+    version: ContractVersion
+    answers: list[Answer] = field(default_factory=list)
+    references: list[Reference] = field(default_factory=list)
+    decisions: list[Decision] = field(default_factory=list)
+    seats: list[Seat] = field(default_factory=list)
+
+    @property
+    def decision(self) -> Decision | None:
+        return self.decisions[-1] if self.decisions else None
+
+    @property
+    def ruling(self) -> Decision | None:
+        """The last decision on the fields. Sending back and reopening decide none."""
+        return next((d for d in reversed(self.decisions) if d.kind in RULINGS), None)
+
+    @property
+    def reference(self) -> Reference | None:
+        return self.references[-1] if self.references else None
+
+    @property
+    def counted(self) -> list[Answer]:
+        return [answer for answer in self.answers if answer.kind != Answer.Kind.LATE]
+
+    @property
+    def last_answer_id(self) -> int:
+        return self.answers[-1].pk if self.answers else 0
+
+    @property
+    def mark(self) -> str:
+        """Changes whenever something is said, so that a page can tell that it is out of date."""
+        said = len(self.counted), len(self.references), len(self.decisions)
+        return ".".join(map(str, (*said, self.version.number)))
+
+    @property
+    def may_be_unsettled(self) -> bool:
+        """A new version or an import holds at once, and reaches each document's stage later."""
+        is_imported = self.references or any(answer.batch_id for answer in self.answers)
+        return bool(is_imported) or self.document.version_id != self.version.pk
+
+    @property
+    def is_untouched(self) -> bool:
+        skips = any(seat.skip_reason for seat in self.seats)
+        return not (self.answers or self.references or self.decisions or skips)
+
+    def latest_entries(self) -> dict[int, Entries]:
+        """Each annotator's present word, by member id."""
+        return entries_by_author(self.version, self.counted)
+
+    def blind_entries(self) -> dict[int, Entries]:
+        return blind_by_author(self.version, self.counted)
+
+    @property
+    def round_authors(self) -> list[int]:
+        """Those who have answered in the present round."""
+        own = (answer for answer in self.counted if answer.round == self.document.round)
+        return list(dict.fromkeys(answer.author_id for answer in own))
+
+    def is_asked(self, name: str) -> bool:
+        return not self.document.asked or self.version.field_id(name) in self.document.asked
+
+    def latest_by(self, member_id: int) -> Answer | None:
+        return next((a for a in reversed(self.answers) if a.author_id == member_id), None)
+
+    def seat_of(self, member_id: int) -> Seat | None:
+        return next((seat for seat in self.seats if seat.member_id == member_id), None)
+
+
+def entries_by_author(version: ContractVersion, answers: Iterable[Answer]) -> dict[int, Entries]:
+    merged: dict[int, Entries] = {}
+    for answer in answers:
+        merged.setdefault(answer.author_id, {}).update(answer.read(version))
+    return merged
+
+
+def blind_by_author(version: ContractVersion, answers: Iterable[Answer]) -> dict[int, Entries]:
+    """A field is blind only in the round that first asked it; later ones just carry it along."""
+    merged: dict[int, Entries] = {}
+    first_rounds: dict[tuple[int, str], int] = {}
+    for answer in (answer for answer in answers if answer.is_blind):
+        for name, entry in answer.read(version).items():
+            if first_rounds.setdefault((answer.author_id, name), answer.round) == answer.round:
+                merged.setdefault(answer.author_id, {})[name] = entry
+    return merged
+
+
+def load(project: Project, documents: Sequence[Document]) -> list[Record]:
+    if any(document.version_id > project.version.pk for document in documents):
+        # A version was published since this project was read.
+        del project.version
+    records = {document.pk: Record(document, project.version) for document in documents}
+    for answer in rows_about(Answer, records):
+        records[answer.document_id].answers.append(answer)
+    for reference in rows_about(Reference, records):
+        records[reference.document_id].references.append(reference)
+    for decision in rows_about(Decision, records):
+        records[decision.document_id].decisions.append(decision)
+    for seat in rows_about(Seat, records):
+        records[seat.document_id].seats.append(seat)
+    return list(records.values())
+
+
+def rows_about(table: type[_Row], document_ids: Collection[int]) -> list[_Row]:
+    """Oldest first."""
+    return _about.all(*document_ids, table=table) if document_ids else []
+
+
+@Prepared
+def _about(*document_ids: int, table: type[Model]) -> QuerySet[Any]:
+    return table._default_manager.filter(document__in=document_ids).order_by("pk")
+
+
+def load_one(project: Project, document: Document) -> Record:
+    return load(project, [document])[0]

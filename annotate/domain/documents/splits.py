@@ -1,0 +1,128 @@
+"""Which documents are held out, which are still fresh, and which must stay together."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from django.db.models import Q, QuerySet
+from django.utils.translation import gettext as _
+
+from annotate.models import Document, Project, Release, Run
+from extraction.errors import InputError
+
+TEST = Document.Split.TEST
+
+
+class SplitDocument(NamedTuple):
+    pk: int
+    digest: str
+    group: str
+    family: str
+    split: str
+    is_example: bool
+    first_opening: int | None
+
+    @property
+    def is_fresh(self) -> bool:
+        return not self.is_example and self.first_opening is None
+
+
+@dataclass(frozen=True)
+class FamilySplit:
+    family: str
+    documents: int
+    held_out: int
+    seen: int
+
+
+def is_held_out(run: Run, through: str = "") -> Q:
+    """A pinned run keeps the split that its release froze. `through` leads to the document."""
+    if run.release is None:
+        return Q(**{f"{through}__split" if through else "split": TEST})
+    frozen = run.release.rows.filter(split=TEST).values("document")
+    return Q(**{f"{through or 'pk'}__in": frozen})
+
+
+def require_no_leak(release: Release) -> None:
+    """A run pinned to it would report on held-out documents, with no scoring recorded."""
+    if count := release.rows.filter(split=Document.Split.DEV, document__split=TEST).count():
+        message = _(
+            "Development documents of the release %(name)s that have been held out since: "
+            "%(count)d. Make a new release to score against."
+        )
+        raise InputError(message % {"name": release.name, "count": count})
+
+
+def seen(documents: Iterable[SplitDocument]) -> set[int]:
+    """Of a project's documents, those with a relative, or themselves, opened or in development."""
+    sets = in_sets(documents)
+    spent = (kin for kin in sets if not all(d.is_fresh and d.split == TEST for d in kin))
+    return {document.pk for kin in spent for document in kin}
+
+
+def by_family(project: Project) -> list[FamilySplit]:
+    documents = list(for_splitting(project.documents.all()))
+    spent = seen(documents)
+    sizes = Counter(document.family for document in documents)
+    held = Counter((d.family, d.pk in spent) for d in documents if d.split == TEST)
+    return [
+        FamilySplit(family, size, held[family, True] + held[family, False], held[family, True])
+        for family, size in sorted(sizes.items())
+    ]
+
+
+def related_sets(project: Project, documents: QuerySet[Document]) -> list[list[SplitDocument]]:
+    """The documents in their sets, with whatever else shares a text or a group with them."""
+    found = set(for_splitting(documents))
+    while True:
+        digests, groups = {r.digest for r in found}, {r.group for r in found if r.group}
+        wider = set(
+            for_splitting(project.documents.filter(Q(digest__in=digests) | Q(group__in=groups)))
+        )
+        if len(wider) == len(found):
+            return in_sets(sorted(wider))
+        found = wider
+
+
+def for_splitting(documents: QuerySet[Document]) -> Iterable[SplitDocument]:
+    return map(
+        SplitDocument._make, documents.order_by("pk").values_list(*SplitDocument._fields).iterator()
+    )
+
+
+def in_sets(documents: Iterable[SplitDocument]) -> list[list[SplitDocument]]:
+    """Documents that share a text or a group, directly or through others, are one set."""
+    leaders: dict[str, str] = {}
+
+    def leader(name: str) -> str:
+        while (above := leaders.get(name, name)) != name:
+            leaders[name] = leaders.get(above, above)
+            name = above
+        return name
+
+    everyone = list(documents)
+    for document in everyone:
+        if document.group:
+            leaders[leader(document.digest)] = leader(f"group {document.group}")
+    sets: dict[str, list[SplitDocument]] = {}
+    for document in everyone:
+        sets.setdefault(leader(document.digest), []).append(document)
+    return list(sets.values())
+
+
+def related_to_held_out(project: Project, new: Sequence[tuple[str, str]]) -> list[int]:
+    """Of unsaved documents' digests and groups, the positions of a held-out one's relatives."""
+    held = project.documents.filter(split=TEST)
+    # The order leads SQLite to the index of held-out documents.
+    if not held.order_by("group").values("group")[:1]:
+        return []
+    # Two queries, since with OR neither database would use an index.
+    by_text = held.filter(digest__in={digest for digest, _group in new})
+    by_group = held.filter(group__in={group for _digest, group in new if group})
+    digests = set(by_text.values_list("digest", flat=True).distinct())
+    groups = set(by_group.values_list("group", flat=True).distinct())
+    unsaved = (SplitDocument(n, *kinship, "", "", False, None) for n, kinship in enumerate(new))
+    sets = in_sets(unsaved)
+    related = (kin for kin in sets if any(d.digest in digests or d.group in groups for d in kin))
+    return [document.pk for kin in related for document in kin]

@@ -1,0 +1,199 @@
+"""Write documents, annotations or gold as JSON Lines or a table, or a release as its archive."""
+
+from collections.abc import Callable, Iterable, Iterator
+from enum import StrEnum
+from pathlib import Path
+from typing import BinaryIO
+
+from django.conf import settings
+from django.db.models import Exists, OuterRef, QuerySet
+from django.utils.translation import gettext as _
+
+from annotate.domain import access
+from annotate.domain.agreement.figures import agreement
+from annotate.domain.derived.pending import finish_pending
+from annotate.domain.documents.records import Record
+from annotate.domain.exports import lines, release_archives, releases, snapshot
+from annotate.jobs import queue
+from annotate.jobs.leases import Lease, heartbeat
+from annotate.models import Answer, Document, Job, Membership, Project, Release
+from extraction.errors import InputError
+from extraction.files.tabulating import tabulated
+from extraction.files.writing import check_sheet_rows, write_csv, write_json_lines, write_xlsx
+
+_RELEASE = "release"
+
+
+class Kind(StrEnum):
+    GOLD = "gold"
+    ANNOTATIONS = "annotations"
+    DOCUMENTS = "documents"
+
+
+class Format(StrEnum):
+    JSONL = "jsonl"
+    CSV = "csv"
+    XLSX = "xlsx"
+
+
+def request(
+    manager: Membership,
+    kind: Kind,
+    *,
+    give_up_blindness: bool = False,
+    file_format: Format = Format.JSONL,
+    pseudonyms: bool = False,
+) -> Job:
+    arguments = {
+        "kind": kind,
+        "give_up_blindness": give_up_blindness,
+        "format": Format(file_format),
+        "pseudonyms": pseudonyms,
+    }
+    return queue.enqueue(manager.project, manager, Job.Kind.EXPORT, arguments)
+
+
+def request_release(manager: Membership, release: Release, *, give_up_blindness: bool) -> Job:
+    if answerable_in(release, manager).exists() and not give_up_blindness:
+        raise InputError(
+            _("It holds documents that you could still answer. Agree not to be offered them.")
+        )
+    arguments = {"kind": _RELEASE, "name": release.name}
+    return queue.enqueue(manager.project, manager, Job.Kind.EXPORT, arguments)
+
+
+def answerable_in(release: Release, member: Membership) -> QuerySet[Document]:
+    """A new version can reopen a document whose earlier gold a release holds."""
+    return access.answerable(member).filter(pk__in=release.rows.values("document"))
+
+
+def run(lease: Lease) -> None:
+    job, kind = lease.job, lease.job.arguments["kind"]
+    path = file_of(job)
+    path.parent.mkdir(exist_ok=True)
+    discard_files(job)
+    try:
+        with path.open("wb") as file, heartbeat(lease):
+            result = _write_release(lease, file) if kind == _RELEASE else _write_lines(lease, file)
+    except BaseException:
+        path.unlink(missing_ok=True)
+        raise
+    lease.update(result=result)
+    # Each export is a full copy of private text, so only a person's latest of a kind is kept.
+    for older in job.project.jobs.filter(kind=job.kind, requester=job.requester, pk__lt=job.pk):
+        if older.arguments["kind"] == kind and older.is_finished:
+            discard_files(older)
+
+
+def documents_in(project: Project, kind: Kind) -> QuerySet[Document]:
+    if kind is Kind.ANNOTATIONS:
+        return project.documents.filter(Exists(Answer.objects.filter(document=OuterRef("pk"))))
+    if kind is Kind.GOLD:
+        return project.documents.filter(stage=Document.Stage.GOLD)
+    return project.documents.all()
+
+
+def still_answerable(member: Membership) -> QuerySet[Document]:
+    """The documents that exporting every annotation would close to this person."""
+    return documents_in(member.project, Kind.ANNOTATIONS).filter(access.is_answerable_by(member))
+
+
+def file_of(job: Job) -> Path:
+    return _file(job, job.attempt)
+
+
+def open_file(job: Job) -> BinaryIO | None:
+    """None unless it is a finished export that no later one has replaced."""
+    try:
+        return file_of(job).open("rb") if job.state == Job.State.DONE else None
+    except FileNotFoundError:
+        return None
+
+
+def discard_files(job: Job) -> None:
+    """A worker that was killed has left part of one."""
+    for attempt in range(1, job.attempt + 1):
+        _file(job, attempt).unlink(missing_ok=True)
+
+
+def write(
+    project: Project,
+    kind: Kind,
+    documents: QuerySet[Document],
+    file: BinaryIO,
+    reader: Membership | None,
+    advance: Callable[[int], None],
+    *,
+    file_format: Format = Format.JSONL,
+    pseudonyms: bool = False,
+) -> int:
+    """Returns the number of lines. `reader` is None on the command line."""
+    if file_format is Format.XLSX:
+        check_sheet_rows(documents.count())
+    with snapshot.taken(project, documents, with_said=kind is not Kind.DOCUMENTS) as moment:
+        lines_of = _line_maker(project, kind, pseudonyms)
+        exposed = None if kind is Kind.DOCUMENTS else reader
+
+        def written() -> Iterator[lines.Line]:
+            for records in moment.chunks(exposed, with_gold=kind is Kind.GOLD):
+                yield from (line for record in records for line in lines_of(record))
+                advance(len(records))
+
+        if file_format is Format.JSONL:
+            given = map(lines.as_given, written()) if kind is Kind.DOCUMENTS else written()
+            return write_json_lines(file, given)
+        first = ("id", "annotator") if kind is Kind.ANNOTATIONS else ("id", "text")
+        with_fields = kind is not Kind.DOCUMENTS
+        with tabulated(written(), project.contract, first, with_fields=with_fields) as (
+            names,
+            rows,
+        ):
+            writer = write_csv if file_format is Format.CSV else write_xlsx
+            return writer(file, names, rows)
+
+
+def _write_lines(lease: Lease, file: BinaryIO) -> dict[str, int]:
+    job, kind = lease.job, Kind(lease.job.arguments["kind"])
+    finish_pending(job.project, lease)
+    documents = documents_in(job.project, kind)
+    withheld = 0
+    if job.requester and kind is Kind.ANNOTATIONS and not job.arguments["give_up_blindness"]:
+        withheld = still_answerable(job.requester).count()
+        documents = documents.exclude(access.is_answerable_by(job.requester))
+    lease.begin(Job.Phase.WRITING, documents.count())
+    count = write(
+        job.project,
+        kind,
+        documents,
+        file,
+        job.requester,
+        lease.advance,
+        file_format=Format(job.arguments["format"]),
+        pseudonyms=job.arguments["pseudonyms"],
+    )
+    return {"lines": count, "withheld": withheld}
+
+
+def _write_release(lease: Lease, file: BinaryIO) -> dict[str, int]:
+    release = releases.named(lease.job.project, lease.job.arguments["name"])
+    lease.begin(Job.Phase.WRITING, release.card["documents"])
+    release_archives.write(release, file, lease.job.requester, lease.advance)
+    return {"lines": release.card["documents"]}
+
+
+def _file(job: Job, attempt: int) -> Path:
+    return Path(settings.HOME) / "exports" / f"{job.pk}-{attempt}"
+
+
+def _line_maker(
+    project: Project, kind: Kind, pseudonyms: bool
+) -> Callable[[Record], Iterable[lines.Line]]:
+    if kind is Kind.DOCUMENTS:
+        return _document_lines
+    if kind is Kind.GOLD:
+        return lines.GoldLines(project, agreement(project).status, pseudonyms=pseudonyms)
+    return lines.AnnotationLines(project, pseudonyms=pseudonyms)
+
+
+def _document_lines(record: Record) -> Iterator[lines.Line]:
+    yield lines.document_line(record.document)

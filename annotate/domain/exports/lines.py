@@ -1,0 +1,140 @@
+"""The lines of each export. Each can be imported again as it is."""
+
+from collections.abc import Iterator
+
+from annotate.domain.access import member_names
+from annotate.domain.documents.records import Record
+from annotate.domain.gold.rules import document_status
+from annotate.models import Answer, ContractVersion, Decision, Document, Gold, Project
+from extraction.answers import Entries, State, as_answer, unlabelled
+from extraction.contract.contract import Contract
+from extraction.files.tabulating import RESERVED
+from extraction.jsontext import Json
+
+Line = dict[str, Json]
+
+
+def document_line(document: Document) -> Line:
+    labels = {"family": document.family, "group": document.group, "split": document.split}
+    # The user's own keys stand apart, since they may have any name.
+    optional = labels | {"metadata": dict(document.metadata)}
+    return {"id": document.key, "text": document.text} | {k: v for k, v in optional.items() if v}
+
+
+def as_given(line: Line) -> Line:
+    """A documents line with the user's keys beside Cotejo's, where they cannot be mistaken."""
+    metadata = line.pop("metadata", {})
+    reserved = {name: value for name, value in metadata.items() if name in RESERVED}
+    free = {name: value for name, value in metadata.items() if name not in reserved}
+    return line | free | ({"metadata": reserved} if reserved else {})
+
+
+class _People(dict[int, str]):
+    """Names by member id. Someone may join, and answer, while a long export is written."""
+
+    def __init__(self, project: Project, pseudonyms: bool) -> None:
+        self._project, self._pseudonyms = project, pseudonyms
+
+    def __missing__(self, member_id: int) -> str:
+        present = member_names(self._project)
+        if self._pseudonyms:
+            present = {pk: f"person-{rank}" for rank, pk in enumerate(sorted(present), 1)}
+        self.update(present)
+        return present[member_id]
+
+
+class GoldLines:
+    def __init__(
+        self, project: Project, task_status: str | None, *, pseudonyms: bool = False
+    ) -> None:
+        self.people = _People(project, pseudonyms)
+        self.task_status = task_status
+
+    def __call__(self, record: Record) -> Iterator[Line]:
+        gold = record.document.gold
+        if gold is not None:
+            yield (
+                document_line(record.document)
+                | _answer_keys(
+                    record.version.contract,
+                    record.document.text,
+                    gold.read(record.version),
+                )
+                | {"task_status": self.task_status, "provenance": self._provenance(record, gold)}
+            )
+
+    def _provenance(self, record: Record, gold: Gold) -> Line:
+        decision = next((d for d in record.decisions if d.pk == gold.decision_id), None)
+        return {
+            "source": gold.source,
+            "fields": document_status(record).sources,
+            "annotators": [self.people[author] for author in record.latest_entries()],
+            "reviewer": self.people[decision.author_id] if decision else None,
+            "settled_together": bool(decision and decision.is_together),
+            "sent_back": any(d.kind == Decision.Kind.SENT_BACK for d in record.decisions),
+            "contract_version": record.version.number,
+            "settled_at": gold.created_at.isoformat(timespec="seconds"),
+        }
+
+
+class AnnotationLines:
+    """Every answer. One line for each person is `counted`: their blind answer, as in agreement."""
+
+    def __init__(self, project: Project, *, pseudonyms: bool = False) -> None:
+        self.people = _People(project, pseudonyms)
+        self.versions = {version.pk: version for version in project.versions.all()}
+
+    def __call__(self, record: Record) -> Iterator[Line]:
+        blind = record.blind_entries()
+        last_blind = {answer.author_id: answer for answer in record.counted if answer.is_blind}
+        for answer in record.answers:
+            version = self.versions.get(answer.version_id) or answer.version
+            given = answer.read(version)
+            counted = (
+                blind.get(answer.author_id) if last_blind.get(answer.author_id) == answer else None
+            )
+            # After a revision, what counts can differ from any one answer as it was given.
+            if counted != given:
+                yield self._line(record, answer, version, given) | {"counted": False}
+            if counted:
+                yield self._line(record, answer, record.version, counted) | {"counted": True}
+
+    def _line(
+        self, record: Record, answer: Answer, version: ContractVersion, entries: Entries
+    ) -> Line:
+        return (
+            {"id": record.document.key, "annotator": self.people[answer.author_id]}
+            | _answer_keys(version.contract, record.document.text, entries)
+            | _marks(answer, entries)
+            | {
+                "kind": answer.kind,
+                "blind": answer.is_blind,
+                "contract_version": version.number,
+                "answered_at": answer.created_at.isoformat(timespec="seconds"),
+            }
+        )
+
+
+def _answer_keys(contract: Contract, text: str, entries: Entries) -> Line:
+    evidence = {
+        name: [
+            {"start": span.start, "end": span.end, "quote": text[span.start : span.end]}
+            | ({"location": list(span.location)} if span.location else {})
+            for span in entry.evidence
+        ]
+        for name, entry in entries.items()
+        if entry.evidence
+    }
+    line = {"answer": as_answer(contract, entries), "unlabelled": unlabelled(contract, entries)}
+    return line | ({"evidence": evidence} if evidence else {})
+
+
+def _marks(answer: Answer, entries: Entries) -> Line:
+    ambiguous = {name: e.note for name, e in entries.items() if e.state is State.AMBIGUOUS}
+    notes = {name: note for name, note in ambiguous.items() if note}
+    marks = {
+        "ambiguous": list(ambiguous),
+        "unlisted": {name: e.note for name, e in entries.items() if e.state is State.UNLISTED},
+        "notes": (notes | ({"": answer.note} if answer.note else {})) if notes else answer.note,
+    }
+    return {key: value for key, value in marks.items() if value}

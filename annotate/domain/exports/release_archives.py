@@ -1,0 +1,44 @@
+"""A release as one zip file. The same release always gives the same bytes."""
+
+import zipfile
+from collections.abc import Callable
+from typing import BinaryIO
+
+from annotate.db.chunks import id_chunks
+from annotate.domain.annotation.state import lock_records
+from annotate.domain.blindness import exposure
+from annotate.models import Membership, Release
+from extraction import jsontext
+
+
+def write(
+    release: Release, file: BinaryIO, reader: Membership | None, advance: Callable[[int], None]
+) -> None:
+    """`file` must be seekable: zip lays its headers out differently for a pipe."""
+    project = release.project
+    texts = {
+        "README.md": release.card_text,
+        "card.json": jsontext.indented(release.card) + "\n",
+        "contract.json": jsontext.indented(jsontext.loads(release.version.schema)) + "\n",
+    }
+    with zipfile.ZipFile(file, "w") as archive:
+        for name, text in texts.items():
+            archive.writestr(_member(name), text)
+        for split in release.card["splits"]:
+            rows = release.rows.filter(split=split)
+            with archive.open(_member(f"{split}.jsonl"), "w", force_zip64=True) as lines:
+                for ids in id_chunks(project.documents.filter(pk__in=rows.values("document"))):
+                    if reader:
+                        with lock_records(project, ids) as locked:
+                            exposure.expose(reader, locked)
+                    chunk = rows.filter(document__in=ids).order_by("document")
+                    for line, text in chunk.values_list("line", "document__text"):
+                        lines.write(jsontext.dumps(line | {"text": text}).encode() + b"\n")
+                    advance(len(ids))
+
+
+def _member(name: str) -> zipfile.ZipInfo:
+    """No clock, no platform, and no compression, whose output varies between zlib versions."""
+    member = zipfile.ZipInfo(name, date_time=(1980, 1, 1, 0, 0, 0))
+    member.create_system, member.external_attr = 3, 0o644 << 16
+    return member

@@ -1,0 +1,128 @@
+"""Documents as they stood at one moment, read a chunk at a time while people keep working.
+
+A long read transaction would do it, but an export also writes: its progress, and who has now seen
+what. Answers, decisions and gold are append-only, so it is enough to note how far each had come.
+"""
+
+import pickle
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import islice, starmap
+from typing import IO, Any, NamedTuple, TypeVar
+
+from django.db.models import Max, Model, OuterRef, QuerySet, Subquery
+from django.utils.translation import gettext as _
+
+from annotate.db.chunks import CHUNK_SIZE
+from annotate.db.prepared import Prepared
+from annotate.domain.annotation.state import lock_records
+from annotate.domain.blindness import exposure
+from annotate.domain.documents.records import Record
+from annotate.models import Answer, Decision, Document, Gold, Membership, Project, Reference
+from extraction.errors import InputError
+
+_Said = TypeVar("_Said", Answer, Reference, Decision)
+
+
+class _Then(NamedTuple):
+    pk: int
+    gold_id: int | None
+    split: str
+    family: str
+    last_answer: int | None = None
+    last_reference: int | None = None
+    last_decision: int | None = None
+
+
+class Snapshot:
+    def __init__(
+        self, project: Project, documents: QuerySet[Document], file: IO[bytes], with_said: bool
+    ) -> None:
+        self._project, self._file = project, file
+        self._version = project.version
+        # An import's rows get their ids long before they are published.
+        published = project.batches.filter(is_published=True)
+        self._batches = {None, *published.values_list("pk", flat=True)}
+        lasts = [_last(Answer), _last(Reference), _last(Decision)] if with_said else []
+        marked = documents.order_by("pk").values_list("pk", "gold_id", "split", "family", *lasts)
+        # One statement sees one moment, on either database.
+        rows = marked.iterator(10 * CHUNK_SIZE)
+        self._chunks = 0
+        while chunk := list(islice(rows, CHUNK_SIZE)):
+            pickle.dump(chunk, file)
+            self._chunks += 1
+
+    def chunks(self, reader: Membership | None, *, with_gold: bool) -> Iterator[list[Record]]:
+        """`reader` is recorded as having seen each document's answers. Records have no seats."""
+        self._file.seek(0)
+        for _number in range(self._chunks):
+            then = list(starmap(_Then, pickle.load(self._file)))
+            records = self._records(then, with_gold)
+            if reader:
+                exposure.expose_many(reader, [record.document.pk for record in records])
+            yield records
+
+    def _records(self, then: list[_Then], with_gold: bool) -> list[Record]:
+        answers = self._said(Answer, {row.pk: row.last_answer for row in then})
+        references = self._said(Reference, {row.pk: row.last_reference for row in then})
+        decisions = self._said(Decision, {row.pk: row.last_decision for row in then})
+        golds = Gold.objects.in_bulk([row.gold_id for row in then if with_gold and row.gold_id])
+        # Last, so that a document that is being erased is whole or is not there.
+        documents = self._documents([row.pk for row in then])
+        records = []
+        for row in then:
+            if document := documents.get(row.pk):
+                document.gold_id, document.split, document.family = (
+                    row.gold_id,
+                    row.split,
+                    row.family,
+                )
+                if row.gold_id in golds:
+                    document.gold = golds[row.gold_id]
+                said = answers[row.pk], references[row.pk], decisions[row.pk]
+                records.append(Record(document, self._version, *said))
+        return records
+
+    def _said(self, table: type[_Said], lasts: dict[int, int | None]) -> dict[int, list[_Said]]:
+        found: dict[int, list[_Said]] = defaultdict(list)
+        known = {document: last for document, last in lasts.items() if last}
+        for said in _all_about.all(*known, table=table) if known else ():
+            if said.pk <= known[said.document_id] and vars(said).get("batch_id") in self._batches:
+                found[said.document_id].append(said)
+        return found
+
+    def _documents(self, ids: list[int]) -> dict[int, Document]:
+        documents = {document.pk: document for document in _with_ids.all(*ids)}
+        if others := [pk for pk, d in documents.items() if d.version_id != self._version.pk]:
+            # Locking a document takes it to the latest version.
+            with lock_records(self._project, others) as records:
+                documents |= {record.document.pk: record.document for record in records}
+            if any(record.version != self._version for record in records):
+                raise InputError(_("Another version was published meanwhile. Look again."))
+        return documents
+
+
+@contextmanager
+def taken(
+    project: Project, documents: QuerySet[Document], *, with_said: bool
+) -> Iterator[Snapshot]:
+    """Without what was said, records have no answers, references or decisions."""
+    with tempfile.TemporaryFile() as file:
+        yield Snapshot(project, documents, file, with_said)
+
+
+@Prepared
+def _all_about(*document_ids: int, table: type[Model]) -> QuerySet[Any]:
+    return table._base_manager.filter(document__in=document_ids).order_by("pk")
+
+
+@Prepared
+def _with_ids(*ids: int) -> QuerySet[Document]:
+    return Document.with_unpublished.filter(pk__in=ids)
+
+
+def _last(table: type[Answer] | type[Reference] | type[Decision]) -> Subquery:
+    own = table._base_manager.filter(document=OuterRef("pk")).order_by()
+    return Subquery(own.values("document").annotate(last=Max("pk")).values("last"))

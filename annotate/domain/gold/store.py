@@ -1,0 +1,56 @@
+"""Save the gold that `rules` gives. Earlier gold stays, since verdicts and releases name it."""
+
+import hashlib
+from collections.abc import Sequence
+
+from annotate.domain.documents.records import Record, rows_about
+from annotate.domain.gold.rules import DocumentStatus
+from annotate.models import Document, Gold
+from extraction import jsontext
+from extraction.jsontext import same_json
+
+
+def save_golds(standings: Sequence[tuple[Record, DocumentStatus]]) -> set[Document]:
+    """Returns the documents whose gold has changed."""
+    golden = [r.document.pk for r, stands in standings if stands.stage == Document.Stage.GOLD]
+    lasts = {g.document_id: g for g in rows_about(Gold, golden)}
+    new, changed = [], set()
+    for record, stands in standings:
+        document, last = record.document, lasts.get(record.document.pk)
+        gold = _gold(record, stands, last)
+        if gold and last and document.gold_id and _is_same(gold, last):
+            document.gold = last
+        elif gold:
+            new.append(gold)
+        elif document.gold_id:
+            document.gold = None
+            changed.add(document)
+    for gold in Gold.objects.bulk_create(new):
+        gold.document.gold = gold
+        changed.add(gold.document)
+    return changed
+
+
+def _gold(record: Record, stands: DocumentStatus, predecessor: Gold | None) -> Gold | None:
+    if stands.stage != Document.Stage.GOLD:
+        return None
+    version, sources = record.version, stands.sources.values()
+    values = sorted(
+        (version.field_id(name), entry.value, *entry.unlabelled)
+        for name, entry in stands.entries.items()
+    )
+    return Gold(
+        document=record.document,
+        version=version,
+        entries=version.pack(stands.entries),
+        digest=hashlib.sha256(jsontext.dumps(values).encode()).hexdigest(),
+        source=stands.source,
+        decision=record.ruling if Gold.Source.ADJUDICATED in sources else None,
+        reference=record.reference if Gold.Source.IMPORTED in sources else None,
+        predecessor=predecessor,
+    )
+
+
+def _is_same(one: Gold, other: Gold) -> bool:
+    parts = "entries", "source", "decision_id", "reference_id"
+    return all(same_json(getattr(one, part), getattr(other, part)) for part in parts)

@@ -1,0 +1,43 @@
+"""Locks that last until the transaction ends. Take them in the order of this file."""
+
+from collections.abc import Iterable
+
+from django.db import connection
+from django.db.models import QuerySet
+
+from annotate.db.prepared import Prepared
+from annotate.models import Document, Project
+
+# Sets these locks apart from other advisory ones.
+_COUNTS = 1
+
+
+def lock_project(project: Project) -> None:
+    Project.objects.select_for_update(no_key=True).get(pk=project.pk)
+
+
+def for_update(documents: QuerySet[Document], *, skip_locked: bool = False) -> QuerySet[Document]:
+    """Always in one order, so that two writers cannot wait for each other."""
+    return documents.select_for_update(skip_locked=skip_locked, of=["self"], no_key=True).order_by(
+        "pk"
+    )
+
+
+def lock_documents(project: Project, ids: Iterable[int]) -> list[Document]:
+    ids = list(ids)
+    documents = _locked.all(project.pk, *ids) if ids else []
+    for document in documents:
+        document.project = project
+    return documents
+
+
+@Prepared
+def _locked(project_id: int, *ids: int) -> QuerySet[Document]:
+    return for_update(Document.objects.filter(project=project_id, pk__in=ids))
+
+
+def lock_counts(project_id: int) -> None:
+    """Writers would otherwise each hold a count that the other wants. SQLite has one writer."""
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT pg_advisory_xact_lock(%s, %s)", [_COUNTS, project_id])

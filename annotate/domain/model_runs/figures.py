@@ -1,0 +1,164 @@
+"""What a run that Cotejo made took, and how far its first attempts got."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery, Sum
+from django.utils.translation import gettext as _
+
+from annotate.domain import access
+from annotate.domain.documents import splits
+from annotate.domain.verdicts import runs
+from annotate.domain.verdicts.assessments import assess_output
+from annotate.models import Job, Membership, Output, Plan, Run, Step, Trial
+from extraction.contract.validation import SCHEMA_CAUSES
+from extraction.jsontext import Json
+from extraction.loop.figures import Effort, median_and_p95
+from extraction.loop.harness import BUDGET, Halt
+from extraction.loop.steps import FAILED_CHECK
+from extraction.loop.taxonomy import Stop
+from extraction.presenting.outline import Row, Table, Text
+from extraction.statistics import Rate
+
+_FEED_LENGTH = 25
+_STAGES = "syntax", "schema", "fidelity", "end_to_end"
+
+_Rates = dict[str, Rate]
+
+
+@dataclass(frozen=True)
+class LoopReport:
+    plan: Plan
+    finished: Rate
+    # On the development split. While the run goes on, only on the documents that are over.
+    first: _Rates
+    final: _Rates
+    effort: Effort
+
+    @property
+    def stages(self) -> list[tuple[str, Rate, Rate]]:
+        names = _("Syntax"), _("Schema"), _("Fidelity"), _("End to end")
+        return list(zip(names, self.first.values(), self.final.values(), strict=True))
+
+    @property
+    def halt(self) -> str:
+        return halt_of(self.plan)
+
+    @property
+    def shortfall(self) -> str:
+        sentence = _("Documents with no answer yet, which count as failed: %(count)d.")
+        return sentence % {"count": self.finished.failed}
+
+    @property
+    def sentences(self) -> list[str]:
+        first, final = self.first["end_to_end"], self.final["end_to_end"]
+        sentence = _("Right at the first attempt: %(first)d of %(of)d. In the end: %(final)d.")
+        found = [sentence % {"first": first.passed, "final": final.passed, "of": final.of}]
+        return [*found, f"{self.halt} {self.shortfall}".strip()] if self.finished.failed else found
+
+    @property
+    def table(self) -> Table:
+        rows = [Row(name, [Text(figure)]) for name, figure in self.effort.rows]
+        return Table(_("What it took"), [_("What it took"), ""], rows)
+
+    def to_dict(self) -> dict[str, Json]:
+        job = self.plan.job
+        return {
+            "state": self.plan.state.value,
+            "halt": "error" if job.state == Job.State.FAILED else job.result.get("halt"),
+            "unanswered": self.finished.failed,
+            "first_attempt": {stage: rate.to_dict() for stage, rate in self.first.items()},
+        } | self.effort.to_dict()
+
+
+def report_for(run: Run) -> LoopReport | None:
+    """None for a run whose outputs were uploaded."""
+    plan = plan_of(run)
+    return report(plan) if plan else None
+
+
+def plan_of(run: Run) -> Plan | None:
+    return Plan.objects.filter(run=run).select_related("job").first()
+
+
+def halt_of(plan: Plan) -> str:
+    """Why the run is not going on, if it has stopped early."""
+    job = plan.job
+    if job.state == Job.State.FAILED:
+        return " ".join(job.result["errors"])
+    return str(Halt(job.result["halt"], job.result["detail"])) if "halt" in job.result else ""
+
+
+def report(plan: Plan) -> LoopReport:
+    run = plan.run
+    finished = Rate(**run.trials.aggregate(passed=Count("pk", filter=~Q(stop="")), of=Count("pk")))
+    # How a held-out document ended tells whether it met the contract, with no scoring recorded.
+    shown = run.trials.exclude(splits.is_held_out(run, "document"))
+    stops = dict(shown.values_list("stop").annotate(Count("pk")))
+    held_out, waiting = finished.of - sum(stops.values()), stops.pop("", 0)
+    if plan.job.result.get("halt") == BUDGET:
+        stops[Stop.BUDGET] = waiting
+    return LoopReport(plan, finished, *_rates(run, plan), _effort(run, plan, stops, held_out))
+
+
+def feed(member: Membership, run: Run) -> QuerySet[Step]:
+    """The latest steps, apart from those on documents that must stay unseen."""
+    steps = run.steps.exclude(splits.is_held_out(run, "trial__document"))
+    blind = access.answerable(member).filter(pk=OuterRef("trial__document"))
+    return steps.filter(~Exists(blind)).select_related("trial").order_by("-pk")[:_FEED_LENGTH]
+
+
+def _rates(run: Run, plan: Plan) -> tuple[_Rates, _Rates]:
+    trial = Trial.objects.filter(run=run, document=OuterRef("document"), variant=None)
+    verdicts: QuerySet[Any] = runs.shown(run).annotate(first=Subquery(trial.values("first_cause")))
+    if plan.is_active:
+        verdicts = verdicts.filter(output__isnull=False)
+    first, final = dict.fromkeys(_STAGES, Rate()), dict.fromkeys(_STAGES, Rate())
+    # An answer that failed a check can be right, and so can a wrapped one under repair.
+    undecided = [FAILED_CHECK, "wrapped"] if run.repair else [FAILED_CHECK]
+    groups = verdicts.values_list("first", "syntax", "schema", "fidelity").annotate(Count("pk"))
+    for cause, *results, count in groups:
+        _add(final, count, *results)
+        if not cause:
+            _add(first, count, *results)
+        elif cause not in undecided:
+            is_readable = cause in SCHEMA_CAUSES
+            _add(first, count, is_readable, False if is_readable else None, None)
+    checked = verdicts.filter(first__in=undecided).annotate(
+        text=Subquery(trial.values("first_output"))
+    )
+    for verdict in checked.select_related("gold").iterator():
+        found = assess_output(run, verdict.gold, Output(raw=verdict.text), "").verdict
+        _add(first, 1, found.syntax, found.schema, found.fidelity)
+    return first, final
+
+
+def _add(rates: _Rates, count: int, *results: bool | None) -> None:
+    for stage, passed in zip(_STAGES, (*results, bool(results[-1])), strict=True):
+        rates[stage] = rates[stage].plus(passed, count)
+
+
+def _effort(run: Run, plan: Plan, stops: dict[str, int], held_out: int) -> Effort:
+    # A request with no end is in flight while the run goes on, and lost once it does not.
+    is_lost = Q(is_lost=True) if plan.is_active else Q(is_lost=True) | Q(is_open=True)
+    is_unmeasured = Q(is_unmeasured=True) & (Q(is_open=False) if plan.is_active else Q())
+    totals = run.steps.filter(is_request=True).aggregate(
+        documents=Count("trial", distinct=True),
+        calls=Count("pk"),
+        lost_calls=Count("pk", filter=is_lost),
+        unmeasured_calls=Count("pk", filter=is_unmeasured),
+        input=Sum("input_tokens"),
+        output=Sum("output_tokens"),
+    )
+    tokens = totals.pop("input"), totals.pop("output")
+    finished = run.trials.exclude(stop="")
+    seconds = finished.order_by("seconds").values_list("seconds", flat=True)
+    return Effort(
+        plan.policy,
+        stops,
+        tokens=None if tokens[0] is None else tokens,
+        latency=median_and_p95(seconds.__getitem__, finished.count()),
+        with_unread_pages=finished.filter(unread_pages__gt=0).count(),
+        held_out=held_out,
+        **totals,
+    )

@@ -1,0 +1,56 @@
+"""The files in COTEJO_HOME that can hold a document."""
+
+import shutil
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from django.conf import settings
+from django.utils.translation import gettext as _
+
+from annotate.domain.imports import originals, previews
+from annotate.domain.imports.requests import ImportRequest
+from annotate.models import Document, Job, Original, Project
+from annotate.models.originals import folder_of
+from extraction.errors import InputError
+
+# An upload is written before its job is made. After this long, that request has died.
+_ORPHAN_SECONDS = 3600
+
+
+def that_may_hold(project: Project, documents: Sequence[Document]) -> list[Path]:
+    """Exports and uploads are not searched: all of the project's go."""
+    home = Path(settings.HOME)
+    found = [o.path for o in Original.with_unpublished.filter(document__in=documents)]
+    jobs = {str(pk) for pk in project.jobs.values_list("pk", flat=True)}
+    found += [path for path in home.glob("exports/*") if path.name.partition("-")[0] in jobs]
+    # The working copies of an import that was killed.
+    for batch in project.batches.values_list("pk", flat=True):
+        found += folder_of(batch).glob("tmp*")
+    return found + _uploads(project, home)
+
+
+def remove(project: Project, paths: list[Path]) -> None:
+    try:
+        for path in paths:
+            shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
+        previews.discard_all(project.pk)
+        originals.forget_scans(project.pk)
+    except OSError as error:
+        message = _("A file could not be removed (%(reason)s), so the document was not erased.")
+        raise InputError(message % {"reason": error.strerror}) from None
+
+
+def _uploads(project: Project, home: Path) -> list[Path]:
+    """A file named on the command line is the user's own, and is not among these."""
+    imports = Job.objects.filter(kind=Job.Kind.IMPORT).only("arguments", "project")
+    owners = {ImportRequest.model_validate(j.arguments).path: j.project_id for j in imports}
+    found = []
+    for path in home.glob("uploads/*"):
+        with suppress(FileNotFoundError):
+            is_old = path.stat().st_mtime < time.time() - _ORPHAN_SECONDS
+            is_orphan = is_old and path not in owners and not path.suffix
+            if is_orphan or owners.get(path) == project.pk:
+                found.append(path)
+    return found

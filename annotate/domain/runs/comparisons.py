@@ -1,0 +1,117 @@
+"""Two runs on the development documents that both were judged on, against the same gold."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.db.models import Count, F, FilteredRelation, Q, QuerySet
+from django.utils.translation import gettext as _
+
+from annotate.domain.documents import splits
+from annotate.domain.runs import reports
+from annotate.domain.verdicts import runs
+from annotate.domain.verdicts.assessments import STORED, assessment_of
+from annotate.domain.verdicts.verdict_filters import where
+from annotate.models import Run, Verdict
+from extraction.contract.fields import is_within
+from extraction.jsontext import Json
+from extraction.judging.paired import Change, PairedReport, has_wrong
+from extraction.judging.report import RunReport
+from extraction.presenting import pair
+from extraction.presenting.outline import Outline
+
+
+@dataclass(frozen=True)
+class RunComparison:
+    a: Run
+    b: Run
+    report: PairedReport
+    # Judged in one run only, or against different references.
+    unshared: int
+
+    @property
+    def outline(self) -> Outline:
+        a, b = self.a, self.b
+        caveats = [f"{run.name}: {text}" for run in (a, b) for text in reports.run_caveats(run)]
+        if self.unshared:
+            sentence = _(
+                "Documents left out because only one run covers them, or their references "
+                "differ: %(count)d."
+            )
+            caveats.append(sentence % {"count": self.unshared})
+        if a.version_id != b.version_id:
+            caveats.append(_("The runs are judged by different versions of the contract."))
+        return pair.outline(self.report, b.version.contract, (a.name, b.name), caveats)
+
+    def to_dict(self) -> dict[str, Json]:
+        return self.report.to_dict() | {"left_out": self.unshared}
+
+
+def compare(a: Run, b: Run) -> RunComparison:
+    shared = (f for f in b.version.contract.fields if f.name in a.version.identities)
+    report = PairedReport.over(
+        shared, RunReport(a.repair), RunReport(b.repair, reports.task_status(b))
+    )
+    groups = _pairs(a, b).values(*STORED, *(f"later__{column}" for column in STORED), "family")
+    for row in groups.annotate(count=Count("pk")).order_by("family"):
+        report.add(assessment_of(row), assessment_of(row, "later__"), row["family"], row["count"])
+    held_out = splits.is_held_out(a, "document") | splits.is_held_out(b, "document")
+    in_either = Verdict.objects.filter(run__in=[a, b]).exclude(held_out).values("document")
+    return RunComparison(a, b, report, in_either.distinct().count() - report.end_to_end.total)
+
+
+def documents(
+    a: Run, b: Run, *, change: str = "", field: str = "", family: str = "", aspect: str = ""
+) -> QuerySet[Verdict, Any]:
+    """The first run's verdicts, with the second's as `later_cause` and `later_fields`."""
+    listed = _pairs(a, b).exclude(present_split=splits.TEST)
+    found = listed.filter(Q(family=family) if family else Q())
+    if field:
+        for side in ("", "later__"):
+            found = found.exclude(_has(found, f"{side}unlabelled", field))
+    in_a, in_b = (_right(run, field, aspect).values("document") for run in (a, b))
+    right_a, right_b = Q(document__in=in_a), Q(document__in=in_b)
+    changes = {
+        "in_a": right_a,
+        "in_b": right_b,
+        "changed": right_a ^ right_b,
+        Change.BOTH: right_a & right_b,
+        Change.ONLY_A: right_a & ~right_b,
+        Change.ONLY_B: ~right_a & right_b,
+        Change.NEITHER: ~right_a & ~right_b,
+    }
+    found = found.filter(changes.get(change, Q()))
+    return found.annotate(later_cause=F("later__cause"), later_fields=F("later__fields")).order_by(
+        "document_id"
+    )
+
+
+def causes(verdict: Verdict, field: str) -> list[str]:
+    """For one of `documents`, each run's cause: that of the field, when one is named."""
+    later = vars(verdict)
+    sides = (verdict.cause, verdict.fields), (later["later_cause"], later["later_fields"])
+    return [
+        next((outcome for path, outcome in wrong.items() if is_within(path, field)), "")
+        if field and wrong
+        else cause
+        for cause, wrong in sides
+    ]
+
+
+def _has(found: QuerySet[Verdict], column: str, name: str) -> Q:
+    return where(found, column, lambda names: name in names)
+
+
+def _right(run: Run, field: str, aspect: str) -> QuerySet[Verdict]:
+    conforming = run.verdicts.filter(schema=True)
+    if aspect == "form":
+        return conforming
+    if not field:
+        return conforming.filter(fidelity=True)
+    has_it_wrong = where(conforming, "fields", lambda wrong: has_wrong(wrong, field))
+    return conforming.exclude(has_it_wrong)
+
+
+def _pairs(a: Run, b: Run) -> QuerySet[Verdict, Any]:
+    later = FilteredRelation("document__verdicts", condition=Q(document__verdicts__run=b))
+    found = runs.shown(a).exclude(splits.is_held_out(b, "document")).annotate(later=later)
+    return found.filter(later__gold__digest=F("gold__digest"))

@@ -1,0 +1,134 @@
+"""Score a run on the held-out split. Every scoring is saved, and only saved totals are shown."""
+
+from dataclasses import dataclass, replace
+
+from django.db.models import Count, QuerySet
+from django.utils.translation import gettext as _
+
+from annotate.db.transactions import write_transaction
+from annotate.domain.documents import splits
+from annotate.domain.runs import reports
+from annotate.domain.verdicts import runs
+from annotate.domain.verdicts.assessments import STORED, added_up
+from annotate.models import Membership, Project, Run, Scoring, Verdict
+from extraction import jsontext
+from extraction.errors import InputError
+from extraction.jsontext import Json
+from extraction.judging.report import RunReport
+from extraction.presenting import advice
+from extraction.presenting import run as presenting
+from extraction.presenting.outline import Outline
+
+
+@dataclass(frozen=True)
+class HeldOutReport:
+    scoring: Scoring
+    unseen_totals: dict[str, Json]
+    # Scoring again would give the same totals.
+    is_current: bool
+    # By all of the project's runs: every look wears the same documents out.
+    times_scored: int
+
+    @property
+    def outline(self) -> Outline:
+        whole, unseen = map(RunReport.of_totals, (self.scoring.totals, self.unseen_totals))
+        seen = whole.end_to_end.of - unseen.end_to_end.of
+        on_unseen = replace(presenting.rates(unseen), title=_("On the documents nobody has seen"))
+        return Outline(
+            presenting.headline(whole.end_to_end),
+            self._caveats(seen),
+            presenting.rates(whole),
+            tables=[on_unseen] if seen else [],
+        )
+
+    def _caveats(self, seen: int) -> list[str]:
+        terms = self.scoring.terms
+        sentence = _("Times that the held-out split has been scored, by any run: %(count)d.")
+        found = [sentence % {"count": self.times_scored}]
+        if self.times_scored > 1:
+            found[0] += " " + _("Choosing the best of several scores flatters it.")
+        if seen:
+            sentence = _("Documents that have been seen: %(count)d of %(of)d.")
+            found.append(sentence % {"count": seen, "of": self.scoring.totals["documents"]})
+        if not self.is_current:
+            found.append(_("The gold, the run or the split has changed since this scoring."))
+        if terms["outside_scope"]:
+            sentence = _("Held-out documents that this run does not cover: %(outside_scope)d.")
+            found.append(sentence % terms)
+        if terms["release"]:
+            found.append(_("It was scored against the release %(release)s.") % terms)
+        if terms["scripted"]:
+            found.append(reports.scripted_warning())
+        then = RunReport(terms["repair"], terms["task_status"], left_out=terms["left_out"])
+        return [*found, *advice.caveats(then, self.scoring.run.version.contract)]
+
+    def to_dict(self) -> dict[str, Json]:
+        more = {"times_scored": self.times_scored, "unseen": self.unseen_totals}
+        return {**self.scoring.totals, "split": splits.TEST.value, **self.scoring.terms, **more}
+
+
+def scoring_terms(run: Run, scored: int) -> dict[str, Json]:
+    """What a scoring must be read with, however the run is changed later."""
+    covered = runs.count_documents(run, splits.is_held_out(run))
+    return {
+        "repair": run.repair,
+        "scripted": run.is_scripted,
+        "contract_version": run.version.number,
+        "release": run.release.name if run.release else None,
+        "task_status": reports.task_status(run),
+        "left_out": covered - scored,
+        "outside_scope": run.project.documents.filter(splits.is_held_out(run)).count() - covered,
+    }
+
+
+def verdicts(run: Run) -> QuerySet[Verdict]:
+    """Never to be shown one by one, unless the document has been opened."""
+    return run.verdicts.filter(split=splits.TEST)
+
+
+def totals(run: Run) -> tuple[dict[str, Json], dict[str, Json]]:
+    """On every held-out document, and on those that nobody has seen."""
+    seen = splits.seen(splits.for_splitting(run.project.documents.all()))
+    spent = seen.intersection(verdicts(run).values_list("document", flat=True))
+    unseen = verdicts(run).exclude(document__in=spent)
+    return _totals_of(verdicts(run)), _totals_of(unseen)
+
+
+def _totals_of(found: QuerySet[Verdict]) -> dict[str, Json]:
+    return added_up(found.values(*STORED).annotate(amount=Count("pk"))).totals()
+
+
+def scorings(project: Project) -> QuerySet[Scoring]:
+    found = Scoring.objects.filter(run__project=project)
+    return found.select_related("run", "member__user").order_by("-pk")
+
+
+def report(run: Run) -> HeldOutReport | None:
+    """None until the run has been scored. New totals are never shown without a new scoring."""
+    scoring = scorings(run.project).filter(run=run).first()
+    if scoring is None:
+        return None
+    whole, unseen = totals(run)
+    is_current = jsontext.dumps(whole) == jsontext.dumps(
+        scoring.totals
+    ) and not runs.is_being_judged(run)
+    return HeldOutReport(
+        scoring,
+        unseen if is_current else scoring.unseen_totals,
+        is_current,
+        scorings(run.project).count(),
+    )
+
+
+def score(manager: Membership | None, run: Run) -> HeldOutReport:
+    """`manager` is None on the command line."""
+    runs.require_judged(run)
+    whole, unseen = totals(run)
+    if not whole["documents"]:
+        raise InputError(_("This run covers no held-out document that has gold."))
+    terms = scoring_terms(run, whole["documents"])
+    with write_transaction():
+        scoring = Scoring.objects.create(
+            run=run, member=manager, totals=whole, unseen_totals=unseen, terms=terms
+        )
+    return HeldOutReport(scoring, unseen, True, scorings(run.project).count())

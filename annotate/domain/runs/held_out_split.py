@@ -1,0 +1,98 @@
+"""Set documents aside as a final test."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterator
+
+from django.db.models import QuerySet
+
+from annotate.db.chunks import CHUNK_SIZE
+from annotate.db.transactions import write_transaction
+from annotate.domain.annotation.state import relabel
+from annotate.domain.blindness import openings
+from annotate.domain.documents import splits
+from annotate.domain.documents.splits import TEST, SplitDocument
+from annotate.domain.locks import lock_documents
+from annotate.jobs import queue
+from annotate.jobs.leases import Lease
+from annotate.models import Document, Job, Membership, Project
+from extraction.statistics import Rate
+
+
+def request(manager: Membership, percent: int) -> Job:
+    return queue.enqueue(manager.project, manager, Job.Kind.HOLD_OUT, {"percent": percent})
+
+
+def run(lease: Lease) -> None:
+    """The draw is stable, so asking again adds to the held-out split and never replaces it."""
+    project, percent = lease.job.project, lease.job.arguments["percent"]
+    sets = splits.in_sets(splits.for_splitting(project.documents.all()))
+    drawn, shortfall = _draw(project, sets, percent)
+    lease.begin(Job.Phase.SETTLING, sum(map(len, drawn)))
+    moved = 0
+    for chunk in _chunks(drawn):
+        with write_transaction():
+            moved += len(_move(project, chunk, TEST))
+            lease.advance(sum(map(len, chunk)))
+    lease.update(result={"held_out": moved, "shortfall": shortfall})
+
+
+def move(manager: Membership, documents: QuerySet[Document], split: Document.Split) -> Rate:
+    """Of the documents, how many are now in the split. Their relatives go with them."""
+    chosen = list(documents.values_list("pk", flat=True))
+    for chunk in _chunks(splits.related_sets(manager.project, documents)):
+        with write_transaction():
+            moved = _move(manager.project, chunk, split)
+            # Lists show each development document's result. One that is picked by hand may have
+            # been picked for that result, and one that leaves the split is about to show it.
+            judged = manager.project.documents.filter(pk__in=moved, verdicts__isnull=False)
+            openings.note(manager, None, judged.only("pk").distinct())
+    return Rate(manager.project.documents.filter(pk__in=chosen, split=split).count(), len(chosen))
+
+
+def _draw(
+    project: Project, sets: list[list[SplitDocument]], percent: int
+) -> tuple[list[list[SplitDocument]], int]:
+    """The sets to hold out, and by how many documents the families still fall short."""
+    sizes = Counter(document.family for kin in sets for document in kin)
+    lacking = Counter({family: (size * percent + 50) // 100 for family, size in sizes.items()})
+    lacking.subtract(d.family for kin in sets for d in kin if d.split == TEST)
+
+    def lot(kin: list[SplitDocument]) -> tuple[bool, bytes]:
+        name = f"hold out {project.slug} {min(document.digest for document in kin)}"
+        return all(d.split != TEST for d in kin), hashlib.sha256(name.encode()).digest()
+
+    drawn = []
+    for kin in sorted(filter(_is_fresh, sets), key=lot):
+        joining = Counter(document.family for document in kin if document.split != TEST)
+        is_parted = joining.total() < len(kin)
+        # A large set is passed over when it would overshoot by more than is lacking.
+        closer = sum(abs(lacking[f]) - abs(lacking[f] - count) for f, count in joining.items())
+        if joining and (is_parted or closer > 0):
+            drawn.append(kin)
+            lacking.subtract(joining)
+    return drawn, (+lacking).total()
+
+
+def _is_fresh(kin: list[SplitDocument]) -> bool:
+    return all(document.is_fresh for document in kin)
+
+
+def _chunks(sets: list[list[SplitDocument]]) -> Iterator[list[list[SplitDocument]]]:
+    """A set is never cut in two, so that a job which dies leaves none parted."""
+    for start in range(0, len(sets), CHUNK_SIZE):
+        yield sets[start : start + CHUNK_SIZE]
+
+
+def _move(project: Project, sets: list[list[SplitDocument]], split: str) -> list[int]:
+    ids = [document.pk for kin in sets for document in kin]
+    locked = {d.pk: d for d in lock_documents(project, ids)}
+    if split == TEST:
+        # Read again under the lock: someone may have opened a verdict since the draw.
+        fresh = {
+            d.pk for d in splits.for_splitting(project.documents.filter(pk__in=ids)) if d.is_fresh
+        }
+        sets = [kin for kin in sets if all(document.pk in fresh for document in kin)]
+    moved = [locked[d.pk] for kin in sets for d in kin if locked[d.pk].split != split]
+    relabel(project, moved, split=split)
+    return [document.pk for document in moved]

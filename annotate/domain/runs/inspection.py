@@ -1,0 +1,176 @@
+"""One output beside its reference, row by row, with the places in the document behind both."""
+
+from dataclasses import dataclass
+from itertools import islice
+
+from annotate.domain.documents.passages import find_passages
+from annotate.domain.verdicts.assessments import assess_output
+from annotate.models import Review, Verdict
+from extraction.answers import Entry, Span
+from extraction.contract.fields import Field, is_within
+from extraction.contract.validation import Violation
+from extraction.equality import equal, members_of
+from extraction.jsontext import JsonError
+from extraction.judging.assessment import Assessment, Note, read_reply
+from extraction.judging.causes import CAUSES, Cause
+from extraction.judging.explaining import explain_field
+from extraction.judging.syntax import Reply
+from extraction.revising.remedies import locate
+
+_MOST_ROWS = 200
+
+
+@dataclass(frozen=True)
+class FieldResult:
+    """The result for one path, which a reviewer can overrule."""
+
+    # Its place among `overrulable`, from 1.
+    number: int
+    path: str
+    label: str
+    # None when it was judged right.
+    cause: Cause | None
+    explanation: str
+    is_format_only: bool
+    overruling: Review | None
+    # The reference's spelling and the output's, when one could become an alias of the other.
+    spellings: tuple[str, str] | None
+
+
+@dataclass(frozen=True)
+class Row:
+    field: Field
+    # None where the reference leaves the field unlabelled, or the output cannot be read.
+    expected: Entry | None
+    given: Entry | None
+    marks: list[FieldResult]
+    violations: list[Violation]
+
+    @property
+    def is_wrong(self) -> bool:
+        return bool(self.violations) or any(bool(m.cause) != bool(m.overruling) for m in self.marks)
+
+    @property
+    def rivals(self) -> list[Entry]:
+        """Both sides, when their differences are worth marking."""
+        differs = any(mark.cause for mark in self.marks)
+        return [self.expected, self.given] if differs and self.expected and self.given else []
+
+
+@dataclass(frozen=True)
+class Inspection:
+    verdict: Verdict
+    explanation: str
+    reply: Reply | None
+    fault: JsonError | None
+    rows: list[Row]
+    marks: list[FieldResult]
+    # Those that belong to no field.
+    violations: list[Violation]
+    reference_spans: list[Span]
+    output_spans: list[Span]
+
+    @property
+    def holds_the_information(self) -> bool:
+        return Note.RIGHT_INFORMATION in self.verdict.notes
+
+
+def overrulable(verdict: Verdict) -> list[str]:
+    """In contract order: a right field's name, or the paths that are wrong within it."""
+    paths = []
+    for field in verdict.run.version.contract.fields if verdict.schema else ():
+        if field.name not in verdict.unlabelled:
+            paths += [p for p in verdict.fields if is_within(p, field.name)] or [field.name]
+    return list(dict.fromkeys([*paths, *verdict.fields]))
+
+
+def inspect(verdict: Verdict) -> Inspection:
+    version, text = verdict.run.version, verdict.document.text
+    contract, reference = version.contract, version.unpack(verdict.gold.entries)
+    reply = verdict.output.reply if verdict.output else None
+    parsed = read_reply(reply, repair=verdict.run.repair)
+    output = parsed.value if isinstance(parsed.value, dict) else None
+    violations = contract.validator.violations(parsed.value) if verdict.schema is False else []
+    assessment = assess_output(verdict.run, verdict.gold, verdict.output, text)
+    marks = _field_results(verdict, assessment)
+    rows = [
+        Row(
+            field,
+            reference.get(field.name, None if field.name in version.identities else Entry.of(None)),
+            None if output is None else Entry.of(output.get(field.name)),
+            [mark for mark in marks if is_within(mark.path, field.path)],
+            [found for found in violations if found.location[:1] == (field.name,)],
+        )
+        for field in members_of(contract.root, reference, output or {})[:_MOST_ROWS]
+    ]
+    shown = {(row.field.name,) for row in rows}
+    return Inspection(
+        verdict,
+        assessment.verdict.explanation,
+        reply,
+        parsed.fault,
+        rows,
+        marks,
+        [found for found in violations if found.location[:1] not in shown],
+        [
+            span
+            for row in rows
+            if row.expected
+            for span in find_passages(row.field, row.expected, text)
+        ],
+        _output_spans(rows, assessment, text),
+    )
+
+
+def side_by_side(first: Inspection, second: Inspection) -> list[tuple[Row, list[Row | None]]]:
+    """For each field, a row that has its reference, then each output's row, if it has one."""
+    by_name = [{row.field.name: row for row in side.rows} for side in (first, second)]
+    return [
+        (row, [rows.get(name) for rows in by_name])
+        for name, row in (by_name[0] | by_name[1]).items()
+    ]
+
+
+def _field_results(verdict: Verdict, assessment: Assessment) -> list[FieldResult]:
+    contract = verdict.run.version.contract
+    reviews = Review.objects.select_related("run", "author__user").in_bulk(
+        verdict.overruled.values()
+    )
+    marks = []
+    for number, path in enumerate(overrulable(verdict)[:_MOST_ROWS], 1):
+        wrong, overruling = assessment.wrong.get(path), reviews.get(verdict.overruled.get(path))
+        # An alias would merge two options of a choice, and strike one from the contract.
+        differences = wrong.differences if wrong and overruling else []
+        pairs = [(d.expected, d.given) for d in differences if not d.field.is_choice]
+        is_one_text = len(pairs) == 1 and all(isinstance(v, str) and v.strip() for v in pairs[0])
+        field = contract.root.children.get(path)
+        marks.append(
+            FieldResult(
+                number,
+                path,
+                field.label if field else path,
+                CAUSES[wrong.outcome] if wrong else None,
+                explain_field(wrong) if wrong else "",
+                bool(assessment.looser.get(path)),
+                overruling,
+                pairs[0] if is_one_text and locate(contract, path) else None,
+            )
+        )
+    return marks
+
+
+def _output_spans(rows: list[Row], assessment: Assessment, text: str) -> list[Span]:
+    """Of a list that was compared, only the cells that are wrong."""
+    differences = (d for wrong in assessment.wrong.values() for d in wrong.differences)
+    given: list[tuple[Field, Entry | None]] = [
+        (d.field, Entry.of(d.given)) for d in islice(differences, _MOST_ROWS)
+    ]
+    uncompared = (row for row in rows if assessment.answer is None or row.expected is None)
+    given += [(row.field, row.given) for row in uncompared if _differs(row)]
+    return [span for field, entry in given for span in find_passages(field, entry, text)]
+
+
+def _differs(row: Row) -> bool:
+    if row.given is None or row.expected is None:
+        return row.given is not None
+    return not equal(row.field, row.expected.value, row.given.value)

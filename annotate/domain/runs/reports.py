@@ -1,0 +1,185 @@
+"""A run's figures, automatic and reviewed."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+
+from django.db.models import Q
+from django.utils.translation import gettext as _
+
+from annotate.domain import counts
+from annotate.domain.agreement.figures import agreement
+from annotate.domain.documents import splits, variants
+from annotate.domain.model_runs import figures
+from annotate.domain.runs import order_tests
+from annotate.domain.verdicts import runs
+from annotate.domain.verdicts.assessments import STORED, added_up, assessment_of
+from annotate.models import Document, Project, Review, Run
+from extraction.jsontext import Json
+from extraction.judging.report import RunReport
+from extraction.presenting import run as presenting
+from extraction.presenting.outline import Outline
+from extraction.statistics import Rate
+
+
+@dataclass(frozen=True)
+class ReviewedReport:
+    run: Run
+    automatic: RunReport
+    # Fidelity, with the overruled fields turned round.
+    reviewed_fidelity: Rate
+    # A verdict with a field overruled, in this run or another, is not counted as confirmed.
+    reviews: Counter[str]
+    coverage: Rate
+    # Of the automatic passes that someone has reviewed, those that stood.
+    audited_passes: Rate
+    outside_scope: int
+    held_out: int
+
+    @property
+    def reviewed_end_to_end(self) -> Rate:
+        return Rate(self.reviewed_fidelity.passed, self.automatic.end_to_end.of)
+
+    @property
+    def outline(self) -> Outline:
+        caveats = [*run_caveats(self.run), *self._scope_caveats()]
+        outline = presenting.outline(self.automatic, self.run.version.contract, caveats)
+        if self.held_out and not self.automatic.end_to_end.of:
+            return replace(outline, headline=_("Every document of this run is held out"))
+        return outline
+
+    def _scope_caveats(self) -> list[str]:
+        found = []
+        if self.run.scope != Run.Scope.ALL:
+            sentence = _("This run is scored on %(scope)s. Documents outside that: %(count)d.")
+            scope = self.run.get_scope_display()
+            found.append(sentence % {"scope": scope, "count": self.outside_scope})
+        if self.held_out:
+            sentence = _("Held-out documents, which are scored apart: %(count)d.")
+            found.append(sentence % {"count": self.held_out})
+        if self.run.release and (
+            since := runs.shown_counts(self.run).filter(present_split=splits.TEST).total()
+        ):
+            sentence = _(
+                "Documents held out since the release, which are still in these figures: "
+                "%(count)d. Pin the run to a newer release to leave them out."
+            )
+            found.append(sentence % {"count": since})
+        return found
+
+    def to_dict(self) -> dict[str, Json]:
+        return self.automatic.to_dict() | {
+            "scope": self.run.scope,
+            "split": Document.Split.DEV.value,
+            "held_out": self.held_out,
+            "model": self.run.model_name or None,
+            "scripted": self.run.is_scripted,
+            "contract_version": self.run.version.number,
+            "release": self.run.release.name if self.run.release else None,
+            "reviewed": {
+                "confirmed": self.reviews[Review.Kind.CONFIRMED],
+                "overruled": self.reviews[Review.Kind.OVERRULED],
+                "fidelity": self.reviewed_fidelity.to_dict(),
+                "end_to_end": self.reviewed_end_to_end.to_dict(),
+                "audited_passes": self.audited_passes.to_dict(),
+            },
+        }
+
+
+def run_caveats(run: Run) -> list[str]:
+    """What holds for every figure of the run, on either split."""
+    found = []
+    if run.is_scripted:
+        found.append(scripted_warning())
+    if run.release:
+        sentence = _("It is pinned to the release %(name)s, and ignores later changes to the gold.")
+        found.append(sentence % {"name": run.release.name})
+        if erased := run.release.card.get("erased"):
+            found.append(_("Documents erased from that release: %(documents)d.") % erased)
+    elif run.version != run.project.version:
+        sentence = _(
+            "Its outputs were made for version %(number)d of the contract, and are judged by "
+            "that version. Fields that have changed since are not scored."
+        )
+        found.append(sentence % {"number": run.version.number})
+    return found
+
+
+def scripted_warning() -> str:
+    return _("This run is scripted: no model answered, so it measures no model.")
+
+
+def task_status(run: Run) -> str | None:
+    if run.release:
+        frozen: str | None = run.release.card["agreement"]["status"]
+        return frozen
+    return agreement(run.project, run.version).status
+
+
+def report(run: Run) -> ReviewedReport:
+    automatic = RunReport(repair=run.repair, task_status=task_status(run))
+    reviewed, coverage, audited = Rate(), Rate(), Rate()
+    reviews: Counter[str] = Counter()
+    for alike in runs.shown_counts(run).order_by("family", "key"):
+        count = alike.amount
+        automatic.add(assessment_of(vars(alike)), alike.family, count)
+        reviewed = reviewed.plus(alike.reviewed_fidelity, count)
+        coverage = coverage.plus(alike.is_reviewed, count)
+        if alike.is_overruled or alike.is_reviewed:
+            reviews[Review.Kind.OVERRULED if alike.is_overruled else Review.Kind.CONFIRMED] += count
+            audited = audited.plus(alike.reviewed_fidelity if alike.fidelity else None, count)
+    in_scope = runs.count_documents(run, Q())
+    held_out = runs.count_documents(run, splits.is_held_out(run))
+    automatic.left_out = in_scope - held_out - automatic.end_to_end.of
+    automatic.unreferenced = _count_unreferenced(run)
+    outside_scope = counts.of_documents(run.project).total() - in_scope
+    return ReviewedReport(
+        run, automatic, reviewed, reviews, coverage, audited, outside_scope, held_out
+    )
+
+
+def _count_unreferenced(run: Run) -> int:
+    """Outputs that are not judged, not a variant's, and not set aside by the run's scope."""
+    everything = Run.objects.values_list("output_count", flat=True).get(pk=run.pk)
+    judged = counts.of_verdicts(run).filter(has_output=True).total()
+    apart = runs.outputs(run).filter(key__in=variants.of_project(run.project).values("key")).count()
+    if run.scope in Document.Split.values:
+        outside = runs.references(run, run.project.documents.exclude(runs.is_in_scope(run)))
+        apart += runs.outputs(run).filter(key__in=outside.values("document__key")).count()
+    return everything - judged - apart
+
+
+def headlines(project: Project) -> list[tuple[Run, Rate | None]]:
+    """Each run, newest first, with its end-to-end rate once it is judged."""
+
+    def rate(run: Run) -> Rate:
+        by_result = runs.shown_counts(run).by("fidelity")
+        return Rate(by_result.get(True, 0), sum(by_result.values()))
+
+    newest_first = runs.without_tries(project).select_related("release").order_by("-pk")
+    return [(run, None if runs.is_being_judged(run) else rate(run)) for run in newest_first]
+
+
+def summaries(project: Project) -> list[tuple[Run, RunReport | None]]:
+    """Each run, newest first, with its figures once it is judged."""
+
+    def figures(run: Run) -> RunReport:
+        return added_up(runs.shown_counts(run).values(*STORED, "amount"))
+
+    listed = runs.without_tries(project).select_related("release", "plan__job").order_by("-pk")
+    return [(run, None if runs.is_being_judged(run) else figures(run)) for run in listed]
+
+
+@dataclass(frozen=True)
+class FullReport:
+    rates: ReviewedReport
+    order: order_tests.OrderReport
+    # None for a run whose outputs were uploaded.
+    loop: figures.LoopReport | None
+
+    def to_dict(self) -> dict[str, Json]:
+        more = {"order": self.order.to_dict(), "loop": self.loop and self.loop.to_dict()}
+        return self.rates.to_dict() | more
+
+
+def full_report(run: Run) -> FullReport:
+    return FullReport(report(run), order_tests.order_report(run), figures.report_for(run))

@@ -1,0 +1,58 @@
+"""Which reviews bear on a verdict. A review is about an output and a reference, in any run."""
+
+from dataclasses import dataclass
+
+from annotate.models import Output, Review, Verdict
+from extraction.jsontext import Json, same_json
+from extraction.judging.assessment import read_reply
+from extraction.judging.paired import has_wrong
+from extraction.judging.sameness import same_at
+from extraction.judging.syntax import Reply
+
+
+@dataclass(frozen=True)
+class _Said:
+    run_id: int
+    reply: Reply | None
+    # None when it did not meet the contract.
+    answer: Json
+
+    @classmethod
+    def by(cls, run_id: int, output: Output | None, *, conforms: bool) -> "_Said":
+        reply = output.reply if output else None
+        return cls(run_id, reply, read_reply(reply, repair=True).value if conforms else None)
+
+    def is_same(self, other: "_Said") -> bool:
+        if self.answer is not None or other.answer is not None:
+            return same_json(self.answer, other.answer)
+        # That one run lacks an output says nothing of another run.
+        return self.reply == other.reply and (bool(self.reply) or self.run_id == other.run_id)
+
+
+def apply_reviews(verdict: Verdict, reviews: list[Review]) -> None:
+    """Fill in an unsaved verdict from the reviews of the same gold, oldest first."""
+    own = _Said.by(verdict.run_id, verdict.output, conforms=bool(verdict.schema))
+    for review, said in _last_words(reviews):
+        if own.is_same(said) and review.kind != Review.Kind.REFERENCE_WRONG:
+            verdict.review = review if review.fidelity == verdict.fidelity else None
+        for path, was_wrong in review.fields.items() if verdict.schema else ():
+            # A new comparison may have turned the result round since.
+            is_as_then = (
+                path in verdict.fields if was_wrong else not has_wrong(verdict.fields, path)
+            )
+            if is_as_then and same_at(
+                verdict.run.version.contract.root, path, own.answer, said.answer
+            ):
+                verdict.overruled[path] = review.pk
+    verdict.is_reviewed, verdict.is_overruled = bool(verdict.review), bool(verdict.overruled)
+    if verdict.schema:
+        verdict.reviewed_fidelity = verdict.fields.keys() == verdict.overruled.keys()
+
+
+def _last_words(reviews: list[Review]) -> list[tuple[Review, _Said]]:
+    """The latest review of each output."""
+    standing: list[tuple[Review, _Said]] = []
+    for review in reviews:
+        said = _Said.by(review.run_id, review.output, conforms=review.fidelity is not None)
+        standing = [*(pair for pair in standing if not said.is_same(pair[1])), (review, said)]
+    return standing

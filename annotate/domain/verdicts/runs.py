@@ -1,0 +1,89 @@
+"""What a run covers, and its verdicts."""
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils.translation import gettext as _
+
+from annotate.domain import counts
+from annotate.domain.verdicts import verdict_filters
+from annotate.models import Document, Gold, Job, Output, Project, Run, Verdict, VerdictCount
+from extraction.errors import InputError
+
+_DEV = Document.Split.DEV
+# None of a document that has been held out since a pinned run's release.
+_MAY_BE_LISTED = Q(split=_DEV, present_split=_DEV)
+
+
+def without_tries(project: Project) -> QuerySet[Run]:
+    """A try on one document measures nothing, so it is not listed, compared or given a vote."""
+    return project.runs.filter(Q(plan__isnull=True) | Q(plan__try_of=""))
+
+
+def outputs(run: Run) -> QuerySet[Output]:
+    return Output.objects.filter(batch__run=run)
+
+
+def is_in_scope(run: Run) -> Q:
+    if run.scope == Run.Scope.LISTED:
+        is_asked = Exists(run.trials.filter(document=OuterRef("pk")))
+        return Q(is_asked) | Q(Exists(outputs(run).filter(key=OuterRef("key"))))
+    if run.scope == Run.Scope.ALL:
+        return Q()
+    if run.release:
+        return Q(pk__in=run.release.rows.filter(split=run.scope).values("document"))
+    return Q(split=run.scope)
+
+
+def references(run: Run, documents: QuerySet[Document]) -> QuerySet[Gold]:
+    """The gold that the run is scored against, for these documents."""
+    holders = run.release.rows.filter(document__in=documents) if run.release else documents
+    return Gold.objects.filter(pk__in=holders.values("gold"))
+
+
+def documents(run: Run) -> QuerySet[Document]:
+    return Document.objects.filter(is_in_scope(run), project=run.project_id)
+
+
+def count_documents(run: Run, condition: Q) -> int:
+    """Of those that the run covers."""
+    if run.release or run.scope == Run.Scope.LISTED:
+        return documents(run).filter(condition).count()
+    return counts.of_documents(run.project).filter(is_in_scope(run), condition).total()
+
+
+def shown(run: Run) -> QuerySet[Verdict]:
+    """The verdicts that are in its figures: the development split's."""
+    return run.verdicts.filter(split=_DEV)
+
+
+def shown_counts(run: Run) -> counts.Counts[VerdictCount]:
+    return counts.of_verdicts(run).filter(split=_DEV)
+
+
+def verdicts(run: Run, *, sample: str = "", review: str = "", **filters: str) -> QuerySet[Verdict]:
+    """Those that may be listed."""
+    found = run.verdicts.filter(_MAY_BE_LISTED, verdict_filters.matching(run, **filters))
+    # The sample is drawn first, or each review would draw another document into it.
+    found = verdict_filters.sampled(found, sample)
+    return found.filter(verdict_filters.in_review_state(review)).order_by("document_id")
+
+
+def count_verdicts(run: Run, *, sample: str = "", review: str = "", **filters: str) -> int:
+    """How many `verdicts` gives."""
+    if sample:
+        return verdicts(run, sample=sample, review=review, **filters).count()
+    wanted = verdict_filters.matching(run, **filters) & verdict_filters.in_review_state(review)
+    return counts.of_verdicts(run).filter(_MAY_BE_LISTED, wanted).total()
+
+
+def is_being_judged(run: Run) -> bool:
+    """Until this is over, the figures would leave documents out, or hold stale verdicts."""
+    is_asking = Q(run__plan__job__state__in=[Job.State.QUEUED, Job.State.RUNNING])
+    if run.batches.filter(Q(is_settled=False) | is_asking).exists():
+        return True
+    behind = counts.of_documents(run.project).filter(version__lt=run.version_id)
+    return run.release_id is None and behind.exists()
+
+
+def require_judged(run: Run) -> None:
+    if is_being_judged(run):
+        raise InputError(_("The run is still being judged. Try again when that is over."))

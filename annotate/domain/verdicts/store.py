@@ -1,0 +1,120 @@
+"""Keep a run's verdicts in step with the gold and with people's reviews."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from django.db.models import Exists, OuterRef, Q, QuerySet, prefetch_related_objects
+
+from annotate.db import bulk
+from annotate.domain.counts import replace_verdicts
+from annotate.domain.documents.records import rows_about
+from annotate.domain.locks import lock_counts
+from annotate.domain.verdicts import runs
+from annotate.domain.verdicts.assessments import assess_output, columns_of
+from annotate.domain.verdicts.carried_reviews import apply_reviews
+from annotate.models import Document, Project, Review, Run, Verdict, WrongValue
+from extraction.contract.fields import is_within
+from extraction.judging.assessment import Assessment
+from extraction.judging.sameness import value_digest
+
+_Row = dict[str, Any]
+
+
+def documents_to_judge(run: Run) -> QuerySet[Document]:
+    """After the run has changed. Any that gets its gold from now on is judged as it does."""
+    # Whoever was making gold, unaware of the change, holds this lock until the gold can be seen.
+    lock_counts(run.project_id)
+    judged = Q(Exists(run.verdicts.filter(document=OuterRef("pk"))))
+    if run.release:
+        has_reference = Q(Exists(run.release.rows.filter(document=OuterRef("pk"))))
+    else:
+        has_reference = Q(gold__isnull=False)
+    return run.project.documents.filter(has_reference | judged)
+
+
+def judge_run(run_id: int, documents: list[Document]) -> None:
+    """Call with the documents locked. The run is read only now, since a version may have come."""
+    _judge(Run.objects.select_related("version", "release").get(pk=run_id), documents)
+
+
+def judge_in_runs(project: Project, documents: list[Document], **which: object) -> None:
+    """Call with the documents locked. `which` filters the project's runs."""
+    if not documents:
+        return
+    # Before the runs are read: see `documents_to_judge`. It also keeps each from being discarded.
+    lock_counts(project.pk)
+    for run in project.runs.filter(**which).select_related("version", "release"):
+        _judge(run, documents)
+
+
+def _judge(run: Run, documents: list[Document]) -> None:
+    ids = [document.pk for document in documents]
+    verdicts: list[_Row] = []
+    wrong_values: list[_Row] = []
+    for verdict, assessment in _verdicts(run, documents):
+        verdicts.append(verdict)
+        wrong_values += _wrong_values(run, verdict["document_id"], assessment)
+    old = run.verdicts.filter(document__in=ids)
+    if replace_verdicts(run.project_id, old, verdicts):
+        old.delete()
+        WrongValue.objects.filter(run=run, document__in=ids).delete()
+    bulk.insert(Verdict, verdicts)
+    bulk.insert(WrongValue, wrong_values, run_id=run.pk)
+
+
+def _verdicts(run: Run, documents: list[Document]) -> Iterator[tuple[_Row, Assessment]]:
+    ids = [document.pk for document in documents]
+    golds = {g.document_id: g for g in runs.references(run, runs.documents(run).filter(pk__in=ids))}
+    released = run.release.rows.filter(document__in=ids).defer("line") if run.release else ()
+    frozen = {row.document_id: row for row in released}
+    outputs = {o.key: o for o in runs.outputs(run).filter(key__in=[d.key for d in documents])}
+    reviews, blank = _reviews_by_gold(ids), vars(Verdict(run_id=run.pk))
+    for document in documents:
+        gold, output = golds.get(document.pk), outputs.get(document.key)
+        # A run made for an older version has nothing to be judged on where every field has changed.
+        if gold is None or not gold.read(run.version):
+            continue
+        assessment = assess_output(run, gold, output, document.text)
+        labelled = frozen.get(document.pk) or document
+        verdict = columns_of(assessment) | {
+            "document_id": document.pk,
+            "gold_id": gold.pk,
+            "output_id": output.pk if output else None,
+            "has_output": output is not None,
+            "family": labelled.family,
+            "split": labelled.split,
+            "present_split": document.split,
+            "reviewed_fidelity": assessment.verdict.fidelity,
+        }
+        # Few have a review, and making a model of each would cost a fifth of the time.
+        if its_reviews := reviews.get((document.pk, gold.digest)):
+            reviewed = Verdict(run=run, **verdict)
+            reviewed.output = output
+            apply_reviews(reviewed, its_reviews)
+            verdict = vars(reviewed)
+        yield blank | verdict, assessment
+
+
+def _reviews_by_gold(document_ids: list[int]) -> dict[tuple[int, str], list[Review]]:
+    reviews = list(rows_about(Review, document_ids))
+    prefetch_related_objects(reviews, "gold", "output")
+    found = defaultdict(list)
+    for review in reviews:
+        found[review.document_id, review.gold.digest].append(review)
+    return found
+
+
+def _wrong_values(run: Run, document_id: int, assessment: Assessment) -> Iterator[_Row]:
+    wrong, answer = assessment.verdict.fields, assessment.answer
+    if answer is None or not wrong:
+        return
+    for field in run.version.contract.fields:
+        outcomes = {outcome for path, outcome in wrong.items() if is_within(path, field.name)}
+        # What is nowhere in the document cannot be the true reference, however many runs say it.
+        if outcomes - {"not_in_document"}:
+            yield {
+                "document_id": document_id,
+                "field_id": run.version.field_id(field.name),
+                "value_digest": value_digest(field, answer.get(field.name)),
+            }

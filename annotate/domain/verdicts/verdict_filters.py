@@ -1,0 +1,88 @@
+"""Narrow a run's verdicts to the documents behind a figure."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django.db.models import Q, QuerySet
+
+from annotate.domain import counts
+from annotate.models import Run, Verdict
+from extraction.contract.fields import overlap
+from extraction.jsontext import Json
+from extraction.judging.causes import CAUSES
+from extraction.judging.counting import ValueCount
+
+_RESULTS = {
+    "right": Q(fidelity=True),
+    "right_after_review": Q(reviewed_fidelity=True),
+    "failed": Q(fidelity=False) | Q(fidelity=None),
+    "syntax": Q(syntax=True),
+    "schema": Q(schema=True),
+}
+_REVIEW_STATES = {
+    "unreviewed": Q(is_reviewed=False),
+    "reviewed": Q(is_reviewed=True),
+    "overruled": Q(is_overruled=True),
+}
+_LARGEST_SAMPLE = 1000
+
+
+def matching(
+    run: Run,
+    *,
+    result: str = "",
+    step: str = "",
+    cause: str = "",
+    field: str = "",
+    missed: str = "",
+    family: str = "",
+    check: str = "",
+    note: str = "",
+) -> Q:
+    """It filters verdicts and their counts alike."""
+    verdicts = counts.of_verdicts(run)
+    wanted = _RESULTS.get(result, Q()) & (Q(family=family) if family else Q())
+    if step or cause or field:
+        wanted &= _failing(verdicts, step, cause, field)
+    if missed:
+        wanted &= where(verdicts, "value_counts", lambda values: _misses(values.get(missed)))
+    if check:
+        wanted &= where(verdicts, "failed_checks", lambda names: check in names)
+    if note == "format":
+        wanted &= where(verdicts, "looser", lambda looser: any(looser.values()))
+    elif note:
+        wanted &= where(verdicts, "notes", lambda notes: note in notes)
+    return wanted
+
+
+def in_review_state(state: str) -> Q:
+    return _REVIEW_STATES.get(state, Q())
+
+
+def sampled(verdicts: QuerySet[Verdict], size: str) -> QuerySet[Verdict]:
+    if not size.isdecimal():
+        return verdicts
+    # A text's hash is a fair lot, and the same each time.
+    drawn = verdicts.order_by("document__digest", "pk")[: min(int(size), _LARGEST_SAMPLE)]
+    return verdicts.filter(pk__in=drawn.values("pk"))
+
+
+def where(verdicts: QuerySet[Any], column: str, holds: Callable[[Json], bool]) -> Q:
+    """Few distinct values are stored, and LIKE would ignore case on SQLite."""
+    stored = verdicts.order_by().values_list(column, flat=True).distinct()
+    return Q(**{f"{column}__in": list(filter(holds, stored))})
+
+
+def _failing(verdicts: QuerySet[Any], step: str, cause: str, field: str) -> Q:
+    causes = [name for name in CAUSES if cause in ("", name) and step in ("", CAUSES[name].step)]
+
+    def has_such_a_field(outcomes: dict[str, str]) -> bool:
+        paths = (path for path, outcome in outcomes.items() if outcome in causes)
+        return any(not field or overlap(path, field) for path in paths)
+
+    in_a_field = where(verdicts, "fields", has_such_a_field)
+    return in_a_field if field else in_a_field | Q(cause__in=causes)
+
+
+def _misses(count: list[int] | None) -> bool:
+    return ValueCount(*count or ()).recall.failed > 0

@@ -1,0 +1,1 @@
+"""Background jobs. Features plug in through `handlers`."""

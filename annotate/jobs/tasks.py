@@ -1,0 +1,109 @@
+"""Celery. Messages carry a job's id and nothing else, so losing or repeating one is harmless."""
+
+import logging
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from celery import Celery
+from django.conf import settings
+from django.db import connection
+from kombu.exceptions import OperationalError
+from redis import RedisError
+
+from annotate.jobs import handlers, queue, runner, workers
+from annotate.models import Job
+from annotate.runtime import logs, outages
+from extraction.errors import InputError
+
+_SWEEP_SECONDS = 5
+
+logger = logging.getLogger(__name__)
+
+app = Celery("cotejo")
+app.conf.update(
+    broker_url=settings.REDIS_URL or "memory://localhost/",
+    broker_transport_options=(
+        {
+            "global_keyprefix": settings.REDIS_PREFIX,
+            "socket_connect_timeout": 2,
+            "socket_timeout": 10,
+        }
+        if settings.REDIS_URL
+        else {"polling_interval": 0.05}
+    ),
+    broker_connection_retry_on_startup=True,
+    broker_connection_max_retries=None,
+    task_ignore_result=True,
+    task_publish_retry=False,
+    # It applies to no task of ours. Unset, it earns a warning whenever Redis goes away.
+    worker_cancel_long_running_tasks_on_connection_loss=True,
+    worker_enable_remote_control=False,
+    worker_hijack_root_logger=False,
+    # Without Redis, Celery acknowledges only between polls, and a limit would stall the queue.
+    worker_prefetch_multiplier=1 if settings.REDIS_URL else 0,
+)
+
+
+@app.task(name="cotejo.run_job")
+def run_job(job_id: int) -> None:
+    with _logging_errors(job_id):
+        slow = [kind for kind, handler in handlers.by_kind().items() if handler.has_own_thread]
+        if Job.objects.filter(pk=job_id, kind__in=slow).exists():
+            threading.Thread(target=_run, args=[job_id], name=f"job {job_id}", daemon=True).start()
+        else:
+            runner.run(job_id)
+
+
+def _run(job_id: int) -> None:
+    with _logging_errors(job_id):
+        runner.run(job_id)
+
+
+@contextmanager
+def _logging_errors(job_id: int) -> Iterator[None]:
+    """Nothing is left to Celery or the thread, which would log an error's message."""
+    try:
+        # The job's row already holds the message for whoever asked.
+        with suppress(InputError):
+            yield
+    except Exception:
+        logger.exception("A job could not go on", extra=logs.facts(job=job_id))
+    finally:
+        connection.close()
+
+
+def dispatch(job: Job) -> None:
+    if _send(job.pk) and workers.are_missing():
+        logger.warning("A job waits, and no worker is running", extra=logs.facts(job=job.pk))
+
+
+def sweep_until(stop: threading.Event) -> None:
+    """Resend jobs whose message was lost or whose worker died, and tidy up after failed ones."""
+    while True:
+        try:
+            for job_id in queue.to_resend():
+                _send(job_id)
+            for handler in handlers.by_kind().values():
+                handler.sweep()
+        except Exception as error:
+            if outage := outages.behind(error):
+                # It comes round every few seconds, and tracebacks would bury the log.
+                logger.warning("Could not look for stalled jobs: %s", outage.value)
+            else:
+                logger.exception("Could not look for stalled jobs")
+        finally:
+            connection.close()
+        if stop.wait(_SWEEP_SECONDS):
+            return
+
+
+def _send(job_id: int) -> bool:
+    try:
+        # One try, since a request is waiting and the sweeper will send it again.
+        with app.connection_for_write(transport_options={"max_retries": 0}) as broker:
+            run_job.apply_async((job_id,), producer=app.amqp.Producer(broker))
+    except (OperationalError, RedisError) as error:
+        logger.warning("A job waits for Redis: %s", error, extra=logs.facts(job=job_id))
+        return False
+    return True

@@ -1,0 +1,39 @@
+"""What a team keeps while it improves a contract."""
+
+from django.db import models
+from django.utils import timezone
+
+from annotate.models.accounts import Membership
+from annotate.models.annotation import Gold
+from annotate.models.columns import JsonText
+from annotate.models.projects import Project, compiled
+from extraction.contract.contract import Contract
+
+
+class Proposal(models.Model):
+    """The draft of a project's next version. It always loads as a contract."""
+
+    project = models.OneToOneField(Project, models.CASCADE, primary_key=True, related_name="+")
+    schema = models.TextField()
+    # For each field that is not new, its name in the version that holds now.
+    origins = JsonText(default=dict)
+
+    def __str__(self) -> str:
+        return f"proposal {self.pk}"
+
+    @property
+    def contract(self) -> Contract:
+        return compiled(self.schema)
+
+
+class Example(models.Model):
+    """A settled field, shown to everyone in the guidelines."""
+
+    gold = models.ForeignKey(Gold, models.PROTECT, related_name="+")
+    field_id = models.CharField(max_length=16)
+    explanation = models.TextField()
+    author = models.ForeignKey(Membership, models.PROTECT, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"example {self.pk}"

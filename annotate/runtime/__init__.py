@@ -1,0 +1,1 @@
+"""What a running process needs: its environment, logs, probes and server."""

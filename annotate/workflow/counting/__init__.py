@@ -1,1 +1,0 @@
-"""Keep the running counts, in the transaction that changes what they count."""
