@@ -36,7 +36,7 @@ if SECURE_SSL_REDIRECT:
 SILENCED_SYSTEM_CHECKS = ["security.W021"]
 SESSION_COOKIE_NAME = "cotejo_session"
 CSRF_COOKIE_NAME = "cotejo_csrf"
-CSRF_FAILURE_VIEW = "annotate.views.errors.stale_form"
+CSRF_FAILURE_VIEW = "annotate.views.common.errors.stale_form"
 
 _database: dict[str, Any] = {
     "ENGINE": "django.db.backends.sqlite3",
@@ -78,20 +78,20 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "annotate.runtime.middleware.request_log",
-    "annotate.views.middleware.private_pages",
+    "annotate.views.common.middleware.private_pages",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
-    "annotate.views.middleware.SignInRequiredMiddleware",
+    "annotate.views.common.middleware.SignInRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
 JOB_HANDLERS = "annotate.domain.job_handlers.HANDLERS"
-ROOT_URLCONF = "annotate.views.urls"
-FORM_RENDERER = "annotate.forms.rendering.Renderer"
+ROOT_URLCONF = "annotate.urls"
+FORM_RENDERER = "annotate.forms.common.renderer.Renderer"
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
@@ -112,7 +112,7 @@ TEMPLATES = [
                 "django.template.context_processors.i18n",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-                "annotate.views.pages.installation",
+                "annotate.views.common.pages.installation",
             ],
         },
     }

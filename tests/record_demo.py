@@ -8,7 +8,7 @@ Start the run from the demo's New run page, then, with the same COTEJO_HOME:
 import os
 import sys
 
-from annotate.commands.installation import open_installation
+from annotate.commands.common.installation import open_installation
 from annotate.runtime.environment import Environment
 from extraction import jsontext
 from extraction.loop.journal_file import digest

@@ -8,9 +8,9 @@ from pydantic import BaseModel, Field
 
 from annotate import models
 from annotate.api import imports
-from annotate.api.paging import Page, Paging
-from annotate.api.routing import Routes
-from annotate.api.wire import Request, Slug, Text
+from annotate.api.common.pagination import Page, PageQuery
+from annotate.api.common.payloads import Request, Slug, Text
+from annotate.api.common.router import Routes
 from annotate.domain import access
 from annotate.domain.documents import search
 from annotate.domain.exports import lists
@@ -37,7 +37,7 @@ class DocumentPage(Page):
     items: list[Document]
 
 
-class ById(Paging):
+class ById(PageQuery):
     # A parameter and not a path, since an id can hold anything, such as “../a”.
     id: Text = Field("", description="Only the document with this id.")
 

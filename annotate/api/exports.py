@@ -4,8 +4,8 @@ from django.http import HttpResponse
 from pydantic import Field
 
 from annotate.api import jobs
-from annotate.api.routing import Routes
-from annotate.api.wire import Body, Request, Slug
+from annotate.api.common.payloads import Body, Request, Slug
+from annotate.api.common.router import Routes
 from annotate.domain import access
 from annotate.domain.exports import files
 from annotate.models import Role

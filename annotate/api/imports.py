@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field
 
 from annotate import models
 from annotate.api import jobs
-from annotate.api.wire import Request, Text
+from annotate.api.common.payloads import Request, Text
 from annotate.domain import access
 from annotate.domain.imports import uploads
 from annotate.domain.imports.requests import ImportRequest, queue_import

@@ -9,11 +9,11 @@ from ninja.errors import HttpError
 from pydantic import BaseModel, Field
 
 from annotate import models
-from annotate.api import retrying, wire
-from annotate.api.errors import Error
-from annotate.api.paging import Page, Paging
-from annotate.api.routing import Routes
-from annotate.api.wire import Id, Request, Slug
+from annotate.api.common import idempotency, payloads
+from annotate.api.common.errors import Error
+from annotate.api.common.pagination import Page, PageQuery
+from annotate.api.common.payloads import Id, Request, Slug
+from annotate.api.common.router import Routes
 from annotate.domain import access
 from annotate.domain.exports import files
 from annotate.domain.imports.requests import ImportSummary
@@ -70,17 +70,17 @@ def started(
     request: Request, member: Membership, queue: Callable[[], models.Job], body_hash: str = ""
 ) -> HttpResponse:
     """A repeated request gets its first job, as that job stands now."""
-    job, is_new = retrying.once(request, member.jobs.all(), queue, body_hash)
+    job, is_new = idempotency.once(request, member.jobs.all(), queue, body_hash)
     if is_new:
         tasks.dispatch(job)
     shown = Job.of(job)
-    response = wire.response(shown.model_dump(), 202)
+    response = payloads.response(shown.model_dump(), 202)
     response["Location"] = shown.url
     return response
 
 
 @routes.get("/projects/{slug:project}/jobs", response=JobPage)
-def list_jobs(request: Request, project: Slug, paging: Query[Paging]) -> object:
+def list_jobs(request: Request, project: Slug, paging: Query[PageQuery]) -> object:
     """For managers. The jobs that you asked for, here or on a page."""
     member = access.member(request.user, project, Role.MANAGER)
     return paging.page(member.jobs.select_related("project"), Job.of)

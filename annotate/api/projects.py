@@ -4,10 +4,10 @@ from typing import Any
 from ninja import Query, Status
 from pydantic import BaseModel, ConfigDict, Field
 
-from annotate.api import retrying
-from annotate.api.paging import Page, Paging
-from annotate.api.routing import Routes
-from annotate.api.wire import Body, Request, Slug, Text
+from annotate.api.common import idempotency
+from annotate.api.common.pagination import Page, PageQuery
+from annotate.api.common.payloads import Body, Request, Slug, Text
+from annotate.api.common.router import Routes
 from annotate.domain import access
 from annotate.domain.agreement.figures import agreement
 from annotate.domain.projects import configuration
@@ -67,7 +67,7 @@ class Agreement(BaseModel):
 
 
 @routes.get("/projects", response=ProjectPage)
-def list_projects(request: Request, paging: Query[Paging]) -> object:
+def list_projects(request: Request, paging: Query[PageQuery]) -> object:
     """The projects that you belong to."""
     return paging.page(access.memberships(request.user), _shown)
 
@@ -83,7 +83,7 @@ def create_project(request: Request, body: NewProject) -> object:
         project = configuration.create_project(contract=contract, creator=creator, **options)
         return access.member(creator, project.slug)
 
-    member, _is_new = retrying.once(request, access.memberships(creator), create)
+    member, _is_new = idempotency.once(request, access.memberships(creator), create)
     return Status(201, _shown(member) | {"notices": contract.notices})
 
 

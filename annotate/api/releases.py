@@ -9,10 +9,10 @@ from pydantic import BaseModel, Field
 
 from annotate import models
 from annotate.api import jobs
+from annotate.api.common.pagination import Page, PageQuery
+from annotate.api.common.payloads import Body, Request, Slug, Text
+from annotate.api.common.router import Routes
 from annotate.api.exports import Consent
-from annotate.api.paging import Page, Paging
-from annotate.api.routing import Routes
-from annotate.api.wire import Body, Request, Slug, Text
 from annotate.domain import access
 from annotate.domain.agreement.figures import agreement
 from annotate.domain.exports import files, releases
@@ -42,7 +42,7 @@ class NewRelease(Body):
 
 
 @routes.get("/projects/{slug:project}/releases", response=ReleasePage)
-def list_releases(request: Request, project: Slug, paging: Query[Paging]) -> object:
+def list_releases(request: Request, project: Slug, paging: Query[PageQuery]) -> object:
     """For managers."""
     member = access.member(request.user, project, Role.MANAGER)
     return paging.page(releases.published(member.project), _shown)

@@ -12,7 +12,8 @@ from django.views.decorators.csrf import csrf_exempt
 from ninja import NinjaAPI, Swagger
 from ninja.security import HttpBearer
 
-from annotate.api import answers, documents, errors, exports, jobs, projects, releases, runs, wire
+from annotate.api import annotation, documents, exports, jobs, projects, releases, runs
+from annotate.api.common import errors, payloads
 from annotate.domain.accounts import tokens
 from annotate.models import User
 
@@ -45,13 +46,13 @@ api = NinjaAPI(
     description=_DESCRIPTION,
     urls_namespace="api",
     auth=PersonalToken(),
-    parser=wire.StrictParser(),
-    renderer=wire.ExactRenderer(),
+    parser=payloads.StrictParser(),
+    renderer=payloads.ExactRenderer(),
     docs=_Reference({"validatorUrl": None, "defaultModelsExpandDepth": 0}),
 )
 for _kind in list(api._exception_handlers):
     api.add_exception_handler(_kind, errors.on_error)
-for _area in projects, documents, answers, runs, releases, exports, jobs:
+for _area in projects, documents, annotation, runs, releases, exports, jobs:
     api.add_router("", _area.routes)
 
 

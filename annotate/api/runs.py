@@ -8,10 +8,11 @@ from ninja.errors import HttpError
 from pydantic import BaseModel, Field, SkipValidation
 
 from annotate import models
-from annotate.api import figures, imports, retrying
-from annotate.api.paging import Page, Paging
-from annotate.api.routing import Routes
-from annotate.api.wire import Id, Request, Slug, Text
+from annotate.api import imports, run_reports
+from annotate.api.common import idempotency
+from annotate.api.common.pagination import Page, PageQuery
+from annotate.api.common.payloads import Id, Request, Slug, Text
+from annotate.api.common.router import Routes
 from annotate.domain import access
 from annotate.domain.runs import comparisons, held_out_scores, reports, verdict_export
 from annotate.domain.verdicts import runs
@@ -41,11 +42,11 @@ class RunPage(Page):
     items: list[Run]
 
 
-class RunFilters(Paging):
+class RunFilters(PageQuery):
     name: Text = ""
 
 
-class Verdict(figures.Figures):
+class Verdict(run_reports.Figures):
     id: str = Field(description="The document's id.")
     # Pydantic refuses half a surrogate pair, which models do emit.
     output: SkipValidation[str | None] = Field(description="The model's text, untouched.")
@@ -61,7 +62,7 @@ class VerdictPage(Page):
     items: list[Verdict]
 
 
-class VerdictFilters(Paging):
+class VerdictFilters(PageQuery):
     result: Literal["right", "failed"] | None = None
     cause: Literal[tuple(CAUSES)] | None = None  # type: ignore[valid-type]
     field: Text = Field("", description="The path of a wrong field.")
@@ -84,7 +85,7 @@ def list_runs(request: Request, project: Slug, query: Query[RunFilters]) -> obje
     return query.page(found.filter(name=query.name) if query.name else found, _shown)
 
 
-@routes.get(f"{_RUN}/report", response=figures.Report)
+@routes.get(f"{_RUN}/report", response=run_reports.Report)
 def get_report(request: Request, project: Slug, run: Id) -> object:
     """For reviewers. The same object as `cotejo report run --json`, on the development split."""
     judged = _judged(access.member(request.user, project, Role.REVIEWER), run)
@@ -98,7 +99,7 @@ def list_verdicts(request: Request, project: Slug, run: Id, query: Query[Verdict
     """
     member = access.member(request.user, project, Role.REVIEWER)
     judged = _judged(member, run)
-    wanted = query.model_dump(exclude={*Paging.model_fields}, exclude_defaults=True)
+    wanted = query.model_dump(exclude={*PageQuery.model_fields}, exclude_defaults=True)
     found = access.visible_verdicts(member, judged, runs.verdicts(judged, **wanted))
     chosen, following = query.cut(found.select_related("document", "output"), "document_id")
     outputs = {v.document.key: v.output and v.output.reply.text for v in chosen}
@@ -107,25 +108,25 @@ def list_verdicts(request: Request, project: Slug, run: Id, query: Query[Verdict
     return {"items": items, "next_cursor": following}
 
 
-@routes.get(f"{_RUN}/comparison/{{int:other}}", response=figures.Comparison)
+@routes.get(f"{_RUN}/comparison/{{int:other}}", response=run_reports.Comparison)
 def compare_runs(request: Request, project: Slug, run: Id, other: Id) -> object:
     """For reviewers. On the development documents that both runs were judged on."""
     member = access.member(request.user, project, Role.REVIEWER)
     return comparisons.compare(_judged(member, run), _judged(member, other)).to_dict()
 
 
-@routes.post(f"{_RUN}/held-out", response={201: figures.HeldOutReport})
+@routes.post(f"{_RUN}/held-out", response={201: run_reports.HeldOutReport})
 def score_held_out(request: Request, project: Slug, run: Id) -> object:
     """For managers. Every scoring is recorded, so send an `Idempotency-Key` if you may retry."""
     member = access.member(request.user, project, Role.MANAGER)
     judged = _judged(member, run)
-    retrying.once(
+    idempotency.once(
         request, judged.scorings.all(), lambda: held_out_scores.score(member, judged).scoring
     )
     return Status(201, _last_scoring(judged))
 
 
-@routes.get(f"{_RUN}/held-out", response=figures.HeldOutReport)
+@routes.get(f"{_RUN}/held-out", response=run_reports.HeldOutReport)
 def get_held_out_report(request: Request, project: Slug, run: Id) -> object:
     """For reviewers. The totals that the run's last scoring showed."""
     return _last_scoring(access.run(access.member(request.user, project, Role.REVIEWER), run))

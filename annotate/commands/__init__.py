@@ -8,17 +8,20 @@ from typing import Annotated
 import typer
 
 from annotate.commands import (
-    data,
-    extracting,
-    files,
-    judging,
-    keeping,
+    accounts,
+    agreement,
+    exports,
+    history,
+    imports,
+    model_runs,
+    projects,
     releases,
     reports,
-    serving,
-    setup,
-    terminal,
+    retention,
+    runtime,
+    verdicts,
 )
+from annotate.commands.common import terminal
 from extraction.errors import InputError
 
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
@@ -31,15 +34,18 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 for commands in (
-    serving.app,
-    judging.app,
-    files.app,
-    extracting.app,
-    setup.app,
-    data.app,
+    runtime.app,
+    verdicts.app,
+    agreement.app,
+    model_runs.app,
+    projects.app,
+    accounts.app,
+    imports.app,
+    exports.app,
     reports.app,
     releases.app,
-    keeping.app,
+    retention.app,
+    history.app,
 ):
     app.add_typer(commands)
 

@@ -8,9 +8,9 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from annotate.commands import terminal
-from annotate.commands.installation import open_project
-from annotate.commands.options import AsJson, Slug
+from annotate.commands.common import terminal
+from annotate.commands.common.installation import open_project
+from annotate.commands.common.options import AsJson, Slug
 from extraction.errors import InputError
 
 app = typer.Typer()

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from annotate.commands import printing, terminal
-from annotate.commands.installation import open_project
-from annotate.commands.options import AsJson, HtmlFile, Out, Slug, TextFormat, is_csv
+from annotate.commands.common import printer, terminal
+from annotate.commands.common.installation import open_project
+from annotate.commands.common.options import AsJson, HtmlFile, Out, Slug, TextFormat, is_csv
 from extraction.errors import InputError, did_you_mean
 from extraction.presenting.wording import counts
 
@@ -30,7 +30,7 @@ def report_agreement(slug: Slug, as_json: AsJson = False) -> None:
     if as_json:
         terminal.print_json(agreement(project).to_dict())
     else:
-        printing.print_agreement(agreement(project))
+        printer.print_agreement(agreement(project))
 
 
 @report_app.command("run")
@@ -49,7 +49,7 @@ def report_run(
 
     if held_out:
         scored = held_out_scores.score(None, run)
-        printing.deliver(name, scored.outline, scored.to_dict(), html=html, as_json=as_json)
+        printer.deliver(name, scored.outline, scored.to_dict(), html=html, as_json=as_json)
         return
     whole = reports.full_report(run)
     report, order, loop = whole.rates, whole.order, whole.loop
@@ -60,7 +60,7 @@ def report_run(
         reviewed, coverage = counts(report.reviewed_end_to_end), counts(report.coverage)
         more.append(f"After review: {reviewed} right, with {coverage} verdicts reviewed.")
     outline = report.outline.adding(more, *([loop.table] if loop else []))
-    printing.deliver(name, outline, whole.to_dict(), html=html, as_json=as_json)
+    printer.deliver(name, outline, whole.to_dict(), html=html, as_json=as_json)
 
 
 @report_app.command("comparison")
@@ -76,7 +76,7 @@ def report_comparison(
     from annotate.domain.runs.comparisons import compare
 
     found = compare(*both)
-    printing.deliver(
+    printer.deliver(
         f"{first} → {second}", found.outline, found.to_dict(), html=html, as_json=as_json
     )
 

@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 from annotate.domain import access
 from annotate.domain.history.sources import Topic
 from annotate.domain.history.timeline import Position
-from annotate.forms.filters import FilterForm
+from annotate.forms.common.filters import FilterForm
 from annotate.models import Project
 from extraction.files.lines import MAX_NAME_LENGTH
 

@@ -66,7 +66,7 @@ def label_of(contract: Contract, name: str) -> str:
     return contract.root.child(name).label
 
 
-@register.inclusion_tag("parts/document_text.html", takes_context=True)
+@register.inclusion_tag("common/document_text.html", takes_context=True)
 def document_text(
     context: template.Context,
     document: Document | str,

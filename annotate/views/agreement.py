@@ -1,4 +1,4 @@
-"""Agreement: by field, by person and by pilot."""
+"""Agreement: by field and by person."""
 
 from django.contrib import messages
 from django.http import Http404, HttpResponse
@@ -11,12 +11,11 @@ from annotate.domain.adjudication import audits
 from annotate.domain.agreement import figures, samples
 from annotate.domain.agreement.annotators import figures_by_annotator
 from annotate.domain.agreement.explanation import Explanation
-from annotate.domain.annotation import pilots
 from annotate.domain.blindness import exposure
 from annotate.domain.contracts import drafts
-from annotate.forms.sampling import USUAL_PILOT_SIZE, AuditForm, PilotForm
+from annotate.forms.adjudication.audits import AuditForm
 from annotate.models import Role
-from annotate.views.pages import ProjectRequest, for_role, page, posted_text, started
+from annotate.views.common.pages import ProjectRequest, for_role, page, posted_text
 from extraction.agreement.report import FieldAgreement
 from extraction.errors import InputError
 
@@ -76,50 +75,6 @@ def annotators(request: ProjectRequest) -> HttpResponse:
         audit=audits.report(project),
         form=AuditForm(),
     )
-
-
-@require_POST
-@for_role(Role.MANAGER)
-def audit(request: ProjectRequest) -> HttpResponse:
-    form = AuditForm(request.POST)
-    if form.is_valid():
-        return started(audits.request(request.member, form.cleaned_data["percent"]))
-    messages.error(request, str(form.errors["percent"][0]))
-    return redirect("annotators", request.member.project.slug)
-
-
-@require_GET
-@for_role(Role.REVIEWER)
-def pilot_list(request: ProjectRequest) -> HttpResponse:
-    project = request.member.project
-    rows = [
-        (pilot, figures.pilot_agreement(pilot), pilot.documents.count())
-        for pilot in project.pilots.select_related("version").order_by("-number")
-    ]
-    fresh = pilots.fresh_documents(project).count()
-    form = PilotForm(initial={"size": min(fresh, USUAL_PILOT_SIZE)})
-    return page(request, "agreement/pilots.html", rows=rows, fresh=fresh, form=form)
-
-
-@require_POST
-@for_role(Role.MANAGER)
-def start_pilot(request: ProjectRequest) -> HttpResponse:
-    form = PilotForm(request.POST)
-    try:
-        if not form.is_valid():
-            raise InputError(str(form.errors["size"][0]))
-        pilots.start(request.member.project, form.cleaned_data["size"], request.member)
-    except InputError as error:
-        messages.error(request, str(error))
-    return redirect("pilots", request.member.project.slug)
-
-
-@require_POST
-@for_role(Role.MANAGER)
-def end_pilot(request: ProjectRequest) -> HttpResponse:
-    pilots.end(request.member.project, request.member)
-    messages.success(request, _("The pilot is over. Every document is now offered."))
-    return redirect("pilots", request.member.project.slug)
 
 
 def _row(request: ProjectRequest) -> FieldAgreement:

@@ -1,6 +1,10 @@
+"""The list of documents, each one's page, and the files that they were read from."""
+
+from pathlib import Path, PurePosixPath
+
 from django.contrib import messages
 from django.db.models.functions import Substr
-from django.http import HttpResponse
+from django.http import FileResponse, Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.translation import gettext as _
@@ -10,12 +14,14 @@ from annotate.domain import access
 from annotate.domain.blindness import exposure
 from annotate.domain.documents import duplicates, search
 from annotate.domain.history import documents
-from annotate.forms.bulk import BulkForm, actions_for
-from annotate.forms.filters import DocumentFilters
-from annotate.models import Document, Role
-from annotate.views.pages import ProjectRequest, for_role, page
-from annotate.views.paging import paginate
+from annotate.forms.documents.bulk_actions import BulkForm, actions_for
+from annotate.forms.documents.filters import DocumentFilters
+from annotate.models import Document, Original, Role
+from annotate.views.common.pages import ProjectRequest, for_role, page
+from annotate.views.common.pagination import paginate
 from extraction.errors import InputError
+from extraction.originals import reading
+from extraction.originals.limits import UnreadableError
 
 
 @require_GET
@@ -83,3 +89,36 @@ def document(request: ProjectRequest, document_id: int) -> HttpResponse:
 def look_anyway(request: ProjectRequest, document_id: int) -> HttpResponse:
     exposure.look(request.member, access.document(request.member, document_id), warned=True)
     return redirect("document", request.member.project.slug, document_id)
+
+
+@require_GET
+@for_role(Role.ANNOTATOR)
+def download_original(request: ProjectRequest, document_id: int) -> HttpResponseBase:
+    original = access.original(request.member, document_id)
+    # Never shown in place: whatever is in it must not run as one of our pages.
+    return FileResponse(
+        _stored(original).open("rb"),
+        as_attachment=True,
+        filename=PurePosixPath(original.name).name,
+        content_type="application/octet-stream",
+    )
+
+
+@require_GET
+@for_role(Role.ANNOTATOR)
+def page_picture(request: ProjectRequest, document_id: int, number: int) -> HttpResponse:
+    original = access.original(request.member, document_id)
+    if not 1 <= number <= len(original.sizes):
+        raise Http404
+    try:
+        picture = reading.picture(_stored(original), reading.Kind(original.kind), number - 1)
+    except UnreadableError as error:
+        raise Http404 from error
+    return HttpResponse(picture.content, content_type=picture.media_type)
+
+
+def _stored(original: Original) -> Path:
+    """A database can be restored without the folder of files."""
+    if not original.path.is_file():
+        raise Http404
+    return original.path

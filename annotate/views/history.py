@@ -7,8 +7,8 @@ from annotate.domain.history import timeline
 from annotate.domain.history.export import export_history
 from annotate.forms.history import HistoryFilters, read_position, spell_position
 from annotate.models import Role
-from annotate.views.pages import ProjectRequest, attachment, for_role, page
-from annotate.views.paging import PAGE_SIZE
+from annotate.views.common.pages import ProjectRequest, attachment, for_role, page
+from annotate.views.common.pagination import PAGE_SIZE
 
 
 @require_GET

@@ -1,20 +1,27 @@
+"""The list of projects, and each one's home and settings."""
+
+from dataclasses import dataclass
+
 from django.contrib import messages
 from django.db.models import F
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_GET, require_http_methods
+from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
 from annotate.domain import access
 from annotate.domain.agreement.figures import agreement
 from annotate.domain.annotation import assignment, own_work
+from annotate.domain.annotation.own_work import Workload
 from annotate.domain.projects import configuration, overview
+from annotate.domain.projects.archive import archive_project, unarchive_project
 from annotate.domain.projects.configuration import create_project
+from annotate.domain.projects.overview import Pipeline
 from annotate.domain.runs import reports
 from annotate.forms.projects import NewProjectForm, SettingsForm
-from annotate.models import Project, Role
-from annotate.views.next_step import next_step
-from annotate.views.pages import ProjectRequest, for_role, page, started
+from annotate.models import Document, Membership, Project, Role
+from annotate.views.common.pages import ProjectRequest, for_role, page, started
 from extraction.errors import InputError
 
 
@@ -76,3 +83,54 @@ def settings(request: ProjectRequest) -> HttpResponse:
     job = configuration.save_settings(request.member, project)
     messages.success(request, _("Settings saved."))
     return started(job) if job else redirect("home", project.slug)
+
+
+@require_POST
+@for_role(Role.MANAGER)
+def archive(request: ProjectRequest) -> HttpResponse:
+    try:
+        archive_project(request.member)
+    except InputError as error:
+        messages.error(request, str(error))
+    return redirect("settings", request.member.project.slug)
+
+
+@require_POST
+@for_role(Role.MANAGER)
+def unarchive(request: ProjectRequest) -> HttpResponse:
+    unarchive_project(request.member)
+    messages.success(request, _("The project is open again."))
+    return redirect("home", request.member.project.slug)
+
+
+@dataclass(frozen=True)
+class NextStep:
+    label: str
+    url: str
+
+
+def next_step(member: Membership, work: Workload, pipeline: Pipeline | None) -> NextStep | None:
+    def step(label: str, route: str, *arguments: str) -> NextStep:
+        return NextStep(label, reverse(route, args=[member.project.slug, *arguments]))
+
+    if member.project.archived_at:
+        return None
+    annotate = step(_("Annotate"), "annotate") if work.to_answer or work.sent_back else None
+    if pipeline is None:
+        return annotate
+    has_gold = pipeline.stages[Document.Stage.GOLD] > 0
+    is_short_handed = pipeline.colleagues + 1 < member.project.overlap and not has_gold
+    manages = member.is_manager
+    # Someone who answers a document cannot settle it, so reviewers are not nudged into that.
+    annotates = work.answered or member.project.settle_together or not pipeline.colleagues
+    options = [
+        (manages and not pipeline.documents, step(_("Upload documents"), "upload", "documents")),
+        (pipeline.to_adjudicate, step(_("Adjudicate"), "adjudicate-next")),
+        (manages and is_short_handed, step(_("Invite annotators"), "team")),
+        (annotates and annotate, annotate),
+        (manages and has_gold and not pipeline.runs, step(_("Upload a run"), "upload", "outputs")),
+        (pipeline.reviewed < pipeline.verdicts, step(_("Review outputs"), "runs")),
+        (manages and has_gold, step(_("Export gold"), "data")),
+        (annotate, annotate),
+    ]
+    return next((option for applies, option in options if applies), None)

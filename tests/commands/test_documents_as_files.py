@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from annotate.commands import terminal
-from annotate.commands.files import reading
+from annotate.commands.common import terminal
+from annotate.commands.common.inputs import open_input
 from extraction import InputError
 from tests.extraction.making import CASES, read_lines
 from tests.extraction.originals.making import at, pdf, written, zipped
@@ -31,7 +31,7 @@ def test_a_refusal_of_files_speaks_of_files(tmp_path, capsys):
     written(tmp_path, {"a.txt": b"ACME", "b.txt": b""})
 
     def read(*, skip_invalid):
-        with reading(tmp_path, skip_invalid, documents=True) as source:
+        with open_input(tmp_path, skip_invalid, documents=True) as source:
             list(source.records())
 
     with pytest.raises(InputError) as refused:

@@ -5,7 +5,8 @@ import json
 import pytest
 from typer.testing import CliRunner
 
-from annotate.commands import app, installation
+from annotate.commands import app
+from annotate.commands.common import installation
 from annotate.models import Release
 from extraction.errors import InputError
 from tests import cast

@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pydantic import BaseModel
 
-from annotate.forms import spelling
-from annotate.forms.answer import AnswerForm
+from annotate.forms.annotation import input_text
+from annotate.forms.annotation.answer import AnswerForm
 from annotate.models import ContractVersion
 from extraction import Contract
 from extraction.answers import Entry, Span, State
@@ -110,7 +110,7 @@ def test_a_stored_number_is_shown_so_that_it_reads_back_the_same(digits, places,
     schema = {"type": "object", "properties": {"a": NUMBER}, "x-locale": locale}
     field, number = Contract.from_schema(schema).fields[0], Decimal(digits).scaleb(-places)
 
-    assert spelling.read(field, spelling.spell(field, number)) == number
+    assert input_text.read(field, input_text.spell(field, number)) == number
 
 
 @pytest.mark.parametrize("text", [" A1 ", "a\r\nb", "", '""', '"quoted"', '" a"', "a\nb", "a\0"])
@@ -134,4 +134,4 @@ def test_a_pydantic_model_gets_its_own_labels_and_an_amount_for_a_decimal():
     seller, buyer, total = Contract.from_schema(Invoice.model_json_schema()).fields
 
     assert (seller.label, buyer.label) == ("seller", "buyer")
-    assert equal(total, spelling.read(total, "1,225.50"), Decimal("1225.5"))
+    assert equal(total, input_text.read(total, "1,225.50"), Decimal("1225.5"))

@@ -9,7 +9,7 @@ import tempfile
 from importlib.metadata import version
 from pathlib import Path
 
-from annotate.commands.installation import open_installation
+from annotate.commands.common.installation import open_installation
 
 FOLDER = Path(__file__).parent / "installations"
 

@@ -110,7 +110,7 @@ def test_every_command_on_a_project_is_known_to_change_it_or_not():
 def test_commands_read_export_and_erase_an_archived_project_but_do_not_change_it(
     project, manager, document, monkeypatch
 ):
-    monkeypatch.setattr("annotate.commands.installation.open_installation", lambda: None)
+    monkeypatch.setattr("annotate.commands.common.installation.open_installation", lambda: None)
     cast.upload(project, "references", [city(document.key, "Lyon")])
     add_run(project, [reply(document.key, "Lyon")])
     archive_project(manager)

@@ -9,7 +9,7 @@ import pytest
 from django.core.management import call_command
 
 from annotate import migrations
-from annotate.commands.installation import use_home
+from annotate.commands.common.installation import use_home
 from annotate.db import schema
 from annotate.domain.annotation.state import lock_records, refresh
 from annotate.domain.exports import releases

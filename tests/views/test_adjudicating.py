@@ -3,7 +3,7 @@ from decimal import Decimal
 import pytest
 
 from annotate.domain.annotation import answers, assignment
-from annotate.forms.decision import DecisionForm
+from annotate.forms.adjudication.decision import DecisionForm
 from tests import cast
 
 OTHER_NET = cast.PAYSLIP | {"neto": Decimal("3735.95")}

@@ -168,7 +168,7 @@ def test_pages_that_no_view_made_carry_the_policy_too(db):
 
 @pytest.mark.parametrize("as_json", [[], ["--json"]], ids=["text", "json"])
 def test_reports_send_no_control_codes_to_the_terminal(manager, monkeypatch, as_json):
-    monkeypatch.setattr("annotate.commands.installation.open_installation", lambda: None)
+    monkeypatch.setattr("annotate.commands.common.installation.open_installation", lambda: None)
     for report in ["agreement", "acme"], ["run", "acme", NAME]:
         result = CliRunner().invoke(commands.app, ["report", *report, *as_json])
 

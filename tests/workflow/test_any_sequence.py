@@ -11,7 +11,7 @@ from annotate.domain.annotation.assignment import claim_next
 from annotate.domain.annotation.state import lock_records, refresh
 from annotate.domain.contracts import versions
 from annotate.domain.gold.rules import document_status
-from annotate.forms.seat import SeatForm
+from annotate.forms.annotation.seat import SeatForm
 from annotate.models import Gold, Seat
 from extraction.answers import violations
 from tests import cast

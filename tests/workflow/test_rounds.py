@@ -9,7 +9,7 @@ from annotate.domain.annotation.assignment import claim_next
 from annotate.domain.blindness import exposure
 from annotate.domain.contracts import examples, versions
 from annotate.domain.gold.rules import document_status
-from annotate.forms.seat import SeatForm
+from annotate.forms.annotation.seat import SeatForm
 from annotate.jobs import runner
 from extraction.errors import InputError
 from tests import cast

@@ -22,4 +22,4 @@ def card_tables(card: dict[str, Json]) -> dict[str, Json]:
 
 def card_text(card: dict[str, Json]) -> str:
     with translation.override("en"):
-        return render_to_string("releases/card.md", card_tables(card))
+        return render_to_string("exports/releases/card.md", card_tables(card))

@@ -1,0 +1,47 @@
+"""The command that measures agreement in a file, with no database."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument
+
+from annotate.commands.common import printer, terminal
+from annotate.commands.common.inputs import hints_of, load_contract, open_input
+from annotate.commands.common.options import (
+    AsJson,
+    Columns,
+    ContractFile,
+    EmptyFields,
+    Encoding,
+    Renames,
+    Sheet,
+    SkipInvalid,
+)
+from extraction.files import loading
+from extraction.files.labels import parse_renames
+
+app = typer.Typer()
+
+
+@app.command()
+def agree(
+    contract_file: ContractFile,
+    annotations: Annotated[Path, Argument(help="Each annotator's answers.")],
+    rename: Renames = None,
+    skip_invalid: SkipInvalid = False,
+    as_json: AsJson = False,
+    column: Columns = None,
+    sheet: Sheet = "",
+    encoding: Encoding = "",
+    empty: EmptyFields = "unlabelled",
+) -> None:
+    """Measure agreement between annotators, and flag ill-defined fields."""
+    contract = load_contract(contract_file)
+    hints = hints_of(column, sheet, encoding, empty)
+    with open_input(annotations, skip_invalid, hints) as source:
+        report = loading.agreement_in(source, contract, parse_renames(rename or [], contract))
+    if as_json:
+        terminal.print_json(report.to_dict())
+    else:
+        printer.print_agreement(report)

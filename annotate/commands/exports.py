@@ -1,0 +1,54 @@
+"""Commands that export a project's data."""
+
+import sys
+from typing import Annotated, Literal
+
+import typer
+from typer import Argument, Option
+
+from annotate.commands.common import terminal
+from annotate.commands.common.installation import open_project
+from annotate.commands.common.options import FORMAT_HELP, Out, Slug, chosen_format
+from extraction.errors import InputError
+
+app = typer.Typer()
+
+
+@app.command()
+def export(
+    kind: Annotated[Literal["documents", "annotations", "gold"], Argument()],
+    slug: Slug,
+    file_format: Annotated[
+        Literal["jsonl", "csv", "xlsx"] | None,
+        Option("--format", help=FORMAT_HELP),
+    ] = None,
+    out: Out = None,
+    pseudonyms: Annotated[
+        bool, Option("--pseudonyms", help="Replace people's names with person-1 and so on.")
+    ] = False,
+) -> None:
+    """Export documents, annotations or gold."""
+    project = open_project(slug)
+    from annotate.domain.exports import files
+    from annotate.domain.history import events
+
+    chosen = files.Format(chosen_format(file_format, out))
+    if chosen is files.Format.XLSX and out is None and sys.stdout.isatty():
+        raise InputError("A workbook cannot be shown in a terminal. Name a file with --out.")
+    events.exported(project, None, kind)
+    documents = files.documents_in(project, files.Kind(kind))
+    with (
+        terminal.written_to(out) as file,
+        terminal.counting("Writing", documents.count()) as advance,
+    ):
+        lines = files.write(
+            project,
+            files.Kind(kind),
+            documents,
+            file,
+            None,
+            advance,
+            file_format=chosen,
+            pseudonyms=pseudonyms,
+        )
+    terminal.note(f"Exported {kind}. Lines: {lines}.")

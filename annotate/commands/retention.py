@@ -1,0 +1,93 @@
+"""Commands that back data up, restore it, and erase it."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from annotate.commands.common import terminal
+from annotate.commands.common.installation import (
+    database_errors,
+    open_installation,
+    open_project,
+    refuse_newer_database,
+    require_own_home,
+    start_django,
+    use_home,
+)
+from annotate.commands.common.options import Slug
+from extraction.errors import InputError
+
+app = typer.Typer()
+
+
+@app.command()
+def backup(
+    file: Annotated[Path, Argument(help="The zip to write. An earlier backup is replaced.")],
+) -> None:
+    """Save the whole installation to one file, while people keep working."""
+    start_django()
+    from django.conf import settings
+
+    from annotate.db import schema
+    from annotate.domain.retention.backups.backup import save_backup
+
+    use_home()
+    with database_errors(), terminal.progress_bar() as show:
+        refuse_newer_database()
+        if not schema.holds_data():
+            raise InputError(
+                f"There is nothing to back up. Check COTEJO_HOME ({settings.HOME}) and "
+                "COTEJO_DATABASE_URL."
+            )
+        require_own_home()
+        saved = save_backup(file, show)
+    terminal.say(f"Saved {file}. Rows: {saved.rows:,}. Files: {saved.files:,}.")
+
+
+@app.command()
+def restore(
+    file: Annotated[Path, Argument(help="What `cotejo backup` wrote, on either database.")],
+    overwrite: Annotated[
+        bool, Option("--overwrite", help="Replace everything that this installation holds.")
+    ] = False,
+) -> None:
+    """Load a backup into this installation: all of it, or nothing."""
+    start_django()
+    from annotate.domain.retention.backups.restore import restore_backup
+
+    with terminal.progress_bar() as show:
+        found = restore_backup(file, overwrite=overwrite, watcher=show)
+    require_own_home(is_restored=True)
+    open_installation(backs_up=False)
+    terminal.say(
+        f"Restored the backup of {found.created_at:%Y-%m-%d %H:%M} UTC. "
+        f"Rows: {found.rows:,}. Files: {found.files:,}."
+    )
+
+
+@app.command()
+def erase(
+    slug: Slug,
+    ids: Annotated[list[str], Argument(metavar="ID...", help="The documents' ids.")],
+    yes: Annotated[bool, Option("--yes", help="Confirm. It cannot be undone.")] = False,
+    hide_ids: Annotated[
+        bool, Option("--hide-ids", help="Leave the ids out of the history too.")
+    ] = False,
+) -> None:
+    """Erase documents, and all that was said about them, everywhere in a project."""
+    project = open_project(slug)
+    from annotate.domain.retention.erasure.documents import (
+        documents_named,
+        erase_documents,
+        erasure_warnings,
+    )
+
+    documents = documents_named(project, ids)
+    if not yes:
+        terminal.note(*erasure_warnings(project, documents))
+        raise InputError(f"Documents to erase for good: {len(documents)}. Confirm with --yes.")
+    notices = erase_documents(project, None, documents, hides_ids=hide_ids)
+    terminal.say(f"Documents erased: {len(documents)}.")
+    terminal.note(*notices)

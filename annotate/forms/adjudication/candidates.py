@@ -1,0 +1,98 @@
+"""Merge several answers into one sheet, leaving open only the rows and cells that differ."""
+
+from difflib import SequenceMatcher
+from itertools import zip_longest
+
+from annotate.forms.annotation.inputs import FormData, part_of
+from extraction.answers import Entry, State
+from extraction.contract.fields import Field, Kind
+from extraction.equality import Pair, equal, is_absent, normalised, pair_items
+from extraction.jsontext import Json
+
+
+def offer(
+    sheet: FormData, name: str, field: Field, entries: list[Entry], given: list[Entry]
+) -> None:
+    """Make the distinct `entries` a control's candidates, and count those `given` for each."""
+    sheet.candidates[name] = kept = _distinct(field, entries)
+    sheet.support[name] = [sum(_is_same(field, one, other) for other in given) for one in kept]
+
+
+def line_up(sheet: FormData, name: str, field: Field, entries: list[Entry]) -> None:
+    """Prepare the parts of an object or a list. A plain value has none."""
+    if field.kind is Kind.OBJECT:
+        objects = [entry for entry in entries if isinstance(entry.value, dict)]
+        for number, member in enumerate(field.scored_children if objects else ()):
+            _merge(sheet, f"{name}-{number}", member, [part_of(e, member.name) for e in objects])
+    elif field.kind is Kind.LIST:
+        rows = _rows(field, [entry for entry in entries if isinstance(entry.value, list)])
+        sheet.inputs[f"{name}.rows"] = [str(number) for number in range(len(rows))]
+        for number, versions in enumerate(rows):
+            _merge(sheet, f"{name}-{number}", field.element, versions)
+            if len(versions) < len(entries):
+                sheet.contested_rows.add(f"{name}-{number}")
+
+
+def _merge(sheet: FormData, name: str, field: Field, entries: list[Entry]) -> None:
+    has_parts = field.kind in (Kind.OBJECT, Kind.LIST)
+    if len(_distinct(field, entries)) == 1:
+        sheet.fill(name, field, entries[0])
+    elif has_parts and all(entry.state is State.VALUE for entry in entries):
+        line_up(sheet, name, field, entries)
+    else:
+        offer(sheet, name, field, entries, entries)
+
+
+def _distinct(field: Field, entries: list[Entry]) -> list[Entry]:
+    kept: list[Entry] = []
+    for entry in entries:
+        if not any(_is_same(field, entry, other) for other in kept):
+            kept.append(entry)
+    return kept
+
+
+def _is_same(field: Field, one: Entry, other: Entry) -> bool:
+    """Values that are equal only by a threshold stay apart, since one must be chosen."""
+    is_alike = normalised(field, one.value) == normalised(field, other.value)
+    return is_alike and equal(field, one.value, other.value)
+
+
+def _rows(field: Field, lists: list[Entry]) -> list[list[Entry]]:
+    """For each row of the merged list, the versions of it that people gave."""
+    rows: list[list[Entry]] = []
+    for entry in lists:
+        so_far, items = [versions[0].value for versions in rows], entry.value
+        pairs = (
+            _in_order(field, so_far, items) if field.ordered else pair_items(field, so_far, items)
+        )
+        merged: list[list[Entry]] = []
+        for row, item in pairs:
+            old = [] if row is None else rows[row]
+            new = [] if item is None else [part_of(entry, item)]
+            are_one_row = old and new and _overlap(field.element, old[0].value, new[0].value)
+            merged += [old + new] if are_one_row else filter(None, [old, new])
+        rows = merged
+    return rows
+
+
+def _in_order(field: Field, first: list[Json], second: list[Json]) -> list[Pair]:
+    """As a diff would, so that one missing item does not shift all the others."""
+    one, other = ([normalised(field.element, item) for item in items] for items in (first, second))
+    pairs: list[Pair] = []
+    for _tag, start, end, other_start, other_end in SequenceMatcher(
+        None, one, other, autojunk=False
+    ).get_opcodes():
+        pairs += zip_longest(range(start, end), range(other_start, other_end))
+    return pairs
+
+
+def _overlap(item: Field, first: Json, second: Json) -> bool:
+    """Rows that share no cell are two rows, each to keep or drop."""
+    if not (isinstance(first, dict) and isinstance(second, dict)):
+        return equal(item, first, second)
+    cells = (
+        (member, first.get(member.name), second.get(member.name)) for member in item.scored_children
+    )
+    return equal(item, first, second) or any(
+        not is_absent(a) and equal(f, a, b) for f, a, b in cells
+    )

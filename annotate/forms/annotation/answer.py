@@ -1,0 +1,105 @@
+"""The form that an annotator fills in. Django's forms cannot nest, so it is built of controls."""
+
+import hashlib
+from collections.abc import Sequence
+from functools import cached_property
+
+from django.utils.translation import gettext as _
+
+from annotate.forms.annotation.controls import Control, control_for
+from annotate.forms.annotation.inputs import FormData, Inputs, belongs_to
+from annotate.models import ContractVersion
+from extraction.answers import Entries, Entry, State, as_answer, violations
+from extraction.contract.checks import Check
+from extraction.contract.fields import Field
+from extraction.jsontext import dumps
+
+
+class ContractForm:
+    """What answering and adjudicating share: controls in, valid entries out."""
+
+    def __init__(self, version: ContractVersion, sheet: FormData, fields: Sequence[Field]) -> None:
+        self.contract = version.contract
+        self.sheet = sheet
+        self.controls = [
+            control_for(field, control_name(version, field, number), sheet)
+            for number, field in enumerate(fields)
+        ]
+        self.entries: Entries = {}
+        self.errors: list[str] = []
+
+    @property
+    def note(self) -> str:
+        return self.sheet.text("note").replace("\0", "\ufffd").strip()
+
+    def is_valid(self) -> bool:
+        read = {control.field.name: self._read(control) for control in self.controls}
+        self.entries = {name: entry for name, entry in read.items() if entry}
+        by_name = {control.field.name: control for control in self.controls}
+        for violation in violations(self.contract, self.entries):
+            if not violation.location:
+                self.errors.append(violation.message)
+                continue
+            control = by_name[str(violation.location[0])].at(violation.location[1:])
+            is_empty = (control.is_blank and not control.candidates) or control.state
+            forbidden = _("The contract needs a value here.") if is_empty else ""
+            control.error = control.error or forbidden or violation.message
+        return not (self.errors or self.wrong_controls)
+
+    @property
+    def wrong_controls(self) -> list[Control]:
+        return [part for control in self.controls for part in control.walk() if part.error]
+
+    @cached_property
+    def failed_checks(self) -> list[Check]:
+        return self.contract.failed_checks(as_answer(self.contract, self.entries))
+
+    @property
+    def fingerprint(self) -> str:
+        """A confirmation of failed checks holds for these values only."""
+        return hashlib.sha256(dumps(as_answer(self.contract, self.entries)).encode()).hexdigest()
+
+    def _read(self, control: Control) -> Entry | None:
+        return control.read()
+
+
+class AnswerForm(ContractForm):
+    def __init__(
+        self, version: ContractVersion, document: str, inputs: Inputs, fields: Sequence[Field] = ()
+    ) -> None:
+        super().__init__(version, FormData(document, inputs), fields or version.contract.fields)
+
+    def show(self, entries: Entries, note: str) -> None:
+        """Fill in the controls that the inputs say nothing about."""
+        for control in self.controls:
+            if control.field.name in entries and not self._is_touched(control):
+                self.sheet.fill(control.name, control.field, entries[control.field.name])
+        self.sheet.inputs.setdefault("note", [note])
+
+    def _is_touched(self, control: Control) -> bool:
+        return any(belongs_to(control.name, name) for name in self.sheet.inputs)
+
+    def preview(self) -> None:
+        """Read what is there, without complaining of what has not been reached yet."""
+        self.is_valid()
+        for control in self.wrong_controls:
+            if control.is_blank or control.state:
+                control.error = ""
+
+    def _read(self, control: Control) -> Entry | None:
+        note = control.note.strip()
+        if control.state == State.AMBIGUOUS:
+            return Entry(State.AMBIGUOUS, note=note)
+        if control.state == State.UNLISTED:
+            if note:
+                return Entry(State.UNLISTED, note=note)
+            control.error = _("Write what the document says.")
+            return None
+        entry = control.read()
+        if entry and entry.state is State.ABSENT and not control.field.may_be_absent:
+            return Entry(State.UNLISTED)
+        return entry
+
+
+def control_name(version: ContractVersion, field: Field, number: int) -> str:
+    return version.field_id(field.name) if field.name in version.identities else f"extra{number}"

@@ -1,0 +1,283 @@
+"""One control for each part of a contract. A control shows its inputs, and reads them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from django.utils.translation import gettext as _
+
+from annotate.forms.annotation import input_text
+from annotate.forms.annotation.inputs import FormData
+from extraction.answers import Entry, Span, State, absence
+from extraction.contract.fields import Field, Kind
+from extraction.errors import InputError
+from extraction.jsontext import Json, display, dumps
+from extraction.values.reading import TwoReadingsError
+
+Location = tuple[str | int, ...]
+
+# One for each number key.
+_MOST_RADIOS = 9
+
+
+class Control:
+    template: str
+    echo = ""
+
+    def __init__(self, field: Field, name: str, sheet: FormData, *, is_cell: bool = False) -> None:
+        self.field = field
+        self.name = name
+        self.sheet = sheet
+        # In a table a blank cell means absent, as it would in a spreadsheet.
+        self.is_cell = is_cell
+        self.error = ""
+
+    @property
+    def state(self) -> str:
+        return self.sheet.text(f"{self.name}.state")
+
+    @property
+    def note(self) -> str:
+        return self.sheet.text(f"{self.name}.note")
+
+    @property
+    def pick(self) -> str:
+        return self.sheet.text(f"{self.name}.pick")
+
+    @property
+    def candidates(self) -> list[Entry]:
+        return self.sheet.candidates.get(self.name, [])
+
+    @property
+    def choices(self) -> list[tuple[Entry, int]]:
+        """Each candidate, with how many gave it."""
+        return list(zip(self.candidates, self.sheet.support.get(self.name, []), strict=True))
+
+    @property
+    def may_be_left_blank(self) -> bool:
+        """A blank item is no item, so only the cells of a row can be absent."""
+        return self.is_cell and self.field.may_be_absent and not self.field.path.endswith("[]")
+
+    @property
+    def is_blank(self) -> bool:
+        raise NotImplementedError
+
+    @property
+    def parts(self) -> list["Control"]:
+        return []
+
+    def walk(self) -> Iterator["Control"]:
+        yield self
+        for part in self.parts:
+            yield from part.walk()
+
+    def at(self, location: Location) -> "Control":
+        """The control for a place in the value that `read` gave."""
+        return self
+
+    def read(self) -> Entry | None:
+        """None when something here is wrong or untouched; the `error`s then say what."""
+        picked = {str(number): entry for number, entry in enumerate(self.candidates)}
+        if self.pick in picked:
+            return picked[self.pick]
+        if State.ABSENT in (self.state, self.pick):
+            return Entry(State.ABSENT)
+        if self.candidates and not self.pick and (self.is_blank or self.parts):
+            return self._refuse(_("Choose one."))
+        if not self.is_blank:
+            return self._read_inputs()
+        return Entry(State.ABSENT) if self.is_cell else self._refuse(self._untouched())
+
+    def _read_inputs(self) -> Entry | None:
+        raise NotImplementedError
+
+    def _untouched(self) -> str:
+        is_part = "-" in self.name
+        if self.candidates or (is_part and not self.field.may_be_absent):
+            return _("Give a value.")
+        return _("Give a value, or mark it as absent.")
+
+    def _refuse(self, message: str) -> Entry | None:
+        self.error = message
+        return None
+
+
+class TextControl(Control):
+    template = "annotation/controls/text.html"
+    # When the text can be read two ways: a spelling of each reading that allows only one.
+    readings: tuple[str, ...] = ()
+
+    @property
+    def text(self) -> str:
+        return self.sheet.text(self.name)
+
+    @property
+    def evidence(self) -> str:
+        return self.sheet.text(f"{self.name}.evidence")
+
+    @property
+    def is_blank(self) -> bool:
+        return not self.text.strip()
+
+    @property
+    def expects(self) -> str:
+        """What a click in the document and the completions should look for."""
+        field = self.field
+        if field.kind in (Kind.INTEGER, Kind.NUMBER) or field.compare == "amount":
+            return "number"
+        if field.compare == "date" or field.format == "date":
+            return "date"
+        return {Kind.ENUM: "option", Kind.JSON: "json"}.get(field.kind, "text")
+
+    @property
+    def suggestions(self) -> str:
+        listed = self.field.options or self.field.catalogue
+        return dumps([input_text.spell(self.field, value) for value in listed]) if listed else ""
+
+    def _read_inputs(self) -> Entry | None:
+        text = self.text.strip()
+        try:
+            value = input_text.read(self.field, text)
+        except TwoReadingsError as error:
+            self.readings = tuple(input_text.spell(self.field, value) for value in error.readings)
+            return self._refuse(f"{error}. " + _("Which is it?"))
+        except InputError as error:
+            return self._refuse(str(error))
+        self.echo = input_text.echo(self.field, text, value)
+        span = self.sheet.span(self.name)
+        return replace(Entry.of(value), evidence=(span,) if span else ())
+
+
+class ChoiceControl(TextControl):
+    template = "annotation/controls/choice.html"
+
+    @property
+    def options(self) -> list[tuple[str, str]]:
+        if self.field.kind is Kind.BOOLEAN:
+            return [("true", _("Yes")), ("false", _("No"))]
+        return [(input_text.spell(self.field, o), display(o)) for o in self.field.options]
+
+    @property
+    def are_digits(self) -> bool:
+        """Then each option is its own key: on a scale from 0, the key 3 must not give 2."""
+        return all(len(value) == 1 and value.isdigit() for value, _label in self.options)
+
+    def _untouched(self) -> str:
+        return _("Choose one, or mark it as absent.")
+
+
+class ObjectControl(Control):
+    template = "annotation/controls/object.html"
+
+    @cached_property
+    def parts(self) -> list[Control]:
+        return [
+            control_for(member, f"{self.name}-{number}", self.sheet, is_cell=self.is_cell)
+            for number, member in enumerate(self.field.scored_children)
+        ]
+
+    @property
+    def is_blank(self) -> bool:
+        return all(
+            part.is_blank and not part.candidates and (self.is_cell or not part.state)
+            for part in self.parts
+        )
+
+    def at(self, location: Location) -> Control:
+        inside = (part for part in self.parts if (part.field.name,) == location[:1])
+        return next((part.at(location[1:]) for part in inside), self)
+
+    def _read_inputs(self) -> Entry | None:
+        read = [(part.field, part.read()) for part in self.parts]
+        value: dict[str, Json] = {}
+        evidence: list[Span] = []
+        for member, entry in read:
+            if entry is None:
+                return None
+            value |= {member.name: entry.value} if entry.state is State.VALUE else absence(member)
+            evidence += _within(member.name, entry)
+        return Entry(State.VALUE, value, "", tuple(evidence))
+
+
+@dataclass
+class Row:
+    key: str
+    control: Control
+
+    @property
+    def cells(self) -> list[Control]:
+        return self.control.parts if isinstance(self.control, ObjectControl) else [self.control]
+
+    @property
+    def is_contested(self) -> bool:
+        return self.control.name in self.control.sheet.contested_rows
+
+    @property
+    def keep(self) -> str:
+        return self.control.sheet.text(f"{self.control.name}.keep")
+
+    @property
+    def is_left_out(self) -> bool:
+        return self.keep == "no" or (self.control.is_blank and not self.control.candidates)
+
+
+class ListControl(Control):
+    template = "annotation/controls/list.html"
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        return [self._row(key) for key in self.sheet.row_keys(self.name) or ["0"]]
+
+    @property
+    def blank_row(self) -> Row:
+        """The page copies this to add a row, putting a fresh key in place of this one."""
+        return self._row(f"__{self.name.count('-')}__")
+
+    @property
+    def parts(self) -> list[Control]:
+        return [row.control for row in self.rows]
+
+    @property
+    def is_blank(self) -> bool:
+        return all(row.is_left_out and not row.keep for row in self.rows)
+
+    def at(self, location: Location) -> Control:
+        if location and isinstance(row := location[0], int) and row < len(self._kept):
+            return self._kept[row].control.at(location[1:])
+        return self
+
+    @cached_property
+    def _kept(self) -> list[Row]:
+        return [row for row in self.rows if not row.is_left_out]
+
+    def _read_inputs(self) -> Entry | None:
+        if any(row.is_contested and not row.keep for row in self._kept):
+            return self._refuse(_("Keep or drop each row that only some gave."))
+        read = [row.control.read() for row in self._kept]
+        items = [entry for entry in read if entry is not None]
+        if len(items) < len(read):
+            return None
+        evidence = (span for row, item in enumerate(items) for span in _within(row, item))
+        return replace(Entry.of([item.value for item in items]), evidence=tuple(evidence))
+
+    def _untouched(self) -> str:
+        return _("Fill in a row, or mark it as absent.")
+
+    def _row(self, key: str) -> Row:
+        item = control_for(self.field.element, f"{self.name}-{key}", self.sheet, is_cell=True)
+        return Row(key, item)
+
+
+def control_for(field: Field, name: str, sheet: FormData, *, is_cell: bool = False) -> Control:
+    kind: type[Control] = TextControl
+    if field.kind is Kind.OBJECT:
+        kind = ObjectControl
+    elif field.kind is Kind.LIST:
+        kind = ListControl
+    elif field.is_choice and len(field.options) <= _MOST_RADIOS:
+        kind = ChoiceControl
+    return kind(field, name, sheet, is_cell=is_cell)
+
+
+def _within(step: str | int, entry: Entry) -> Iterator[Span]:
+    return (replace(span, location=(step, *span.location)) for span in entry.evidence)

@@ -1,0 +1,69 @@
+"""The raw inputs of a form made from a contract.
+
+A control's inputs share its name: `f1` is the text, and `f1.state`, `f1.note`, `f1.evidence`,
+`f1.rows`, `f1.pick` and `f1.keep` go with it. A part of it is named `f1-<row or member>`.
+"""
+
+import re
+from dataclasses import dataclass, field
+
+from annotate.forms.annotation.input_text import spell
+from extraction.answers import Entry, Span, State
+from extraction.contract.fields import Field, Kind
+from extraction.equality import is_absent
+from extraction.jsontext import Json
+
+Inputs = dict[str, list[str]]
+
+
+@dataclass
+class FormData:
+    document: str
+    inputs: Inputs = field(default_factory=dict)
+    # For a reviewer: what the annotators gave, by control, and the rows that only some gave.
+    candidates: dict[str, list[Entry]] = field(default_factory=dict)
+    # For each candidate, how many people gave it.
+    support: dict[str, list[int]] = field(default_factory=dict)
+    contested_rows: set[str] = field(default_factory=set)
+
+    def text(self, name: str) -> str:
+        return (self.inputs.get(name) or [""])[-1].replace("\r\n", "\n")
+
+    def row_keys(self, name: str) -> list[str]:
+        keys = self.inputs.get(f"{name}.rows", [])
+        return list(dict.fromkeys(key for key in keys if re.fullmatch(r"[a-z0-9]{1,16}", key)))
+
+    def span(self, name: str) -> Span | None:
+        found = re.fullmatch(r"([0-9]{1,9})-([0-9]{1,9})", self.text(f"{name}.evidence"))
+        start, end = map(int, found.groups()) if found else (0, 0)
+        return Span(start, end) if start < end <= len(self.document) else None
+
+    def fill(self, name: str, asked: Field, entry: Entry) -> None:
+        """Set the inputs that would give this entry."""
+        if entry.state is State.UNLISTED and not entry.note:
+            self.inputs[f"{name}.state"] = [State.ABSENT]
+        elif entry.state is not State.VALUE:
+            self.inputs |= {f"{name}.state": [entry.state], f"{name}.note": [entry.note]}
+        elif asked.kind is Kind.OBJECT and isinstance(entry.value, dict):
+            for number, member in enumerate(asked.scored_children):
+                self.fill(f"{name}-{number}", member, part_of(entry, member.name))
+        elif asked.kind is Kind.LIST and isinstance(entry.value, list):
+            self.inputs[f"{name}.rows"] = [str(row) for row in range(len(entry.value))]
+            for row in range(len(entry.value)):
+                self.fill(f"{name}-{row}", asked.element, part_of(entry, row))
+        else:
+            self.inputs[name] = [spell(asked, entry.value)]
+            self.inputs[f"{name}.evidence"] = [f"{s.start}-{s.end}" for s in entry.evidence[:1]]
+
+
+def belongs_to(control: str, name: str) -> bool:
+    return name == control or name.startswith((f"{control}.", f"{control}-"))
+
+
+def part_of(entry: Entry, step: str | int) -> Entry:
+    """One member or item of an entry, with the evidence that belongs to it."""
+    value: Json = entry.value[step] if isinstance(step, int) else entry.value.get(step)
+    if is_absent(value):
+        return Entry(State.ABSENT)
+    own = (span for span in entry.evidence if span.location[:1] == (step,))
+    return Entry(State.VALUE, value, "", tuple(Span(s.start, s.end, s.location[1:]) for s in own))

@@ -1,0 +1,48 @@
+"""The form for one person's seat: what they are asked, over what they have said before."""
+
+from annotate.domain.annotation import own_work
+from annotate.domain.annotation.state import current_record
+from annotate.forms.annotation.answer import AnswerForm
+from annotate.forms.annotation.carry_over import carried
+from annotate.forms.annotation.controls import Control
+from annotate.forms.annotation.inputs import FormData, Inputs, belongs_to
+from annotate.models import Seat
+
+
+class SeatForm(AnswerForm):
+    def __init__(self, seat: Seat, inputs: Inputs) -> None:
+        member, project = seat.member, seat.member.project
+        record = current_record(project, seat.document)
+        version = self.version = record.version
+        typed_under = FormData("", inputs).text("version")
+        older = None
+        if typed_under not in ("", str(version.number)):
+            older = next((v for v in project.versions.all() if str(v.number) == typed_under), None)
+        self.was_outdated = older is not None
+        inputs = carried(inputs, older, version) if older else dict(inputs)
+        asked = own_work.fields_for(record, member)
+        # What was typed stays on the form, even if the seat that asked for it has been lost.
+        typed = [key for key, values in inputs.items() if any(values) and not key.endswith(".rows")]
+        fields = [
+            field
+            for field in version.contract.fields
+            if field in asked or any(belongs_to(version.field_id(field.name), key) for key in typed)
+        ]
+        super().__init__(version, seat.document.text, inputs, fields)
+
+        own, latest = record.latest_entries().get(member.pk, {}), record.latest_by(member.pk)
+        self._answered_before = set(own) if member.pk not in record.round_authors else set()
+        # A posted form is whole, and in it a control with no input has been left blank.
+        if latest and (older or not inputs):
+            self.show(own | version.unpack(latest.entries), latest.note)
+
+    @property
+    def questions(self) -> list[Control]:
+        return [
+            c for c in self.controls if c.field.name not in self._answered_before
+        ] or self.controls
+
+    @property
+    def carried_over(self) -> list[Control]:
+        """Answered in an earlier round: folded away, but open to correction."""
+        return [control for control in self.controls if control not in self.questions]

@@ -1,0 +1,112 @@
+"""The controls that say how to read one file: its sheet, its encoding and its columns."""
+
+import hashlib
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext as _
+from pydantic import BaseModel
+
+from extraction.contract.contract import Contract
+from extraction.errors import shorten
+from extraction.files.lines import AnswerLine, DocumentLine, OutputLine
+from extraction.files.preview import Outline
+from extraction.files.wanted import Target
+
+_ENCODINGS = [
+    *(f"cp{number}" for number in (1250, 1251, 1252, 1253, 1254, 1255, 1256, 1257, 850)),
+    *("mac-roman", "gb18030", "big5", "shift_jis", "euc-kr"),
+]
+# Only Cotejo's own files have these.
+_RARE_KEYS = "answer", "counted", "evidence", "metadata", "scripted", "task_status"
+
+_Choices = list[tuple[str, Any]]
+
+
+class ColumnsForm(forms.Form):
+    """Anything that the file does not offer falls back to the default, so it is never invalid."""
+
+    def __init__(
+        self,
+        outline: Outline,
+        shape: type[BaseModel],
+        contract: Contract,
+        posted: Mapping[str, Any],
+    ) -> None:
+        super().__init__()
+        self._shape, self._contract, self._posted = shape, contract, posted
+        self._defaults: dict[str, tuple[str, str]] = {}
+        for name, label, choices, default in self._settings(outline):
+            self._add(name, label, choices, default)
+        for column, target in outline.targets.items():
+            # By its name and not its place, since another sheet has other columns.
+            name = "column-" + hashlib.sha256(column.encode("utf-8", "replace")).hexdigest()[:12]
+            default = self._value(target)
+            self._defaults[name] = column, default
+            self._add(name, shorten(column, 60), self._choices(default), default)
+
+    @property
+    def settings(self) -> list[forms.BoundField]:
+        return [field for field in self if field.name not in self._defaults]
+
+    @property
+    def matches(self) -> list[forms.BoundField]:
+        return [field for field in self if field.name in self._defaults]
+
+    def options(self) -> dict[str, Any]:
+        """As `ImportRequest` takes them."""
+        pairs: dict[str, list[str]] = {"renames": [], "columns": []}
+        for name, (column, default) in self._defaults.items():
+            if (chosen := self.initial[name]) != default and column.strip():
+                kind, _colon, new = chosen.partition(":")
+                pairs["renames" if kind == "field" else "columns"].append(f"{column}={new}")
+        return pairs | {field.name: self.initial[field.name] for field in self.settings}
+
+    def _add(self, name: str, label: str, choices: _Choices, default: str) -> None:
+        field = self.fields[name] = forms.ChoiceField(label=label, choices=choices, required=False)
+        chosen = self._posted.get(name)
+        self.initial[name] = chosen if chosen is not None and field.valid_value(chosen) else default
+
+    def _settings(self, outline: Outline) -> Iterator[tuple[str, str, _Choices, str]]:
+        if len(outline.sheets) > 1:
+            yield "sheet", _("Sheet"), _as_choices(outline.sheets), outline.sheet
+        if not outline.is_unicode:
+            yield "encoding", _("Encoding"), [("", _("Automatic")), *_as_choices(_ENCODINGS)], ""
+        if outline.is_label_studio and issubclass(self._shape, AnswerLine):
+            choices = [("unlabelled", _("unlabelled")), ("absent", _("absent"))]
+            yield "empty", _("An empty field is"), choices, "unlabelled"
+        if len(outline.models) > 1 and self._shape is OutputLine:
+            yield (
+                "model_version",
+                _("Predictions of"),
+                _as_choices(outline.models),
+                outline.models[0],
+            )
+
+    def _value(self, target: Target) -> str:
+        if target.kind == "key" or (target.kind == "field" and target.name in self._fields):
+            return f"{target.kind}:{target.name}"
+        return "nowhere" if target.kind == "nowhere" else "other"
+
+    @property
+    def _fields(self) -> Mapping[str, object]:
+        return self._contract.root.children if issubclass(self._shape, AnswerLine) else {}
+
+    def _choices(self, default: str) -> _Choices:
+        unmatched = _("Keep as metadata") if self._shape is DocumentLine else _("Not matched")
+        usual = [f"key:{key}" for key in self._shape.model_fields if key not in _RARE_KEYS]
+        # A browser sends the first option back if the selected one is not there.
+        offered = dict.fromkeys([*usual, default] if default.startswith("key:") else usual)
+        keys = [(value, value.removeprefix("key:")) for value in offered]
+        fields = [(f"field:{name}", name) for name in self._fields]
+        return [
+            *([("other", unmatched)] if default == "other" else []),
+            *([(_("The contract's fields"), fields)] if fields else []),
+            (_("Cotejo's keys"), keys),
+            ("nowhere", _("Leave out")),
+        ]
+
+
+def _as_choices(names: list[str]) -> _Choices:
+    return [(name, name) for name in names]

@@ -1,0 +1,130 @@
+"""Choose a file, see what Cotejo makes of it, and import it."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+from pydantic import BaseModel
+
+from annotate.domain.exports import releases
+from annotate.domain.imports import originals
+from annotate.domain.imports.previews import PendingUpload
+from annotate.domain.imports.requests import ImportRequest
+from annotate.forms.imports.columns import ColumnsForm
+from annotate.models import Batch, Job, Membership, Run
+from extraction.errors import InputError
+from extraction.files import preview
+from extraction.files.labels import parse_renames
+from extraction.files.lines import (
+    MAX_NAME_LENGTH,
+    AnnotationLine,
+    DocumentLine,
+    OutputLine,
+    ReferenceLine,
+)
+
+_SHAPES: dict[str, type[BaseModel]] = {
+    Batch.Kind.DOCUMENTS: DocumentLine,
+    Batch.Kind.ANNOTATIONS: AnnotationLine,
+    Batch.Kind.REFERENCES: ReferenceLine,
+    Batch.Kind.OUTPUTS: OutputLine,
+}
+
+
+class UploadForm(forms.Form):
+    file = forms.FileField(
+        label=_("File of data"),
+        help_text=_("CSV, TSV, xlsx, JSON Lines, a JSON array or a Label Studio export."),
+    )
+
+    def __init__(self, member: Membership, kind: Batch.Kind, *posted: Any) -> None:
+        super().__init__(*posted)
+        self._kind, self._contract = kind, member.project.contract
+        self._choices: Mapping[str, Any] = self.data
+        self.waiting = PendingUpload.find(member, self.data.get("kept", ""))
+        if file := self.files.get("file"):
+            if self.waiting:
+                self.waiting.discard()
+                self._choices = {}
+            self.waiting = PendingUpload.keep(member, file.chunks(), file.name or "")
+        if self.waiting:
+            self.fields["file"].required = False
+            self.fields["file"].label = _("Choose another file")
+
+    def queue(self) -> Job:
+        assert self.waiting
+        options = {name: value for name, value in self.cleaned_data.items() if name != "file"}
+        # Straight from the file, with no preview, there is nothing to have chosen.
+        chosen = self.matching.options() if "kept" in self._choices else {}
+        return self.waiting.queue(self._request(**options, **chosen))
+
+    @property
+    def description(self) -> str:
+        return self._outline.description
+
+    @cached_property
+    def matching(self) -> ColumnsForm:
+        return ColumnsForm(self._outline, _SHAPES[self._kind], self._contract, self._choices)
+
+    @cached_property
+    def sample(self) -> preview.Sample:
+        request = self._request(**self.matching.options())
+        if originals.is_requested(request):
+            return preview.Sample()
+        try:
+            renames = parse_renames(request.renames, self._contract)
+            with request.open() as source:
+                return preview.sample_of(source, _SHAPES[self._kind], self._contract, renames)
+        except InputError as error:
+            return preview.Sample(problems=[str(error)])
+
+    @cached_property
+    def _outline(self) -> preview.Outline:
+        request = self._request(
+            **{key: self._choices.get(key, "") for key in ("sheet", "encoding")}
+        )
+        if originals.is_requested(request):
+            return preview.Outline(gettext("a document, or a zip of documents"))
+        try:
+            with request.open() as source:
+                return preview.outline_of(source, _SHAPES[self._kind], self._contract)
+        except InputError:
+            return preview.Outline()
+
+    def _request(self, **options: Any) -> ImportRequest:
+        assert self.waiting
+        path, name = self.waiting.path, self.waiting.file_name
+        return ImportRequest(kind=self._kind, path=path, file_name=name, **options)
+
+
+class OutputsForm(UploadForm):
+    run = forms.CharField(
+        label=_("Name of the run"),
+        max_length=MAX_NAME_LENGTH,
+        help_text=_("Such as the model and the prompt's version."),
+    )
+    scope = forms.ChoiceField(
+        label=_("The run was meant to cover"),
+        choices=Run.Scope.choices,
+        help_text=_("A covered document with no output counts as a failure."),
+    )
+    repair = forms.BooleanField(
+        label=_("Repair"),
+        required=False,
+        help_text=_("Unwrap JSON from code fences and prose before judging. The report says so."),
+    )
+
+    def __init__(self, member: Membership, kind: Batch.Kind, *posted: Any) -> None:
+        super().__init__(member, kind, *posted)
+        if names := [release.name for release in releases.published(member.project)]:
+            choices = [("", _("the gold as it stands")), *((name, name) for name in names)]
+            self.fields["release"] = forms.ChoiceField(
+                label=_("Score it against"), choices=choices, required=False
+            )
+
+
+def upload_form(member: Membership, kind: Batch.Kind, *posted: Any) -> UploadForm:
+    return (OutputsForm if kind == Batch.Kind.OUTPUTS else UploadForm)(member, kind, *posted)

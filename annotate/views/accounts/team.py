@@ -1,0 +1,83 @@
+from django.conf import settings
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_GET, require_http_methods, require_POST
+
+from annotate.domain.accounts import invitations, roles
+from annotate.forms.accounts import RoleForm
+from annotate.models import Invitation, Role
+from annotate.views.common.pages import ProjectRequest, for_role, page
+from extraction.errors import InputError
+
+# Only a hash of the token is stored, so the link rides in the session to be shown once.
+_NEW_LINK = "new_invitation"
+
+
+@require_GET
+@for_role(Role.MANAGER)
+def team(request: ProjectRequest) -> HttpResponse:
+    project = request.member.project
+    return page(
+        request,
+        "accounts/team.html",
+        members=project.members.select_related("user").order_by("-is_active", "user__name"),
+        invitations=Invitation.objects.open().filter(project=project).order_by("pk"),
+        roles=Role.choices,
+        new_link=request.session.pop(f"{_NEW_LINK}:{project.pk}", None),
+        days=invitations.INVITATION_DAYS,
+    )
+
+
+@require_POST
+@for_role(Role.MANAGER)
+def invite(request: ProjectRequest) -> HttpResponse:
+    project = request.member.project
+    form = RoleForm(request.POST)
+    if form.is_valid():
+        path = reverse("join", args=[invitations.invite(request.member, form.cleaned_data["role"])])
+        link = request.build_absolute_uri(settings.PUBLIC_URL + path)
+        request.session[f"{_NEW_LINK}:{project.pk}"] = link
+    return redirect("team", project.slug)
+
+
+@require_POST
+@for_role(Role.MANAGER)
+def withdraw(request: ProjectRequest, invitation_id: int) -> HttpResponse:
+    invitations.withdraw(request.member, invitation_id)
+    messages.success(request, _("That link no longer works."))
+    return redirect("team", request.member.project.slug)
+
+
+@require_POST
+@for_role(Role.MANAGER)
+def change_role(request: ProjectRequest, member_id: int) -> HttpResponse:
+    project = request.member.project
+    colleague = get_object_or_404(project.members, pk=member_id, is_active=True)
+    form = RoleForm(request.POST)
+    if form.is_valid():
+        try:
+            roles.set_role(project, colleague.user, form.cleaned_data["role"], request.member.user)
+        except InputError as error:
+            messages.error(request, str(error))
+        else:
+            messages.success(request, _("Role saved."))
+    return redirect("home" if colleague == request.member else "team", project.slug)
+
+
+@require_http_methods(["GET", "POST"])
+@for_role(Role.MANAGER)
+def remove_member(request: ProjectRequest, member_id: int) -> HttpResponse:
+    project = request.member.project
+    colleague = get_object_or_404(project.members, pk=member_id, is_active=True)
+    if request.method == "GET":
+        return page(request, "accounts/remove_member.html", colleague=colleague)
+    try:
+        roles.remove_member(request.member, colleague)
+    except InputError as error:
+        messages.error(request, str(error))
+        return redirect("team", project.slug)
+    messages.success(request, _("%(name)s was removed. Their answers stay.") % {"name": colleague})
+    return redirect("projects") if colleague == request.member else redirect("team", project.slug)

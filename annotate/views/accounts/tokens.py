@@ -1,0 +1,44 @@
+from typing import cast
+
+from django.conf import settings
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_http_methods, require_POST
+
+from annotate.domain import access
+from annotate.domain.accounts import tokens
+from annotate.models import User
+from annotate.models.accounts import MAX_TOKEN_NAME_LENGTH
+from annotate.views.common.pages import posted_text
+from extraction.errors import InputError
+
+
+@require_http_methods(["GET", "POST"])
+def token_list(request: HttpRequest) -> HttpResponse:
+    user, name, secret = cast(User, request.user), posted_text(request, "name"), None
+    if request.method == "POST":
+        # No redirect: the secret would have to wait in the session, which is in the database.
+        try:
+            secret, name = tokens.create(user, name), ""
+        except InputError as error:
+            messages.error(request, str(error))
+    address = request.build_absolute_uri(settings.PUBLIC_URL + reverse("api:list_projects"))
+    context = {
+        "tokens": user.tokens.order_by("-pk"),
+        "name": name,
+        "secret": secret,
+        "longest_name": MAX_TOKEN_NAME_LENGTH,
+        "first_call": f'curl -H "Authorization: Bearer $COTEJO_TOKEN" {address}',
+    }
+    return render(request, "accounts/tokens.html", context)
+
+
+@require_POST
+def revoke(request: HttpRequest, token_id: int) -> HttpResponse:
+    token = access.own_token(request.user, token_id)
+    tokens.revoke(token)
+    messages.success(request, _("The token “%(name)s” no longer works.") % {"name": token.name})
+    return redirect("tokens")

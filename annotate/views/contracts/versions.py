@@ -1,0 +1,96 @@
+"""Read the contract and its history, and publish a new version."""
+
+import hashlib
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_GET, require_http_methods
+
+from annotate.domain.contracts import drafts, versions
+from annotate.domain.contracts.revisions import Revision
+from annotate.models import Proposal, Role
+from annotate.views.common.pages import ProjectRequest, for_role, page, posted_text, started
+from extraction import jsontext
+from extraction.errors import InputError
+from extraction.revising.traps import traps_in
+
+
+@require_GET
+@for_role(Role.ANNOTATOR)
+def contract(request: ProjectRequest) -> HttpResponse:
+    project = request.member.project
+    return page(
+        request,
+        "contracts/contract.html",
+        contract=project.contract,
+        versions=project.versions.select_related("created_by").order_by("-number"),
+        has_draft=drafts.current(project).schema != project.version.schema,
+    )
+
+
+@require_GET
+@for_role(Role.ANNOTATOR)
+def contract_file(request: ProjectRequest) -> HttpResponse:
+    project = request.member.project
+    disposition = f'attachment; filename="{project.slug}-contract.json"'
+    return HttpResponse(
+        jsontext.indented(project.contract.schema) + "\n",
+        content_type="application/json",
+        headers={"Content-Disposition": disposition},
+    )
+
+
+@require_GET
+@for_role(Role.ANNOTATOR)
+def version(request: ProjectRequest, number: int) -> HttpResponse:
+    shown = get_object_or_404(request.member.project.versions, number=number)
+    return page(
+        request, "contracts/version.html", version=shown, revision=Revision.that_made(shown)
+    )
+
+
+@require_http_methods(["GET", "POST"])
+@for_role(Role.MANAGER)
+def publish(request: ProjectRequest) -> HttpResponse:
+    project = request.member.project
+    draft = drafts.current(project)
+    mark = hashlib.sha256(f"{project.version.pk} {draft.schema}".encode()).hexdigest()
+    revision, note = (
+        Revision(project.version, draft.contract, draft.origins),
+        posted_text(request, "note"),
+    )
+    try:
+        if request.method == "POST" and request.POST.get("mark") != mark:
+            raise InputError(_("The draft changed while you were reading. Look again."))
+        if request.method == "POST":
+            revision = _as_chosen(request, draft)
+        if "publish" in request.POST:
+            return started(versions.publish(request.member, revision, note.strip()))
+    except InputError as error:
+        messages.error(request, str(error))
+    kept = {field.name for field in draft.contract.fields}
+    return page(
+        request,
+        "contracts/publish.html" + ("#choices" if request.htmx else ""),
+        revision=revision,
+        cost=revision.cost(),
+        traps=traps_in(draft.contract),
+        dropped=[field for field in project.contract.fields if field.name not in kept],
+        mark=mark,
+        note=note,
+    )
+
+
+def _as_chosen(request: ProjectRequest, draft: Proposal) -> Revision:
+    """Inputs are named by a field's position, since its name can be any text."""
+    posted, fields = request.POST, list(enumerate(draft.contract.fields))
+    origins = {f.name: posted.get(f"origin_{n}", draft.origins.get(f.name, "")) for n, f in fields}
+    return Revision(
+        request.member.project.version,
+        draft.contract,
+        {new: old for new, old in origins.items() if old},
+        new_meanings=[field.name for number, field in fields if f"again_{number}" in posted],
+        asks_gold="asks_gold" in posted,
+    )

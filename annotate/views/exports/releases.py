@@ -1,0 +1,67 @@
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.http import require_GET, require_http_methods, require_POST
+
+from annotate.domain import counts
+from annotate.domain.agreement.figures import agreement
+from annotate.domain.exports import data_cards, files, release_comparison, releases
+from annotate.models import Document, Role
+from annotate.views.common.pages import ProjectRequest, for_role, page, posted_text, started
+from extraction.errors import InputError
+
+
+@require_http_methods(["GET", "POST"])
+@for_role(Role.MANAGER)
+def release_list(request: ProjectRequest) -> HttpResponse:
+    project, name = request.member.project, posted_text(request, "name").strip()
+    if request.method == "POST":
+        accepts = "accepts_ill_defined" in request.POST
+        try:
+            return started(
+                releases.request(project, request.member, name, accepts_ill_defined=accepts)
+            )
+        except InputError as error:
+            messages.error(request, str(error))
+    published = list(releases.published(project))
+    return page(
+        request,
+        "exports/releases/list.html",
+        releases=published,
+        name=name or f"v{len(published) + 1}",
+        agreement=agreement(project),
+        gold=counts.of_documents(project).filter(stage=Document.Stage.GOLD).total(),
+        documents=counts.of_documents(project).total(),
+    )
+
+
+@require_GET
+@for_role(Role.MANAGER)
+def release(request: ProjectRequest, release_id: int) -> HttpResponse:
+    published = releases.published(request.member.project)
+    shown = get_object_or_404(published, pk=release_id)
+    others = list(published.exclude(pk=shown.pk))
+    against = next((other for other in others if other.name == request.GET.get("against")), None)
+    return page(
+        request,
+        "exports/releases/release.html",
+        release=shown,
+        others=others,
+        against=against,
+        difference=release_comparison.difference(against, shown) if against else None,
+        answerable=files.answerable_in(shown, request.member).count(),
+        **data_cards.card_tables(shown.card),
+    )
+
+
+@require_POST
+@for_role(Role.MANAGER)
+def export(request: ProjectRequest, release_id: int) -> HttpResponse:
+    member = request.member
+    shown = get_object_or_404(releases.published(member.project), pk=release_id)
+    try:
+        gives_up = "give_up_blindness" in request.POST
+        return started(files.request_release(member, shown, give_up_blindness=gives_up))
+    except InputError as error:
+        messages.error(request, str(error))
+        return redirect("release", member.project.slug, shown.pk)

@@ -1,0 +1,60 @@
+"""Upload a file, and import it."""
+
+from django.contrib import messages
+from django.http import Http404, HttpResponse
+from django.shortcuts import redirect
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_http_methods, require_POST
+
+from annotate.domain import access
+from annotate.domain.imports import requests
+from annotate.domain.imports.requests import queue_import
+from annotate.forms.imports.originals import OriginalsForm
+from annotate.forms.imports.uploads import upload_form
+from annotate.models import Batch, Role
+from annotate.views.common.pages import ProjectRequest, for_role, page, started
+from extraction import jsontext
+from extraction.errors import InputError
+
+
+@require_http_methods(["GET", "POST"])
+@for_role(Role.MANAGER)
+def upload(request: ProjectRequest, kind: str) -> HttpResponse:
+    if kind not in Batch.Kind.values:
+        raise Http404
+    project = request.member.project
+    posted = (request.POST, request.FILES) if request.method == "POST" else ()
+    form = upload_form(request.member, Batch.Kind(kind), *posted)
+    if request.htmx:
+        return page(request, "imports/preview.html", form=form)
+    if form.is_valid():
+        try:
+            return started(form.queue())
+        except InputError as error:
+            form.add_error(None, str(error))
+    answer = (
+        "{" + ", ".join(f"{jsontext.dumps(f.name)}: …" for f in project.contract.fields[:3]) + "}"
+    )
+    return page(request, "imports/upload.html", form=form, kind=kind, example_answer=answer)
+
+
+@require_POST
+@for_role(Role.MANAGER)
+def import_valid_lines(request: ProjectRequest, job_id: int) -> HttpResponse:
+    refused = access.own_job(request.member, job_id)
+    try:
+        return started(requests.queue_valid_lines(refused))
+    except InputError as error:
+        messages.error(request, str(error))
+        return redirect("job", refused.project.slug, refused.pk)
+
+
+@require_POST
+@for_role(Role.MANAGER)
+def upload_originals(request: ProjectRequest) -> HttpResponse:
+    project = request.member.project
+    form = OriginalsForm(request.POST, request.FILES)
+    if not form.is_valid():
+        messages.error(request, _("Choose some files, or a folder."))
+        return redirect("upload", project.slug, Batch.Kind.DOCUMENTS)
+    return started(queue_import(project, request.member, form.keep()))

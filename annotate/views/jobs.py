@@ -1,0 +1,60 @@
+"""The Data page, and the progress of each job."""
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.views.decorators.http import require_GET, require_POST
+
+from annotate.domain import access, counts
+from annotate.domain.exports import files
+from annotate.domain.imports import originals
+from annotate.domain.imports.requests import ImportRequest
+from annotate.forms.exports import ExportForm
+from annotate.jobs import queue
+from annotate.models import Document, Job, Role
+from annotate.views.common.pages import ProjectRequest, for_role, page, started
+from extraction.errors import InputError
+
+
+@require_GET
+@for_role(Role.MANAGER)
+def data(request: ProjectRequest) -> HttpResponse:
+    member = request.member
+    documents = counts.of_documents(member.project)
+    answered = documents.filter(has_answers=True)
+    return page(
+        request,
+        "jobs/data.html",
+        jobs=member.jobs.select_related("project").order_by("-pk")[:20],
+        counts={
+            "documents": documents.total(),
+            "annotations": answered.total(),
+            "gold": documents.filter(stage=Document.Stage.GOLD).total(),
+        },
+        form=ExportForm(),
+        still_answerable=answered.filter(access.is_answerable_by(member)).total(),
+    )
+
+
+@require_GET
+@for_role(Role.MANAGER)
+def job(request: ProjectRequest, job_id: int) -> HttpResponse:
+    own = access.own_job(request.member, job_id)
+    template = "jobs/job.html#progress" if request.htmx else "jobs/job.html"
+    are_files = own.kind == Job.Kind.IMPORT and originals.is_requested(
+        ImportRequest.model_validate(own.arguments)
+    )
+    has_file = files.file_of(own).exists()
+    return page(request, template, job=own, has_file=has_file, are_files=are_files)
+
+
+@require_POST
+@for_role(Role.MANAGER)
+def retry(request: ProjectRequest, job_id: int) -> HttpResponse:
+    failed = access.own_job(request.member, job_id)
+    try:
+        queue.retry(failed)
+    except InputError as error:
+        messages.error(request, str(error))
+        return redirect("job", failed.project.slug, failed.pk)
+    return started(failed)

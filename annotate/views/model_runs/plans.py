@@ -1,0 +1,111 @@
+"""Make a run, watch it, and read its journal."""
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.http import require_GET, require_http_methods, require_POST
+from django_htmx.http import HttpResponseClientRefresh
+
+from annotate.domain import access
+from annotate.domain.model_runs import figures, journals, plans
+from annotate.forms.model_runs.plans import PolicyForm, RunForm
+from annotate.jobs import tasks
+from annotate.models import Membership, Plan, Role
+from annotate.views.common.pages import ProjectRequest, for_role, page
+from extraction.errors import InputError
+
+
+@require_http_methods(["GET", "POST"])
+@for_role(Role.MANAGER)
+def new_run(request: ProjectRequest, run_id: int | None = None) -> HttpResponse:
+    member = request.member
+    copied = _plan(member, run_id) if run_id is not None else None
+    form = RunForm(member.project, copied, request.POST or None)
+    if form.is_valid():
+        try:
+            if "try" in request.POST:
+                plan = plans.try_first(member, form.asked, form.cleaned_data["try_on"])
+            else:
+                plan = plans.start(member, form.asked)
+        except InputError as error:
+            form.add_error(None, str(error))
+        else:
+            tasks.dispatch(plan.job)
+            if plan.try_of:
+                document = member.project.documents.get(key=plan.coverage["document"])
+                return redirect("journal", member.project.slug, plan.run_id, document.pk)
+            return redirect("progress", member.project.slug, plan.run_id)
+    return page(request, "model_runs/new.html", form=form, copied=copied)
+
+
+@require_GET
+@for_role(Role.REVIEWER)
+def progress(request: ProjectRequest, run_id: int) -> HttpResponse:
+    plan = _plan(request.member, run_id)
+    if request.htmx and not plan.is_active:
+        # The buttons outside the part that is polled change too.
+        return HttpResponseClientRefresh()
+    return _progress(request, plan, PolicyForm(initial=plan.stored_policy))
+
+
+@require_POST
+@for_role(Role.MANAGER)
+def steer(request: ProjectRequest, run_id: int) -> HttpResponse:
+    member, plan = request.member, _plan(request.member, run_id)
+    try:
+        if "cancel" in request.POST:
+            plans.cancel(plan)
+        elif "discard" in request.POST:
+            plans.discard(plan)
+            return redirect("runs", member.project.slug)
+        elif (form := PolicyForm(request.POST)).is_valid():
+            tasks.dispatch(plans.resume(member, plan, form.policy))
+        else:
+            return _progress(request, plan, form)
+    except InputError as error:
+        messages.error(request, str(error))
+    return redirect("progress", member.project.slug, run_id)
+
+
+@require_http_methods(["GET", "POST"])
+@for_role(Role.REVIEWER)
+def journal(request: ProjectRequest, run_id: int, document_id: int) -> HttpResponse:
+    member = request.member
+    plan, document = _plan(member, run_id), access.document(member, document_id)
+    if not journals.may_read(member, plan.run, document, warned="look" in request.POST):
+        return page(request, "model_runs/blind.html", run=plan.run, document=document)
+    if request.method == "POST":
+        return redirect(request.path)
+    trials = list(plan.run.trials.filter(document=document).order_by("pk"))
+    verdict = plan.run.verdicts.filter(document=document, output__isnull=False).first()
+    return page(
+        request,
+        "model_runs/journal.html#live" if request.htmx else "model_runs/journal.html",
+        plan=plan,
+        form=PolicyForm(initial=plan.stored_policy),
+        halt=figures.halt_of(plan),
+        trials=trials,
+        effort=figures.report(plan).effort if plan.try_of else None,
+        is_live=plan.is_active and not (trials and all(trial.stop for trial in trials)),
+        verdict=verdict,
+        is_right=bool(verdict and verdict.fidelity),
+        run=plan.run,
+        document=document,
+    )
+
+
+def _progress(request: ProjectRequest, plan: Plan, form: PolicyForm) -> HttpResponse:
+    return page(
+        request,
+        "model_runs/progress.html#live" if request.htmx else "model_runs/progress.html",
+        run=plan.run,
+        loop=figures.report(plan),
+        plan=plan,
+        steps=figures.feed(request.member, plan.run),
+        form=form,
+        may_discard=plans.may_discard(plan),
+    )
+
+
+def _plan(member: Membership, run_id: int) -> Plan:
+    return get_object_or_404(Plan.objects.select_related("job"), run=access.run(member, run_id))

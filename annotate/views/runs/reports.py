@@ -1,0 +1,80 @@
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.views.decorators.http import require_GET, require_POST
+
+from annotate.domain import access
+from annotate.domain.exports import releases
+from annotate.domain.model_runs.figures import plan_of
+from annotate.domain.runs import pins, remedies, reports
+from annotate.domain.verdicts import runs
+from annotate.models import Role
+from annotate.views.common.pages import ProjectRequest, for_role, page, posted_text, started
+from extraction.errors import InputError
+from extraction.presenting.wording import field_label
+from extraction.revising.loosening import loosenable
+
+_AUDIT_SIZE = 20
+
+
+@require_GET
+@for_role(Role.REVIEWER)
+def run_list(request: ProjectRequest) -> HttpResponse:
+    summaries = reports.summaries(request.member.project)
+    measured = [(run, figures) for run, figures in summaries if figures and figures.end_to_end.of]
+    tries = request.member.project.runs.exclude(pk__in=runs.without_tries(request.member.project))
+    return page(request, "runs/list.html", runs=summaries, measured=measured, tries=tries)
+
+
+@require_GET
+@for_role(Role.REVIEWER)
+def report(request: ProjectRequest, run_id: int) -> HttpResponse:
+    project, run = request.member.project, access.run(request.member, run_id)
+    if (plan := plan_of(run)) and plan.is_active:
+        return redirect("progress", project.slug, run.pk)
+    if runs.is_being_judged(run):
+        return page(request, "runs/being_judged.html", run=run)
+    whole, contract = reports.full_report(run), run.version.contract
+    figures = whole.rates
+    looser = loosenable(contract, figures.automatic.looser_comparisons)
+    unreviewed = runs.verdicts(run, review="unreviewed").values_list("document", flat=True)
+    return page(
+        request,
+        "runs/report.html",
+        run=run,
+        report=figures,
+        loop=whole.loop,
+        outline=figures.outline,
+        order=whole.order,
+        looser=[(field_label(contract, path), how) for path, how in looser.items()],
+        follows_the_contract=run.release is None and run.version == project.version,
+        earlier=runs.without_tries(project).filter(pk__lt=run.pk).order_by("pk").last(),
+        releases=releases.published(project),
+        first_unreviewed=unreviewed.first(),
+        audit_size=min(_AUDIT_SIZE, figures.automatic.end_to_end.passed),
+    )
+
+
+@require_POST
+@for_role(Role.MANAGER)
+def pin(request: ProjectRequest, run_id: int) -> HttpResponse:
+    member = request.member
+    run, name = access.run(member, run_id), posted_text(request, "release")
+    try:
+        release = releases.named(member.project, name) if name else None
+        return started(pins.pin(member, run, release, repair="repair" in request.POST))
+    except InputError as error:
+        messages.error(request, str(error))
+        return redirect("run", member.project.slug, run.pk)
+
+
+@require_POST
+@for_role(Role.MANAGER)
+def loosen(request: ProjectRequest, run_id: int) -> HttpResponse:
+    member, run = request.member, access.run(request.member, run_id)
+    try:
+        remedies.propose_looser(member, run)
+    except InputError as error:
+        messages.error(request, str(error))
+        return redirect("run", member.project.slug, run.pk)
+    return redirect("publish", member.project.slug)

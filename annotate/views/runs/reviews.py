@@ -1,0 +1,148 @@
+from functools import partial
+
+from django.contrib import messages
+from django.db.models import QuerySet
+from django.http import FileResponse, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
+from django.utils.text import slugify
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_GET, require_http_methods, require_POST
+
+from annotate.domain import access
+from annotate.domain.blindness import openings
+from annotate.domain.runs import inspection, remedies, reviews, suspects, verdict_export
+from annotate.domain.verdicts import runs
+from annotate.forms.runs import VerdictFilters
+from annotate.models import Document, Review, Role, Run, Verdict
+from annotate.views.common.pages import (
+    ProjectRequest,
+    attachment,
+    for_role,
+    neighbours,
+    page,
+    posted_text,
+)
+from annotate.views.common.pagination import paginate
+from extraction.errors import InputError, shorten
+
+
+@require_GET
+@for_role(Role.REVIEWER)
+def verdict_list(request: ProjectRequest, run_id: int) -> HttpResponse:
+    run = access.run(request.member, run_id)
+    filters = VerdictFilters(request.GET, run)
+    found, total = _listed(request, run, filters)
+    found = found.select_related("document", "review").defer("document__text", "document__metadata")
+    rows = paginate(request, found, total)
+    return page(request, "runs/verdicts.html", run=run, filters=filters, page=rows)
+
+
+@require_POST
+@for_role(Role.REVIEWER)
+def export(request: ProjectRequest, run_id: int) -> FileResponse:
+    member, run = request.member, access.run(request.member, run_id)
+    verdicts, as_csv = _filtered(request, run), request.POST.get("format") == "csv"
+    name = f"{member.project.slug}-{slugify(run.name)}-verdicts.{'csv' if as_csv else 'jsonl'}"
+    return attachment(name, partial(verdict_export.write, member, run, verdicts, as_csv=as_csv))
+
+
+@require_http_methods(["GET", "POST"])
+@for_role(Role.REVIEWER)
+def review(request: ProjectRequest, run_id: int, document_id: int) -> HttpResponse:
+    member = request.member
+    run, document = access.run(member, run_id), access.document(member, document_id)
+    verdict = run.verdicts.filter(document=document).first()
+    if verdict is None:
+        messages.warning(
+            request, _("That document has no verdict: it has no gold, or is not in the run.")
+        )
+        return redirect("run", member.project.slug, run.pk)
+    openings.look(member, run, document)
+    if request.POST.get("kind") in Review.Kind.values and _save(request, verdict):
+        return _move_on(request, run, document)
+    listed, total = _listed(request, run, VerdictFilters(request.GET, run))
+    return page(
+        request,
+        "runs/review.html",
+        run=run,
+        verdict=verdict,
+        document=document,
+        inspection=inspection.inspect(verdict),
+        **neighbours(listed, document, total),
+    )
+
+
+@require_POST
+@for_role(Role.MANAGER)
+def alias(request: ProjectRequest, run_id: int, document_id: int) -> HttpResponse:
+    member, run = request.member, access.run(request.member, run_id)
+    verdict = get_object_or_404(run.verdicts, document=access.document(member, document_id))
+    openings.look(member, run, verdict.document)
+    try:
+        main, other = remedies.propose_alias(member, verdict, posted_text(request, "path"))
+    except InputError as error:
+        messages.error(request, str(error))
+        return redirect("review", member.project.slug, run.pk, document_id)
+    notice = _("Once you publish, “%(other)s” will equal “%(main)s” in every document and run.")
+    messages.warning(request, notice % {"other": shorten(other), "main": shorten(main)})
+    return redirect("publish", member.project.slug)
+
+
+@require_GET
+@for_role(Role.REVIEWER)
+def suspect_list(request: ProjectRequest) -> HttpResponse:
+    project = request.member.project
+    rows = paginate(request, suspects.suspects(project))
+    found = [suspects.described(project, row) for row in rows]
+    return page(request, "runs/suspects.html", page=rows, suspects=found)
+
+
+def _listed(
+    request: ProjectRequest, run: Run, filters: VerdictFilters
+) -> tuple[QuerySet[Verdict], int]:
+    """The verdicts that this person may list, and how many they are."""
+    wanted = filters.wanted
+    found = access.visible_verdicts(request.member, run, runs.verdicts(run, **wanted))
+    return found, found.count() if run.release else runs.count_verdicts(run, **wanted)
+
+
+def _filtered(request: ProjectRequest, run: Run) -> QuerySet[Verdict]:
+    return _listed(request, run, VerdictFilters(request.GET, run))[0]
+
+
+def _save(request: ProjectRequest, verdict: Verdict) -> bool:
+    posted = request.POST
+    try:
+        reviews.review(
+            request.member,
+            verdict.run,
+            verdict.document,
+            Review.Kind(posted["kind"]),
+            shown=posted.get("shown", ""),
+            reason=posted_text(request, "reason"),
+            fields=_ticked(request, verdict) if "by_field" in posted else None,
+        )
+    except InputError as error:
+        messages.error(request, str(error))
+        return False
+    return True
+
+
+def _ticked(request: ProjectRequest, verdict: Verdict) -> list[str]:
+    """A form names fields by number: a key that a model made up may not survive a page."""
+    paths = inspection.overrulable(verdict)
+    return [path for n, path in enumerate(paths, 1) if str(n) in request.POST.getlist("field")]
+
+
+def _move_on(request: ProjectRequest, run: Run, document: Document) -> HttpResponse:
+    slug = request.member.project.slug
+    if request.GET.get("from") == "suspects":
+        messages.success(request, _("Review saved."))
+        return redirect("suspects", slug)
+    later = _filtered(request, run).filter(document__gt=document)
+    following = later.values_list("document", flat=True).first()
+    if following is None or document.split == Document.Split.TEST:
+        messages.success(request, _("Review saved. That was the last in the list."))
+        return redirect("run", slug, run.pk)
+    return redirect(reverse("review", args=[slug, run.pk, following], query=request.GET))

@@ -1,0 +1,38 @@
+// What every page has.
+
+import "../documents/search.js";
+import "./keys.js";
+import "../documents/originals.js";
+import "../documents/splitter.js";
+
+document.addEventListener("click", (event) => {
+  const button = event.target.closest("button");
+  if (button?.dataset.open) document.getElementById(button.dataset.open).showModal();
+  if (button?.hasAttribute("data-close")) button.closest("dialog").close();
+  if (button?.dataset.copy) {
+    const source = document.getElementById(button.dataset.copy);
+    source.select();
+    // The clipboard API needs HTTPS; without it the link is at least selected.
+    navigator.clipboard?.writeText(source.value).then(() => (button.textContent = button.dataset.done));
+  }
+});
+
+// Signing in again, in another tab, replaces the token that this page's forms were given.
+export function refreshTokens() {
+  const name = `${document.body.dataset.csrfCookie}=`;
+  const token = document.cookie.split("; ").find((cookie) => cookie.startsWith(name));
+  for (const input of token ? document.getElementsByName("csrfmiddlewaretoken") : []) {
+    input.value = token.slice(name.length);
+  }
+}
+document.addEventListener("submit", refreshTokens, true);
+
+// The second click of a double click would land on the next document's button, or confirm unread.
+document.addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target.closest(".bench-foot")) event.preventDefault();
+});
+
+for (const time of document.querySelectorAll("time")) {
+  const style = { dateStyle: "medium", timeStyle: "short" };
+  time.textContent = new Date(time.dateTime).toLocaleString(document.documentElement.lang, style);
+}
