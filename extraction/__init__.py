@@ -2,7 +2,7 @@
 
 from extraction.contract.contract import Contract
 from extraction.errors import InputError
-from extraction.judging.library import judge
-from extraction.judging.verdict import Verdict
+from extraction.verdicts.api import judge
+from extraction.verdicts.verdict import Verdict
 
 __all__ = ["Contract", "InputError", "Verdict", "judge"]

@@ -18,7 +18,7 @@ from annotate.domain.runs import comparisons, held_out_scores, reports, verdict_
 from annotate.domain.verdicts import runs
 from annotate.models import Batch, Membership, Role
 from extraction.errors import InputError
-from extraction.judging.causes import CAUSES
+from extraction.verdicts.causes import CAUSES
 
 routes = Routes(tags=["Runs and reports"])
 

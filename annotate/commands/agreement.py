@@ -18,7 +18,7 @@ from annotate.commands.common.options import (
     Sheet,
     SkipInvalid,
 )
-from extraction.files import loading
+from extraction.files import loaders
 from extraction.files.labels import parse_renames
 
 app = typer.Typer()
@@ -40,7 +40,7 @@ def agree(
     contract = load_contract(contract_file)
     hints = hints_of(column, sheet, encoding, empty)
     with open_input(annotations, skip_invalid, hints) as source:
-        report = loading.agreement_in(source, contract, parse_renames(rename or [], contract))
+        report = loaders.agreement_in(source, contract, parse_renames(rename or [], contract))
     if as_json:
         terminal.print_json(report.to_dict())
     else:

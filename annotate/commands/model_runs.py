@@ -23,7 +23,7 @@ from annotate.commands.common.options import (
 from annotate.runtime.environment import KEY_VARIABLE
 from extraction import Contract, InputError
 from extraction.errors import shape_faults
-from extraction.files import loading
+from extraction.files import loaders
 from extraction.files.encoding import open_text
 from extraction.files.lines import DocumentLine
 from extraction.files.repeats import repeated_id
@@ -79,7 +79,7 @@ def extract(
 ) -> None:
     """Run a model over documents. The key comes from COTEJO_MODEL_KEY."""
     from extraction.loop.conversation import Task
-    from extraction.loop.filed import FiledRun
+    from extraction.loop.file_run import FiledRun
     from extraction.loop.harness import BUDGET
     from extraction.loop.script import Guesser
     from extraction.loop.server import Server
@@ -172,7 +172,7 @@ def _examples(
     from extraction.loop.prompt import SPARE_EXAMPLES, Example
 
     with open_input(path, skip_invalid) as source:
-        references = loading.load_references(source, contract, {})
+        references = loaders.load_references(source, contract, {})
     whole = [key for key in cases if key in references and not references[key].unlabelled]
     if not whole:
         cause = _("%(file)s: has no fully labelled document in the development split")

@@ -9,7 +9,7 @@ from annotate.commands.common import printer, terminal
 from annotate.commands.common.installation import open_project
 from annotate.commands.common.options import AsJson, HtmlFile, Out, Slug, TextFormat, is_csv
 from extraction.errors import InputError, did_you_mean
-from extraction.presenting.wording import counts
+from extraction.reports.phrases import counts
 
 if TYPE_CHECKING:
     from annotate.models import Run

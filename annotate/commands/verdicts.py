@@ -27,14 +27,14 @@ from annotate.commands.common.options import (
     SkipInvalid,
 )
 from extraction import Contract, InputError, Verdict, jsontext
-from extraction.files import loading
+from extraction.files import loaders
+from extraction.files.gold_set import GoldSet, Outputs
 from extraction.files.hints import Hints
 from extraction.files.labels import parse_renames
-from extraction.files.scoring import GoldSet, Outputs
-from extraction.judging.report import RunReport
 from extraction.language import _
-from extraction.presenting import pair, run
-from extraction.revising.loosening import loosenable, with_comparisons
+from extraction.reports import comparison_report, run_report
+from extraction.revisions.looser_comparisons import loosenable, with_comparisons
+from extraction.verdicts.report import RunReport
 
 _MOST_FAILURES_LISTED = 1000
 
@@ -90,8 +90,8 @@ def check(
     gold = _scoped(gold, repair, split, replies if sample else None)
     report, failures = _score(gold, replies, verdicts)
     caveats = [*_scripted({outputs: replies}), *gold.caveats(), *_overrides(comparisons)]
-    outline = run.outline(report, contract, caveats)
-    outline = outline.adding(_offer(report, contract), run.failures(failures, report))
+    outline = run_report.outline(report, contract, caveats)
+    outline = outline.adding(_offer(report, contract), run_report.failures(failures, report))
     figures = report.to_dict() | {"split": split, "sample": sample, "scripted": replies.is_scripted}
     printer.deliver(outputs.name, outline, figures, html=html, as_json=as_json)
     rate = report.end_to_end
@@ -132,7 +132,7 @@ def compare(
     report = gold.compare(a, b)
     names = (first.stem, second.stem) if first.stem != second.stem else (str(first), str(second))
     caveats = [*_scripted({first: a, second: b}), *gold.caveats(), *_overrides(comparisons)]
-    outline = pair.outline(report, contract, names, caveats)
+    outline = comparison_report.outline(report, contract, names, caveats)
     figures = report.to_dict() | {"repair": repair, "split": split, "sample": sample}
     printer.deliver(" → ".join(names), outline, figures, html=html, as_json=as_json)
 
@@ -153,23 +153,23 @@ def _gold_set(
     hints: Hints,
 ) -> GoldSet:
     with open_input(references, skip_invalid, hints) as source:
-        expected = loading.load_references(source, contract, parse_renames(rename or [], contract))
+        expected = loaders.load_references(source, contract, parse_renames(rename or [], contract))
     if not expected:
         cause = _("%(file)s: has no references, so there is nothing to score")
         raise InputError(cause % {"file": references})
     if documents is None:
         return GoldSet(contract, expected)
     with open_input(documents, skip_invalid, hints, documents=True) as source:
-        texts = loading.load_documents(source)
+        texts = loaders.load_documents(source)
     if lacking := len(expected.keys() - texts.keys()):
         notice = _("References with no document in %(file)s: %(count)d.")
         terminal.note(notice % {"file": documents, "count": lacking})
     return GoldSet(contract, expected, texts)
 
 
-def _outputs(path: Path, contract: Contract, skip_invalid: bool, hints: Hints) -> loading.Replies:
+def _outputs(path: Path, contract: Contract, skip_invalid: bool, hints: Hints) -> loaders.Replies:
     with open_input(path, skip_invalid, hints) as source:
-        return loading.load_outputs(source, contract)
+        return loaders.load_outputs(source, contract)
 
 
 def _scoped(
@@ -200,7 +200,7 @@ def _score(
         return gold.score(replies, take), failures
 
 
-def _scripted(files: dict[Path, loading.Replies]) -> list[str]:
+def _scripted(files: dict[Path, loaders.Replies]) -> list[str]:
     sentence = _("%(file)s is scripted: no model answered, so it measures no model.")
     return [sentence % {"file": path.name} for path, found in files.items() if found.is_scripted]
 

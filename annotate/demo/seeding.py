@@ -26,8 +26,8 @@ from extraction import jsontext
 from extraction.answers import Entries, Entry, State
 from extraction.contract.contract import Contract
 from extraction.jsontext import Json
-from extraction.revising.editing import Editor
-from extraction.revising.settings import FieldSettings
+from extraction.revisions.editor import Editor
+from extraction.revisions.settings import FieldSettings
 
 _PILOT_SIZE = 20
 

@@ -11,7 +11,7 @@ from annotate.models.projects import MAX_OVERLAP
 from extraction.contract.contract import MAX_CONTRACT_CHARACTERS, Contract, parse_contract
 from extraction.errors import InputError
 from extraction.files.encoding import decoded
-from extraction.revising.example import contract_from_example
+from extraction.revisions.example import contract_from_example
 
 if TYPE_CHECKING:
     _ProjectForm = forms.ModelForm[Project]

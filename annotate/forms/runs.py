@@ -8,9 +8,9 @@ from django.utils.translation import gettext_lazy as _
 
 from annotate.forms.common.filters import Choices, FilterForm, family_choices, filter_field
 from annotate.models import Run
-from extraction.judging.assessment import Note
-from extraction.judging.causes import CAUSES, STEPS
-from extraction.judging.paired import Change
+from extraction.verdicts.assessment import Note
+from extraction.verdicts.causes import CAUSES, STEPS
+from extraction.verdicts.comparison import Change
 
 
 class HoldOutForm(forms.Form):

@@ -13,7 +13,7 @@ from extraction.agreement.status import Thresholds
 from extraction.answers import Entries, Entry, Span, State
 from extraction.contract.contract import Contract
 from extraction.jsontext import Json
-from extraction.revising.moves import adopted, moved
+from extraction.revisions.moves import adopted, moved
 
 MAX_OVERLAP = 5
 

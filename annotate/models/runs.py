@@ -9,7 +9,7 @@ from annotate.models.annotation import Gold
 from annotate.models.columns import JsonText
 from annotate.models.documents import Batch, Document, Published
 from extraction.files.lines import MAX_NAME_LENGTH
-from extraction.judging.syntax import Reply
+from extraction.verdicts.syntax import Reply
 
 
 class Run(models.Model):

@@ -10,15 +10,15 @@ from django.utils.translation import gettext as _
 
 from extraction.agreement.report import FieldAgreement
 from extraction.agreement.status import Status
-from extraction.judging.causes import CAUSES, Cause
-from extraction.presenting import wording
+from extraction.reports import phrases
 from extraction.statistics import Rate
+from extraction.verdicts.causes import CAUSES, Cause
 
 register = template.Library()
 
-register.filter("counts", wording.counts)
-register.filter("interval", wording.interval)
-register.filter("share", wording.share)
+register.filter("counts", phrases.counts)
+register.filter("interval", phrases.interval)
+register.filter("share", phrases.share)
 
 _TONES = {
     Status.ILL_DEFINED: "bad",

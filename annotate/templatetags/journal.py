@@ -6,10 +6,10 @@ from django import template
 from django.utils.translation import gettext as _
 
 from annotate.models import Trial
-from extraction.judging.causes import CAUSES
 from extraction.loop import protocol
 from extraction.loop.steps import FAILED_CHECK, Step
 from extraction.loop.taxonomy import Action, Result, Stop
+from extraction.verdicts.causes import CAUSES
 
 register = template.Library()
 

@@ -20,7 +20,7 @@ from annotate.models import Document, Original, Role
 from annotate.views.common.pages import ProjectRequest, for_role, page
 from annotate.views.common.pagination import paginate
 from extraction.errors import InputError
-from extraction.originals import reading
+from extraction.originals import reader
 from extraction.originals.limits import UnreadableError
 
 
@@ -111,7 +111,7 @@ def page_picture(request: ProjectRequest, document_id: int, number: int) -> Http
     if not 1 <= number <= len(original.sizes):
         raise Http404
     try:
-        picture = reading.picture(_stored(original), reading.Kind(original.kind), number - 1)
+        picture = reader.picture(_stored(original), reader.Kind(original.kind), number - 1)
     except UnreadableError as error:
         raise Http404 from error
     return HttpResponse(picture.content, content_type=picture.media_type)

@@ -5,13 +5,13 @@ from enum import StrEnum
 from itertools import combinations
 
 from extraction.agreement.rows import Row, Unit
-from extraction.agreement.spelling import Spellings
+from extraction.agreement.spellings import Spellings
 from extraction.agreement.tally import disagree
 from extraction.answers import State
 from extraction.contract.fields import Field
 from extraction.equality import equal, is_ordered
 from extraction.jsontext import Json
-from extraction.judging.mentions import Mentions
+from extraction.verdicts.mentions import Mentions
 
 # Looking for respelt items is quadratic in the items left without a partner.
 _MOST_STRAY_ITEMS = 50

@@ -6,7 +6,7 @@ from extraction.contract.contract import Contract
 from extraction.contract.parts import parts_by_path, presence
 from extraction.files.findings import Findings
 from extraction.files.source import Source
-from extraction.files.wanted import Wanted
+from extraction.files.targets import Wanted
 
 
 def never_given(source: Source, contract: Contract, wanted: Wanted) -> list[str]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import ClassVar
 
 from extraction.errors import Fault, FaultsError, Unit
-from extraction.files.numbers import NumberSet
+from extraction.files.number_set import NumberSet
 
 MOST_FAULTS = 20
 _MOST_SKIPPED_LISTED = 1000

@@ -15,10 +15,10 @@ from extraction.files.coverage import never_given
 from extraction.files.hints import parse_pairs
 from extraction.files.lines import OWN_KEYS, AnnotationLine, AnswerLine, ReferenceLine
 from extraction.files.source import Source
-from extraction.files.wanted import Wanted, listed
+from extraction.files.targets import Wanted, listed
 from extraction.jsontext import Json, dumps
 from extraction.language import _
-from extraction.values.reading import TwoReadingsError, convert
+from extraction.values.parser import TwoReadingsError, convert
 from extraction.values.text import loose_form
 
 _Line = TypeVar("_Line", bound=AnswerLine)

@@ -7,12 +7,12 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from extraction import jsontext
-from extraction.files import providers
 from extraction.files.encoding import has_half_pair
+from extraction.files.json_files import batch_results
 from extraction.files.limits import MAX_METADATA_DEPTH
 from extraction.jsontext import Json, JsonError
-from extraction.judging.syntax import Reply
 from extraction.language import _
+from extraction.verdicts.syntax import Reply
 
 MAX_NAME_LENGTH = 200
 MAX_DOCUMENT_CHARACTERS = 5_000_000
@@ -173,8 +173,8 @@ def parse_output_line(text: str) -> Json:
         line = jsontext.loads(text)
     except JsonError as strict_fault:
         line = _members_leniently(text, strict_fault)
-    if isinstance(line, dict) and providers.is_batch_line(line):
-        line = providers.output_line(line)
+    if isinstance(line, dict) and batch_results.is_batch_line(line):
+        line = batch_results.output_line(line)
     if isinstance(line, dict):
         if not isinstance(line.get("output"), str | None):
             line["output"] = jsontext.dumps(line["output"])

@@ -13,9 +13,9 @@ from extraction.files.label_studio.export import LabelStudioExport
 from extraction.files.labels import read_annotations, read_references
 from extraction.files.lines import AnnotationLine, DocumentLine, ReferenceLine
 from extraction.files.source import Source
-from extraction.files.table import Table
-from extraction.files.wanted import Target
-from extraction.files.workbook import Workbook
+from extraction.files.tables.reader import Table
+from extraction.files.tables.workbook import Workbook
+from extraction.files.targets import Target
 from extraction.jsontext import Json, display
 from extraction.language import _
 

@@ -13,15 +13,15 @@ from pydantic import BaseModel, ValidationError
 
 from extraction.contract.contract import Contract
 from extraction.errors import Fault, FaultsError, shape_faults
-from extraction.files.delimited import Delimited
 from extraction.files.encoding import encoding_of, rereadable
 from extraction.files.findings import MOST_FAULTS, Findings, InvalidLinesError
 from extraction.files.hints import Hints
-from extraction.files.jsonfile import JsonFile, Records
+from extraction.files.json_files.reader import JsonFile, Records
 from extraction.files.label_studio.export import LabelStudioExport, is_label_studio
-from extraction.files.table import Table
-from extraction.files.wanted import Wanted
-from extraction.files.workbook import Workbook
+from extraction.files.tables.delimited import Delimited
+from extraction.files.tables.reader import Table
+from extraction.files.tables.workbook import Workbook
+from extraction.files.targets import Wanted
 from extraction.language import _
 
 __all__ = ["MOST_FAULTS", "InvalidLinesError", "Source", "open_source"]

@@ -10,7 +10,6 @@ from extraction import jsontext
 from extraction.contract.contract import Contract
 from extraction.errors import shorten
 from extraction.jsontext import Json
-from extraction.judging.syntax import Reply
 from extraction.loop import prompt, protocol, wire
 from extraction.loop.prompt import Case, Example
 from extraction.loop.protocol import Completion, Request, Response, ToolCall, sendable
@@ -18,6 +17,7 @@ from extraction.loop.settings import Settings
 from extraction.loop.steps import Outcome, Step
 from extraction.loop.taxonomy import Action, Result, Stop
 from extraction.loop.tools import Tool, Toolbox, arguments_of
+from extraction.verdicts.syntax import Reply
 
 _FIRST_WAIT_SECONDS = 0.5
 _LONGEST_BACKOFF_SECONDS = 15

@@ -9,8 +9,8 @@ from extraction import jsontext
 from extraction.contract.contract import Contract
 from extraction.contract.fields import Field, Kind
 from extraction.jsontext import Json
-from extraction.judging.syntax import Reply, parse_reply
 from extraction.loop.steps import FAILED_CHECK
+from extraction.verdicts.syntax import Reply, parse_reply
 
 # Kept beyond those asked for, to stand in for any that are akin to the document in hand.
 SPARE_EXAMPLES = 10

@@ -7,8 +7,8 @@ from typing import Protocol
 
 from extraction.errors import shorten
 from extraction.jsontext import Json
-from extraction.judging.syntax import Reply
 from extraction.loop.taxonomy import Action, Result
+from extraction.verdicts.syntax import Reply
 
 _LONGEST_WAIT_SECONDS = 600
 _MOST_TOKENS = 10**9

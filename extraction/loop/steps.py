@@ -5,8 +5,8 @@ from decimal import Decimal
 from typing import Self
 
 from extraction.jsontext import Json
-from extraction.judging.syntax import Reply
 from extraction.loop.taxonomy import Result, Stop
+from extraction.verdicts.syntax import Reply
 
 FAILED_CHECK = "failed_check"
 FROM_THE_MODEL = Result.ANSWERED, Result.BAD_SAMPLE, Result.TOOL_CALLS, Result.REFUSED

@@ -16,9 +16,9 @@ from extraction.files.findings import InvalidFilesError
 from extraction.files.lines import DocumentLine
 from extraction.files.source import MOST_FAULTS, Source
 from extraction.language import _
-from extraction.originals import listing, reading
+from extraction.originals import folders, reader
 from extraction.originals.limits import UnreadableError
-from extraction.originals.reading import KINDS, Kind, Reading
+from extraction.originals.reader import KINDS, Kind, Reading
 
 # These are documents, so passing over them would lose something.
 _UNSUPPORTED = ".doc", ".odt", ".rtf", ".pages", ".heic", ".heif", ".avif"
@@ -35,7 +35,7 @@ _DATA = re.compile(
 class Found:
     """A file that has been read. Its copy is at `path` until someone moves or deletes it."""
 
-    entry: listing.Entry
+    entry: folders.Entry
     kind: Kind
     path: Path
     digest: str
@@ -61,7 +61,7 @@ class OriginalsSource(Source):
 
     refusal = InvalidFilesError
 
-    entries: list[listing.Entry]
+    entries: list[folders.Entry]
     folder: Path
     host: Host
     found: dict[int, Found] = field(default_factory=dict)
@@ -88,7 +88,7 @@ class OriginalsSource(Source):
             self.refuse_if_faulty()
             with self._rejecting(number):
                 found = self.found[number]
-                found.reading = reading.scan(found.path, found.kind, found.reading, self.report)
+                found.reading = reader.scan(found.path, found.kind, found.reading, self.report)
                 self.host.remember(found.digest, found.reading)
                 yield number, self._line(found)
 
@@ -103,7 +103,7 @@ class OriginalsSource(Source):
     def report(self) -> None:
         self.host.progress(self.done)
 
-    def _read(self, number: int, entry: listing.Entry) -> Found:
+    def _read(self, number: int, entry: folders.Entry) -> Found:
         if entry.suffix == ".zip":
             raise UnreadableError(_("is a zip among other files; import it on its own"))
         if entry.suffix not in KINDS:
@@ -114,7 +114,7 @@ class OriginalsSource(Source):
             self.report()
         digest = entry.copy_to(path)
         known = self.host.recall(digest) if kind is not Kind.TEXT else None
-        return Found(entry, kind, path, digest, known or reading.read(path, kind, self.report))
+        return Found(entry, kind, path, digest, known or reader.read(path, kind, self.report))
 
     def _line(self, found: Found) -> DocumentLine:
         line = DocumentLine(id=found.entry.id, text=found.reading.text)
@@ -164,7 +164,7 @@ def open_originals(
     name = name or str(path)
     with ExitStack() as stack:
         try:
-            entries = stack.enter_context(listing.entries(path, name))
+            entries = stack.enter_context(folders.entries(path, name))
         except UnreadableError as error:
             raise FaultsError(Fault(str(error), name)) from None
         wanted = (*KINDS, *_UNSUPPORTED, ".zip")

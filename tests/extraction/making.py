@@ -6,8 +6,8 @@ from pathlib import Path
 from hypothesis import HealthCheck, settings
 
 from extraction import Contract, jsontext, judge
-from extraction.judging.assessment import assess
-from extraction.judging.syntax import Reply
+from extraction.verdicts.assessment import assess
+from extraction.verdicts.syntax import Reply
 
 CASES = Path(__file__).parents[1] / "cases"
 TEXT = {"type": "string"}

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 
 from extraction import jsontext, judge
 from extraction.equality import equal, pair_items
-from extraction.judging.report import RunReport
-from extraction.matching import Pairing, best_matching
+from extraction.row_pairs import Pairing, best_matching
+from extraction.verdicts.report import RunReport
 from tests.extraction.making import (
     assessed,
     case_contract,

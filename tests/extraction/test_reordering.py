@@ -1,6 +1,6 @@
 import pytest
 
-from extraction.reordering import is_form, reordered, sentences
+from extraction.order_variants import is_form, reordered, sentences
 from tests.cast import PAYSLIP_TEXT
 
 

@@ -40,7 +40,7 @@ from extraction.answers import Entry, State
 from extraction.errors import InputError
 from extraction.loop import Call, Script
 from extraction.loop.settings import Settings
-from extraction.originals.reading import Reading
+from extraction.originals.reader import Reading
 from tests import cast
 from tests.extraction.originals.making import at, pdf
 from tests.workflow.acting import add_run, city, queue_import, reply

@@ -20,7 +20,7 @@ from annotate.domain.runs.reports import full_report
 from annotate.runtime.environment import KEY_VARIABLE, Environment
 from extraction.contract.keywords import CheckRule, FieldKeywords, RootKeywords
 from extraction.files import lines
-from extraction.judging.causes import CAUSES
+from extraction.verdicts.causes import CAUSES
 from tests.keeping.inspecting import pages_of_the_site
 from tests.workflow.acting import exported
 

@@ -5,8 +5,8 @@ import pytest
 from annotate.domain.runs import comparisons, reports
 from annotate.domain.verdicts import runs
 from extraction import Contract
-from extraction.files import loading
-from extraction.files.scoring import GoldSet
+from extraction.files import loaders
+from extraction.files.gold_set import GoldSet
 from extraction.files.source import open_source
 from tests import cast
 from tests.workflow.acting import add_run
@@ -45,9 +45,9 @@ def test_figures_match_their_documents_and_the_score_from_files(both):
 
     contract = Contract.load(cast.CASES / "contracts/meeting.json")
     with open_source(EXAMPLE / "references.jsonl") as source:
-        references = loading.load_references(source, contract, {})
+        references = loaders.load_references(source, contract, {})
     with open_source(EXAMPLE / "documents.jsonl") as source:
-        gold = GoldSet(contract, references, loading.load_documents(source))
+        gold = GoldSet(contract, references, loaders.load_documents(source))
     with open_source(EXAMPLE / "outputs.jsonl") as source:
-        from_files = gold.score(loading.load_outputs(source), lambda *_: None)
+        from_files = gold.score(loaders.load_outputs(source), lambda *_: None)
     assert from_files.to_dict() == reports.report(a).automatic.to_dict()

@@ -6,7 +6,7 @@ from annotate.domain.agreement.figures import agreement
 from annotate.domain.contracts import drafts
 from annotate.models import Project
 from extraction.answers import Entry, State
-from extraction.revising.remedies import locate
+from extraction.revisions.remedies import locate
 from tests import cast
 from tests.views.browsing import client_of, run_jobs_at_once, url
 

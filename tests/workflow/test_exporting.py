@@ -195,7 +195,7 @@ def test_tables_rebuild_the_project_elsewhere(project, history, file_format):
 def test_too_many_rows_for_a_workbook_are_refused_before_any_is_read(
     project, first, manager, monkeypatch
 ):
-    monkeypatch.setattr("extraction.files.writing._MOST_ROWS", 1)
+    monkeypatch.setattr("extraction.files.writers._MOST_ROWS", 1)
     cast.add_documents(project, "Lyon", "Lima")
     cast.answer(first, meeting_city="Lyon"), cast.answer(first, meeting_city="Lima")
 

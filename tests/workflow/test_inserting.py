@@ -4,7 +4,7 @@ import pytest
 
 from annotate.db.bulk import insert
 from annotate.models import Answer, Output
-from extraction.judging.syntax import Reply
+from extraction.verdicts.syntax import Reply
 
 AWKWARD = "a\tb\\N\r\n\\.\n%s ñ"
 

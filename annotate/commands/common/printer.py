@@ -9,9 +9,9 @@ from annotate.commands.common.terminal import console, print_json, printable, sa
 from extraction.agreement.report import AgreementReport
 from extraction.jsontext import Json
 from extraction.language import _
-from extraction.presenting.outline import Outline, Table
-from extraction.presenting.standalone import html_page
-from extraction.presenting.wording import counts, interval_heading
+from extraction.reports.html_file import html_page
+from extraction.reports.outline import Outline, Table
+from extraction.reports.phrases import counts, interval_heading
 from extraction.statistics import Rate
 
 _BAR_WIDTH = 10

@@ -18,7 +18,7 @@ from extraction.agreement.report import FieldAgreement, measure_agreement
 from extraction.answers import Entry
 from extraction.errors import InputError
 from extraction.jsontext import display, dumps
-from extraction.revising.remedies import Remedy, locate, remedies_for
+from extraction.revisions.remedies import Remedy, locate, remedies_for
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from annotate.domain.locks import lock_counts
 from annotate.models import AgreementShare, AgreementSums, Document, GivenValue, Project
 from extraction.agreement.report import Tallies
 from extraction.agreement.tally import pairs_among
-from extraction.judging.sameness import form_digest
+from extraction.verdicts.digests import form_digest
 
 
 def update(project: Project, records: Sequence[Record]) -> None:

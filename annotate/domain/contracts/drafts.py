@@ -10,7 +10,7 @@ from annotate.models import Project, Proposal
 from extraction import jsontext
 from extraction.contract.contract import Contract
 from extraction.errors import InputError
-from extraction.revising.changes import likely_origins
+from extraction.revisions.changes import likely_origins
 
 
 def current(project: Project) -> Proposal:

@@ -13,7 +13,7 @@ from extraction import jsontext
 from extraction.contract.contract import Contract
 from extraction.contract.fields import Field
 from extraction.errors import InputError
-from extraction.revising.changes import FieldChange, changes_between
+from extraction.revisions.changes import FieldChange, changes_between
 
 
 @dataclass(frozen=True)

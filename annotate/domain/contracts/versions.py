@@ -19,7 +19,7 @@ from annotate.models import ContractVersion, Job, Membership, Project
 from extraction import jsontext
 from extraction.errors import InputError
 from extraction.jsontext import Json
-from extraction.revising.changes import FieldChange
+from extraction.revisions.changes import FieldChange
 
 
 def publish(manager: Membership, revision: Revision, note: str = "") -> Job:

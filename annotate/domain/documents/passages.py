@@ -6,9 +6,9 @@ from extraction.answers import Entry, Span
 from extraction.contract.fields import Field
 from extraction.equality import as_amount
 from extraction.jsontext import Json, leaves
-from extraction.judging.mentions import is_date
 from extraction.values.amounts import read_amounts
 from extraction.values.dates import DATE_IN_TEXT, read_dates
+from extraction.verdicts.mentions import is_date
 
 _EXCERPT_LENGTH = 500
 

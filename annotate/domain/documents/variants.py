@@ -6,8 +6,8 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from annotate.models import Document, Project, Variant
 from extraction.files.lines import MAX_NAME_LENGTH
-from extraction.files.writing import write_json_lines
-from extraction.reordering import reordered
+from extraction.files.writers import write_json_lines
+from extraction.order_variants import reordered
 
 _STILL_HOLDS = Q(gold__digest=F("document__gold__digest"))
 

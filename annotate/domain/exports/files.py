@@ -18,8 +18,8 @@ from annotate.jobs import queue
 from annotate.jobs.leases import Lease, heartbeat
 from annotate.models import Answer, Document, Job, Membership, Project, Release
 from extraction.errors import InputError
-from extraction.files.tabulating import tabulated
-from extraction.files.writing import check_sheet_rows, write_csv, write_json_lines, write_xlsx
+from extraction.files.tables.layout import tabulated
+from extraction.files.writers import check_sheet_rows, write_csv, write_json_lines, write_xlsx
 
 _RELEASE = "release"
 

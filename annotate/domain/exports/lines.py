@@ -8,7 +8,7 @@ from annotate.domain.gold.rules import document_status
 from annotate.models import Answer, ContractVersion, Decision, Document, Gold, Project
 from extraction.answers import Entries, State, as_answer, unlabelled
 from extraction.contract.contract import Contract
-from extraction.files.tabulating import RESERVED
+from extraction.files.tables.layout import RESERVED
 from extraction.jsontext import Json
 
 Line = dict[str, Json]

@@ -4,7 +4,7 @@ from typing import IO
 
 from annotate.domain.history import events, timeline
 from annotate.models import Membership, Project
-from extraction.files.writing import Row, write_csv, write_json_lines
+from extraction.files.writers import Row, write_csv, write_json_lines
 
 _COLUMNS = "at", "person", "act", "subject", "description"
 

@@ -21,7 +21,7 @@ from annotate.jobs.leases import Lease
 from annotate.models import Batch, Document, Original
 from annotate.models.originals import folder_of
 from extraction.files.lines import DocumentLine
-from extraction.originals.reading import Kind, Reading
+from extraction.originals.reader import Kind, Reading
 from extraction.originals.source import (
     Found,
     Host,

@@ -17,7 +17,7 @@ from extraction.loop.figures import Effort, median_and_p95
 from extraction.loop.harness import BUDGET, Halt
 from extraction.loop.steps import FAILED_CHECK
 from extraction.loop.taxonomy import Stop
-from extraction.presenting.outline import Row, Table, Text
+from extraction.reports.outline import Row, Table, Text
 from extraction.statistics import Rate
 
 _FEED_LENGTH = 25

@@ -14,10 +14,10 @@ from annotate.domain.verdicts.verdict_filters import where
 from annotate.models import Run, Verdict
 from extraction.contract.fields import is_within
 from extraction.jsontext import Json
-from extraction.judging.paired import Change, PairedReport, has_wrong
-from extraction.judging.report import RunReport
-from extraction.presenting import pair
-from extraction.presenting.outline import Outline
+from extraction.reports import comparison_report
+from extraction.reports.outline import Outline
+from extraction.verdicts.comparison import Change, PairedReport, has_wrong
+from extraction.verdicts.report import RunReport
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class RunComparison:
             caveats.append(sentence % {"count": self.unshared})
         if a.version_id != b.version_id:
             caveats.append(_("The runs are judged by different versions of the contract."))
-        return pair.outline(self.report, b.version.contract, (a.name, b.name), caveats)
+        return comparison_report.outline(self.report, b.version.contract, (a.name, b.name), caveats)
 
     def to_dict(self) -> dict[str, Json]:
         return self.report.to_dict() | {"left_out": self.unshared}

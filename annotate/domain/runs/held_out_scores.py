@@ -14,10 +14,9 @@ from annotate.models import Membership, Project, Run, Scoring, Verdict
 from extraction import jsontext
 from extraction.errors import InputError
 from extraction.jsontext import Json
-from extraction.judging.report import RunReport
-from extraction.presenting import advice
-from extraction.presenting import run as presenting
-from extraction.presenting.outline import Outline
+from extraction.reports import advice, run_report
+from extraction.reports.outline import Outline
+from extraction.verdicts.report import RunReport
 
 
 @dataclass(frozen=True)
@@ -33,11 +32,11 @@ class HeldOutReport:
     def outline(self) -> Outline:
         whole, unseen = map(RunReport.of_totals, (self.scoring.totals, self.unseen_totals))
         seen = whole.end_to_end.of - unseen.end_to_end.of
-        on_unseen = replace(presenting.rates(unseen), title=_("On the documents nobody has seen"))
+        on_unseen = replace(run_report.rates(unseen), title=_("On the documents nobody has seen"))
         return Outline(
-            presenting.headline(whole.end_to_end),
+            run_report.headline(whole.end_to_end),
             self._caveats(seen),
-            presenting.rates(whole),
+            run_report.rates(whole),
             tables=[on_unseen] if seen else [],
         )
 

@@ -11,11 +11,11 @@ from extraction.contract.fields import Field, is_within
 from extraction.contract.validation import Violation
 from extraction.equality import equal, members_of
 from extraction.jsontext import JsonError
-from extraction.judging.assessment import Assessment, Note, read_reply
-from extraction.judging.causes import CAUSES, Cause
-from extraction.judging.explaining import explain_field
-from extraction.judging.syntax import Reply
-from extraction.revising.remedies import locate
+from extraction.revisions.remedies import locate
+from extraction.verdicts.assessment import Assessment, Note, read_reply
+from extraction.verdicts.causes import CAUSES, Cause
+from extraction.verdicts.explanations import explain_field
+from extraction.verdicts.syntax import Reply
 
 _MOST_ROWS = 200
 

@@ -7,7 +7,7 @@ from annotate.domain.runs import reports
 from annotate.domain.runs.inspection import inspect
 from annotate.models import Membership, Run, Verdict
 from extraction.errors import InputError
-from extraction.revising.loosening import loosenable, with_alias, with_comparisons
+from extraction.revisions.looser_comparisons import loosenable, with_alias, with_comparisons
 
 
 def propose_looser(manager: Membership, run: Run) -> None:

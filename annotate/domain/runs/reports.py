@@ -15,10 +15,10 @@ from annotate.domain.verdicts import runs
 from annotate.domain.verdicts.assessments import STORED, added_up, assessment_of
 from annotate.models import Document, Project, Review, Run
 from extraction.jsontext import Json
-from extraction.judging.report import RunReport
-from extraction.presenting import run as presenting
-from extraction.presenting.outline import Outline
+from extraction.reports import run_report
+from extraction.reports.outline import Outline
 from extraction.statistics import Rate
+from extraction.verdicts.report import RunReport
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class ReviewedReport:
     @property
     def outline(self) -> Outline:
         caveats = [*run_caveats(self.run), *self._scope_caveats()]
-        outline = presenting.outline(self.automatic, self.run.version.contract, caveats)
+        outline = run_report.outline(self.automatic, self.run.version.contract, caveats)
         if self.held_out and not self.automatic.end_to_end.of:
             return replace(outline, headline=_("Every document of this run is held out"))
         return outline

@@ -10,7 +10,7 @@ from annotate.domain.blindness import exposure, openings
 from annotate.domain.history import events
 from annotate.domain.verdicts.assessments import assess_output
 from annotate.models import Membership, Review, Run, Verdict
-from extraction.files.writing import write_csv, write_json_lines
+from extraction.files.writers import write_csv, write_json_lines
 from extraction.jsontext import Json
 
 _COLUMNS = (

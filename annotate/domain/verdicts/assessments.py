@@ -5,10 +5,10 @@ from typing import Any
 
 from annotate.models import Gold, Output, Run
 from extraction.answers import as_answer, unlabelled
-from extraction.judging.assessment import Assessment, assess
-from extraction.judging.counting import ValueCount
-from extraction.judging.report import RunReport
-from extraction.judging.verdict import Verdict
+from extraction.verdicts.assessment import Assessment, assess
+from extraction.verdicts.report import RunReport
+from extraction.verdicts.value_counts import ValueCount
+from extraction.verdicts.verdict import Verdict
 
 # The columns that a report reads. Many verdicts share them all, so reports group by them.
 STORED = (

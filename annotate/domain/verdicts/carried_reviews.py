@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 from annotate.models import Output, Review, Verdict
 from extraction.jsontext import Json, same_json
-from extraction.judging.assessment import read_reply
-from extraction.judging.paired import has_wrong
-from extraction.judging.sameness import same_at
-from extraction.judging.syntax import Reply
+from extraction.verdicts.assessment import read_reply
+from extraction.verdicts.comparison import has_wrong
+from extraction.verdicts.digests import same_at
+from extraction.verdicts.syntax import Reply
 
 
 @dataclass(frozen=True)

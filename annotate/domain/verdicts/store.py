@@ -15,8 +15,8 @@ from annotate.domain.verdicts.assessments import assess_output, columns_of
 from annotate.domain.verdicts.carried_reviews import apply_reviews
 from annotate.models import Document, Project, Review, Run, Verdict, WrongValue
 from extraction.contract.fields import is_within
-from extraction.judging.assessment import Assessment
-from extraction.judging.sameness import value_digest
+from extraction.verdicts.assessment import Assessment
+from extraction.verdicts.digests import value_digest
 
 _Row = dict[str, Any]
 

@@ -9,8 +9,8 @@ from annotate.domain import counts
 from annotate.models import Run, Verdict
 from extraction.contract.fields import overlap
 from extraction.jsontext import Json
-from extraction.judging.causes import CAUSES
-from extraction.judging.counting import ValueCount
+from extraction.verdicts.causes import CAUSES
+from extraction.verdicts.value_counts import ValueCount
 
 _RESULTS = {
     "right": Q(fidelity=True),

@@ -3,7 +3,7 @@
 from annotate.forms.annotation.inputs import Inputs
 from annotate.models import ContractVersion
 from extraction.contract.fields import Field, Kind
-from extraction.revising.changes import paired_members
+from extraction.revisions.changes import paired_members
 
 _MARKS = ".state", ".note"
 _VALUE = "", ".evidence"

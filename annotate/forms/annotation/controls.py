@@ -12,7 +12,7 @@ from extraction.answers import Entry, Span, State, absence
 from extraction.contract.fields import Field, Kind
 from extraction.errors import InputError
 from extraction.jsontext import Json, display, dumps
-from extraction.values.reading import TwoReadingsError
+from extraction.values.parser import TwoReadingsError
 
 Location = tuple[str | int, ...]
 

@@ -9,7 +9,7 @@ from extraction.contract.fields import Field, Kind
 from extraction.jsontext import Json, display
 from extraction.values.amounts import read_amounts
 from extraction.values.dates import read_dates
-from extraction.values.reading import TwoReadingsError, read_text
+from extraction.values.parser import TwoReadingsError, read_text
 
 # Leaves room below the parser's limit for the wrapping that storage and exports add.
 _DEEPEST_JSON = 100

@@ -9,8 +9,8 @@ from django.utils.translation import gettext_lazy as _
 from annotate.forms.contracts.fields import EditedForm, FieldForm, forms_for, lines_field, lines_of
 from extraction.contract.contract import Contract
 from extraction.jsontext import Json
-from extraction.revising.editing import Editor
-from extraction.revising.settings import FieldSettings, Type
+from extraction.revisions.editor import Editor
+from extraction.revisions.settings import FieldSettings, Type
 
 
 class TaskForm(EditedForm):

@@ -10,8 +10,8 @@ from django.utils.translation import gettext_lazy as _
 
 from extraction.contract.fields import Field
 from extraction.jsontext import display
-from extraction.revising.editing import Place
-from extraction.revising.settings import FieldSettings, Type, members
+from extraction.revisions.editor import Place
+from extraction.revisions.settings import FieldSettings, Type, members
 
 _TYPES = {
     Type.TEXT: _("Text"),

@@ -12,7 +12,7 @@ from extraction.contract.contract import Contract
 from extraction.errors import shorten
 from extraction.files.lines import AnswerLine, DocumentLine, OutputLine
 from extraction.files.preview import Outline
-from extraction.files.wanted import Target
+from extraction.files.targets import Target
 
 _ENCODINGS = [
     *(f"cp{number}" for number in (1250, 1251, 1252, 1253, 1254, 1255, 1256, 1257, 850)),

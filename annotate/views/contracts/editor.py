@@ -18,7 +18,7 @@ from annotate.views.common.pages import ProjectRequest, for_role, page, posted_t
 from extraction import jsontext
 from extraction.contract.contract import Contract, parse_contract
 from extraction.errors import InputError
-from extraction.revising.traps import traps_in
+from extraction.revisions.traps import traps_in
 
 # The buttons that save the draft and then leave the page.
 _DESTINATIONS = {"source": "contract-source", "fields": "contract-edit", "publish": "publish"}

@@ -14,7 +14,7 @@ from annotate.models import Proposal, Role
 from annotate.views.common.pages import ProjectRequest, for_role, page, posted_text, started
 from extraction import jsontext
 from extraction.errors import InputError
-from extraction.revising.traps import traps_in
+from extraction.revisions.traps import traps_in
 
 
 @require_GET

@@ -11,8 +11,8 @@ from annotate.domain.verdicts import runs
 from annotate.models import Role
 from annotate.views.common.pages import ProjectRequest, for_role, page, posted_text, started
 from extraction.errors import InputError
-from extraction.presenting.wording import field_label
-from extraction.revising.loosening import loosenable
+from extraction.reports.phrases import field_label
+from extraction.revisions.looser_comparisons import loosenable
 
 _AUDIT_SIZE = 20
 

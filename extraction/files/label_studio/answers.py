@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 
 from extraction.contract.fields import Field, Kind
 from extraction.files.label_studio.tasks import Marked, Said
-from extraction.files.wanted import Wanted
+from extraction.files.targets import Wanted
 from extraction.jsontext import Json, display, dumps
 
 

@@ -9,12 +9,12 @@ from pydantic import ValidationError
 from extraction.errors import Fault, FaultsError, shape_faults
 from extraction.files.findings import Findings
 from extraction.files.hints import Hints
-from extraction.files.jsonfile import JsonFile, Records
-from extraction.files.label_studio.census import Census
+from extraction.files.json_files.reader import JsonFile, Records
 from extraction.files.label_studio.lines import LineMaker
+from extraction.files.label_studio.summary import Census
 from extraction.files.label_studio.tasks import ROW_KEYS, Task, task_of_row
-from extraction.files.table import Table
-from extraction.files.wanted import Target, Wanted, listed
+from extraction.files.tables.reader import Table
+from extraction.files.targets import Target, Wanted, listed
 from extraction.language import _
 
 _TASK_PARTS = "annotations", "predictions", "completions"

@@ -7,10 +7,10 @@ from extraction.errors import Fault, FaultsError, shorten
 from extraction.files.hints import Hints
 from extraction.files.label_studio.addresses import file_id
 from extraction.files.label_studio.answers import answer_keys, as_one, values_in
-from extraction.files.label_studio.census import Census
+from extraction.files.label_studio.summary import Census
 from extraction.files.label_studio.tasks import Annotation, Prediction, Task
 from extraction.files.lines import AnnotationLine, DocumentLine, OutputLine, ReferenceLine
-from extraction.files.wanted import Wanted, listed
+from extraction.files.targets import Wanted, listed
 from extraction.jsontext import Json, dumps
 from extraction.language import N_, _
 

@@ -6,7 +6,7 @@ from typing import Annotated, Self
 
 from pydantic import AliasChoices, BaseModel, BeforeValidator, Field, model_validator
 
-from extraction.files.cell_values import json_or_text
+from extraction.files.tables.cell_values import json_or_text
 from extraction.jsontext import Json, display
 
 # JSON-MIN and CSV have a row for each annotation, with the task's data among its columns.

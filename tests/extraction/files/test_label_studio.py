@@ -4,7 +4,7 @@ import pytest
 
 from extraction import Contract, InputError
 from extraction.files.labels import read_annotations
-from extraction.files.loading import agreement_in, load_documents, load_outputs, load_references
+from extraction.files.loaders import agreement_in, load_documents, load_outputs, load_references
 from tests.corpora import corpus
 from tests.extraction.files.making import read
 from tests.extraction.making import TEXT, case_contract, contract_of, list_of

@@ -3,11 +3,11 @@ from decimal import Decimal
 import pytest
 
 from extraction import Contract, InputError
+from extraction.files.gold_set import GoldSet
 from extraction.files.labels import parse_renames, read_annotations
-from extraction.files.loading import load_references
-from extraction.files.scoring import GoldSet
+from extraction.files.loaders import load_references
 from extraction.files.source import open_source
-from extraction.judging.syntax import Reply
+from extraction.verdicts.syntax import Reply
 from tests.extraction.files.making import read
 from tests.extraction.making import NUMBER, TEXT, contract_of, list_of, object_of, write_lines
 

@@ -6,7 +6,7 @@ import xlsxwriter
 
 from extraction import Contract, InputError
 from extraction.files import limits
-from extraction.files.loading import load_documents
+from extraction.files.loaders import load_documents
 from tests.extraction.files.making import read, write_workbook
 
 

@@ -1,8 +1,8 @@
 import pytest
 
 from extraction import InputError
-from extraction.files.loading import load_outputs
-from extraction.judging.syntax import parse_reply
+from extraction.files.loaders import load_outputs
+from extraction.verdicts.syntax import parse_reply
 from tests.extraction.files.making import read
 from tests.extraction.making import write_lines
 

@@ -5,11 +5,11 @@ import json
 import pytest
 
 from extraction import Contract, jsontext
-from extraction.files import loading, scoring
+from extraction.files import gold_set, loaders
 from extraction.files.source import open_source
-from extraction.judging.syntax import Reply
 from extraction.values.amounts import read_amounts
 from extraction.values.dates import read_dates
+from extraction.verdicts.syntax import Reply
 from tests.corpora import corpus
 from tests.extraction.making import read_lines
 
@@ -17,18 +17,18 @@ from tests.extraction.making import read_lines
 def labelled(folder):
     contract = Contract.load(folder / "contract.json")
     with open_source(folder / "references.jsonl") as source:
-        return contract, loading.load_references(source, contract, {})
+        return contract, loaders.load_references(source, contract, {})
 
 
 def score(contract, references, outputs):
-    return scoring.GoldSet(contract, references).score(outputs, lambda *_: None)
+    return gold_set.GoldSet(contract, references).score(outputs, lambda *_: None)
 
 
 def test_pubmedqa_is_ill_defined():
     folder = corpus("pubmedqa")
 
     with open_source(folder / "annotations.jsonl") as source:
-        report = loading.agreement_in(source, Contract.load(folder / "contract.json"), {})
+        report = loaders.agreement_in(source, Contract.load(folder / "contract.json"), {})
 
     expected = {"n": 1000, "agreed": 701, "kappa": 0.4567, "alpha": 0.4555}
     assert report.to_dict()["fields"]["decision"].items() >= expected.items()
@@ -64,7 +64,7 @@ def test_every_sroie_date_and_total_has_one_reading():
 def test_the_recorded_sroie_runs_get_their_rates(run, syntax, schema):
     folder = corpus("sroie")
     with open_source(folder / f"outputs-smollm2-{run}.jsonl") as source:
-        outputs = loading.load_outputs(source)
+        outputs = loaders.load_outputs(source)
 
     report = score(*labelled(folder), outputs)
 
@@ -73,9 +73,9 @@ def test_the_recorded_sroie_runs_get_their_rates(run, syntax, schema):
 
 
 def test_documents_without_a_family_keep_the_references():
-    reference = loading.Reference({}, [], loading.Text(None, "scans", "dev"), None)
-    documents = {"1": loading.Text("ACME", "", "dev")}
+    reference = loaders.Reference({}, [], loaders.Text(None, "scans", "dev"), None)
+    documents = {"1": loaders.Text("ACME", "", "dev")}
 
-    gold = scoring.GoldSet(Contract.from_schema({}), {"1": reference}, documents)
+    gold = gold_set.GoldSet(Contract.from_schema({}), {"1": reference}, documents)
 
     assert list(gold.score({}, lambda *_: None).families) == ["scans"]

@@ -1,7 +1,7 @@
 import pytest
 
 from extraction import InputError
-from extraction.files.loading import load_documents, load_outputs
+from extraction.files.loaders import load_documents, load_outputs
 from extraction.files.source import open_source
 from tests.extraction.making import write_lines
 

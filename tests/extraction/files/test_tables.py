@@ -8,7 +8,7 @@ import xlsxwriter
 from extraction import Contract, InputError
 from extraction.files.labels import read_annotations
 from extraction.files.lines import DocumentLine
-from extraction.files.loading import load_documents, load_outputs, load_references
+from extraction.files.loaders import load_documents, load_outputs, load_references
 from tests.corpora import corpus
 from tests.extraction.files.making import read, write_workbook
 from tests.extraction.making import NUMBER, TEXT, list_of, object_of

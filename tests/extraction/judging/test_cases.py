@@ -1,7 +1,7 @@
 import pytest
 
 from extraction.files.lines import OutputLine
-from extraction.judging.assessment import assess
+from extraction.verdicts.assessment import assess
 from tests.extraction.making import CASES, case_contract, read_lines
 
 

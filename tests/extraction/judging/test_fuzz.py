@@ -7,11 +7,11 @@ import time
 import pytest
 
 from extraction import jsontext, judge
-from extraction.judging.causes import CAUSES
-from extraction.reordering import reordered
+from extraction.order_variants import reordered
 from extraction.values.amounts import NumbersIn, read_amounts
 from extraction.values.dates import dates_in, read_dates
 from extraction.values.locales import conventions_of
+from extraction.verdicts.causes import CAUSES
 from tests.extraction.making import TEXT, contract_of
 
 CONTRACT = contract_of(a=TEXT | {"x-compare": "date"}, b=TEXT | {"x-compare": "amount"})

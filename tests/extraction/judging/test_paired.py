@@ -1,10 +1,10 @@
 import pytest
 from scipy.stats import binomtest
 
-from extraction.judging.paired import PairedReport
-from extraction.judging.report import RunReport
-from extraction.presenting import pair
+from extraction.reports import comparison_report
 from extraction.statistics import mcnemar
+from extraction.verdicts.comparison import PairedReport
+from extraction.verdicts.report import RunReport
 from tests.extraction.making import CASES, TEXT, assessed, contract_of, read_lines
 
 SHOP = contract_of(name=TEXT, city=TEXT)
@@ -27,7 +27,9 @@ def compared(*groups):
 
 
 def said(*groups):
-    return " ".join(text.text for text in pair.outline(compared(*groups), SHOP, ("A", "B")).advice)
+    return " ".join(
+        text.text for text in comparison_report.outline(compared(*groups), SHOP, ("A", "B")).advice
+    )
 
 
 def test_the_published_table_gives_its_p_value():

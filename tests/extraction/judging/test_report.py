@@ -1,9 +1,9 @@
 import pytest
 
 from extraction import Contract, Verdict
-from extraction.judging.assessment import Assessment
-from extraction.judging.report import RunReport
-from extraction.presenting import advice, run, wording
+from extraction.reports import advice, phrases, run_report
+from extraction.verdicts.assessment import Assessment
+from extraction.verdicts.report import RunReport
 from tests.extraction.making import NUMBER, TEXT, assessed, contract_of, list_of, object_of
 
 SHOP = contract_of(
@@ -82,7 +82,7 @@ def test_a_dropped_list_counts_against_its_columns():
     reference = {"items": [{"name": "Pen", "price": 1}]}
     report = report_of(assessed(SHOP, {}, reference), assessed(SHOP, reference, reference))
 
-    fields = run.outline(report, SHOP).tables[1]
+    fields = run_report.outline(report, SHOP).tables[1]
 
     assert [(row.label, *(cell.text for cell in row.cells)) for row in fields.rows] == [
         ("items[].name", "1 of 2", "1 of 1", "1 of 2"),
@@ -191,7 +191,7 @@ def test_invented_keys_are_bounded_and_are_not_taken_for_fields():
 
 
 def test_a_percentage_is_never_rounded_to_all_or_nothing():
-    assert [wording.percent(s) for s in (0, 0.001, 0.999, 1)] == ["0%", "1%", "99%", "100%"]
+    assert [phrases.percent(s) for s in (0, 0.001, 0.999, 1)] == ["0%", "1%", "99%", "100%"]
 
 
 def test_a_score_against_an_ill_defined_task_carries_a_warning():

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from extraction.judging.causes import CAUSES
-from extraction.judging.syntax import MAX_OUTPUT_CHARACTERS, Reply, parse_reply
+from extraction.verdicts.causes import CAUSES
+from extraction.verdicts.syntax import MAX_OUTPUT_CHARACTERS, Reply, parse_reply
 from tests.corpora import corpus
 from tests.extraction.making import quick
 

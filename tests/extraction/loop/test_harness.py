@@ -11,7 +11,7 @@ import pytest
 from extraction import Contract, InputError
 from extraction.loop import Server, Settings
 from extraction.loop.conversation import Task
-from extraction.loop.filed import FiledRun, journal_beside
+from extraction.loop.file_run import FiledRun, journal_beside
 from extraction.loop.prompt import Case
 from extraction.loop.settings import Policy
 from tests import cast

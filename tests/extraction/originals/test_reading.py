@@ -6,9 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from PIL import Image
 
-from extraction.originals import limits, ocr, reading
+from extraction.originals import limits, ocr, reader
 from extraction.originals.limits import UnreadableError
-from extraction.originals.reading import KINDS, Kind
+from extraction.originals.reader import KINDS, Kind
 from tests.extraction.originals import making
 from tests.extraction.originals.making import at, docx, paragraph, pdf, saved, sheet
 
@@ -30,7 +30,7 @@ def test_a_pdf_keeps_its_pages_rows_and_columns_whatever_order_it_was_drawn_in(s
     amounts = at(300, 700, "3,753.95") + at(300, 712, "4,302.50")
     labels = at(50, 712, "Remuneración bruta") + at(50, 700, "Neto") + at(50, 800, "ACME S.A.C.")
 
-    found = reading.read(*stored(pdf(amounts + labels, "", at(50, 800, "John Doe")), ".pdf"))
+    found = reader.read(*stored(pdf(amounts + labels, "", at(50, 800, "John Doe")), ".pdf"))
 
     first, blank, last = found.text.split("\f")
     title, gap, gross, net = first.split("\n")
@@ -43,7 +43,7 @@ def test_a_pdf_keeps_its_pages_rows_and_columns_whatever_order_it_was_drawn_in(s
 def test_raised_cents_stay_together_and_apart_from_their_figure(stored):
     content = at(50, 800, "12") + at(61.2, 804, "5") + at(66.76, 804, "0")
 
-    assert reading.read(*stored(pdf(content), ".pdf")).text == "12 50"
+    assert reader.read(*stored(pdf(content), ".pdf")).text == "12 50"
 
 
 def test_a_landscape_page_reads_level_and_a_watermark_stays_out_of_its_lines(stored):
@@ -51,7 +51,7 @@ def test_a_landscape_page_reads_level_and_a_watermark_stays_out_of_its_lines(sto
     rows = at(100, 50, "Gross pay", up) + at(100, 300, "10.00", up) + at(112, 50, "Net pay", up)
     content = pdf(rows + at(90, 60, "COPY", slanted), page_entries="/Rotate 90")
 
-    found = reading.read(*stored(content, ".pdf"))
+    found = reader.read(*stored(content, ".pdf"))
 
     assert words(found.text) == [["Gross", "pay", "10.00"], ["Net", "pay"], ["COPY"]]
     assert found.sizes == [[842, 595]]
@@ -67,14 +67,14 @@ def test_what_was_typed_into_a_pdf_form_is_read_in_its_place(stored):
         catalogue="/AcroForm << /Fields [4 0 R] >>",
     )
 
-    assert words(reading.read(*stored(form, ".pdf")).text) == [["Name:", "John", "Doe"]]
+    assert words(reader.read(*stored(form, ".pdf")).text) == [["Name:", "John", "Doe"]]
 
 
 def test_pdf_pages_are_drawn_in_colour_from_several_threads(stored):
     file = stored(pdf("1 0 0 rg 0 0 595 421 re f", "0 0 1 rg 0 0 595 421 re f"), ".pdf")
 
     with ThreadPoolExecutor(2) as pool:
-        pictures = list(pool.map(lambda index: reading.picture(*file, index), range(2)))
+        pictures = list(pool.map(lambda index: reader.picture(*file, index), range(2)))
 
     red, blue = (Image.open(io.BytesIO(picture.content)) for picture in pictures)
     assert [red.getpixel((900, 100)), red.getpixel((900, 2000)), blue.getpixel((900, 2000))] == [
@@ -101,7 +101,7 @@ def test_a_docx_reads_as_word_shows_it(stored):
     )
     header, footer = paragraph("ACME"), paragraph("example.org")
 
-    found = reading.read(
+    found = reader.read(
         *stored(docx(body, header1=header, header2=header, footer1=footer), ".docx")
     )
 
@@ -114,7 +114,7 @@ def test_a_docx_reads_as_word_shows_it(stored):
 def test_text_is_the_same_however_it_was_saved(stored, encoding):
     content = "# A Coruña\r\n\r\n  9,50 €\r\n".encode(encoding)
 
-    assert reading.read(*stored(content, ".md")).text == "# A Coruña\n\n  9,50 €\n"
+    assert reader.read(*stored(content, ".md")).text == "# A Coruña\n\n  9,50 €\n"
 
 
 def test_only_the_scanned_page_of_a_pdf_goes_through_ocr_and_it_is_set_upright(stored, monkeypatch):
@@ -123,7 +123,7 @@ def test_only_the_scanned_page_of_a_pdf_goes_through_ocr_and_it_is_set_upright(s
     scan = making.scanned_page(sideways) + at(20, 10, "Scanned")
     file = stored(pdf(at(50, 800, "Cover"), scan), ".pdf")
 
-    found = reading.scan(*file, reading.read(*file))
+    found = reader.scan(*file, reader.read(*file))
 
     assert words(found.text) == [["Cover"], ["Scanned"], ["ACME", "Stationery"], ["Total", "9.50"]]
     assert (found.text.count("\f"), found.scanned) == (1, 1)
@@ -133,12 +133,12 @@ def test_a_blank_scan_is_said_to_have_no_text(stored):
     file = stored(saved(sheet(size=(50, 50))), ".png")
 
     with pytest.raises(UnreadableError, match="has no text"):
-        reading.scan(*file, reading.read(*file))
+        reader.scan(*file, reader.read(*file))
 
 
 def test_images_are_shown_upright_on_white_with_their_greys(stored):
     def shown(content, index=0):
-        picture = reading.picture(stored(content, ".png")[0], Kind.IMAGE, index)
+        picture = reader.picture(stored(content, ".png")[0], Kind.IMAGE, index)
         return Image.open(io.BytesIO(picture.content))
 
     turned = Image.Exif()
@@ -149,7 +149,7 @@ def test_images_are_shown_upright_on_white_with_their_greys(stored):
     assert shown(saved(Image.new("RGBA", (9, 9)))).getpixel((4, 4)) == (255, 255, 255)
     assert shown(saved(Image.new("I;16", (9, 9), 0x8000))).getpixel((4, 4)) == (128, 128, 128)
     assert shown(two_pages, 1).size == (30, 40)
-    assert reading.read(*stored(two_pages, ".tif")).unscanned == [0, 1]
+    assert reader.read(*stored(two_pages, ".tif")).unscanned == [0, 1]
 
 
 def png_that_claims(side):
@@ -190,14 +190,14 @@ def test_a_file_that_cannot_be_read_says_why(stored, case):
     content, suffix, cause = REFUSALS[case]
 
     with pytest.raises(UnreadableError, match=cause):
-        reading.read(*stored(content, suffix))
+        reader.read(*stored(content, suffix))
 
 
 def test_a_docx_is_refused_by_its_unpacked_size(stored, monkeypatch):
     monkeypatch.setattr(limits, "MAX_DOCX_XML_BYTES", limits.MEGABYTE)
 
     with pytest.raises(UnreadableError, match="unpacks to more than 1 MB"):
-        reading.read(*stored(docx(paragraph("a" * limits.MEGABYTE)), ".docx"))
+        reader.read(*stored(docx(paragraph("a" * limits.MEGABYTE)), ".docx"))
 
 
 def test_a_small_docx_of_countless_elements_is_refused_before_it_is_parsed(stored):
@@ -205,7 +205,7 @@ def test_a_small_docx_of_countless_elements_is_refused_before_it_is_parsed(store
     body = "<p/>" * limits.MAX_DOCX_ELEMENTS + "<open>"
 
     with pytest.raises(UnreadableError, match="too complex"):
-        reading.read(*stored(docx(body), ".docx"))
+        reader.read(*stored(docx(body), ".docx"))
 
 
 def test_without_ocr_a_scan_gets_the_install_line_and_other_pdfs_are_read(stored, monkeypatch):
@@ -213,7 +213,7 @@ def test_without_ocr_a_scan_gets_the_install_line_and_other_pdfs_are_read(stored
     typed, scan = at(50, 800, "ACME"), making.scanned_page(sheet(size=(9, 9)))
 
     with pytest.raises(UnreadableError, match=r'is an image.*pip install ".\[ocr\]"'):
-        reading.read(*stored(saved(sheet()), ".png"))
+        reader.read(*stored(saved(sheet()), ".png"))
     with pytest.raises(UnreadableError, match=r'page 2 is a picture.*pip install ".\[ocr\]"'):
-        reading.read(*stored(pdf(typed, scan), ".pdf"))
-    assert reading.read(*stored(pdf(typed), ".pdf")).text == "ACME"
+        reader.read(*stored(pdf(typed, scan), ".pdf"))
+    assert reader.read(*stored(pdf(typed), ".pdf")).text == "ACME"

@@ -5,8 +5,8 @@ from itertools import product
 import pytest
 
 from extraction import Contract, InputError
-from extraction.revising.editing import Editor
-from extraction.revising.settings import FieldSettings, Type
+from extraction.revisions.editor import Editor
+from extraction.revisions.settings import FieldSettings, Type
 
 TYPES = [one for one in Type if one is not Type.OTHER]
 SAMPLES = {

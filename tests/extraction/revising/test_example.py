@@ -1,8 +1,8 @@
 import pytest
 
 from extraction import InputError, jsontext
-from extraction.revising.example import contract_from_example
-from extraction.revising.settings import FieldSettings, Type, members
+from extraction.revisions.example import contract_from_example
+from extraction.revisions.settings import FieldSettings, Type, members
 
 
 @pytest.mark.parametrize(

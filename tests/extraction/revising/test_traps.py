@@ -1,7 +1,7 @@
 import pytest
 
 from extraction import Contract
-from extraction.revising.traps import traps_in
+from extraction.revisions.traps import traps_in
 
 SAFE = {"type": ["string", "null"], "description": "As printed."}
 

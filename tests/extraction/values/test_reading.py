@@ -4,7 +4,7 @@ import pytest
 
 from extraction import InputError
 from extraction.jsontext import dumps
-from extraction.values.reading import convert, read_text
+from extraction.values.parser import convert, read_text
 from tests.extraction.making import NUMBER, TEXT, field_of, list_of, object_of
 
 

@@ -14,7 +14,7 @@ from extraction.errors import Fault
 from extraction.files.labels import Labelled
 from extraction.files.lines import AnswerLine, ReferenceLine
 from extraction.jsontext import Json
-from extraction.originals.reading import KINDS
+from extraction.originals.reader import KINDS
 
 _Line = TypeVar("_Line", bound=AnswerLine)
 

@@ -11,7 +11,7 @@ from annotate.models import Document, Gold, Reference
 from extraction.answers import Entries, entries_agree
 from extraction.files.labels import Labelled, read_references
 from extraction.files.lines import ReferenceLine
-from extraction.files.numbers import NumberSet
+from extraction.files.number_set import NumberSet
 from extraction.files.repeats import repeated_id
 from extraction.jsontext import Json, same_json
 

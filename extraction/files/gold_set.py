@@ -1,0 +1,100 @@
+"""Score outputs straight from files."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+
+from extraction.agreement.status import Status
+from extraction.contract.contract import Contract
+from extraction.files.loaders import Reference, Text
+from extraction.language import _
+from extraction.verdicts.assessment import Assessment, assess
+from extraction.verdicts.comparison import PairedReport
+from extraction.verdicts.report import RunReport
+from extraction.verdicts.syntax import Reply
+from extraction.verdicts.verdict import Verdict
+
+Outputs = Mapping[str, Reply]
+
+
+@dataclass(frozen=True)
+class GoldSet:
+    contract: Contract
+    references: Mapping[str, Reference]
+    documents: Mapping[str, Text] = field(default_factory=dict)
+    repair: bool = False
+    # Where either is set, the other references are outside the score.
+    split: str | None = None
+    sample: frozenset[str] | None = None
+
+    def score(self, outputs: Outputs, on_verdict: Callable[[str, Verdict], None]) -> RunReport:
+        report = self._empty_report(outputs)
+        for key in self.keys():
+            assessment = self._assess(key, outputs)
+            report.add(assessment, self._family_of(key))
+            on_verdict(key, assessment.verdict)
+        return report
+
+    def compare(self, first: Outputs, second: Outputs) -> PairedReport:
+        reports = self._empty_report(first), self._empty_report(second)
+        report = PairedReport.over(self.contract.fields, *reports)
+        for key in self.keys():
+            family = self._family_of(key)
+            report.add(self._assess(key, first), self._assess(key, second), family)
+        return report
+
+    def keys(self) -> Iterator[str]:
+        return filter(self._is_in_scope, self.references)
+
+    def caveats(self) -> list[str]:
+        splits = list(map(self._split_of, self.keys()))
+        outside = {"count": len(self.references) - len(splits), "split": self.split}
+        found = []
+        if self.split:
+            found.append(_("Only the split “%(split)s” is scored.") % outside)
+        if self.sample is not None:
+            found.append(_("Only the documents that were answered are scored."))
+        if found:
+            found.append(_("References outside that: %(count)d.") % outside)
+        elif 0 < (held_out := splits.count("test")) < len(splits):
+            sentence = _(
+                "Held-out documents in this score: %(count)d. --split dev leaves them out."
+            )
+            found.append(sentence % {"count": held_out})
+        return [" ".join(found)] if found else []
+
+    def _is_in_scope(self, key: str) -> bool:
+        is_sampled = self.sample is None or key in self.sample
+        return is_sampled and (self.split is None or self.split == self._split_of(key))
+
+    def _split_of(self, key: str) -> str:
+        """Either file may be the one that says so."""
+        reference = self.references.get(key)
+        is_test = reference is not None and reference.document.split == "test"
+        return "test" if is_test else self._document(key).split
+
+    def _family_of(self, key: str) -> str:
+        return self._document(key).family or self.references[key].document.family
+
+    def _document(self, key: str) -> Text:
+        return self.documents.get(key) or self.references[key].document
+
+    def _empty_report(self, outputs: Outputs) -> RunReport:
+        statuses = {Status(r.task_status) for r in self.references.values() if r.task_status}
+        without_reference = self.documents.keys() - self.references.keys()
+        return RunReport(
+            repair=self.repair,
+            task_status=min(statuses, key=lambda status: status.rank, default=None),
+            unreferenced=len(outputs.keys() - self.references.keys()),
+            left_out=sum(map(self._is_in_scope, without_reference)),
+        )
+
+    def _assess(self, key: str, outputs: Outputs) -> Assessment:
+        reference = self.references[key]
+        return assess(
+            self.contract,
+            outputs.get(key),
+            reference.answer,
+            document=self._document(key).text,
+            repair=self.repair,
+            unlabelled=reference.unlabelled,
+        )

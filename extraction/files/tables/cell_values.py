@@ -1,0 +1,166 @@
+"""The value that a cell holds, for one of Cotejo's keys or for a field of the contract."""
+
+import re
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import replace
+from datetime import date, timedelta
+from functools import cached_property
+
+from extraction import jsontext
+from extraction.contract.fields import Field, Kind
+from extraction.errors import InputError
+from extraction.files.findings import Findings
+from extraction.files.json_files.reader import json_cause
+from extraction.files.tables.cells import Cell, Unreadable, unspell
+from extraction.files.tables.workbook import EXACT_DIGITS
+from extraction.jsontext import Json, JsonError, display, is_number
+from extraction.language import _
+from extraction.values.amounts import read_amounts
+from extraction.values.dates import read_dates
+from extraction.values.locales import Conventions
+from extraction.values.parser import read_text
+
+LABEL_KEYS = frozenset(["id", "annotator", "family", "group", "split"])
+# Either a thousand and more, or one and a fraction.
+TWO_WAY_NUMBER = re.compile(r"-?[1-9][0-9]{0,2}\.[0-9]{3}")
+_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?")
+_SHORTENED = re.compile(r"[0-9][.,][0-9]+E\+[0-9]{2}")
+_DECIMAL_MARK = re.compile(r"([.,])(?:[0-9]{1,2}|[0-9]{4,})[^0-9]*\Z")
+_DAY_AND_MONTH = re.compile(r"\s*([0-9]{1,2})[/.-]([0-9]{1,2})[/.-][0-9]{2}")
+# Days since the spreadsheets' day zero, from 1954 to 2064.
+_SERIAL_DATE = re.compile(r"[2-5][0-9]{4}(?:\.[0-9]+)?")
+_SUMS = "total", "totals", "grand total", "totales", "total general"
+_DAY_ZERO = date(1899, 12, 30)
+
+
+def text_in(cell: Cell, *, in_csv: bool, is_label: bool = False) -> str | None:
+    if isinstance(cell, str):
+        return unspell(cell, in_csv=in_csv, is_label=is_label)
+    if isinstance(cell, Unreadable):
+        raise InputError(cell.cause)
+    if isinstance(cell, int) and abs(cell) >= 10**EXACT_DIGITS:
+        cause = _(
+            "is stored as a number, of which a spreadsheet keeps only 15 digits; "
+            "format the column as text and enter it again"
+        )
+        raise InputError(cause)
+    return cell.isoformat() if isinstance(cell, date) else display(cell)
+
+
+def key_value(key: str, cell: Cell, findings: Findings, *, in_csv: bool) -> Json:
+    text = text_in(cell, in_csv=in_csv, is_label=key in LABEL_KEYS)
+    if text is None:
+        return None
+    if key == "id" and _SHORTENED.fullmatch(text):
+        findings.notice(_("Some ids look like long numbers that a spreadsheet has shortened."))
+    if key == "id" and text.casefold().rstrip(":") in _SUMS:
+        notice = _("The row “%(id)s” was read like any other. If it sums the table, remove it.")
+        findings.notice(notice % {"id": text})
+    if key == "split":
+        return text.lower()
+    if key in ("unlabelled", "ambiguous") and not text.lstrip().startswith("["):
+        return [name.strip() for name in re.split("[,;]", text) if name.strip()]
+    if key in ("answer", "unlabelled", "ambiguous", "unlisted", "evidence"):
+        try:
+            return jsontext.loads(text)
+        except JsonError as error:
+            raise InputError(json_cause(error)) from None
+    if key in ("notes", "metadata") and text.startswith(("{", '"')):
+        return json_or_text(text)
+    return text
+
+
+def json_or_text(text: str) -> Json:
+    try:
+        return jsontext.loads(text)
+    except JsonError:
+        return text
+
+
+def holds_text(field: Field | None) -> bool:
+    """Its cells are never JSON, so 007 and true stay as they are."""
+    if field is not None and field.kind is Kind.ENUM:
+        return all(isinstance(option, str | None) for option in field.options)
+    return field is not None and field.kind is Kind.STRING
+
+
+class FieldColumn:
+    """Text with no plain reading is passed on, for the contract to convert or to refuse."""
+
+    def __init__(
+        self,
+        field: Field | None,
+        cells: Callable[[], Iterable[Cell]],
+        findings: Findings,
+        *,
+        in_csv: bool,
+        is_own_export: bool,
+    ) -> None:
+        self._field, self._cells, self._findings = field, cells, findings
+        self._in_csv, self._is_own_export = in_csv, is_own_export
+        self._holds_text = holds_text(field)
+
+    def value(self, cell: Cell) -> Json:
+        field = self._field
+        text = text_in(cell, in_csv=self._in_csv)
+        if text is None:
+            return None
+        if field is None or not self._holds_text:
+            if is_number(cell) or isinstance(cell, bool):
+                return cell
+            if field and field.kind in (Kind.NUMBER, Kind.INTEGER):
+                return self._number(field, text)
+            return json_or_text(text)
+        if isinstance(cell, date):
+            return _day_or_month(field, cell)
+        if field.format == "date" or field.compare == "date":
+            return self._date(field, text)
+        return text
+
+    def _number(self, field: Field, text: str) -> Json:
+        if _NUMBER.fullmatch(text) and not TWO_WAY_NUMBER.fullmatch(text):
+            return json_or_text(text)
+        if len(read_amounts(text, Conventions())) > 1 and self._shown.decimal_mark:
+            return self._as_the_column_shows(field, text)
+        return text
+
+    def _date(self, field: Field, text: str) -> Json:
+        if _SERIAL_DATE.fullmatch(text) and not self._is_own_export:
+            notice = _("Numbers in %(field)s were read as a spreadsheet's dates.")
+            self._findings.notice(notice % {"field": field.name})
+            return _day_or_month(field, _DAY_ZERO + timedelta(int(text[:5])))
+        is_open = field.format == "date" and len(read_dates(text, Conventions())) > 1
+        if is_open and self._shown.day_first is not None:
+            return self._as_the_column_shows(field, text)
+        return text
+
+    def _as_the_column_shows(self, field: Field, text: str) -> Json:
+        with suppress(InputError):
+            value = read_text(replace(field, conventions=self._shown), text)
+            notice = _("Values of %(field)s with two readings follow the rest of their column.")
+            self._findings.notice(notice % {"field": field.name})
+            return value
+        return text
+
+    @cached_property
+    def _shown(self) -> Conventions:
+        """What the column's other cells settle. A table follows whoever saved it, not the task."""
+        marks, orders = set(), set()
+        for cell in self._cells():
+            if not isinstance(cell, str):
+                continue
+            if found := _DECIMAL_MARK.search(cell[-100:]):
+                marks.add(found[1])
+            if (day := _DAY_AND_MONTH.match(cell)) and max(int(day[1]), int(day[2])) > 12:
+                orders.add(int(day[1]) > 12)
+        return Conventions(
+            orders.pop() if len(orders) == 1 else None, marks.pop() if len(marks) == 1 else None
+        )
+
+
+def _day_or_month(field: Field, day: date) -> str:
+    """A spreadsheet turns 2026-09 into the first of that month."""
+    written = day.isoformat()
+    wants_month = not field.matches_pattern(written) and field.matches_pattern(written[:7])
+    return written[:7] if wants_month and day.day == 1 else written

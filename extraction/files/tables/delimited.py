@@ -1,0 +1,103 @@
+"""The rows of a CSV or TSV file, whichever mark separates its cells."""
+
+import csv
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from io import StringIO
+from itertools import chain, islice
+from pathlib import Path
+
+from extraction.errors import Fault, FaultsError, Unit
+from extraction.files import limits
+from extraction.files.encoding import lines_of
+from extraction.files.tables.cells import Cell
+from extraction.files.tables.headers import TOP_ROWS, find_header
+from extraction.language import N_, _
+
+_DELIMITERS = {",": N_("commas"), ";": N_("semicolons"), "\t": N_("tabs"), "|": N_("bars")}
+_DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*(?:\r\n|\r|\n)', re.IGNORECASE)
+_SAMPLE = 1 << 18
+
+Rows = Iterator[tuple[int, Sequence[Cell]]]
+
+
+@dataclass
+class Delimited:
+    path: Path
+    name: str
+    encoding: str
+    unit: Unit = "line"
+
+    def describe(self, known: set[str]) -> str:
+        delimiter = self.delimiter(known)
+        marks = _(_DELIMITERS[delimiter]) if delimiter in _DELIMITERS else delimiter
+        return _("a table separated by %(marks)s") % {"marks": marks}
+
+    def rows(self, known: set[str], *, strict: bool = True) -> Rows:
+        """Each row, with the line on which it starts."""
+        delimiter = self.delimiter(known)
+        is_spaced = self._is_spaced(delimiter, known)
+        # The limit is the whole process's, and the default refuses a long document.
+        csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_RECORD_CHARACTERS))
+        with self.path.open(encoding=self.encoding, newline="") as file:
+            lines = lines_of(file, self.name)
+            if _DECLARED.match(self._start):
+                lines = chain(["\n"], islice(lines, 1, None))
+            reader = csv.reader(
+                lines, delimiter=delimiter, strict=strict, skipinitialspace=is_spaced
+            )
+            start = 1
+            try:
+                for row in reader:
+                    yield start, row
+                    start = reader.line_num + 1
+            except csv.Error as error:
+                if "field limit" in str(error):
+                    raise limits.record_too_long(self.name, start) from None
+                cause = _(
+                    "has a quote mark that is not closed at the end of its cell; "
+                    "inside a quoted cell, write each quote mark twice"
+                )
+                raise FaultsError(Fault(cause, self.name, start)) from None
+
+    def _is_spaced(self, delimiter: str, known: set[str]) -> bool:
+        """Typed by hand, as "id, text": the spaces are not part of the values."""
+        top = self._top(delimiter)
+        if not top:
+            return False
+        header, *body = top[find_header(top, known)[0] :]
+        if len(header) > 1 and all(name.startswith(" ") for name in header[1:]):
+            return True
+        # The header may have none. One column whose texts all start so may be meant that way.
+        cells = [cell for row in body for cell in row[1:] if cell]
+        return len(header) > 2 and bool(cells) and all(cell.startswith(" ") for cell in cells)
+
+    @cached_property
+    def _start(self) -> str:
+        with self.path.open(encoding=self.encoding, newline="") as file:
+            return file.read(_SAMPLE)
+
+    def delimiter(self, known: set[str]) -> str:
+        declared = _DECLARED.match(self._start)
+        if declared and declared[1] not in '"\r\0':
+            return declared[1]
+        return max(_DELIMITERS, key=lambda delimiter: self._fit(delimiter, known))
+
+    def _fit(self, delimiter: str, known: set[str]) -> tuple[int, bool, float, int]:
+        """The right mark gives the most known names, or else the most regular rows."""
+        top = self._top(delimiter)
+        if not top:
+            return 0, False, 0, 0
+        position, names = find_header(top, known)
+        width, body = len(top[position]), top[position:]
+        return names, width > 1, sum(len(row) == width for row in body) / len(top), width
+
+    def _top(self, delimiter: str) -> list[list[str]]:
+        top: list[list[str]] = []
+        with suppress(csv.Error):
+            rows = csv.reader(StringIO(self._start, newline=""), delimiter=delimiter)
+            top.extend(islice(filter(any, rows), TOP_ROWS))
+        return top

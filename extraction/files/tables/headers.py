@@ -1,0 +1,145 @@
+"""Find a table's header, and say where each of its columns goes."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from extraction.errors import InputError, did_you_mean
+from extraction.files.lines import GOLD_KEYS, OWN_KEYS, PROVENANCE_KEYS, DocumentLine
+from extraction.files.tables.cells import Cell, is_blank
+from extraction.files.targets import FIELD_PREFIX, Target, Wanted, fold, listed
+from extraction.language import _
+
+TOP_ROWS = 50
+# A sheet's cell holds 32,767 characters, so a longer value goes on in further columns.
+PART = "{name} [part {number}]"
+PART_PATTERN = re.compile(r"(.*) \[part ([0-9]+)\]", re.DOTALL)
+_NOWHERE = Target("nowhere")
+_LONGEST_NAME = 1000
+
+
+@dataclass
+class Column:
+    name: str
+    positions: list[int]
+
+
+def find_header(top: Sequence[Sequence[Cell]], known: set[str]) -> tuple[int, int]:
+    """Which of the first rows is the header, and how many known names it has."""
+    names = [
+        {fold(cell) for cell in row if isinstance(cell, str) and len(cell) <= _LONGEST_NAME} & known
+        for row in top
+    ]
+    filled = [sum(not is_blank(cell) for cell in row) for row in top]
+    # A title, or a line such as "Exported:, 2026-01-05", is narrower than the table below it.
+    usual = sorted(filled)[len(filled) // 2]
+    first_wide = next(at for at, width in enumerate(filled) if width >= usual)
+    best = max(range(len(top)), key=lambda at: len(names[at]))
+    if len(names[best]) > 1 or "id" in names[best]:
+        return best, len(names[best])
+    return first_wide, len(names[first_wide])
+
+
+def columns_in(header: Sequence[str]) -> list[Column]:
+    columns: list[Column] = []
+    for position, name in enumerate(header):
+        last = columns[-1] if columns else None
+        if last and name == PART.format(name=last.name, number=len(last.positions) + 1):
+            last.positions.append(position)
+        elif name:
+            columns.append(Column(name, [position]))
+    return columns
+
+
+def targets_of(names: Sequence[str], wanted: Wanted) -> list[Target]:
+    """Where each column goes. What the user matched comes first, then names that are alike."""
+    told = [_told(name, wanted) for name in names]
+    taken = {_destination(target, wanted) for target in told if target}
+    prefixed = {name.removeprefix(FIELD_PREFIX) for name in names if name.startswith(FIELD_PREFIX)}
+    targets = []
+    for name, target in zip(names, told, strict=True):
+        if target is None:
+            target = _guessed(name, wanted, prefixed)
+            if _destination(target, wanted) in taken:
+                target = Target("other", f"original_{name}")
+        targets.append(target)
+    return _without_answers(names, targets, wanted) if wanted.shape is DocumentLine else targets
+
+
+def check_targets(names: Sequence[str], targets: Sequence[Target], wanted: Wanted) -> list[str]:
+    """Raises if the table cannot serve. Returns the columns that are passed over unasked."""
+    firsts: dict[Target, str] = {}
+    for name, target in zip(names, targets, strict=True):
+        destination = _destination(target, wanted)
+        if target.kind != "nowhere" and destination in firsts:
+            cause = _("the columns “%(first)s” and “%(second)s” both stand for %(name)s")
+            words = {"first": firsts[destination], "second": name, "name": destination.name}
+            raise InputError(cause % words)
+        firsts[destination] = name
+    for key, declared in wanted.shape.model_fields.items():
+        if declared.is_required() and key != "answer" and Target("key", key) not in firsts:
+            cause = _(
+                "has no column “%(key)s”, only %(names)s. Match one to it (--column NAME=%(key)s)."
+            )
+            raise InputError(cause % {"key": key, "names": listed(names)})
+    others = [name for name, target in zip(names, targets, strict=True) if target.kind == "other"]
+    unmatched = wanted.unmatched(target.name for target in targets if target.kind == "field")
+    # With a field still to be found, such a column may well be that field under another name.
+    if wanted.has_answer and others and unmatched and Target("key", "answer") not in firsts:
+        cause = _(
+            "the column “%(name)s” is not in the contract, and no column stands for %(fields)s. "
+            "Match it to a field (--rename OLD=NEW), or leave it out (--rename OLD=)."
+        )
+        words = {"name": others[0], "fields": listed(unmatched)}
+        raise InputError(cause % words + did_you_mean(others[0], unmatched))
+    return others if wanted.has_answer else []
+
+
+def _told(name: str, wanted: Wanted) -> Target | None:
+    if (old := _alike(name, wanted.columns)) is not None:
+        return Target("key", wanted.columns[old]) if wanted.columns[old] else _NOWHERE
+    old = _alike(name, wanted.renames) or _alike(name.removeprefix(FIELD_PREFIX), wanted.renames)
+    return Target("field", old) if old else None
+
+
+def _guessed(name: str, wanted: Wanted, prefixed: Collection[str]) -> Target:
+    key = _alike(name, wanted.keys)
+    if wanted.has_answer:
+        if name.startswith(FIELD_PREFIX):
+            return Target("field", name.removeprefix(FIELD_PREFIX))
+        field = _alike(name, wanted.fields)
+        is_needed = key not in (None, "answer") and wanted.shape.model_fields[key].is_required()
+        if field is not None and not is_needed and field not in prefixed:
+            return Target("field", field)
+    if key:
+        return Target("key", key)
+    if wanted.has_answer and _alike(name, OWN_KEYS | PROVENANCE_KEYS):
+        return _NOWHERE
+    return Target("other", name)
+
+
+def _without_answers(names: Sequence[str], targets: list[Target], wanted: Wanted) -> list[Target]:
+    """A gold table's answers must not travel with its documents as metadata."""
+    fields = {_alike(name, wanted.fields) for name in names} - {None}
+    is_gold = "provenance" in names or (fields and not wanted.unmatched(filter(None, fields)))
+
+    def is_answer(name: str) -> bool:
+        if name == "answer" or name.startswith(FIELD_PREFIX):
+            return True
+        return bool(is_gold) and (name in GOLD_KEYS or _alike(name, wanted.fields) is not None)
+
+    return [_NOWHERE if t.kind == "other" and is_answer(t.name) else t for t in targets]
+
+
+def _destination(target: Target, wanted: Wanted) -> Target:
+    if target.kind == "field":
+        return Target("field", wanted.renames.get(target.name, target.name))
+    return target
+
+
+def _alike(name: str, names: Collection[str]) -> str | None:
+    if name in names:
+        return name
+    folded = fold(name)
+    alike = [other for other in names if fold(other) == folded]
+    return alike[0] if len(alike) == 1 else None

@@ -1,0 +1,48 @@
+"""A quote mark that starts a value opens a quoted cell, which swallows rows up to another one."""
+
+import re
+from collections.abc import Sequence
+
+from extraction.errors import Fault
+from extraction.files.findings import Findings
+from extraction.files.tables.cells import Cell
+from extraction.language import _
+
+_BREAK = re.compile(r"[\r\n]+")
+
+
+class SwallowedRows:
+    def __init__(self, delimiter: str, width: int, findings: Findings) -> None:
+        self._delimiter, self._width, self._findings = delimiter, width, findings
+        self._has_warned = False
+
+    def faults_in(self, number: int, row: Sequence[Cell]) -> list[Fault]:
+        text = self._delimiter.join(map(str, row))
+        if self._width < 2 or not ("\n" in text or "\r" in text):
+            return []
+        lines = [line.split(self._delimiter) for line in _BREAK.split(text) if line]
+        are_rows = len(lines) > 1 and all(len(cells) == self._width for cells in lines)
+        if self._delimiter != "\t":
+            # Prose has commas too, so this is only ever a doubt.
+            is_doubtful = are_rows and not any(map(_is_prose, lines[1:]))
+        elif are_rows:
+            # Many programs write tabs between values and quote nothing.
+            cause = _(
+                "has a quote mark that joins %(count)d rows into one. If they are rows, put quotes "
+                "around the value and write its own quote marks twice; if not, save the file as CSV"
+            )
+            return [Fault(cause % {"count": len(lines)})]
+        else:
+            is_doubtful = any("\t" in cell and _BREAK.search(cell) for cell in map(str, row))
+        if is_doubtful and not self._has_warned:
+            self._has_warned = True
+            notice = _(
+                "Line %(line)d has a quoted cell whose lines look like rows. They were read as "
+                "one text. If they are rows, look for a stray quote mark."
+            )
+            self._findings.notice(notice % {"line": number})
+        return []
+
+
+def _is_prose(cells: list[str]) -> bool:
+    return " " in cells[0] or cells[1].startswith(" ")

@@ -1,0 +1,218 @@
+"""A table's rows as the lines of a JSON Lines file."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain, islice
+
+from extraction.errors import Fault, FaultsError, InputError, Unit
+from extraction.files.findings import Findings
+from extraction.files.json_files.reader import Records
+from extraction.files.lines import OWN_KEYS
+from extraction.files.tables.cell_values import FieldColumn, key_value, text_in
+from extraction.files.tables.cells import Cell, Unreadable, is_blank
+from extraction.files.tables.delimited import Delimited, Rows
+from extraction.files.tables.headers import (
+    TOP_ROWS,
+    Column,
+    check_targets,
+    columns_in,
+    find_header,
+    targets_of,
+)
+from extraction.files.tables.quotes import SwallowedRows
+from extraction.files.tables.workbook import Workbook
+from extraction.files.targets import Target, Wanted, fold, listed
+from extraction.jsontext import Json
+from extraction.language import _
+
+_ANY_KEY = set(map(fold, OWN_KEYS))
+
+
+@dataclass
+class Table:
+    grid: Delimited | Workbook
+
+    @property
+    def unit(self) -> Unit:
+        return self.grid.unit
+
+    def describe(self, wanted: Wanted) -> str:
+        return self.grid.describe(wanted.known)
+
+    def names(self) -> list[str]:
+        return [column.name for column in self._open(_ANY_KEY, strict=False)[1]]
+
+    def count(self) -> int:
+        return sum(1 for _row in self._open(_ANY_KEY, strict=False)[2])
+
+    def targets(self, wanted: Wanted) -> dict[str, Target]:
+        names = [column.name for column in self._open(wanted.known, strict=False)[1]]
+        return dict(zip(names, targets_of(names, wanted), strict=True))
+
+    def rows(self, findings: Findings) -> Records:
+        """Every cell as text, by its header. An empty one is None."""
+        number, columns, rows = self._open(_ANY_KEY)
+        names = [column.name for column in columns]
+        if repeated := [name for name in dict.fromkeys(names) if names.count(name) > 1]:
+            cause = _("has two columns named %(names)s") % {"names": listed(repeated)}
+            raise FaultsError(Fault(cause, self.grid.name, number, unit=self.unit))
+        readers = [(column, partial(text_in, in_csv=self._in_csv)) for column in columns]
+        for number, values in self._read(rows, columns, readers, findings, _ANY_KEY):
+            yield number, dict(zip(names, values, strict=True))
+
+    def lines(self, wanted: Wanted, findings: Findings) -> Records:
+        number, columns, rows = self._open(wanted.known)
+        if not columns:
+            return
+        names = [column.name for column in columns]
+        targets = targets_of(names, wanted)
+        try:
+            unused = check_targets(names, targets, wanted)
+        except InputError as error:
+            hint = self.grid.other_sheets if isinstance(self.grid, Workbook) else ""
+            cause = f"{error} {hint}".rstrip()
+            raise FaultsError(Fault(cause, self.grid.name, number, unit=self.unit)) from None
+        if unused and not _is_own_export(names):
+            findings.notice(
+                _("Not in the contract, so left out: %(names)s.") % {"names": listed(unused)}
+            )
+        used = [
+            (column, target)
+            for column, target in zip(columns, targets, strict=True)
+            if target.kind != "nowhere" and column.name not in unused
+        ]
+        readers = [(c, self._reader(c, target, wanted, findings, names)) for c, target in used]
+        never_filled = {target.name for _column, target in used if target.kind == "field"}
+        # In Cotejo's own export, an empty or missing `unlabelled` cell says that nothing is.
+        stated: dict[str, Json] = {"unlabelled": []} if _is_own_export(names) else {}
+        unanswered = 0
+        for number, values in self._read(rows, columns, readers, findings, wanted.known):
+            line: dict[str, Json] = {"answer": {}} | stated if wanted.has_answer else {}
+            fields = {}
+            for (_column, target), value in zip(used, values, strict=True):
+                if target.kind != "field":
+                    line |= (
+                        {target.name: value} if value is not None or target.name == "output" else {}
+                    )
+                elif value is not None:
+                    fields[target.name] = value
+                    never_filled.discard(target.name)
+                elif wanted.field(target.name):
+                    fields[target.name] = None
+            if fields and isinstance(line["answer"], dict):
+                unanswered += _says_nothing(line, fields)
+                line["answer"] = fields | line["answer"]
+            yield number, line
+        if unanswered:
+            notice = _(
+                "Rows with every field empty, which says that all are absent: %(count)d. "
+                "If nobody has labelled them yet, remove them."
+            )
+            findings.notice(notice % {"count": unanswered})
+        if never_filled and "unlabelled" not in names and not _is_own_export(names):
+            notice = _(
+                "Every cell of %(names)s is empty, which means absent. If nobody labelled it, "
+                "leave the column out (--rename OLD=)."
+            )
+            findings.notice(notice % {"names": listed(sorted(never_filled))})
+
+    @property
+    def _in_csv(self) -> bool:
+        return isinstance(self.grid, Delimited)
+
+    def _open(self, known: set[str], *, strict: bool = True) -> tuple[int, list[Column], Rows]:
+        """The header's number and columns, and the rows below it that have anything in them."""
+        rows = (r for r in self.grid.rows(known, strict=strict) if not all(map(is_blank, r[1])))
+        top = list(islice(rows, TOP_ROWS))
+        if not top:
+            return 0, [], iter(())
+        position = find_header([row for _number, row in top], known)[0]
+        number, header = top[position]
+        names = ["" if isinstance(cell, Unreadable) else self._name_in(cell) for cell in header]
+        # Files that were joined end to end repeat their header.
+        below = (row for row in chain(top[position + 1 :], rows) if row[1] != header)
+        return number, columns_in(names), below
+
+    def _name_in(self, cell: Cell) -> str:
+        text = cell if isinstance(cell, str) else str(cell)
+        return text_in(text, in_csv=self._in_csv, is_label=True) or ""
+
+    def _reader(
+        self, column: Column, target: Target, wanted: Wanted, findings: Findings, names: list[str]
+    ) -> Callable[[Cell], Json]:
+        if target.kind == "key":
+            return partial(key_value, target.name, findings=findings, in_csv=self._in_csv)
+        if target.kind == "other":
+            return partial(text_in, in_csv=self._in_csv)
+        return FieldColumn(
+            wanted.field(target.name),
+            lambda: (_cell_in(row, column) for _number, row in self._open(wanted.known)[2]),
+            findings,
+            in_csv=self._in_csv,
+            is_own_export=_is_own_export(names),
+        ).value
+
+    def _read(
+        self,
+        rows: Rows,
+        columns: list[Column],
+        readers: Sequence[tuple[Column, Callable[[Cell], Json]]],
+        findings: Findings,
+        known: set[str],
+    ) -> Iterator[tuple[int, list[Json]]]:
+        if isinstance(self.grid, Workbook) and self.grid.other_sheets:
+            findings.notice(self.grid.other_sheets)
+        named = {position for column in columns for position in column.positions}
+        width = max(named, default=-1) + 1
+        swallowed = None
+        if isinstance(self.grid, Delimited):
+            swallowed = SwallowedRows(self.grid.delimiter(known), width, findings)
+        for number, row in rows:
+            values, faults = [], self._misfit(row, named, width, findings)
+            faults += swallowed.faults_in(number, row) if swallowed else []
+            for column, read in readers:
+                try:
+                    values.append(read(_cell_in(row, column)))
+                except InputError as error:
+                    faults.append(Fault(str(error), field=column.name))
+            if faults:
+                findings.reject(number, *faults)
+            else:
+                yield number, values
+
+    def _misfit(
+        self, row: Sequence[Cell], named: set[int], width: int, findings: Findings
+    ) -> list[Fault]:
+        if len(row) == len(named) == width:
+            return []
+        stray = [at for at, cell in enumerate(row) if at not in named and not is_blank(cell)]
+        if self._in_csv and stray and stray[-1] >= width:
+            cause = _("has more cells than the header; put quotes around a value with a separator")
+            return [Fault(cause)]
+        if self._in_csv and len(row) == 1 < width:
+            return [Fault(_("has no separator, so it is not a row of the table"))]
+        if stray:
+            findings.notice(_("Cells under no header were left out."))
+        if self._in_csv and len(row) < width:
+            findings.notice(_("Some rows are shorter than the header. Their last cells are empty."))
+        return []
+
+
+def _says_nothing(line: dict[str, Json], fields: dict[str, Json]) -> bool:
+    """As in a sheet that is still being filled in."""
+    is_marked = line["answer"] or not line.keys().isdisjoint(
+        ("unlabelled", "ambiguous", "unlisted")
+    )
+    return not is_marked and all(value is None for value in fields.values())
+
+
+def _is_own_export(names: list[str]) -> bool:
+    return "provenance" in names or "answered_at" in names
+
+
+def _cell_in(row: Sequence[Cell], column: Column) -> Cell:
+    if len(column.positions) == 1:
+        return row[column.positions[0]] if column.positions[0] < len(row) else ""
+    first, *rest = (row[at] if at < len(row) else "" for at in column.positions)
+    return "".join(map(str, (first, *rest))) if any(rest) else first

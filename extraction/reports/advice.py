@@ -1,0 +1,133 @@
+"""What a run's report says to do next, and what it warns of."""
+
+from extraction.agreement.status import Status
+from extraction.contract.contract import Contract
+from extraction.errors import shorten
+from extraction.language import N_, _
+from extraction.reports.outline import Text
+from extraction.statistics import Rate
+from extraction.verdicts.assessment import Note
+from extraction.verdicts.causes import CAUSES, STEPS
+from extraction.verdicts.report import RunReport
+
+# Below this, a family's interval is wider than half the scale.
+FEW_DOCUMENTS = 10
+_MOST_CAUSES_NAMED = 3
+_NO_OUTPUT = N_("The commonest cause is that no output arrived: finish the run or check its ids.")
+# Where a step's usual remedy would miss its commonest cause.
+_REMEDIES = {
+    "no_output": _NO_OUTPUT,
+    "error": _NO_OUTPUT,
+    "truncated": N_(
+        "The commonest cause is text cut short: allow more tokens, or stop it rambling."
+    ),
+    "refused": N_("The commonest cause is refusal: say in the prompt what the work is for."),
+}
+
+
+def next_fixes(report: RunReport) -> list[Text]:
+    openings = [
+        _("Fix next: %(step)s, %(count)d of %(of)d documents (%(causes)s)."),
+        _("Then: %(step)s, %(count)d of %(of)d documents (%(causes)s)."),
+    ]
+    found = []
+    for opening, (step, count) in zip(openings, report.ranked_steps, strict=False):
+        causes = report.causes_in(step)
+        named = (f"{CAUSES[cause].label}: {n}" for cause, n in causes[:_MOST_CAUSES_NAMED])
+        figures = {
+            "step": STEPS[step].label,
+            "count": count,
+            "of": report.end_to_end.of,
+            "causes": ", ".join([*named, *["…"] * (len(causes) > _MOST_CAUSES_NAMED)]),
+        }
+        chief = causes[0][0]
+        remedy = _(_REMEDIES[chief]) if chief in _REMEDIES else STEPS[step].sentence
+        found.append(Text(f"{opening % figures} {remedy} {_gain(report, step)}", {"step": step}))
+    return found
+
+
+def _gain(report: RunReport, step: str) -> str:
+    if not (gain := report.gains[step]):
+        return _("Mending this alone makes no document right: each also fails another step.")
+    now = report.end_to_end.passed
+    sentence = _("Mending it could take the right documents from %(now)d to %(most)d at most.")
+    return sentence % {"now": now, "most": now + gain}
+
+
+def near_passes(report: RunReport) -> list[Text]:
+    """Failures that a change outside the model might turn round."""
+    found = []
+    if wrapped := report.errors["wrapped"]:
+        sentence = _(
+            "Repair would make %(wrapped)d of the %(failed)d unreadable outputs readable, "
+            "and %(right)d of those right."
+        )
+        right = report.notes[Note.RIGHT_WITH_REPAIR]
+        figures = {"wrapped": wrapped, "failed": report.syntax.failed, "right": right}
+        found.append(Text(sentence % figures, {"cause": "wrapped"}))
+    if count := report.notes[Note.RIGHT_INFORMATION]:
+        sentence = _(
+            "Right information, wrong form: %(count)d of the %(of)d outputs that fail on form "
+            "hold every value of the reference. They still count as failures."
+        )
+        text = sentence % {"count": count, "of": report.steps["form"]}
+        found.append(Text(text, {"note": Note.RIGHT_INFORMATION}))
+    if report.looser:
+        sentence = _(
+            "Only punctuation or format differs in %(documents)d of the %(failed)d documents that "
+            "fail on fidelity, and in %(fields)d of the %(wrong)d wrong fields."
+        )
+        figures = {
+            "documents": report.notes[Note.FORMAT_ONLY],
+            "failed": report.fidelity.failed,
+            "fields": report.looser.total(),
+            "wrong": report.wrong_fields.total(),
+        }
+        found.append(Text(sentence % figures, {"note": "format"}))
+    return found
+
+
+def caveats(report: RunReport, contract: Contract) -> list[str]:
+    found = [*flag_warning(report.task_status), *_thin_families(report, contract)]
+    if report.repair:
+        found.append(_("Repair was on: wrapped outputs were unwrapped before judging."))
+    if report.left_out:
+        sentence = _("Documents with no settled reference, left out of every rate: %(count)d.")
+        found.append(sentence % {"count": report.left_out})
+    if report.unreferenced:
+        sentence = _("Outputs with no reference, not judged: %(count)d.")
+        found.append(sentence % {"count": report.unreferenced})
+    sentence = _("%(field)s is unlabelled in %(count)d of %(of)d references, and not scored there.")
+    for name, count in sorted(report.unlabelled.items()):
+        found.append(sentence % {"field": name, "count": count, "of": report.end_to_end.of})
+    return [*found, *_never_labelled(report)]
+
+
+def _never_labelled(report: RunReport) -> list[str]:
+    """References that were made for something else can make a zero of a good run."""
+    unlabelled = (path for path, values in report.values.items() if not values.expected)
+    usual = [path for path in unlabelled if 2 * report.values[path].given > report.fidelity.of > 1]
+    sentence = _(
+        "No reference has a value for %(fields)s, so the outputs that give one fail. If nobody "
+        "labelled it, declare it in the contract with x-score: false."
+    )
+    return [sentence % {"fields": shorten(", ".join(usual), 200)}] if usual else []
+
+
+def flag_warning(task_status: str | None) -> list[str]:
+    if task_status not in (Status.ILL_DEFINED, Status.AT_RISK):
+        return []
+    sentence = _("The task is %(status)s: people disagree on it, so the score may mislead.")
+    return [sentence % {"status": Status(task_status).label}]
+
+
+def _thin_families(report: RunReport, contract: Contract) -> list[str]:
+    sizes = {name: report.families.get(name, Rate()).of for name in contract.families}
+    thin = [f"{name} ({size})" for name, size in sizes.items() if size < FEW_DOCUMENTS]
+    if not (thin and report.end_to_end.of):
+        return []
+    sentence = _(
+        "The score says little about these families of the contract, which have fewer than "
+        "%(few)d documents: %(families)s."
+    )
+    return [sentence % {"few": FEW_DOCUMENTS, "families": ", ".join(thin)}]

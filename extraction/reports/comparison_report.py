@@ -1,0 +1,166 @@
+"""The outline of a comparison between two runs."""
+
+from collections.abc import Iterable, Mapping
+
+from extraction.contract.contract import Contract
+from extraction.language import _
+from extraction.reports import advice
+from extraction.reports.outline import Outline, Row, Table, Text
+from extraction.reports.phrases import counts, field_label, figure
+from extraction.reports.run_report import stages
+from extraction.verdicts.comparison import Change, Paired, PairedReport
+
+
+def outline(
+    report: PairedReport, contract: Contract, names: tuple[str, str], caveats: Iterable[str] = ()
+) -> Outline:
+    """`names` are those of the earlier run and of the later one."""
+    overall = [
+        _row(_("End to end"), report.end_to_end, {}),
+        _row(_("Meets the contract"), report.form, {"aspect": "form"}),
+    ]
+    fields = [
+        _row(field_label(contract, name), paired, {"field": name})
+        for name, paired in report.fields.items()
+        if paired.total
+    ]
+    families = [_row(name, p, {"family": name}) for name, p in sorted(report.families.items())]
+    headings = [*names, _("Fixed"), _("Broken"), "p"]
+    many_tests = _("Among many rows, expect about one in twenty below 0.05 by chance alone.")
+    in_form = _("A field is right only in an output that meets the contract.")
+    rates = [
+        Row(name, [figure(first), figure(second), Text(unit, style="quiet")])
+        for (name, first, unit, _result), (_name, second, *_rest) in zip(
+            stages(report.a), stages(report.b), strict=True
+        )
+    ]
+    tables = [
+        Table(_("Fields"), [_("Field"), *headings], fields, f"{in_form} {many_tests}"),
+        Table(_("Families"), [_("Family"), *headings], families),
+        Table(_("Each run’s rates on these documents"), ["", *names, _("Out of")], rates),
+    ]
+    quoted = f"“{names[0]}”", f"“{names[1]}”"
+    return Outline(
+        _headline(report.end_to_end, quoted[1]),
+        [*caveats, *_caveats(report, quoted)],
+        Table("", ["", *headings], overall if report.end_to_end.total else []),
+        [Text(sentence) for sentence in _findings(report, contract, quoted)],
+        [table for table in tables if table.rows and report.end_to_end.total],
+    )
+
+
+def _caveats(report: PairedReport, names: tuple[str, str]) -> list[str]:
+    found = advice.flag_warning(report.b.task_status)
+    sentence = _("Documents that %(run)s has no output for, counted as failed: %(count)d.")
+    for name, run in zip(names, (report.a, report.b), strict=True):
+        if run.repair:
+            found.append(_("Repair was on for %(run)s.") % {"run": name})
+        if missing := run.errors["no_output"]:
+            found.append(sentence % {"run": name, "count": missing})
+    return found
+
+
+def _row(label: str, paired: Paired, filters: Mapping[str, str]) -> Row:
+    def linked(text: str, result: str) -> Text:
+        return Text(text, {**filters, "change": result}, "number")
+
+    cells = [
+        linked(counts(paired.a), "in_a"),
+        linked(counts(paired.b), "in_b"),
+        linked(str(paired.only_b), Change.ONLY_B),
+        linked(str(paired.only_a), Change.ONLY_A),
+        Text(_p_value(paired), style="number"),
+    ]
+    return Row(label, cells)
+
+
+def _p_value(paired: Paired) -> str:
+    """Never rounded onto the other side of 0.05."""
+    p = paired.p_value
+    return "< 0.001" if p < 0.001 else f"{p:.{6 if round(p, 3) == 0.05 else 3}f}"
+
+
+def _headline(paired: Paired, later: str) -> str:
+    if not paired.total:
+        return _("Not measured: the runs have no document in common")
+    sentence = _("%(run)s fixed %(fixed)d and broke %(broken)d of %(of)d documents")
+    return sentence % {
+        "run": later,
+        "fixed": paired.only_b,
+        "broken": paired.only_a,
+        "of": paired.total,
+    }
+
+
+def _findings(report: PairedReport, contract: Contract, names: tuple[str, str]) -> list[str]:
+    if not report.end_to_end.total:
+        return []
+    found = _test(report.end_to_end, names), _form(report, names), _ranking(report, names)
+    return [*filter(None, found), *_by_field(report, contract, names)]
+
+
+def _by_field(report: PairedReport, contract: Contract, names: tuple[str, str]) -> list[str]:
+    """When few documents are wholly right, this is where two runs differ."""
+    leads: dict[str, list[str]] = {}
+    for name, paired in report.fields.items():
+        if paired.is_significant and len(report.fields) > 1:
+            leads.setdefault(names[paired.gain > 0], []).append(field_label(contract, name))
+    sentence = _("Field by field, %(run)s is right more often on: %(fields)s.")
+    return [sentence % {"run": run, "fields": ", ".join(labels)} for run, labels in leads.items()]
+
+
+def _test(paired: Paired, names: tuple[str, str]) -> str:
+    if not (paired.only_a or paired.only_b):
+        return _("No document is right in one run and wrong in the other: end to end, they tie.")
+    figures = {"run": names[paired.gain > 0], "p": _p_value(paired)}
+    if paired.is_significant:
+        sentence = _(
+            "%(run)s is better: equally good runs would seldom differ this much "
+            "(exact McNemar test, p: %(p)s)."
+        )
+    else:
+        sentence = _(
+            "These documents do not show that either run is better: equally good runs could "
+            "differ this much by chance (exact McNemar test, p: %(p)s)."
+        )
+    return sentence % figures
+
+
+def _form(report: PairedReport, names: tuple[str, str]) -> str:
+    form, right = report.form, report.end_to_end
+    gain = right.gain if form.gain > 0 else -right.gain
+    if not form.gain or (gain > 0 and (right.is_significant or not form.is_significant)):
+        return ""
+    if gain > 0:
+        opening = _("Better form has not been shown to bring better fidelity.")
+    else:
+        opening = _("Better form did not bring better fidelity.")
+    sentence = _(
+        "%(run)s meets the contract on %(conforming)s documents against %(other_conforming)d, "
+        "and is right on %(right)d against %(other_right)d."
+    )
+    better, worse = (report.b, report.a) if form.gain > 0 else (report.a, report.b)
+    figures = {
+        "run": names[form.gain > 0],
+        "conforming": counts(form.b if form.gain > 0 else form.a),
+        "other_conforming": worse.schema.passed,
+        "right": better.end_to_end.passed,
+        "other_right": worse.end_to_end.passed,
+    }
+    return f"{opening} {sentence % figures}"
+
+
+def _ranking(report: PairedReport, names: tuple[str, str]) -> str:
+    strict, loose = report.end_to_end, report.loosely
+    if (strict.gain > 0, strict.gain < 0) == (loose.gain > 0, loose.gain < 0):
+        return ""
+    sentence = _(
+        "The comparison decides this ranking. If punctuation and format were ignored, "
+        "%(a)s would be right on %(in_a)s documents, and %(b)s on %(in_b)s."
+    )
+    return sentence % {
+        "a": names[0],
+        "b": names[1],
+        "in_a": counts(loose.a),
+        "in_b": counts(loose.b),
+    }

@@ -1,0 +1,76 @@
+"""Carry an entry over to a contract whose field has changed shape but not meaning.
+
+A move is stored JSON: `{"at": [...], "wrap": true}` or `{"at": [...], "rename": {old: new}}`.
+`at` leads into the value by member names, with null for every item of a list.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from extraction.answers import Entry, Span, State
+from extraction.contract.fields import Field, Kind
+from extraction.contract.parts import Part
+from extraction.equality import is_absent
+from extraction.errors import InputError
+from extraction.jsontext import Json
+from extraction.values.parser import read_text
+
+Move = dict[str, Json]
+
+
+def moved(entry: Entry, moves: Sequence[Move]) -> Entry:
+    for move in moves:
+        parts = sorted(_moved_part(part, move) for part in entry.unlabelled)
+        entry = replace(entry, unlabelled=tuple(parts))
+        if entry.state is State.VALUE:
+            value = _moved_value(entry.value, move["at"], move)
+            evidence = tuple(_moved_span(span, move) for span in entry.evidence)
+            entry = replace(entry, value=value, evidence=evidence)
+    return entry
+
+
+def adopted(field: Field, entry: Entry) -> Entry:
+    """An unlisted answer as a value or an absence, if the contract now has a place for it."""
+    if entry.state is not State.UNLISTED:
+        return entry
+    if not entry.note:
+        return Entry(State.ABSENT) if field.may_be_absent else entry
+    one = field.item or field
+    if one.kind not in (Kind.ENUM, Kind.STRING) or not one.matches_pattern(entry.note):
+        return entry
+    try:
+        value = read_text(one, entry.note)
+    except InputError:
+        return entry
+    return Entry.of([value] if field.item else value)
+
+
+def _moved_value(value: Json, at: list[str | None], move: Move) -> Json:
+    if not at and "wrap" in move:
+        return [] if is_absent(value) else [value]
+    if not at and isinstance(value, dict):
+        return {move["rename"].get(name, name): item for name, item in value.items()}
+    if at and at[0] is None and isinstance(value, list):
+        return [_moved_value(item, at[1:], move) for item in value]
+    if at and isinstance(value, dict) and at[0] in value:
+        return value | {at[0]: _moved_value(value[at[0]], at[1:], move)}
+    return value
+
+
+def _moved_part(part: Part, move: Move) -> Part:
+    outer = tuple(step for step in move["at"] if step is not None)
+    if "rename" not in move or part[: len(outer)] != outer or part == outer:
+        return part
+    name, *inner = part[len(outer) :]
+    return (*outer, move["rename"].get(name, name), *inner)
+
+
+def _moved_span(span: Span, move: Move) -> Span:
+    depth = len(move["at"])
+    outer, inner = span.location[:depth], span.location[depth:]
+    if [None if isinstance(step, int) else step for step in outer] != move["at"]:
+        return span
+    if "wrap" in move:
+        return replace(span, location=(*outer, 0, *inner))
+    renamed = (move["rename"].get(step, step) for step in inner[:1])
+    return replace(span, location=(*outer, *renamed, *inner[1:]))

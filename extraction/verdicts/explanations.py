@@ -1,0 +1,106 @@
+"""Each verdict in a sentence, with the values that decided it."""
+
+from collections.abc import Mapping
+
+from rapidfuzz.distance import Prefix
+
+from extraction.contract.validation import Violation
+from extraction.equality import is_absent
+from extraction.errors import shorten
+from extraction.jsontext import Json, display
+from extraction.language import N_, _
+from extraction.verdicts.causes import CAUSES
+from extraction.verdicts.fidelity import WrongField, confused_with
+from extraction.verdicts.syntax import Parsed
+
+_OUTCOMES = {
+    "out_of_catalogue_as_null": N_(
+        "%(field)s is absent, but the reference has %(expected)s, which is outside the catalogue"
+    ),
+    "omitted": N_("%(field)s leaves out %(expected)s"),
+    "wrong_field": N_(
+        "%(field)s is %(given)s, which belongs to %(other)s; the reference has %(expected)s"
+    ),
+    "wrong_value": N_("%(field)s is %(given)s; the reference has %(expected)s"),
+    "near_miss": N_("%(field)s is %(given)s, a few characters away from %(expected)s"),
+    "partial": N_("%(field)s is %(given)s, with more or fewer words than %(expected)s"),
+    "wrong_role": N_(
+        "%(field)s is %(given)s, which plays another part in the document; "
+        "the reference has %(expected)s"
+    ),
+    "not_in_document": N_(
+        "%(field)s is %(given)s, which is nowhere in the document; the reference has %(expected)s"
+    ),
+}
+_TOO_DEEP = N_("The JSON is nested more deeply than Cotejo reads.")
+# By the parser's reason.
+_LIMITS = {
+    "too long": N_("The text is longer than Cotejo reads."),
+    "number out of range": N_("A number is larger or longer than Cotejo reads."),
+    "nested too deeply": _TOO_DEEP,
+    "recursion limit exceeded": _TOO_DEEP,
+}
+_LONGEST_QUOTE = 120
+
+
+def explain_syntax(cause: str, parsed: Parsed) -> str:
+    fault = parsed.fault
+    if cause == "duplicate_key" and fault and fault.is_repeated_key:
+        key = shorten(fault.reason.removeprefix("Detected duplicate key").strip())
+        return _("An object has the key %(key)s twice.") % {"key": key}
+    if cause == "malformed" and fault and fault.reason in _LIMITS:
+        return _(_LIMITS[fault.reason])
+    if cause == "malformed" and fault and fault.offset is not None:
+        sentence = _("The text stops being valid JSON at character %(place)d.")
+        return sentence % {"place": fault.offset + 1}
+    return CAUSES[cause].sentence
+
+
+def explain_schema(violation: Violation | None) -> str:
+    if violation is None:
+        return _("The output is JSON, but not an object.")
+    fault = ": ".join(filter(None, (shorten(violation.path), violation.message)))
+    return _("The output breaks the contract (%(fault)s).") % {"fault": fault}
+
+
+def explain_fidelity(wrong: Mapping[str, WrongField]) -> str:
+    if not wrong:
+        return _("Every scored field equals the reference.")
+    clause = explain_field(next(iter(wrong.values())))
+    if len(wrong) == 1:
+        return f"{clause}."
+    return _("%(clause)s (wrong fields: %(count)d).") % {"clause": clause, "count": len(wrong)}
+
+
+def explain_field(wrong: WrongField) -> str:
+    difference = wrong.differences[0]
+    name = shorten(difference.field.path)
+    if difference.is_order_alone:
+        return _("%(field)s has the right items in another order") % {"field": name}
+    if difference.is_spare_item:
+        clause = _("%(field)s has an item too many, %(given)s")
+    else:
+        clause = _(_OUTCOMES[wrong.outcome])
+    other = confused_with(difference) if wrong.outcome == "wrong_field" else None
+    clause %= {
+        "field": name,
+        "given": _quoted(difference.given, difference.expected),
+        "expected": _quoted(difference.expected, difference.given),
+        "other": shorten(other.path) if other else "",
+    }
+    if len(wrong.differences) == 1:
+        return clause
+    more = {"clause": clause, "count": len(wrong.differences)}
+    return _("%(clause)s; it is wrong in %(count)d places") % more
+
+
+def _quoted(value: Json, rival: Json) -> str:
+    """A long text is quoted from a little before the place where it parts from its rival."""
+    if is_absent(value):
+        return _("no value")
+    if not isinstance(value, str):
+        return shorten(display(value), _LONGEST_QUOTE)
+    shared = Prefix.similarity(value, rival) if isinstance(rival, str) else 0
+    if shared > _LONGEST_QUOTE // 2 and max(len(value), len(rival)) > _LONGEST_QUOTE:
+        value = "…" + value[shared - _LONGEST_QUOTE // 4 :]
+    return f"“{shorten(value, _LONGEST_QUOTE)}”"

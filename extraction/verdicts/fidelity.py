@@ -1,0 +1,71 @@
+"""The fidelity verdict: which fields differ from the reference, and in what way."""
+
+from dataclasses import dataclass
+
+from extraction.contract.fields import Field
+from extraction.equality import equal, is_absent
+from extraction.jsontext import Json
+from extraction.values.text import is_similar, loose_form, text_form, word_run
+from extraction.verdicts.differences import Difference, differences
+from extraction.verdicts.extra_keys import folded
+from extraction.verdicts.mentions import Mentions, is_date
+
+_NEAR_MISS_SIMILARITY = 0.9
+
+
+@dataclass(frozen=True)
+class WrongField:
+    outcome: str
+    # Several, in the rows of a list. The outcome is that of the first.
+    differences: list[Difference]
+
+
+def wrong_fields(
+    root: Field, reference: dict[str, Json], output: dict[str, Json], document: str | None
+) -> dict[str, WrongField]:
+    """By path, in contract order."""
+    if not (every := differences(Difference(root, reference, output))):
+        return {}
+    mentions = None if document is None else Mentions(document, root.conventions)
+    by_path: dict[str, list[Difference]] = {}
+    stand_ins = folded(root, dict.fromkeys(difference.field.path for difference in every))
+    for difference in every:
+        path = difference.field.path
+        by_path.setdefault(stand_ins.get(path, path), []).append(difference)
+    in_order = sorted(by_path.items(), key=lambda item: item[1][0].place)
+    return {path: WrongField(_outcome(found[0], mentions), found) for path, found in in_order}
+
+
+def confused_with(difference: Difference) -> Field | None:
+    """The other field whose reference the output gave here."""
+    others = (pair for pair in difference.neighbours if pair[0] is not difference.field)
+    return next((field for field, value in others if equal(field, value, difference.given)), None)
+
+
+def _outcome(difference: Difference, mentions: Mentions | None) -> str:
+    field, expected, given = difference.field, difference.expected, difference.given
+    if difference.is_missing_item:
+        return "omitted"
+    if is_absent(given):
+        is_listed = not field.catalogue or any(equal(field, expected, v) for v in field.catalogue)
+        return "omitted" if is_listed or isinstance(expected, list) else "out_of_catalogue_as_null"
+    if confused_with(difference):
+        return "wrong_field"
+    if field.is_choice or isinstance(given, bool | list | dict) or mentions is None:
+        return "wrong_value"
+    if slip := _slip(field, expected, given):
+        return slip
+    return "wrong_role" if mentions.include(field, given) else "not_in_document"
+
+
+def _slip(field: Field, expected: Json, given: Json) -> str | None:
+    """The right text, copied imperfectly."""
+    is_text = isinstance(expected, str) and isinstance(given, str)
+    if not is_text or is_date(field) or field.compare == "amount":
+        return None
+    if is_similar(text_form(expected), text_form(given), _NEAR_MISS_SIMILARITY):
+        return "near_miss"
+    if loose_form(expected) == loose_form(given):
+        return "near_miss"
+    shorter, longer = sorted((word_run(expected), word_run(given)), key=len)
+    return "partial" if shorter and shorter in longer else None

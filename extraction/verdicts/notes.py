@@ -1,0 +1,69 @@
+"""What a failed output got right. These notes guide the next fix, and never make a pass."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+
+from extraction.contract.fields import Field
+from extraction.contract.keywords import Comparison
+from extraction.equality import equal
+from extraction.jsontext import Json, dumps
+from extraction.values.amounts import read_amounts
+from extraction.values.dates import read_dates
+from extraction.verdicts.differences import Difference
+from extraction.verdicts.fidelity import WrongField
+from extraction.verdicts.mentions import Mentions
+from extraction.verdicts.value_counts import values_in
+
+# The safest first. Each accepts all that the contract's own comparison does.
+_LOOSER: dict[Comparison | None, tuple[Comparison, ...]] = {
+    "exact": ("text", "date", "amount", "loose"),
+    "text": ("date", "amount", "loose"),
+}
+# A longer text takes seconds to search, and holds any value by chance.
+_LONGEST_SEARCHED = 1_000_000
+_ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|[nrt])")
+
+
+def looser_comparisons(wrong: Mapping[str, WrongField]) -> dict[str, Comparison | None]:
+    """For each field that differs in punctuation or format alone, the comparison that accepts it.
+
+    None is a warning: `loose` would accept a field that is really wrong.
+    """
+    found: dict[str, Comparison | None] = {}
+    for path, field in wrong.items():
+        comparison = _accepting(field.differences)
+        if comparison:
+            is_risky = comparison == "loose" and any(map(_is_between_figures, field.differences))
+            found[path] = None if is_risky else comparison
+    return found
+
+
+def _accepting(differences: list[Difference]) -> Comparison | None:
+    field, pairs = differences[0].field, [(d.expected, d.given) for d in differences]
+    if field.is_choice or not all(isinstance(text, str) for pair in pairs for text in pair):
+        return None
+    for comparison in _LOOSER.get(field.compare, ()):
+        loosened = replace(field, compare=comparison)
+        if all(equal(loosened, *pair) for pair in pairs):
+            return comparison
+    return None
+
+
+def _is_between_figures(difference: Difference) -> bool:
+    """`loose` would join 1.50 with 150, and 1/11/2026 with 11/1/2026."""
+    conventions, texts = difference.field.conventions, (difference.expected, difference.given)
+    return all(read_amounts(text, conventions) or read_dates(text, conventions) for text in texts)
+
+
+def holds_reference(root: Field, reference: dict[str, Json], raw_text: str) -> bool:
+    """Whether the text mentions every value of a reference that has any."""
+    if len(raw_text) > _LONGEST_SEARCHED:
+        return False
+    unescaped = _ESCAPE.sub(lambda found: chr(int(found[1], 16)) if found[1] else " ", raw_text)
+    mentions = Mentions(unescaped, root.conventions)
+    values = list(values_in(root, reference))
+    return bool(values) and all(
+        mentions.include(field, dumps(value) if isinstance(value, bool) else value)
+        for field, value in values
+    )

@@ -1,0 +1,85 @@
+"""Count single values, for precision and recall. An absence is not a value, and earns nothing."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import NamedTuple
+
+from extraction.contract.fields import Field
+from extraction.equality import members_of
+from extraction.jsontext import Json
+from extraction.statistics import Rate
+from extraction.verdicts.extra_keys import folded
+from extraction.verdicts.fidelity import WrongField
+
+
+class ValueCount(NamedTuple):
+    right: int = 0
+    # By an output that met the contract.
+    given: int = 0
+    expected: int = 0
+
+    @property
+    def precision(self) -> Rate:
+        return Rate(self.right, self.given)
+
+    @property
+    def recall(self) -> Rate:
+        return Rate(self.right, self.expected)
+
+    def plus(self, other: "ValueCount", times: int = 1) -> "ValueCount":
+        return ValueCount(
+            self.right + other.right * times,
+            self.given + other.given * times,
+            self.expected + other.expected * times,
+        )
+
+
+def values_in(field: Field, value: Json) -> list[tuple[Field, Json]]:
+    """Every plain value, with the field that it belongs to."""
+    if isinstance(value, dict):
+        parts = [(member, value.get(member.name)) for member in members_of(field, value)]
+    elif isinstance(value, list):
+        parts = [(field.element, item) for item in value]
+    else:
+        parts = [(field, value)]
+    found = []
+    for part in parts:
+        if isinstance(part[1], (dict, list)):
+            found += values_in(*part)
+        elif part[1] is not None:
+            found.append(part)
+    return found
+
+
+def count_unusable(root: Field, reference: dict[str, Json]) -> dict[str, ValueCount]:
+    """An output that no program could use gives no value, and misses them all."""
+    return {path: ValueCount(expected=count) for path, count in _by_path(root, reference).items()}
+
+
+def count_values(
+    root: Field, reference: dict[str, Json], output: dict[str, Json], wrong: Iterable[WrongField]
+) -> dict[str, ValueCount]:
+    expected, given = _by_path(root, reference), _by_path(root, output)
+    right = dict(expected)
+    for found in wrong:
+        for difference in found.differences:
+            if not difference.is_order_alone:
+                for path, count in _by_path(difference.field, difference.expected).items():
+                    right[path] = right.get(path, 0) - count
+    for path, stand_in in folded(root, given, expected).items():
+        given[stand_in] = given.get(stand_in, 0) + given.pop(path)
+    return {
+        path: _count(right.get(path, 0), given.get(path, 0), expected.get(path, 0))
+        for path in expected | given
+    }
+
+
+# Nearly every count is one of a few, and finding it is quicker than making it.
+_count = lru_cache(maxsize=256)(ValueCount)
+
+
+def _by_path(field: Field, value: Json) -> dict[str, int]:
+    counts: dict[str, int] = {}
+    for part, _value in values_in(field, value):
+        counts[part.path] = counts.get(part.path, 0) + 1
+    return counts
