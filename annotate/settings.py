@@ -56,8 +56,8 @@ if "sqlite" in _database["ENGINE"]:
     }
 else:
     # Or a database that has gone silent would hold every thread for many minutes.
-    _patience = {"connect_timeout": 5, "keepalives_idle": 30, "tcp_user_timeout": 30_000}
-    _database["OPTIONS"] = _patience | _database.get("OPTIONS", {})
+    _timeouts = {"connect_timeout": 5, "keepalives_idle": 30, "tcp_user_timeout": 30_000}
+    _database["OPTIONS"] = _timeouts | _database.get("OPTIONS", {})
 DATABASES = {"default": _database | {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 

@@ -16,8 +16,8 @@ from extraction.values.text import digits, is_similar, loose_form, text_form
 # Wide enough that subtracting any two accepted numbers is exact.
 _EXACT = Context(prec=4 * MAX_DIGITS)
 # Pairing is quadratic at worst. Past these limits it settles for a good pairing over the best.
-_MOST_ROW_PAIRS = 250_000
-_MOST_TRIALS = 1_000_000
+_MAX_ROW_PAIRS = 250_000
+_MAX_TRIALS = 1_000_000
 _PLAIN = frozenset([str, Decimal, int, bool, type(None)])
 
 Pair = tuple[int | None, int | None]
@@ -133,7 +133,7 @@ def _pair_equal(item: Field, first: dict[int, Json], second: dict[int, Json]) ->
     if item.is_transitive:
         return pair_by_key(ours, theirs)
     keys = [{i: (f.rigid, _position(f)) for i, f in side.items()} for side in (ours, theirs)]
-    pairing = Pairing(lambda i, j: _fits(ours[i], theirs[j]), pair_by_key(*keys), _MOST_TRIALS)
+    pairing = Pairing(lambda i, j: _fits(ours[i], theirs[j]), pair_by_key(*keys), _MAX_TRIALS)
     groups: dict[Hashable, tuple[list[int], list[int]]] = {}
     for side, by_index in enumerate(keys):
         for index, (rigid, _place) in by_index.items():
@@ -149,10 +149,10 @@ def _pair_equal(item: Field, first: dict[int, Json], second: dict[int, Json]) ->
 def _pair_rows(item: Field, first: dict[int, Json], second: dict[int, Json]) -> dict[int, int]:
     pairs: dict[int, int] = {}
     # With a tolerance, keeping two equal rows together can cost other rows their partners.
-    if item.is_transitive or len(first) * len(second) > _MOST_ROW_PAIRS:
+    if item.is_transitive or len(first) * len(second) > _MAX_ROW_PAIRS:
         pairs = _pair_equal(item, first, second)
     first, second = _unpaired(first, second, pairs)
-    if len(first) * len(second) > _MOST_ROW_PAIRS:
+    if len(first) * len(second) > _MAX_ROW_PAIRS:
         return pairs | _pair_roughly(item, first, second)
     if first and second:
         rows, columns = list(first), list(second)

@@ -89,7 +89,7 @@ def record_of(document):
 
 
 def decide(reviewer, document, **values):
-    decisions.settle(reviewer, document, record_of(document).mark, entries(**values))
+    decisions.settle(reviewer, document, record_of(document).etag, entries(**values))
 
 
 def gold_of(document):

@@ -16,7 +16,7 @@ from urllib.parse import urlsplit
 import redis
 
 COTEJO = sys.executable, "-m", "annotate"
-_PATIENCE_SECONDS = 120
+_TIMEOUT_SECONDS = 120
 
 
 class Process:
@@ -35,7 +35,7 @@ class Process:
 
     def wait_for(self, pattern: str) -> str:
         """The first group of `pattern`, or the whole match, once the process has printed it."""
-        deadline = time.monotonic() + _PATIENCE_SECONDS
+        deadline = time.monotonic() + _TIMEOUT_SECONDS
         while True:
             is_over = not self.is_running or time.monotonic() > deadline
             if found := re.search(pattern, self.output):
@@ -60,7 +60,7 @@ class Process:
         return self.wait()
 
     def wait(self) -> int:
-        return self._child.wait(_PATIENCE_SECONDS)
+        return self._child.wait(_TIMEOUT_SECONDS)
 
     def kill(self) -> None:
         self._child.kill()
@@ -91,7 +91,7 @@ class Installation:
             encoding="utf-8",
             env=self.environment,
             cwd=self.folder,
-            timeout=_PATIENCE_SECONDS,
+            timeout=_TIMEOUT_SECONDS,
             check=False,
         )
         assert done.returncode == status, done.stdout + done.stderr

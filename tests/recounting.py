@@ -24,7 +24,7 @@ from extraction.agreement.report import measure_agreement
 def assert_counts_hold():
     disputed = Document.Stage.DISPUTED
     documents = [
-        vars(document) | ({} if document.stage == disputed else {"barred_reviewers": ""})
+        vars(document) | ({} if document.stage == disputed else {"excluded_reviewers": ""})
         for document in Document.objects.defer("text", "metadata")
     ]
     _assert_same(DocumentCount, documents)
@@ -34,9 +34,9 @@ def assert_counts_hold():
     given = {digest for share in AgreementShare.objects.all() for digest, *_rest in share.given}
     assert set(GivenValue.objects.values_list("digest", flat=True)) == given
     for project in Project.objects.all():
-        if not project.batches.filter(is_published=True, is_settled=False).exists():
+        if not project.batches.filter(is_published=True, is_applied=False).exists():
             _assert_agreement_holds(project)
-            _assert_bars_hold(project)
+            _assert_exclusions_hold(project)
 
 
 def _assert_same(table, rows):
@@ -56,10 +56,10 @@ def _assert_agreement_holds(project):
     assert figures.agreement(project) == afresh
 
 
-def _assert_bars_hold(project):
+def _assert_exclusions_hold(project):
     own = {"document__project": project}
     answers = Answer.objects.filter(**own).exclude(kind=Answer.Kind.LATE)
-    barred = {}
+    excluded = {}
     for document, in_round, member in [
         *answers.values_list("document", "round", "author"),
         *Exposure.objects.filter(**own).values_list("document", "round", "member"),
@@ -67,10 +67,10 @@ def _assert_bars_hold(project):
             "document", "document__round", "member"
         ),
     ]:
-        barred.setdefault((document, in_round), []).append(member)
+        excluded.setdefault((document, in_round), []).append(member)
     answered = set(Answer.objects.filter(**own).values_list("document", flat=True))
     assert set(project.documents.filter(has_answers=True).values_list("pk", flat=True)) == answered
     for document in project.documents.filter(stage=Document.Stage.ANNOTATING).defer("text"):
-        assert document.barred_annotators == member_list(
-            barred.get((document.pk, document.round), [])
+        assert document.excluded_annotators == member_list(
+            excluded.get((document.pk, document.round), [])
         )

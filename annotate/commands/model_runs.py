@@ -121,7 +121,7 @@ def extract(
         with open_input(examples, skip_invalid) as source:
             labelled = _cases(source, "dev")
         shown = _examples(examples, labelled, contract, skip_invalid)
-        # A document that came as a file has no group to keep its kin out of the prompt.
+        # A document that came as a file has no group to keep related documents out of the prompt.
         for key in cases.keys() & labelled.keys():
             cases[key] = replace(cases[key], group=labelled[key].group or cases[key].group)
     task = Task(contract, settings, shared_tools(_registries(registry or [])), shown)

@@ -36,7 +36,7 @@ from extraction.reports import comparison_report, run_report
 from extraction.revisions.looser_comparisons import loosenable, with_comparisons
 from extraction.verdicts.report import RunReport
 
-_MOST_FAILURES_LISTED = 1000
+_MAX_FAILURES_LISTED = 1000
 
 _References = Annotated[Path, Option(help="The right answers, or a gold export.")]
 _Documents = Annotated[
@@ -194,7 +194,7 @@ def _score(
         def take(key: str, verdict: Verdict) -> None:
             if out:
                 out.write(jsontext.dumps({"id": key} | verdict.to_dict()).encode() + b"\n")
-            if not verdict.passed and len(failures) < _MOST_FAILURES_LISTED:
+            if not verdict.passed and len(failures) < _MAX_FAILURES_LISTED:
                 failures[key] = verdict
 
         return gold.score(replies, take), failures

@@ -55,9 +55,9 @@ def insert_stored(
                     copy.write_row(row)
                     count += 1
             return count
-        marks = ", ".join(["%s"] * len(fields))
+        placeholders = ", ".join(["%s"] * len(fields))
         while chunk := list(islice(rows, _CHUNK)):
-            cursor.executemany(f"INSERT INTO {into} VALUES ({marks})", chunk)
+            cursor.executemany(f"INSERT INTO {into} VALUES ({placeholders})", chunk)
             count += len(chunk)
     return count
 

@@ -20,7 +20,7 @@ from annotate.db.file_locks import open_lock_file
 # A request that has run for longer is slow anyway, and must not stall a job as well.
 _MAX_WAIT_SECONDS = 0.5
 # A turn is a courtesy, which a process that was suspended while it waited does not get.
-_MOST_TRIES = 1000
+_MAX_TRIES = 1000
 _SECONDS_BETWEEN_TRIES = 0.001
 
 _thread = threading.local()
@@ -66,7 +66,7 @@ def first_in_line() -> Iterator[None]:
     """Held while waiting for SQLite, so that the process that is writing cannot go again first."""
     with ExitStack() as stack:
         with suppress(OSError):
-            _wait_for(stack.enter_context(open_lock_file("write")), locks.LOCK_EX, _MOST_TRIES)
+            _wait_for(stack.enter_context(open_lock_file("write")), locks.LOCK_EX, _MAX_TRIES)
         yield
 
 

@@ -72,7 +72,7 @@ def _build(slug: str, template: str, cases: list[Sample], draw: Random) -> None:
         _upload(manager, Batch.Kind.OUTPUTS, outputs, run=name)
     run = project.runs.earliest("pk")
     for verdict in run.verdicts.order_by("document")[:6]:
-        reviews.review(reviewer, run, verdict.document, Review.Kind.CONFIRMED, shown=verdict.mark)
+        reviews.review(reviewer, run, verdict.document, Review.Kind.CONFIRMED, shown=verdict.etag)
     if template == "meeting":
         recordings.replay_all(manager)
 
@@ -94,7 +94,7 @@ def _settle_some(reviewer: Membership, cases: dict[str, Sample]) -> None:
             decisions.settle(
                 reviewer,
                 record.document,
-                record.mark,
+                record.etag,
                 {},
                 at_fault=case.answer,
                 note=note,
@@ -102,7 +102,7 @@ def _settle_some(reviewer: Membership, cases: dict[str, Sample]) -> None:
             )
         else:
             decisions.settle(
-                reviewer, record.document, record.mark, _entries(case.answer), tag=Decision.Tag.SLIP
+                reviewer, record.document, record.etag, _entries(case.answer), tag=Decision.Tag.SLIP
             )
 
 

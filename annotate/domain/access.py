@@ -82,8 +82,8 @@ def own_job(member: Membership, job_id: int) -> Job:
 
 def is_answerable_by(member: Membership) -> Q:
     """Documents that this person may yet answer, and so must stay blind to."""
-    is_barred = Q(barred_annotators__contains=member_list([member.pk]))
-    return Q(stage=Document.Stage.ANNOTATING) & ~is_barred
+    is_excluded = Q(excluded_annotators__contains=member_list([member.pk]))
+    return Q(stage=Document.Stage.ANNOTATING) & ~is_excluded
 
 
 def answerable(member: Membership) -> QuerySet[Document]:
@@ -112,7 +112,7 @@ def is_adjudicable_by(member: Membership) -> Q:
         return Q(pk__in=[])
     if member.project.settle_together:
         return Q()
-    return ~Q(barred_reviewers__contains=member_list([member.pk]))
+    return ~Q(excluded_reviewers__contains=member_list([member.pk]))
 
 
 def may_adjudicate(member: Membership, document: Document) -> bool:

@@ -18,7 +18,7 @@ from extraction.errors import InputError
 from extraction.statistics import Rate
 
 # It is done while the page waits.
-MOST_DOCUMENTS = 2000
+MAX_DOCUMENTS = 2000
 
 
 def send_back(reviewer: Membership, documents: QuerySet[Document], note: str) -> Rate:
@@ -26,7 +26,7 @@ def send_back(reviewer: Membership, documents: QuerySet[Document], note: str) ->
 
     def apply(record: Record) -> bool:
         try:
-            decisions.send_back(reviewer, record.document, record.mark, note)
+            decisions.send_back(reviewer, record.document, record.etag, note)
         except InputError:
             return False
         return True
@@ -85,9 +85,9 @@ def vary_order(manager: Membership, documents: QuerySet[Document]) -> Rate:
 
 
 def _refuse_too_many(documents: QuerySet[Document]) -> None:
-    if documents.count() > MOST_DOCUMENTS:
+    if documents.count() > MAX_DOCUMENTS:
         message = _("An action takes at most %(limit)d documents at a time. Narrow the filters.")
-        raise InputError(message % {"limit": MOST_DOCUMENTS})
+        raise InputError(message % {"limit": MAX_DOCUMENTS})
 
 
 def _each(

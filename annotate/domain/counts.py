@@ -33,7 +33,7 @@ class Counts(QuerySet[_Count]):
 
 
 def of_documents(project: Project) -> Counts[DocumentCount]:
-    """`barred_reviewers` is kept for disputed documents only."""
+    """`excluded_reviewers` is kept for disputed documents only."""
     return Counts(DocumentCount).filter(project=project)
 
 
@@ -97,7 +97,7 @@ def _groups(documents: Iterable[Document]) -> Counter[Group]:
     def counted(document: Document) -> dict[str, Any]:
         # Only disputes are counted by who may settle them. Every pair of people would be a row.
         is_disputed = document.stage == Document.Stage.DISPUTED
-        return vars(document) if is_disputed else vars(document) | {"barred_reviewers": ""}
+        return vars(document) if is_disputed else vars(document) | {"excluded_reviewers": ""}
 
     return Counter(stored_rows(_columns(DocumentCount), list(map(counted, documents))))
 

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from annotate.db.transactions import write_transaction
 from annotate.jobs.leases import LEASE, Lease, Watcher, from_now
 from annotate.models import Job, Membership, Project
-from annotate.models.jobs import MOST_ATTEMPTS
+from annotate.models.jobs import MAX_ATTEMPTS
 from extraction.errors import InputError
 from extraction.jsontext import Json
 
@@ -52,7 +52,7 @@ def retry(job: Job) -> None:
         if not job.can_retry:
             raise InputError(_("This job would fail in the same way again."))
         job.state, job.phase, job.done, job.total = Job.State.QUEUED, "", 0, 0
-        job.last_attempt, job.lease_ends_at = job.attempt + MOST_ATTEMPTS, from_now(DELIVERY)
+        job.last_attempt, job.lease_ends_at = job.attempt + MAX_ATTEMPTS, from_now(DELIVERY)
         job.result = {key: value for key, value in job.result.items() if key not in _OF_FAILURE}
         job.save()
 

@@ -1,18 +1,26 @@
 """Tables and their constraints. The rules that write them are in `annotate.domain`."""
 
-from annotate.models.accounts import Attempt, Invitation, Membership, Role, User
+from annotate.models.accounts import (
+    Attempt,
+    IdempotencyKey,
+    Invitation,
+    Membership,
+    Role,
+    Token,
+    User,
+)
 from annotate.models.annotation import (
     Answer,
+    AnswerDraft,
     Decision,
     Disagreement,
-    Draft,
     Exposure,
     Gold,
     Pilot,
     Reference,
     Seat,
 )
-from annotate.models.contracts import Example, Proposal
+from annotate.models.contracts import ContractDraft, Example
 from annotate.models.counts import (
     AgreementShare,
     AgreementSums,
@@ -35,19 +43,21 @@ __all__ = [
     "AgreementShare",
     "AgreementSums",
     "Answer",
+    "AnswerDraft",
     "Attempt",
     "Batch",
+    "ContractDraft",
     "ContractVersion",
     "Decision",
     "Disagreement",
     "Document",
     "DocumentCount",
-    "Draft",
     "Event",
     "Example",
     "Exposure",
     "GivenValue",
     "Gold",
+    "IdempotencyKey",
     "Invitation",
     "Job",
     "Membership",
@@ -58,7 +68,6 @@ __all__ = [
     "Pilot",
     "Plan",
     "Project",
-    "Proposal",
     "Reference",
     "Registry",
     "RegistryRow",
@@ -70,6 +79,7 @@ __all__ = [
     "Scoring",
     "Seat",
     "Step",
+    "Token",
     "Trial",
     "User",
     "Variant",

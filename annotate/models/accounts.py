@@ -106,7 +106,7 @@ class Token(models.Model):
         return self.name
 
 
-class Receipt(models.Model):
+class IdempotencyKey(models.Model):
     """A request that came with an idempotency key, and the id of the row that it made."""
 
     user = models.ForeignKey(User, models.CASCADE, related_name="+", db_index=False)

@@ -48,7 +48,7 @@ class Seat(models.Model):
         return f"seat {self.pk}"
 
 
-class Draft(models.Model):
+class AnswerDraft(models.Model):
     """The raw inputs of a seat's form, valid or not. Empty once they have been submitted."""
 
     seat = models.OneToOneField(Seat, models.CASCADE, primary_key=True, related_name="+")
@@ -75,7 +75,7 @@ class Statement(models.Model):
         abstract = True
 
     def read(self, version: ContractVersion) -> Entries:
-        """Its entries in that version's terms. Settling asks many times, and they never change."""
+        """Its entries in that version's terms. A refresh asks many times, and they never change."""
         known: dict[int, Entries] = vars(self).setdefault("_read", {})
         if version.pk not in known:
             known[version.pk] = version.unpack(self.entries)

@@ -10,7 +10,7 @@ from annotate.models.projects import Project, compiled
 from extraction.contract.contract import Contract
 
 
-class Proposal(models.Model):
+class ContractDraft(models.Model):
     """The draft of a project's next version. It always loads as a contract."""
 
     project = models.OneToOneField(Project, models.CASCADE, primary_key=True, related_name="+")
@@ -19,7 +19,7 @@ class Proposal(models.Model):
     origins = JsonText(default=dict)
 
     def __str__(self) -> str:
-        return f"proposal {self.pk}"
+        return f"contract draft {self.pk}"
 
     @property
     def contract(self) -> Contract:

@@ -28,8 +28,8 @@ class Batch(models.Model):
     kind = models.CharField(max_length=16, choices=Kind)
     run = models.ForeignKey("Run", models.CASCADE, null=True, related_name="batches")
     is_published = models.BooleanField(default=False)
-    # Stages, gold and verdicts have caught up with its rows.
-    is_settled = models.BooleanField(default=False)
+    # Stages, gold and verdicts have been refreshed for its rows.
+    is_applied = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:
@@ -73,16 +73,16 @@ class DocumentState(models.Model):
     stage = models.CharField(max_length=16, choices=Stage, default=Stage.ANNOTATING)
     open_seats = models.PositiveSmallIntegerField()
     has_answers = models.BooleanField(default=False)
-    # Who may not answer it in this round, and who may not settle it. See `roster`.
-    barred_annotators = models.TextField(blank=True)
-    barred_reviewers = models.TextField(blank=True)
+    # Who may not answer it in this round, and who may not settle it. See `member_list`.
+    excluded_annotators = models.TextField(blank=True)
+    excluded_reviewers = models.TextField(blank=True)
 
     class Meta:
         abstract = True
 
 
 def member_list(member_ids: Iterable[int]) -> str:
-    """Such as ",3,12,": a person is in it when it contains their own roster."""
+    """Such as ",3,12,": a person is in it when it contains their own member_list."""
     listed = ",".join(map(str, sorted(set(member_ids))))
     return f",{listed}," if listed else ""
 
@@ -102,7 +102,7 @@ class Document(DocumentState):
     # Drawn for a reviewer to check, although its annotators agreed.
     is_audited = models.BooleanField(default=False)
 
-    # The version that it has caught up with. One with new questions opens another round.
+    # The last version that was applied to it. One with new questions opens another round.
     version = models.ForeignKey("ContractVersion", models.PROTECT, related_name="+", db_index=False)
     round = models.PositiveSmallIntegerField(default=1)
     # The ids of the fields that this round asks; empty for all of them.

@@ -5,7 +5,7 @@ from django.utils.translation import gettext_lazy as _
 from annotate.models.columns import JsonText
 
 # A job that keeps killing its worker must not be handed to the next one for ever.
-MOST_ATTEMPTS = 3
+MAX_ATTEMPTS = 3
 
 
 class Job(models.Model):
@@ -30,7 +30,7 @@ class Job(models.Model):
 
     class Phase(models.TextChoices):
         READING = "reading", _("Reading")
-        SETTLING = "settling", _("Updating gold")
+        REFRESHING = "settling", _("Updating gold")
         JUDGING = "judging", _("Judging")
         EXTRACTING = "extracting", _("Extracting")
         WRITING = "writing", _("Writing")
@@ -44,7 +44,7 @@ class Job(models.Model):
     state = models.CharField(max_length=16, choices=State, default=State.QUEUED)
     # Each claim raises it, so a worker that was given up for dead can no longer write.
     attempt = models.PositiveSmallIntegerField(default=0)
-    last_attempt = models.PositiveSmallIntegerField(default=MOST_ATTEMPTS)
+    last_attempt = models.PositiveSmallIntegerField(default=MAX_ATTEMPTS)
     lease_ends_at = models.DateTimeField(default=timezone.now)
     phase = models.CharField(max_length=16, choices=Phase, blank=True)
     done = models.PositiveBigIntegerField(default=0)

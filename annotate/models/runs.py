@@ -150,7 +150,7 @@ class Verdict(Result):
         return f"verdict {self.pk}"
 
     @property
-    def mark(self) -> str:
+    def etag(self) -> str:
         """Changes with the reference, the output or the result, so that a page can tell."""
         result = zlib.crc32(ascii([self.cause, list(self.fields)]).encode())
         return f"{self.gold_id}.{self.output_id}.{result}"

@@ -55,12 +55,12 @@ def secret_key(home: Path) -> str:
     try:
         if not path.exists():
             _make_private(home)
-            with tempfile.NamedTemporaryFile("w", dir=home) as draft:
-                draft.write(secrets.token_urlsafe(50))
-                draft.flush()
+            with tempfile.NamedTemporaryFile("w", dir=home) as temporary:
+                temporary.write(secrets.token_urlsafe(50))
+                temporary.flush()
                 # A link appears whole or not at all, so processes that start together share a key.
                 with suppress(FileExistsError):
-                    os.link(draft.name, path)
+                    os.link(temporary.name, path)
         return path.read_text()
     except OSError as error:
         raise InputError(f"COTEJO_HOME: cannot use {home}: {error.strerror}") from None

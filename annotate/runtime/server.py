@@ -27,9 +27,9 @@ _WEB_THREADS = 8
 # After each query, a request waits this long for a job to give up the interpreter, not 5 ms.
 _SECONDS_BETWEEN_THREADS = 0.0005
 # A browser holds up to six open, so waitress's own 100 would stall a team of twenty.
-_MOST_CONNECTIONS = 600
+_MAX_CONNECTIONS = 600
 # The margin is for the form around a file.
-_MOST_REQUEST_BYTES = MAX_FILE_BYTES + (1 << 20)
+_MAX_REQUEST_BYTES = MAX_FILE_BYTES + (1 << 20)
 
 
 def serve(host: str, port: int, on_ready: Callable[[str], None], processes: int = 1) -> None:
@@ -104,10 +104,10 @@ def _listen(host: str, port: int) -> socket.socket:
 def _waitress_options() -> dict[str, Any]:
     options: dict[str, Any] = {
         "threads": _WEB_THREADS,
-        "connection_limit": _MOST_CONNECTIONS,
+        "connection_limit": _MAX_CONNECTIONS,
         # select() fails on a descriptor above 1,023.
         "asyncore_use_poll": True,
-        "max_request_body_size": _MOST_REQUEST_BYTES,
+        "max_request_body_size": _MAX_REQUEST_BYTES,
         # Unless the proxy says otherwise. One that says nothing then causes no redirect loop.
         "url_scheme": "https" if settings.SECURE_SSL_REDIRECT else "http",
     }

@@ -26,7 +26,7 @@ register = template.Library()
 # The browser lays out only the blocks that are in view.
 _BLOCK_LENGTH = 3000
 _LONGEST_VALUE_SHOWN = 2000
-_MOST_ITEMS_SHOWN = 200
+_MAX_ITEMS_SHOWN = 200
 _LONGEST_RAW_SHOWN = 20_000
 
 _FLAG = re.compile(r" \(--(?:rename|column|sheet|empty|model-version)\b[^()]*\)")
@@ -76,11 +76,13 @@ def document_text(
     """The text beside its original, with each layer's spans marked under its name as a class."""
     text = document if isinstance(document, str) else document.text
     originals = () if isinstance(document, str) else rows_about(Original, [document.pk])
-    marks = [(s, name) for name, spans in {**(layers or {}), **more}.items() for s in spans]
+    highlights = [(s, name) for name, spans in {**(layers or {}), **more}.items() for s in spans]
     return {
         "project": context.get("project"),
         "original": next(iter(originals), None),
-        "blocks": [Block(a, page, _marked(text, a, b, marks)) for a, b, page in _blocks(text)],
+        "blocks": [
+            Block(a, page, _highlighted(text, a, b, highlights)) for a, b, page in _blocks(text)
+        ],
         "pages": text.rstrip("\f").count("\f") + 1,
         "date_pattern": DATE_IN_TEXT.pattern,
     }
@@ -126,7 +128,7 @@ def _value(value: Json) -> SafeString:
         inner = format_html_join("", '<span class="member"><i>{}</i> {}</span> ', members)
         return format_html('<span class="members">{}</span>', inner)
     if isinstance(value, list):
-        items = [*value[:_MOST_ITEMS_SHOWN], *["…"] * (len(value) > _MOST_ITEMS_SHOWN)]
+        items = [*value[:_MAX_ITEMS_SHOWN], *["…"] * (len(value) > _MAX_ITEMS_SHOWN)]
         inner = format_html_join("", '<span class="item">{}</span>', ((_value(i),) for i in items))
         return format_html('<span class="items">{}</span>', inner)
     shown = legible(shorten(display(value), _LONGEST_VALUE_SHOWN))
@@ -180,8 +182,8 @@ def _break_near(text: str, start: int, limit: int) -> int:
     return text.rfind("\n", start, limit) + 1 or text.rfind(" ", start, limit) + 1 or limit
 
 
-def _marked(text: str, start: int, end: int, marks: list[tuple[Span, str]]) -> SafeString:
-    inside = [(span, name) for span, name in marks if span.start < end and span.end > start]
+def _highlighted(text: str, start: int, end: int, highlights: list[tuple[Span, str]]) -> SafeString:
+    inside = [(span, name) for span, name in highlights if span.start < end and span.end > start]
     edges = {
         edge for span, _name in inside for edge in (span.start, span.end) if start < edge < end
     }

@@ -58,17 +58,17 @@ def adjudicate(request: ProjectRequest, document_id: int) -> HttpResponse:
 
 
 def _decide(request: ProjectRequest, record: Record, form: DecisionForm) -> bool:
-    member, document, mark = request.member, record.document, request.POST.get("mark", "")
-    decisions.require_current(record, mark)
+    member, document, etag = request.member, record.document, request.POST.get("etag", "")
+    decisions.require_current(record, etag)
     if "send_back" in request.POST:
-        decisions.send_back(member, document, mark, posted_text(request, "send_back_note"))
+        decisions.send_back(member, document, etag, posted_text(request, "send_back_note"))
         message = _("%(id)s went back to its annotators.")
     elif form.is_valid() and (
         not form.new_failures or request.POST.get("confirmed") == form.fingerprint
     ):
         at_fault = form.at_fault
         decisions.settle(
-            member, document, mark, form.entries, at_fault=at_fault, note=form.note, tag=form.tag
+            member, document, etag, form.entries, at_fault=at_fault, note=form.note, tag=form.tag
         )
         message = _("%(id)s waits for a better contract.") if at_fault else _("%(id)s is gold.")
     else:

@@ -79,7 +79,7 @@ def document(request: ProjectRequest, document_id: int) -> HttpResponse:
         may_be_example=record.document.split == Document.Split.DEV,
         gold_entries=record.version.unpack(gold.entries) if gold else None,
         history=documents.of_document(record, member),
-        twins=duplicates.first_of(record.document),
+        duplicates=duplicates.first_of(record.document),
         may_adjudicate=access.may_adjudicate(member, record.document),
     )
 

@@ -14,7 +14,7 @@ from extraction.jsontext import Json
 from extraction.verdicts.mentions import Mentions
 
 # Looking for respelt items is quadratic in the items left without a partner.
-_MOST_STRAY_ITEMS = 50
+_MAX_STRAY_ITEMS = 50
 
 
 class PatternKind(StrEnum):
@@ -47,7 +47,7 @@ class Sorter:
     def disputes(self, units: Sequence[Unit], text: str) -> list[tuple[PatternKind, Unit]]:
         disputed = [unit for unit in units if disagree(self.field, list(unit.values()))]
         document = Mentions(text, self.field.conventions)
-        if self._pairs_only_equals and len(disputed) <= _MOST_STRAY_ITEMS:
+        if self._pairs_only_equals and len(disputed) <= _MAX_STRAY_ITEMS:
             disputed = self._rejoined(disputed, document)
         return [(self._kind(unit, document), unit) for unit in disputed]
 

@@ -8,9 +8,9 @@ from extraction.agreement.tally import disagree
 from extraction.contract.fields import Field
 from extraction.statistics import wilson
 
-_LEAST_DOCUMENTS = 5
-_LEAST_SHARE = 2 / 3
-_LEAST_WITH_SECOND_COLLEAGUE = 2
+_MIN_DOCUMENTS = 5
+_MIN_SHARE = 2 / 3
+_MIN_WITH_SECOND_COLLEAGUE = 2
 
 
 def lone_dissenters(field: Field, disputed: Sequence[Unit]) -> frozenset[str]:
@@ -49,11 +49,11 @@ class Dissent:
 
     def _stands_out(self, who: str) -> bool:
         alone, answered = self.alone[who], self._answered[who]
-        if alone < max(_LEAST_DOCUMENTS, _LEAST_SHARE * self._disputed):
+        if alone < max(_MIN_DOCUMENTS, _MIN_SHARE * self._disputed):
             return False
         # Disputes with a single colleague could be the colleague's.
         against = self._against[who]
-        if against.total() - max(against.values()) < _LEAST_WITH_SECOND_COLLEAGUE:
+        if against.total() - max(against.values()) < _MIN_WITH_SECOND_COLLEAGUE:
             return False
         # Whoever annotates most is in most disputes, so compare rates, and only where the
         # others have shown that they can agree among themselves.

@@ -17,9 +17,9 @@ from extraction.language import N_, _
 
 __all__ = ["Case", "Example", "Pattern", "PatternKind", "explain", "find_field"]
 
-_MOST_EXAMPLES = 5
-_MOST_LISTED = 20
-_MOST_COUNTED = 10_000
+_MAX_EXAMPLES = 5
+_MAX_LISTED = 20
+_MAX_COUNTED = 10_000
 
 _Key = TypeVar("_Key")
 
@@ -124,7 +124,7 @@ class _Pile:
 
     def absorb(self, other: "_Pile") -> None:
         self.documents += other.documents
-        self.examples = dict(sorted((other.examples | self.examples).items())[:_MOST_EXAMPLES])
+        self.examples = dict(sorted((other.examples | self.examples).items())[:_MAX_EXAMPLES])
         self.options.update(other.options)
 
 
@@ -158,7 +158,7 @@ class _Findings:
         for kind, disputed in by_kind.items():
             pile = self._piles[kind, frozenset() if kind is PatternKind.SPELLING else dissenters]
             pile.documents += 1
-            if len(pile.examples) < _MOST_EXAMPLES:
+            if len(pile.examples) < _MAX_EXAMPLES:
                 pile.examples[position] = Example(case.key, disputed[0])
             self._note(kind, disputed, pile)
 
@@ -193,14 +193,14 @@ class _Findings:
             # A list can put one document in several of the piles that were merged.
             return replace(pattern, documents=self._dissent.alone[outlier], annotator=outlier)
         if kind is PatternKind.UNLISTED:
-            return replace(pattern, texts=self._texts.most_common(_MOST_LISTED))
+            return replace(pattern, texts=self._texts.most_common(_MAX_LISTED))
         if kind is PatternKind.CONFUSED:
             counts = sorted(pile.options.items(), key=lambda item: (-item[1], item[0]))
             return replace(pattern, pairs=[(loads(a), loads(b), n) for (a, b), n in counts])
         if kind is PatternKind.SPELLING:
             pairs = [
                 (a, b, n) if self._uses[a] >= self._uses[b] else (b, a, n)
-                for (a, b), n in self._spellings.most_common(_MOST_LISTED)
+                for (a, b), n in self._spellings.most_common(_MAX_LISTED)
             ]
             helpful = (name for name in self._sorter.spellings.looser if self._reconciled[name])
             best = max(helpful, key=lambda name: self._reconciled[name], default=None)
@@ -215,6 +215,6 @@ def _unordered(first: str, second: str) -> tuple[str, str]:
 def _count(counter: Counter[_Key], keys: Iterable[_Key]) -> None:
     """Open vocabulary has no end, so the rarest keys are forgotten when there are too many."""
     counter.update(keys)
-    if len(counter) > _MOST_COUNTED:
-        for key, _times in counter.most_common()[_MOST_COUNTED // 2 :]:
+    if len(counter) > _MAX_COUNTED:
+        for key, _times in counter.most_common()[_MAX_COUNTED // 2 :]:
             del counter[key]

@@ -7,7 +7,7 @@ from math import ceil
 from extraction.language import N_, _
 from extraction.statistics import wilson
 
-_MOST_MORE_DOCUMENTS = 10_000
+_MAX_MORE_DOCUMENTS = 10_000
 
 
 class Status(StrEnum):
@@ -86,7 +86,7 @@ class Figures:
     def documents_to_settle(self, limits: Thresholds) -> int | None:
         """Roughly how many more documents would decide the status, if the rates hold."""
         more = 1
-        while more <= _MOST_MORE_DOCUMENTS:
+        while more <= _MAX_MORE_DOCUMENTS:
             if replace(self, n=self.n + more).status(limits) is not Status.UNDECIDED:
                 return more
             more = ceil(more * 1.1)

@@ -13,7 +13,7 @@ from extraction.values.locales import Conventions
 from extraction.values.text import loose_form
 
 # Pairing by a threshold or a tolerance takes much of Python's stack for each list in a list.
-_MOST_LISTS_INHERITING = 10
+_MAX_LISTS_INHERITING = 10
 _LONGEST_KEY = 100
 
 
@@ -112,7 +112,7 @@ class Field:
         return Validator({"pattern": self.pattern})
 
     def _undeclared(self, name: str, path: str) -> "Field":
-        if self.kind is Kind.JSON and path.count("[]") <= _MOST_LISTS_INHERITING:
+        if self.kind is Kind.JSON and path.count("[]") <= _MAX_LISTS_INHERITING:
             return replace(self, name=name, path=path, required=False, nullable=True)
         is_exact = self.kind is Kind.JSON and self.compare == "exact"
         return Field(name, path, Kind.JSON, "exact" if is_exact else None, self.conventions)

@@ -14,8 +14,8 @@ from extraction.values.text import text_form
 Schema = dict[str, Json]
 
 # References that share definitions can multiply; parts past this are edited as JSON.
-_MOST_PARTS = 5000
-_MOST_NESTED_REFERENCES = 40
+_MAX_PARTS = 5000
+_MAX_NESTED_REFERENCES = 40
 _AT_ROOT = frozenset(["#"])
 _SCALARS = {kind.value: kind for kind in (Kind.STRING, Kind.INTEGER, Kind.NUMBER, Kind.BOOLEAN)}
 ITEM_KEYWORDS = ("x-compare", "x-threshold", "x-tolerance", "x-aliases", "x-catalogue")
@@ -113,7 +113,7 @@ class FieldReader:
             schema["enum"] = [schema.pop("const")]
         parts = list(schema.pop("allOf", []))
         reference = schema.pop("$ref", None)
-        has_room = self.parts < _MOST_PARTS and len(followed) < _MOST_NESTED_REFERENCES
+        has_room = self.parts < _MAX_PARTS and len(followed) < _MAX_NESTED_REFERENCES
         if reference and reference not in followed and has_room:
             followed |= {reference}
             parts.append(target_of(self.document, reference))

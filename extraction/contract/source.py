@@ -14,7 +14,7 @@ from extraction.jsontext import Json
 from extraction.language import _
 
 # YAML aliases can unfold a few lines into gigabytes.
-_MOST_UNFOLDED = 2_000_000
+_MAX_UNFOLDED = 2_000_000
 
 
 class _ExactConstructor(SafeConstructor):
@@ -40,9 +40,9 @@ def _yaml_as_json(text: str) -> str:
     yaml = YAML(typ="safe", pure=True)
     yaml.Constructor = _ExactConstructor
     try:
-        if _unfolded_size(yaml.compose(text), {}) > _MOST_UNFOLDED:
+        if _unfolded_size(yaml.compose(text), {}) > _MAX_UNFOLDED:
             cause = _("unfolds, through its aliases, to more than %(limit)d characters")
-            raise FaultsError(Fault(cause % {"limit": _MOST_UNFOLDED}))
+            raise FaultsError(Fault(cause % {"limit": _MAX_UNFOLDED}))
         return jsontext.dumps(_with_text_keys(yaml.load(text)))
     except FaultsError:
         raise

@@ -14,7 +14,7 @@ from extraction.language import N_, _
 SCHEMA_CAUSES = ("missing_field", "extra_field", "wrong_type", "constraint")
 
 _PATTERN_STEPS = 100_000
-_MOST_ERRORS = 1000
+_MAX_ERRORS = 1000
 _LIMITS = {
     "minimum": N_("%(value)s is less than the minimum, %(limit)s"),
     "maximum": N_("%(value)s is more than the maximum, %(limit)s"),
@@ -67,7 +67,7 @@ class Validator:
         for error in self._compiled.iter_errors(value):
             rule = tuple(error.schema_path)
             seen[rule] += 1
-            if seen[rule] <= _MOST_ERRORS:
+            if seen[rule] <= _MAX_ERRORS:
                 found += (replace(v, location=_in(value, v.location)) for v in _explain(error))
         return sorted(found, key=lambda violation: SCHEMA_CAUSES.index(violation.cause))
 

@@ -6,9 +6,9 @@ from typing import ClassVar
 from extraction.errors import Fault, FaultsError, Unit
 from extraction.files.number_set import NumberSet
 
-MOST_FAULTS = 20
-_MOST_SKIPPED_LISTED = 1000
-_MOST_NOTICES = 100
+MAX_FAULTS = 20
+_MAX_SKIPPED_LISTED = 1000
+_MAX_NOTICES = 100
 
 
 class InvalidLinesError(FaultsError):
@@ -37,16 +37,16 @@ class Findings:
 
     def reject(self, line: int, *faults: Fault) -> None:
         self.skipped_lines.add(line)
-        if len(self.faults) < _MOST_SKIPPED_LISTED:
+        if len(self.faults) < _MAX_SKIPPED_LISTED:
             self.faults += [replace(f, file=self.name, line=line, unit=self.unit) for f in faults]
-        if len(self.faults) >= MOST_FAULTS and not self.skip_invalid:
+        if len(self.faults) >= MAX_FAULTS and not self.skip_invalid:
             self.refuse_if_faulty()
 
     def notice(self, text: str) -> None:
-        if text not in self.notices and len(self.notices) < _MOST_NOTICES:
+        if text not in self.notices and len(self.notices) < _MAX_NOTICES:
             self.notices.append(text)
 
     def refuse_if_faulty(self) -> None:
         self.faults.sort(key=lambda fault: fault.line or 0)
         if self.faults and not self.skip_invalid:
-            raise self.refusal(*self.faults[:MOST_FAULTS])
+            raise self.refusal(*self.faults[:MAX_FAULTS])

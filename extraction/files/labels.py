@@ -22,7 +22,7 @@ from extraction.values.parser import TwoReadingsError, convert
 from extraction.values.text import loose_form
 
 _Line = TypeVar("_Line", bound=AnswerLine)
-_MOST_LISTED = 20
+_MAX_LISTED = 20
 
 
 @dataclass(slots=True)
@@ -120,7 +120,7 @@ class _Reader:
             faults.append(Fault(_("labels none of the contract's fields"), field="answer"))
         if faults:
             self.source.reject(number, *faults)
-        elif others and len(self.undeclared) < _MOST_LISTED:
+        elif others and len(self.undeclared) < _MAX_LISTED:
             self.undeclared |= {name: None for name in entries if name not in self._declared}
         return Labelled(number, line, entries, faults)
 

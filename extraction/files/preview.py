@@ -21,7 +21,7 @@ from extraction.language import _
 
 RECORDS_READ = 200
 _SHOWN = 5
-_MOST_COLUMNS = 200
+_MAX_COLUMNS = 200
 
 
 @dataclass
@@ -64,7 +64,7 @@ def outline_of(source: Source, shape: type[BaseModel], contract: Contract) -> Ou
         if isinstance(reader, Workbook):
             outline.sheets, outline.sheet = list(reader.sheets), reader.sheet_name
         outline.description = source.format.describe(wanted)
-        outline.targets = dict(islice(source.format.targets(wanted).items(), _MOST_COLUMNS))
+        outline.targets = dict(islice(source.format.targets(wanted).items(), _MAX_COLUMNS))
         if isinstance(source.format, LabelStudioExport):
             outline.is_label_studio = True
             outline.models = list(source.format.census(wanted).models)

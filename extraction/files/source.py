@@ -14,7 +14,7 @@ from pydantic import BaseModel, ValidationError
 from extraction.contract.contract import Contract
 from extraction.errors import Fault, FaultsError, shape_faults
 from extraction.files.encoding import encoding_of, rereadable
-from extraction.files.findings import MOST_FAULTS, Findings, InvalidLinesError
+from extraction.files.findings import MAX_FAULTS, Findings, InvalidLinesError
 from extraction.files.hints import Hints
 from extraction.files.json_files.reader import JsonFile, Records
 from extraction.files.label_studio.export import LabelStudioExport, is_label_studio
@@ -24,7 +24,7 @@ from extraction.files.tables.workbook import Workbook
 from extraction.files.targets import Wanted
 from extraction.language import _
 
-__all__ = ["MOST_FAULTS", "InvalidLinesError", "Source", "open_source"]
+__all__ = ["MAX_FAULTS", "InvalidLinesError", "Source", "open_source"]
 
 _HEADER = re.compile(r'"?\w[\w .-]*+"?(?:[,;\t] ?"?\w[\w .-]*+"?)++\s')
 _OBJECT_LINE = re.compile(r'^\s*\{\s*"[^"]', re.MULTILINE)

@@ -19,8 +19,8 @@ from extraction.language import _
 
 Row = Mapping[str, Json]
 
-_MOST_ROWS = 1_048_575
-_MOST_COLUMNS = 16_384
+_MAX_ROWS = 1_048_575
+_MAX_COLUMNS = 16_384
 # A cell holds 32,767 UTF-16 units, and a character may take two.
 _LONGEST_PART = 16_000
 # Text that spells one of the format's own escapes, such as _x000D_, is not always read back as it
@@ -85,7 +85,7 @@ def write_xlsx(file: IO[bytes], columns: Sequence[str], rows: Iterable[Row]) -> 
 
 
 def check_sheet_rows(count: int) -> None:
-    if count > _MOST_ROWS:
+    if count > _MAX_ROWS:
         raise _too_much()
 
 
@@ -99,7 +99,7 @@ def _measure(columns: Sequence[str], rows: Iterable[Row]) -> tuple[list[int], in
             widths[position] = max(widths[position], len(parts))
             # With its markup, a cell takes about this much of the unpacked file.
             size += sum(len(part.encode()) + 80 for part in parts)
-    is_too_wide = sum(widths) > _MOST_COLUMNS or sum(widths) * (count + 1) > limits.MAX_SHEET_CELLS
+    is_too_wide = sum(widths) > _MAX_COLUMNS or sum(widths) * (count + 1) > limits.MAX_SHEET_CELLS
     if is_too_wide or size > limits.MAX_UNPACKED_BYTES:
         raise _too_much()
     check_sheet_rows(count)

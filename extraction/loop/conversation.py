@@ -21,7 +21,7 @@ from extraction.verdicts.syntax import Reply
 
 _FIRST_WAIT_SECONDS = 0.5
 _LONGEST_BACKOFF_SECONDS = 15
-_MOST_CHARACTERS_REPLAYED = 4000
+_MAX_CHARACTERS_REPLAYED = 4000
 # Fewer than most text takes, so that the estimate errs on the high side.
 _BYTES_PER_TOKEN = 3
 
@@ -38,7 +38,7 @@ class Task:
 
     @cached_property
     def instructions(self) -> str:
-        return self.settings.instructions or prompt.draft_instructions(self.contract)
+        return self.settings.instructions or prompt.default_instructions(self.contract)
 
     def examples_for(self, case: Case) -> list[Example]:
         others = [example for example in self.examples if not example.case.is_akin_to(case)]
@@ -169,7 +169,7 @@ class Conversation:
         return completion
 
     def _absorb_completion(self, step: Step, completion: Completion) -> None:
-        text = shorten(sendable(completion.reply.text or ""), _MOST_CHARACTERS_REPLAYED)
+        text = shorten(sendable(completion.reply.text or ""), _MAX_CHARACTERS_REPLAYED)
         if completion.calls:
             self.calls = [
                 replace(call, id=call.id or f"call{step.number:03}{position:02}")

@@ -21,7 +21,7 @@ from extraction.loop.taxonomy import Action, Result
 
 BUDGET, CANCELLED, FAILING = "budget", "cancelled", "failing"
 
-MOST_FAILURES_IN_A_ROW = 10
+MAX_FAILURES_IN_A_ROW = 10
 _TICK_SECONDS = 1
 # The client's time-out is for each read, so a server that trickles is given up on here.
 _GRACE_SECONDS = 2
@@ -190,7 +190,7 @@ class Harness:
         last = conversation.steps[-1]
         if last.result is not Result.TOO_LONG and all(s.is_lost for s in conversation.steps):
             self._failed.append(conversation)
-            if len(self._failed) >= MOST_FAILURES_IN_A_ROW:
+            if len(self._failed) >= MAX_FAILURES_IN_A_ROW:
                 self._halt = self._halt or Halt(FAILING, last.note)
             return
         if not self._halt:

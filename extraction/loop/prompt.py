@@ -14,7 +14,7 @@ from extraction.verdicts.syntax import Reply, parse_reply
 
 # Kept beyond those asked for, to stand in for any that are akin to the document in hand.
 SPARE_EXAMPLES = 10
-_MOST_FAULTS_TOLD = 10
+_MAX_FAULTS_TOLD = 10
 _SYNTAX_FAULTS = {
     "truncated": "Your answer was cut short. Keep it brief.",
     "empty": "Your answer was empty.",
@@ -52,7 +52,7 @@ class Example:
     answer: dict[str, Json]
 
 
-def draft_instructions(contract: Contract) -> str:
+def default_instructions(contract: Contract) -> str:
     root = contract.root
     paragraphs = [
         "Read the document and extract its data. Use only what the document says.",
@@ -113,7 +113,7 @@ def fault_in(contract: Contract, reply: Reply) -> tuple[str, str] | None:
     if not isinstance(parsed.value, dict):
         return "wrong_type", f"Your answer is not a JSON object. {_ASK_AGAIN}"
     if violations := contract.validator.violations(parsed.value):
-        faults = (f"{v.path[:200]}: {v.message}" for v in violations[:_MOST_FAULTS_TOLD])
+        faults = (f"{v.path[:200]}: {v.message}" for v in violations[:_MAX_FAULTS_TOLD])
         told = f"Your answer breaks the schema. {'; '.join(faults)}."
         return violations[0].cause, f"{told} {_ASK_AGAIN}"
     if checks := [c for c in contract.failed_checks(parsed.value) if c.on_fail == "retry"]:

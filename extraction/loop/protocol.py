@@ -11,9 +11,9 @@ from extraction.loop.taxonomy import Action, Result
 from extraction.verdicts.syntax import Reply
 
 _LONGEST_WAIT_SECONDS = 600
-_MOST_TOKENS = 10**9
+_MAX_TOKENS = 10**9
 # A reply that asks for more than this at once is rambling.
-_MOST_CALLS = 16
+_MAX_CALLS = 16
 
 _TOO_LONG = re.compile(r"context[ _](size|length|window)|too long|maximum context", re.IGNORECASE)
 _UNSUPPORTED = re.compile(
@@ -88,14 +88,14 @@ def completion_in(body: str) -> Completion | None:
         _line(message.get("refusal")) or None,
     )
     calls = message.get("tool_calls")
-    return Completion(reply, [*map(_call, calls[:_MOST_CALLS])] if isinstance(calls, list) else [])
+    return Completion(reply, [*map(_call, calls[:_MAX_CALLS])] if isinstance(calls, list) else [])
 
 
 def usage_in(body: str) -> tuple[int, int] | tuple[None, None]:
     usage = _object(_parsed(body).get("usage"))
     used = usage.get("prompt_tokens"), usage.get("completion_tokens")
     # No prompt is empty, so a zero is a server's way of not counting.
-    if used[0] and all(type(count) is int and 0 <= count < _MOST_TOKENS for count in used):
+    if used[0] and all(type(count) is int and 0 <= count < _MAX_TOKENS for count in used):
         return usage["prompt_tokens"], usage["completion_tokens"]
     return None, None
 

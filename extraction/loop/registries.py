@@ -10,7 +10,7 @@ from extraction.jsontext import Json
 from extraction.language import _
 from extraction.loop.tools import registry_key
 
-MOST_ROWS = 100_000
+MAX_ROWS = 100_000
 
 
 def read_registry(path: Path, name: str) -> dict[str, dict[str, Json]]:
@@ -27,8 +27,8 @@ def read_registry(path: Path, name: str) -> dict[str, dict[str, Json]]:
             elif rows.setdefault(key, row) != row:
                 cause = _("the key “%(key)s” is on an earlier row, with other values")
                 source.reject(number, Fault(cause % {"key": written}, field=column))
-            if len(rows) > MOST_ROWS:
-                cause = _("a registry takes at most %(limit)d rows") % {"limit": MOST_ROWS}
+            if len(rows) > MAX_ROWS:
+                cause = _("a registry takes at most %(limit)d rows") % {"limit": MAX_ROWS}
                 raise FaultsError(Fault(cause, name))
     if not rows:
         raise FaultsError(Fault(_("the file is empty"), name))

@@ -16,7 +16,7 @@ from extraction.language import _
 from extraction.loop.protocol import Request, Response, failure_in
 from extraction.loop.taxonomy import Result
 
-_MOST_CHARACTERS = 4_000_000
+_MAX_CHARACTERS = 4_000_000
 _CONNECT_SECONDS = 10
 # A server that has been answering gets this many failed connections before it counts as gone.
 _FORGIVEN_MISSES = 3
@@ -79,7 +79,7 @@ class Server:
         except openai.APIConnectionError as error:
             return self._unanswered(error.__cause__ or error)
         self._forgiven = _FORGIVEN_MISSES
-        body = self._without_key(received.content.decode("utf-8", "replace"))[:_MOST_CHARACTERS]
+        body = self._without_key(received.content.decode("utf-8", "replace"))[:_MAX_CHARACTERS]
         response = Response(received.status_code, body, _retry_after(received.headers))
         if cap == "max_tokens" and _wants_the_other_cap(response):
             self._cap = "max_completion_tokens"

@@ -7,8 +7,8 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from extraction.language import _
 
-MOST_STEPS = 100
-MOST_CONCURRENCY = 64
+MAX_STEPS = 100
+MAX_CONCURRENCY = 64
 
 
 class Settings(BaseModel):
@@ -24,8 +24,8 @@ class Settings(BaseModel):
     tools: bool = True
     # How many of the examples go in each prompt.
     examples: int = Field(default=0, ge=0, le=20)
-    max_steps: int = Field(default=8, ge=1, le=MOST_STEPS)
-    max_retries: int = Field(default=2, ge=0, le=MOST_STEPS)
+    max_steps: int = Field(default=8, ge=1, le=MAX_STEPS)
+    max_retries: int = Field(default=2, ge=0, le=MAX_STEPS)
     max_tokens: int = Field(default=2048, ge=1, le=1_000_000)
     timeout: float = Field(default=120, ge=0.1, le=3600)
 
@@ -35,7 +35,7 @@ class Policy(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
-    concurrency: int = Field(default=1, ge=1, le=MOST_CONCURRENCY)
+    concurrency: int = Field(default=1, ge=1, le=MAX_CONCURRENCY)
     requests_per_minute: int | None = Field(default=None, ge=1, le=10**6)
     budget_tokens: int | None = Field(default=None, ge=1, le=10**15)
     budget_money: Decimal | None = Field(default=None, ge=0, max_digits=15)

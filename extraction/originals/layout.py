@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from math import cos, sin
 from statistics import median
 
-_MOST_COLUMNS = 200
+_MAX_COLUMNS = 200
 # Distances, as multiples of the text's height.
 _SAME_LINE = 0.5
 COLUMN_GAP = 0.8
@@ -44,7 +44,7 @@ def lay_out(pieces: Sequence[Piece]) -> str:
     margin = min(piece.left for piece in pieces)
     width = max(piece.right for piece in pieces) - margin
     usual = median((piece.right - piece.left) / len(piece.text) for piece in pieces)
-    column = max(usual, width / _MOST_COLUMNS) or 1
+    column = max(usual, width / _MAX_COLUMNS) or 1
     written: list[str] = []
     above = None
     for line in _lines(pieces):

@@ -20,7 +20,7 @@ _MODELS = {
     "Cls": "ch_ppocr_mobile_v2.0_cls_mobile.onnx",
     "Rec": "PP-OCRv6_rec_small.onnx",
 }
-_LEAST_SCORE = 0.5
+_MIN_SCORE = 0.5
 # The detector enlarges the short side, so a sliver would become enormous.
 _NARROWEST = 1 / 8
 # One page at a time: the engine takes a gigabyte for each.
@@ -49,7 +49,7 @@ def read(image: "Image") -> str:
         [
             upright(text.strip(), box, slant)
             for box, text, score in zip(boxes, found.txts, found.scores, strict=True)
-            if text.strip() and score >= _LEAST_SCORE
+            if text.strip() and score >= _MIN_SCORE
         ]
     )
 

@@ -14,7 +14,7 @@ from extraction.errors import Fault, FaultsError, shape_faults, shorten
 from extraction.files.encoding import open_text
 from extraction.files.findings import InvalidFilesError
 from extraction.files.lines import DocumentLine
-from extraction.files.source import MOST_FAULTS, Source
+from extraction.files.source import MAX_FAULTS, Source
 from extraction.language import _
 from extraction.originals import folders, reader
 from extraction.originals.limits import UnreadableError
@@ -22,8 +22,8 @@ from extraction.originals.reader import KINDS, Kind, Reading
 
 # These are documents, so passing over them would lose something.
 _UNSUPPORTED = ".doc", ".odt", ".rtf", ".pages", ".heic", ".heif", ".avif"
-_MOST_NAMED = 10
-_MOST_SKIPPED_LISTED = 1000
+_MAX_NAMED = 10
+_MAX_SKIPPED_LISTED = 1000
 # The start of JSON, or a header with the two columns that a table of documents needs.
 _DATA = re.compile(
     r'\A\s*(\[\s*)?\{\s*"|^(?=(.*[,;\t])?\W*id\W*([,;\t]|$))(.*[,;\t])?\W*text\W*([,;\t]|$)',
@@ -94,10 +94,10 @@ class OriginalsSource(Source):
 
     def reject(self, line: int, *faults: Fault) -> None:
         self.skipped_lines.add(line)
-        if len(self.faults) < _MOST_SKIPPED_LISTED:
+        if len(self.faults) < _MAX_SKIPPED_LISTED:
             name = self.entries[line].name
             self.faults += [replace(fault, file=name, line=None) for fault in faults]
-        if len(self.faults) >= MOST_FAULTS:
+        if len(self.faults) >= MAX_FAULTS:
             self.refuse_if_faulty()
 
     def report(self) -> None:
@@ -186,5 +186,5 @@ def open_originals(
 
 
 def _some(names: list[str]) -> str:
-    rest = [f"… (+{len(names) - _MOST_NAMED})"] * (len(names) > _MOST_NAMED)
-    return ", ".join([*map(shorten, names[:_MOST_NAMED]), *rest])
+    rest = [f"… (+{len(names) - _MAX_NAMED})"] * (len(names) > _MAX_NAMED)
+    return ", ".join([*map(shorten, names[:_MAX_NAMED]), *rest])

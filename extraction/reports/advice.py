@@ -12,7 +12,7 @@ from extraction.verdicts.report import RunReport
 
 # Below this, a family's interval is wider than half the scale.
 FEW_DOCUMENTS = 10
-_MOST_CAUSES_NAMED = 3
+_MAX_CAUSES_NAMED = 3
 _NO_OUTPUT = N_("The commonest cause is that no output arrived: finish the run or check its ids.")
 # Where a step's usual remedy would miss its commonest cause.
 _REMEDIES = {
@@ -33,12 +33,12 @@ def next_fixes(report: RunReport) -> list[Text]:
     found = []
     for opening, (step, count) in zip(openings, report.ranked_steps, strict=False):
         causes = report.causes_in(step)
-        named = (f"{CAUSES[cause].label}: {n}" for cause, n in causes[:_MOST_CAUSES_NAMED])
+        named = (f"{CAUSES[cause].label}: {n}" for cause, n in causes[:_MAX_CAUSES_NAMED])
         figures = {
             "step": STEPS[step].label,
             "count": count,
             "of": report.end_to_end.of,
-            "causes": ", ".join([*named, *["…"] * (len(causes) > _MOST_CAUSES_NAMED)]),
+            "causes": ", ".join([*named, *["…"] * (len(causes) > _MAX_CAUSES_NAMED)]),
         }
         chief = causes[0][0]
         remedy = _(_REMEDIES[chief]) if chief in _REMEDIES else STEPS[step].sentence

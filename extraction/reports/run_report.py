@@ -22,7 +22,7 @@ from extraction.verdicts.value_counts import ValueCount
 from extraction.verdicts.verdict import Verdict
 
 # An open schema lets outputs invent any number of keys.
-_MOST_FIELDS_SHOWN = 100
+_MAX_FIELDS_SHOWN = 100
 _STEP = re.compile(r"[.\[]")
 
 
@@ -116,7 +116,7 @@ def _fields(report: RunReport, contract: Contract) -> Table:
     holders = {path[: mark.start()] for path in report.values for mark in _STEP.finditer(path)}
     paths = sorted(report.values.keys() | (wrong.keys() - holders), key=worst_first)
     rows = []
-    for path in paths[:_MOST_FIELDS_SHOWN]:
+    for path in paths[:_MAX_FIELDS_SHOWN]:
         values = report.values.get(path, ValueCount())
         cells = [
             figure(values.recall, {"missed": path}),

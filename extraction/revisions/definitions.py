@@ -5,7 +5,7 @@ from copy import deepcopy
 from extraction.contract.shapes import Schema, merge, target_of, types_of
 from extraction.jsontext import Json
 
-_MOST_STEPS = 50
+_MAX_STEPS = 50
 _SHAPING = frozenset(["$ref", "type", "properties", "items", "enum", "const"])
 # These name a place in the schema, so a copy must not carry them.
 _NAMING = frozenset(["$id", "$anchor", "$dynamicAnchor"])
@@ -13,7 +13,7 @@ _NAMING = frozenset(["$id", "$anchor", "$dynamicAnchor"])
 
 def inline(document: Schema, node: Schema) -> Schema:
     """Edits `node` in place and returns it. Rules that do not shape it stay as they are."""
-    for _step in range(_MOST_STEPS):
+    for _step in range(_MAX_STEPS):
         part = _take_shaping_part(document, node)
         if part is None:
             break

@@ -13,7 +13,7 @@ from extraction.revisions.editor import Editor, Place
 from extraction.revisions.settings import FieldSettings, Type, members
 from extraction.values.text import text_form
 
-_MOST_PAIRS_OFFERED = 3
+_MAX_PAIRS_OFFERED = 3
 _LOOSENINGS = {
     "text": N_("Ignore case and spacing"),
     "loose": N_("Ignore punctuation and accents"),
@@ -177,7 +177,7 @@ def aliasing(main: str, other: str) -> Callable[[FieldSettings, str], FieldSetti
 
 def _text_pairs(pattern: Pattern) -> list[tuple[str, str]]:
     pairs = [(a, b) for a, b, _count in pattern.pairs if isinstance(a, str) and isinstance(b, str)]
-    return pairs[:_MOST_PAIRS_OFFERED]
+    return pairs[:_MAX_PAIRS_OFFERED]
 
 
 def _joined(settings: FieldSettings, texts: list[str]) -> tuple[Json, ...]:

@@ -12,7 +12,7 @@ MAX_DEPTH = 64
 
 _LENGTH_LIMITS = {"length", "max_tokens", "max_output_tokens", "model_length"}
 _REFUSALS = {"content_filter", "refusal", "safety"}
-_MOST_CANDIDATES = 100
+_MAX_CANDIDATES = 100
 _THINKING_ENDS = re.compile(r"</think(?:ing)?>", re.IGNORECASE)
 _LANDMARK = re.compile(
     r"""(?P<opens><think(?:ing)?>)|(?P<closes></think(?:ing)?>)"""
@@ -129,7 +129,7 @@ def _candidates(text: str) -> tuple[str, list[str]] | None:
             answer_start = answer_start if found else position
             continue
         position = mark.start()
-        if not mark["closes"] and len(found) < _MOST_CANDIDATES:
+        if not mark["closes"] and len(found) < _MAX_CANDIDATES:
             stop = jsontext.end_of_value(text, position) or len(text)
             candidate = text[position:stop].rstrip()
             if not _THINKING_ENDS.search(candidate) or isinstance(_attempt(candidate), dict):

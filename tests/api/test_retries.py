@@ -7,7 +7,7 @@ from annotate.domain.accounts import users
 from annotate.domain.exports import files
 from annotate.jobs import tasks
 from annotate.models import Job, Project
-from annotate.models.accounts import Receipt
+from annotate.models.accounts import IdempotencyKey
 from tests import cast
 from tests.api.calling import Script, refusal
 from tests.workflow.acting import at_once, city
@@ -63,7 +63,7 @@ def test_a_refusal_or_a_crash_leaves_the_key_unused(document, script, monkeypatc
 
 def test_a_key_is_forgotten_after_a_week(script):
     def job_after(days):
-        Receipt.objects.update(created_at=F("created_at") - timedelta(days=days))
+        IdempotencyKey.objects.update(created_at=F("created_at") - timedelta(days=days))
         return script.post("documents", DOCUMENTS, "k").json()["id"]
 
     assert job_after(0) == job_after(6) != job_after(2)

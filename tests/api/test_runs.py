@@ -81,7 +81,7 @@ def test_the_held_out_split_is_scored_on_the_record(add_run, script, manager, re
 
 def test_a_run_has_no_figures_while_it_is_judged(add_run, script):
     run = add_run("model", "Lyon")
-    Batch.objects.filter(kind="outputs").update(is_settled=False)
+    Batch.objects.filter(kind="outputs").update(is_applied=False)
 
     assert script.read("runs")["items"][0]["being_judged"]
     for part in "report", "verdicts", f"comparison/{run.removeprefix('runs/')}":

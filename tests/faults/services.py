@@ -13,12 +13,12 @@ from pathlib import Path
 import pytest
 import redis
 
-_PATIENCE_SECONDS = 120
+_TIMEOUT_SECONDS = 120
 
 
 def until(condition):
     """Its first true value."""
-    deadline = time.monotonic() + _PATIENCE_SECONDS
+    deadline = time.monotonic() + _TIMEOUT_SECONDS
     while not (value := condition()):
         assert time.monotonic() < deadline, "It never happened"
         time.sleep(0.03)

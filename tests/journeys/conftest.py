@@ -11,12 +11,12 @@ from tests.chromium import find_chromium
 from tests.installation import temporary_installation
 from tests.journeys.people import Person
 
-_PATIENCE_MS = 20_000
+_TIMEOUT_MS = 20_000
 
 
 @pytest.fixture(scope="session")
 def browser():
-    expect.set_options(timeout=_PATIENCE_MS)
+    expect.set_options(timeout=_TIMEOUT_MS)
     # Playwright keeps an event loop in this thread, which Django mistakes for async code.
     os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "true"
     with sync_playwright() as playwright:
@@ -40,7 +40,7 @@ def new_page(browser):
     def open_page(base_url, **options):
         options = {"viewport": {"width": 1280, "height": 800}, "locale": "en-GB"} | options
         context = browser.new_context(base_url=base_url, **options)
-        context.set_default_timeout(_PATIENCE_MS)
+        context.set_default_timeout(_TIMEOUT_MS)
         context.on("weberror", lambda error: troubles.append(str(error.error)))
         context.on("console", on_console)
         context.on("response", lambda r: r.status >= 500 and troubles.append(r.url))

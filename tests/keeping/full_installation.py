@@ -106,8 +106,8 @@ def _annotate(manager, reviewer, marked):
         cast.answer(member, meeting_city="Lima")
     roles.remove_member(manager, leaver)
     for said in "first", "final":
-        ruled, mark = cast.entries(meeting_city=f"{MARKER} {said}"), cast.record_of(marked).mark
-        decisions.settle(reviewer, marked, mark, ruled, note=f"{MARKER} ruling")
+        ruled, etag = cast.entries(meeting_city=f"{MARKER} {said}"), cast.record_of(marked).etag
+        decisions.settle(reviewer, marked, etag, ruled, note=f"{MARKER} ruling")
     cast.upload(project, "annotations", [city(KEY, MARKER, annotator="Baby Doe")], manager)
     for said in f"{MARKER} reference", f"{MARKER} another":
         lines = [city(KEY, said), city("imported", "A Coruña"), city("held", "Quito")]
@@ -132,7 +132,7 @@ def _score(manager, reviewer, marked):
     pinned = [reply(KEY, f"{MARKER} final"), *lines[1:3]]
     add_run(project, pinned, "pinned", release="v1", requester=manager)
     for kind in "confirmed", "overruled":
-        shown = run.verdicts.get(document=marked).mark
+        shown = run.verdicts.get(document=marked).etag
         reviews.review(reviewer, run, marked, kind, shown=shown, reason=f"{MARKER} reason")
     held_out_scores.score(manager, run)
 

@@ -30,15 +30,15 @@ from tests.workflow.versions import archive_of, release
 # Every table is in one of these. A new one that can hold a document's text, or what was said of
 # it, needs the marker in `full_installation`, and perhaps a line in `workflow.erasing`.
 QUOTING = {
-    *("Document", "Original", "Variant", "Seat", "Draft", "Answer", "Reference", "Decision"),
+    *("Document", "Original", "Variant", "Seat", "AnswerDraft", "Answer", "Reference", "Decision"),
     *("Gold", "Example", "Release", "ReleaseRow", "Output", "Review", "Plan", "Trial", "Step"),
     *("Job", "Verdict", "DocumentCount", "VerdictCount"),
 }
 # No text, but rows that are about one document.
 POINTING = {"Disagreement", "Exposure", "Opening", "WrongValue", "AgreementShare"}
 UNRELATED = {
-    *("User", "Membership", "Invitation", "Token", "Receipt", "Project", "ContractVersion"),
-    *("Proposal", "Pilot", "Batch", "Run", "Scoring", "Event", "ModelServer", "Registry"),
+    *("User", "Membership", "Invitation", "Token", "IdempotencyKey", "Project", "ContractVersion"),
+    *("ContractDraft", "Pilot", "Batch", "Run", "Scoring", "Event", "ModelServer", "Registry"),
     *("RegistryRow", "Plan_registries", "Attempt"),
 }
 # Running counts, which `tests.recounting` checks against what is left.
@@ -95,7 +95,7 @@ def test_an_erased_document_is_in_no_table_file_or_page(administrator, home):
     assert marked_statistics() == []
     for table, rows in before.items():
         assert marked.pk not in {row.get("document_id") for row in after[table]}
-        if table not in ("Job", "Plan", "Release", "Step", "Draft", "User", "Run", *COUNTING):
+        if table not in ("Job", "Plan", "Release", "Step", "AnswerDraft", "User", "Run", *COUNTING):
             about = [r for r in rows if r.get("document_id") == marked.pk or MARKER in repr(r)]
             assert all(row in after[table] for row in rows if row not in about), table
     assert Original.objects.get().path.exists()

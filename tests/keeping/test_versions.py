@@ -44,7 +44,7 @@ class Migration(migrations.Migration):
     dependencies = [("annotate", "{last}")]
     operations = [
         migrations.RunPython(rename),
-        migrations.RenameField("Receipt", "fingerprint", "digest"),
+        migrations.RenameField("IdempotencyKey", "fingerprint", "digest"),
     ]
 """
 _LATER_PROGRAM = """

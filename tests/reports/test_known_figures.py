@@ -80,7 +80,7 @@ def test_sroie_imports_with_two_runs_that_can_be_reviewed(db):
         run = add_run(project, lines(folder / f"outputs-smollm2-{name}.jsonl"), name)
         answered = list(run.verdicts.exclude(output=None))
         assert [len(inspection.inspect(verdict).rows) >= 4 for verdict in answered] == [True] * 60
-        reviews.review(reviewer, run, answered[0].document, "confirmed", shown=answered[0].mark)
+        reviews.review(reviewer, run, answered[0].document, "confirmed", shown=answered[0].etag)
 
         report = reports.report(run)
         rates = report.automatic.syntax, report.automatic.schema, report.automatic.fidelity

@@ -46,8 +46,8 @@ def test_each_annotator_has_a_volume_agreement_and_times_upheld(project, first, 
 def test_a_decisions_tag_is_counted_on_its_fields_page(document, first, second, reviewer):
     cast.answer(first, **AGREED)
     cast.answer(second, **AGREED | {"city": "Lima"})
-    mark = cast.record_of(document).mark
-    decisions.settle(reviewer, document, mark, cast.entries(**AGREED), tag="gap")
+    etag = cast.record_of(document).etag
+    decisions.settle(reviewer, document, etag, cast.entries(**AGREED), tag="gap")
 
     def tags(path):
         return client_of(reviewer).get(url(reviewer, "field"), {"path": path}).context["tags"]

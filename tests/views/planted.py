@@ -104,7 +104,7 @@ def plant(visitors):
     )
     own_disputed_seat = cast.answer(annotator, meeting_city="Lyon")
     ruled = cast.entries(meeting_city=planted("gold"))
-    decisions.settle(insider, gold, cast.record_of(gold).mark, ruled, note=planted("ruling"))
+    decisions.settle(insider, gold, cast.record_of(gold).etag, ruled, note=planted("ruling"))
 
     project.overlap = 5
     project.save()
@@ -121,7 +121,7 @@ def plant(visitors):
 
     outputs = {open_document.key: "openoutput", gold.key: "output"}
     run = add_run(project, [reply(key, planted(name)) for key, name in outputs.items()])
-    shown = run.verdicts.get().mark
+    shown = run.verdicts.get().etag
     reviews.review(insider, run, gold, "overruled", shown=shown, reason=planted("reason"))
 
     made_run = _plant_a_journal(insider, {"opentext": "openoutput", "goldtext": "output"})

@@ -53,7 +53,7 @@ ROUTES = {
         MANAGER, posts=({"source": "properties:\n  town:\n    type: string"},)
     ),
     "discard": Route(MANAGER),
-    "publish": Route(MANAGER, posts=({"publish": "", "mark": "stale"},)),
+    "publish": Route(MANAGER, posts=({"publish": "", "etag": "stale"},)),
     "add-example": Route(
         REVIEWER, _DOCUMENTS, ({"field": "meeting_city", "explanation": "Plain"},)
     ),
@@ -76,7 +76,7 @@ ROUTES = {
     "answers": Route(ANNOTATOR),
     "agreement": Route(REVIEWER),
     "adjudicate-next": Route(REVIEWER),
-    "adjudicate": Route(REVIEWER, _DOCUMENTS, ({"mark": "2.0.0", "f1.pick": "0"},)),
+    "adjudicate": Route(REVIEWER, _DOCUMENTS, ({"etag": "2.0.0", "f1.pick": "0"},)),
     "documents": Route(REVIEWER),
     "bulk": Route(
         REVIEWER,

@@ -22,7 +22,7 @@ def payslip(project):
 def choices_on(payslip, **picks):
     """What the page would post, with each named field's candidate of that value chosen."""
     record = cast.record_of(payslip)
-    posted = {"mark": record.mark}
+    posted = {"etag": record.etag}
     for question in DecisionForm(record, None).questions:
         control = question.control
         values = [candidate.value for candidate in control.candidates]
@@ -104,7 +104,7 @@ def test_what_was_sent_back_comes_before_the_next_document(
     cast.answer(first, **cast.PAYSLIP)
     cast.answer(second, **OTHER_NET)
     assignment.claim_next(first)
-    mark = cast.record_of(payslip).mark
-    post(client, reviewer, payslip, {"mark": mark, "send_back": "", "send_back_note": "The net"})
+    etag = cast.record_of(payslip).etag
+    post(client, reviewer, payslip, {"etag": etag, "send_back": "", "send_back_note": "The net"})
 
     assert assignment.claim_next(first).document == payslip

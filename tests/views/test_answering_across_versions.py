@@ -34,7 +34,7 @@ class Page:
         """Sends what the page holds, with `typed` over it."""
         form, tab = self.shown.context["form"], self.shown.context["tab"]
         stamp = {"tab-id": tab.id, "tab-revision": tab.revision, "tab-sequence": tab.sequence + 1}
-        sent = form.sheet.inputs | stamp | {"version": form.version.number} | typed
+        sent = form.form_data.inputs | stamp | {"version": form.version.number} | typed
         return self.client.post(url(self.member, route, self.seat.pk), sent)
 
 

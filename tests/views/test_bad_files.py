@@ -88,7 +88,7 @@ def test_the_valid_lines_can_be_taken_with_one_more_press(project, manager):
 def test_a_reference_with_a_stray_field_can_be_corrected(project, document, reviewer):
     line = {"id": "d1", "answer": {"meeting_city": "Lyon", "town": "Lyon"}}
     cast.upload(project, "references", [line], skip_invalid=True)
-    form = {"mark": cast.record_of(document).mark, "f1.pick": "0"}
+    form = {"etag": cast.record_of(document).etag, "f1.pick": "0"}
 
     client_of(reviewer).post(url(reviewer, "adjudicate", document.pk), form)
 

@@ -105,7 +105,7 @@ def test_refusals_change_nothing(client, project, reviewer, documents, monkeypat
     assert "not one of the available choices" in act(
         client, reviewer, "reopen", elsewhere, text="x"
     )
-    monkeypatch.setattr(bulk_actions, "MOST_DOCUMENTS", 3)
+    monkeypatch.setattr(bulk_actions, "MAX_DOCUMENTS", 3)
     assert "at most 3 documents" in act(client, reviewer, "reopen", documents.values(), text="x")
     assert column(project, "stage")[0] == "gold"
     assert column(project, "family")[0] == "plain"

@@ -43,11 +43,11 @@ def test_odd_filters(document, run, manager, odd):
 @each_oddity
 def test_odd_values_in_forms(project, document, run, first, manager, odd):
     (other,) = cast.add_documents(project, "Lima")
-    seat, shown = claim_next(manager), run.verdicts.get().mark
+    seat, shown = claim_next(manager), run.verdicts.get().etag
     token = invitations.invite(manager, Role.ANNOTATOR)
     settings = "name", "overlap", "idle_minutes", "reliable_alpha", "tentative_alpha"
     typed = dict.fromkeys(["f1", "f1.evidence", "f1.note", "note", "tab-id", "tab-revision"], odd)
-    decided = {"mark": "0.1.0", "f1.pick": "other", "f1": odd, "note": odd}
+    decided = {"etag": "0.1.0", "f1.pick": "other", "f1": odd, "note": odd}
     posts = [
         (url(manager, "draft", seat.pk), typed),
         (url(manager, "seat", seat.pk), typed),

@@ -98,7 +98,7 @@ def test_identical_texts_are_pointed_out_once_and_on_each_document(manager):
         "More texts that are repeated: 2.",
     ]
     page = client_of(manager).get(url(manager, "document", earlier.pk))
-    assert [twin.key for twin in page.context["twins"]] == ["copy"]
+    assert [other.key for other in page.context["duplicates"]] == ["copy"]
 
 
 def test_an_original_is_served_only_to_those_who_may_see_its_document(first, reviewer, manager):

@@ -61,7 +61,7 @@ class Dispute:
         revision = shown["revision"]
         fields = enumerate(revision.contract.fields)
         again = {f"again_{n}": "on" for n, f in fields if f.name in revision.asked_again}
-        data = {"mark": shown["mark"], "publish": "", "asks_gold": "on"} | again
+        data = {"etag": shown["etag"], "publish": "", "asks_gold": "on"} | again
         self.client.post(url(self.manager, "publish"), data)
         self.project = Project.objects.get()
         assert self.project.version.number == 2

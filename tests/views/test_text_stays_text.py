@@ -64,10 +64,10 @@ def manager(db, monkeypatch):
     cast.answer(first, **{TEXT: NAME})
     answers.skip(claim_next(second), TEXT)
     cast.answer(cast.join(project, "Richard Roe"), **{TEXT: NAME})
-    decisions.send_back(manager, returned, cast.record_of(returned).mark, TEXT)
+    decisions.send_back(manager, returned, cast.record_of(returned).etag, TEXT)
     bulk_actions.vary_order(manager, project.documents.filter(pk=gold.pk))
     run = add_run(project, [{"id": gold.key, "output": {TEXT: f"a {TEXT}"}}], NAME)
-    shown = run.verdicts.get(document=gold).mark
+    shown = run.verdicts.get(document=gold).etag
     reviews.review(manager, run, gold, "overruled", shown=shown, reason=TEXT)
     add_run(project, [{"id": gold.key, "output": TEXT}], f"{NAME} 2")
     made = plans.RunRequest(f"{NAME} 3", coverage=Coverage(document=gold.key))

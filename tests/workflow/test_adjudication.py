@@ -38,7 +38,7 @@ def open_fields(document):
 
 
 def send_back(reviewer, document, note="Check the net pay"):
-    decisions.send_back(reviewer, document, cast.record_of(document).mark, note)
+    decisions.send_back(reviewer, document, cast.record_of(document).etag, note)
 
 
 def test_one_disputed_field_sends_the_document_to_the_reviewer(document, seats):
@@ -74,11 +74,11 @@ def test_a_decision_that_could_not_be_gold_is_refused(document, seats, reviewer,
 
 
 def test_a_decision_on_a_page_that_is_out_of_date_is_refused(document, seats, reviewer):
-    mark = cast.record_of(document).mark
+    etag = cast.record_of(document).etag
     correct(seats[1], **PAYSLIP | {"neto": 1})
 
     with pytest.raises(InputError, match="changed while you were deciding"):
-        decisions.settle(reviewer, document, mark, cast.entries(**PAYSLIP))
+        decisions.settle(reviewer, document, etag, cast.entries(**PAYSLIP))
 
 
 def test_a_second_decision_keeps_the_first(document, seats, reviewer, manager):
@@ -134,7 +134,7 @@ def test_it_cannot_go_back_to_people_without_access(project, document, reviewer)
 def test_a_contract_at_fault_gives_no_gold_even_with_a_reference(
     project, document, seats, reviewer
 ):
-    decisions.settle(reviewer, document, cast.record_of(document).mark, {}, at_fault=["neto"])
+    decisions.settle(reviewer, document, cast.record_of(document).etag, {}, at_fault=["neto"])
     cast.upload(project, "references", [{"id": "d1", "answer": PAYSLIP}])
 
     assert (stage_of(document), document.gold) == ("contract_fault", None)

@@ -79,7 +79,7 @@ def test_a_blind_correction_moves_both_gold_and_agreement(project, document, fir
 def test_a_correction_after_a_send_back_is_not_blind(project, document, first, second, reviewer):
     seat = cast.answer(first, meeting_city="Paris")
     cast.answer(second, meeting_city="Lyon")
-    decisions.send_back(reviewer, document, cast.record_of(document).mark, "Look again")
+    decisions.send_back(reviewer, document, cast.record_of(document).etag, "Look again")
 
     assert not correct(seat, meeting_city="Lyon").is_blind
     assert disagreements(project) == 1

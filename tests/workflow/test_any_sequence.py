@@ -57,8 +57,8 @@ class Play:
 
     def decide(self, document=None, at_fault=()):
         document = document or self.random.choice(self.documents)
-        mark, entries = cast.record_of(document).mark, self.values(self.project.contract.fields)
-        decisions.settle(self.manager, document, mark, entries, at_fault=at_fault)
+        etag, entries = cast.record_of(document).etag, self.values(self.project.contract.fields)
+        decisions.settle(self.manager, document, etag, entries, at_fault=at_fault)
 
     def blame_the_contract(self):
         self.decide(at_fault=[self.project.contract.fields[0].name])

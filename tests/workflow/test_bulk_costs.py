@@ -14,7 +14,7 @@ from annotate.domain.accounts import users
 from annotate.domain.annotation.assignment import claim_next
 from annotate.domain.exports import files
 from annotate.domain.imports import chunk_size, pipeline
-from annotate.domain.imports.stagers.base import MOST_CHARACTERS, MOST_ROWS
+from annotate.domain.imports.stagers.base import MAX_CHARACTERS, MAX_ROWS
 from annotate.domain.imports.stagers.documents import DocumentStager
 from annotate.jobs import runner
 from annotate.models import Document, Variant
@@ -136,7 +136,7 @@ def test_memory_does_not_grow_with_the_file(project, is_valid):
         finally:
             tracemalloc.stop()
 
-    small, large = 3 * MOST_ROWS, 12 * MOST_ROWS
+    small, large = 3 * MAX_ROWS, 12 * MAX_ROWS
     peak(1)
 
     # A set of the lines' numbers alone would take more than this.
@@ -144,7 +144,7 @@ def test_memory_does_not_grow_with_the_file(project, is_valid):
 
 
 def test_long_texts_are_not_held_many_at_a_time(project):
-    texts = [{"id": letter, "text": letter * MOST_CHARACTERS} for letter in "abc"]
+    texts = [{"id": letter, "text": letter * MAX_CHARACTERS} for letter in "abc"]
     staged = set()
 
     def watch(*_progress):

@@ -44,7 +44,7 @@ def history(project, first, second, reviewer, manager):
     correct(late, meeting_city="Madrid")
 
     returned = cast.answer(first, meeting_city="Paris"), cast.answer(second, meeting_city="Lyon")
-    decisions.send_back(reviewer, documents[1], cast.record_of(documents[1]).mark, "Again")
+    decisions.send_back(reviewer, documents[1], cast.record_of(documents[1]).etag, "Again")
     for seat in returned:
         correct(seat, meeting_city="Lyon")
 
@@ -195,7 +195,7 @@ def test_tables_rebuild_the_project_elsewhere(project, history, file_format):
 def test_too_many_rows_for_a_workbook_are_refused_before_any_is_read(
     project, first, manager, monkeypatch
 ):
-    monkeypatch.setattr("extraction.files.writers._MOST_ROWS", 1)
+    monkeypatch.setattr("extraction.files.writers._MAX_ROWS", 1)
     cast.add_documents(project, "Lyon", "Lima")
     cast.answer(first, meeting_city="Lyon"), cast.answer(first, meeting_city="Lima")
 

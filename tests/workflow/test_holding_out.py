@@ -132,7 +132,7 @@ def test_opening_a_held_out_verdict_takes_a_second_step_and_marks_it_seen(projec
     client, wrong = client_of(manager), project.documents.get(key="d4")
     held_out_scores.score(manager, run)
     page = url(manager, "review", run.pk, wrong.pk)
-    shown = run.verdicts.get(document=wrong).mark
+    shown = run.verdicts.get(document=wrong).etag
 
     for response in (
         client.get(page),

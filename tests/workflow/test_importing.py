@@ -7,7 +7,7 @@ from annotate.domain.annotation.assignment import claim_next
 from annotate.domain.gold.rules import document_status
 from annotate.domain.imports import requests
 from annotate.domain.imports.requests import ImportRequest
-from annotate.domain.imports.stagers.base import MOST_ROWS
+from annotate.domain.imports.stagers.base import MAX_ROWS
 from annotate.jobs import runner
 from annotate.models import Answer, Document, Job, Output, Reference, User
 from extraction.errors import InputError
@@ -30,11 +30,11 @@ def upload(project, kind, lines, **options):
 
 @each_kind
 def test_a_fault_after_the_first_chunk_leaves_nothing_behind(project, kind):
-    cast.upload(project, "documents", texts(MOST_ROWS + 1))
+    cast.upload(project, "documents", texts(MAX_ROWS + 1))
     before = TABLES[kind].with_unpublished.count()
-    lines = [LINE[kind](line["id"], "Lyon") for line in texts(MOST_ROWS + 1)]
+    lines = [LINE[kind](line["id"], "Lyon") for line in texts(MAX_ROWS + 1)]
 
-    with pytest.raises(InputError, match=f"{kind}.jsonl, line {MOST_ROWS + 2}: is not valid JSON"):
+    with pytest.raises(InputError, match=f"{kind}.jsonl, line {MAX_ROWS + 2}: is not valid JSON"):
         upload(project, kind, [*lines, b"{oops"])
 
     assert TABLES[kind].with_unpublished.count() == before

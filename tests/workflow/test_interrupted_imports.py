@@ -4,7 +4,7 @@ import pytest
 
 from annotate.domain.annotation.assignment import claim_next
 from annotate.domain.derived.pending import finish_pending
-from annotate.domain.imports.stagers.base import MOST_ROWS
+from annotate.domain.imports.stagers.base import MAX_ROWS
 from annotate.domain.runs import reports
 from annotate.jobs import runner
 from annotate.models import Document, Job
@@ -12,7 +12,7 @@ from extraction.errors import InputError
 from tests import cast
 from tests.workflow.acting import city, let_lease_end, queue_import, reply, stage_of, texts
 
-LINES = texts(MOST_ROWS + 1)
+LINES = texts(MAX_ROWS + 1)
 
 
 class Killed(BaseException):
@@ -46,13 +46,13 @@ def test_rows_are_unseen_until_the_import_is_published(project, first):
 
     runner.run(queue_import(project, "documents", LINES).pk, once_at("Reading", len(LINES), look))
 
-    assert seen == [MOST_ROWS, 0, None]
+    assert seen == [MAX_ROWS, 0, None]
     assert project.documents.count() == len(LINES)
 
 
 def test_a_new_import_does_not_wait_for_a_dead_one(project):
     kill_at(queue_import(project, "documents", LINES), "Reading", len(LINES))
-    assert (Document.with_unpublished.count(), project.documents.count()) == (MOST_ROWS, 0)
+    assert (Document.with_unpublished.count(), project.documents.count()) == (MAX_ROWS, 0)
 
     assert cast.upload(project, "documents", [{"id": "d1", "text": "Other"}]).added == 1
 
@@ -123,7 +123,7 @@ def overtaken_by(project, line):
 def test_an_import_that_is_overtaken_adds_no_duplicate(project):
     job = overtaken_by(project, LINES[0])
 
-    assert (job.result["added"], job.result["unchanged"]) == (MOST_ROWS, 1)
+    assert (job.result["added"], job.result["unchanged"]) == (MAX_ROWS, 1)
     assert Document.with_unpublished.count() == len(LINES)
 
 

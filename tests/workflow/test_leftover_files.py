@@ -9,7 +9,7 @@ from annotate.domain.exports import files
 from annotate.domain.imports import originals, requests, uploads
 from annotate.domain.imports.requests import ImportRequest
 from annotate.jobs import queue, runner
-from annotate.models.jobs import MOST_ATTEMPTS
+from annotate.models.jobs import MAX_ATTEMPTS
 from extraction.errors import InputError
 from tests.workflow.acting import let_lease_end, queue_import, texts
 
@@ -62,7 +62,7 @@ def test_several_files_that_cannot_all_be_stored_leave_nothing(db, home):
 def test_an_export_that_kills_every_worker_leaves_no_part_of_its_file(manager, home):
     job = files.request(manager, files.Kind.DOCUMENTS)
     (home / "exports").mkdir()
-    for _attempt in range(MOST_ATTEMPTS):
+    for _attempt in range(MAX_ATTEMPTS):
         files.file_of(queue.claim(job.pk).job).write_text("Half a file")
         let_lease_end(job)
 

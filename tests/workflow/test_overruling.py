@@ -32,7 +32,7 @@ def giving(project, name, **values):
 def review(reviewer, run, kind="overruled", fields=None, reason="The Spanish name"):
     verdict = run.verdicts.get()
     reviews.review(
-        reviewer, run, verdict.document, kind, shown=verdict.mark, reason=reason, fields=fields
+        reviewer, run, verdict.document, kind, shown=verdict.etag, reason=reason, fields=fields
     )
 
 
@@ -107,7 +107,7 @@ def test_the_deepest_output_is_stored_reviewed_and_shown(db):
 
     for verdict in run.verdicts.all():
         page = url(reviewer, "review", run.pk, verdict.document_id)
-        word = {"kind": "overruled", "shown": verdict.mark, "reason": "Deep"}
+        word = {"kind": "overruled", "shown": verdict.etag, "reason": "Deep"}
         client_of(reviewer).post(page, word)
         assert "Overruled by" in client_of(reviewer).get(page).text
 
@@ -192,10 +192,10 @@ def test_a_sample_of_passes_does_not_refill_as_it_is_reviewed(project, reviewer)
 
     def to_audit():
         found = runs.verdicts(run, result="right", sample="3", review="unreviewed")
-        return [(verdict.document, verdict.mark) for verdict in found]
+        return [(verdict.document, verdict.etag) for verdict in found]
 
-    (document, mark), *rest = drawn = to_audit()
-    reviews.review(reviewer, run, document, "confirmed", shown=mark)
+    (document, etag), *rest = drawn = to_audit()
+    reviews.review(reviewer, run, document, "confirmed", shown=etag)
 
     assert (len(drawn), to_audit()) == (3, rest)
     assert [d.key for d, _mark in drawn] != ["d1", "d2", "d3"]

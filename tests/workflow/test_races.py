@@ -116,8 +116,8 @@ def test_tabs_that_ask_together_share_one_seat(project, first):
 
 
 def test_of_two_reviewers_deciding_together_one_is_told(document, reviewer, manager):
-    mark, entries = cast.record_of(document).mark, cast.entries(meeting_city="Lyon")
-    decide = succeeds(lambda member: decisions.settle(member, document, mark, entries))
+    etag, entries = cast.record_of(document).etag, cast.entries(meeting_city="Lyon")
+    decide = succeeds(lambda member: decisions.settle(member, document, etag, entries))
 
     assert sorted(at_once(decide, [reviewer, manager])) == [False, True]
     assert Decision.objects.count() == 1

@@ -196,7 +196,7 @@ def test_a_pinned_verdict_cannot_withdraw_gold_that_was_since_corrected(
     release(manager)
     run, document = lyon_run(project, release="v1"), documents[1]
     cast.decide(manager, document, city="Lyon")
-    shown = run.verdicts.get(document=document).mark
+    shown = run.verdicts.get(document=document).etag
 
     with pytest.raises(InputError, match="has changed since"):
         reviews.review(manager, run, document, "reference_wrong", shown=shown, reason="Lyon")

@@ -15,7 +15,7 @@ def run(project, document):
 
 def review(reviewer, run, kind, reason="Read it again"):
     verdict = run.verdicts.get()
-    reviews.review(reviewer, run, verdict.document, kind, shown=verdict.mark, reason=reason)
+    reviews.review(reviewer, run, verdict.document, kind, shown=verdict.etag, reason=reason)
 
 
 def passed(run):
@@ -83,7 +83,7 @@ def test_a_review_outlives_a_change_of_source_alone(document, run, reviewer):
 
 
 def test_a_verdict_that_changed_meanwhile_is_not_reviewed(project, document, run, reviewer):
-    shown = run.verdicts.get().mark
+    shown = run.verdicts.get().etag
     cast.upload(project, "references", [city("d1", "Paris")])
 
     with pytest.raises(InputError, match="changed while you were reading"):

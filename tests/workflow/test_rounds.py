@@ -157,7 +157,7 @@ def test_a_round_that_is_under_way_cannot_be_sent_back(document, seats, first, s
 
 @pytest.mark.parametrize(("again", "stage"), [(["city"], "annotating"), ([], "disputed")])
 def test_a_revision_takes_up_a_contract_at_fault(document, dispute, manager, again, stage):
-    decisions.settle(manager, document, cast.record_of(document).mark, {}, at_fault=["city"])
+    decisions.settle(manager, document, cast.record_of(document).etag, {}, at_fault=["city"])
 
     revise(manager, schema(city=TEXT | {"description": "The first one."}), again=again)
 

@@ -31,7 +31,7 @@ def test_an_overruling_lapses_when_a_new_comparison_changes_the_verdict(
     cast.upload(project, "outputs", [{"id": "d1", "output": {"city": "San Jose"}}], run="model")
     run = project.runs.get()
     reviews.review(
-        manager, run, document, "overruled", shown=run.verdicts.get().mark, reason="Accent"
+        manager, run, document, "overruled", shown=run.verdicts.get().etag, reason="Accent"
     )
 
     revise(manager, schema(city=TEXT | {"x-compare": "loose"}))

@@ -45,7 +45,7 @@ def both(first, second, **values):
 
 
 def send_back(reviewer, document, note="Look again"):
-    decisions.send_back(reviewer, document, cast.record_of(document).mark, note)
+    decisions.send_back(reviewer, document, cast.record_of(document).etag, note)
 
 
 def release(manager, name="v1", *, accepts_ill_defined=False):

@@ -14,7 +14,7 @@ from annotate.api.common import payloads
 from annotate.domain.accounts.idempotency_keys import KeyReusedError
 from annotate.runtime import outages
 from extraction.errors import InputError, shorten
-from extraction.files.source import MOST_FAULTS
+from extraction.files.source import MAX_FAULTS
 
 CODES = {
     400: "malformed",
@@ -90,7 +90,7 @@ def _unauthenticated() -> HttpResponse:
 
 
 def _invalid(faults: list[str]) -> HttpResponse:
-    return failure(422, faults[0], faults[:MOST_FAULTS])
+    return failure(422, faults[0], faults[:MAX_FAULTS])
 
 
 def _described(location: Sequence[str | int], cause: str) -> str:

@@ -68,15 +68,15 @@ def require_own_home(*, is_restored: bool = False) -> None:
 
     from annotate.db import schema
 
-    mark = settings.HOME / "uses-postgresql"
-    if connection.vendor != "postgresql" or mark.exists():
+    marker = settings.HOME / "uses-postgresql"
+    if connection.vendor != "postgresql" or marker.exists():
         return
     if not is_restored and schema.holds_data():
         raise InputError(
             f"COTEJO_HOME ({settings.HOME}) is not the folder that holds this database's files. "
-            f"If that folder is lost, restore a backup, or create the empty file {mark}."
+            f"If that folder is lost, restore a backup, or create the empty file {marker}."
         )
-    mark.touch()
+    marker.touch()
 
 
 def open_project(slug: str, *, to_change: bool = False) -> "Project":

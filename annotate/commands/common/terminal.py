@@ -13,7 +13,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 from extraction import jsontext
 from extraction.errors import InputError
 from extraction.files.findings import InvalidFilesError
-from extraction.files.source import MOST_FAULTS, InvalidLinesError
+from extraction.files.source import MAX_FAULTS, InvalidLinesError
 from extraction.jsontext import Json
 from extraction.language import _
 
@@ -43,8 +43,8 @@ def note(*texts: object) -> None:
 def refuse(error: InputError) -> None:
     note(error)
     if isinstance(error, InvalidLinesError):
-        if len(error.faults) == MOST_FAULTS:
-            note(_("Reading stopped at %(count)d faults.") % {"count": MOST_FAULTS})
+        if len(error.faults) == MAX_FAULTS:
+            note(_("Reading stopped at %(count)d faults.") % {"count": MAX_FAULTS})
         note(
             _("Nothing was taken. Mend those files, or pass --skip-invalid to take the rest.")
             if isinstance(error, InvalidFilesError)

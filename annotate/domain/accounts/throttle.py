@@ -17,9 +17,9 @@ from extraction.errors import InputError
 
 WINDOW = timedelta(minutes=15)
 # The tightest limit is on the pair, so that a stranger's guesses do not lock the owner out.
-MOST_FOR_A_NAME_FROM_AN_ADDRESS = 5
-MOST_FOR_A_NAME = 50
-MOST_FROM_AN_ADDRESS = 100
+MAX_PER_NAME_AND_ADDRESS = 5
+MAX_PER_NAME = 50
+MAX_PER_ADDRESS = 100
 
 
 class ThrottledError(InputError):
@@ -61,9 +61,9 @@ def reset(name: str) -> None:
 def _blocked_until(own: Attempt) -> datetime | None:
     name, network = Q(name_hash=own.name_hash), Q(network=own.network)
     limits = [
-        (name & network, MOST_FOR_A_NAME_FROM_AN_ADDRESS),
-        (name, MOST_FOR_A_NAME),
-        (network, MOST_FROM_AN_ADDRESS),
+        (name & network, MAX_PER_NAME_AND_ADDRESS),
+        (name, MAX_PER_NAME),
+        (network, MAX_PER_ADDRESS),
     ]
     others = Attempt.objects.exclude(pk=own.pk).order_by("-made_at")
     filling = [found for alike, most in limits for found in others.filter(alike)[most - 1 : most]]

@@ -25,7 +25,7 @@ def run(lease: Lease) -> None:
     keys = dict(population.values_list("pk", "key"))
     size = -(-len(keys) * lease.job.arguments["percent"] // 100)
     drawn = set(sorted(keys, key=lambda pk: _random_rank(project.slug, keys[pk]))[:size])
-    lease.begin(Job.Phase.SETTLING, len(keys))
+    lease.begin(Job.Phase.REFRESHING, len(keys))
     sent = 0
     for ids in id_chunks(population):
         with lock_records(project, drawn.intersection(ids)) as locked:

@@ -1,4 +1,4 @@
-"""A reviewer's decisions. Each takes the `mark` of the record that the reviewer was shown."""
+"""A reviewer's decisions. Each takes the `etag` of the record that the reviewer was shown."""
 
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
@@ -20,7 +20,7 @@ from extraction.errors import InputError
 def settle(
     reviewer: Membership,
     document: Document,
-    mark: str,
+    etag: str,
     entries: Entries,
     *,
     at_fault: Collection[str] = (),
@@ -31,29 +31,29 @@ def settle(
     if any(entry.is_marked for entry in entries.values()) or not (entries or at_fault):
         raise InputError(_("Gold needs a value or an absence in each field."))
     kind = Decision.Kind.CONTRACT_FAULT if at_fault else Decision.Kind.SETTLED
-    with _deciding(reviewer, document, mark) as record:
+    with _deciding(reviewer, document, etag) as record:
         # A disputed field that was passed over would drop out of the gold unseen.
         answered = {name for said in record.latest_entries().values() for name in said}
         answered &= {field.name for field in fields_of(record)}
-        stands = document_status(record)
-        undecided = set() if at_fault else answered - {*stands.entries, *entries}
-        entries = _keeping_unlabelled(record, stands.entries, entries)
+        status = document_status(record)
+        undecided = set() if at_fault else answered - {*status.entries, *entries}
+        entries = _keeping_unlabelled(record, status.entries, entries)
         require_valid(reviewer.project.contract, entries, sorted(undecided))
         earlier = {
             name: entry
-            for name, entry in stands.entries.items()
-            if stands.sources[name] == Gold.Source.ADJUDICATED
+            for name, entry in status.entries.items()
+            if status.sources[name] == Gold.Source.ADJUDICATED
         }
         decided = earlier | entries | dict.fromkeys(at_fault, Entry(State.AMBIGUOUS))
         overturns = _audit_result(record, decided)
         _decide(reviewer, record, kind, note, decided, tag=tag, overturns_agreement=overturns)
 
 
-def send_back(reviewer: Membership, document: Document, mark: str, note: str) -> None:
+def send_back(reviewer: Membership, document: Document, etag: str, note: str) -> None:
     """Ask the annotators to look again. Their new answers are no longer blind."""
     if not note.strip():
         raise InputError(_("Write a note that tells the annotators what to look at again."))
-    with _deciding(reviewer, document, mark) as record:
+    with _deciding(reviewer, document, etag) as record:
         if record.document.stage == Document.Stage.ANNOTATING:
             raise InputError(_("It still waits for a blind answer, so it cannot be sent back."))
         authors = reviewer.project.members.filter(pk__in=record.latest_entries(), is_active=True)
@@ -69,21 +69,21 @@ def reopen(reviewer: Membership, record: Record, reason: str) -> None:
     _decide(reviewer, record, Decision.Kind.REOPENED, reason, {})
 
 
-def require_current(record: Record, mark: str) -> None:
-    if record.mark != mark:
+def require_current(record: Record, etag: str) -> None:
+    if record.etag != etag:
         raise InputError(
             _("This document changed while you were deciding. Check it, then decide again.")
         )
 
 
 @contextmanager
-def _deciding(reviewer: Membership, document: Document, mark: str) -> Iterator[Record]:
+def _deciding(reviewer: Membership, document: Document, etag: str) -> Iterator[Record]:
     with lock_record(reviewer.project, document.pk) as record:
-        if record.may_be_unsettled:
+        if record.may_need_refresh:
             refresh(reviewer.project, record)
         if not access.may_adjudicate(reviewer, document):
             raise InputError(_("You answered this document, so another reviewer must settle it."))
-        require_current(record, mark)
+        require_current(record, etag)
         yield record
 
 

@@ -24,6 +24,6 @@ def of_doubly_answered(project: Project) -> Sample:
     total = agreement(project).documents
     if total <= SAMPLE_SIZE:
         return Sample(documents, None)
-    # A text's hash is a fair lot, and the same each time.
+    # A text's hash gives a random order that is the same each time.
     below = f"{16**8 * SAMPLE_SIZE // total:08x}"
     return Sample(documents.filter(digest__lt=below), total)

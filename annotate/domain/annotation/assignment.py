@@ -69,7 +69,7 @@ def _present_seat(member: Membership) -> Seat | None:
 
 def _seat_on(document: Document, member: Membership) -> Seat | None:
     record = records.load_one(member.project, document)
-    if record.may_be_unsettled:
+    if record.may_need_refresh:
         refresh(member.project, record)
         if not (document.open_seats and access.may_answer(member, document)):
             return None

@@ -10,7 +10,7 @@ from annotate.db.prepared import Prepared
 from annotate.db.transactions import write_transaction
 from annotate.domain.annotation import assignment
 from annotate.domain.locks import lock_documents
-from annotate.models import Draft, Seat
+from annotate.models import AnswerDraft, Seat
 
 
 @dataclass(frozen=True)
@@ -30,8 +30,8 @@ class EditedElsewhereError(Exception):
         self.revision = revision
 
 
-def current(seat: Seat) -> Draft:
-    return _saved.first(seat.pk) or Draft(seat=seat)
+def current(seat: Seat) -> AnswerDraft:
+    return _saved.first(seat.pk) or AnswerDraft(seat=seat)
 
 
 def save(seat: Seat, tab: Tab, inputs: dict[str, list[str]]) -> None:
@@ -64,11 +64,11 @@ def _lock(seat: Seat) -> None:
 
 
 @Prepared
-def _saved(seat_id: int) -> QuerySet[Draft]:
-    return Draft.objects.filter(seat=seat_id)
+def _saved(seat_id: int) -> QuerySet[AnswerDraft]:
+    return AnswerDraft.objects.filter(seat=seat_id)
 
 
-def _write(draft: Draft, tab: Tab, inputs: dict[str, list[str]]) -> None:
+def _write(draft: AnswerDraft, tab: Tab, inputs: dict[str, list[str]]) -> None:
     is_own = bool(draft.writer) and draft.writer in (tab.id, tab.continues)
     if not is_own and draft.revision != tab.revision:
         raise EditedElsewhereError(draft.revision)

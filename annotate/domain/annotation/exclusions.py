@@ -15,8 +15,8 @@ def update(records: Sequence[Record]) -> None:
         have_seen[seen.document_id, seen.round].append(seen.member_id)
     for record in records:
         document = record.document
-        document.barred_annotators = _annotators(record, have_seen[document.pk, document.round])
-        document.barred_reviewers = _reviewers(record)
+        document.excluded_annotators = _annotators(record, have_seen[document.pk, document.round])
+        document.excluded_reviewers = _reviewers(record)
 
 
 def _annotators(record: Record, have_seen: list[int]) -> str:

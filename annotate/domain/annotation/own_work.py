@@ -10,7 +10,7 @@ from django.utils import timezone
 from annotate.db.prepared import Prepared
 from annotate.domain import access, counts
 from annotate.domain.documents.records import Record
-from annotate.models import Answer, ContractVersion, Decision, Draft, Membership, Seat
+from annotate.models import Answer, AnswerDraft, ContractVersion, Decision, Membership, Seat
 from extraction.answers import Entries
 from extraction.contract.fields import Field
 
@@ -65,7 +65,7 @@ def unseen_version(member: Membership) -> ContractVersion | None:
 
 def _was_at_work(member: Membership, version: ContractVersion) -> bool:
     # Opening a seat touches it, so a draft is what remains to tell.
-    drafts = Draft.objects.filter(seat__member=member).values_list("inputs", flat=True)
+    drafts = AnswerDraft.objects.filter(seat__member=member).values_list("inputs", flat=True)
     return member.seats.filter(touched_at__lt=version.created_at).exists() or any(
         inputs.get("version") not in (None, [str(version.number)]) for inputs in drafts
     )

@@ -12,7 +12,7 @@ from annotate.domain.locks import lock_documents, lock_project
 from annotate.models import Answer, Document, Event, Membership, Pilot, Project
 from extraction.errors import InputError
 
-MOST_DOCUMENTS = 500
+MAX_DOCUMENTS = 500
 
 
 def fresh_documents(project: Project) -> QuerySet[Document]:

@@ -22,7 +22,7 @@ from annotate.models import Document, Project
 
 _DERIVED = (
     *("stage", "open_seats", "has_vacated_seat", "has_answers", "gold_id"),
-    *("barred_annotators", "barred_reviewers", "version_id", "round", "asked"),
+    *("excluded_annotators", "excluded_reviewers", "version_id", "round", "asked"),
 )
 
 
@@ -35,12 +35,12 @@ def refresh(project: Project, *records: Record) -> None:
     with recounting(project, documents):
         for record in records:
             rounds.apply_current_version(record)
-        standings = [(record, document_status(record)) for record in records]
-        for record, stands in standings:
-            record.document.stage, record.document.has_answers = stands.stage, bool(record.answers)
+        statuses = [(record, document_status(record)) for record in records]
+        for record, status in statuses:
+            record.document.stage, record.document.has_answers = status.stage, bool(record.answers)
         seats.update(records)
         exclusions.update(records)
-        to_judge |= save_golds(standings)
+        to_judge |= save_golds(statuses)
         bulk.update([d for d in documents if derived(d) != before[d]], _DERIVED)
         if several := [r for r in records if len({a.author_id for a in r.counted}) > 1]:
             disagreements.update(several)

@@ -6,18 +6,18 @@ from django.utils.translation import gettext as _
 
 from annotate.db.transactions import write_transaction
 from annotate.domain.locks import lock_project
-from annotate.models import Project, Proposal
+from annotate.models import ContractDraft, Project
 from extraction import jsontext
 from extraction.contract.contract import Contract
 from extraction.errors import InputError
 from extraction.revisions.changes import likely_origins
 
 
-def current(project: Project) -> Proposal:
+def current(project: Project) -> ContractDraft:
     """The draft. Until something is edited, that is the version that holds now."""
     unedited = {field.name: field.name for field in project.contract.fields}
-    stored = Proposal.objects.filter(project=project).first()
-    return stored or Proposal(project=project, schema=project.version.schema, origins=unedited)
+    stored = ContractDraft.objects.filter(project=project).first()
+    return stored or ContractDraft(project=project, schema=project.version.schema, origins=unedited)
 
 
 def save(
@@ -52,7 +52,7 @@ def save(
 
 def discard(project: Project) -> None:
     with write_transaction():
-        Proposal.objects.filter(project=project).delete()
+        ContractDraft.objects.filter(project=project).delete()
 
 
 def require_fields(contract: Contract) -> None:

@@ -57,7 +57,7 @@ def apply_to_documents(project: Project, lease: Lease | None = None) -> None:
     if not (count := counts.of_documents(project).filter(is_behind).total()):
         return
     if lease:
-        lease.begin(Job.Phase.SETTLING, count)
+        lease.begin(Job.Phase.REFRESHING, count)
     for ids in id_chunks(project.documents.filter(is_behind)):
         # Locking a document is what brings it up to date.
         with lock_records(project, ids):

@@ -27,10 +27,10 @@ from annotate.models import (
 def finish_pending(project: Project, lease: Lease | None = None) -> None:
     """Bring stages, gold and verdicts up to date with every import and version, finished or not."""
     versions.apply_to_documents(project, lease)
-    for batch in project.batches.filter(is_published=True, is_settled=False).order_by("pk"):
+    for batch in project.batches.filter(is_published=True, is_applied=False).order_by("pk"):
         documents = _touched_by(batch)
         if lease:
-            lease.begin(Job.Phase.JUDGING if batch.run else Job.Phase.SETTLING, documents.count())
+            lease.begin(Job.Phase.JUDGING if batch.run else Job.Phase.REFRESHING, documents.count())
         growth = (
             TableGrowth(Verdict, WrongValue)
             if batch.run
@@ -48,7 +48,7 @@ def finish_pending(project: Project, lease: Lease | None = None) -> None:
             growth.add(len(ids))
         growth.analyse()
         with write_transaction():
-            project.batches.filter(pk=batch.pk).update(is_settled=True)
+            project.batches.filter(pk=batch.pk).update(is_applied=True)
 
 
 def _touched_by(batch: Batch) -> QuerySet[Document]:

@@ -5,11 +5,11 @@ from django.utils.translation import gettext as _
 
 from annotate.models import Batch, Document
 
-_MOST_NAMED = 10
+_MAX_NAMED = 10
 
 
 def first_of(document: Document) -> QuerySet[Document]:
-    return all_of(document)[:_MOST_NAMED]
+    return all_of(document)[:_MAX_NAMED]
 
 
 def all_of(document: Document) -> QuerySet[Document]:
@@ -32,13 +32,13 @@ def notices(batch: Batch) -> list[str]:
         .filter(copies__gt=1, new__gt=0)
         .order_by("first")
     )
-    groups = list(repeated.values_list("digest", "copies")[: _MOST_NAMED + 1])
+    groups = list(repeated.values_list("digest", "copies")[: _MAX_NAMED + 1])
     said = []
-    for digest, copies in groups[:_MOST_NAMED]:
+    for digest, copies in groups[:_MAX_NAMED]:
         keys = documents.filter(digest=digest).order_by("pk").values_list("key", flat=True)
-        named = [f"“{key}”" for key in keys[:_MOST_NAMED]] + ["…"] * (copies > _MOST_NAMED)
+        named = [f"“{key}”" for key in keys[:_MAX_NAMED]] + ["…"] * (copies > _MAX_NAMED)
         said.append(_("These documents have identical text: %(ids)s.") % {"ids": ", ".join(named)})
-    if len(groups) > _MOST_NAMED:
+    if len(groups) > _MAX_NAMED:
         notice = _("More texts that are repeated: %(count)d.")
-        said.append(notice % {"count": repeated.count() - _MOST_NAMED})
+        said.append(notice % {"count": repeated.count() - _MAX_NAMED})
     return said

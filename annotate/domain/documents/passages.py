@@ -12,7 +12,7 @@ from extraction.verdicts.mentions import is_date
 
 _EXCERPT_LENGTH = 500
 
-_MOST_VALUES_MARKED = 200
+_MAX_VALUES_MARKED = 200
 # Not a piece of an identifier or a date. A currency's letters may touch one that has decimals.
 _NUMBER = re.compile(
     r"(?<![\w/.,])(?<!\w-)[0-9]++(?:[.,'’][0-9]++)*+(?![\w/]|-[0-9])"
@@ -24,7 +24,7 @@ def find_passages(field: Field, entry: Entry | None, text: str) -> list[Span]:
     """The entry's evidence, or else where its values are first written."""
     if entry is None or entry.evidence or field.is_choice:
         return list(entry.evidence) if entry else []
-    values = list(leaves(entry.value))[:_MOST_VALUES_MARKED]
+    values = list(leaves(entry.value))[:_MAX_VALUES_MARKED]
     return [span for value in values if (span := _first_passage(field, value, text))]
 
 

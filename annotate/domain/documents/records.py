@@ -48,13 +48,13 @@ class Record:
         return self.answers[-1].pk if self.answers else 0
 
     @property
-    def mark(self) -> str:
+    def etag(self) -> str:
         """Changes whenever something is said, so that a page can tell that it is out of date."""
         said = len(self.counted), len(self.references), len(self.decisions)
         return ".".join(map(str, (*said, self.version.number)))
 
     @property
-    def may_be_unsettled(self) -> bool:
+    def may_need_refresh(self) -> bool:
         """A new version or an import holds at once, and reaches each document's stage later."""
         is_imported = self.references or any(answer.batch_id for answer in self.answers)
         return bool(is_imported) or self.document.version_id != self.version.pk

@@ -55,10 +55,12 @@ def require_no_leak(release: Release) -> None:
 
 
 def seen(documents: Iterable[SplitDocument]) -> set[int]:
-    """Of a project's documents, those with a relative, or themselves, opened or in development."""
+    """Of a project's documents, those that are, or are related to one that is, opened or in dev."""
     sets = in_sets(documents)
-    spent = (kin for kin in sets if not all(d.is_fresh and d.split == TEST for d in kin))
-    return {document.pk for kin in spent for document in kin}
+    spent = (
+        related for related in sets if not all(d.is_fresh and d.split == TEST for d in related)
+    )
+    return {document.pk for related in spent for document in related}
 
 
 def by_family(project: Project) -> list[FamilySplit]:
@@ -112,7 +114,7 @@ def in_sets(documents: Iterable[SplitDocument]) -> list[list[SplitDocument]]:
 
 
 def related_to_held_out(project: Project, new: Sequence[tuple[str, str]]) -> list[int]:
-    """Of unsaved documents' digests and groups, the positions of a held-out one's relatives."""
+    """The positions, among these digests and groups, of those related to a held-out one."""
     held = project.documents.filter(split=TEST)
     # The order leads SQLite to the index of held-out documents.
     if not held.order_by("group").values("group")[:1]:
@@ -122,7 +124,11 @@ def related_to_held_out(project: Project, new: Sequence[tuple[str, str]]) -> lis
     by_group = held.filter(group__in={group for _digest, group in new if group})
     digests = set(by_text.values_list("digest", flat=True).distinct())
     groups = set(by_group.values_list("group", flat=True).distinct())
-    unsaved = (SplitDocument(n, *kinship, "", "", False, None) for n, kinship in enumerate(new))
+    unsaved = (SplitDocument(n, *keys, "", "", False, None) for n, keys in enumerate(new))
     sets = in_sets(unsaved)
-    related = (kin for kin in sets if any(d.digest in digests or d.group in groups for d in kin))
-    return [document.pk for kin in related for document in kin]
+    touched = (
+        related
+        for related in sets
+        if any(d.digest in digests or d.group in groups for d in related)
+    )
+    return [document.pk for related in touched for document in related]

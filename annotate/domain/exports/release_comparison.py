@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from annotate.models import Release, ReleaseRow
 from extraction.jsontext import Json, same_json
 
-_MOST_LISTED = 200
+_MAX_LISTED = 200
 
 
 @dataclass
@@ -17,7 +17,7 @@ class Difference:
 
     def add(self, row: ReleaseRow, how: str, fields: list[str]) -> None:
         self.counts[how] += 1
-        if how != "same" and len(self.listed) < _MOST_LISTED:
+        if how != "same" and len(self.listed) < _MAX_LISTED:
             self.listed.append((row.document_id, row.line["id"], how, fields))
 
 

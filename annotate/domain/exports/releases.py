@@ -54,10 +54,10 @@ def run(lease: Lease) -> None:
         release = Release.objects.create(
             project=project, version=project.version, job=job, name=job.arguments["name"]
         )
-    census = _freeze(release, report, lease)
-    if not census.splits:
+    totals = _freeze(release, report, lease)
+    if not totals.splits:
         raise InputError(_("There is no gold to release yet."))
-    card = _card(release, census, report, job)
+    card = _card(release, totals, report, job)
     with write_transaction():
         lock_project(project)
         if project.versions.latest("number") != release.version:
@@ -98,7 +98,7 @@ class _Totals:
 
 
 def _freeze(release: Release, report: AgreementReport, lease: Lease) -> _Totals:
-    project, census = release.project, _Totals()
+    project, totals = release.project, _Totals()
     lines_of = GoldLines(project, report.status)
     lease.begin(Job.Phase.WRITING, project.documents.count())
     for ids in id_chunks(project.documents.all()):
@@ -106,12 +106,12 @@ def _freeze(release: Release, report: AgreementReport, lease: Lease) -> _Totals:
             rows = []
             for record in locked:
                 for line in lines_of(record):
-                    census.add(record.document, line)
+                    totals.add(record.document, line)
                     rows.append(_row(release, record, line))
-            census.left_out.update(r.document.stage for r in locked if r.document.gold is None)
+            totals.left_out.update(r.document.stage for r in locked if r.document.gold is None)
             ReleaseRow.objects.bulk_create(rows)
             lease.advance(len(ids))
-    return census
+    return totals
 
 
 def _row(release: Release, record: Record, line: Line) -> ReleaseRow:
@@ -128,7 +128,7 @@ def _row(release: Release, record: Record, line: Line) -> ReleaseRow:
     )
 
 
-def _card(release: Release, census: _Totals, report: AgreementReport, job: Job) -> dict[str, Json]:
+def _card(release: Release, totals: _Totals, report: AgreementReport, job: Job) -> dict[str, Json]:
     project = release.project
     author = job.requester.user.name if job.requester else None
     card = {
@@ -138,14 +138,14 @@ def _card(release: Release, census: _Totals, report: AgreementReport, job: Job) 
         "created_at": release.created_at.isoformat(timespec="seconds"),
         "created_by": author,
         "contract_version": release.version.number,
-        "documents": census.splits.total(),
-        "splits": dict(sorted(census.splits.items())),
-        "families": dict(sorted(census.families.items())),
-        "sources": dict(census.sources),
-        "settled_together": census.together,
-        "guideline_examples": census.examples,
-        "unlabelled": dict(census.unlabelled),
-        "left_out": dict(sorted(census.left_out.items())),
+        "documents": totals.splits.total(),
+        "splits": dict(sorted(totals.splits.items())),
+        "families": dict(sorted(totals.families.items())),
+        "sources": dict(totals.sources),
+        "settled_together": totals.together,
+        "guideline_examples": totals.examples,
+        "unlabelled": dict(totals.unlabelled),
+        "left_out": dict(sorted(totals.left_out.items())),
         "agreement": report.to_dict(),
         "audit": audits.report(project).to_dict(),
         "ill_defined_confirmed": report.status is Status.ILL_DEFINED,

@@ -61,8 +61,8 @@ def document_status(record: Record) -> DocumentStatus:
     fields.reopen(_cut_short(record) - fields.entries.keys())
     if record.version.number > 1:
         _hold_to_revised_contract(record, fields)
-    unsettled = fields.open | fields.at_fault
-    entries = {name: entry for name, entry in fields.entries.items() if name not in unsettled}
+    unresolved = fields.open | fields.at_fault
+    entries = {name: entry for name, entry in fields.entries.items() if name not in unresolved}
     sources = {name: fields.sources[name] for name in entries}
     return DocumentStatus(_stage(record, fields, references), entries, sources)
 

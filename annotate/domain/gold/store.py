@@ -10,14 +10,14 @@ from extraction import jsontext
 from extraction.jsontext import same_json
 
 
-def save_golds(standings: Sequence[tuple[Record, DocumentStatus]]) -> set[Document]:
+def save_golds(statuses: Sequence[tuple[Record, DocumentStatus]]) -> set[Document]:
     """Returns the documents whose gold has changed."""
-    golden = [r.document.pk for r, stands in standings if stands.stage == Document.Stage.GOLD]
+    golden = [r.document.pk for r, status in statuses if status.stage == Document.Stage.GOLD]
     lasts = {g.document_id: g for g in rows_about(Gold, golden)}
     new, changed = [], set()
-    for record, stands in standings:
+    for record, status in statuses:
         document, last = record.document, lasts.get(record.document.pk)
-        gold = _gold(record, stands, last)
+        gold = _gold(record, status, last)
         if gold and last and document.gold_id and _is_same(gold, last):
             document.gold = last
         elif gold:
@@ -31,20 +31,20 @@ def save_golds(standings: Sequence[tuple[Record, DocumentStatus]]) -> set[Docume
     return changed
 
 
-def _gold(record: Record, stands: DocumentStatus, predecessor: Gold | None) -> Gold | None:
-    if stands.stage != Document.Stage.GOLD:
+def _gold(record: Record, status: DocumentStatus, predecessor: Gold | None) -> Gold | None:
+    if status.stage != Document.Stage.GOLD:
         return None
-    version, sources = record.version, stands.sources.values()
+    version, sources = record.version, status.sources.values()
     values = sorted(
         (version.field_id(name), entry.value, *entry.unlabelled)
-        for name, entry in stands.entries.items()
+        for name, entry in status.entries.items()
     )
     return Gold(
         document=record.document,
         version=version,
-        entries=version.pack(stands.entries),
+        entries=version.pack(status.entries),
         digest=hashlib.sha256(jsontext.dumps(values).encode()).hexdigest(),
-        source=stands.source,
+        source=status.source,
         decision=record.ruling if Gold.Source.ADJUDICATED in sources else None,
         reference=record.reference if Gold.Source.IMPORTED in sources else None,
         predecessor=predecessor,

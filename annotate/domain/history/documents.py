@@ -25,10 +25,10 @@ class DocumentEvent:
 def of_document(record: Record, viewer: Membership) -> list[DocumentEvent]:
     """Newest first."""
     people = member_names(viewer.project)
-    is_settled = may_name_annotators(record.document)
+    may_name = may_name_annotators(record.document)
 
     def annotator(member_id: int) -> str:
-        return people[member_id] if is_settled or member_id == viewer.pk else _("An annotator")
+        return people[member_id] if may_name or member_id == viewer.pk else _("An annotator")
 
     versions = {version.pk: version for version in viewer.project.versions.all()}
 

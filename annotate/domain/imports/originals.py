@@ -75,7 +75,7 @@ def forget_scans(project_id: int) -> None:
 class OriginalStager(DocumentStager):
     source: OriginalsSource
     # Each file is synced to disk in the transaction that keeps it.
-    most_rows = 20
+    max_rows = 20
     _scanned = 0
 
     def write(self, chunk: list[tuple[int, DocumentLine]], rows: list[Row]) -> None:

@@ -17,7 +17,7 @@ from annotate.domain.documents import duplicates
 from annotate.domain.imports import chunk_size, originals
 from annotate.domain.imports.requests import ImportRequest
 from annotate.domain.imports.stagers.annotations import AnnotationStager
-from annotate.domain.imports.stagers.base import MOST_CHARACTERS, Stager
+from annotate.domain.imports.stagers.base import MAX_CHARACTERS, Stager
 from annotate.domain.imports.stagers.documents import DocumentStager
 from annotate.domain.imports.stagers.outputs import OutputStager
 from annotate.domain.imports.stagers.references import ReferenceStager
@@ -33,7 +33,7 @@ from annotate.models import (
     User,
 )
 from extraction.errors import Fault, FaultsError, InputError
-from extraction.files.source import MOST_FAULTS, InvalidLinesError
+from extraction.files.source import MAX_FAULTS, InvalidLinesError
 
 _STAGERS: dict[str, Callable[..., Stager[Any]]] = {
     Batch.Kind.DOCUMENTS: DocumentStager,
@@ -128,14 +128,14 @@ def _stage_and_publish(lease: Lease, request: ImportRequest) -> None:
                 _publish(lease, stager)
                 return
         with heartbeat(lease):
-            stager.catch_up()
+            stager.update_staged_rows()
 
 
 def _publish(lease: Lease, stager: Stager[Any]) -> None:
     batch = stager.batch
     stager.before_publishing()
     batch.is_published = True
-    batch.is_settled = batch.kind == Batch.Kind.DOCUMENTS
+    batch.is_applied = batch.kind == Batch.Kind.DOCUMENTS
     batch.save()
     lease.update(result=stager.summary.model_dump(mode="json"))
 
@@ -143,7 +143,7 @@ def _publish(lease: Lease, stager: Stager[Any]) -> None:
 def _stage(lease: Lease, stager: Stager[Any]) -> None:
     """Some faults show only on comparing, so a chunk is finished before the first are chosen."""
     source, items, growth = stager.source, stager.read(), TableGrowth(Batch, stager.table)
-    while source.skip_invalid or len(source.faults) < MOST_FAULTS:
+    while source.skip_invalid or len(source.faults) < MAX_FAULTS:
         if not (chunk := _next_chunk(stager, items, chunk_size.scale(stager.summary.added))):
             growth.analyse()
             return
@@ -160,10 +160,10 @@ def _stage(lease: Lease, stager: Stager[Any]) -> None:
 def _next_chunk(stager: Stager[Any], items: Iterator[Any], scale: float) -> list[Any]:
     chunk, characters = [], 0
     with suppress(InvalidLinesError):
-        for item in islice(items, int(scale * stager.most_rows)):
+        for item in islice(items, int(scale * stager.max_rows)):
             chunk.append(item)
             characters += stager.characters(item)
-            if characters >= scale * MOST_CHARACTERS:
+            if characters >= scale * MAX_CHARACTERS:
                 break
     return chunk
 

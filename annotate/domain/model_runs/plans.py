@@ -12,7 +12,7 @@ from annotate.jobs import queue
 from annotate.models import Batch, Document, Job, Membership, Plan, Registry, Run
 from extraction.errors import InputError, shorten
 from extraction.files.lines import MAX_NAME_LENGTH
-from extraction.loop.prompt import draft_instructions
+from extraction.loop.prompt import default_instructions
 from extraction.loop.settings import Policy, Settings
 
 
@@ -102,7 +102,7 @@ def _create(
     if len(pool) < settings.examples:
         cause = _("The development split has only %(count)d documents that can be examples.")
         raise InputError(cause % {"count": len(pool)})
-    instructions = settings.instructions or draft_instructions(project.contract)
+    instructions = settings.instructions or default_instructions(project.contract)
     with write_transaction():
         lock_project(project)
         tries = Plan.objects.filter(job__requester=manager).exclude(try_of="")
@@ -118,9 +118,9 @@ def _create(
             is_scripted=not asked.server,
         )
         job = _queue(manager, run)
-        # Each output is judged as it is written, so the batch never has anything to catch up on.
+        # Each output is judged as it is written, so the batch needs no applying.
         batch = project.batches.create(
-            job=job, kind=Batch.Kind.OUTPUTS, run=run, is_published=True, is_settled=True
+            job=job, kind=Batch.Kind.OUTPUTS, run=run, is_published=True, is_applied=True
         )
         plan = Plan.objects.create(
             run=run,

@@ -88,7 +88,7 @@ def reseat(lease: Lease) -> None:
     project = lease.job.project
     waiting = project.documents.filter(stage=Document.Stage.ANNOTATING)
     waiting = waiting.exclude(overlap=F("project__overlap"))
-    lease.begin(Job.Phase.SETTLING, waiting.count())
+    lease.begin(Job.Phase.REFRESHING, waiting.count())
     for ids in id_chunks(waiting):
         with write_transaction():
             _apply_overlap(project, ids)

@@ -28,7 +28,7 @@ def run(lease: Lease) -> None:
     project, percent = lease.job.project, lease.job.arguments["percent"]
     sets = splits.in_sets(splits.for_splitting(project.documents.all()))
     drawn, shortfall = _draw(project, sets, percent)
-    lease.begin(Job.Phase.SETTLING, sum(map(len, drawn)))
+    lease.begin(Job.Phase.REFRESHING, sum(map(len, drawn)))
     moved = 0
     for chunk in _chunks(drawn):
         with write_transaction():
@@ -38,7 +38,7 @@ def run(lease: Lease) -> None:
 
 
 def move(manager: Membership, documents: QuerySet[Document], split: Document.Split) -> Rate:
-    """Of the documents, how many are now in the split. Their relatives go with them."""
+    """Of the documents, how many are now in the split. Related documents go with them."""
     chosen = list(documents.values_list("pk", flat=True))
     for chunk in _chunks(splits.related_sets(manager.project, documents)):
         with write_transaction():
@@ -54,28 +54,28 @@ def _draw(
     project: Project, sets: list[list[SplitDocument]], percent: int
 ) -> tuple[list[list[SplitDocument]], int]:
     """The sets to hold out, and by how many documents the families still fall short."""
-    sizes = Counter(document.family for kin in sets for document in kin)
+    sizes = Counter(document.family for related in sets for document in related)
     lacking = Counter({family: (size * percent + 50) // 100 for family, size in sizes.items()})
-    lacking.subtract(d.family for kin in sets for d in kin if d.split == TEST)
+    lacking.subtract(d.family for related in sets for d in related if d.split == TEST)
 
-    def lot(kin: list[SplitDocument]) -> tuple[bool, bytes]:
-        name = f"hold out {project.slug} {min(document.digest for document in kin)}"
-        return all(d.split != TEST for d in kin), hashlib.sha256(name.encode()).digest()
+    def random_rank(related: list[SplitDocument]) -> tuple[bool, bytes]:
+        name = f"hold out {project.slug} {min(document.digest for document in related)}"
+        return all(d.split != TEST for d in related), hashlib.sha256(name.encode()).digest()
 
     drawn = []
-    for kin in sorted(filter(_is_fresh, sets), key=lot):
-        joining = Counter(document.family for document in kin if document.split != TEST)
-        is_parted = joining.total() < len(kin)
+    for related in sorted(filter(_is_fresh, sets), key=random_rank):
+        joining = Counter(document.family for document in related if document.split != TEST)
+        is_parted = joining.total() < len(related)
         # A large set is passed over when it would overshoot by more than is lacking.
         closer = sum(abs(lacking[f]) - abs(lacking[f] - count) for f, count in joining.items())
         if joining and (is_parted or closer > 0):
-            drawn.append(kin)
+            drawn.append(related)
             lacking.subtract(joining)
     return drawn, (+lacking).total()
 
 
-def _is_fresh(kin: list[SplitDocument]) -> bool:
-    return all(document.is_fresh for document in kin)
+def _is_fresh(related: list[SplitDocument]) -> bool:
+    return all(document.is_fresh for document in related)
 
 
 def _chunks(sets: list[list[SplitDocument]]) -> Iterator[list[list[SplitDocument]]]:
@@ -85,14 +85,14 @@ def _chunks(sets: list[list[SplitDocument]]) -> Iterator[list[list[SplitDocument
 
 
 def _move(project: Project, sets: list[list[SplitDocument]], split: str) -> list[int]:
-    ids = [document.pk for kin in sets for document in kin]
+    ids = [document.pk for related in sets for document in related]
     locked = {d.pk: d for d in lock_documents(project, ids)}
     if split == TEST:
         # Read again under the lock: someone may have opened a verdict since the draw.
         fresh = {
             d.pk for d in splits.for_splitting(project.documents.filter(pk__in=ids)) if d.is_fresh
         }
-        sets = [kin for kin in sets if all(document.pk in fresh for document in kin)]
-    moved = [locked[d.pk] for kin in sets for d in kin if locked[d.pk].split != split]
+        sets = [related for related in sets if all(document.pk in fresh for document in related)]
+    moved = [locked[d.pk] for related in sets for d in related if locked[d.pk].split != split]
     relabel(project, moved, split=split)
     return [document.pk for document in moved]

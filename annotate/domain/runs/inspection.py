@@ -17,7 +17,7 @@ from extraction.verdicts.causes import CAUSES, Cause
 from extraction.verdicts.explanations import explain_field
 from extraction.verdicts.syntax import Reply
 
-_MOST_ROWS = 200
+_MAX_ROWS = 200
 
 
 @dataclass(frozen=True)
@@ -43,17 +43,19 @@ class Row:
     # None where the reference leaves the field unlabelled, or the output cannot be read.
     expected: Entry | None
     given: Entry | None
-    marks: list[FieldResult]
+    results: list[FieldResult]
     violations: list[Violation]
 
     @property
     def is_wrong(self) -> bool:
-        return bool(self.violations) or any(bool(m.cause) != bool(m.overruling) for m in self.marks)
+        return bool(self.violations) or any(
+            bool(m.cause) != bool(m.overruling) for m in self.results
+        )
 
     @property
     def rivals(self) -> list[Entry]:
         """Both sides, when their differences are worth marking."""
-        differs = any(mark.cause for mark in self.marks)
+        differs = any(result.cause for result in self.results)
         return [self.expected, self.given] if differs and self.expected and self.given else []
 
 
@@ -64,7 +66,7 @@ class Inspection:
     reply: Reply | None
     fault: JsonError | None
     rows: list[Row]
-    marks: list[FieldResult]
+    results: list[FieldResult]
     # Those that belong to no field.
     violations: list[Violation]
     reference_spans: list[Span]
@@ -92,16 +94,16 @@ def inspect(verdict: Verdict) -> Inspection:
     output = parsed.value if isinstance(parsed.value, dict) else None
     violations = contract.validator.violations(parsed.value) if verdict.schema is False else []
     assessment = assess_output(verdict.run, verdict.gold, verdict.output, text)
-    marks = _field_results(verdict, assessment)
+    results = _field_results(verdict, assessment)
     rows = [
         Row(
             field,
             reference.get(field.name, None if field.name in version.identities else Entry.of(None)),
             None if output is None else Entry.of(output.get(field.name)),
-            [mark for mark in marks if is_within(mark.path, field.path)],
+            [result for result in results if is_within(result.path, field.path)],
             [found for found in violations if found.location[:1] == (field.name,)],
         )
-        for field in members_of(contract.root, reference, output or {})[:_MOST_ROWS]
+        for field in members_of(contract.root, reference, output or {})[:_MAX_ROWS]
     ]
     shown = {(row.field.name,) for row in rows}
     return Inspection(
@@ -110,7 +112,7 @@ def inspect(verdict: Verdict) -> Inspection:
         reply,
         parsed.fault,
         rows,
-        marks,
+        results,
         [found for found in violations if found.location[:1] not in shown],
         [
             span
@@ -136,15 +138,15 @@ def _field_results(verdict: Verdict, assessment: Assessment) -> list[FieldResult
     reviews = Review.objects.select_related("run", "author__user").in_bulk(
         verdict.overruled.values()
     )
-    marks = []
-    for number, path in enumerate(overrulable(verdict)[:_MOST_ROWS], 1):
+    results = []
+    for number, path in enumerate(overrulable(verdict)[:_MAX_ROWS], 1):
         wrong, overruling = assessment.wrong.get(path), reviews.get(verdict.overruled.get(path))
         # An alias would merge two options of a choice, and strike one from the contract.
         differences = wrong.differences if wrong and overruling else []
         pairs = [(d.expected, d.given) for d in differences if not d.field.is_choice]
         is_one_text = len(pairs) == 1 and all(isinstance(v, str) and v.strip() for v in pairs[0])
         field = contract.root.children.get(path)
-        marks.append(
+        results.append(
             FieldResult(
                 number,
                 path,
@@ -156,14 +158,14 @@ def _field_results(verdict: Verdict, assessment: Assessment) -> list[FieldResult
                 pairs[0] if is_one_text and locate(contract, path) else None,
             )
         )
-    return marks
+    return results
 
 
 def _output_spans(rows: list[Row], assessment: Assessment, text: str) -> list[Span]:
     """Of a list that was compared, only the cells that are wrong."""
     differences = (d for wrong in assessment.wrong.values() for d in wrong.differences)
     given: list[tuple[Field, Entry | None]] = [
-        (d.field, Entry.of(d.given)) for d in islice(differences, _MOST_ROWS)
+        (d.field, Entry.of(d.given)) for d in islice(differences, _MAX_ROWS)
     ]
     uncompared = (row for row in rows if assessment.answer is None or row.expected is None)
     given += [(row.field, row.given) for row in uncompared if _differs(row)]

@@ -23,7 +23,7 @@ def pin(manager: Membership, run: Run, release: Release | None, *, repair: bool)
         run.version = release.version if release and release.version in alike else alike[-1]
         run.save(update_fields=["release", "repair", "version"])
         # The report waits, as it does after an import, until every verdict has been made again.
-        run.batches.update(is_settled=False)
+        run.batches.update(is_applied=False)
         return queue.enqueue(manager.project, manager, Job.Kind.JUDGE, {"run_id": run.pk})
 
 

@@ -1,4 +1,4 @@
-"""Draft the change of contract that a run's verdicts call for. Publishing it scores every run."""
+"""Propose the change of contract that a run's verdicts call for. Publishing it scores every run."""
 
 from django.utils.translation import gettext as _
 
@@ -20,7 +20,7 @@ def propose_looser(manager: Membership, run: Run) -> None:
 
 def propose_alias(manager: Membership, verdict: Verdict, path: str) -> tuple[str, str]:
     """Returns the main name and its new spelling."""
-    spellings = next((m.spellings for m in inspect(verdict).marks if m.path == path), None)
+    spellings = next((m.spellings for m in inspect(verdict).results if m.path == path), None)
     if spellings is None:
         raise InputError(_("Only an overruled text, set against one other text, can be an alias."))
     draft = drafts.current(manager.project).contract

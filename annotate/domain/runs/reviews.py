@@ -23,7 +23,7 @@ def review(
     reason: str = "",
     fields: Collection[str] | None = None,
 ) -> None:
-    """`shown` is the `mark` of the verdict that the reviewer was shown.
+    """`shown` is the `etag` of the verdict that the reviewer was shown.
 
     An overruling reverses the result of `fields`: by default, of all the wrong ones.
     """
@@ -31,7 +31,7 @@ def review(
         raise InputError(_("Give a reason, so that others can follow the decision."))
     with lock_record(reviewer.project, document.pk) as record:
         verdict = run.verdicts.filter(document=document).first()
-        if verdict is None or verdict.mark != shown:
+        if verdict is None or verdict.etag != shown:
             raise InputError(_("The verdict changed while you were reading. Look again."))
         gold = record.document.gold
         if kind == Review.Kind.REFERENCE_WRONG and not (

@@ -7,7 +7,7 @@ from django.db.models import Count, Exists, F, Max, OuterRef, QuerySet, Subquery
 from annotate.domain.verdicts.runs import without_tries
 from annotate.models import Document, Project, Review, Verdict, WrongValue
 
-_FEWEST_RUNS = 2
+_MIN_RUNS = 2
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ def suspects(project: Project) -> QuerySet[WrongValue, tuple[int, str, str, str,
         conforming=Subquery(usable.values("document").annotate(count=Count("pk")).values("count")),
         latest_run=Max("run"),
     )
-    found = groups.filter(agreeing__gte=_FEWEST_RUNS, conforming__lt=2 * F("agreeing"))
+    found = groups.filter(agreeing__gte=_MIN_RUNS, conforming__lt=2 * F("agreeing"))
     return found.order_by("-agreeing", "document", "field_id")
 
 

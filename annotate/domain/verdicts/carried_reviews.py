@@ -51,8 +51,8 @@ def apply_reviews(verdict: Verdict, reviews: list[Review]) -> None:
 
 def _last_words(reviews: list[Review]) -> list[tuple[Review, _Said]]:
     """The latest review of each output."""
-    standing: list[tuple[Review, _Said]] = []
+    latest: list[tuple[Review, _Said]] = []
     for review in reviews:
         said = _Said.by(review.run_id, review.output, conforms=review.fidelity is not None)
-        standing = [*(pair for pair in standing if not said.is_same(pair[1])), (review, said)]
-    return standing
+        latest = [*(pair for pair in latest if not said.is_same(pair[1])), (review, said)]
+    return latest

@@ -78,7 +78,7 @@ def count_verdicts(run: Run, *, sample: str = "", review: str = "", **filters: s
 def is_being_judged(run: Run) -> bool:
     """Until this is over, the figures would leave documents out, or hold stale verdicts."""
     is_asking = Q(run__plan__job__state__in=[Job.State.QUEUED, Job.State.RUNNING])
-    if run.batches.filter(Q(is_settled=False) | is_asking).exists():
+    if run.batches.filter(Q(is_applied=False) | is_asking).exists():
         return True
     behind = counts.of_documents(run.project).filter(version__lt=run.version_id)
     return run.release_id is None and behind.exists()

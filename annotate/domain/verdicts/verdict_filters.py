@@ -24,7 +24,7 @@ _REVIEW_STATES = {
     "reviewed": Q(is_reviewed=True),
     "overruled": Q(is_overruled=True),
 }
-_LARGEST_SAMPLE = 1000
+_MAX_SAMPLE_SIZE = 1000
 
 
 def matching(
@@ -62,8 +62,8 @@ def in_review_state(state: str) -> Q:
 def sampled(verdicts: QuerySet[Verdict], size: str) -> QuerySet[Verdict]:
     if not size.isdecimal():
         return verdicts
-    # A text's hash is a fair lot, and the same each time.
-    drawn = verdicts.order_by("document__digest", "pk")[: min(int(size), _LARGEST_SAMPLE)]
+    # A text's hash gives a random order that is the same each time.
+    drawn = verdicts.order_by("document__digest", "pk")[: min(int(size), _MAX_SAMPLE_SIZE)]
     return verdicts.filter(pk__in=drawn.values("pk"))
 
 

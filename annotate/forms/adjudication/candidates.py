@@ -1,4 +1,4 @@
-"""Merge several answers into one sheet, leaving open only the rows and cells that differ."""
+"""Merge several answers into one form, leaving open only the rows and cells that differ."""
 
 from difflib import SequenceMatcher
 from itertools import zip_longest
@@ -11,36 +11,38 @@ from extraction.jsontext import Json
 
 
 def offer(
-    sheet: FormData, name: str, field: Field, entries: list[Entry], given: list[Entry]
+    form_data: FormData, name: str, field: Field, entries: list[Entry], given: list[Entry]
 ) -> None:
     """Make the distinct `entries` a control's candidates, and count those `given` for each."""
-    sheet.candidates[name] = kept = _distinct(field, entries)
-    sheet.support[name] = [sum(_is_same(field, one, other) for other in given) for one in kept]
+    form_data.candidates[name] = kept = _distinct(field, entries)
+    form_data.support[name] = [sum(_is_same(field, one, other) for other in given) for one in kept]
 
 
-def line_up(sheet: FormData, name: str, field: Field, entries: list[Entry]) -> None:
+def line_up(form_data: FormData, name: str, field: Field, entries: list[Entry]) -> None:
     """Prepare the parts of an object or a list. A plain value has none."""
     if field.kind is Kind.OBJECT:
         objects = [entry for entry in entries if isinstance(entry.value, dict)]
         for number, member in enumerate(field.scored_children if objects else ()):
-            _merge(sheet, f"{name}-{number}", member, [part_of(e, member.name) for e in objects])
+            _merge(
+                form_data, f"{name}-{number}", member, [part_of(e, member.name) for e in objects]
+            )
     elif field.kind is Kind.LIST:
         rows = _rows(field, [entry for entry in entries if isinstance(entry.value, list)])
-        sheet.inputs[f"{name}.rows"] = [str(number) for number in range(len(rows))]
+        form_data.inputs[f"{name}.rows"] = [str(number) for number in range(len(rows))]
         for number, versions in enumerate(rows):
-            _merge(sheet, f"{name}-{number}", field.element, versions)
+            _merge(form_data, f"{name}-{number}", field.element, versions)
             if len(versions) < len(entries):
-                sheet.contested_rows.add(f"{name}-{number}")
+                form_data.contested_rows.add(f"{name}-{number}")
 
 
-def _merge(sheet: FormData, name: str, field: Field, entries: list[Entry]) -> None:
+def _merge(form_data: FormData, name: str, field: Field, entries: list[Entry]) -> None:
     has_parts = field.kind in (Kind.OBJECT, Kind.LIST)
     if len(_distinct(field, entries)) == 1:
-        sheet.fill(name, field, entries[0])
+        form_data.fill(name, field, entries[0])
     elif has_parts and all(entry.state is State.VALUE for entry in entries):
-        line_up(sheet, name, field, entries)
+        line_up(form_data, name, field, entries)
     else:
-        offer(sheet, name, field, entries, entries)
+        offer(form_data, name, field, entries, entries)
 
 
 def _distinct(field: Field, entries: list[Entry]) -> list[Entry]:

@@ -43,12 +43,12 @@ class Question:
 class DecisionForm(ContractForm):
     def __init__(self, record: Record, inputs: Inputs | None) -> None:
         super().__init__(record.version, FormData(record.document.text), fields_of(record))
-        stands = document_status(record)
+        status = document_status(record)
         said = _in_shuffled_order(record)
         self._answers = list(record.latest_entries().values())
-        self.questions = [self._question(c, stands.entries, said) for c in self.controls]
+        self.questions = [self._question(c, status.entries, said) for c in self.controls]
         if inputs is not None:
-            self._take(inputs, is_current=inputs.get("mark") == [record.mark])
+            self._take(inputs, is_current=inputs.get("etag") == [record.etag])
 
     @property
     def new_failures(self) -> list[Check]:
@@ -61,16 +61,16 @@ class DecisionForm(ContractForm):
     def _take(self, inputs: Inputs, *, is_current: bool) -> None:
         """A choice is a position among the candidates, so it holds only while they are the same."""
         if is_current:
-            self.sheet.inputs = inputs
+            self.form_data.inputs = inputs
             return
         for question in self.questions:
             name = question.control.name
             if inputs.get(f"{name}.seen") == [question.fingerprint]:
-                others = {k: v for k, v in self.sheet.inputs.items() if not belongs_to(name, k)}
-                self.sheet.inputs = others | {
+                others = {k: v for k, v in self.form_data.inputs.items() if not belongs_to(name, k)}
+                self.form_data.inputs = others | {
                     k: v for k, v in inputs.items() if belongs_to(name, k)
                 }
-        self.sheet.inputs |= {name: inputs.get(name, []) for name in ("note", "tag")}
+        self.form_data.inputs |= {name: inputs.get(name, []) for name in ("note", "tag")}
 
     @property
     def disputed(self) -> list[Question]:
@@ -86,7 +86,7 @@ class DecisionForm(ContractForm):
 
     @property
     def tag(self) -> str:
-        return tag if (tag := self.sheet.text("tag")) in Decision.Tag.values else ""
+        return tag if (tag := self.form_data.text("tag")) in Decision.Tag.values else ""
 
     @property
     def at_fault(self) -> list[str]:
@@ -99,13 +99,13 @@ class DecisionForm(ContractForm):
         own = (entries.get(field.name) for entries in self._answers)
         annotated = [entry for entry in own if entry and not entry.is_marked]
         if field.name in settled:
-            offer(self.sheet, name, field, [settled[field.name], *values], annotated)
-            self.sheet.inputs[f"{name}.pick"] = ["0"]
+            offer(self.form_data, name, field, [settled[field.name], *values], annotated)
+            self.form_data.inputs[f"{name}.pick"] = ["0"]
             if settled[field.name].state is State.VALUE:
-                self.sheet.fill(name, field, settled[field.name])
+                self.form_data.fill(name, field, settled[field.name])
         else:
-            offer(self.sheet, name, field, values, annotated)
-            line_up(self.sheet, name, field, values)
+            offer(self.form_data, name, field, values, annotated)
+            line_up(self.form_data, name, field, values)
         marks = [entry for entry in given if entry.is_marked]
         is_unlabelled = not given and field.name not in settled and bool(said)
         return Question(control, field.name not in settled, marks, is_unlabelled)

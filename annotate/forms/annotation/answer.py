@@ -18,11 +18,13 @@ from extraction.jsontext import dumps
 class ContractForm:
     """What answering and adjudicating share: controls in, valid entries out."""
 
-    def __init__(self, version: ContractVersion, sheet: FormData, fields: Sequence[Field]) -> None:
+    def __init__(
+        self, version: ContractVersion, form_data: FormData, fields: Sequence[Field]
+    ) -> None:
         self.contract = version.contract
-        self.sheet = sheet
+        self.form_data = form_data
         self.controls = [
-            control_for(field, control_name(version, field, number), sheet)
+            control_for(field, control_name(version, field, number), form_data)
             for number, field in enumerate(fields)
         ]
         self.entries: Entries = {}
@@ -30,7 +32,7 @@ class ContractForm:
 
     @property
     def note(self) -> str:
-        return self.sheet.text("note").replace("\0", "\ufffd").strip()
+        return self.form_data.text("note").replace("\0", "\ufffd").strip()
 
     def is_valid(self) -> bool:
         read = {control.field.name: self._read(control) for control in self.controls}
@@ -73,11 +75,11 @@ class AnswerForm(ContractForm):
         """Fill in the controls that the inputs say nothing about."""
         for control in self.controls:
             if control.field.name in entries and not self._is_touched(control):
-                self.sheet.fill(control.name, control.field, entries[control.field.name])
-        self.sheet.inputs.setdefault("note", [note])
+                self.form_data.fill(control.name, control.field, entries[control.field.name])
+        self.form_data.inputs.setdefault("note", [note])
 
     def _is_touched(self, control: Control) -> bool:
-        return any(belongs_to(control.name, name) for name in self.sheet.inputs)
+        return any(belongs_to(control.name, name) for name in self.form_data.inputs)
 
     def preview(self) -> None:
         """Read what is there, without complaining of what has not been reached yet."""

@@ -17,41 +17,43 @@ from extraction.values.parser import TwoReadingsError
 Location = tuple[str | int, ...]
 
 # One for each number key.
-_MOST_RADIOS = 9
+_MAX_RADIOS = 9
 
 
 class Control:
     template: str
     echo = ""
 
-    def __init__(self, field: Field, name: str, sheet: FormData, *, is_cell: bool = False) -> None:
+    def __init__(
+        self, field: Field, name: str, form_data: FormData, *, is_cell: bool = False
+    ) -> None:
         self.field = field
         self.name = name
-        self.sheet = sheet
+        self.form_data = form_data
         # In a table a blank cell means absent, as it would in a spreadsheet.
         self.is_cell = is_cell
         self.error = ""
 
     @property
     def state(self) -> str:
-        return self.sheet.text(f"{self.name}.state")
+        return self.form_data.text(f"{self.name}.state")
 
     @property
     def note(self) -> str:
-        return self.sheet.text(f"{self.name}.note")
+        return self.form_data.text(f"{self.name}.note")
 
     @property
     def pick(self) -> str:
-        return self.sheet.text(f"{self.name}.pick")
+        return self.form_data.text(f"{self.name}.pick")
 
     @property
     def candidates(self) -> list[Entry]:
-        return self.sheet.candidates.get(self.name, [])
+        return self.form_data.candidates.get(self.name, [])
 
     @property
     def choices(self) -> list[tuple[Entry, int]]:
         """Each candidate, with how many gave it."""
-        return list(zip(self.candidates, self.sheet.support.get(self.name, []), strict=True))
+        return list(zip(self.candidates, self.form_data.support.get(self.name, []), strict=True))
 
     @property
     def may_be_left_blank(self) -> bool:
@@ -109,11 +111,11 @@ class TextControl(Control):
 
     @property
     def text(self) -> str:
-        return self.sheet.text(self.name)
+        return self.form_data.text(self.name)
 
     @property
     def evidence(self) -> str:
-        return self.sheet.text(f"{self.name}.evidence")
+        return self.form_data.text(f"{self.name}.evidence")
 
     @property
     def is_blank(self) -> bool:
@@ -144,7 +146,7 @@ class TextControl(Control):
         except InputError as error:
             return self._refuse(str(error))
         self.echo = input_text.echo(self.field, text, value)
-        span = self.sheet.span(self.name)
+        span = self.form_data.span(self.name)
         return replace(Entry.of(value), evidence=(span,) if span else ())
 
 
@@ -172,7 +174,7 @@ class ObjectControl(Control):
     @cached_property
     def parts(self) -> list[Control]:
         return [
-            control_for(member, f"{self.name}-{number}", self.sheet, is_cell=self.is_cell)
+            control_for(member, f"{self.name}-{number}", self.form_data, is_cell=self.is_cell)
             for number, member in enumerate(self.field.scored_children)
         ]
 
@@ -210,11 +212,11 @@ class Row:
 
     @property
     def is_contested(self) -> bool:
-        return self.control.name in self.control.sheet.contested_rows
+        return self.control.name in self.control.form_data.contested_rows
 
     @property
     def keep(self) -> str:
-        return self.control.sheet.text(f"{self.control.name}.keep")
+        return self.control.form_data.text(f"{self.control.name}.keep")
 
     @property
     def is_left_out(self) -> bool:
@@ -226,7 +228,7 @@ class ListControl(Control):
 
     @cached_property
     def rows(self) -> list[Row]:
-        return [self._row(key) for key in self.sheet.row_keys(self.name) or ["0"]]
+        return [self._row(key) for key in self.form_data.row_keys(self.name) or ["0"]]
 
     @property
     def blank_row(self) -> Row:
@@ -264,19 +266,19 @@ class ListControl(Control):
         return _("Fill in a row, or mark it as absent.")
 
     def _row(self, key: str) -> Row:
-        item = control_for(self.field.element, f"{self.name}-{key}", self.sheet, is_cell=True)
+        item = control_for(self.field.element, f"{self.name}-{key}", self.form_data, is_cell=True)
         return Row(key, item)
 
 
-def control_for(field: Field, name: str, sheet: FormData, *, is_cell: bool = False) -> Control:
+def control_for(field: Field, name: str, form_data: FormData, *, is_cell: bool = False) -> Control:
     kind: type[Control] = TextControl
     if field.kind is Kind.OBJECT:
         kind = ObjectControl
     elif field.kind is Kind.LIST:
         kind = ListControl
-    elif field.is_choice and len(field.options) <= _MOST_RADIOS:
+    elif field.is_choice and len(field.options) <= _MAX_RADIOS:
         kind = ChoiceControl
-    return kind(field, name, sheet, is_cell=is_cell)
+    return kind(field, name, form_data, is_cell=is_cell)
 
 
 def _within(step: str | int, entry: Entry) -> Iterator[Span]:

@@ -12,7 +12,7 @@ from extraction.values.dates import read_dates
 from extraction.values.parser import TwoReadingsError, read_text
 
 # Leaves room below the parser's limit for the wrapping that storage and exports add.
-_DEEPEST_JSON = 100
+_MAX_JSON_DEPTH = 100
 
 
 def spell(field: Field, value: Json) -> str:
@@ -29,7 +29,7 @@ def read(field: Field, text: str) -> Json:
     if field.kind in (Kind.STRING, Kind.ENUM) and _needs_quotes(quoted := _unquoted(text)):
         return quoted
     if field.kind is Kind.JSON:
-        read_text(field, "[" * _DEEPEST_JSON + text + "]" * _DEEPEST_JSON)
+        read_text(field, "[" * _MAX_JSON_DEPTH + text + "]" * _MAX_JSON_DEPTH)
     value = read_text(field, text)
     if len(readings := _readings(field, value)) > 1:
         raise TwoReadingsError(text, readings)

@@ -6,27 +6,27 @@ from django import forms
 from django.http import QueryDict
 
 from annotate.domain.annotation.drafts import Tab
-from annotate.models import Draft
+from annotate.models import AnswerDraft
 
 _TAB_ID = r"\A[0-9a-f]{16}\Z"
-_LARGEST = 2**31 - 2
+_MAX_COUNTER = 2**31 - 2
 
 
 class _TabForm(forms.Form):
     id = forms.RegexField(_TAB_ID)
-    revision = forms.IntegerField(min_value=0, max_value=_LARGEST)
-    sequence = forms.IntegerField(min_value=0, max_value=_LARGEST)
+    revision = forms.IntegerField(min_value=0, max_value=_MAX_COUNTER)
+    sequence = forms.IntegerField(min_value=0, max_value=_MAX_COUNTER)
     continues = forms.RegexField(_TAB_ID, required=False)
 
 
-def new_tab(draft: Draft) -> Tab:
+def new_tab(draft: AnswerDraft) -> Tab:
     return Tab(secrets.token_hex(8), draft.revision)
 
 
 def posted_tab(posted: QueryDict) -> Tab:
     """A request that does not say is taken to have seen no earlier draft or answer."""
     form = _TabForm(posted, prefix="tab")
-    return Tab(**form.cleaned_data) if form.is_valid() else new_tab(Draft())
+    return Tab(**form.cleaned_data) if form.is_valid() else new_tab(AnswerDraft())
 
 
 def typed_inputs(posted: QueryDict) -> dict[str, list[str]]:

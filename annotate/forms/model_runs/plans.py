@@ -15,7 +15,7 @@ from annotate.domain.model_runs.servers import available_servers
 from annotate.models import Plan, Project
 from extraction.errors import shape_faults
 from extraction.files.lines import MAX_NAME_LENGTH
-from extraction.loop.prompt import draft_instructions
+from extraction.loop.prompt import default_instructions
 from extraction.loop.settings import Policy, Settings
 
 _Shape = TypeVar("_Shape", bound=BaseModel)
@@ -175,7 +175,7 @@ class RunForm(PolicyForm):
 
 def _initial(project: Project, copied: Plan | None, servers: list[str]) -> dict[str, Any]:
     if copied is None:
-        settings = Settings(instructions=draft_instructions(project.contract), temperature=0)
+        settings = Settings(instructions=default_instructions(project.contract), temperature=0)
         has_gold = project.documents.filter(gold__isnull=False).exists()
         return {
             "server": next(iter(servers), ""),

@@ -114,5 +114,5 @@ def installation(request: HttpRequest) -> dict[str, object]:
     return {
         "demo_cast": CAST if settings.DEMO else None,
         "csrf_cookie": settings.CSRF_COOKIE_NAME,
-        "most_uploaded_files": settings.DATA_UPLOAD_MAX_NUMBER_FILES,
+        "max_uploaded_files": settings.DATA_UPLOAD_MAX_NUMBER_FILES,
     }

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_GET, require_http_methods
 
 from annotate.domain.contracts import drafts, versions
 from annotate.domain.contracts.revisions import Revision
-from annotate.models import Proposal, Role
+from annotate.models import ContractDraft, Role
 from annotate.views.common.pages import ProjectRequest, for_role, page, posted_text, started
 from extraction import jsontext
 from extraction.errors import InputError
@@ -56,13 +56,13 @@ def version(request: ProjectRequest, number: int) -> HttpResponse:
 def publish(request: ProjectRequest) -> HttpResponse:
     project = request.member.project
     draft = drafts.current(project)
-    mark = hashlib.sha256(f"{project.version.pk} {draft.schema}".encode()).hexdigest()
+    etag = hashlib.sha256(f"{project.version.pk} {draft.schema}".encode()).hexdigest()
     revision, note = (
         Revision(project.version, draft.contract, draft.origins),
         posted_text(request, "note"),
     )
     try:
-        if request.method == "POST" and request.POST.get("mark") != mark:
+        if request.method == "POST" and request.POST.get("etag") != etag:
             raise InputError(_("The draft changed while you were reading. Look again."))
         if request.method == "POST":
             revision = _as_chosen(request, draft)
@@ -78,12 +78,12 @@ def publish(request: ProjectRequest) -> HttpResponse:
         cost=revision.cost(),
         traps=traps_in(draft.contract),
         dropped=[field for field in project.contract.fields if field.name not in kept],
-        mark=mark,
+        etag=etag,
         note=note,
     )
 
 
-def _as_chosen(request: ProjectRequest, draft: Proposal) -> Revision:
+def _as_chosen(request: ProjectRequest, draft: ContractDraft) -> Revision:
     """Inputs are named by a field's position, since its name can be any text."""
     posted, fields = request.POST, list(enumerate(draft.contract.fields))
     origins = {f.name: posted.get(f"origin_{n}", draft.origins.get(f.name, "")) for n, f in fields}

@@ -15,7 +15,7 @@ from annotate.views.common.pages import ProjectRequest, for_role, page, started
 from annotate.views.common.pagination import paginate
 from extraction.errors import InputError
 
-_MOST_SCORINGS_SHOWN = 50
+_MAX_SCORINGS_SHOWN = 50
 
 
 @require_http_methods(["GET", "POST"])
@@ -35,7 +35,7 @@ def split(request: ProjectRequest) -> HttpResponse:
         families=families,
         held_out=sum(family.held_out for family in families),
         runs=without_tries(project).order_by("-pk"),
-        scorings=held_out_scores.scorings(project)[:_MOST_SCORINGS_SHOWN],
+        scorings=held_out_scores.scorings(project)[:_MAX_SCORINGS_SHOWN],
     )
 
 

@@ -20,7 +20,7 @@ from extraction.jsontext import Json
 
 RESERVED = OWN_KEYS | PROVENANCE_KEYS | ROW_KEYS
 _RESERVED = frozenset(map(fold, RESERVED))
-_MOST_METADATA_COLUMNS = 100
+_MAX_METADATA_COLUMNS = 100
 
 
 @contextmanager
@@ -90,7 +90,7 @@ class _Layout:
     def _has_column(self, name: str) -> bool:
         folded = fold(name)
         is_free = _is_plain(name) and folded not in self._folded
-        if is_free and len(self._metadata) < _MOST_METADATA_COLUMNS:
+        if is_free and len(self._metadata) < _MAX_METADATA_COLUMNS:
             self._metadata.setdefault(folded, name)
         return self._metadata.get(folded) == name
 

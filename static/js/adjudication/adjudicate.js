@@ -39,7 +39,7 @@ form().addEventListener("input", ({ target }) => {
 });
 
 const [path, inputs] = JSON.parse(sessionStorage.getItem(KEPT) ?? "[]");
-if (path === location.pathname && inputs.mark[0] === form().elements.mark.value) {
+if (path === location.pathname && inputs.etag[0] === form().elements.etag.value) {
   restore(form(), inputs);
   for (const aside of form().querySelectorAll("details")) {
     aside.open ||= [...aside.querySelectorAll("[name=note], :checked[name$='.pick']")].some(

@@ -3,8 +3,8 @@
 import { LETTER, quote, tokens } from "./tokens.js";
 import { lenientPattern, viewer } from "../documents/viewer.js";
 
-const MOST_FROM_DOCUMENT = 7;
-const MOST_LISTED = 100;
+const MAX_FROM_DOCUMENT = 7;
+const MAX_LISTED = 100;
 const LONGEST = 200;
 
 const REST_OF_WORD = new RegExp(`^${LETTER}*(?:[-'’./@_&]${LETTER}+)*`, "u");
@@ -35,7 +35,7 @@ function* phrases(typed) {
     const start = found.index;
     const word = past(start + found[0].length, REST_OF_WORD);
     yield { start, end: /^\p{Lu}/u.test(found[0]) ? past(word, REST_OF_NAME) : word };
-    if (longer.length > 4 * MOST_FROM_DOCUMENT) continue;
+    if (longer.length > 4 * MAX_FROM_DOCUMENT) continue;
     const ends = [past(word, REST_OF_CELL)];
     while (ends.length < 5) ends.push(past(ends.at(-1), NEXT_LINE));
     longer.push(...[...ends, word].filter((end) => end - start < LONGEST).map((end) => ({ start, end })));
@@ -52,11 +52,11 @@ export function suggest(input) {
   for (const span of search && typed && typed.length <= LONGEST ? search(typed) : []) {
     const text = quote(span).replace(/\s+/g, " ");
     if (!found.has(text)) found.set(text, { text, span });
-    if (found.size === MOST_FROM_DOCUMENT) break;
+    if (found.size === MAX_FROM_DOCUMENT) break;
   }
   const wanted = new RegExp(lenientPattern(typed), "iu");
   const listed = JSON.parse(input.dataset.suggestions ?? "[]").filter((text) => wanted.test(text));
   listed.sort((one, other) => (one.search(wanted) > 0) - (other.search(wanted) > 0));
-  for (const text of listed.slice(0, MOST_LISTED)) if (!found.has(text)) found.set(text, { text });
+  for (const text of listed.slice(0, MAX_LISTED)) if (!found.has(text)) found.set(text, { text });
   return [...found.values()];
 }

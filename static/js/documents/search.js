@@ -2,7 +2,7 @@
 
 import { lenientPattern, viewer } from "./viewer.js";
 
-const MOST_MATCHES = 1000;
+const MAX_MATCHES = 1000;
 let matches = [];
 let at = 0;
 
@@ -11,7 +11,7 @@ function find(typed) {
   const pattern = typed.trim() && new RegExp(lenientPattern(typed), "giu");
   for (const found of pattern ? viewer().text.matchAll(pattern) : []) {
     const span = { start: found.index, end: found.index + found[0].length };
-    if (matches.push(span) === MOST_MATCHES) break;
+    if (matches.push(span) === MAX_MATCHES) break;
   }
   viewer().highlight("found", matches);
   show(0, typed);
@@ -22,7 +22,7 @@ function show(position, typed) {
   at = (position + matches.length) % matches.length || 0;
   viewer().highlight("found-here", matches.slice(at, at + 1));
   if (matches.length) viewer().reveal(matches[at]);
-  const total = matches.length + (matches.length === MOST_MATCHES ? "+" : "");
+  const total = matches.length + (matches.length === MAX_MATCHES ? "+" : "");
   const counted = output.dataset.template.replace("{at}", at + 1).replace("{total}", total);
   output.textContent = matches.length ? counted : typed.trim() && output.dataset.none;
 }

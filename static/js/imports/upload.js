@@ -1,6 +1,6 @@
 // Say why there is no preview. The web server cuts a larger upload off without a word.
 
-const MOST_BYTES = 4 * 2 ** 30;
+const MAX_BYTES = 4 * 2 ** 30;
 
 function say(id) {
   for (const notice of document.querySelectorAll("#preview [data-trouble]")) notice.hidden = notice.id !== id;
@@ -8,7 +8,7 @@ function say(id) {
 
 document.addEventListener("htmx:confirm", (event) => {
   const input = event.target.querySelector("input[type=file]");
-  const isTooLarge = input?.files[0]?.size >= MOST_BYTES;
+  const isTooLarge = input?.files[0]?.size >= MAX_BYTES;
   say(isTooLarge ? "too-large" : "");
   if (isTooLarge) {
     input.value = "";

@@ -8,7 +8,7 @@ from playwright.sync_api import sync_playwright
 from tests.benchmarks.speed.payslips import NUMBER, Payslip
 from tests.chromium import find_chromium
 
-_PATIENCE_MS = 120_000
+_TIMEOUT_MS = 120_000
 # Between the last value and Submit.
 _PAUSE_MS = 1000
 # Label Studio's server would fetch its tips from GitHub.
@@ -53,9 +53,7 @@ def at_the_screen(annotator):
         annotator.type_in(page, slip)
         page.wait_for_timeout(_PAUSE_MS)
         annotator.answered.append(slip.number)
-        return page.evaluate(
-            _SUBMIT, asdict(screen) | {"pattern": NUMBER, "patience": _PATIENCE_MS}
-        )
+        return page.evaluate(_SUBMIT, asdict(screen) | {"pattern": NUMBER, "patience": _TIMEOUT_MS})
 
     with (
         sync_playwright() as playwright,
@@ -64,7 +62,7 @@ def at_the_screen(annotator):
         ) as chromium,
     ):
         context = chromium.new_context(base_url=client.url, locale="en-GB", service_workers="block")
-        context.set_default_timeout(_PATIENCE_MS)
+        context.set_default_timeout(_TIMEOUT_MS)
         context.add_cookies(
             [{"name": each.name, "value": each.value, "url": client.url} for each in client.cookies]
         )

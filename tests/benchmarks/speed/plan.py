@@ -13,7 +13,7 @@ from tests.benchmarks.speed.files import Files
 SMALLEST_SCALE = 0.005
 _SAMPLES = 30
 _SERIES_SECONDS = 30
-_FEWEST_SAMPLES = 2
+_MIN_SAMPLES = 2
 
 
 @dataclass
@@ -35,13 +35,13 @@ class Plan:
 
     def few(self, full):
         """For samples and people, which only shrink in a trial at under a tenth of the scale."""
-        return max(_FEWEST_SAMPLES, min(full, self.size(10 * full)))
+        return max(_MIN_SAMPLES, min(full, self.size(10 * full)))
 
     def series(self, sample):
         """What `sample` returns, after a call that warms up, until enough or time is up."""
         sample()
         deadline = time.monotonic() + _SERIES_SECONDS
-        taken = [sample() for _ in range(_FEWEST_SAMPLES)]
+        taken = [sample() for _ in range(_MIN_SAMPLES)]
         while len(taken) < self.few(_SAMPLES) and time.monotonic() < deadline:
             taken.append(sample())
         return taken

@@ -5,7 +5,7 @@ from html.parser import HTMLParser
 
 import requests
 
-_PATIENCE_SECONDS = 900
+_TIMEOUT_SECONDS = 900
 
 
 class Client:
@@ -21,9 +21,7 @@ class Client:
         # Leaving drops the connection. Django's own server, which Label Studio runs on, would
         # stall on a kept one until a delayed ACK came.
         with self._session as session:
-            response = session.request(
-                method, self.url + path, timeout=_PATIENCE_SECONDS, **options
-            )
+            response = session.request(method, self.url + path, timeout=_TIMEOUT_SECONDS, **options)
         response.milliseconds = (time.perf_counter() - start) * 1000
         assert response.ok, f"{method} {path}: {response.status_code} {response.text[:2000]}"
         return response

@@ -15,8 +15,8 @@ from extraction.files.repeats import repeated_id
 from extraction.files.source import Source
 
 # A usual chunk ends at either limit, and holds SQLite's lock for some hundredths of a second.
-MOST_ROWS = 500
-MOST_CHARACTERS = 1_000_000
+MAX_ROWS = 500
+MAX_CHARACTERS = 1_000_000
 
 # Values by column, as `insert` takes them.
 Row = dict[str, Any]
@@ -26,7 +26,7 @@ _Item = TypeVar("_Item")
 
 class Stager(ABC, Generic[_Item]):
     table: ClassVar[type[Model]]
-    most_rows = MOST_ROWS
+    max_rows = MAX_ROWS
 
     def __init__(self, batch: Batch, source: Source, request: ImportRequest) -> None:
         self.batch = batch
@@ -53,7 +53,7 @@ class Stager(ABC, Generic[_Item]):
         """Whether the project has changed in a way that the rows must follow."""
         return False
 
-    def catch_up(self) -> None:
+    def update_staged_rows(self) -> None:
         """Make them follow it, in short transactions."""
 
     def before_publishing(self) -> None:

@@ -50,8 +50,8 @@ class DocumentStager(Stager[tuple[int, DocumentLine]]):
                 unsplit += [] if "split" in line.model_fields_set else [document]
             else:
                 self._compare(number, line, document, earlier)
-        kinship = [(document["digest"], document["group"]) for document in unsplit]
-        for position in splits.related_to_held_out(self.project, kinship):
+        texts_and_groups = [(document["digest"], document["group"]) for document in unsplit]
+        for position in splits.related_to_held_out(self.project, texts_and_groups):
             unsplit[position]["split"] = Document.Split.TEST
         return new
 
@@ -73,7 +73,7 @@ class DocumentStager(Stager[tuple[int, DocumentLine]]):
         """A change of overlap made while the file was being read could not see these rows."""
         return self._overlap != self._present_overlap()
 
-    def catch_up(self) -> None:
+    def update_staged_rows(self) -> None:
         self._overlap = overlap = self._present_overlap()
         for ids in id_chunks(Document.with_unpublished.filter(batch=self.batch)):
             with write_transaction():

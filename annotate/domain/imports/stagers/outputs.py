@@ -10,7 +10,7 @@ from annotate.models import Output
 from extraction.errors import InputError, shorten
 from extraction.files.lines import MAX_NAME_LENGTH, OutputLine
 
-_MOST_MODELS = 10
+_MAX_MODELS = 10
 
 
 class OutputStager(Stager[tuple[int, OutputLine]]):
@@ -35,7 +35,7 @@ class OutputStager(Stager[tuple[int, OutputLine]]):
         new = []
         for number, line in chunk:
             self._is_scripted |= line.is_scripted
-            if line.model and line.model.isprintable() and len(self._models) < _MOST_MODELS:
+            if line.model and line.model.isprintable() and len(self._models) < _MAX_MODELS:
                 self._models.add(line.model)
             output = Output.of(self.batch, line.id, line.reply)
             earlier = known.setdefault(line.id, output)

@@ -15,7 +15,7 @@ from extraction.files.number_set import NumberSet
 from extraction.files.repeats import repeated_id
 from extraction.jsontext import Json, same_json
 
-_MOST_DIFFERENCES_LISTED = 200
+_MAX_DIFFERENCES_LISTED = 200
 
 
 class ReferenceStager(LabelStager[ReferenceLine]):
@@ -86,7 +86,7 @@ class ReferenceStager(LabelStager[ReferenceLine]):
             sentence = _("%(id)s: differs in %(fields)s; the reviewer's decision stands")
         else:
             sentence = _("%(id)s: differs in %(fields)s; the imported reference replaces it")
-        if len(self.summary.differences) < _MOST_DIFFERENCES_LISTED:
+        if len(self.summary.differences) < _MAX_DIFFERENCES_LISTED:
             names = {"id": document.key, "fields": ", ".join(differing)}
             self.summary.differences.append(sentence % names)
 

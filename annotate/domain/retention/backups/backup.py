@@ -26,9 +26,9 @@ def save_backup(path: Path, watcher: Watcher | None = None) -> Manifest:
         _require_free(path)
         with (
             file_locks.backing_up(),
-            _replacing(path) as draft,
+            _replacing(path) as temporary,
             zipfile.ZipFile(
-                draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False
+                temporary, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False
             ) as archive,
         ):
             return _write(archive, watcher)
@@ -120,9 +120,9 @@ def _replacing(path: Path) -> Iterator[io.BufferedRandom]:
     path = path.resolve()
     handle, name = tempfile.mkstemp(prefix=f"{path.name}.", suffix=".partial", dir=path.parent)
     try:
-        with os.fdopen(handle, "w+b") as draft:
-            yield draft
-            draft.flush()
+        with os.fdopen(handle, "w+b") as temporary:
+            yield temporary
+            temporary.flush()
             os.fsync(handle)
         Path(name).replace(path)
     finally:

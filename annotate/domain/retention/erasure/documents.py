@@ -18,7 +18,7 @@ from annotate.models import Document, Event, Membership, Project, Seat
 from extraction.errors import InputError, shorten
 
 # They go in one transaction, which holds up SQLite's other writers.
-MOST_DOCUMENTS = 2000
+MAX_DOCUMENTS = 2000
 
 
 def documents_named(project: Project, keys: Sequence[str]) -> list[Document]:
@@ -87,7 +87,7 @@ def _overwrite_old_pages(notices: list[str]) -> None:
 
 def _what_stays(documents: Sequence[Document]) -> list[str]:
     found = []
-    same = {twin.key for document in documents for twin in duplicates.first_of(document)}
+    same = {duplicate.key for document in documents for duplicate in duplicates.first_of(document)}
     if others := sorted(same - {document.key for document in documents}):
         sentence = _("Other documents have identical text, and stay: %(ids)s.")
         found.append(sentence % {"ids": ", ".join(others)})
@@ -102,9 +102,9 @@ def _what_stays(documents: Sequence[Document]) -> list[str]:
 
 
 def _refuse_too_many(count: int) -> None:
-    if count > MOST_DOCUMENTS:
+    if count > MAX_DOCUMENTS:
         message = _("At most %(limit)d documents can be erased at a time.")
-        raise InputError(message % {"limit": MOST_DOCUMENTS})
+        raise InputError(message % {"limit": MAX_DOCUMENTS})
 
 
 def was_erased(project: Project, route_arguments: Mapping[str, int]) -> bool:
