@@ -28,6 +28,17 @@ lint: install
 	.venv/bin/lint-imports
 	.venv/bin/python manage.py makemigrations --check --dry-run --settings tests.settings
 
+# Only these two need Node.js and npm.
+.PHONY: lint-frontend format-frontend
+lint-frontend: install .ci/node_modules/.package-lock.json
+	.venv/bin/python .ci/frontend.py
+
+format-frontend: install .ci/node_modules/.package-lock.json
+	.venv/bin/python .ci/frontend.py --format
+
+.ci/node_modules/.package-lock.json: .ci/package.json .ci/package-lock.json
+	cd .ci && npm ci --ignore-scripts --no-audit --no-fund
+
 install: $(filter .tools/%,$(UV))
 	$(SYNC) --all-extras
 
