@@ -4,9 +4,10 @@ import pytest
 from django.core.cache import cache
 
 from annotate.models import Role
-from tests import cast
-from tests.recounting import assert_counts_hold
-from tests.stand_in import serving
+from tests.support import cast, full_installation
+from tests.support.pages import run_jobs_at_once
+from tests.support.recount import assert_counts_hold
+from tests.support.stand_in import serving
 
 
 @pytest.fixture(autouse=True)
@@ -56,3 +57,18 @@ def document(project):
 def stand_in():
     with serving() as server:
         yield server
+
+
+@pytest.fixture
+def home(settings, tmp_path, monkeypatch):
+    """An empty data folder of the test's own. Jobs run as soon as they are queued."""
+    run_jobs_at_once(monkeypatch)
+    settings.HOME = tmp_path / "own-home"
+    settings.HOME.mkdir()
+    return settings.HOME
+
+
+@pytest.fixture
+def administrator(home, transactional_db):
+    """Of a full installation, committed, since backup and erasure work on what is on disk."""
+    return full_installation.build()

@@ -1,7 +1,7 @@
 import pytest
 
-from tests.api.calling import Script
-from tests.views.browsing import run_jobs_at_once
+from tests.support.api_client import Script
+from tests.support.pages import run_jobs_at_once
 
 
 @pytest.fixture(autouse=True)

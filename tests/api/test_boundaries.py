@@ -1,7 +1,6 @@
 """Every operation, as each kind of caller, on the project where a value is planted everywhere."""
 
 import re
-from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 import pytest
@@ -11,62 +10,23 @@ from annotate.api.root import api
 from annotate.domain import access
 from annotate.domain.accounts import roles
 from annotate.models import Document, Exposure, Role
-from tests import cast
-from tests.api.calling import Script, refusal
-from tests.views.planted import found_in, plant, planted
-from tests.views.routes import ADMINISTRATOR, ANNOTATOR, MANAGER, REVIEWER, SIGNED_IN
-from tests.views.test_boundaries import ENTITLED, project, undone_afterwards  # noqa: F401
-
-
-@dataclass(frozen=True)
-class Call:
-    least: str
-    # `{names}` stand for the ids in `planted.plant`.
-    path: str
-    # A POST has one.
-    body: object = None
-
-
-_ANSWER = {"id": "d1", "answer": {"meeting_city": "Lima"}}
-_CONTRACT = {"properties": {"city": {"type": "string"}}}
-
-CALLS = [
-    Call(SIGNED_IN, "/api/v1/projects"),
-    Call(ADMINISTRATOR, "/api/v1/projects", {"slug": "new", "contract": _CONTRACT}),
-    Call(ANNOTATOR, "."),
-    Call(ANNOTATOR, "contract"),
-    Call(ANNOTATOR, "annotations"),
-    Call(ANNOTATOR, "annotations?id={open_key}"),
-    Call(REVIEWER, "agreement"),
-    Call(REVIEWER, "documents"),
-    Call(REVIEWER, "gold"),
-    Call(REVIEWER, "runs"),
-    *(
-        Call(REVIEWER, f"runs/{run}/{part}")
-        for run in ("{run}", "{pinned_run}")
-        for part in ("report", "verdicts", "held-out", "comparison/{pinned_run}")
-    ),
-    Call(MANAGER, "runs/{run}/held-out", {}),
-    Call(MANAGER, "documents", [{"id": "new", "text": "Text"}]),
-    Call(MANAGER, "annotations", [_ANSWER | {"annotator": "Jack Doe"}]),
-    Call(MANAGER, "references", [_ANSWER | {"id": "{open_key}"}]),
-    Call(MANAGER, "outputs?run=new", [{"id": "d1", "output": ""}]),
-    *(Call(MANAGER, "exports", {"kind": kind}) for kind in ("gold", "annotations", "documents")),
-    Call(MANAGER, "releases"),
-    Call(MANAGER, "releases", {"name": "v3", "accept_ill_defined": True}),
-    Call(MANAGER, "releases/v1"),
-    Call(MANAGER, "releases/v1/exports", {}),
-    Call(MANAGER, "releases/v2/exports", {}),
-    Call(MANAGER, "jobs"),
-    *(Call(MANAGER, f"jobs/{{{job}}}") for job in ("own_job", "other_export")),
-    *(Call(MANAGER, f"jobs/{{{job}}}/file") for job in ("own_job", "other_export")),
-]
+from tests.support import cast
+from tests.support.api_calls import CALLS
+from tests.support.api_client import Script, refusal
+from tests.support.inspection import undone_afterwards
+from tests.support.planted import ENTITLED, found_in, new_planted_project, plant, planted
+from tests.support.routes import ADMINISTRATOR, ANNOTATOR, MANAGER, REVIEWER
 
 # All that each role gets from the API. The pages must allow it too.
 _MEMBERS = {"name", "guidelines"}
 _REVIEWERS = _MEMBERS | {"answer", "note", "gold", "example", "output", "reason"}
 _REVIEWERS |= {"opentext", "disputedtext", "goldtext", "exampletext", "untouchedtext"}
 SHOWN = {ANNOTATOR: _MEMBERS, REVIEWER: _REVIEWERS, MANAGER: _REVIEWERS | {"fault"}}
+
+
+@pytest.fixture
+def project(db):
+    return new_planted_project()
 
 
 @pytest.fixture

@@ -1,6 +1,6 @@
 from annotate.domain.accounts import users
 from annotate.models import Job
-from tests.api.calling import refusal
+from tests.support.api_client import refusal
 
 
 def test_each_mistake_gets_the_one_shape_and_its_cause(manager, script, settings):

@@ -5,9 +5,9 @@ from typer.testing import CliRunner
 
 from annotate.commands import reports
 from annotate.models import Batch, Opening, Scoring
-from tests import cast
-from tests.api.calling import Script, refusal
-from tests.workflow.acting import city, reply
+from tests.support import cast
+from tests.support.api_client import Script, refusal
+from tests.support.steps import city, reply
 
 
 @pytest.fixture

@@ -21,10 +21,10 @@ from annotate.domain.accounts import users
 from annotate.domain.exports import files
 from annotate.domain.runs import held_out_scores
 from annotate.jobs import runner
-from tests import cast
-from tests.views.planted import plant
-from tests.views.test_boundaries import project, undone_afterwards  # noqa: F401
-from tests.workflow.acting import city
+from tests.support import cast
+from tests.support.inspection import undone_afterwards
+from tests.support.planted import new_planted_project, plant
+from tests.support.steps import city
 
 _LONG = int(os.environ.get("COTEJO_TEST_EXAMPLES", 0))
 _SETTINGS = settings(
@@ -40,6 +40,11 @@ _VALID_BODIES = {
     "create_project": {"slug": "new", "contract": {"properties": {"city": {"type": "string"}}}},
     "create_release": {"name": "v3", "accept_ill_defined": True},
 }
+
+
+@pytest.fixture
+def project(db):
+    return new_planted_project()
 
 
 @pytest.fixture

@@ -6,8 +6,8 @@ from django.core import serializers
 from django.utils import timezone
 
 from annotate.models.accounts import Token
-from tests.api.calling import Script, refusal
-from tests.views.browsing import client_of
+from tests.support.api_client import Script, refusal
+from tests.support.pages import client_of
 
 
 def test_a_token_is_shown_once_and_stored_nowhere(first, client):

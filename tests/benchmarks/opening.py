@@ -11,8 +11,8 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from tests.chromium import find_chromium
-from tests.installation import temporary_installation
+from tests.support.chromium import find_chromium
+from tests.support.installation import temporary_installation
 
 CONTRACT = Path(__file__).parent.parent / "cases/contracts/payslip.json"
 PASSWORD = "not-a-real-password"

@@ -5,7 +5,7 @@ import random
 import time
 
 from extraction import judge
-from tests.extraction.making import NUMBER, TEXT, contract_of, list_of, object_of
+from tests.support.contracts import NUMBER, TEXT, contract_of, list_of, object_of
 
 ROWS = 200
 COLUMNS = {

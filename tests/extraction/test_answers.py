@@ -1,6 +1,6 @@
 from extraction import Contract
 from extraction.answers import Entry, State, as_answer, consensus, violations
-from tests.extraction.making import NUMBER, TEXT, contract_of, field_of, list_of, object_of
+from tests.support.contracts import NUMBER, TEXT, contract_of, field_of, list_of, object_of
 
 
 def gold(field, *values, document=""):

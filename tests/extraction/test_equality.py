@@ -3,7 +3,7 @@ from decimal import Decimal
 import pytest
 
 from extraction.equality import equal, pair_items
-from tests.extraction.making import NUMBER, TEXT, field_of, list_of, object_of
+from tests.support.contracts import NUMBER, TEXT, field_of, list_of, object_of
 
 WEIGHT = NUMBER | {"x-tolerance": 1}
 

@@ -7,7 +7,7 @@ from extraction import jsontext, judge
 from extraction.equality import equal, pair_items
 from extraction.row_pairs import Pairing, best_matching
 from extraction.verdicts.report import RunReport
-from tests.extraction.making import (
+from tests.support.contracts import (
     assessed,
     case_contract,
     contract_of,

@@ -1,7 +1,7 @@
 import pytest
 
 from extraction.statistics import Rate
-from tests.extraction.making import CASES, read_lines
+from tests.support.contracts import CASES, read_lines
 
 TABLES = read_lines(CASES / "agreement" / "published.jsonl")
 

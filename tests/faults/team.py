@@ -9,8 +9,8 @@ from http.client import HTTPConnection, HTTPException
 from http.cookies import SimpleCookie
 from urllib.parse import urlencode, urlsplit
 
-from tests.cast import PASSWORD
 from tests.faults.services import until
+from tests.support.cast import PASSWORD
 
 # In every document, so that a log can be searched for it.
 PRIVATE = "Confidential"

@@ -8,7 +8,7 @@ import pytest
 from extraction.files.limits import MAX_FILE_BYTES
 from tests.faults.services import free_port, no_file_above, until
 from tests.faults.team import PRIVATE, Manager, documents, rows_of
-from tests.installation import Installation
+from tests.support.installation import Installation
 
 FULL = "disk is full"
 # Enough for an import to be caught halfway.

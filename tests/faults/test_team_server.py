@@ -14,10 +14,10 @@ from pathlib import Path
 import psycopg
 import pytest
 
-from tests.cast import PASSWORD
 from tests.faults.services import PostgreSQL, Redis, free_port, no_file_above, running, until
 from tests.faults.team import PRIVATE, Manager, Visitor, documents, rows_of
-from tests.installation import Installation
+from tests.support.cast import PASSWORD
+from tests.support.installation import Installation
 
 ROOT = Path(__file__).parents[2]
 ORIGIN = "https://cotejo.example.org"

@@ -7,9 +7,9 @@ from django.conf import settings
 from django.test import Client
 from playwright.sync_api import Error, expect, sync_playwright
 
-from tests.chromium import find_chromium
-from tests.installation import temporary_installation
 from tests.journeys.people import Person
+from tests.support.chromium import find_chromium
+from tests.support.installation import temporary_installation
 
 _TIMEOUT_MS = 20_000
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from tests.cast import PASSWORD
+from tests.support.cast import PASSWORD
 
 ABSENT, AMBIGUOUS = "Absent", "Ambiguous"
 

@@ -21,7 +21,7 @@ from annotate.models import ModelServer, Release, Role
 from extraction import Contract, InputError
 from extraction.answers import Entry, State
 from extraction.loop.settings import Policy
-from tests import cast
+from tests.support import cast
 
 # These take a POST, or send a file.
 NOT_PAGES = {

@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from annotate.domain.accounts import users
-from tests.views.browsing import run_jobs_at_once
+from tests.support.pages import run_jobs_at_once
 
 DOCS = (Path(__file__).parents[2] / "docs/api.md").read_text("utf-8")
 

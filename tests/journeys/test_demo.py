@@ -9,8 +9,8 @@ from playwright.sync_api import expect
 from stdnum.pe import ruc
 
 from annotate.demo.cast import CAST
-from tests.installation import temporary_installation
 from tests.journeys.people import Person
+from tests.support.installation import temporary_installation
 
 PROJECTS = "Meeting city", "Payslip"
 ANNOTATORS_PAGES = {"Annotate": "Submit", "My answers": "Your answer", "Contract": "Download"}

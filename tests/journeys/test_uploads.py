@@ -5,10 +5,10 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from extraction.files.limits import MAX_FILE_BYTES
-from tests import cast
-from tests.corpora import corpus
 from tests.journeys.people import Person, lines_file
-from tests.views.browsing import run_jobs_at_once
+from tests.support import cast
+from tests.support.corpora import corpus
+from tests.support.pages import run_jobs_at_once
 
 
 def test_a_refused_upload_names_its_faults_and_offers_the_valid_lines(administrator):

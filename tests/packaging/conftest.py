@@ -1,6 +1,6 @@
 import pytest
 
-from tests.installation import temporary_installation
+from tests.support.installation import temporary_installation
 
 
 @pytest.fixture

@@ -15,7 +15,7 @@ def test_a_skip_fails_the_run_and_keeps_its_reason(code, tmp_path, pytestconfig)
     variables = {"PYTHONPATH": str(pytestconfig.rootpath), "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
 
     done = subprocess.run(
-        [sys.executable, "-m", "pytest", "-p", "tests.no_skips"],
+        [sys.executable, "-m", "pytest", "-p", "tests.support.no_skips"],
         cwd=tmp_path,
         env=os.environ | variables,
         capture_output=True,

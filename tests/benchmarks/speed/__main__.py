@@ -12,17 +12,17 @@ from pathlib import Path
 
 from tests.benchmarks.speed import cotejo, machine
 from tests.benchmarks.speed.figures import table
-from tests.benchmarks.speed.parts import agreeing, checking, crowding, growing, keeping, serving
+from tests.benchmarks.speed.parts import agreement, check, crowd, growth, retention, server
 from tests.benchmarks.speed.plan import SMALLEST_SCALE, Plan
 
 PARTS = {
-    "server": serving.measure,
-    "check": checking.measure,
-    "agree": agreeing.measure,
-    "crowd-sqlite": partial(crowding.measure, team=False),
-    "crowd-postgresql": partial(crowding.measure, team=True),
-    "growth": growing.measure,
-    "keeping": keeping.measure,
+    "server": server.measure,
+    "check": check.measure,
+    "agree": agreement.measure,
+    "crowd-sqlite": partial(crowd.measure, team=False),
+    "crowd-postgresql": partial(crowd.measure, team=True),
+    "growth": growth.measure,
+    "keeping": retention.measure,
 }
 _ON_A_TEAM_SERVER = "crowd-postgresql", "growth"
 _NO_SERVICES = "needs COTEJO_TEST_DATABASE_URL (PostgreSQL) and COTEJO_TEST_REDIS_URL"

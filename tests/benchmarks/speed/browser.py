@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from playwright.sync_api import sync_playwright
 
 from tests.benchmarks.speed.payslips import NUMBER, Payslip
-from tests.chromium import find_chromium
+from tests.support.chromium import find_chromium
 
 _TIMEOUT_MS = 120_000
 # Between the last value and Submit.

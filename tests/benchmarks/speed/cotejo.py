@@ -8,10 +8,10 @@ from contextlib import contextmanager, nullcontext
 from urllib.parse import urlsplit
 
 from tests.benchmarks.speed.browser import Screen
-from tests.benchmarks.speed.measuring import cost_to, require
+from tests.benchmarks.speed.measurements import cost_to, require
 from tests.benchmarks.speed.payslips import ANNOTATORS, CONTRACT, FIELDS, Payslip, right_among
 from tests.benchmarks.speed.web import Client, Form
-from tests.installation import Installation, own_services
+from tests.support.installation import Installation, own_services
 
 _PASSWORD = "not-a-real-password"
 

@@ -12,8 +12,8 @@ import psycopg
 import redis
 
 from tests.benchmarks.speed import cotejo
-from tests.benchmarks.speed.peers.installing import VERSIONS
-from tests.chromium import find_chromium
+from tests.benchmarks.speed.peers.environments import VERSIONS
+from tests.support.chromium import find_chromium
 
 
 def describe(plan):

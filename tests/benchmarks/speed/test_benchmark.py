@@ -9,8 +9,8 @@ import pytest
 
 from tests.benchmarks.speed.cotejo import has_team_services
 from tests.benchmarks.speed.figures import NONE, Baseline, Better, Figure, GrowsAtMost, Under, table
-from tests.benchmarks.speed.measuring import run
-from tests.chromium import find_chromium
+from tests.benchmarks.speed.measurements import run
+from tests.support.chromium import find_chromium
 
 ON_SQLITE = {
     "Submit and get the next document, at 500": {"answers": 3},

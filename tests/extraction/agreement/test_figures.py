@@ -5,7 +5,7 @@ import pytest
 from extraction.agreement.report import measure_agreement
 from extraction.agreement.status import Thresholds
 from extraction.answers import Entry, State
-from tests.extraction.making import CASES, contract_of, read_lines
+from tests.support.contracts import CASES, contract_of, read_lines
 
 TABLES = read_lines(CASES / "agreement" / "published.jsonl")
 FLAGS = [

@@ -4,7 +4,7 @@ from extraction.agreement.report import measure_agreement
 from extraction.agreement.status import Thresholds
 from extraction.answers import Entry, State
 from extraction.statistics import Rate
-from tests.extraction.making import NUMBER, TEXT, contract_of, list_of, object_of
+from tests.support.contracts import NUMBER, TEXT, contract_of, list_of, object_of
 
 BUYER = object_of(name=TEXT, city=TEXT)
 ITEMS = list_of(object_of(name=TEXT, price=NUMBER))

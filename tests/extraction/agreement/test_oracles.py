@@ -7,7 +7,7 @@ from sklearn.metrics import cohen_kappa_score
 from extraction.agreement.report import measure_agreement
 from extraction.agreement.status import Thresholds
 from extraction.answers import Entry, State
-from tests.extraction.making import NUMBER, TEXT, contract_of, list_of, object_of
+from tests.support.contracts import NUMBER, TEXT, contract_of, list_of, object_of
 
 ABSENT, MARKED = 0, 1
 SEEDS = pytest.mark.parametrize("seed", range(15))

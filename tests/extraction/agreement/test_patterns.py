@@ -4,7 +4,7 @@ import pytest
 
 from extraction.agreement.patterns import Case, explain, find_field
 from extraction.answers import Entry, Span, State
-from tests.extraction.making import NUMBER, TEXT, contract_of, list_of, object_of
+from tests.support.contracts import NUMBER, TEXT, contract_of, list_of, object_of
 
 DOCUMENT = "John Doe of ACME Ltd went from Lyon to Lima, Austria and Australia, for 1.50 or 150."
 COLOUR = {"enum": ["red", "green", "blue"]}

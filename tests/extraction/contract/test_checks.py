@@ -3,7 +3,7 @@ import json
 import pytest
 
 from extraction import Contract, InputError, judge
-from tests.extraction.making import NUMBER, TEXT, list_of, object_of
+from tests.support.contracts import NUMBER, TEXT, list_of, object_of
 
 AMOUNT, DATE = TEXT | {"x-compare": "amount"}, TEXT | {"x-compare": "date"}
 FIELDS = object_of(

@@ -1,7 +1,7 @@
 import pytest
 
 from extraction import Contract, InputError
-from tests.extraction.making import TEXT, contract_of, list_of, object_of
+from tests.support.contracts import TEXT, contract_of, list_of, object_of
 
 
 @pytest.mark.parametrize(

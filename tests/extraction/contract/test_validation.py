@@ -4,8 +4,8 @@ import pytest
 
 from extraction import Contract, jsontext, judge
 from extraction.contract.validation import Validator
-from tests.corpora import corpus
-from tests.extraction.making import NUMBER, TEXT, list_of, object_of
+from tests.support.contracts import NUMBER, TEXT, list_of, object_of
+from tests.support.corpora import corpus
 
 OPTIONAL = {"anyOf": [object_of(n=NUMBER) | {"required": ["n"]}, {"type": "null"}]}
 

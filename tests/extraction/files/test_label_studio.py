@@ -5,9 +5,9 @@ import pytest
 from extraction import Contract, InputError
 from extraction.files.labels import read_annotations
 from extraction.files.loaders import agreement_in, load_documents, load_outputs, load_references
-from tests.corpora import corpus
-from tests.extraction.files.making import read
-from tests.extraction.making import TEXT, case_contract, contract_of, list_of
+from tests.support.contracts import TEXT, case_contract, contract_of, list_of
+from tests.support.corpora import corpus
+from tests.support.data_files import read
 
 CONFIG = """<View>
   <Text name="doc" value="$text"/>
@@ -138,7 +138,7 @@ def test_a_config_that_cannot_serve(tmp_path, config, message):
         Contract.load(tmp_path / "config.xml")
 
 
-def test_spans_alone_are_values_and_offsets_in_utf16_are_mended(tmp_path):
+def test_spans_alone_are_values_and_offsets_in_utf16_are_corrected(tmp_path):
     result = [span("city", 7, 11, "Lyon"), span("people", 12, 20, "John Doe")]
     path = export(tmp_path, {"result": result}, text="\U0001f600\U0001f600in Lyon John Doe")
 

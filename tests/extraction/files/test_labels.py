@@ -8,8 +8,8 @@ from extraction.files.labels import parse_renames, read_annotations
 from extraction.files.loaders import load_references
 from extraction.files.source import open_source
 from extraction.verdicts.syntax import Reply
-from tests.extraction.files.making import read
-from tests.extraction.making import NUMBER, TEXT, contract_of, list_of, object_of, write_lines
+from tests.support.contracts import NUMBER, TEXT, contract_of, list_of, object_of, write_lines
+from tests.support.data_files import read
 
 CONTRACT = Contract.from_schema(
     object_of(name=TEXT, total=NUMBER, why=TEXT | {"x-score": False})

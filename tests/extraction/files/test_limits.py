@@ -7,7 +7,7 @@ import xlsxwriter
 from extraction import Contract, InputError
 from extraction.files import limits
 from extraction.files.loaders import load_documents
-from tests.extraction.files.making import read, write_workbook
+from tests.support.data_files import read, write_workbook
 
 
 def test_a_huge_file_is_refused_unread(tmp_path):

@@ -3,8 +3,8 @@ import pytest
 from extraction import InputError
 from extraction.files.loaders import load_outputs
 from extraction.verdicts.syntax import parse_reply
-from tests.extraction.files.making import read
-from tests.extraction.making import write_lines
+from tests.support.contracts import write_lines
+from tests.support.data_files import read
 
 ANSWER = '{"city": "Lyon"}'
 

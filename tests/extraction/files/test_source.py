@@ -3,7 +3,7 @@ import pytest
 from extraction import InputError
 from extraction.files.loaders import load_documents, load_outputs
 from extraction.files.source import open_source
-from tests.extraction.making import write_lines
+from tests.support.contracts import write_lines
 
 LINE = '{"id": "1", "text": "A Coruña"}\r\n'
 

@@ -9,9 +9,9 @@ from extraction import Contract, InputError
 from extraction.files.labels import read_annotations
 from extraction.files.lines import DocumentLine
 from extraction.files.loaders import load_documents, load_outputs, load_references
-from tests.corpora import corpus
-from tests.extraction.files.making import read, write_workbook
-from tests.extraction.making import NUMBER, TEXT, list_of, object_of
+from tests.support.contracts import NUMBER, TEXT, list_of, object_of
+from tests.support.corpora import corpus
+from tests.support.data_files import read, write_workbook
 
 CONTRACT = Contract.from_schema(
     object_of(shop_name=TEXT, total=NUMBER, day=TEXT | {"format": "date"}, tags=list_of(TEXT))

@@ -14,8 +14,8 @@ from extraction.loop.conversation import Task
 from extraction.loop.file_run import FiledRun, journal_beside
 from extraction.loop.prompt import Case
 from extraction.loop.settings import Policy
-from tests import cast
-from tests.stand_in import document_in, fails, says
+from tests.support import cast
+from tests.support.stand_in import document_in, fails, says
 
 MEETING = Contract.load(cast.CASES / "contracts/meeting.json")
 SETTINGS = Settings(instructions="Which city?", tools=False, max_tokens=100)

@@ -1,5 +1,7 @@
 import re
+import runpy
 from decimal import Decimal
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -10,8 +12,10 @@ from extraction.loop import Call, Cut, Script, Settings, extract
 from extraction.loop.conversation import Conversation, Task
 from extraction.loop.prompt import Case, Example
 from extraction.loop.wire import response_format
-from tests import cast
-from tests.stand_in import LYON
+from tests.support import cast
+from tests.support.stand_in import LYON
+
+DOCS = Path(__file__).parents[3] / "docs"
 
 MEETING = Contract.load(cast.CASES / "contracts/meeting.json")
 ORDER = Contract.load(cast.CASES / "contracts/order.json")
@@ -132,7 +136,7 @@ def test_a_typed_function_is_a_tool():
         extract(MEETING, "Text", model, tools=[lambda text: text])
 
 
-def test_no_example_is_the_document_in_hand_or_akin_to_it():
+def test_no_example_is_the_document_in_hand_or_related_to_it():
     case = Case("d1", "We meet in Lyon. Bring ACME's files.", "batch-1")
     others = [
         Case("d1", "An older text"),
@@ -188,3 +192,14 @@ def test_what_servers_cannot_enforce_is_left_out_of_the_wire_schema(field, sent)
 
     assert wire["properties"]["a"] == {"type": "string"} | sent
     assert wire["additionalProperties"] is False
+
+
+def test_the_docs_show_the_payslip_example_and_what_it_prints(capsys):
+    example, page = DOCS / "examples/payslip.py", (DOCS / "extracting.md").read_text("utf-8")
+
+    runpy.run_path(str(example))
+
+    printed = capsys.readouterr().out
+    assert f"```python\n{example.read_text('utf-8')}```" in page
+    assert f"```text\n{printed}```" in page
+    assert printed.endswith("4,302.50 - 548.55 = 3,753.95\n")

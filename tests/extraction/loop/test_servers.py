@@ -10,9 +10,9 @@ import pytest
 
 from extraction import Contract, InputError
 from extraction.loop import Server, Settings, conversation, extract, harness
-from tests import cast
-from tests.corpora import corpus
-from tests.stand_in import HANG_UP, LYON, Http, calls, fails, recorded, says, serving
+from tests.support import cast
+from tests.support.corpora import corpus
+from tests.support.stand_in import HANG_UP, LYON, Http, calls, fails, recorded, says, serving
 
 MEETING = Contract.load(cast.CASES / "contracts/meeting.json")
 KEY = "not/a-real-key"

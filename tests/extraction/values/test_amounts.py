@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from extraction.values.amounts import NumbersIn, read_amounts
 from extraction.values.locales import Conventions, conventions_of
-from tests.extraction.making import quick
+from tests.support.contracts import quick
 
 PIECES = [*"019.,'’ -+()$€²٣\xa0e", "000", "S/", "RM", "USD"]
 
@@ -45,7 +45,7 @@ def test_what_is_not_one_amount_is_not_read(text):
 @pytest.mark.parametrize(
     ("locale", "readings"), [("es-ES", ["1234"]), ("es-PE", ["1.234"]), (None, ["1234", "1.234"])]
 )
-def test_the_locale_settles_the_decimal_mark(locale, readings):
+def test_the_locale_decides_the_decimal_mark(locale, readings):
     assert numbers("1.234", locale) == readings
 
 

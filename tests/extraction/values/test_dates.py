@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from extraction.values.dates import dates_in, read_dates
 from extraction.values.locales import Conventions, conventions_of
-from tests.extraction.making import quick
+from tests.support.contracts import quick
 
 OPEN = Conventions()
 PIECES = [*"0129/-., :T²٣", "12", "2026", "0000", "may", "mar", " de ", "th", "pm", "primero"]
@@ -49,7 +49,7 @@ def test_nothing_is_guessed(text):
     ("locale", "days"),
     [("es-PE", ["2026-04-03"]), ("en-US", ["2026-03-04"]), (None, ["2026-04-03", "2026-03-04"])],
 )
-def test_the_locale_settles_the_order_of_day_and_month(locale, days):
+def test_the_locale_decides_the_order_of_day_and_month(locale, days):
     assert read_dates("03/04/2026", conventions_of(locale)) == days
 
 

@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from annotate.domain.exports import files
-from tests import cast
+from tests.support import cast
 
 
 @pytest.fixture

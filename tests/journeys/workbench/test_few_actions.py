@@ -4,8 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 from annotate.models import Answer
-from tests import cast
 from tests.journeys.workbench.bench import stored, stored_values
+from tests.support import cast
 
 
 @pytest.fixture

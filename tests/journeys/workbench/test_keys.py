@@ -3,8 +3,8 @@ from playwright.sync_api import expect
 
 from annotate.models import Answer, Seat
 from extraction.answers import Entry, State
-from tests import cast
 from tests.journeys.workbench.bench import stored, stored_values
+from tests.support import cast
 
 
 @pytest.fixture

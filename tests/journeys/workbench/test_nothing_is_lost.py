@@ -5,9 +5,9 @@ from playwright.sync_api import expect
 from annotate.domain.accounts import roles
 from annotate.domain.projects.archive import archive_project, unarchive_project
 from annotate.domain.retention.erasure.documents import erase_documents
-from annotate.models import Answer, Draft
-from tests import cast
+from annotate.models import Answer, AnswerDraft
 from tests.journeys.workbench.bench import Bench, stored_values
+from tests.support import cast
 
 CITY = "meeting_city"
 
@@ -48,7 +48,7 @@ def test_a_tab_that_is_closed_before_its_text_reaches_the_server(screen):
     screen.page.route("**/draft/", lambda route: route.abort())
     screen.type("Lyon")
     screen.page.close()
-    assert not Draft.objects.exists()
+    assert not AnswerDraft.objects.exists()
 
     reopened = another_tab(screen)
     expect(reopened.input(CITY)).to_have_value("Lyon")
@@ -65,7 +65,7 @@ def test_what_is_typed_before_the_script_arrives(screen):
     held[0].continue_()
 
     screen.is_saved()
-    assert Draft.objects.get().inputs["f1"] == ["Lyon"]
+    assert AnswerDraft.objects.get().inputs["f1"] == ["Lyon"]
 
 
 def test_a_dropped_connection(screen, first):

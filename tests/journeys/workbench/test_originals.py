@@ -4,11 +4,11 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from annotate.models import Role
-from tests import cast
-from tests.corpora import corpus
-from tests.extraction.originals.making import at, pdf
 from tests.journeys.workbench.bench import Bench, stored_values
-from tests.views.browsing import client_of, file, run_jobs_at_once, url
+from tests.support import cast
+from tests.support.corpora import corpus
+from tests.support.original_files import at, pdf
+from tests.support.pages import client_of, file, run_jobs_at_once, url
 
 
 def test_six_scans_are_read_and_one_is_annotated_beside_its_image(visit, monkeypatch):

@@ -6,9 +6,9 @@ import pytest
 from playwright.sync_api import expect
 
 from annotate.domain.contracts.starters import starter
-from tests import cast
 from tests.journeys.workbench.bench import stored_values
-from tests.journeys.workbench.test_every_contract import ORDER, ORDER_TEXT, alone_with, cell_values
+from tests.journeys.workbench.orders import ORDER, ORDER_TEXT, alone_with, cell_values
+from tests.support import cast
 
 
 @pytest.fixture

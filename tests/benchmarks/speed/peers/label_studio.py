@@ -1,4 +1,4 @@
-"""Label Studio Community on SQLite, with the methods that `parts/serving.py` calls on Cotejo."""
+"""Label Studio Community on SQLite, with the methods that `parts/server.py` calls on Cotejo."""
 
 import json
 import os
@@ -8,13 +8,13 @@ from contextlib import contextmanager
 from requests import ConnectionError as NotListeningError
 
 from tests.benchmarks.speed.browser import Screen
-from tests.benchmarks.speed.measuring import cost_to, require
+from tests.benchmarks.speed.measurements import cost_to, require
 from tests.benchmarks.speed.payslips import AMOUNTS, ANNOTATORS, FIELDS, TEXTS, Payslip
-from tests.benchmarks.speed.peers import installing
+from tests.benchmarks.speed.peers import environments
 from tests.benchmarks.speed.plan import announce
 from tests.benchmarks.speed.web import Client
 from tests.faults.services import free_port
-from tests.installation import Process
+from tests.support.installation import Process
 
 _NO_TELEMETRY = {
     "COLLECT_ANALYTICS": "false",
@@ -34,7 +34,7 @@ _LAYOUT = f'<View><Text name="slip" value="$text"/>{_CONTROLS}</View>'
 
 @contextmanager
 def serving(plan):
-    program = installing.programs_of("label-studio", plan.peers) / "label-studio"
+    program = environments.programs_of("label-studio", plan.peers) / "label-studio"
     announce("Label Studio: starting")
     folder, port = plan.new_folder(), free_port()
     # Nothing else is inherited: it reads such names as HOST, PORT and DJANGO_DB.

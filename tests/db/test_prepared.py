@@ -1,0 +1,29 @@
+import pytest
+
+from annotate.db.prepared import Prepared
+from annotate.models import Document
+from tests.support import cast
+
+
+@Prepared
+def after(project_id, document_id, *, split):
+    return Document.objects.filter(project=project_id, pk__gt=document_id, split=split).order_by(
+        "pk"
+    )
+
+
+def test_each_call_has_its_own_ids_and_keywords(project):
+    one, two, three = cast.add_documents(project, "One", "Two", "Three")
+
+    assert after.all(project.pk, one.pk, split="dev") == [two, three]
+    assert after.first(project.pk, two.pk, split="dev").text == "Three"
+    assert after.first(project.pk, one.pk, split="test") is None
+    assert after.number(project.pk, two.pk, split="dev") == three.pk
+    assert after.number(project.pk + 1, 0, split="dev") is None
+
+
+def test_an_argument_that_is_no_id_is_refused_instead_of_being_frozen_into_the_sql(db):
+    by_key = Prepared(lambda key: Document.objects.filter(key=key))
+
+    with pytest.raises(ValueError, match="Only ids"):
+        by_key.all(7)

@@ -1,0 +1,102 @@
+import pytest
+
+from extraction import judge
+from tests.support.contracts import (
+    NUMBER,
+    TEXT,
+    case_contract,
+    contract_of,
+    list_of,
+    object_of,
+    outcomes,
+)
+
+ORDER = case_contract("order")
+PEN, INK = {"name": "pen", "price": 2}, {"name": "ink", "price": 5}
+
+
+def test_wrong_cells_come_in_contract_order_whatever_their_rows():
+    output = {"items": [PEN | {"price": 3}, INK | {"name": "oil"}]}
+
+    assert list(outcomes(ORDER, output, {"items": [PEN, INK]})) == ["items[].name", "items[].price"]
+
+
+def test_a_missing_row_is_omitted():
+    assert outcomes(ORDER, {"items": [INK]}, {"items": [PEN, INK]}) == {"items[]": "omitted"}
+
+
+def test_an_item_dropped_from_an_ordered_list_is_omitted():
+    found = outcomes(ORDER, {"route": ["a", "c"]}, {"route": ["a", "b", "c"]})
+
+    assert found == {"route[]": "omitted"}
+
+
+def test_the_right_items_in_the_wrong_order_are_a_wrong_value():
+    assert outcomes(ORDER, {"route": ["b", "a"]}, {"route": ["a", "b"]}) == {"route": "wrong_value"}
+
+
+def test_a_missing_item_is_omitted_even_outside_the_catalogue():
+    contract = contract_of(cities=list_of(TEXT) | {"x-catalogue": ["Lima"]})
+
+    assert outcomes(contract, {"cities": ["Lima"]}, {"cities": ["Oslo"]}) == {"cities[]": "omitted"}
+
+
+def test_an_extra_item_is_looked_for_in_the_document():
+    found = outcomes(ORDER, {"route": ["a", "ACME"]}, {"route": ["a"]})
+
+    assert found == {"route[]": "wrong_role"}
+
+
+@pytest.mark.parametrize(
+    ("field", "value", "document", "outcome"),
+    [
+        ("placed", "2026-04-03", "Sent on the 3rd of April, 2026.", "wrong_role"),
+        ("placed", "2026-03-04", "Sent 03/04/2026.", "not_in_document"),
+        ("total", "1200.5", "Deposit: £1,200.50", "wrong_role"),
+        ("number", 200, "Deposit: £1,200.50", "not_in_document"),
+        ("number", 7, "Bays 5,7,9", "wrong_role"),
+        ("address", "Lima", "Climate", "not_in_document"),
+        ("address", "北京", "会议在北京举行", "wrong_role"),
+        ("address", "कि", "की", "not_in_document"),
+        ("urgent", True, "true", "wrong_value"),
+        ("address", "Lima", None, "wrong_value"),
+    ],
+)
+def test_a_wrong_value_is_looked_for_in_any_usual_spelling(field, value, document, outcome):
+    assert outcomes(ORDER, {field: value}, {}, document) == {field: outcome}
+
+
+def test_unscored_fields_must_conform_but_may_differ():
+    free = TEXT | {"x-score": False}
+    contract = contract_of(why=free, rows=list_of(object_of(n=NUMBER, why=free)))
+
+    assert (
+        outcomes(contract, {"why": "a", "rows": [{"n": 1, "why": "a"}]}, {"rows": [{"n": 1}]}) == {}
+    )
+    assert judge(contract, '{"why": 1}', {}).cause == "wrong_type"
+
+
+def test_undeclared_keys_are_compared_by_the_defaults():
+    contract = contract_of(name=TEXT)
+
+    assert outcomes(contract, {"tags": ["B", "a"], "x": None}, {"tags": ["a", "b"]}) == {}
+    assert outcomes(contract, {"new": 1}, {"old": 2}) == {
+        "old": "omitted",
+        "new": "not_in_document",
+    }
+
+
+@pytest.mark.parametrize(
+    ("given", "document", "outcome"),
+    [
+        ("2.00", "2 pens, total 7.50", "not_in_document"),
+        ("2.00", "Pens 2,00, total 7.50", "wrong_role"),
+        ("2", "2 pens, total 7.50", "wrong_role"),
+        ("2.00", "Pens $2, total $7", "wrong_role"),
+        ("1200.00", "Rent 1,200, total 7.50", "wrong_role"),
+    ],
+)
+def test_a_quantity_is_not_taken_for_an_amount_with_cents(given, document, outcome):
+    contract = contract_of(total=TEXT | {"x-compare": "amount"})
+
+    assert outcomes(contract, {"total": given}, {"total": "7.50"}, document) == {"total": outcome}

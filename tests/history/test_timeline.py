@@ -1,0 +1,109 @@
+import csv
+import html
+import io
+import json
+import re
+
+import pytest
+from django.utils import timezone
+
+from annotate.domain import access
+from annotate.domain.adjudication import audits
+from annotate.domain.history import timeline
+from annotate.domain.runs import held_out_split, pins
+from annotate.jobs import runner
+from annotate.models import Answer, Event, Job, Role
+from tests.support import cast, full_installation
+from tests.support.pages import client_of, url
+
+pytestmark = pytest.mark.usefixtures("home")
+
+
+def exported(manager, query="", **form):
+    response = client_of(manager).post(url(manager, "export-history") + query, form)
+    return response.getvalue().decode("utf-8-sig")
+
+
+def lines(manager, query="", **form):
+    return [json.loads(line) for line in exported(manager, query, **form).splitlines()]
+
+
+def test_every_kind_of_event_is_told_with_who_did_it_and_with_no_answer(db):
+    manager = full_installation.build()
+    project, client = manager.project, client_of(manager)
+    for job in (
+        audits.request(manager, 50),
+        held_out_split.request(manager, 10),
+        pins.pin(manager, project.runs.get(name="uploaded"), None, repair=True),
+    ):
+        runner.run(job.pk)
+    form = {"name": "Meetings", "overlap": 2, "idle_minutes": 30}
+    client.post(url(manager, "settings"), form | {"reliable_alpha": 0.9, "tentative_alpha": 0.667})
+    reviewer = project.members.get(role=Role.REVIEWER)
+    client.post(url(manager, "role", reviewer.pk), {"role": "manager"})
+    client.post(url(manager, "end-pilot"))
+    client.post(url(manager, "erase", project.documents.get(key="held").pk), {"confirmed": "on"})
+    client.post(url(manager, "archive"))
+    client.post(url(manager, "unarchive"))
+    answerable = list(access.answerable(manager))
+
+    told = lines(manager, looks="on")
+
+    follow_ups = {Job.Kind.RESEAT, Job.Kind.REVISE}
+    assert {line["act"] for line in told} == {*Event.Kind, *Job.Kind} - follow_ups | {
+        *("creation", "version", "answer", "skip", "decision", "example", "review", "variant"),
+        *("scoring", "look", "opening"),
+    }
+    assert [line["at"] for line in told] == sorted((line["at"] for line in told), reverse=True)
+    said = {(line["person"], line["description"], line["subject"]) for line in told}
+    assert said >= {
+        ("Jack Doe", "answered", "agreed"),
+        ("Richard Roe", "settled it", full_installation.KEY),
+        ("Mary Major", "removed from the team", "Jack Doe"),
+        ("Mary Major", "gave the role of manager", "Richard Roe"),
+        ("Mary Major", "imported documents (failed)", "documents.jsonl"),
+        ("Mary Major", "erased a document, which was in the releases v1, v2", "held"),
+        ("Mary Major", "exported", "history"),
+        (None, "gave the role of reviewer", "Richard Roe"),
+        (
+            "Mary Major",
+            "changed the settings (idle_minutes: 60 → 30; reliable_alpha: 0.8 → 0.9)",
+            None,
+        ),
+    }
+    assert not re.search(f"{full_installation.MARKER} |Lima|Cusco|payslips", str(told))
+    assert list(access.answerable(manager)) == answerable
+    assert {line["act"] for line in lines(manager, "?person=Jack+Doe")} == {"answer", "skip"}
+    assert {line["act"] for line in lines(manager, "?topic=looks")} == {"look", "opening"}
+    assert "look" not in {line["act"] for line in lines(manager)}
+
+
+def test_pages_miss_and_repeat_nothing_though_events_share_a_moment(
+    project, first, manager, monkeypatch, django_assert_max_num_queries
+):
+    monkeypatch.setattr("annotate.views.history.PAGE_SIZE", 4)
+    for _document in cast.add_documents(project, *"abcdef"):
+        cast.answer(first, meeting_city="Lima")
+    now = timezone.now()
+    for table in Answer, Event, Job:
+        table._base_manager.update(created_at=now)
+    client, query, shown = client_of(manager), ["?after=unreadable"], []
+
+    while query:
+        with django_assert_max_num_queries(20):
+            page = client.get(url(manager, "history") + html.unescape(query[0]))
+        shown += page.context["entries"]
+        query = re.findall(r'href="(\?after=[^"]+)">Older', page.text)
+
+    assert len(shown) == 10
+    assert shown == list(timeline.everything(project, timeline.Filter()))
+
+
+def test_names_stay_text_in_the_page_and_in_a_spreadsheet(project, manager):
+    cast.upload(project, "documents", [{"id": "<b>d1</b>", "text": "Text"}])
+    cast.answer(cast.join(project, "=1+1"), meeting_city="Lima")
+
+    rows = list(csv.DictReader(io.StringIO(exported(manager, format="csv"))))
+
+    assert (rows[1]["person"], rows[1]["subject"]) == ("'=1+1", "<b>d1</b>")
+    assert "&lt;b&gt;d1" in client_of(manager).get(url(manager, "history")).text

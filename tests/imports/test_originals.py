@@ -1,0 +1,155 @@
+"""Documents as files: from the upload, through the import, to who may see them."""
+
+import json
+import shutil
+
+import pytest
+
+from annotate.domain.annotation import assignment
+from annotate.domain.imports import uploads
+from annotate.domain.imports.requests import ImportRequest, queue_import
+from annotate.jobs import runner
+from annotate.models import Job, Original, Role
+from extraction.originals import ocr
+from tests.support import cast, original_files
+from tests.support.original_files import at, pdf, saved, sheet
+from tests.support.pages import client_of, file, run_jobs_at_once, url
+
+LYON, LIMA = pdf(at(50, 800, "ACME meets in Lyon.")), pdf(at(50, 800, "ACME meets in Lima."))
+
+
+@pytest.fixture(autouse=True)
+def home(settings, tmp_path, monkeypatch):
+    run_jobs_at_once(monkeypatch)
+    settings.HOME = tmp_path / "home"
+    settings.HOME.mkdir()
+    return settings.HOME
+
+
+def upload(manager, files, **more):
+    chosen = [file(content, name) for name, content in files.items()]
+    client_of(manager).post(url(manager, "upload-originals"), {"chosen": chosen} | more)
+    return Job.objects.latest("pk")
+
+
+def kept(home):
+    return sorted(path.read_bytes() for path in home.glob("originals/**/*") if path.is_file())
+
+
+def test_a_folder_imports_alike_from_the_browser_and_from_its_path(manager, home, tmp_path):
+    files = {
+        "a.pdf": LYON,
+        "may/b.md": b"Notes",
+        "may/c.docx": original_files.docx(original_files.paragraph("C")),
+    }
+    folder = original_files.written(tmp_path / "notes", files)
+    asked = ImportRequest(kind="documents", path=folder, file_name="notes")
+
+    uploaded = upload(manager, files, paths=json.dumps([f"notes/{name}" for name in files]))
+    again = runner.run(queue_import(manager.project, None, asked).pk)
+
+    assert (uploaded.result["added"], again.result["added"], again.result["unchanged"]) == (3, 0, 3)
+    assert dict(manager.project.documents.values_list("key", "text")) == {
+        "a": "ACME meets in Lyon.",
+        "may/b": "Notes",
+        "may/c": "C",
+    }
+    assert kept(home) == [LYON, files["may/c.docx"]]
+    assert (folder / "a.pdf").read_bytes() == LYON
+
+
+def test_a_refusal_keeps_nothing_and_the_rest_is_taken_without_scanning_again(
+    manager, home, monkeypatch
+):
+    readings = iter(["Total 9.50", "", ""])
+    monkeypatch.setattr(ocr, "read", lambda image: next(readings))
+    files = {"a.pdf": LYON, "b.png": saved(sheet("Total")), "blank.png": saved(sheet())}
+
+    refused = upload(manager, files)
+    assert refused.result["errors"] == ["blank.png: has no text that can be read"]
+    assert (Original.with_unpublished.count(), LYON in kept(home)) == (0, False)
+
+    client_of(manager).post(url(manager, "valid-lines", refused.pk))
+    assert manager.project.documents.get(key="b").text == "Total 9.50"
+    assert kept(home) == [LYON, files["b.png"]]
+    assert upload(manager, {"b.png": files["b.png"]}).result["unchanged"] == 1
+
+
+def test_a_file_joins_a_document_with_its_text_and_never_replaces_another(manager, home):
+    same, other = cast.add_documents(manager.project, "ACME meets in Lyon.", "Something else")
+
+    refused = upload(manager, {"d1.pdf": LYON, "d2.pdf": LIMA})
+    assert refused.result["errors"] == [
+        "d2.pdf, field id: “d2” is already in the project with a different text"
+    ]
+    assert (same.originals.count(), kept(home)) == (0, [])
+
+    client_of(manager).post(url(manager, "valid-lines", refused.pk))
+    assert (same.originals.count(), other.originals.count(), kept(home)) == (1, 0, [LYON])
+
+
+def test_identical_texts_are_pointed_out_once_and_on_each_document(manager):
+    (earlier,) = cast.add_documents(manager.project, "ACME meets in Lyon.")
+
+    job = upload(manager, {"copy.pdf": LYON, "other.pdf": LIMA})
+
+    assert job.result["notices"] == ["These documents have identical text: “d1”, “copy”."]
+    assert cast.upload(manager.project, "documents", [{"id": "x", "text": "New"}]).notices == []
+    pairs = [{"id": f"n{number}", "text": f"Text {number // 2}"} for number in range(24)]
+    assert cast.upload(manager.project, "documents", pairs).notices[9:] == [
+        "These documents have identical text: “n18”, “n19”.",
+        "More texts that are repeated: 2.",
+    ]
+    page = client_of(manager).get(url(manager, "document", earlier.pk))
+    assert [other.key for other in page.context["duplicates"]] == ["copy"]
+
+
+def test_an_original_is_served_only_to_those_who_may_see_its_document(first, reviewer, manager):
+    upload(manager, {"a.pdf": LYON, "b.pdf": LIMA})
+    own, other = manager.project.documents.order_by("pk")
+    assignment.claim_next(first)
+    outsider = cast.join(cast.new_project(slug="other"), "John Roe", Role.MANAGER)
+
+    def statuses(visitor, document, project_of=None):
+        routes = ("original", document.pk), ("original-page", document.pk, 1)
+        return {client_of(visitor).get(url(project_of or visitor, *r)).status_code for r in routes}
+
+    assert statuses(first, own) == statuses(reviewer, other) == {200}
+    assert statuses(first, other) == statuses(outsider, own) == {404}
+    assert statuses(outsider, own, manager) == {404}
+    assert statuses(None, own, manager) == {302}
+
+
+def test_the_original_is_on_every_page_of_its_document_and_downloads_unchanged(manager, home):
+    upload(manager, {"<b>año.pdf": LYON})
+    client, document = client_of(manager), manager.project.documents.get()
+    cast.upload(
+        manager.project, "references", [{"id": document.key, "answer": {"meeting_city": "Lyon"}}]
+    )
+    outputs = [{"id": document.key, "output": "{}"}]
+    run = cast.upload(manager.project, "outputs", outputs, run="a").run_id
+    picture = url(manager, "original-page", document.pk, 1)
+
+    for route in ("document",), ("adjudicate",), ("review", run):
+        page = client.get(url(manager, *route, document.pk)).text
+        assert (picture in page, "<b>año" in page) == (True, False), route
+    download = client.get(url(manager, "original", document.pk))
+    assert download.getvalue() == LYON
+    assert download["Content-Disposition"] == "attachment; filename*=utf-8''%3Cb%3Ea%C3%B1o.pdf"
+    assert client.get(url(manager, "original-page", document.pk, 2)).status_code == 404
+    shutil.rmtree(home / "originals")
+    assert client.get(picture).status_code == 404
+
+
+def test_the_lease_is_renewed_at_each_file_though_it_has_no_pages(manager):
+    letters = {
+        f"{n}.docx": original_files.docx(original_files.paragraph(f"Letter {n}")) for n in range(3)
+    }
+    path = uploads.save([original_files.zipped(letters)])
+    asked = ImportRequest(kind="documents", path=path, file_name="letters.zip")
+    reported = set()
+
+    job = queue_import(manager.project, manager, asked)
+    runner.run(job.pk, lambda _phase, done, _total: reported.add(done))
+
+    assert reported == {0, 1, 2, 3}

@@ -1,0 +1,158 @@
+import json
+import os
+import subprocess
+import sys
+import threading
+
+import pytest
+from typer.testing import CliRunner
+
+from annotate.commands import app
+from tests.support import cast
+from tests.support.command_line import cotejo_without_django
+from tests.support.stand_in import LYON, calls, document_in, fails, says
+
+KEY = "not-a-real-key"
+
+
+@pytest.fixture
+def out(tmp_path):
+    return tmp_path / "out.jsonl"
+
+
+@pytest.fixture
+def command(tmp_path, out):
+    lines = [
+        {"id": f"d{n}", "text": f"Meeting {n} is in Lyon.", "note": "Hidden"} for n in (1, 2, 3)
+    ]
+    documents = written(tmp_path / "documents.jsonl", lines)
+    contract = cast.CASES / "contracts/meeting.json"
+    return ["extract", "--contract", contract, "--documents", documents, "--out", out]
+
+
+def written(path, lines):
+    path.write_text("".join(json.dumps(line) + "\n" for line in lines))
+    return path
+
+
+def lines_of(path):
+    return [json.loads(line) for line in path.read_text().splitlines()]
+
+
+def cotejo(*arguments, **environment):
+    return CliRunner().invoke(app, [*map(str, arguments)], env=environment)
+
+
+def test_with_no_server_the_run_is_scripted_and_says_so(command, out):
+    result = cotejo_without_django(*command, "--json")
+
+    assert (result.returncode, json.loads(result.stdout)["scripted"]) == (0, True)
+    assert "scripted" in result.stderr
+    references = written(out.with_name("gold.jsonl"), [{"id": "d1", "answer": json.loads(LYON)}])
+    checked = cotejo("check", *command[1:3], "--references", references, "--outputs", out)
+    assert "out.jsonl is scripted" in checked.stdout
+    assert (
+        lines_of(out)[0].items()
+        >= {
+            "id": "d1",
+            "output": LYON,
+            "stop": "answered",
+            "model_calls": 2,
+            "first_output": LYON,
+            "usage": None,
+            "scripted": True,
+        }.items()
+    )
+
+
+def test_after_kill_9_only_the_request_in_flight_is_repeated(command, stand_in, out):
+    command += ["--base-url", stand_in.url, "--model", "small"]
+    in_flight = threading.Event()
+    stand_in.will(says(), says("{"), lambda r: in_flight.set() or stand_in.never_answer(r), says())
+    with subprocess.Popen([sys.executable, "-m", "annotate", *command], env=os.environ) as child:
+        try:
+            assert in_flight.wait(120)
+            assert "another command" in str(cotejo(*command).exception)
+        finally:
+            child.kill()
+
+    assert cotejo(*command).exit_code == 0
+
+    assert [document_in(request).split()[1] for request in stand_in.requests] == list("12223")
+    assert stand_in.requests[2] == stand_in.requests[3]
+    assert [(line["model_calls"], line["lost_calls"]) for line in lines_of(out)] == [
+        (1, 0),
+        (3, 1),
+        (1, 0),
+    ]
+
+
+def test_a_wrong_key_pauses_and_is_written_nowhere(command, stand_in, out):
+    stand_in.will(fails(401, f"Wrong key: {KEY}"))
+
+    result = cotejo(*command, COTEJO_MODEL_URL=stand_in.url, COTEJO_MODEL="m", COTEJO_MODEL_KEY=KEY)
+
+    assert (result.exit_code, [line["stop"] for line in lines_of(out)]) == (2, ["error"])
+    assert "did not accept the key" in result.stderr
+    assert KEY not in result.output + "".join(path.read_text() for path in out.parent.iterdir())
+
+
+def test_examples_and_registries_reach_the_model_and_nothing_else_does(command, stand_in, tmp_path):
+    gold = [
+        {"id": key, "text": f"About {key}", "split": split, "answer": {"meeting_city": city}}
+        for key, split, city in [("d1", "dev", "Own"), ("t", "test", "Held"), ("e", "dev", "Quito")]
+    ]
+    rooms = written(tmp_path / "rooms.jsonl", [{"room": "007", "city": "Porto"}])
+    stand_in.will(calls("lookup", '{"table": "rooms", "key": "007"}'), says())
+    command += ["--examples", written(tmp_path / "gold.jsonl", gold), "--registry", rooms]
+
+    assert cotejo(*command, "--base-url", stand_in.url, "--model", "small").exit_code == 0
+
+    sent = str(stand_in.requests[1])
+    words = "Quito", "Porto", "Own", "Held", "Hidden"
+    assert [word for word in words if word in sent] == ["Quito", "Porto"]
+
+
+def test_a_group_known_only_to_the_gold_still_keeps_an_example_away(command, stand_in, tmp_path):
+    gold = [
+        {"id": key, "text": f"About {key}", "group": "g", "answer": {"meeting_city": city}}
+        for key, city in [("d1", "Own"), ("copy", "Sibling")]
+    ]
+    command += ["--examples", written(tmp_path / "gold.jsonl", gold)]
+
+    assert cotejo(*command, "--base-url", stand_in.url, "--model", "small").exit_code == 0
+
+    assert ["Sibling" in str(request) for request in stand_in.requests] == [False, True, True]
+
+
+def test_a_run_is_not_resumed_without_its_registry(command, tmp_path):
+    rooms = written(tmp_path / "rooms.jsonl", [{"room": "007", "city": "Porto"}])
+    assert cotejo(*command, "--registry", rooms).exit_code == 0
+
+    assert "another --out" in str(cotejo(*command).exception)
+
+
+def test_outputs_that_have_lost_their_journal_keep_their_model_and_spending(command, stand_in, out):
+    command += ["--base-url", stand_in.url, "--no-tools", "--max-tokens", 10]
+    command += ["--budget-tokens", 280]
+    cotejo(*command, "--model", "small")
+    out.with_name("out.jsonl.journal").unlink()
+    stand_in.will(says())
+
+    assert "another --out" in str(cotejo(*command, "--model", "large").exception)
+    assert cotejo(*command, "--model", "small").exit_code == 0
+    assert ([line["stop"] for line in lines_of(out)][-1], stand_in.requests) == ("budget", [])
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        (["--max-steps", "0"], "--max-steps"),
+        (["--model", "small"], "--base-url"),
+        (["--budget-money", "5"], "both prices"),
+        (["--timeout", "nan"], "--timeout"),
+    ],
+)
+def test_a_bad_option_is_named(command, out, options, words):
+    assert words in str(cotejo(*command, *options).exception)
+    assert not out.exists()

@@ -1,0 +1,177 @@
+import pytest
+from django.apps import apps
+
+from annotate.domain import access
+from annotate.domain.accounts import users
+from annotate.domain.runs import suspects
+from annotate.models import ModelServer, Plan
+from tests.support import cast
+from tests.support.pages import client_of, file, run_jobs_at_once, url
+from tests.support.stand_in import calls, fails, says
+from tests.support.steps import add_run, city, reply
+
+KEY = "not-a-real-key"
+
+
+@pytest.fixture
+def client(manager, monkeypatch):
+    run_jobs_at_once(monkeypatch)
+    users.add_user(manager.user.name, is_administrator=True)
+    cast.add_documents(manager.project, "ACME meets in Lyon.", "ACME meets in Lima.")
+    cast.upload(manager.project, "references", [city("d1", "Lyon")])
+    return client_of(manager)
+
+
+def start(client, manager, page=("new-run",), **changes):
+    """Submit the form as it is offered, with these changes."""
+    form = client.get(url(manager, *page)).context["form"]
+    offered = {field.name: field.value() for field in form if field.value() not in (None, False)}
+    return client.post(
+        url(manager, "new-run"), {"name": "A", "examples": 0} | offered | changes, follow=True
+    )
+
+
+def test_a_wrong_key_pauses_the_run_and_is_kept_nowhere(
+    client, manager, stand_in, monkeypatch, caplog
+):
+    variables = {"COTEJO_MODEL_URL": stand_in.url, "COTEJO_MODEL": "small", "COTEJO_MODEL_KEY": KEY}
+    for name, value in variables.items():
+        monkeypatch.setenv(name, value)
+    stand_in.will(fails(401, f"Wrong key: {KEY}"), says("<b>\ud83d\0"), says())
+
+    paused = start(client, manager)
+    run, document = Plan.objects.get().run, manager.project.documents.get(key="d1")
+    resumed = client.post(url(manager, "steer-run", run.pk), {"concurrency": 1}, follow=True)
+
+    assert "did not accept the key" in paused.text
+    assert resumed.context["plan"].state == "done"
+    journal = client.get(url(manager, "journal", run.pk, document.pk)).text
+    assert "&lt;b&gt;?␀" in journal
+    pages = [paused.text, journal, client.get("/model-servers/").text, caplog.text]
+    tables = [list(m._base_manager.values()) for m in apps.get_app_config("annotate").get_models()]
+    assert stand_in.headers[0]["Authorization"] == f"Bearer {KEY}"
+    assert KEY not in str([pages, tables])
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        {"key_variable": KEY},
+        {"key_variable": "COTEJO_DATABASE_URL"},
+        {"url": f"http://me:{KEY}@127.0.0.1/v1"},
+    ],
+)
+def test_a_server_cannot_hold_a_key_or_name_another_secret(client, fault):
+    response = client.post("/model-servers/", {"name": "A", "url": "http://127.0.0.1/v1"} | fault)
+
+    assert response.context["form"].errors.keys() == fault.keys()
+    assert KEY not in response.text
+    assert not ModelServer.objects.exists()
+
+
+def test_an_uploaded_registry_answers_lookups_and_a_copy_keeps_every_setting(
+    client, manager, stand_in
+):
+    client.post("/model-servers/", {"name": "local", "url": stand_in.url, "model": "small"})
+    registries = url(manager, "registries")
+    refused = client.post(registries, {"name": "rooms", "file": file("a;b\n7;x\n7;y", "r.csv")})
+    client.post(registries, {"name": "rooms", "file": file("room;city\n007;Porto", "r.csv")})
+    stand_in.will(calls("lookup", '{"table": "rooms", "key": "007"}'), says())
+
+    start(
+        client,
+        manager,
+        registries=manager.project.registries.get().pk,
+        temperature="0.5",
+        max_steps=3,
+    )
+    first = Plan.objects.get()
+    start(client, manager, ("copy-run", first.run_id), registries=first.registries.get().pk)
+
+    assert "is on an earlier row" in refused.text
+    assert "Porto" in stand_in.requests[1]["messages"][-1]["content"]
+    copy = Plan.objects.get(run__name="A, copy")
+    assert (copy.settings, copy.server, copy.coverage) == (first.settings, "local", first.coverage)
+    assert (copy.settings.temperature, copy.settings.max_steps) == (0.5, 3)
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        ({"max_steps": 0}, "greater than or equal to 1"),
+        ({"budget_money": "5"}, "both prices"),
+        ({"examples": 2}, "only 1 documents"),
+        ({"split": "test"}, "No document matches"),
+        ({"server": "http://127.0.0.1/v1"}, "valid choice"),
+        ({"try": "", "try_on": "d9"}, "none matches"),
+    ],
+)
+def test_a_run_that_cannot_be_made_says_why(client, manager, change, words):
+    assert words in start(client, manager, **change).text
+    assert not Plan.objects.exists()
+
+
+def test_a_journal_is_closed_while_blind_or_held_out(client, manager):
+    project = manager.project
+    cast.upload(project, "documents", [{"id": "d3", "text": "In Madrid", "split": "test"}])
+    cast.upload(project, "references", [city("d3", "Madrid")])
+    progress = start(client, manager, split="all", only_gold="")
+    _gold, unanswered, held_out = project.documents.order_by("pk")
+    run = Plan.objects.get().run
+
+    assert {step.trial.key for step in progress.context["steps"]} == {"d1"}
+    loop = progress.context["loop"]
+    assert (loop.first["end_to_end"].of, loop.final["end_to_end"].of) == (1, 1)
+    assert dict(loop.effort.rows)["Documents"] == "with an answer: 2, held out: 1"
+    for document in (unanswered, held_out):
+        assert "meeting_city" not in client.get(url(manager, "journal", run.pk, document.pk)).text
+    looked = client.post(url(manager, "journal", run.pk, unanswered.pk), {"look": ""}, follow=True)
+    assert "meeting_city&quot;: &quot;Lima" in looked.text
+    assert not access.may_answer(manager, unanswered)
+    for page in (progress, looked, client.get(url(manager, "run", run.pk))):
+        assert "scripted" in page.text
+
+
+def test_a_try_shows_its_cost_but_is_not_charted_compared_or_given_a_vote(
+    client, manager, stand_in
+):
+    project = manager.project
+    ModelServer.objects.create(name="local", url=stand_in.url, model="small")
+    stand_in.will(says('{"meeting_city": "Lima"}'))
+    start(client, manager, name="Guesses", server="")
+    tried = start(client, manager, input_price="0.1", output_price="0.4", **{"try": ""})
+    add_run(project, [reply("d1", "Lima")], "Later")
+
+    listing = client.get(url(manager, "runs"))
+    later = client.get(url(manager, "run", project.runs.get(name="Later").pk))
+
+    assert "<td>0.000014</td>" in tried.text
+    assert [run.name for run, _figures in listing.context["runs"]] == ["Later", "Guesses"]
+    assert "Try 2: A" in listing.text
+    assert "Guesses (scripted)</option>" in listing.text
+    assert later.context["earlier"].name == "Guesses"
+    assert not suspects.suspects(project)
+
+
+def test_the_journal_says_how_long_a_busy_server_is_waited_for(client, manager, stand_in):
+    ModelServer.objects.create(name="local", url=stand_in.url, model="small")
+    stand_in.will(fails(429, headers={"retry-after": "300"}))
+
+    assert "It asks for a wait of 300 s." in start(client, manager, max_steps=1).text
+
+
+def test_a_paused_run_is_labelled_and_its_copy_gets_a_free_name_and_a_warning(
+    client, manager, stand_in
+):
+    ModelServer.objects.create(name="local", url=stand_in.url, model="small")
+    stand_in.will(fails(401), says())
+    paused = start(client, manager).context["run"]
+    start(client, manager, ("copy-run", paused.pk))
+    ModelServer.objects.all().delete()
+
+    listing = client.get(url(manager, "runs")).text
+    copy = client.get(url(manager, "copy-run", paused.pk))
+
+    assert listing.count(">paused</span>") == 2, "once in the chart, and once in the table"
+    assert copy.context["form"]["name"].value() == "A, copy 2"
+    assert "“local” is not set up here" in copy.text

@@ -1,0 +1,50 @@
+"""Every API operation, with who may use it and what to send it."""
+
+from dataclasses import dataclass
+
+from tests.support.routes import ADMINISTRATOR, ANNOTATOR, MANAGER, REVIEWER, SIGNED_IN
+
+
+@dataclass(frozen=True)
+class Call:
+    least: str
+    # `{names}` stand for the ids in `planted.plant`.
+    path: str
+    # A POST has one.
+    body: object = None
+
+
+_ANSWER = {"id": "d1", "answer": {"meeting_city": "Lima"}}
+_CONTRACT = {"properties": {"city": {"type": "string"}}}
+
+CALLS = [
+    Call(SIGNED_IN, "/api/v1/projects"),
+    Call(ADMINISTRATOR, "/api/v1/projects", {"slug": "new", "contract": _CONTRACT}),
+    Call(ANNOTATOR, "."),
+    Call(ANNOTATOR, "contract"),
+    Call(ANNOTATOR, "annotations"),
+    Call(ANNOTATOR, "annotations?id={open_key}"),
+    Call(REVIEWER, "agreement"),
+    Call(REVIEWER, "documents"),
+    Call(REVIEWER, "gold"),
+    Call(REVIEWER, "runs"),
+    *(
+        Call(REVIEWER, f"runs/{run}/{part}")
+        for run in ("{run}", "{pinned_run}")
+        for part in ("report", "verdicts", "held-out", "comparison/{pinned_run}")
+    ),
+    Call(MANAGER, "runs/{run}/held-out", {}),
+    Call(MANAGER, "documents", [{"id": "new", "text": "Text"}]),
+    Call(MANAGER, "annotations", [_ANSWER | {"annotator": "Jack Doe"}]),
+    Call(MANAGER, "references", [_ANSWER | {"id": "{open_key}"}]),
+    Call(MANAGER, "outputs?run=new", [{"id": "d1", "output": ""}]),
+    *(Call(MANAGER, "exports", {"kind": kind}) for kind in ("gold", "annotations", "documents")),
+    Call(MANAGER, "releases"),
+    Call(MANAGER, "releases", {"name": "v3", "accept_ill_defined": True}),
+    Call(MANAGER, "releases/v1"),
+    Call(MANAGER, "releases/v1/exports", {}),
+    Call(MANAGER, "releases/v2/exports", {}),
+    Call(MANAGER, "jobs"),
+    *(Call(MANAGER, f"jobs/{{{job}}}") for job in ("own_job", "other_export")),
+    *(Call(MANAGER, f"jobs/{{{job}}}/file") for job in ("own_job", "other_export")),
+]

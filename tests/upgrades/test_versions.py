@@ -1,0 +1,171 @@
+"""Data outlives the program that wrote it, and the database that held it."""
+
+import shutil
+import subprocess
+import sys
+import zipfile
+
+import pytest
+from django.core.management import call_command
+
+from annotate import migrations
+from annotate.commands.common.installation import use_home
+from annotate.db import schema
+from annotate.domain.annotation.state import lock_records, refresh
+from annotate.domain.exports import releases
+from annotate.domain.retention.backups import manifest, restore
+from annotate.domain.retention.backups.backup import save_backup
+from annotate.domain.retention.backups.restore import restore_backup
+from annotate.domain.retention.erasure.documents import erase_documents
+from annotate.domain.verdicts.store import judge_in_runs
+from annotate.models import Membership, Project, Release
+from extraction import InputError
+from tests.support import cast
+from tests.support.inspection import crawl, every_row, pages_of_the_site
+from tests.support.installation import Installation
+from tests.support.pages import url
+from tests.upgrades import freeze
+
+pytestmark = [pytest.mark.django_db(transaction=True), pytest.mark.usefixtures("home")]
+
+# They redirect, are for those who are not signed in, or send an export, which no backup holds.
+_UNLINKED = {
+    *("annotate", "adjudicate-next", "compare", "language"),
+    *("sign-in", "join", "reset-password", "download"),
+}
+
+_LATER_MIGRATION = """
+from django.db import migrations
+
+def rename(apps, editor):
+    apps.get_model("annotate", "Project").objects.update(slug="upgraded")
+
+class Migration(migrations.Migration):
+    dependencies = [("annotate", "{last}")]
+    operations = [
+        migrations.RunPython(rename),
+        migrations.RenameField("IdempotencyKey", "fingerprint", "digest"),
+    ]
+"""
+_LATER_PROGRAM = """
+import sys, annotate.commands, django.conf.global_settings
+sys.path.append({folder!r})
+django.conf.global_settings.MIGRATION_MODULES = dict(annotate="later")
+annotate.commands.main()
+"""
+
+
+@pytest.fixture
+def on_sqlite(tmp_path):
+    """Another installation. It is on SQLite even when the tests' own is on PostgreSQL."""
+    installation = Installation(tmp_path, {})
+    yield installation
+    for process in installation.processes:
+        process.kill()
+
+
+def contents(backup):
+    with zipfile.ZipFile(backup) as archive:
+        return {name: archive.read(name) for name in archive.namelist() if name != manifest.NAME}
+
+
+def test_the_commands_move_an_installation_to_sqlite_and_back(administrator, on_sqlite, tmp_path):
+    before, there, back = every_row(), tmp_path / "there.zip", tmp_path / "back.zip"
+    save_backup(there)
+
+    assert "nothing to back up" in on_sqlite.run("backup", back, status=2).stderr
+    assert "Restored the backup" in on_sqlite.run("restore", there).stdout
+    on_sqlite.serve()
+    assert "is in use" in on_sqlite.run("restore", there, "--overwrite", status=2).stderr
+    on_sqlite.run("backup", back)
+    restore_backup(back, overwrite=True)
+
+    assert contents(back) == contents(there)
+    assert every_row() == before
+    assert (on_sqlite.home / "secret-key").read_bytes() not in b"".join(contents(back).values())
+
+
+def test_nothing_opens_an_installation_whose_restore_stopped_before_its_files(
+    project, tmp_path, monkeypatch
+):
+    save_backup(backup := tmp_path / "backup.zip")
+    with monkeypatch.context() as killed:
+        killed.setattr(restore, "_swap_files", lambda *_folders: sys.exit())
+        with pytest.raises(SystemExit):
+            restore_backup(backup, overwrite=True)
+    # The lock would outlast this test.
+    monkeypatch.setattr("annotate.db.file_locks.use_installation", lambda: None)
+
+    with pytest.raises(InputError, match="A restore stopped midway"):
+        use_home()
+    restore_backup(backup, overwrite=True)
+    use_home()
+
+
+def test_a_later_version_backs_up_and_upgrades_and_this_one_then_refuses(
+    project, on_sqlite, tmp_path
+):
+    cast.add_documents(project, "Text")
+    save_backup(made := tmp_path / "made.zip")
+    later = shutil.copytree(migrations.__path__[0], tmp_path / "later")
+    (later / "9999_later.py").write_text(_LATER_MIGRATION.format(last=schema.applied()[-1]))
+
+    def run_later(*arguments):
+        command = [sys.executable, "-c", _LATER_PROGRAM.format(folder=str(tmp_path)), *arguments]
+        done = subprocess.run(command, env=on_sqlite.environment, capture_output=True, check=False)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    run_later("restore", made)
+    assert "A newer Cotejo has upgraded" in on_sqlite.run("history", "acme", status=2).stderr
+    assert not (on_sqlite.home / "backups").exists()
+
+    on_sqlite.run("restore", made, "--overwrite")
+    assert b'"text"' in run_later("export", "documents", "upgraded")
+    (safety,) = (on_sqlite.home / "backups").iterdir()
+    assert contents(safety) == contents(made)
+
+
+@pytest.fixture(params=[*sorted(p.name for p in freeze.FOLDER.glob("*.zip")), "now"])
+def frozen(request, transactional_db, tmp_path):
+    """The name of a full installation, which is restored and upgraded."""
+    name = request.param
+    path = freeze.save(tmp_path / name) if name == "now" else freeze.FOLDER / name
+    restore_backup(path, overwrite=True)
+    call_command("migrate", verbosity=0)
+    return name
+
+
+def test_what_a_frozen_installation_derived_is_what_this_version_derives(frozen):
+    """If not, its counts, sums and hashes need a migration, or the next write corrupts them."""
+
+    def derived():
+        rows = every_row()
+        names = "Document", "DocumentCount", "VerdictCount", "Gold", "AgreementShare", "GivenValue"
+        return {name: rows[name] for name in names}
+
+    stored = derived()
+    for release in Release.objects.all():
+        assert releases.content_hash(release) == release.content_hash
+    for project in Project.objects.all():
+        with lock_records(project, project.documents.values_list("pk", flat=True)) as records:
+            refresh(project, *records)
+            judge_in_runs(project, [record.document for record in records])
+    assert derived() == stored
+
+    for project in Project.objects.all():
+        erase_documents(project, None, list(project.documents.all()))
+    assert not any(derived().values())
+
+
+def test_every_page_of_a_frozen_installation_opens(frozen):
+    members = Membership.objects.filter(project__slug="acme")
+    manager = members.get(user__name="Mary Major")
+    pages = crawl(manager, url(manager, "contract-source"), most_visits=4)
+    own_pages = crawl(members.get(user__name="John Doe"), most_visits=1)
+    assert "A Coruña" in pages["documents"].decode()
+    assert pages["original"].startswith(b"%PDF")
+    assert b"Half typed" in own_pages["seat"], "A draft is still there"
+    if frozen == "now":
+        missed = {page.url_name for page in pages_of_the_site()} - {*pages, *own_pages} - _UNLINKED
+        assert not missed, f"Give the full installation what leads to {sorted(missed)}"
