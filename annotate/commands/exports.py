@@ -29,9 +29,11 @@ def export(
 ) -> None:
     """Export documents, annotations or gold."""
     project = open_project(slug)
+    from annotate.domain.derived.pending import finish_pending
     from annotate.domain.exports import files
     from annotate.domain.history import events
 
+    finish_pending(project)
     chosen = files.Format(chosen_format(file_format, out))
     if chosen is files.Format.XLSX and out is None and sys.stdout.isatty():
         raise InputError("A workbook cannot be shown in a terminal. Name a file with --out.")

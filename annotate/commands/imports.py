@@ -62,10 +62,12 @@ def import_file(
     if rename and kind == "outputs":
         raise InputError("A model's outputs are never renamed. To match a column, use --column.")
     project = open_project(slug, to_change=True)
+    from annotate.domain.derived.pending import finish_pending
     from annotate.domain.imports import originals
     from annotate.domain.imports.requests import ImportRequest, ImportSummary, queue_import
     from annotate.jobs import runner
 
+    finish_pending(project)
     asked = ImportRequest(
         kind=kind,
         path=file.absolute(),

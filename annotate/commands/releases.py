@@ -30,9 +30,11 @@ def create(
 ) -> None:
     """Freeze the gold under a name."""
     project = open_project(slug, to_change=True)
+    from annotate.domain.derived.pending import finish_pending
     from annotate.domain.exports import releases
     from annotate.jobs import runner
 
+    finish_pending(project)
     job = releases.request(project, None, name, accepts_ill_defined=accept_ill_defined)
     with terminal.progress_bar() as show:
         if runner.run(job.pk, show) is None:

@@ -26,7 +26,9 @@ def report_agreement(slug: Slug, as_json: AsJson = False) -> None:
     """Agreement on each field, and the task's status."""
     project = open_project(slug)
     from annotate.domain.agreement.figures import agreement
+    from annotate.domain.derived.pending import finish_pending
 
+    finish_pending(project)
     if as_json:
         terminal.print_json(agreement(project).to_dict())
     else:
@@ -104,18 +106,23 @@ def report_verdicts(
 def report_variants(slug: Slug, out: Out = None) -> None:
     """The confirmed order variants, as documents for a model to answer."""
     project = open_project(slug)
+    from annotate.domain.derived.pending import finish_pending
     from annotate.domain.documents import variants
     from annotate.domain.history import events
 
+    finish_pending(project)
     events.exported(project, None, "variants")
     with terminal.written_to(out) as file:
         variants.write_confirmed(project, file)
 
 
 def _runs(slug: str, *names: str, to_change: bool = False) -> list["Run"]:
-    by_name = {run.name: run for run in open_project(slug, to_change=to_change).runs.all()}
+    project = open_project(slug, to_change=to_change)
+    from annotate.domain.derived.pending import finish_pending
     from annotate.domain.verdicts.runs import require_judged
 
+    finish_pending(project)
+    by_name = {run.name: run for run in project.runs.all()}
     for name in names:
         if name not in by_name:
             raise InputError(f"{slug} has no run “{name}”.{did_you_mean(name, by_name)}")

@@ -1,4 +1,4 @@
-"""Commands that back data up, restore it, and erase it."""
+"""Commands that back data up, restore it, rebuild what is derived from it, and erase it."""
 
 from pathlib import Path
 from typing import Annotated
@@ -11,10 +11,7 @@ from annotate.commands.common.installation import (
     database_errors,
     open_installation,
     open_project,
-    refuse_newer_database,
-    require_own_home,
     start_django,
-    use_home,
 )
 from annotate.commands.common.options import Slug
 from extraction.errors import InputError
@@ -30,18 +27,18 @@ def backup(
     start_django()
     from django.conf import settings
 
-    from annotate.db import schema
+    from annotate.db import file_locks, schema
+    from annotate.domain.retention import upgrades
     from annotate.domain.retention.backups.backup import save_backup
 
-    use_home()
+    file_locks.use_installation()
     with database_errors(), terminal.progress_bar() as show:
-        refuse_newer_database()
+        upgrades.require_usable()
         if not schema.holds_data():
             raise InputError(
                 f"There is nothing to back up. Check COTEJO_HOME ({settings.HOME}) and "
                 "COTEJO_DATABASE_URL."
             )
-        require_own_home()
         saved = save_backup(file, show)
     terminal.say(f"Saved {file}. Rows: {saved.rows:,}. Files: {saved.files:,}.")
 
@@ -56,6 +53,7 @@ def restore(
     """Load a backup into this installation: all of it, or nothing."""
     start_django()
     from annotate.domain.retention.backups.restore import restore_backup
+    from annotate.domain.retention.upgrades import require_own_home
 
     with terminal.progress_bar() as show:
         found = restore_backup(file, overwrite=overwrite, watcher=show)
@@ -65,6 +63,13 @@ def restore(
         f"Restored the backup of {found.created_at:%Y-%m-%d %H:%M} UTC. "
         f"Rows: {found.rows:,}. Files: {found.files:,}."
     )
+
+
+@app.command()
+def rebuild() -> None:
+    """Derive gold, verdicts, agreement and counts again. Stop servers and workers first."""
+    open_installation(rebuilds=True)
+    terminal.say("Rebuilt every project.")
 
 
 @app.command()

@@ -15,17 +15,24 @@ from extraction.errors import InputError
 
 @cache
 def use_installation() -> IO[str]:
-    """For as long as this process lives. It waits for a restore, and then keeps one away."""
+    """For as long as this process lives. It waits for a restore or an upgrade, then blocks them."""
     file = open_lock_file("in-use")
     locks.lock(file, locks.LOCK_SH)
     return file
 
 
 @contextmanager
-def exclusive_use() -> Iterator[None]:
+def shared_use() -> Iterator[None]:
+    with open_lock_file("in-use") as file:
+        locks.lock(file, locks.LOCK_SH)
+        yield
+
+
+@contextmanager
+def exclusive_use(refusal: str) -> Iterator[None]:
     with open_lock_file("in-use") as file:
         if not locks.lock(file, locks.LOCK_EX | locks.LOCK_NB):
-            raise InputError(_("This installation is in use. Stop its servers and workers first."))
+            raise InputError(refusal)
         yield
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
 from django.db.models import Model
@@ -30,18 +31,14 @@ def tables(migrations: Iterable[str]) -> list[type[Model]]:
     return list(apps.get_app_config(APP).get_models(include_auto_created=True))
 
 
-def create(migrations: list[str]) -> list[type[Model]]:
-    """Make empty tables as these migrations leave them. Running each would take seconds more."""
-    made, recorder = tables(migrations), MigrationRecorder(connection)
-    recorder.ensure_schema()
-    with connection.schema_editor() as editor:
-        for table in made:
-            # A table of links is made with the one that declares it.
-            if not table._meta.auto_created:
-                editor.create_model(table)
-        for name in migrations:
-            recorder.record_applied(APP, name)
-    return made
+def is_behind() -> bool:
+    executor = MigrationExecutor(connection)
+    return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
+
+
+def migrate_to(migrations: Iterable[str]) -> None:
+    """Run these migrations, and no later ones."""
+    MigrationExecutor(connection).migrate([(APP, max(migrations))])
 
 
 def present_tables() -> list[str]:

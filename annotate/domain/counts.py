@@ -57,7 +57,7 @@ def recounting(project: Project, documents: Sequence[Document]) -> Iterator[None
     _add(project.pk, DocumentCount, changes)
 
 
-def add_documents(project: Project, overlap: int, labels: Counter[tuple[str, str]]) -> None:
+def add_new_documents(project: Project, overlap: int, labels: Counter[tuple[str, str]]) -> None:
     """Count new documents, given how many there are of each family and split."""
     fresh = {"project": project, "version": project.version, "open_seats": overlap}
     changes: Counter[Group] = Counter()
@@ -65,6 +65,10 @@ def add_documents(project: Project, overlap: int, labels: Counter[tuple[str, str
         (group,) = _groups([Document(**fresh, family=family, split=split)])
         changes[group] = count
     _add(project.pk, DocumentCount, changes)
+
+
+def add_stored_documents(project: Project, documents: Iterable[Document]) -> None:
+    _add(project.pk, DocumentCount, _groups(documents))
 
 
 def remove_documents(project: Project, documents: Iterable[Document]) -> None:

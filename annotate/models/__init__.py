@@ -28,6 +28,7 @@ from annotate.models.counts import (
     GivenValue,
     VerdictCount,
 )
+from annotate.models.derived import Rebuild
 from annotate.models.documents import Batch, Document
 from annotate.models.held_out import Opening, Scoring
 from annotate.models.history import Event
@@ -68,6 +69,7 @@ __all__ = [
     "Pilot",
     "Plan",
     "Project",
+    "Rebuild",
     "Reference",
     "Registry",
     "RegistryRow",

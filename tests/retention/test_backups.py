@@ -5,6 +5,7 @@ import pytest
 from django.apps import apps
 from django.db import connection
 
+from annotate.domain.derived import rebuild
 from annotate.domain.imports import requests, uploads
 from annotate.domain.retention.backups import manifest, rows
 from annotate.domain.retention.backups.backup import save_backup
@@ -22,6 +23,7 @@ pytestmark = [pytest.mark.django_db(transaction=True), pytest.mark.usefixtures("
 
 def test_a_full_installation_comes_back_whole_in_another_home(administrator, home, settings):
     signed_in = client_of(administrator)
+    rebuild.request()
     rows, files = every_row(), every_file(home, *manifest.FOLDERS)
     assert [table for table in rows if not rows[table]] == [], "Fill it in full_installation.py"
     left_out = {path.name for path in home.iterdir() if path.is_dir()} - {*manifest.FOLDERS}
@@ -37,7 +39,7 @@ def test_a_full_installation_comes_back_whole_in_another_home(administrator, hom
     restore_backup(backup, overwrite=True)
 
     assert every_row() == rows
-    assert every_definition() == definitions, "`schema.create` misses what a migration makes"
+    assert every_definition() == definitions
     assert every_file(settings.HOME, "exports", *manifest.FOLDERS) == files
     assert backup.stat().st_mode & 0o077 == 0
     assert signed_in.get("/").status_code == 302

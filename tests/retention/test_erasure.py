@@ -30,7 +30,7 @@ from tests.support.versions import archive_of, release
 pytestmark = pytest.mark.usefixtures("home")
 
 # Every table is in one of these. A new one that can hold a document's text, or what was said of
-# it, needs the marker in `full_installation`, and perhaps a line in `workflow.erasing`.
+# it, needs the marker in `full_installation`, and perhaps a line in `erasure.tables`.
 QUOTING = {
     *("Document", "Original", "Variant", "Seat", "AnswerDraft", "Answer", "Reference", "Decision"),
     *("Gold", "Example", "Release", "ReleaseRow", "Output", "Review", "Plan", "Trial", "Step"),
@@ -41,7 +41,7 @@ POINTING = {"Disagreement", "Exposure", "Opening", "WrongValue", "AgreementShare
 UNRELATED = {
     *("User", "Membership", "Invitation", "Token", "IdempotencyKey", "Project", "ContractVersion"),
     *("ContractDraft", "Pilot", "Batch", "Run", "Scoring", "Event", "ModelServer", "Registry"),
-    *("RegistryRow", "Plan_registries", "Attempt"),
+    *("RegistryRow", "Plan_registries", "Attempt", "Rebuild"),
 }
 # Running counts, which `tests.support.recount` checks against what is left.
 COUNTING = {"DocumentCount", "VerdictCount", "AgreementSums", "GivenValue"}

@@ -1,5 +1,6 @@
 """Data outlives the program that wrote it, and the database that held it."""
 
+import json
 import shutil
 import subprocess
 import sys
@@ -9,15 +10,14 @@ import pytest
 from django.core.management import call_command
 
 from annotate import migrations
-from annotate.commands.common.installation import use_home
 from annotate.db import schema
-from annotate.domain.annotation.state import lock_records, refresh
+from annotate.domain.derived import rebuild
 from annotate.domain.exports import releases
 from annotate.domain.retention.backups import manifest, restore
 from annotate.domain.retention.backups.backup import save_backup
 from annotate.domain.retention.backups.restore import restore_backup
 from annotate.domain.retention.erasure.documents import erase_documents
-from annotate.domain.verdicts.store import judge_in_runs
+from annotate.domain.retention.upgrades import require_own_home, require_usable
 from annotate.models import Membership, Project, Release
 from extraction import InputError
 from tests.support import cast
@@ -37,13 +37,20 @@ _UNLINKED = {
 _LATER_MIGRATION = """
 from django.db import migrations
 
-def rename(apps, editor):
+def change_data(apps, editor):
     apps.get_model("annotate", "Project").objects.update(slug="upgraded")
+    apps.get_model("annotate", "ModelServer").objects.create(name="Seeded")
+    # As if the release had changed a comparison.
+    for version in apps.get_model("annotate", "ContractVersion").objects.all():
+        version.schema = version.schema.replace("exact", "text")
+        version.save()
+    apps.get_model("annotate", "Rebuild").objects.create()
 
 class Migration(migrations.Migration):
     dependencies = [("annotate", "{last}")]
     operations = [
-        migrations.RunPython(rename),
+        migrations.RunPython(change_data),
+        migrations.RunSQL("CREATE INDEX by_hand ON annotate_project (name)"),
         migrations.RenameField("IdempotencyKey", "fingerprint", "digest"),
     ]
 """
@@ -62,6 +69,20 @@ def on_sqlite(tmp_path):
     yield installation
     for process in installation.processes:
         process.kill()
+
+
+@pytest.fixture
+def run_later(on_sqlite, tmp_path):
+    later = shutil.copytree(migrations.__path__[0], tmp_path / "later")
+    (later / "9999_later.py").write_text(_LATER_MIGRATION.format(last=schema.known()[-1]))
+
+    def run(*arguments, status=0):
+        command = [sys.executable, "-c", _LATER_PROGRAM.format(folder=str(tmp_path)), *arguments]
+        done = subprocess.run(command, env=on_sqlite.environment, capture_output=True, text=True)
+        assert done.returncode == status, done.stderr
+        return done
+
+    return run
 
 
 def contents(backup):
@@ -93,37 +114,68 @@ def test_nothing_opens_an_installation_whose_restore_stopped_before_its_files(
         killed.setattr(restore, "_swap_files", lambda *_folders: sys.exit())
         with pytest.raises(SystemExit):
             restore_backup(backup, overwrite=True)
-    # The lock would outlast this test.
-    monkeypatch.setattr("annotate.db.file_locks.use_installation", lambda: None)
+    require_own_home(is_restored=True)
 
     with pytest.raises(InputError, match="A restore stopped midway"):
-        use_home()
+        require_usable()
     restore_backup(backup, overwrite=True)
-    use_home()
+    require_usable()
 
 
-def test_a_later_version_backs_up_and_upgrades_and_this_one_then_refuses(
-    project, on_sqlite, tmp_path
-):
-    cast.add_documents(project, "Text")
-    save_backup(made := tmp_path / "made.zip")
-    later = shutil.copytree(migrations.__path__[0], tmp_path / "later")
-    (later / "9999_later.py").write_text(_LATER_MIGRATION.format(last=schema.applied()[-1]))
+def test_a_first_start_and_a_restore_run_every_step_of_a_migration(run_later, on_sqlite, tmp_path):
+    def steps_left():
+        servers = on_sqlite.sql("SELECT name FROM annotate_modelserver")
+        return servers + on_sqlite.sql("SELECT name FROM sqlite_master WHERE name = 'by_hand'")
 
-    def run_later(*arguments):
-        command = [sys.executable, "-c", _LATER_PROGRAM.format(folder=str(tmp_path)), *arguments]
-        done = subprocess.run(command, env=on_sqlite.environment, capture_output=True, check=False)
-        assert done.returncode == 0, done.stderr
-        return done.stdout
+    run_later("user", "add", "John Doe")
+    assert steps_left() == [("Seeded",), ("by_hand",)]
+    run_later("backup", backup := tmp_path / "later.zip")
+    shutil.rmtree(on_sqlite.home)
 
-    run_later("restore", made)
+    run_later("restore", backup)
+
+    assert steps_left() == [("Seeded",), ("by_hand",)]
     assert "A newer Cotejo has upgraded" in on_sqlite.run("history", "acme", status=2).stderr
     assert not (on_sqlite.home / "backups").exists()
 
-    on_sqlite.run("restore", made, "--overwrite")
-    assert b'"text"' in run_later("export", "documents", "upgraded")
+
+def test_an_upgrade_waits_for_older_servers_then_backs_up_and_judges_again(
+    run_later, on_sqlite, tmp_path
+):
+    project = cast.new_project({"properties": {"city": {"type": "string", "x-compare": "exact"}}})
+    cast.add_documents(project, "We meet in Lyon.")
+    cast.upload(project, "references", [{"id": "d1", "answer": {"city": "Lyon"}}])
+    wrong = {"id": "d1", "output": '{"city": "LYON"}'}
+    cast.upload(project, "outputs", [wrong], run="first")
+    save_backup(made := tmp_path / "made.zip")
+    on_sqlite.run("restore", made)
+    on_sqlite.serve()
+    report = "report", "run", "upgraded", "first", "--json"
+
+    assert "another Cotejo process is using it" in run_later(*report, status=2).stderr
+    assert on_sqlite.sql("SELECT slug FROM annotate_project") == [("acme",)]
+    assert on_sqlite.sql("SELECT fidelity FROM annotate_verdict") == [(False,)]
+    on_sqlite.server.stop()
+    on_sqlite.run("backup", made)
+
+    assert json.loads(run_later(*report).stdout)["end_to_end"]["passed"] == 1
     (safety,) = (on_sqlite.home / "backups").iterdir()
     assert contents(safety) == contents(made)
+    assert "Rebuilding" not in run_later(*report).stderr
+
+
+def test_the_rebuild_command_repairs_the_counts_but_not_under_a_server(
+    document, on_sqlite, tmp_path
+):
+    save_backup(made := tmp_path / "made.zip")
+    on_sqlite.run("restore", made)
+    on_sqlite.sql("UPDATE annotate_documentcount SET amount = 7")
+    on_sqlite.serve()
+    assert "Stop its servers" in on_sqlite.run("rebuild", status=2).stderr
+    on_sqlite.server.stop()
+
+    assert "Rebuilt" in on_sqlite.run("rebuild").stdout
+    assert on_sqlite.sql("SELECT amount FROM annotate_documentcount") == [(1,)]
 
 
 @pytest.fixture(params=[*sorted(p.name for p in freeze.FOLDER.glob("*.zip")), "now"])
@@ -133,11 +185,13 @@ def frozen(request, transactional_db, tmp_path):
     path = freeze.save(tmp_path / name) if name == "now" else freeze.FOLDER / name
     restore_backup(path, overwrite=True)
     call_command("migrate", verbosity=0)
+    if rebuild.is_pending():
+        rebuild.finish()
     return name
 
 
 def test_what_a_frozen_installation_derived_is_what_this_version_derives(frozen):
-    """If not, its counts, sums and hashes need a migration, or the next write corrupts them."""
+    """If not, add a migration that asks for a rebuild, or the next write corrupts the counts."""
 
     def derived():
         rows = every_row()
@@ -147,10 +201,8 @@ def test_what_a_frozen_installation_derived_is_what_this_version_derives(frozen)
     stored = derived()
     for release in Release.objects.all():
         assert releases.content_hash(release) == release.content_hash
-    for project in Project.objects.all():
-        with lock_records(project, project.documents.values_list("pk", flat=True)) as records:
-            refresh(project, *records)
-            judge_in_runs(project, [record.document for record in records])
+    rebuild.request()
+    rebuild.finish()
     assert derived() == stored
 
     for project in Project.objects.all():

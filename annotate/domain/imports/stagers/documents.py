@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 from annotate.db.bulk import insert
 from annotate.db.chunks import id_chunks
 from annotate.db.transactions import write_transaction
-from annotate.domain.counts import add_documents
+from annotate.domain.counts import add_new_documents
 from annotate.domain.documents import splits
 from annotate.domain.imports.stagers.base import Row, Stager
 from annotate.models import Document, Project, Variant
@@ -67,7 +67,7 @@ class DocumentStager(Stager[tuple[int, DocumentLine]]):
         )
 
     def before_publishing(self) -> None:
-        add_documents(self.project, self._overlap, self._labels)
+        add_new_documents(self.project, self._overlap, self._labels)
 
     def is_behind(self) -> bool:
         """A change of overlap made while the file was being read could not see these rows."""

@@ -1,6 +1,6 @@
 """Put a backup in place of the installation: all of it, or nothing.
 
-The tables are made as the backup's migrations left them. Upgrading them is the caller's next step.
+The backup's own migrations make the tables. Upgrading them is the caller's next step.
 """
 
 import io
@@ -35,7 +35,9 @@ def restore_backup(
 ) -> Manifest:
     home = Path(settings.HOME)
     staged = home / "restoring"
-    with file_locks.exclusive_use():
+    with file_locks.exclusive_use(
+        _("This installation is in use. Stop its servers and workers first.")
+    ):
         try:
             with _explained(path), zipfile.ZipFile(path) as archive:
                 found = Manifest.of(archive)
@@ -138,7 +140,8 @@ def _drop_tables() -> None:
 
 
 def _load_tables(archive: zipfile.ZipFile, found: Manifest, watcher: Watcher | None) -> None:
-    tables = schema.create(found.migrations)
+    schema.migrate_to(found.migrations)
+    tables = schema.tables(found.migrations)
     expected = {table._meta.db_table: rows.columns(table) for table in tables}
     if expected != {name: table.columns for name, table in found.tables.items()}:
         raise InputError(_("This backup's tables are not those that its migrations make."))
@@ -146,6 +149,9 @@ def _load_tables(archive: zipfile.ZipFile, found: Manifest, watcher: Watcher | N
         name = table._meta.db_table
         if watcher:
             watcher(name, number, len(tables))
+        with connection.cursor() as cursor:
+            # A migration may have added rows, which the backup has too.
+            cursor.execute(f"DELETE FROM {connection.ops.quote_name(name)}")
         with archive.open(manifest.member_for(name)) as member:
             lines = io.BufferedReader(member, 1 << 16)  # type: ignore[type-var]
             if rows.load(table, lines) != found.tables[name].rows:

@@ -1,0 +1,104 @@
+"""Create or upgrade the database before a process starts to use the installation."""
+
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+
+from django.conf import settings
+from django.core.files import locks
+from django.core.management import call_command
+from django.db import connection
+
+from annotate.db import file_locks, schema
+from annotate.domain.derived import rebuild
+from annotate.domain.retention.backups import restore
+from annotate.domain.retention.backups.backup import save_before_upgrade
+from annotate.jobs.leases import Watcher
+from extraction.errors import InputError
+
+# Any fixed number will do: it names the PostgreSQL lock that upgrades take.
+_UPGRADE_LOCK = 0xC07E70
+_IN_USE = (
+    "This installation needs an upgrade or a rebuild, but another Cotejo process is using it. "
+    "Stop its servers and workers, then try again. Nothing was changed."
+)
+
+Progress = Callable[[], AbstractContextManager[Watcher]]
+
+
+def upgrade(
+    say: Callable[[str], None],
+    progress: Progress,
+    *,
+    backs_up: bool = True,
+    rebuilds: bool = False,
+) -> None:
+    """Afterwards this process counts as using the installation, until it ends."""
+    with _one_process_at_a_time():
+        with file_locks.shared_use():
+            require_usable()
+            needs_migrating = schema.is_behind()
+            has_work = needs_migrating or rebuilds or rebuild.is_pending()
+        if has_work:
+            # An older process would write to tables and counts that it no longer understands.
+            with file_locks.exclusive_use(_IN_USE):
+                if needs_migrating:
+                    _migrate(say, backs_up)
+                if rebuilds:
+                    rebuild.request()
+                if rebuild.is_pending():
+                    _rebuild(say, progress)
+        file_locks.use_installation()
+
+
+def require_usable() -> None:
+    restore.require_finished()
+    if later := schema.unknown(schema.applied()):
+        raise InputError(
+            f"A newer Cotejo has upgraded this database (migration {later[-1]}), so this one would "
+            "damage it. Install the newer version, or restore a backup from before the upgrade."
+        )
+    require_own_home()
+
+
+def require_own_home(*, is_restored: bool = False) -> None:
+    """With another folder, a backup would lack PostgreSQL's files, and an erasure leave them."""
+    marker = settings.HOME / "uses-postgresql"
+    if connection.vendor != "postgresql" or marker.exists():
+        return
+    if not is_restored and schema.holds_data():
+        raise InputError(
+            f"COTEJO_HOME ({settings.HOME}) is not the folder that holds this database's files. "
+            f"If that folder is lost, restore a backup, or create the empty file {marker}."
+        )
+    marker.touch()
+
+
+def _migrate(say: Callable[[str], None], backs_up: bool) -> None:
+    if backs_up and connection.vendor == "sqlite" and schema.holds_data():
+        say("Upgrading the database, after a backup.")
+        say(f"Saved {save_before_upgrade()}.")
+    call_command("migrate", verbosity=0, interactive=False)
+
+
+def _rebuild(say: Callable[[str], None], progress: Progress) -> None:
+    if schema.holds_data():
+        say("Rebuilding verdicts, agreement and counts. If it is stopped, the next start goes on.")
+    with progress() as watcher:
+        changed = rebuild.finish(watcher)
+    if changed:
+        say(f"Documents that gained, lost or changed their gold: {changed:,}.")
+
+
+@contextmanager
+def _one_process_at_a_time() -> Iterator[None]:
+    """`serve` and `worker` are often started together, and the second must wait, not refuse."""
+    if connection.vendor == "postgresql":
+        connection.cursor().execute("SELECT pg_advisory_lock(%s)", [_UPGRADE_LOCK])
+        try:
+            yield
+        finally:
+            connection.close()
+    else:
+        with file_locks.open_lock_file("upgrade") as file:
+            locks.lock(file, locks.LOCK_EX)
+            yield
