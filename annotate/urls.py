@@ -122,7 +122,7 @@ _in_project = [
     path(_RUN + "journal/", plans.progress, name="progress"),
     path(_RUN + "journal/<int:document_id>/", plans.journal, name="journal"),
     # History
-    path("history/", history.entries, name="history"),
+    path("history/", history.event_list, name="history"),
     path("history/export/", history.export, name="export-history"),
     # Retention
     path(_DOCUMENT + "erase/", retention.erase, name="erase"),

@@ -15,7 +15,7 @@ class AccountChange(models.TextChoices):
 
 
 class Event(models.Model):
-    """An act that leaves no row of its own. The rest of the history is read from those rows."""
+    """An event that leaves no row of its own. The rest of the history is read from those rows."""
 
     class Kind(models.TextChoices):
         ROLE = "role"

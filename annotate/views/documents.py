@@ -13,7 +13,7 @@ from django.views.decorators.http import require_GET, require_POST
 from annotate.domain import access
 from annotate.domain.blindness import exposure
 from annotate.domain.documents import duplicates, search
-from annotate.domain.history import documents
+from annotate.domain.history import timeline
 from annotate.forms.documents.bulk_actions import BulkForm, actions_for
 from annotate.forms.documents.filters import DocumentFilters
 from annotate.models import Document, Original, Role
@@ -78,7 +78,7 @@ def document(request: ProjectRequest, document_id: int) -> HttpResponse:
         gold=gold,
         may_be_example=record.document.split == Document.Split.DEV,
         gold_entries=record.version.unpack(gold.entries) if gold else None,
-        history=documents.of_document(record, member),
+        history=list(timeline.of_document(record.document, member)),
         duplicates=duplicates.first_of(record.document),
         may_adjudicate=access.may_adjudicate(member, record.document),
     )

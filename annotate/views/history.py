@@ -13,16 +13,16 @@ from annotate.views.common.pagination import PAGE_SIZE
 
 @require_GET
 @for_role(Role.MANAGER)
-def entries(request: ProjectRequest) -> HttpResponse:
+def event_list(request: ProjectRequest) -> HttpResponse:
     project = request.member.project
     filters = HistoryFilters(request.GET, project)
     after = read_position(request.GET.get("after", ""))
-    found = timeline.page(project, _wanted(filters), after, PAGE_SIZE + 1)
+    found = list(timeline.of_project(project, _wanted(filters), after, PAGE_SIZE + 1))
     return page(
         request,
         "history/history.html",
         filters=filters,
-        entries=found[:PAGE_SIZE],
+        events=found[:PAGE_SIZE],
         is_first=after is None,
         older=spell_position(found[-2].position) if len(found) > PAGE_SIZE else None,
     )

@@ -188,9 +188,11 @@ def test_the_history_and_the_log_tell_each_change_of_a_password(john, manager, c
     users.add_user("John Doe", password=NEW)
 
     def told(project):
-        entries = timeline.everything(project, timeline.Filter())
+        entries = timeline.of_project(project, timeline.Filter())
         return [
-            (e.person, e.deed.words, e.deed.subject) for e in entries if e.deed.act == "account"
+            (e.person, e.description.words, e.description.subject)
+            for e in entries
+            if e.description.code == "account"
         ]
 
     assert told(john.project)[:4] == [

@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from annotate.domain import access
 from annotate.domain.adjudication import audits
+from annotate.domain.annotation import answers
 from annotate.domain.history import timeline
 from annotate.domain.runs import held_out_split, pins
 from annotate.jobs import runner
@@ -92,11 +93,11 @@ def test_pages_miss_and_repeat_nothing_though_events_share_a_moment(
     while query:
         with django_assert_max_num_queries(20):
             page = client.get(url(manager, "history") + html.unescape(query[0]))
-        shown += page.context["entries"]
+        shown += page.context["events"]
         query = re.findall(r'href="(\?after=[^"]+)">Older', page.text)
 
     assert len(shown) == 10
-    assert shown == list(timeline.everything(project, timeline.Filter()))
+    assert shown == list(timeline.of_project(project, timeline.Filter()))
 
 
 def test_names_stay_text_in_the_page_and_in_a_spreadsheet(project, manager):
@@ -107,3 +108,36 @@ def test_names_stay_text_in_the_page_and_in_a_spreadsheet(project, manager):
 
     assert (rows[1]["person"], rows[1]["subject"]) == ("'=1+1", "<b>d1</b>")
     assert "&lt;b&gt;d1" in client_of(manager).get(url(manager, "history")).text
+
+
+def test_a_document_tells_the_same_events_with_what_was_said(project, first, second, reviewer):
+    (document,) = cast.add_documents(project, "Lyon or Lima")
+    seat = cast.answer(first, meeting_city="Paris")
+    answers.submit(seat, cast.entries(meeting_city="Lyon"), "Not the office")
+    imported = {"id": "d1", "annotator": "Jane Doe", "answer": {"meeting_city": "Lima"}}
+    cast.upload(project, "annotations", [imported])
+
+    def on_its_page():
+        page = client_of(reviewer).get(url(reviewer, "document", document.pk))
+        return [
+            (event.person, event.description.words, event.note, said["meeting_city"].value)
+            for event, _version, said in page.context["history"]
+        ]
+
+    assert on_its_page() == [
+        ("An annotator", "answered (imported)", "", "Lima"),
+        ("An annotator", "corrected their answer", "Not the office", "Lyon"),
+        ("An annotator", "answered", "", "Paris"),
+    ]
+    cast.upload(project, "references", [{"id": "d1", "answer": {"meeting_city": "Lyon"}}])
+    assert [event[:2] for event in on_its_page()] == [
+        ("An import", "gave a reference"),
+        ("Jane Doe", "answered (imported)"),
+        ("John Doe", "corrected their answer"),
+        ("John Doe", "answered"),
+    ]
+    in_project = timeline.of_project(project, timeline.Filter(topic="answers"))
+    assert [(event.description.words, event.note, event.packed) for event in in_project] == [
+        ("corrected their answer", "", None),
+        ("answered", "", None),
+    ]

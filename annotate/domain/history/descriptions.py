@@ -21,25 +21,38 @@ from extraction.jsontext import Json, display
 
 
 class Description(NamedTuple):
-    act: str
+    code: str
     words: str
     # The id of a document, or the name of a person, file, run or release.
     subject: str = ""
     document_id: int | None = None
 
 
-def answer(pk: int, key: str, kind: str, predecessor: int | None) -> Description:
+def answer(
+    pk: int, key: str, kind: str, is_blind: bool, in_round: int, previous_round: int | None
+) -> Description:
     if kind == Answer.Kind.LATE:
         return Description("late_answer", _("answered late, which is not counted"), key, pk)
-    return Description("answer", _("answered again") if predecessor else _("answered"), key, pk)
+    if kind == Answer.Kind.IMPORTED:
+        words = _("answered (imported)")
+    elif previous_round is None or previous_round < in_round:
+        words = _("answered")
+    else:
+        words = _("corrected their answer") if is_blind else _("answered again, no longer blind")
+    return Description("answer", words, key, pk)
+
+
+def reference(pk: int, key: str) -> Description:
+    return Description("reference", _("gave a reference"), key, pk)
 
 
 def skip(pk: int, key: str) -> Description:
     return Description("skip", _("skipped it"), key, pk)
 
 
-def decision(pk: int, key: str, kind: str) -> Description:
-    return Description("decision", str(Decision.Kind(kind).label), key, pk)
+def decision(pk: int, key: str, kind: str, tag: str) -> Description:
+    reason = f" ({Decision.Tag(tag).label})" if tag else ""
+    return Description("decision", f"{Decision.Kind(kind).label}{reason}", key, pk)
 
 
 def review(pk: int, key: str, kind: str, run: str) -> Description:

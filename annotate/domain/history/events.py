@@ -1,4 +1,4 @@
-"""Record an act that leaves no row of its own."""
+"""Record an event that leaves no row of its own."""
 
 import logging
 

@@ -1,4 +1,4 @@
-"""The history as JSON Lines or CSV. Taking it is an act in it too."""
+"""The history as JSON Lines or CSV. The export is itself an event in it."""
 
 from typing import IO
 
@@ -18,14 +18,14 @@ def export_history(
     as_csv: bool,
 ) -> None:
     events.exported(project, manager, "history")
-    lines = map(_line, timeline.everything(project, wanted))
+    lines = map(_line, timeline.of_project(project, wanted))
     if as_csv:
         write_csv(file, _COLUMNS, lines)
     else:
         write_json_lines(file, lines)
 
 
-def _line(entry: timeline.TimelineEvent) -> Row:
-    at, deed = entry.position.at.isoformat(timespec="seconds"), entry.deed
-    cells = at, entry.person, deed.act, deed.subject or None, deed.words
+def _line(event: timeline.TimelineEvent) -> Row:
+    at, what = event.position.at.isoformat(timespec="seconds"), event.description
+    cells = at, event.person, what.code, what.subject or None, what.words
     return dict(zip(_COLUMNS, cells, strict=True))

@@ -1,24 +1,25 @@
-"""The tables that the history is read from."""
+"""The tables that the history is read from. Most events are rows that are stored anyway."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from django.db import models
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from annotate.domain.history import descriptions
 from annotate.domain.history.descriptions import Description
 from annotate.models import (
     Answer,
+    ContractVersion,
     Decision,
     Event,
     Example,
     Exposure,
     Job,
     Opening,
-    Project,
+    Reference,
     Review,
     Scoring,
     Seat,
@@ -36,94 +37,126 @@ class Topic(models.TextChoices):
 
 @dataclass(frozen=True)
 class Source:
-    topic: Topic
-    rows: Callable[[Project], QuerySet[Any]]
-    person: str
-    # `deed` takes these columns, in this order.
+    # None for rows that only their document's page lists.
+    topic: Topic | None
+    rows: QuerySet[Any]
+    # It takes `columns`, in their order.
+    describe: Callable[..., Description]
     columns: tuple[str, ...]
-    deed: Callable[..., Description]
+    person: str = "author__user__name"
+    project: str = "document__project"
     time: str = "created_at"
-
-
-def _on_documents(
-    topic: Topic,
-    rows: QuerySet[Any],
-    member: str,
-    deed: Callable[..., Description],
-    *columns: str,
-    document: str = "document",
-    time: str = "created_at",
-) -> Source:
-    return Source(
-        topic,
-        lambda project: rows.filter(**{f"{document}__project": project}),
-        f"{member}__user__name",
-        (document, f"{document}__key", *columns),
-        deed,
-        time,
-    )
+    # The columns that a document's page adds, by their names in `TimelineEvent`, and its rows.
+    details: dict[str, str] = field(default_factory=dict)
+    on_document_page: Q = field(default_factory=Q)
 
 
 def _jobs(topic: Topic, *kinds: Job.Kind) -> Source:
-    columns = "project__slug", "kind", "state", "arguments"
-    return Source(
-        topic,
-        lambda p: p.jobs.filter(kind__in=kinds),
-        "requester__user__name",
-        columns,
-        descriptions.job,
+    rows, columns = (
+        Job.objects.filter(kind__in=kinds),
+        ("project__slug", "kind", "state", "arguments"),
     )
+    return Source(topic, rows, descriptions.job, columns, "requester__user__name", "project")
 
 
 def _events(topic: Topic, kinds: set[Event.Kind]) -> Source:
-    columns = "kind", "subject", "details"
-    return Source(
-        topic, lambda p: p.events.filter(kind__in=kinds), "actor__name", columns, descriptions.event
-    )
+    rows, columns = Event.objects.filter(kind__in=kinds), ("kind", "subject", "details")
+    return Source(topic, rows, descriptions.event, columns, "actor__name", "project")
 
 
 _ON_DATA = {Event.Kind.ERASURE, Event.Kind.EXPORT}
-# An import is one act, however many answers it brought.
-_GIVEN = Answer.with_unpublished.exclude(kind=Answer.Kind.IMPORTED)
-_SKIPS = Seat.objects.filter(state=Seat.State.SKIPPED)
-_CHECKED = Variant.objects.exclude(checked_at=None)
+_MEMBER = "member__user__name"
+_DOCUMENT = "document", "document__key"
+_ANSWER = *_DOCUMENT, "kind", "is_blind", "round", "predecessor__round"
+_ENTRIES = {"version_id": "version", "packed": "entries"}
+_STATEMENT = _ENTRIES | {"note": "note"}
 
+# A page's address names a source by its position here, so add new ones at the end.
 SOURCES = (
-    _on_documents(Topic.ANSWERS, _GIVEN, "author", descriptions.answer, "kind", "predecessor"),
-    _on_documents(Topic.ANSWERS, _SKIPS, "member", descriptions.skip, time="touched_at"),
-    _on_documents(Topic.ANSWERS, Decision.objects.all(), "author", descriptions.decision, "kind"),
-    _jobs(Topic.ANSWERS, Job.Kind.AUDIT),
-    _on_documents(
-        Topic.RUNS, Review.objects.all(), "author", descriptions.review, "kind", "run__name"
+    # To the project, an import is one event, however many answers it brought.
+    Source(
+        Topic.ANSWERS,
+        Answer.with_unpublished.exclude(kind=Answer.Kind.IMPORTED),
+        descriptions.answer,
+        _ANSWER,
+        details=_STATEMENT,
     ),
-    _on_documents(
-        Topic.RUNS, _CHECKED, "checked_by", descriptions.variant, "state", time="checked_at"
+    Source(
+        Topic.ANSWERS,
+        Seat.objects.exclude(skip_reason=""),
+        descriptions.skip,
+        _DOCUMENT,
+        _MEMBER,
+        time="touched_at",
+        details={"note": "skip_reason"},
+    ),
+    Source(
+        Topic.ANSWERS,
+        Decision.objects.all(),
+        descriptions.decision,
+        (*_DOCUMENT, "kind", "tag"),
+        details=_STATEMENT,
+    ),
+    _jobs(Topic.ANSWERS, Job.Kind.AUDIT),
+    Source(
+        Topic.RUNS,
+        Review.objects.all(),
+        descriptions.review,
+        (*_DOCUMENT, "kind", "run__name"),
+        details={"note": "reason"},
+        # The decision that reopened the document says the same.
+        on_document_page=~Q(kind=Review.Kind.REFERENCE_WRONG),
+    ),
+    Source(
+        Topic.RUNS,
+        Variant.objects.exclude(checked_at=None),
+        descriptions.variant,
+        (*_DOCUMENT, "state"),
+        "checked_by__user__name",
+        time="checked_at",
     ),
     _jobs(Topic.RUNS, Job.Kind.EXTRACT, Job.Kind.JUDGE, Job.Kind.HOLD_OUT),
     Source(
         Topic.RUNS,
-        lambda project: Scoring.objects.filter(run__project=project),
-        "member__user__name",
-        ("run__name",),
+        Scoring.objects.all(),
         descriptions.scoring,
+        ("run__name",),
+        _MEMBER,
+        "run__project",
     ),
     _jobs(Topic.DATA, Job.Kind.IMPORT, Job.Kind.EXPORT, Job.Kind.RELEASE),
     _events(Topic.DATA, _ON_DATA),
     _events(Topic.PROJECT, set(Event.Kind) - _ON_DATA),
     Source(
         Topic.PROJECT,
-        lambda p: p.versions.all(),
-        "created_by__name",
-        ("number",),
+        ContractVersion.objects.all(),
         descriptions.version,
+        ("number",),
+        "created_by__name",
+        "project",
     ),
-    _on_documents(
+    Source(
         Topic.PROJECT,
         Example.objects.all(),
-        "author",
         descriptions.example,
-        document="gold__document",
+        ("gold__document", "gold__document__key"),
+        project="gold__document__project",
     ),
-    _on_documents(Topic.LOOKS, Exposure.objects.all(), "member", descriptions.exposure),
-    _on_documents(Topic.LOOKS, Opening.objects.all(), "member", descriptions.opening, "run"),
+    Source(Topic.LOOKS, Exposure.objects.all(), descriptions.exposure, _DOCUMENT, _MEMBER),
+    Source(Topic.LOOKS, Opening.objects.all(), descriptions.opening, (*_DOCUMENT, "run"), _MEMBER),
+    Source(
+        None,
+        Answer.objects.filter(kind=Answer.Kind.IMPORTED),
+        descriptions.answer,
+        _ANSWER,
+        details=_STATEMENT,
+    ),
+    Source(
+        None,
+        Reference.objects.all(),
+        descriptions.reference,
+        _DOCUMENT,
+        person="",
+        details=_ENTRIES,
+    ),
 )

@@ -1,21 +1,25 @@
-"""Who did what in a project, newest first. It shows no answer or note, so it ends no blindness."""
+"""Who did what, newest first, in a whole project or on one document."""
 
 import heapq
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import islice
 from typing import NamedTuple
 
-from django.db.models import F, Q
+from django.db.models import Q
+from django.utils.translation import gettext as _
 
+from annotate.domain import access
 from annotate.domain.history.descriptions import Description
 from annotate.domain.history.sources import SOURCES, Topic
-from annotate.models import Project
+from annotate.models import Answer, ContractVersion, Document, Membership, Project
+from extraction.answers import Entries
+from extraction.jsontext import Json
 
 
 class Position(NamedTuple):
-    """Several rows can share a moment, so their table and id settle the order."""
+    """Several rows can share a moment, so their table and id decide the order."""
 
     at: datetime
     source: int
@@ -26,7 +30,11 @@ class TimelineEvent(NamedTuple):
     position: Position
     # None for the command line.
     person: str | None
-    deed: Description
+    description: Description
+    # These three are empty in a project's timeline, which therefore ends nobody's blindness.
+    note: str = ""
+    version_id: int | None = None
+    packed: Json = None
 
 
 @dataclass(frozen=True)
@@ -40,39 +48,64 @@ class Filter:
         return topic == self.topic if self.topic else (self.looks or topic != Topic.LOOKS)
 
 
-def everything(project: Project, wanted: Filter) -> Iterator[TimelineEvent]:
-    return _merged(project, wanted, None, None)
-
-
-def page(
-    project: Project, wanted: Filter, after: Position | None, size: int
-) -> list[TimelineEvent]:
-    return list(islice(_merged(project, wanted, after, size), size))
-
-
-def _merged(
-    project: Project, wanted: Filter, after: Position | None, limit: int | None
+def of_project(
+    project: Project, wanted: Filter, after: Position | None = None, limit: int | None = None
 ) -> Iterator[TimelineEvent]:
-    streams = [
-        _entries(number, project, wanted.person, after, limit)
+    streams = []
+    for number, source in enumerate(SOURCES):
+        if source.topic and wanted.includes(source.topic):
+            by_person = {source.person: wanted.person} if wanted.person else {}
+            rows = Q(**{source.project: project}, **by_person) & _is_before(after, number)
+            streams.append(_read(number, rows, {}, limit))
+    return islice(_newest_first(streams), limit)
+
+
+def of_document(
+    document: Document, viewer: Membership
+) -> Iterator[tuple[TimelineEvent, ContractVersion | None, Entries]]:
+    """With what was said, in the terms of the version that it was said under."""
+    versions = viewer.project.versions.in_bulk()
+    for event in _newest_first(
+        _read(number, Q(document=document) & source.on_document_page, source.details)
         for number, source in enumerate(SOURCES)
-        if wanted.includes(source.topic)
-    ]
-    return heapq.merge(*streams, key=lambda entry: entry.position, reverse=True)
+        if source.details
+    ):
+        is_answer = SOURCES[event.position.source].rows.model is Answer
+        if event.person is None:
+            event = event._replace(person=_("An import"))
+        elif (
+            is_answer
+            and event.person != viewer.user.name
+            and not access.may_name_annotators(document)
+        ):
+            event = event._replace(person=_("An annotator"))
+        version = versions.get(event.version_id)
+        yield event, version, version.unpack(event.packed) if version else {}
 
 
-def _entries(
-    number: int, project: Project, person: str, after: Position | None, limit: int | None
+def _newest_first(streams: Iterable[Iterator[TimelineEvent]]) -> Iterator[TimelineEvent]:
+    return heapq.merge(*streams, key=lambda event: event.position, reverse=True)
+
+
+def _is_before(position: Position | None, number: int) -> Q:
+    if position is None:
+        return Q()
+    time = SOURCES[number].time
+    earlier = Q(**{f"{time}__lte" if number < position.source else f"{time}__lt": position.at})
+    is_same_source = number == position.source
+    return earlier | Q(**{time: position.at}, pk__lt=position.pk) if is_same_source else earlier
+
+
+def _read(
+    number: int, condition: Q, details: Mapping[str, str], limit: int | None = None
 ) -> Iterator[TimelineEvent]:
     source = SOURCES[number]
-    rows = source.rows(project).annotate(at=F(source.time), person=F(source.person))
-    if person:
-        rows = rows.filter(person=person)
-    if after:
-        earlier = Q(at__lte=after.at) if number < after.source else Q(at__lt=after.at)
-        if number == after.source:
-            earlier |= Q(at=after.at, pk__lt=after.pk)
-        rows = rows.filter(earlier)
-    ordered = rows.order_by("-at", "-pk").values_list("at", "pk", "person", *source.columns)
-    for at, pk, name, *columns in ordered[:limit] if limit else ordered.iterator(2000):
-        yield TimelineEvent(Position(at, number, pk), name, source.deed(*columns))
+    columns = filter(None, [source.time, "pk", source.person, *source.columns, *details.values()])
+    rows = source.rows.filter(condition).order_by(f"-{source.time}", "-pk").values(*columns)
+    for row in rows[:limit] if limit else rows.iterator(2000):
+        yield TimelineEvent(
+            Position(row[source.time], number, row["pk"]),
+            row.get(source.person),
+            source.describe(*(row[column] for column in source.columns)),
+            **{name: row[column] for name, column in details.items()},
+        )
