@@ -2,7 +2,6 @@ from typing import TYPE_CHECKING, Any
 
 from django import forms
 from django.core.files.uploadedfile import UploadedFile
-from django.utils.text import slugify
 from django.utils.translation import gettext_lazy as _
 
 from annotate.domain.contracts.starters import STARTERS, starter
@@ -64,13 +63,6 @@ class NewProjectForm(forms.Form):
     settle_together = _settle_together_field()
 
     contract: Contract
-
-    @property
-    def slug(self) -> str:
-        base = slugify(self.cleaned_data["name"])[:40] or "project"
-        taken = set(Project.objects.filter(slug__startswith=base).values_list("slug", flat=True))
-        candidates = (base, *(f"{base}-{number}" for number in range(2, len(taken) + 3)))
-        return next(slug for slug in candidates if slug not in taken)
 
     def clean(self) -> None:
         file, template = self.cleaned_data.get("contract_file"), self.cleaned_data.get("starter")

@@ -40,7 +40,7 @@ def field(request: ProjectRequest) -> HttpResponse:
         findings=explanation.findings(records),
         tags=explanation.tags(),
         sample=explanation.sample,
-        has_draft=drafts.current(member.project).schema != member.project.version.schema,
+        has_draft=drafts.exists(member.project),
         milestones=figures.by_version(member.project, row),
     )
 

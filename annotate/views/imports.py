@@ -7,10 +7,9 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_POST
 
 from annotate.domain import access
-from annotate.domain.imports import requests
-from annotate.domain.imports.requests import queue_import
+from annotate.domain.imports import originals, previews, requests
 from annotate.forms.imports.originals import OriginalsForm
-from annotate.forms.imports.uploads import upload_form
+from annotate.forms.imports.uploads import OutputsForm, UploadForm
 from annotate.models import Batch, Role
 from annotate.views.common.pages import ProjectRequest, for_role, page, started
 from extraction import jsontext
@@ -24,12 +23,14 @@ def upload(request: ProjectRequest, kind: str) -> HttpResponse:
         raise Http404
     project = request.member.project
     posted = (request.POST, request.FILES) if request.method == "POST" else ()
-    form = upload_form(request.member, Batch.Kind(kind), *posted)
+    file = previews.receive(request.member, request.POST.get("kept", ""), request.FILES.get("file"))
+    form_class = OutputsForm if kind == Batch.Kind.OUTPUTS else UploadForm
+    form = form_class(project, Batch.Kind(kind), file, *posted)
     if request.htmx:
         return page(request, "imports/preview.html", form=form)
-    if form.is_valid():
+    if form.is_valid() and file:
         try:
-            return started(form.queue())
+            return started(file.queue(form.import_request()))
         except InputError as error:
             form.add_error(None, str(error))
     answer = (
@@ -57,4 +58,4 @@ def upload_originals(request: ProjectRequest) -> HttpResponse:
     if not form.is_valid():
         messages.error(request, _("Choose some files, or a folder."))
         return redirect("upload", project.slug, Batch.Kind.DOCUMENTS)
-    return started(queue_import(project, request.member, form.keep()))
+    return started(originals.queue_files(request.member, **form.cleaned_data))

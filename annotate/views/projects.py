@@ -16,7 +16,7 @@ from annotate.domain.annotation import assignment, own_work
 from annotate.domain.annotation.own_work import Workload
 from annotate.domain.projects import configuration, overview
 from annotate.domain.projects.archive import archive_project, unarchive_project
-from annotate.domain.projects.configuration import create_project
+from annotate.domain.projects.configuration import create_project, free_slug
 from annotate.domain.projects.overview import Pipeline
 from annotate.domain.runs import reports
 from annotate.forms.projects import NewProjectForm, SettingsForm
@@ -41,7 +41,9 @@ def new_project(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         options = {name: form.cleaned_data[name] for name in ("name", "overlap", "settle_together")}
         try:
-            project = create_project(form.slug, form.contract, creator=creator, **options)
+            project = create_project(
+                free_slug(options["name"]), form.contract, creator=creator, **options
+            )
         except InputError as error:
             form.add_error(None, str(error))
         else:

@@ -6,6 +6,7 @@ from annotate.domain.adjudication import decisions
 from annotate.domain.agreement.figures import agreement
 from annotate.domain.annotation import answers, own_work
 from annotate.domain.annotation.assignment import claim_next
+from annotate.domain.annotation.state import current_record
 from annotate.domain.blindness import exposure
 from annotate.domain.contracts import examples, versions
 from annotate.domain.gold.rules import document_status
@@ -42,7 +43,8 @@ def third(project):
 
 
 def asked_of(member):
-    return [control.field.name for control in SeatForm(claim_next(member), {}).questions]
+    form = SeatForm(current_record(member.project, claim_next(member).document), member, {})
+    return [control.field.name for control in form.questions]
 
 
 def test_only_the_new_field_is_asked_and_nobody_has_called_it_absent(

@@ -8,7 +8,7 @@ from annotate.domain import bulk_actions
 from annotate.domain.adjudication import decisions
 from annotate.domain.annotation import answers
 from annotate.domain.annotation.assignment import claim_next
-from annotate.domain.annotation.state import lock_records, refresh
+from annotate.domain.annotation.state import current_record, lock_records, refresh
 from annotate.domain.contracts import versions
 from annotate.domain.gold.rules import document_status
 from annotate.forms.annotation.seat import SeatForm
@@ -41,7 +41,8 @@ class Play:
         return cast.entries(**{field.name: value(field) for field in fields})
 
     def submit(self, seat):
-        fields = [control.field for control in SeatForm(seat, {}).controls]
+        form = SeatForm(current_record(seat.member.project, seat.document), seat.member, {})
+        fields = [control.field for control in form.controls]
         answers.submit(seat, self.values(fields))
 
     def answer(self):

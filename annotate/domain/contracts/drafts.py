@@ -1,5 +1,6 @@
 """The draft of a contract's next version."""
 
+import hashlib
 from collections.abc import Mapping
 
 from django.utils.translation import gettext as _
@@ -18,6 +19,20 @@ def current(project: Project) -> ContractDraft:
     unedited = {field.name: field.name for field in project.contract.fields}
     stored = ContractDraft.objects.filter(project=project).first()
     return stored or ContractDraft(project=project, schema=project.version.schema, origins=unedited)
+
+
+def exists(project: Project) -> bool:
+    return current(project).schema != project.version.schema
+
+
+def etag(project: Project, draft: ContractDraft) -> str:
+    """Changes with the draft and with the version that it would follow."""
+    return hashlib.sha256(f"{project.version.pk} {draft.schema}".encode()).hexdigest()
+
+
+def require_unchanged(project: Project, draft: ContractDraft, shown: str) -> None:
+    if etag(project, draft) != shown:
+        raise InputError(_("The draft changed while you were reading. Look again."))
 
 
 def save(

@@ -8,17 +8,18 @@ import zipfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from django.conf import settings
+from django.core.files.uploadedfile import UploadedFile
 from django.utils.translation import gettext as _
 
 from annotate.domain.imports import uploads
-from annotate.domain.imports.requests import ImportRequest
+from annotate.domain.imports.requests import ImportRequest, queue_import
 from annotate.domain.imports.stagers.base import Row
 from annotate.domain.imports.stagers.documents import DocumentStager
 from annotate.jobs.leases import Lease
-from annotate.models import Batch, Document, Original
+from annotate.models import Batch, Document, Job, Membership, Original
 from annotate.models.originals import folder_of
 from extraction.files.lines import DocumentLine
 from extraction.originals.reader import Kind, Reading
@@ -35,7 +36,18 @@ def is_requested(request: ImportRequest) -> bool:
     return request.kind == Batch.Kind.DOCUMENTS and holds_originals(request.path, request.file_name)
 
 
-def save_as_zip(files: Iterable[tuple[str, Iterable[bytes]]]) -> Path:
+def queue_files(manager: Membership, files: list[UploadedFile], paths: list[str]) -> Job:
+    if len(files) == 1 and "/" not in paths[0]:
+        path, name = uploads.save(files[0].chunks()), files[0].name
+    else:
+        path = _save_as_zip(zip(paths, (file.chunks() for file in files), strict=True))
+        folder = PurePosixPath(paths[0]).parts[0] if "/" in paths[0] else _("files")
+        name = f"{folder}.zip"
+    request = ImportRequest(kind=Batch.Kind.DOCUMENTS, path=path, file_name=name)
+    return queue_import(manager.project, manager, request)
+
+
+def _save_as_zip(files: Iterable[tuple[str, Iterable[bytes]]]) -> Path:
     """Several uploads wait for their import as one zip."""
     with uploads.new() as (path, file), zipfile.ZipFile(file, "w") as archive:
         for name, chunks in files:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from django.core import signing
+from django.core.files.uploadedfile import UploadedFile
 
 from annotate.domain.imports import uploads
 from annotate.domain.imports.requests import ImportRequest, queue_import
@@ -22,17 +23,17 @@ class PendingUpload:
     @classmethod
     def keep(cls, member: Membership, chunks: Iterable[bytes], file_name: str) -> "PendingUpload":
         path = save(chunks)
-        waiting = cls(member, path.name, file_name)
-        path.rename(waiting.path)
-        return waiting
+        upload = cls(member, path.name, file_name)
+        path.rename(upload.path)
+        return upload
 
     @classmethod
     def find(cls, member: Membership, token: str) -> "PendingUpload | None":
         try:
-            waiting = cls(member, *signing.loads(token, salt=_salt(member)))
+            upload = cls(member, *signing.loads(token, salt=_salt(member)))
         except signing.BadSignature:
             return None
-        return waiting if waiting.path.exists() else None
+        return upload if upload.path.exists() else None
 
     @property
     def token(self) -> str:
@@ -56,6 +57,16 @@ class PendingUpload:
         except InputError:
             request.path.rename(self.path)
             raise
+
+
+def receive(member: Membership, token: str, file: UploadedFile | None) -> PendingUpload | None:
+    """The upload that a request is about. A new file replaces the one that the token names."""
+    earlier = PendingUpload.find(member, token)
+    if file is None:
+        return earlier
+    if earlier:
+        earlier.discard()
+    return PendingUpload.keep(member, file.chunks(), file.name or "")
 
 
 def discard_all(project_id: int) -> None:

@@ -4,6 +4,7 @@ import re
 
 from django.db import IntegrityError
 from django.db.models import F
+from django.utils.text import slugify
 from django.utils.translation import gettext as _
 
 from annotate.db import bulk
@@ -59,6 +60,13 @@ def create_project(
             raise
         raise InputError(_("There is already a project “%(slug)s”.") % {"slug": slug}) from None
     return project
+
+
+def free_slug(name: str) -> str:
+    base = slugify(name)[:40] or "project"
+    taken = set(Project.objects.filter(slug__startswith=base).values_list("slug", flat=True))
+    candidates = (base, *(f"{base}-{number}" for number in range(2, len(taken) + 3)))
+    return next(slug for slug in candidates if slug not in taken)
 
 
 def project_named(slug: str) -> Project:

@@ -1,23 +1,23 @@
 """The form for one person's seat: what they are asked, over what they have said before."""
 
 from annotate.domain.annotation import own_work
-from annotate.domain.annotation.state import current_record
+from annotate.domain.documents.records import Record
 from annotate.forms.annotation.answer import AnswerForm
 from annotate.forms.annotation.carry_over import carried
 from annotate.forms.annotation.controls import Control
 from annotate.forms.annotation.inputs import FormData, Inputs, belongs_to
-from annotate.models import Seat
+from annotate.models import Membership
 
 
 class SeatForm(AnswerForm):
-    def __init__(self, seat: Seat, inputs: Inputs) -> None:
-        member, project = seat.member, seat.member.project
-        record = current_record(project, seat.document)
+    def __init__(self, record: Record, member: Membership, inputs: Inputs) -> None:
         version = self.version = record.version
         typed_under = FormData("", inputs).text("version")
         older = None
         if typed_under not in ("", str(version.number)):
-            older = next((v for v in project.versions.all() if str(v.number) == typed_under), None)
+            older = next(
+                (v for v in member.project.versions.all() if str(v.number) == typed_under), None
+            )
         self.was_outdated = older is not None
         inputs = carried(inputs, older, version) if older else dict(inputs)
         asked = own_work.fields_for(record, member)
@@ -28,7 +28,7 @@ class SeatForm(AnswerForm):
             for field in version.contract.fields
             if field in asked or any(belongs_to(version.field_id(field.name), key) for key in typed)
         ]
-        super().__init__(version, seat.document.text, inputs, fields)
+        super().__init__(version, record.document.text, inputs, fields)
 
         own, latest = record.latest_entries().get(member.pk, {}), record.latest_by(member.pk)
         self._answered_before = set(own) if member.pk not in record.round_authors else set()

@@ -14,7 +14,7 @@ from annotate.domain.imports import originals
 from annotate.domain.imports.previews import PendingUpload
 from annotate.domain.imports.requests import ImportRequest
 from annotate.forms.imports.columns import ColumnsForm
-from annotate.models import Batch, Job, Membership, Run
+from annotate.models import Batch, Project, Run
 from extraction.errors import InputError
 from extraction.files import preview
 from extraction.files.labels import parse_renames
@@ -40,38 +40,35 @@ class UploadForm(forms.Form):
         help_text=_("CSV, TSV, xlsx, JSON Lines, a JSON array or a Label Studio export."),
     )
 
-    def __init__(self, member: Membership, kind: Batch.Kind, *posted: Any) -> None:
+    def __init__(
+        self, project: Project, kind: Batch.Kind, upload: PendingUpload | None, *posted: Any
+    ) -> None:
         super().__init__(*posted)
-        self._kind, self._contract = kind, member.project.contract
-        self._choices: Mapping[str, Any] = self.data
-        self.waiting = PendingUpload.find(member, self.data.get("kept", ""))
-        if file := self.files.get("file"):
-            if self.waiting:
-                self.waiting.discard()
-                self._choices = {}
-            self.waiting = PendingUpload.keep(member, file.chunks(), file.name or "")
-        if self.waiting:
+        self._kind, self._contract, self.upload = kind, project.contract, upload
+        # Choices that were made for one file do not hold for the next.
+        is_replaced = self.data.get("kept") and "file" in self.files
+        self._choices: Mapping[str, Any] = {} if is_replaced else self.data
+        if upload:
             self.fields["file"].required = False
             self.fields["file"].label = _("Choose another file")
 
-    def queue(self) -> Job:
-        assert self.waiting
+    def import_request(self) -> ImportRequest:
         options = {name: value for name, value in self.cleaned_data.items() if name != "file"}
         # Straight from the file, with no preview, there is nothing to have chosen.
-        chosen = self.matching.options() if "kept" in self._choices else {}
-        return self.waiting.queue(self._request(**options, **chosen))
+        chosen = self.columns.options() if "kept" in self._choices else {}
+        return self._request(**options, **chosen)
 
     @property
     def description(self) -> str:
         return self._outline.description
 
     @cached_property
-    def matching(self) -> ColumnsForm:
+    def columns(self) -> ColumnsForm:
         return ColumnsForm(self._outline, _SHAPES[self._kind], self._contract, self._choices)
 
     @cached_property
     def sample(self) -> preview.Sample:
-        request = self._request(**self.matching.options())
+        request = self._request(**self.columns.options())
         if originals.is_requested(request):
             return preview.Sample()
         try:
@@ -95,8 +92,8 @@ class UploadForm(forms.Form):
             return preview.Outline()
 
     def _request(self, **options: Any) -> ImportRequest:
-        assert self.waiting
-        path, name = self.waiting.path, self.waiting.file_name
+        assert self.upload
+        path, name = self.upload.path, self.upload.file_name
         return ImportRequest(kind=self._kind, path=path, file_name=name, **options)
 
 
@@ -117,14 +114,10 @@ class OutputsForm(UploadForm):
         help_text=_("Unwrap JSON from code fences and prose before judging. The report says so."),
     )
 
-    def __init__(self, member: Membership, kind: Batch.Kind, *posted: Any) -> None:
-        super().__init__(member, kind, *posted)
-        if names := [release.name for release in releases.published(member.project)]:
+    def __init__(self, project: Project, *arguments: Any) -> None:
+        super().__init__(project, *arguments)
+        if names := [release.name for release in releases.published(project)]:
             choices = [("", _("the gold as it stands")), *((name, name) for name in names)]
             self.fields["release"] = forms.ChoiceField(
                 label=_("Score it against"), choices=choices, required=False
             )
-
-
-def upload_form(member: Membership, kind: Batch.Kind, *posted: Any) -> UploadForm:
-    return (OutputsForm if kind == Batch.Kind.OUTPUTS else UploadForm)(member, kind, *posted)

@@ -10,7 +10,9 @@ from django_htmx.http import push_url
 
 from annotate.domain import access
 from annotate.domain.annotation import answers, assignment, drafts, own_work
+from annotate.domain.annotation.state import current_record
 from annotate.domain.contracts.revisions import Revision
+from annotate.forms.annotation.inputs import Inputs
 from annotate.forms.annotation.seat import SeatForm
 from annotate.forms.annotation.tab import new_tab, posted_tab, typed_inputs
 from annotate.models import Answer, Role, Seat
@@ -30,10 +32,14 @@ def annotate(request: ProjectRequest) -> HttpResponse:
 @for_role(Role.ANNOTATOR)
 def seat(request: ProjectRequest, seat_id: int) -> HttpResponse:
     own = access.own_seat(request.member, seat_id)
-    if request.method == "GET":
-        assignment.touch(own)
-        return _opened(request, own)
-    form, tab = SeatForm(own, typed_inputs(request.POST)), posted_tab(request.POST)
+    if request.method == "POST":
+        return _submit(request, own)
+    assignment.touch(own)
+    return _opened(request, own)
+
+
+def _submit(request: ProjectRequest, own: Seat) -> HttpResponse:
+    form, tab = _form(own, typed_inputs(request.POST)), posted_tab(request.POST)
     if "leave" in request.POST:
         drafts.discard(own, tab)
         return _move_on(request)
@@ -54,7 +60,7 @@ def seat(request: ProjectRequest, seat_id: int) -> HttpResponse:
         return _workbench(request, own, form, tab, newer=newer)
     except InputError as error:
         messages.warning(request, str(error))
-        return _workbench(request, own, SeatForm(own, typed_inputs(request.POST)), tab)
+        return _workbench(request, own, _form(own, typed_inputs(request.POST)), tab)
     if answer.kind == Answer.Kind.LATE:
         late = _(
             "Your answer to %(id)s came after the document had gone to someone else or been "
@@ -73,7 +79,7 @@ def draft(request: ProjectRequest, seat_id: int) -> HttpResponse:
         drafts.save(own, posted_tab(request.POST), typed_inputs(request.POST))
     except drafts.EditedElsewhereError as newer:
         return JsonResponse({"revision": newer.revision}, status=409)
-    form = SeatForm(own, typed_inputs(request.POST))
+    form = _form(own, typed_inputs(request.POST))
     form.preview()
     return page(request, "annotation/readings.html", form=form)
 
@@ -87,7 +93,7 @@ def skip(request: ProjectRequest, seat_id: int) -> HttpResponse:
     except InputError as error:
         messages.error(request, str(error))
         return _workbench(
-            request, own, SeatForm(own, typed_inputs(request.POST)), posted_tab(request.POST)
+            request, own, _form(own, typed_inputs(request.POST)), posted_tab(request.POST)
         )
     return _move_on(request)
 
@@ -100,6 +106,10 @@ def own_answers(request: ProjectRequest) -> HttpResponse:
     seats = paginate(request, found.defer("document__text"))
     rows = own_work.with_answers(request.member, list(seats))
     return page(request, "annotation/answers.html", page=seats, rows=rows, search=search)
+
+
+def _form(own: Seat, inputs: Inputs) -> SeatForm:
+    return SeatForm(current_record(own.member.project, own.document), own.member, inputs)
 
 
 def _move_on(request: ProjectRequest) -> HttpResponse:
@@ -119,7 +129,7 @@ def _opened(request: ProjectRequest, own: Seat | None) -> HttpResponse:
     if own is None:
         return _render(request)
     saved = drafts.current(own)
-    form = SeatForm(own, saved.inputs)
+    form = _form(own, saved.inputs)
     form.preview()
     return _workbench(request, own, form, new_tab(saved), draft=saved)
 

@@ -1,11 +1,8 @@
 """Read the contract and its history, and publish a new version."""
 
-import hashlib
-
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
-from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_http_methods
 
 from annotate.domain.contracts import drafts, versions
@@ -26,7 +23,7 @@ def contract(request: ProjectRequest) -> HttpResponse:
         "contracts/contract.html",
         contract=project.contract,
         versions=project.versions.select_related("created_by").order_by("-number"),
-        has_draft=drafts.current(project).schema != project.version.schema,
+        has_draft=drafts.exists(project),
     )
 
 
@@ -56,15 +53,13 @@ def version(request: ProjectRequest, number: int) -> HttpResponse:
 def publish(request: ProjectRequest) -> HttpResponse:
     project = request.member.project
     draft = drafts.current(project)
-    etag = hashlib.sha256(f"{project.version.pk} {draft.schema}".encode()).hexdigest()
     revision, note = (
         Revision(project.version, draft.contract, draft.origins),
         posted_text(request, "note"),
     )
     try:
-        if request.method == "POST" and request.POST.get("etag") != etag:
-            raise InputError(_("The draft changed while you were reading. Look again."))
         if request.method == "POST":
+            drafts.require_unchanged(project, draft, request.POST.get("etag", ""))
             revision = _as_chosen(request, draft)
         if "publish" in request.POST:
             return started(versions.publish(request.member, revision, note.strip()))
@@ -78,7 +73,7 @@ def publish(request: ProjectRequest) -> HttpResponse:
         cost=revision.cost(),
         traps=traps_in(draft.contract),
         dropped=[field for field in project.contract.fields if field.name not in kept],
-        etag=etag,
+        etag=drafts.etag(project, draft),
         note=note,
     )
 
