@@ -1,4 +1,4 @@
-# A team server. docs/production.md says what to put in .env and in front of it.
+# A team server. docs/guides/production.md says what to put in .env and in front of it.
 name: cotejo
 
 x-cotejo: &cotejo

@@ -1,4 +1,4 @@
-"""The shapes of reports. Each has more keys than these, which docs/verdicts.md describes."""
+"""The shapes of reports. Each has more keys than these, which docs/reference/commands.md lists."""
 
 from pydantic import BaseModel, ConfigDict, Field
 

@@ -107,7 +107,7 @@ def _settle_some(reviewer: Membership, cases: dict[str, Sample]) -> None:
 
 
 def _revise_and_release(manager: Membership, reviewer: Membership) -> None:
-    """The meeting task is left ill-defined, for the visitor to mend."""
+    """The meeting task is left ill-defined, for the visitor to fix."""
     project = manager.project
     runner.run(releases.request(project, manager, "v1", accepts_ill_defined=False).pk)
     settled = project.documents.filter(gold__source=Gold.Source.ADJUDICATED).earliest("pk")

@@ -108,7 +108,7 @@ class FieldAgreement:
         more = figures.documents_to_settle(self.thresholds)
         if more is None:
             return why + " " + _("Add documents whose answers differ from one another.")
-        return why + " " + _("About %(more)d more would settle it.") % {"more": more}
+        return why + " " + _("About %(more)d more would decide the status.") % {"more": more}
 
     def to_dict(self) -> dict[str, Json]:
         figures = self.figures

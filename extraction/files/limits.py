@@ -1,4 +1,4 @@
-"""How much a file may hold. Each limit is far above real use, and is stated in docs/files.md."""
+"""How much a file may hold. Each limit is far above real use: see docs/reference/limits.md."""
 
 from extraction.errors import Fault, FaultsError, Unit
 from extraction.language import _

@@ -16,7 +16,7 @@ class Settings(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
-    # Drafted from the contract when empty.
+    # Generated from the contract when empty.
     instructions: str = ""
     # None leaves it to the server: some reasoning models refuse any other.
     temperature: float | None = Field(default=None, ge=0, le=2)

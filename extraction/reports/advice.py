@@ -48,9 +48,9 @@ def next_fixes(report: RunReport) -> list[Text]:
 
 def _gain(report: RunReport, step: str) -> str:
     if not (gain := report.gains[step]):
-        return _("Mending this alone makes no document right: each also fails another step.")
+        return _("Fixing this alone makes no document right: each also fails another step.")
     now = report.end_to_end.passed
-    sentence = _("Mending it could take the right documents from %(now)d to %(most)d at most.")
+    sentence = _("Fixing it could take the right documents from %(now)d to %(most)d at most.")
     return sentence % {"now": now, "most": now + gain}
 
 
@@ -92,7 +92,7 @@ def caveats(report: RunReport, contract: Contract) -> list[str]:
     if report.repair:
         found.append(_("Repair was on: wrapped outputs were unwrapped before judging."))
     if report.left_out:
-        sentence = _("Documents with no settled reference, left out of every rate: %(count)d.")
+        sentence = _("Documents with no gold yet, left out of every rate: %(count)d.")
         found.append(sentence % {"count": report.left_out})
     if report.unreferenced:
         sentence = _("Outputs with no reference, not judged: %(count)d.")

@@ -233,7 +233,7 @@ def test_the_task_and_a_comparison_are_set(project, post):
         ("field_3-values", "", "currency needs at least one option"),
         ("field_0-aliases", "ACME", "Marseille = Marsella"),
         ("field_0-aliases", "a = c\r\nb = c", "to two values"),
-        ("field_0-threshold", "2", "number · Least similarity"),
+        ("field_0-threshold", "2", "number · Minimum similarity"),
         ("field_5-tolerance", "NaN", "total · Tolerance"),
         ("field_5-tolerance", "1e999999", "total · Tolerance"),
         ("task-locale", "nowhere", "x-locale"),

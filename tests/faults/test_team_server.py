@@ -1,4 +1,4 @@
-"""The commands of docs/production.md, on a PostgreSQL and a Redis that the tests then crash."""
+"""The production guide's commands, on a PostgreSQL and a Redis that the tests then crash."""
 
 import json
 import os
@@ -32,7 +32,7 @@ THROUGH_THE_PROXY = {
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
     documented = re.search(
-        r"```sh\n(export .*?)```", (ROOT / "docs/production.md").read_text(), re.S
+        r"```sh\n(export .*?)```", (ROOT / "docs/guides/production.md").read_text(), re.S
     )
     variables = dict(re.findall(r"^export (\w+)=(\S+)", documented[1], re.M))
     commands = [shlex.split(line) for line in re.findall(r"^cotejo ([^&\n]+)", documented[1], re.M)]

@@ -113,7 +113,7 @@ def test_the_import_lists_where_it_differs_from_other_gold(project, reviewer):
 
     assert cast.upload(project, "references", lines).differences == [
         "d1: differs in meeting_city; the imported reference replaces it",
-        "d2: differs in meeting_city; the reviewer's decision stands",
+        "d2: differs in meeting_city; the reviewer's decision is kept",
     ]
 
 

@@ -1,4 +1,4 @@
-"""From making a token to revoking it, with the example of docs/api.md in between."""
+"""From making a token to revoking it, with the example of docs/reference/api.md in between."""
 
 import re
 from pathlib import Path
@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from annotate.domain.accounts import users
 from tests.support.pages import run_jobs_at_once
 
-DOCS = (Path(__file__).parents[2] / "docs/api.md").read_text("utf-8")
+DOCS = (Path(__file__).parents[2] / "docs/reference/api.md").read_text("utf-8")
 
 
 def block(language):

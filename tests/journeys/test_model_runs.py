@@ -79,7 +79,7 @@ def test_a_real_model_free_and_constrained(administrator):
     prepare(mary, os.environ["COTEJO_TEST_MODEL_URL"], os.environ["COTEJO_TEST_MODEL"])
 
     for name, is_constrained in ("Free", False), ("Constrained", True):
-        limits = {"Most tokens in a reply": "60", "Most retries after a bad answer": "1"}
+        limits = {"Maximum tokens in a reply": "60", "Maximum retries after a bad answer": "1"}
         start(mary, name, limits | {"Tools": False, "Constrained decoding": is_constrained})
         expect(mary.main).to_contain_text("Documents finished: 8 of 8", timeout=600_000)
         mary.sees("lost: 0")

@@ -40,5 +40,5 @@ def test_a_refusal_of_files_speaks_of_files(tmp_path, capsys):
     read(skip_invalid=True)
 
     said = capsys.readouterr().err
-    assert "Mend those files" in said
+    assert "Fix those files" in said
     assert "Files left out: 1." in said

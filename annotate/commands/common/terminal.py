@@ -46,9 +46,9 @@ def refuse(error: InputError) -> None:
         if len(error.faults) == MAX_FAULTS:
             note(_("Reading stopped at %(count)d faults.") % {"count": MAX_FAULTS})
         note(
-            _("Nothing was taken. Mend those files, or pass --skip-invalid to take the rest.")
+            _("Nothing was taken. Fix those files, or pass --skip-invalid to take the rest.")
             if isinstance(error, InvalidFilesError)
-            else _("Nothing was taken. Mend those lines, or pass --skip-invalid to take the rest.")
+            else _("Nothing was taken. Fix those lines, or pass --skip-invalid to take the rest.")
         )
 
 

@@ -1,4 +1,4 @@
-"""Why people disagree on a field, and what would mend it."""
+"""Why people disagree on a field, and what would fix it."""
 
 from collections import Counter
 from dataclasses import dataclass

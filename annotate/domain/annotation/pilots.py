@@ -32,7 +32,7 @@ def start(project: Project, size: int, by: Membership | None = None) -> Pilot:
         lock_project(project)
         ids = _spread_over_families(fresh_documents(project), size)
         if not ids:
-            raise InputError(_("No fresh document is left for a pilot. Upload some more."))
+            raise InputError(_("No unanswered document is left for a pilot. Upload some more."))
         end(project, by)
         events.record(project, by, Event.Kind.PILOT, is_open=True)
         pilot = project.pilots.create(version=project.version, number=project.pilots.count() + 1)

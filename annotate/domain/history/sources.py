@@ -32,7 +32,7 @@ class Topic(models.TextChoices):
     RUNS = "runs", _("Runs and reviews")
     DATA = "data", _("Imports, exports and erasures")
     PROJECT = "project", _("Team, settings and contract")
-    LOOKS = "looks", _("Looks at answers and verdicts")
+    LOOKS = "looks", _("Who saw answers and verdicts")
 
 
 @dataclass(frozen=True)

@@ -116,7 +116,7 @@ def run_for(project: Project, request: ImportRequest) -> Run:
 def queue_valid_lines(refused: Job) -> Job:
     """Import a refused upload again, leaving its faulty lines out."""
     if not refused.result.get("can_skip"):
-        raise InputError(_("This job has no faulty lines to leave out."))
+        raise InputError(_("This job has no invalid lines to leave out."))
     request = ImportRequest.model_validate(refused.arguments | {"skip_invalid": True})
     project = refused.project
     with write_transaction():

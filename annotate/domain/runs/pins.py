@@ -1,4 +1,4 @@
-"""Score a run again: against a release or the gold as it stands, with repair or without."""
+"""Score a run again: against a release or the current gold, with repair or without."""
 
 from annotate.db.transactions import write_transaction
 from annotate.domain.contracts.revisions import Revision

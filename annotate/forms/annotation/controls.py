@@ -97,7 +97,7 @@ class Control:
         is_part = "-" in self.name
         if self.candidates or (is_part and not self.field.may_be_absent):
             return _("Give a value.")
-        return _("Give a value, or mark it as absent.")
+        return _("Give a value, or choose Absent.")
 
     def _refuse(self, message: str) -> Entry | None:
         self.error = message
@@ -165,7 +165,7 @@ class ChoiceControl(TextControl):
         return all(len(value) == 1 and value.isdigit() for value, _label in self.options)
 
     def _untouched(self) -> str:
-        return _("Choose one, or mark it as absent.")
+        return _("Choose one, or choose Absent.")
 
 
 class ObjectControl(Control):
@@ -263,7 +263,7 @@ class ListControl(Control):
         return replace(Entry.of([item.value for item in items]), evidence=tuple(evidence))
 
     def _untouched(self) -> str:
-        return _("Fill in a row, or mark it as absent.")
+        return _("Fill in a row, or choose Absent.")
 
     def _row(self, key: str) -> Row:
         item = control_for(self.field.element, f"{self.name}-{key}", self.form_data, is_cell=True)

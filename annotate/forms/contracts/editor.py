@@ -19,7 +19,7 @@ class TaskForm(EditedForm):
     locale = forms.CharField(
         label=_("Locale"),
         required=False,
-        help_text=_("Such as es-PE. It settles 03/04/2026 and 1.234."),
+        help_text=_("Such as es-PE. It decides how to read 03/04/2026 and 1.234."),
     )
     families = lines_field(_("Families that a test set must cover"), _("One on each line."))
     is_open = forms.BooleanField(label=_("Allow extra fields"), required=False)

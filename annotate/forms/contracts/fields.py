@@ -83,7 +83,7 @@ class FieldForm(EditedForm):
     compare = forms.ChoiceField(label=_("Compare"), choices=_COMPARISONS.items(), required=False)
     aliases = lines_field(_("Other spellings"), _("On each line: Marseille = Marsella; Marseilles"))
     threshold = forms.DecimalField(
-        label=_("Least similarity"),
+        label=_("Minimum similarity"),
         help_text=_("Up to 1. At 0.9, one letter in ten may differ."),
         min_value=Decimal("0.01"),
         max_value=1,

@@ -117,7 +117,7 @@ class OutputsForm(UploadForm):
     def __init__(self, project: Project, *arguments: Any) -> None:
         super().__init__(project, *arguments)
         if names := [release.name for release in releases.published(project)]:
-            choices = [("", _("the gold as it stands")), *((name, name) for name in names)]
+            choices = [("", _("the current gold")), *((name, name) for name in names)]
             self.fields["release"] = forms.ChoiceField(
                 label=_("Score it against"), choices=choices, required=False
             )

@@ -70,14 +70,14 @@ class RunForm(PolicyForm):
         label=_("Instructions"),
         widget=forms.Textarea({"rows": 17}),
         max_length=100_000,
-        help_text=_("Drafted from the contract. The document follows them."),
+        help_text=_("Generated from the contract. The document follows them."),
     )
     temperature = forms.FloatField(
         label=_("Temperature"), required=False, help_text=_("Empty leaves it to the server.")
     )
     examples = forms.IntegerField(
         label=_("Examples"),
-        help_text=_("From the development split's gold, and never the document in hand."),
+        help_text=_("From the development split's gold, and never the document being answered."),
     )
     constrained = forms.BooleanField(
         label=_("Constrained decoding"),
@@ -105,9 +105,9 @@ class RunForm(PolicyForm):
         max_value=10**9,
         help_text=_("Empty for all. The same size draws the same documents."),
     )
-    max_steps = forms.IntegerField(label=_("Most requests"))
-    max_retries = forms.IntegerField(label=_("Most retries after a bad answer"))
-    max_tokens = forms.IntegerField(label=_("Most tokens in a reply"))
+    max_steps = forms.IntegerField(label=_("Maximum requests"))
+    max_retries = forms.IntegerField(label=_("Maximum retries after a bad answer"))
+    max_tokens = forms.IntegerField(label=_("Maximum tokens in a reply"))
     timeout = forms.FloatField(label=_("Seconds for a request"))
     try_on = forms.CharField(
         label=_("Document to try"),

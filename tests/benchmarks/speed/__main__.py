@@ -1,4 +1,4 @@
-"""Cotejo beside its peers. Run it with `make bench`; docs/speed.md gives the method."""
+"""Cotejo beside its peers. Run it with `make bench`; docs/internals/speed.md gives the method."""
 
 import argparse
 import json

@@ -23,7 +23,7 @@ def has_team_services():
 
 @contextmanager
 def serving(plan, *, team=False):
-    """One process on SQLite, or the team server of docs/production.md without its proxy."""
+    """One process on SQLite, or the team server of docs/guides/production.md without its proxy."""
     with own_services() if team else nullcontext({}) as services:
         logs = {"COTEJO_LOG_FORMAT": "json"} if team else {}
         installation = Installation(plan.new_folder(), services | logs)

@@ -86,7 +86,7 @@ def test_disputes_are_split_into_presence_and_value():
 def test_an_undecided_field_says_how_many_more_documents_it_needs():
     [field] = measure(pair(n, n) for n in range(3)).fields
 
-    assert field.reason == "Too few documents to tell. About 8 more would settle it."
+    assert field.reason == "Too few documents to tell. About 8 more would decide the status."
 
 
 def test_a_field_that_never_varies_does_not_set_the_tasks_status():

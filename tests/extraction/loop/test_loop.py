@@ -195,7 +195,7 @@ def test_what_servers_cannot_enforce_is_left_out_of_the_wire_schema(field, sent)
 
 
 def test_the_docs_show_the_payslip_example_and_what_it_prints(capsys):
-    example, page = DOCS / "examples/payslip.py", (DOCS / "extracting.md").read_text("utf-8")
+    example, page = DOCS / "examples/payslip.py", (DOCS / "guides/model-runs.md").read_text("utf-8")
 
     runpy.run_path(str(example))
 

@@ -124,7 +124,7 @@ def test_an_untouched_field_stops_the_submit_and_takes_the_focus(bench, first):
     screen.click_text("20481234567")
     screen.keys("Control+Enter")
 
-    expect(screen.field("Trabajador")).to_contain_text("Give a value, or mark it as absent.")
+    expect(screen.field("Trabajador")).to_contain_text("Give a value, or choose Absent.")
     expect(screen.input("Trabajador")).to_be_focused()
     expect(screen.input("RUC del empleador")).to_have_value("20481234567")
     assert not Answer.objects.exists()

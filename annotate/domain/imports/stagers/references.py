@@ -83,7 +83,7 @@ class ReferenceStager(LabelStager[ReferenceLine]):
             return
         self.summary.differing += 1
         if gold.source == Gold.Source.ADJUDICATED:
-            sentence = _("%(id)s: differs in %(fields)s; the reviewer's decision stands")
+            sentence = _("%(id)s: differs in %(fields)s; the reviewer's decision is kept")
         else:
             sentence = _("%(id)s: differs in %(fields)s; the imported reference replaces it")
         if len(self.summary.differences) < _MAX_DIFFERENCES_LISTED:

@@ -178,7 +178,7 @@ def _swap_files(home: Path, staged: Path) -> None:
                 shutil.move(new, home / folder / new.name)
     except OSError as error:
         message = _(
-            "The database was restored, but not its files: %(reason)s. Mend that, then restore "
+            "The database was restored, but not its files: %(reason)s. Fix that, then restore "
             "again with --overwrite."
         )
         raise InputError(message % {"reason": error}) from None
