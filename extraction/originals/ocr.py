@@ -7,13 +7,12 @@ from importlib.util import find_spec
 from math import atan2, dist
 from pathlib import Path
 from statistics import median
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+from PIL import Image
 
 from extraction.language import _
 from extraction.originals.layout import lay_out, upright
-
-if TYPE_CHECKING:
-    from PIL.Image import Image
 
 _MODELS = {
     "Det": "PP-OCRv6_det_small.onnx",
@@ -28,14 +27,14 @@ _LOCK = threading.Lock()
 
 
 def is_installed() -> bool:
-    return all(find_spec(name) for name in ("PIL", "rapidocr", "onnxruntime"))
+    return all(find_spec(name) for name in ("rapidocr", "onnxruntime"))
 
 
 def how_to_install() -> str:
     return _("In Cotejo's source folder, run: %(command)s") % {"command": 'pip install ".[ocr]"'}
 
 
-def read(image: "Image") -> str:
+def read(image: Image.Image) -> str:
     with _LOCK:
         image = _padded(image)
         boxes, strips = _find_lines(image)
@@ -73,16 +72,14 @@ def _engine() -> Any:
     return rapidocr.RapidOCR(params=paths | options)
 
 
-def _padded(image: "Image") -> "Image":
-    from PIL import Image
-
+def _padded(image: Image.Image) -> Image.Image:
     least = max(32, round(max(image.size) * _NARROWEST))
     page = Image.new("RGB", (max(image.width, least), max(image.height, least)), "white")
     page.paste(image)
     return page
 
 
-def _find_lines(image: "Image") -> tuple[list[Any], list[Any]]:
+def _find_lines(image: Image.Image) -> tuple[list[Any], list[Any]]:
     """Each line's corners, clockwise from the top left, and its strip of the picture."""
     engine = _engine()
     from rapidocr.main import RapidOCRError

@@ -1,10 +1,9 @@
 """What PDFs and images have in common: pages that can be read, scanned and shown."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
-if TYPE_CHECKING:
-    from PIL.Image import Image
+from PIL.Image import Image
 
 # About what an A4 page has at 200 dots an inch.
 _PICTURE_PIXELS = 4_000_000
@@ -33,7 +32,7 @@ class Paged(Protocol):
 
     def page(self, index: int) -> Page: ...
 
-    def image(self, index: int) -> "Image": ...
+    def image(self, index: int) -> Image: ...
 
     def picture(self, index: int) -> Picture: ...
 

@@ -1,22 +1,19 @@
 """PDFs, through PDFium."""
 
-import struct
+import io
 import threading
-import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pypdfium2
 import pypdfium2.raw as pdfium
+from PIL.Image import Image
 
 from extraction.originals import limits
 from extraction.originals.pages import Page, Picture, scale_for
 from extraction.originals.pdf_text import laid_out
-
-if TYPE_CHECKING:
-    from PIL.Image import Image
 
 # PDFium must not be called from two threads at once, even for different files.
 _LOCK = threading.RLock()
@@ -46,14 +43,17 @@ class Pdf:
                 width, height = (max(1, round(side)) for side in page.get_size())
                 return Page(text, width, height, _is_scan(page, len("".join(text.split()))))
 
-    def image(self, index: int) -> "Image":
-        from PIL import Image
-
-        size, rows = self._render(index)
-        return Image.frombytes("RGB", size, b"".join(rows))
+    def image(self, index: int) -> Image:
+        with _calling(), closing(self._document[index]) as page:
+            with closing(page.render(scale_for(*page.get_size()))) as bitmap:
+                # A copy, because closing the bitmap frees its pixels.
+                image: Image = bitmap.to_pil().convert("RGB")
+            return image
 
     def picture(self, index: int) -> Picture:
-        return Picture(_png(*self._render(index)), "image/png")
+        content = io.BytesIO()
+        self.image(index).save(content, "PNG", compress_level=3)
+        return Picture(content.getvalue(), "image/png")
 
     def close(self) -> None:
         with _calling():
@@ -64,14 +64,6 @@ class Pdf:
         with closing(self._document[index]) as page:
             if pdfium.FPDFPage_GetAnnotCount(page):
                 pdfium.FPDFPage_Flatten(page, pdfium.FLAT_NORMALDISPLAY)
-
-    def _render(self, index: int) -> tuple[tuple[int, int], list[bytes]]:
-        with _calling(), closing(self._document[index]) as page:
-            scale = scale_for(*page.get_size())
-            with closing(page.render(scale, rev_byteorder=True)) as bitmap:
-                pixels, length = bytes(bitmap.buffer), 3 * bitmap.width
-                starts = range(0, bitmap.stride * bitmap.height, bitmap.stride)
-                return (bitmap.width, bitmap.height), [pixels[at : at + length] for at in starts]
 
 
 @contextmanager
@@ -99,16 +91,3 @@ def _is_scan(page: Any, letters: int) -> bool:
     if letters:
         return bool(covered >= _SCAN_COVER * page.get_width() * page.get_height())
     return covered > 0 or paths >= _OUTLINE_PATHS
-
-
-def _png(size: tuple[int, int], rows: list[bytes]) -> bytes:
-    """Written here, because Pillow would add a tenth to an installation that reads no scans."""
-    chunks = [
-        b"IHDR" + struct.pack(">IIBBBBB", *size, 8, 2, 0, 0, 0),
-        b"IDAT" + zlib.compress(b"".join(b"\0" + row for row in rows), 3),
-        b"IEND",
-    ]
-    return b"\x89PNG\r\n\x1a\n" + b"".join(
-        struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk))
-        for chunk in chunks
-    )

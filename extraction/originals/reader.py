@@ -1,4 +1,4 @@
-"""Turn one file into a document's text. The heavy libraries load when a file needs them."""
+"""Turn one file into a document's text. PDFium and OCR load only when a file needs them."""
 
 from collections.abc import Callable
 from contextlib import closing
@@ -11,6 +11,7 @@ from extraction.files.encoding import open_text
 from extraction.files.lines import MAX_DOCUMENT_CHARACTERS
 from extraction.language import _
 from extraction.originals import docx, limits, ocr
+from extraction.originals.images import Images
 from extraction.originals.pages import Page, Paged, Picture
 
 
@@ -85,8 +86,6 @@ def _open(path: Path, kind: Kind) -> Paged:
     if not ocr.is_installed():
         cause = _("is an image, and OCR is not installed. %(advice)s")
         raise limits.UnreadableError(cause % {"advice": ocr.how_to_install()})
-    from extraction.originals.images import Images
-
     return Images(path)
 
 
