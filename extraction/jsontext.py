@@ -7,7 +7,6 @@ from datetime import date
 from decimal import Decimal
 from json.encoder import encode_basestring
 from typing import Any, TypeAlias
-from uuid import uuid4
 
 import jiter
 
@@ -19,7 +18,7 @@ MAX_DIGITS = 1000
 _DIGITS_ALIKE = bytes.maketrans(b"123456789E", b"000000000e")
 _LONG_RUN = b"0" * 400
 _STRUCTURE = re.compile(r'"(?:[^"\\]++|\\.)*+"?|([{\[]++)|([}\]]++)', re.DOTALL)
-_EMPTY: dict[type, str] = {dict: "{}", list: "[]"}
+_LITERALS = {None: "null", True: "true", False: "false"}
 _POSITION = re.compile(r" at line (\d+) column (\d+)$")
 
 
@@ -71,27 +70,34 @@ def end_of_value(text: str, start: int) -> int | None:
 
 
 def dumps(value: Json) -> str:
+    """Like `json.dumps`, which cannot write a Decimal. Stored digests depend on these bytes."""
     if isinstance(value, str):
         return encode_basestring(value)
     if type(value) is int or isinstance(value, Decimal):
         return str(value)
-    if type(value) in _EMPTY and not value:
-        return _EMPTY[type(value)]
-    return _encode(value).replace(f'"{_UNQUOTE}', "").replace(f'{_UNQUOTE}"', "")
+    # Plain loops, because a comprehension would double the stack that each level takes.
+    parts = []
+    if isinstance(value, dict):
+        for name, item in value.items():
+            parts.append(f"{encode_basestring(_key(name))}: {dumps(item)}")
+        return "{" + ", ".join(parts) + "}"
+    if isinstance(value, (list, tuple)):
+        for item in value:
+            parts.append(dumps(item))
+        return "[" + ", ".join(parts) + "]"
+    if value is None or isinstance(value, bool):
+        return _LITERALS[value]
+    if isinstance(value, (int, float)):
+        return json.dumps(value, allow_nan=False)
+    raise TypeError(f"{type(value).__name__} is not JSON")
 
 
-def _marked(value: object) -> str:
-    if not isinstance(value, Decimal):
-        raise TypeError(f"{type(value).__name__} is not JSON")
-    return f"{_UNQUOTE}{value}{_UNQUOTE}"
-
-
-# The encoder that is written in C can write a Decimal only as a string. These marks, which never
-# leave the process, show which quotes to take off again.
-_UNQUOTE = uuid4().hex
-_encode = json.JSONEncoder(
-    ensure_ascii=False, allow_nan=False, check_circular=False, default=_marked
-).encode
+def _key(name: object) -> str:
+    if isinstance(name, str):
+        return name
+    if isinstance(name, int | float | None):
+        return dumps(name)
+    raise TypeError(f"keys must be str, int, float, bool or None, not {type(name).__name__}")
 
 
 def indented(value: Json, margin: str = "") -> str:

@@ -200,6 +200,8 @@ def _members_leniently(text: str, strict_fault: JsonError) -> dict[str, Json]:
                 raise strict_fault
             read = _output_at if name == "output" else _LENIENT.raw_decode
             members[name], position = read(text, colon.end())
+        # From Python 3.12, `json` reads deeper nesting than `dumps` can write back.
+        jsontext.dumps(members)
     except (ValueError, RecursionError):
         raise strict_fault from None
     if not members or text[position:].strip() != "}":
