@@ -7,10 +7,10 @@ from itertools import combinations
 
 from extraction.contract.contract import Contract
 from extraction.contract.fields import Field, Kind
-from extraction.contract.parts import Part, has_value, parts_by_path, without
 from extraction.contract.validation import Violation
 from extraction.equality import equal, is_absent, is_identical, main_name, normalised
 from extraction.jsontext import Json
+from extraction.subfields import Part, has_value, parts_by_path, without
 
 
 class State(StrEnum):

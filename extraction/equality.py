@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from extraction.contract.fields import Field, Kind
 from extraction.jsontext import MAX_DIGITS, Json, display, dumps, is_number
-from extraction.row_pairs import Pairing, best_matching, pair_by_key
+from extraction.matching import Pairing, best_matching, pair_by_key
 from extraction.values.amounts import Amount, read_amounts
 from extraction.values.dates import read_dates
 from extraction.values.text import digits, is_similar, loose_form, text_form

@@ -22,11 +22,11 @@ from annotate.commands.common.options import (
 )
 from annotate.runtime.environment import KEY_VARIABLE
 from extraction import Contract, InputError
+from extraction.encoding import open_text
 from extraction.errors import shape_faults
 from extraction.files import loaders
-from extraction.files.encoding import open_text
+from extraction.files.duplicates import repeated_id
 from extraction.files.lines import DocumentLine
-from extraction.files.repeats import repeated_id
 from extraction.files.source import Source
 from extraction.language import _
 

@@ -8,8 +8,8 @@ from annotate.domain.contracts.starters import STARTERS, starter
 from annotate.models import Project
 from annotate.models.projects import MAX_OVERLAP
 from extraction.contract.contract import MAX_CONTRACT_CHARACTERS, Contract, parse_contract
+from extraction.encoding import decoded
 from extraction.errors import InputError
-from extraction.files.encoding import decoded
 from extraction.revisions.example import contract_from_example
 
 if TYPE_CHECKING:

@@ -21,7 +21,7 @@ from annotate.db import priority
 from annotate.jobs import tasks, workers
 from annotate.runtime.supervisor import supervise
 from extraction.errors import InputError
-from extraction.files.limits import MAX_FILE_BYTES
+from extraction.limits import MAX_FILE_BYTES
 
 _WEB_THREADS = 8
 # After each query, a request waits this long for a job to give up the interpreter, not 5 ms.

@@ -7,8 +7,8 @@ from django.utils.translation import gettext as _
 
 from annotate.models import Trial
 from extraction.loop import protocol
+from extraction.loop.results import Action, Result, Stop
 from extraction.loop.steps import FAILED_CHECK, Step
-from extraction.loop.taxonomy import Action, Result, Stop
 from extraction.verdicts.causes import CAUSES
 
 register = template.Library()

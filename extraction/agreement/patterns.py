@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 from extraction.agreement.disputes import PatternKind, Sorter, unequal_values
-from extraction.agreement.dissent import Dissent, lone_dissenters
+from extraction.agreement.outliers import Dissent, lone_dissenters
 from extraction.agreement.rows import Row, Unit, find_row
 from extraction.answers import Entries, Entry, State
 from extraction.contract.contract import Contract

@@ -8,14 +8,14 @@ from typing import Self
 
 from extraction import jsontext
 from extraction.contract.checks import Check
+from extraction.contract.field_reader import FieldReader
 from extraction.contract.fields import Field
 from extraction.contract.keywords import RootKeywords, read_keywords
-from extraction.contract.shapes import FieldReader
+from extraction.contract.label_studio import draft_contract
 from extraction.contract.source import parse_source
 from extraction.contract.validation import Validator
+from extraction.encoding import open_text
 from extraction.errors import Fault, FaultsError, InputError
-from extraction.files.encoding import open_text
-from extraction.files.label_studio.config import draft_contract
 from extraction.jsontext import Json
 from extraction.language import _
 from extraction.values.locales import Conventions, conventions_of

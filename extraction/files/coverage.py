@@ -3,10 +3,10 @@
 from contextlib import suppress
 
 from extraction.contract.contract import Contract
-from extraction.contract.parts import parts_by_path, presence
 from extraction.files.findings import Findings
 from extraction.files.source import Source
 from extraction.files.targets import Wanted
+from extraction.subfields import parts_by_path, presence
 
 
 def never_given(source: Source, contract: Contract, wanted: Wanted) -> list[str]:

@@ -9,7 +9,7 @@ from unicodedata import normalize
 from extraction.answers import Entries, Entry, Span, State, violations
 from extraction.contract.contract import Contract
 from extraction.contract.fields import Field
-from extraction.contract.parts import parts_by_path
+from extraction.conversion import TwoReadingsError, convert
 from extraction.errors import Fault, did_you_mean
 from extraction.files.coverage import never_given
 from extraction.files.hints import parse_pairs
@@ -18,7 +18,7 @@ from extraction.files.source import Source
 from extraction.files.targets import Wanted, listed
 from extraction.jsontext import Json, dumps
 from extraction.language import _
-from extraction.values.parser import TwoReadingsError, convert
+from extraction.subfields import parts_by_path
 from extraction.values.text import loose_form
 
 _Line = TypeVar("_Line", bound=AnswerLine)

@@ -7,11 +7,11 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from extraction import jsontext
-from extraction.files.encoding import has_half_pair
+from extraction.encoding import has_half_pair
 from extraction.files.json_files import batch_results
-from extraction.files.limits import MAX_METADATA_DEPTH
 from extraction.jsontext import Json, JsonError
 from extraction.language import _
+from extraction.limits import MAX_METADATA_DEPTH
 from extraction.verdicts.syntax import Reply
 
 MAX_NAME_LENGTH = 200

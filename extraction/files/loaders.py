@@ -8,9 +8,9 @@ from extraction.agreement.report import AgreementReport, measure_agreement
 from extraction.agreement.status import Thresholds
 from extraction.answers import Entries, as_answer, unlabelled
 from extraction.contract.contract import Contract
+from extraction.files.duplicates import repeated_id
 from extraction.files.labels import read_annotations, read_references
 from extraction.files.lines import DocumentLine, OutputLine
-from extraction.files.repeats import repeated_id
 from extraction.files.source import Source
 from extraction.jsontext import Json
 from extraction.verdicts.syntax import Reply

@@ -12,8 +12,8 @@ from typing import TypeVar
 from pydantic import BaseModel, ValidationError
 
 from extraction.contract.contract import Contract
+from extraction.encoding import encoding_of, rereadable
 from extraction.errors import Fault, FaultsError, shape_faults
-from extraction.files.encoding import encoding_of, rereadable
 from extraction.files.findings import MAX_FAULTS, Findings, InvalidLinesError
 from extraction.files.hints import Hints
 from extraction.files.json_files.reader import JsonFile, Records

@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 from typing import IO
 
+from extraction import limits
 from extraction.errors import InputError
-from extraction.files import limits
 from extraction.files.tables.cell_values import LABEL_KEYS
 from extraction.files.tables.cells import spell
 from extraction.files.tables.headers import PART

@@ -10,12 +10,12 @@ from extraction import jsontext
 from extraction.contract.contract import Contract
 from extraction.errors import shorten
 from extraction.jsontext import Json
-from extraction.loop import prompt, protocol, wire
+from extraction.loop import constrained_decoding, prompt, protocol
 from extraction.loop.prompt import Case, Example
 from extraction.loop.protocol import Completion, Request, Response, ToolCall, sendable
+from extraction.loop.results import Action, Result, Stop
 from extraction.loop.settings import Settings
 from extraction.loop.steps import Outcome, Step
-from extraction.loop.taxonomy import Action, Result, Stop
 from extraction.loop.tools import Tool, Toolbox, arguments_of
 from extraction.verdicts.syntax import Reply
 
@@ -83,7 +83,7 @@ class Conversation:
         if offers_tools:
             body["tools"] = self._toolbox.declarations
         if has_schema:
-            body["response_format"] = wire.response_format(self._task.contract.root)
+            body["response_format"] = constrained_decoding.response_format(self._task.contract.root)
         examples = [example.case.id for example in self._examples]
         step = self._begin(
             sent={"tools": offers_tools, "schema": has_schema, "examples": examples},
@@ -164,7 +164,7 @@ class Conversation:
     def _completion(self, step: Step) -> Completion | None:
         completion = protocol.completion_in(step.raw) if step.status == 200 else None
         if completion and completion.reply.text and step.sent.get("schema"):
-            text = wire.from_wire(self._task.contract.root, completion.reply.text)
+            text = constrained_decoding.from_wire(self._task.contract.root, completion.reply.text)
             return replace(completion, reply=replace(completion.reply, text=text))
         return completion
 

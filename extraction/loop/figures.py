@@ -7,8 +7,8 @@ from math import ceil
 
 from extraction.jsontext import Json
 from extraction.language import _
+from extraction.loop.results import Stop
 from extraction.loop.settings import Policy
-from extraction.loop.taxonomy import Stop
 
 
 def median_and_p95(nth_smallest: Callable[[int], float], count: int) -> tuple[float, float] | None:

@@ -16,9 +16,9 @@ from extraction.loop.harness import BUDGET, Halt, Harness
 from extraction.loop.journal_file import JournalFile, append_line, digest, whole_lines
 from extraction.loop.prompt import Case
 from extraction.loop.protocol import Model
+from extraction.loop.results import Stop
 from extraction.loop.settings import Policy
 from extraction.loop.steps import Outcome, Step
-from extraction.loop.taxonomy import Stop
 
 
 def journal_beside(out: Path) -> Path:

@@ -15,9 +15,9 @@ from extraction.language import N_, _
 from extraction.loop.conversation import Conversation, Task
 from extraction.loop.prompt import Case
 from extraction.loop.protocol import Model, Request, Response
+from extraction.loop.results import Action, Result
 from extraction.loop.settings import Policy
 from extraction.loop.steps import Outcome, Step
-from extraction.loop.taxonomy import Action, Result
 
 BUDGET, CANCELLED, FAILING = "budget", "cancelled", "failing"
 

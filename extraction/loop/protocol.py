@@ -7,7 +7,7 @@ from typing import Protocol
 
 from extraction.errors import shorten
 from extraction.jsontext import Json
-from extraction.loop.taxonomy import Action, Result
+from extraction.loop.results import Action, Result
 from extraction.verdicts.syntax import Reply
 
 _LONGEST_WAIT_SECONDS = 600

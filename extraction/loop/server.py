@@ -14,7 +14,7 @@ from urllib.parse import urlsplit
 from extraction.errors import InputError
 from extraction.language import _
 from extraction.loop.protocol import Request, Response, failure_in
-from extraction.loop.taxonomy import Result
+from extraction.loop.results import Result
 
 _MAX_CHARACTERS = 4_000_000
 _CONNECT_SECONDS = 10

@@ -5,7 +5,7 @@ from decimal import Decimal
 from typing import Self
 
 from extraction.jsontext import Json
-from extraction.loop.taxonomy import Result, Stop
+from extraction.loop.results import Result, Stop
 from extraction.verdicts.syntax import Reply
 
 FAILED_CHECK = "failed_check"

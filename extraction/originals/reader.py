@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
 
+from extraction.encoding import open_text
 from extraction.errors import FaultsError
-from extraction.files.encoding import open_text
 from extraction.files.lines import MAX_DOCUMENT_CHARACTERS
 from extraction.language import _
 from extraction.originals import docx, limits, ocr

@@ -10,8 +10,8 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from extraction.encoding import open_text
 from extraction.errors import Fault, FaultsError, shape_faults, shorten
-from extraction.files.encoding import open_text
 from extraction.files.findings import InvalidFilesError
 from extraction.files.lines import DocumentLine
 from extraction.files.source import MAX_FAULTS, Source

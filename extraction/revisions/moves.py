@@ -9,11 +9,11 @@ from dataclasses import replace
 
 from extraction.answers import Entry, Span, State
 from extraction.contract.fields import Field, Kind
-from extraction.contract.parts import Part
+from extraction.conversion import read_text
 from extraction.equality import is_absent
 from extraction.errors import InputError
 from extraction.jsontext import Json
-from extraction.values.parser import read_text
+from extraction.subfields import Part
 
 Move = dict[str, Json]
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from extraction.contract.contract import Contract
-from extraction.contract.parts import parts_by_path, without
 from extraction.equality import equal
 from extraction.jsontext import Json
+from extraction.subfields import parts_by_path, without
 from extraction.verdicts import explanations
 from extraction.verdicts.fidelity import WrongField, wrong_fields
-from extraction.verdicts.notes import holds_reference, looser_comparisons
+from extraction.verdicts.near_passes import holds_reference, looser_comparisons
 from extraction.verdicts.syntax import Parsed, Reply, parse_reply
 from extraction.verdicts.value_counts import ValueCount, count_unusable, count_values
 from extraction.verdicts.verdict import Verdict

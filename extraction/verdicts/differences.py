@@ -13,7 +13,7 @@ from extraction.equality import (
     pair_unordered,
 )
 from extraction.jsontext import Json
-from extraction.row_pairs import pair_by_key
+from extraction.matching import pair_by_key
 from extraction.values.text import loose_form
 
 

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from extraction import jsontext, judge
 from extraction.equality import equal, pair_items
-from extraction.row_pairs import Pairing, best_matching
+from extraction.matching import Pairing, best_matching
 from extraction.verdicts.report import RunReport
 from tests.support.contracts import (
     assessed,

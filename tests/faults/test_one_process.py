@@ -5,7 +5,7 @@ import socket
 
 import pytest
 
-from extraction.files.limits import MAX_FILE_BYTES
+from extraction.limits import MAX_FILE_BYTES
 from tests.faults.services import free_port, no_file_above, until
 from tests.faults.team import PRIVATE, Manager, documents, rows_of
 from tests.support.installation import Installation

@@ -4,7 +4,7 @@ import openpyxl
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from extraction.files.limits import MAX_FILE_BYTES
+from extraction.limits import MAX_FILE_BYTES
 from tests.journeys.people import Person, lines_file
 from tests.support import cast
 from tests.support.corpora import corpus

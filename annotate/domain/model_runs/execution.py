@@ -32,9 +32,9 @@ from extraction.loop.conversation import Task
 from extraction.loop.harness import Harness, Spent
 from extraction.loop.prompt import Case
 from extraction.loop.protocol import Model
+from extraction.loop.results import Result
 from extraction.loop.script import Guesser
 from extraction.loop.server import Server
-from extraction.loop.taxonomy import Result
 from extraction.loop.tools import shared_tools
 
 _RENEWAL_SECONDS = 5

@@ -15,8 +15,8 @@ from extraction.contract.validation import SCHEMA_CAUSES
 from extraction.jsontext import Json
 from extraction.loop.figures import Effort, median_and_p95
 from extraction.loop.harness import BUDGET, Halt
+from extraction.loop.results import Stop
 from extraction.loop.steps import FAILED_CHECK
-from extraction.loop.taxonomy import Stop
 from extraction.reports.outline import Row, Table, Text
 from extraction.statistics import Rate
 

@@ -10,9 +10,9 @@ from annotate.forms.annotation import input_text
 from annotate.forms.annotation.inputs import FormData
 from extraction.answers import Entry, Span, State, absence
 from extraction.contract.fields import Field, Kind
+from extraction.conversion import TwoReadingsError
 from extraction.errors import InputError
 from extraction.jsontext import Json, display, dumps
-from extraction.values.parser import TwoReadingsError
 
 Location = tuple[str | int, ...]
 

@@ -6,10 +6,10 @@ from django.utils.translation import gettext as _
 
 from extraction import jsontext
 from extraction.contract.fields import Field, Kind
+from extraction.conversion import TwoReadingsError, read_text
 from extraction.jsontext import Json, display
 from extraction.values.amounts import read_amounts
 from extraction.values.dates import read_dates
-from extraction.values.parser import TwoReadingsError, read_text
 
 # Leaves room below the parser's limit for the wrapping that storage and exports add.
 _MAX_JSON_DEPTH = 100

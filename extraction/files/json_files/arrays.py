@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from itertools import count
 from typing import TextIO
 
-from extraction import jsontext
+from extraction import jsontext, limits
 from extraction.errors import Fault, FaultsError
-from extraction.files import limits
 from extraction.language import _
 
 _BLOCK = 1 << 16

@@ -7,8 +7,8 @@ from itertools import islice
 from pathlib import Path
 
 from extraction import jsontext
+from extraction.encoding import lines_of
 from extraction.errors import Fault, FaultsError, Unit
-from extraction.files.encoding import lines_of
 from extraction.files.findings import Findings
 from extraction.files.json_files.arrays import ArrayReader
 from extraction.files.json_files.batch_results import BatchRequestError, is_batch_line

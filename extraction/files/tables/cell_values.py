@@ -9,6 +9,7 @@ from functools import cached_property
 
 from extraction import jsontext
 from extraction.contract.fields import Field, Kind
+from extraction.conversion import read_text
 from extraction.errors import InputError
 from extraction.files.findings import Findings
 from extraction.files.json_files.reader import json_cause
@@ -19,7 +20,6 @@ from extraction.language import _
 from extraction.values.amounts import read_amounts
 from extraction.values.dates import read_dates
 from extraction.values.locales import Conventions
-from extraction.values.parser import read_text
 
 LABEL_KEYS = frozenset(["id", "annotator", "family", "group", "split"])
 # Either a thousand and more, or one and a fraction.

@@ -10,9 +10,9 @@ from io import StringIO
 from itertools import chain, islice
 from pathlib import Path
 
+from extraction import limits
+from extraction.encoding import lines_of
 from extraction.errors import Fault, FaultsError, Unit
-from extraction.files import limits
-from extraction.files.encoding import lines_of
 from extraction.files.tables.cells import Cell
 from extraction.files.tables.headers import TOP_ROWS, find_header
 from extraction.language import N_, _

@@ -20,7 +20,7 @@ from extraction.files.tables.headers import (
     find_header,
     targets_of,
 )
-from extraction.files.tables.quotes import SwallowedRows
+from extraction.files.tables.stray_quotes import SwallowedRows
 from extraction.files.tables.workbook import Workbook
 from extraction.files.targets import Target, Wanted, fold, listed
 from extraction.jsontext import Json

@@ -15,8 +15,8 @@ from pathlib import Path
 from typing import IO, TYPE_CHECKING
 from xml.parsers import expat
 
+from extraction import limits
 from extraction.errors import Fault, FaultsError, Unit
-from extraction.files import limits
 from extraction.files.tables.cells import Cell, Unreadable, is_blank
 from extraction.files.tables.delimited import Rows
 from extraction.files.tables.number_formats import as_shown, masks_by_style

@@ -4,8 +4,7 @@ import openpyxl
 import pytest
 import xlsxwriter
 
-from extraction import Contract, InputError
-from extraction.files import limits
+from extraction import Contract, InputError, limits
 from extraction.files.loaders import load_documents
 from tests.support.data_files import read, write_workbook
 

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 from extraction import Contract, InputError, jsontext
 from extraction.loop import Call, Cut, Script, Settings, extract
+from extraction.loop.constrained_decoding import response_format
 from extraction.loop.conversation import Conversation, Task
 from extraction.loop.prompt import Case, Example
-from extraction.loop.wire import response_format
 from tests.support import cast
 from tests.support.stand_in import LYON
 

@@ -3,8 +3,8 @@ from decimal import Decimal
 import pytest
 
 from extraction import InputError
+from extraction.conversion import convert, read_text
 from extraction.jsontext import dumps
-from extraction.values.parser import convert, read_text
 from tests.support.contracts import NUMBER, TEXT, field_of, list_of, object_of
 
 

@@ -10,8 +10,8 @@ from annotate.db.bulk import insert
 from annotate.domain.imports.requests import ImportRequest, ImportSummary
 from annotate.models import Batch
 from extraction.errors import Fault
+from extraction.files.duplicates import repeated_id
 from extraction.files.labels import parse_renames
-from extraction.files.repeats import repeated_id
 from extraction.files.source import Source
 
 # A usual chunk ends at either limit, and holds SQLite's lock for some hundredths of a second.

@@ -9,10 +9,10 @@ from annotate.domain.imports.stagers.base import Row
 from annotate.domain.imports.stagers.labels import LabelStager, Subject
 from annotate.models import Document, Gold, Reference
 from extraction.answers import Entries, entries_agree
+from extraction.files.duplicates import repeated_id
 from extraction.files.labels import Labelled, read_references
 from extraction.files.lines import ReferenceLine
 from extraction.files.number_set import NumberSet
-from extraction.files.repeats import repeated_id
 from extraction.jsontext import Json, same_json
 
 _MAX_DIFFERENCES_LISTED = 200

@@ -10,8 +10,8 @@ from functools import partial
 from pathlib import Path
 from typing import IO, TextIO
 
+from extraction import limits
 from extraction.errors import Fault, FaultsError
-from extraction.files import limits
 from extraction.language import _
 
 _BLOCK = 1 << 20
