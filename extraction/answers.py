@@ -53,7 +53,7 @@ class Entry:
     def is_marked(self) -> bool:
         return self.state in _MARKS
 
-    def leaving_unlabelled(self, parts: Collection[Part]) -> "Entry":
+    def with_unlabelled(self, parts: Collection[Part]) -> "Entry":
         if not (parts or self.unlabelled):
             return self
         return replace(self, value=without(parts, self.value), unlabelled=tuple(sorted(parts)))
@@ -64,7 +64,7 @@ Entries = dict[str, Entry]
 
 
 def as_answer(contract: Contract, entries: Mapping[str, Entry]) -> dict[str, Json]:
-    """The JSON object that the entries spell, without marked fields."""
+    """The entries as one JSON object, without marked fields."""
     answer: dict[str, Json] = {}
     for name, entry in entries.items():
         if entry.state is _VALUE:
@@ -75,7 +75,7 @@ def as_answer(contract: Contract, entries: Mapping[str, Entry]) -> dict[str, Jso
 
 
 def absence(field: Field) -> dict[str, Json]:
-    """How an object says that this field of it is absent."""
+    """The key and value, if any, that stand for this field when it is absent."""
     if field.nullable:
         return {field.name: None}
     if not field.required:
@@ -94,11 +94,11 @@ def unlabelled(contract: Contract, entries: Mapping[str, Entry]) -> list[str]:
     return paths
 
 
-def as_labelled_as(chosen: Entry, given: Iterable[Entry]) -> Entry:
+def inherit_unlabelled(chosen: Entry, given: Iterable[Entry]) -> Entry:
     """A sub-field that none of `given` labelled stays so, unless `chosen` has a value for it."""
     left = [entry.unlabelled for entry in given]
     parts = set(left[0]).intersection(*left) if left else ()
-    return chosen.leaving_unlabelled([p for p in parts if not has_value(chosen.value, p)])
+    return chosen.with_unlabelled([p for p in parts if not has_value(chosen.value, p)])
 
 
 def violations(contract: Contract, entries: Mapping[str, Entry]) -> list[Violation]:
@@ -143,20 +143,20 @@ def consensus(field: Field, entries: Sequence[Entry], document: str) -> Entry | 
         if not _are_one_value(field, first.value, second.value):
             return None
     as_written = (e for e in entries if isinstance(e.value, str) and e.value in document)
-    chosen = as_labelled_as(next(as_written, entries[0]), entries)
-    evidence = next((e.evidence for e in (chosen, *entries) if _shares(e, chosen)), ())
+    chosen = inherit_unlabelled(next(as_written, entries[0]), entries)
+    evidence = next((e.evidence for e in (chosen, *entries) if _has_evidence_for(e, chosen)), ())
     value = _with_main_names(field, chosen.value)
     return Entry(chosen.state, value, chosen.note, evidence, chosen.unlabelled)
 
 
 def _are_one_value(field: Field, first: Json, second: Json) -> bool:
-    """Equal only by a threshold or a tolerance leaves open which value is the true one."""
+    """Values that match only within a threshold or tolerance do not say which one is right."""
     return is_identical(first, second) or (
         normalised(field, first) == normalised(field, second) and equal(field, first, second)
     )
 
 
-def _shares(entry: Entry, chosen: Entry) -> bool:
+def _has_evidence_for(entry: Entry, chosen: Entry) -> bool:
     """Evidence for list rows holds only where the rows are in the same order."""
     if not entry.evidence:
         return False

@@ -29,7 +29,7 @@ class TwoReadingsError(InputError):
 
 
 def read_text(field: Field, text: str) -> Json:
-    """The one value of this field that the text spells."""
+    """Parse text as a value of this field. Raises unless it has exactly one reading."""
     if field.kind is Kind.STRING:
         return _read_string(field, text)
     if field.kind in (Kind.INTEGER, Kind.NUMBER):
@@ -46,7 +46,7 @@ def read_text(field: Field, text: str) -> Json:
 
 
 def convert(field: Field, value: Json) -> Json:
-    """A stored value in the field's type. What has no reading is left for validation to name."""
+    """Convert a value to the field's type. If that fails, return it for validation to report."""
     if isinstance(value, str):
         if field.takes_any_text or value in field.options:
             return value

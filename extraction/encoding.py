@@ -17,15 +17,15 @@ from extraction.language import _
 _BLOCK = 1 << 20
 _UNDECODED = re.compile(r"[\udc80-\udcff]")
 _NON_ASCII = re.compile(r"[^\x00-\x7f\udc80-\udcff]")
-_MARKS = [
+_BOMS = [
     (codecs.BOM_UTF8, "utf-8-sig"),
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 ]
-# With no mark, UTF-16 shows in the zero that goes with each Latin letter.
-_UNMARKED: dict[tuple[bool, ...], str] = {
+# Without a byte order mark, UTF-16 shows as a zero byte beside each Latin letter.
+_UTF16_WITHOUT_BOM: dict[tuple[bool, ...], str] = {
     (False, True) * 2: "utf-16-le",
     (True, False) * 2: "utf-16-be",
 }
@@ -66,9 +66,9 @@ def decoded(file: IO[bytes], name: str) -> TextIO:
 
 
 def lines_of(file: TextIO, name: str) -> Iterator[str]:
-    longest = limits.MAX_RECORD_CHARACTERS
-    for number, line in enumerate(iter(partial(file.readline, longest + 1), ""), 1):
-        if len(line) > longest:
+    max_length = limits.MAX_RECORD_CHARACTERS
+    for number, line in enumerate(iter(partial(file.readline, max_length + 1), ""), 1):
+        if len(line) > max_length:
             raise limits.record_too_long(name, number)
         yield line
 
@@ -77,32 +77,29 @@ def encoding_of(file: IO[bytes], name: str, given: str = "") -> str:
     """An encoding in which the whole file decodes. A byte order mark outranks the one given."""
     file.seek(0)
     start = file.read(4)
-    marked = next((encoding for mark, encoding in _MARKS if start.startswith(mark)), None)
-    marked = marked or (_text_encoding(given) if given else _UNMARKED.get(_zeros(start)))
+    declared = next((encoding for bom, encoding in _BOMS if start.startswith(bom)), None)
+    zeros = tuple(byte == 0 for byte in start)
+    declared = declared or (_text_encoding(given) if given else _UTF16_WITHOUT_BOM.get(zeros))
     if start.startswith(_GZIP):
         raise FaultsError(Fault(_("is compressed; unpack it first"), name))
-    if not marked and (b"\0" in start or start in _NOT_TEXT):
+    if not declared and (b"\0" in start or start in _NOT_TEXT):
         raise FaultsError(Fault(_("is not a text file; save it as UTF-8"), name))
-    line, met_non_ascii = _first_bad_line(file, marked or "utf-8")
+    line, met_non_ascii = _first_bad_line(file, declared or "utf-8")
     if line is None:
-        return marked or "utf-8"
+        return declared or "utf-8"
     # Damaged UTF-8 would also pass as Windows-1252, with every accent garbled.
-    if not marked and not met_non_ascii and _first_bad_line(file, "cp1252")[0] is None:
+    if not declared and not met_non_ascii and _first_bad_line(file, "cp1252")[0] is None:
         return "cp1252"
     raise FaultsError(Fault(_("has bytes that are not text; save it as UTF-8"), name, line))
 
 
-def has_half_pair(text: str) -> bool:
-    """Half a surrogate pair, which is also what stands for a byte that did not decode."""
+def has_surrogate(text: str) -> bool:
+    """Whether the text has half a surrogate pair. An undecodable byte is also read as one."""
     try:
         text.encode()
     except UnicodeEncodeError:
         return True
     return False
-
-
-def _zeros(start: bytes) -> tuple[bool, ...]:
-    return tuple(byte == 0 for byte in start)
 
 
 def _text_encoding(given: str) -> str:
@@ -134,7 +131,7 @@ def _first_bad_line(file: IO[bytes], encoding: str) -> tuple[int | None, bool]:
             return line + block.count(b"\n", 0, getattr(error, "start", 0)), met_non_ascii
         if not text.isascii():
             met_non_ascii = met_non_ascii or bool(_NON_ASCII.search(text))
-            if bad_line is None and has_half_pair(text) and (bad := _UNDECODED.search(text)):
+            if bad_line is None and has_surrogate(text) and (bad := _UNDECODED.search(text)):
                 bad_line = line + text.count("\n", 0, bad.start())
         line += text.count("\n")
         if not block:

@@ -15,21 +15,21 @@ from extraction.values.text import digits, is_similar, loose_form, text_form
 
 # Wide enough that subtracting any two accepted numbers is exact.
 _EXACT = Context(prec=4 * MAX_DIGITS)
-# Pairing is quadratic at worst. Past these limits it settles for a good pairing over the best.
+# Pairing is quadratic at worst. Past these limits it takes a good pairing, not the best.
 _MAX_ROW_PAIRS = 250_000
-_MAX_TRIALS = 1_000_000
+_MAX_COMPARISONS = 1_000_000
 _PLAIN = frozenset([str, Decimal, int, bool, type(None)])
 
 Pair = tuple[int | None, int | None]
 
 
 class _Form(NamedTuple):
-    """A value read once, so that it can be compared with many."""
+    """A value parsed once, so that it can be compared with many others."""
 
-    # What every value equal to this one shares.
-    rigid: Hashable
-    # The parts that need only be close. Forms with the same `rigid` have the same fields here.
-    slack: tuple[tuple[Field, Json], ...] = ()
+    # The part that must match exactly.
+    key: Hashable
+    # The parts that need only be close. Forms with the same `key` have the same fields here.
+    inexact: tuple[tuple[Field, Json], ...] = ()
 
 
 def is_absent(value: Json) -> bool:
@@ -54,7 +54,7 @@ def normalised(field: Field, value: Json) -> Hashable:
 
 
 def is_identical(first: Json, second: Json) -> bool:
-    """One plain value twice, which every comparison accepts."""
+    """Whether both are the same scalar. Every comparison accepts that, so it is a shortcut."""
     return type(first) is type(second) and type(first) in _PLAIN and first == second
 
 
@@ -76,7 +76,7 @@ def equal(field: Field, first: Json, second: Json) -> bool:
     if isinstance(first, (dict, list)) or isinstance(second, (dict, list)):
         return False
     one, other = _form(field, first), _form(field, second)
-    return one.rigid == other.rigid and _fits(one, other)
+    return one.key == other.key and _is_close(one, other)
 
 
 def members_of(field: Field, *objects: dict[str, Json]) -> tuple[Field, ...]:
@@ -132,12 +132,14 @@ def _pair_equal(item: Field, first: dict[int, Json], second: dict[int, Json]) ->
     ours, theirs = ({i: _form(item, v) for i, v in side.items()} for side in (first, second))
     if item.is_transitive:
         return pair_by_key(ours, theirs)
-    keys = [{i: (f.rigid, _position(f)) for i, f in side.items()} for side in (ours, theirs)]
-    pairing = Pairing(lambda i, j: _fits(ours[i], theirs[j]), pair_by_key(*keys), _MAX_TRIALS)
+    keys = [{i: (f.key, _sort_key(f)) for i, f in side.items()} for side in (ours, theirs)]
+    pairing = Pairing(
+        lambda i, j: _is_close(ours[i], theirs[j]), pair_by_key(*keys), _MAX_COMPARISONS
+    )
     groups: dict[Hashable, tuple[list[int], list[int]]] = {}
     for side, by_index in enumerate(keys):
-        for index, (rigid, _place) in by_index.items():
-            groups.setdefault(rigid, ([], []))[side].append(index)
+        for index, (key, _place) in by_index.items():
+            groups.setdefault(key, ([], []))[side].append(index)
     for rows, columns in groups.values():
         # In sorted order a partner is usually among the first few that are tried.
         pairing.extend(
@@ -153,31 +155,31 @@ def _pair_rows(item: Field, first: dict[int, Json], second: dict[int, Json]) -> 
         pairs = _pair_equal(item, first, second)
     first, second = _unpaired(first, second, pairs)
     if len(first) * len(second) > _MAX_ROW_PAIRS:
-        return pairs | _pair_roughly(item, first, second)
+        return pairs | _pair_greedily(item, first, second)
     if first and second:
         rows, columns = list(first), list(second)
-        scores = _likeness(item, list(first.values()), list(second.values()))
+        scores = _match_counts(item, list(first.values()), list(second.values()))
         pairs |= {rows[i]: columns[j] for i, j in best_matching(scores).items()}
     return pairs
 
 
-def _likeness(item: Field, first: list[Json], second: list[Json]) -> list[list[int]]:
+def _match_counts(item: Field, first: list[Json], second: list[Json]) -> list[list[int]]:
     """How many fields match, for each pair of rows."""
-    holders: dict[Hashable, list[tuple[int, _Form]]] = {}
+    rows_by_cell: dict[Hashable, list[tuple[int, _Form]]] = {}
     for j, row in enumerate(second):
         for name, form in _cells(item, row):
-            holders.setdefault((name, form.rigid), []).append((j, form))
+            rows_by_cell.setdefault((name, form.key), []).append((j, form))
     # Two objects always pair, so that a row with every cell wrong is still one row.
     scores = [[1] * len(second) for _row in first]
     for row, its_scores in zip(first, scores, strict=True):
         for name, form in _cells(item, row):
-            for j, other in holders.get((name, form.rigid), ()):
-                its_scores[j] += not form.slack or _fits(form, other)
+            for j, other in rows_by_cell.get((name, form.key), ()):
+                its_scores[j] += not form.inexact or _is_close(form, other)
     return scores
 
 
-def _pair_roughly(item: Field, first: dict[int, Json], second: dict[int, Json]) -> dict[int, int]:
-    """By one field after another, and what is left in order."""
+def _pair_greedily(item: Field, first: dict[int, Json], second: dict[int, Json]) -> dict[int, int]:
+    """Pair rows that match on one field, trying each field in turn. Pair the rest in order."""
     pairs: dict[int, int] = {}
     for field in item.scored_children:
         cells = (
@@ -207,8 +209,8 @@ def _form(field: Field, value: Json) -> _Form:
         return _Form(normalised(field, value))
     if isinstance(value, dict):
         cells = sorted(_cells(field, value), key=lambda cell: cell[0])
-        rigid = tuple((name, form.rigid) for name, form in cells)
-        return _Form(("object", rigid), tuple(part for _n, form in cells for part in form.slack))
+        key = tuple((name, form.key) for name, form in cells)
+        return _Form(("object", key), tuple(part for _n, form in cells for part in form.inexact))
     if isinstance(value, list):
         return _Form(("list", len(value)), ((field, value),))
     if amount := as_amount(field, value):
@@ -220,13 +222,13 @@ def _form(field: Field, value: Json) -> _Form:
     return _Form(normalised(field, value))
 
 
-def _fits(one: _Form, other: _Form) -> bool:
-    for (field, ours), (_field, theirs) in zip(one.slack, other.slack, strict=True):
+def _is_close(one: _Form, other: _Form) -> bool:
+    for (field, ours), (_field, theirs) in zip(one.inexact, other.inexact, strict=True):
         if isinstance(ours, Amount):
             distance = _EXACT.subtract(ours.number, theirs.number).copy_abs()
             is_close = distance <= field.tolerance and ours.shares_currency(theirs)
         elif isinstance(ours, tuple):
-            is_close = _close_enough(field, ours, theirs)
+            is_close = _is_similar_text(field, ours, theirs)
         else:
             is_close = equal(field, ours, theirs)
         if not is_close:
@@ -234,11 +236,11 @@ def _fits(one: _Form, other: _Form) -> bool:
     return True
 
 
-def _position(form: _Form) -> tuple[Json, ...]:
-    """Sorts forms that share `rigid`. Those in one position are equal."""
+def _sort_key(form: _Form) -> tuple[Json, ...]:
+    """Orders forms that have the same `key`. Forms with the same sort key are equal."""
     return tuple(
         (part.number, tuple(sorted(part.currencies))) if isinstance(part, Amount) else dumps(part)
-        for _field, part in form.slack
+        for _field, part in form.inexact
     )
 
 
@@ -252,7 +254,7 @@ def _normalised_text(field: Field, text: str) -> Hashable:
     return "text", text_form(text)
 
 
-def _close_enough(field: Field, first: Json, second: Json) -> bool:
+def _is_similar_text(field: Field, first: Json, second: Json) -> bool:
     """Takes the `text` forms of each value: its main name and its own spelling."""
     threshold = float(field.threshold)
     for one in first:

@@ -53,7 +53,7 @@ def did_you_mean(word: str, known: Iterable[str], cutoff: float = 0.6) -> str:
 
 
 def shape_faults(error: ValidationError) -> list[Fault]:
-    """Pydantic's findings about one of Cotejo's own shapes, in Cotejo's words."""
+    """Pydantic's validation errors as faults, in Cotejo's wording."""
     causes = {
         "missing": _("is missing"),
         "string_type": _("must be text"),

@@ -1,4 +1,4 @@
-"""Pair rows with columns, knowing nothing of what they hold. SciPy would double the install."""
+"""Bipartite matching of rows to columns. Written here because SciPy would double the install."""
 
 from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Mapping
@@ -14,17 +14,17 @@ def pair_by_key(rows: Mapping[int, Hashable], columns: Mapping[int, Hashable]) -
 
 
 class Pairing:
-    """As many pairs that fit as there can be, unless the allowance of trials runs out first."""
+    """A maximum matching, or the best found within `trials` comparisons."""
 
     def __init__(self, fits: Callable[[int, int], bool], start: dict[int, int], trials: int):
         self.pairs = dict(start)
         self._fits = fits
-        self._holders = {column: row for row, column in start.items()}
-        self._trials = trials
+        self._row_of = {column: row for row, column in start.items()}
+        self._comparisons_left = trials
 
     def extend(self, rows: Iterable[int], columns: list[int]) -> None:
-        free = deque(column for column in columns if column not in self._holders)
-        held = [column for column in columns if column in self._holders]
+        free = deque(column for column in columns if column not in self._row_of)
+        held = [column for column in columns if column in self._row_of]
         for row in rows:
             if free and row not in self.pairs and (taken := self._place(row, free, held)) >= 0:
                 free.remove(taken)
@@ -32,25 +32,25 @@ class Pairing:
 
     def _place(self, new_row: int, free: deque[int], held: list[int]) -> int:
         """Move paired rows along a chain that ends at a free column: that column, or -1."""
-        wanted_by: dict[int, int] = {}
+        reached_from: dict[int, int] = {}
         waiting = deque([new_row])
-        while waiting and self._trials > 0:
+        while waiting and self._comparisons_left > 0:
             row = waiting.popleft()
             for column in free:
-                self._trials -= 1
+                self._comparisons_left -= 1
                 if self._fits(row, column):
-                    self._shift(column, wanted_by | {column: row})
+                    self._shift(column, reached_from | {column: row})
                     return column
-            self._trials -= len(held)
+            self._comparisons_left -= len(held)
             for column in held:
-                if column not in wanted_by and self._fits(row, column):
-                    wanted_by[column] = row
-                    waiting.append(self._holders[column])
+                if column not in reached_from and self._fits(row, column):
+                    reached_from[column] = row
+                    waiting.append(self._row_of[column])
         return -1
 
-    def _shift(self, column: int, wanted_by: dict[int, int]) -> None:
+    def _shift(self, column: int, reached_from: dict[int, int]) -> None:
         while column >= 0:
-            row = self._holders[column] = wanted_by[column]
+            row = self._row_of[column] = reached_from[column]
             column, self.pairs[row] = self.pairs.get(row, -1), column
 
 
@@ -61,18 +61,18 @@ def best_matching(scores: list[list[int]]) -> dict[int, int]:
     if len(scores) > len(scores[0]):
         flipped = best_matching([list(column) for column in zip(*scores, strict=True)])
         return {row: column for column, row in flipped.items()}
-    search = _Search(scores)
+    search = _Hungarian(scores)
     for row in range(len(scores)):
         search.place(row)
-    return {row: column for column, row in search.holders.items() if scores[row][column]}
+    return {row: column for column, row in search.row_of.items() if scores[row][column]}
 
 
-class _Search:
+class _Hungarian:
     """The Hungarian method."""
 
     def __init__(self, scores: list[list[int]]) -> None:
         self.scores = scores
-        self.holders: dict[int, int] = {}
+        self.row_of: dict[int, int] = {}
         self.row_prices = [float(max(row)) for row in scores]
         self.column_prices = [0.0] * len(scores[0])
 
@@ -87,17 +87,17 @@ class _Search:
                 slack = self.row_prices[row] + self.column_prices[other] - self.scores[row][other]
                 if cost + slack < costs[other]:
                     costs[other], came_from[other] = cost + slack, column
-            column = min(costs, key=lambda other: (costs[other], other in self.holders))
+            column = min(costs, key=lambda other: (costs[other], other in self.row_of))
             cost = costs.pop(column)
-            if column not in self.holders:
+            if column not in self.row_of:
                 break
             reached[column] = cost
-            row = self.holders[column]
+            row = self.row_of[column]
         self.row_prices[new_row] -= cost
         for other, cost_there in reached.items():
-            self.row_prices[self.holders[other]] -= cost - cost_there
+            self.row_prices[self.row_of[other]] -= cost - cost_there
             self.column_prices[other] += cost - cost_there
         while column is not None:
             previous = came_from[column]
-            self.holders[column] = new_row if previous is None else self.holders[previous]
+            self.row_of[column] = new_row if previous is None else self.row_of[previous]
             column = previous

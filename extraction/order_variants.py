@@ -9,14 +9,14 @@ _TITLES = (
     "aprox dept dpto tel telf attn gen gral ref rev capt col gov sen hon rep pres inv acct ud uds "
     "urb cra pza sta sto blvd apdo prov dist excmo"
 )
-# These end one too, but not before a figure. Nor does any short word with a capital, as in Fri. 3.
-_BEFORE_FIGURES = (
+# These can end a sentence, but not before a number. The same goes for words like "Fri.".
+_NUMBER_LABELS = (
     "no nos nº núm num nro art pp pág pag vol sec ext cap ene feb abr ago sept oct nov dic"
 )
 # These are as often followed by a name as by a new sentence. A missed break does no harm.
 _COMPANIES = "inc ltd co corp cía ltda bhd sdn"
 _NEVER_LAST = frozenset(f"{_TITLES} {_COMPANIES}".split())
-_NOT_BEFORE_FIGURES = frozenset(_BEFORE_FIGURES.split())
+_NEVER_LAST_BEFORE_NUMBER = frozenset(_NUMBER_LABELS.split())
 _STOP = re.compile(
     r"""(?<![.!?…])[.!?…]++["'”’»)\]]*+\s++(?=["'“‘«(¿¡]*+(\w))|[。！？]++[」』]*+"""
 )
@@ -76,7 +76,7 @@ def _ends_here(before: str, stop: str, next_letter: str) -> bool:
         return False
     if _INITIALS.fullmatch(word) or _NO_VOWEL.fullmatch(word):
         return False
-    is_label = word.lower() in _NOT_BEFORE_FIGURES or (word.istitle() and len(word) < 4)
+    is_label = word.lower() in _NEVER_LAST_BEFORE_NUMBER or (word.istitle() and len(word) < 4)
     return not (next_letter.isdigit() and (is_label or before.endswith("S/")))
 
 

@@ -79,7 +79,7 @@ def extract(
 ) -> None:
     """Run a model over documents. The key comes from COTEJO_MODEL_KEY."""
     from extraction.loop.conversation import Task
-    from extraction.loop.file_run import FiledRun
+    from extraction.loop.file_run import FileRun
     from extraction.loop.harness import BUDGET
     from extraction.loop.script import Guesser
     from extraction.loop.server import Server
@@ -128,7 +128,7 @@ def extract(
     if not base_url:
         terminal.note(_("No model server is set, so this run is scripted: no model answers."))
     who = Server(base_url, model, os.environ.get(KEY_VARIABLE, "")) if model else Guesser(contract)
-    run = FiledRun(task, cases, out, model)
+    run = FileRun(task, cases, out, model)
     with terminal.counting(_("Extracting"), len(cases)) as advance:
         halt = run.run(who, policy, advance)
     effort = run.effort(policy)

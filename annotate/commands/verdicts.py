@@ -33,7 +33,7 @@ from extraction.files.hints import Hints
 from extraction.files.labels import parse_renames
 from extraction.language import _
 from extraction.reports import comparison_report, run_report
-from extraction.revisions.looser_comparisons import loosenable, with_comparisons
+from extraction.revisions.looser_comparisons import declared_only, with_comparisons
 from extraction.verdicts.report import RunReport
 
 _MAX_FAILURES_LISTED = 1000
@@ -211,7 +211,7 @@ def _overrides(comparisons: list[str] | None) -> list[str]:
 
 
 def _offer(report: RunReport, contract: Contract) -> list[str]:
-    looser = loosenable(contract, report.looser_comparisons)
+    looser = declared_only(contract, report.looser_comparisons)
     flags = " ".join(f"--compare {shlex.quote(f'{path}={how}')}" for path, how in looser.items())
     sentence = _("To score again with the looser comparison, add: %(flags)s")
     return [sentence % {"flags": flags}] if flags else []

@@ -14,7 +14,7 @@ from extraction.jsontext import Json
 from extraction.verdicts.mentions import Mentions
 
 # Looking for respelt items is quadratic in the items left without a partner.
-_MAX_STRAY_ITEMS = 50
+_MAX_UNPAIRED_ITEMS = 50
 
 
 class PatternKind(StrEnum):
@@ -31,24 +31,24 @@ def unequal_values(field: Field, unit: Unit) -> list[tuple[Json, Json]]:
     return [pair for pair in combinations(_given(unit).values(), 2) if not equal(field, *pair)]
 
 
-class Sorter:
+class DisputeClassifier:
     def __init__(self, row: Row) -> None:
         self.field = row.field
         self.spellings = Spellings(row.field)
-        around = row.nearest_list
+        parent_list = row.nearest_list
         # Units of a list within a list come from several lists, and must not be mixed.
         self._pairs_only_equals = (
-            around is not None
-            and around.item is row.field
-            and not is_ordered(around)
+            parent_list is not None
+            and parent_list.item is row.field
+            and not is_ordered(parent_list)
             and sum(step.item is not None for step in row.steps) == 1
         )
 
     def disputes(self, units: Sequence[Unit], text: str) -> list[tuple[PatternKind, Unit]]:
         disputed = [unit for unit in units if disagree(self.field, list(unit.values()))]
         document = Mentions(text, self.field.conventions)
-        if self._pairs_only_equals and len(disputed) <= _MAX_STRAY_ITEMS:
-            disputed = self._rejoined(disputed, document)
+        if self._pairs_only_equals and len(disputed) <= _MAX_UNPAIRED_ITEMS:
+            disputed = self._merge_unpaired(disputed, document)
         return [(self._kind(unit, document), unit) for unit in disputed]
 
     def _kind(self, unit: Unit, document: Mentions) -> PatternKind:
@@ -69,22 +69,22 @@ class Sorter:
             return PatternKind.SEVERAL_VALUES
         return PatternKind.OTHER
 
-    def _rejoined(self, strays: list[Unit], document: Mentions) -> list[Unit]:
-        """Plain items pair only when equal, so a respelt or swapped one looks like two absences."""
-        is_swap = self.field.is_choice and len(strays) == 2
+    def _merge_unpaired(self, unpaired: list[Unit], document: Mentions) -> list[Unit]:
+        """Merge respelt or swapped items, which would otherwise look like two absences."""
+        is_swap = self.field.is_choice and len(unpaired) == 2
         joined: list[Unit] = []
-        for stray in strays:
-            theirs = _given(stray)
+        for item in unpaired:
+            theirs = _given(item)
             for unit in joined:
                 ours = _given(unit)
                 if not (ours and theirs and ours.keys().isdisjoint(theirs)):
                     continue
                 one, other = next(iter(ours.values())), next(iter(theirs.values()))
                 if is_swap or self.spellings.are_one_value(one, other, document):
-                    unit.update((who, stray[who]) for who in theirs)
+                    unit.update((who, item[who]) for who in theirs)
                     break
             else:
-                joined.append(dict(stray))
+                joined.append(dict(item))
         return joined
 
 

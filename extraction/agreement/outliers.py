@@ -14,7 +14,7 @@ _MIN_WITH_SECOND_COLLEAGUE = 2
 
 
 def lone_dissenters(field: Field, disputed: Sequence[Unit]) -> frozenset[str]:
-    """Those without whom a document would have no dispute. Of two people, that is either."""
+    """The annotators whose removal would end the dispute. With two annotators, that is both."""
     return frozenset(
         who
         for who in (disputed[0] if disputed else ())
@@ -22,7 +22,7 @@ def lone_dissenters(field: Field, disputed: Sequence[Unit]) -> frozenset[str]:
     )
 
 
-class Dissent:
+class OutlierCounts:
     """Counts documents, not items, so that one long list cannot single anyone out."""
 
     def __init__(self) -> None:

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
-from extraction.agreement.disputes import PatternKind, Sorter, unequal_values
-from extraction.agreement.outliers import Dissent, lone_dissenters
+from extraction.agreement.disputes import DisputeClassifier, PatternKind, unequal_values
+from extraction.agreement.outliers import OutlierCounts, lone_dissenters
 from extraction.agreement.rows import Row, Unit, find_row
 from extraction.answers import Entries, Entry, State
 from extraction.contract.contract import Contract
@@ -103,38 +103,40 @@ def find_field(contract: Contract, path: str) -> Field | None:
 
 
 def explain(contract: Contract, path: str, cases: Iterable[Case]) -> list[Pattern]:
-    """Largest first. A path that is no row's has none."""
+    """The patterns for one field, largest first. An unknown path has none."""
     row = find_row(contract, path)
     if row is None:
         return []
-    findings = _Findings(row)
+    collector = _PatternCollector(row)
     for position, case in enumerate(cases):
-        findings.add(position, case)
+        collector.add(position, case)
     order = list(PatternKind)
-    return sorted(findings.patterns(), key=lambda p: (-p.documents, order.index(p.kind)))
+    return sorted(collector.patterns(), key=lambda p: (-p.documents, order.index(p.kind)))
 
 
 @dataclass
-class _Pile:
+class _Bucket:
     documents: int = 0
-    # By the document's position, so that merged piles keep the earliest, once each.
+    # Keyed by the document's position, so that a merge keeps the earliest, with no repeats.
     examples: dict[int, Example] = field(default_factory=dict)
-    # As JSON text, in which `true` is not `1`.
+    # Kept as JSON text, because Python treats `True` and `1` as the same key.
     options: Counter[tuple[str, str]] = field(default_factory=Counter)
 
-    def absorb(self, other: "_Pile") -> None:
+    def merge(self, other: "_Bucket") -> None:
         self.documents += other.documents
         self.examples = dict(sorted((other.examples | self.examples).items())[:_MAX_EXAMPLES])
         self.options.update(other.options)
 
 
-class _Findings:
+class _PatternCollector:
     def __init__(self, row: Row) -> None:
         self._row = row
-        self._sorter = Sorter(row)
-        self._dissent = Dissent()
-        # Whether one person stands out is known only at the end, so piles are kept by dissenter.
-        self._piles: defaultdict[tuple[PatternKind, frozenset[str]], _Pile] = defaultdict(_Pile)
+        self._classifier = DisputeClassifier(row)
+        self._outliers = OutlierCounts()
+        # The outlier is known only at the end, so buckets are kept for each set of dissenters.
+        self._buckets: defaultdict[tuple[PatternKind, frozenset[str]], _Bucket] = defaultdict(
+            _Bucket
+        )
         self._options = {normalised(row.field, option): option for option in row.field.options}
         self._uses: Counter[str] = Counter()
         self._spellings: Counter[tuple[str, str]] = Counter()
@@ -147,62 +149,64 @@ class _Findings:
             return
         _count(self._uses, (e.value for u in units for e in u.values() if isinstance(e.value, str)))
         by_kind: defaultdict[PatternKind, list[Unit]] = defaultdict(list)
-        for kind, unit in self._sorter.disputes(units, case.text):
+        for kind, unit in self._classifier.disputes(units, case.text):
             by_kind[kind].append(unit)
         dissenters: frozenset[str] = frozenset()
-        # A mark is about the contract and a spelling is the same reading: neither is dissent.
+        # A mark faults the contract, and a respelling is the same answer. Neither is dissent.
         if not any(entry.is_marked for entry in units[0].values()):
             readings = [u for k, us in by_kind.items() if k is not PatternKind.SPELLING for u in us]
             dissenters = lone_dissenters(self._row.field, readings)
-            self._dissent.add(list(units[0]), bool(readings), dissenters)
+            self._outliers.add(list(units[0]), bool(readings), dissenters)
         for kind, disputed in by_kind.items():
-            pile = self._piles[kind, frozenset() if kind is PatternKind.SPELLING else dissenters]
-            pile.documents += 1
-            if len(pile.examples) < _MAX_EXAMPLES:
-                pile.examples[position] = Example(case.key, disputed[0])
-            self._note(kind, disputed, pile)
+            bucket = self._buckets[
+                kind, frozenset() if kind is PatternKind.SPELLING else dissenters
+            ]
+            bucket.documents += 1
+            if len(bucket.examples) < _MAX_EXAMPLES:
+                bucket.examples[position] = Example(case.key, disputed[0])
+            self._count_details(kind, disputed, bucket)
 
     def patterns(self) -> list[Pattern]:
-        outlier = self._dissent.outlier()
-        merged: defaultdict[PatternKind, _Pile] = defaultdict(_Pile)
-        for (kind, dissenters), pile in self._piles.items():
-            merged[PatternKind.ONE_PERSON if outlier in dissenters else kind].absorb(pile)
-        return [self._pattern(kind, pile, outlier) for kind, pile in merged.items()]
+        outlier = self._outliers.outlier()
+        merged: defaultdict[PatternKind, _Bucket] = defaultdict(_Bucket)
+        for (kind, dissenters), bucket in self._buckets.items():
+            merged[PatternKind.ONE_PERSON if outlier in dissenters else kind].merge(bucket)
+        return [self._pattern(kind, bucket, outlier) for kind, bucket in merged.items()]
 
-    def _note(self, kind: PatternKind, disputed: Sequence[Unit], pile: _Pile) -> None:
+    def _count_details(self, kind: PatternKind, disputed: Sequence[Unit], bucket: _Bucket) -> None:
         if kind is PatternKind.UNLISTED:
             marks = (e for e in disputed[0].values() if e.state is State.UNLISTED)
             _count(self._texts, sorted({" ".join(entry.note.split()) for entry in marks}))
         elif kind is PatternKind.CONFUSED:
             for unit in disputed:
                 pairs = unequal_values(self._row.field, unit)
-                pile.options.update({_unordered(*map(self._option, pair)) for pair in pairs})
+                bucket.options.update({_unordered(*map(self._option, pair)) for pair in pairs})
         elif kind is PatternKind.SPELLING:
             for unit in disputed:
                 pairs = sorted({_unordered(*p) for p in unequal_values(self._row.field, unit)})
                 _count(self._spellings, pairs)
-                fixes = (self._sorter.spellings.reconciling(*pair) for pair in pairs)
+                fixes = (self._classifier.spellings.reconciling(*pair) for pair in pairs)
                 self._reconciled.update(set.intersection(*fixes))
 
     def _option(self, value: Json) -> str:
         return dumps(self._options.get(normalised(self._row.field, value), value))
 
-    def _pattern(self, kind: PatternKind, pile: _Pile, outlier: str | None) -> Pattern:
-        pattern = Pattern(kind, pile.documents, list(pile.examples.values()))
+    def _pattern(self, kind: PatternKind, bucket: _Bucket, outlier: str | None) -> Pattern:
+        pattern = Pattern(kind, bucket.documents, list(bucket.examples.values()))
         if kind is PatternKind.ONE_PERSON and outlier is not None:
-            # A list can put one document in several of the piles that were merged.
-            return replace(pattern, documents=self._dissent.alone[outlier], annotator=outlier)
+            # A list can put one document in several of the merged buckets.
+            return replace(pattern, documents=self._outliers.alone[outlier], annotator=outlier)
         if kind is PatternKind.UNLISTED:
             return replace(pattern, texts=self._texts.most_common(_MAX_LISTED))
         if kind is PatternKind.CONFUSED:
-            counts = sorted(pile.options.items(), key=lambda item: (-item[1], item[0]))
+            counts = sorted(bucket.options.items(), key=lambda item: (-item[1], item[0]))
             return replace(pattern, pairs=[(loads(a), loads(b), n) for (a, b), n in counts])
         if kind is PatternKind.SPELLING:
             pairs = [
                 (a, b, n) if self._uses[a] >= self._uses[b] else (b, a, n)
                 for (a, b), n in self._spellings.most_common(_MAX_LISTED)
             ]
-            helpful = (name for name in self._sorter.spellings.looser if self._reconciled[name])
+            helpful = (name for name in self._classifier.spellings.looser if self._reconciled[name])
             best = max(helpful, key=lambda name: self._reconciled[name], default=None)
             return replace(pattern, pairs=pairs, comparison=best)
         return pattern
@@ -213,7 +217,7 @@ def _unordered(first: str, second: str) -> tuple[str, str]:
 
 
 def _count(counter: Counter[_Key], keys: Iterable[_Key]) -> None:
-    """Open vocabulary has no end, so the rarest keys are forgotten when there are too many."""
+    """Count the keys. Free text has endless values, so the rarest are dropped past a limit."""
     counter.update(keys)
     if len(counter) > _MAX_COUNTED:
         for key, _times in counter.most_common()[_MAX_COUNTED // 2 :]:

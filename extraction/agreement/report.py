@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
-from extraction.agreement.rows import Row, rows_of, said_of, units_by_part
+from extraction.agreement.rows import Row, entries_for, rows_of, units_by_part
 from extraction.agreement.status import Figures, Status, Thresholds
 from extraction.agreement.tally import FieldTally, ListTally
 from extraction.answers import Entries
@@ -13,7 +13,7 @@ from extraction.jsontext import Json
 from extraction.language import N_, _
 from extraction.statistics import Rate, rounded
 
-# By a tally's number, its counts.
+# Each tally's counts, keyed by the tally's number.
 Sums = dict[str, dict[str, int]]
 
 _OF_DOCUMENTS = {
@@ -48,7 +48,7 @@ _OF_ITEMS = {
 
 @dataclass(frozen=True)
 class FieldAgreement:
-    """One row: a field with no parts, however deep it lies."""
+    """Agreement on one leaf field, which is one row of the report."""
 
     path: str
     label: str
@@ -105,7 +105,7 @@ class FieldAgreement:
         why = _("Too few documents to tell.")
         if figures.alpha is None:
             why = _("Every answer is the same, so agreement cannot be told from chance.")
-        more = figures.documents_to_settle(self.thresholds)
+        more = figures.documents_needed(self.thresholds)
         if more is None:
             return why + " " + _("Add documents whose answers differ from one another.")
         return why + " " + _("About %(more)d more would decide the status.") % {"more": more}
@@ -168,18 +168,18 @@ class Tallies:
         self._contract, self._rows = contract, rows_of(contract)
         self._lists = {field: ListTally(field) for r in self._rows if (field := r.nearest_list)}
         self._fields = {row.field: FieldTally(row.field) for row in self._rows}
-        self._whole: Counter[str] = Counter()
+        self._overall: Counter[str] = Counter()
         tallies: list[FieldTally | ListTally] = [*self._fields.values(), *self._lists.values()]
-        self._counts = [*(tally.counts for tally in tallies), self._whole]
+        self._counts = [*(tally.counts for tally in tallies), self._overall]
 
     def add(self, answers: Mapping[str, Entries]) -> None:
         """Count one document's blind answers, by annotator."""
-        self._whole["documents"] += len(answers) > 1
+        self._overall["documents"] += len(answers) > 1
         for field in self._contract.fields:
-            said = said_of(field, answers)
-            if len(said) < 2:
+            unit = entries_for(field, answers)
+            if len(unit) < 2:
                 continue
-            by_part = units_by_part(field, [said])
+            by_part = units_by_part(field, [unit])
             for part, units in by_part.items():
                 if part in self._fields:
                     self._fields[part].add(*units)
@@ -187,18 +187,18 @@ class Tallies:
                     self._lists[part].add(units, by_part[part.element])
 
     def sums(self) -> Sums:
-        """What adds up over documents. Projects store these, so a change needs a migration."""
+        """The counts that can be summed over documents. Projects store them, so keep their keys."""
         numbered = enumerate(self._counts)
         return {str(n): {name: c for name, c in counts.items() if c} for n, counts in numbered}
 
     def given(self) -> Iterator[tuple[str, Hashable, dict[str, int]]]:
-        """Each value, after its tally's number, and before how often each annotator gave it."""
+        """Yield (tally number, value, how often each annotator gave it)."""
         for number, tally in enumerate(self._fields.values()):
             for value, by_annotator in tally.given():
                 yield str(number), value, by_annotator
 
     def add_sums(self, sums: Sums) -> None:
-        """These must include what `pairs_among` gives for every value."""
+        """These must include what `equal_pair_counts` gives for every value."""
         for number, counts in sums.items():
             self._counts[int(number)].update(counts)
 
@@ -210,10 +210,10 @@ class Tallies:
         summaries = []
         for row in self._rows:
             summary = _summary(row, self._fields[row.field], thresholds)
-            if around := row.nearest_list:
-                summary = _with_items(summary, self._fields[row.field], self._lists[around])
+            if parent_list := row.nearest_list:
+                summary = _with_items(summary, self._fields[row.field], self._lists[parent_list])
             summaries.append(summary)
-        return AgreementReport(self._whole["documents"], tuple(summaries))
+        return AgreementReport(self._overall["documents"], tuple(summaries))
 
 
 def measure_agreement(
@@ -250,11 +250,13 @@ def _summary(row: Row, tally: FieldTally, thresholds: Thresholds) -> FieldAgreem
     )
 
 
-def _with_items(summary: FieldAgreement, tally: FieldTally, around: ListTally) -> FieldAgreement:
+def _with_items(
+    summary: FieldAgreement, tally: FieldTally, parent_list: ListTally
+) -> FieldAgreement:
     filled = tally.counts["units_with_value"]
     return replace(
         summary,
-        whole_list=around.whole,
-        matched_items=around.matched,
+        whole_list=parent_list.whole,
+        matched_items=parent_list.matched,
         agreed_items=Rate(filled - tally.counts["disputed_units"], filled),
     )

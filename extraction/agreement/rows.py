@@ -10,7 +10,7 @@ from extraction.contract.fields import Field
 from extraction.equality import pair_items
 from extraction.jsontext import Json, dumps
 
-# What each annotator said of one thing: a field of a document, or of one item of a list.
+# Each annotator's entry for one field of a document, or of one list item.
 Unit = dict[str, Entry]
 
 
@@ -37,7 +37,7 @@ class Row:
         return next((field for field in reversed(self.steps) if field.item), None)
 
     def units(self, answers: Mapping[str, Entries]) -> list[Unit]:
-        units = [said_of(self.steps[0], answers)]
+        units = [entries_for(self.steps[0], answers)]
         if len(units[0]) < 2:
             return []
         for whole, part in pairwise(self.steps):
@@ -53,8 +53,8 @@ def find_row(contract: Contract, path: str) -> Row | None:
     return next((row for row in rows_of(contract) if row.field.path == path), None)
 
 
-def said_of(field: Field, answers: Mapping[str, Entries]) -> Unit:
-    return {who: said[field.name] for who, said in answers.items() if field.name in said}
+def entries_for(field: Field, answers: Mapping[str, Entries]) -> Unit:
+    return {who: entries[field.name] for who, entries in answers.items() if field.name in entries}
 
 
 def units_by_part(field: Field, units: list[Unit]) -> dict[Field, list[Unit]]:
@@ -92,9 +92,9 @@ def _paired_items(field: Field, unit: Unit) -> list[Unit]:
     }
     if not lists:
         return [unit]
-    lacking = {who: e if e.is_marked else Entry(State.ABSENT) for who, e in unit.items()}
+    without_item = {who: e if e.is_marked else Entry(State.ABSENT) for who, e in unit.items()}
     return [
-        lacking | {who: _part(unit[who], i, lists[who][i]) for who, i in places.items()}
+        without_item | {who: _part(unit[who], i, lists[who][i]) for who, i in places.items()}
         for places in _align(field, lists)
     ]
 
@@ -103,7 +103,7 @@ def _align(field: Field, lists: Mapping[str, list[Json]]) -> list[dict[str, int]
     """For each item, its position in the list of each person who gave it."""
     items: list[Json] = []
     places: list[dict[str, int]] = []
-    # The fullest list leads. Content breaks ties, so names and arrival order change nothing.
+    # Start from the longest list. Ties go by content, so annotators' names and order never matter.
     for who in sorted(lists, key=lambda who: (-len(lists[who]), dumps(lists[who]))):
         for known, theirs in pair_items(field, items, lists[who]):
             if theirs is None:

@@ -6,19 +6,18 @@ from extraction.contract.fields import Field
 from extraction.contract.keywords import Comparison
 from extraction.equality import equal
 from extraction.jsontext import Json
-from extraction.values.amounts import read_amounts
-from extraction.values.dates import read_dates
 from extraction.values.text import digits, is_similar, text_form, word_run
 from extraction.verdicts.mentions import Mentions
+from extraction.verdicts.near_passes import are_numbers_or_dates
 
-# The safest first. Leaving `date` or `amount` would part more answers than it joined.
+# Safest first. `date` and `amount` have none: any other comparison would split more answers.
 _LOOSER: dict[Comparison | None, tuple[Comparison, ...]] = {
     "exact": ("text", "date", "amount", "loose", "fuzzy"),
     "text": ("date", "amount", "loose", "fuzzy"),
     "loose": ("date", "amount", "fuzzy"),
     "fuzzy": ("date", "amount", "loose"),
 }
-# Takes in Marseille and Marsella, which need an alias, but not John Doe and Jane Doe.
+# Low enough to match Marseille with Marsella, but not John Doe with Jane Doe.
 _ALIAS_SIMILARITY = 0.75
 
 
@@ -36,8 +35,7 @@ class Spellings:
         reconciling = self.reconciling(first, second)
         if reconciling & {"text", "date", "amount"}:
             return True
-        # `loose` would join 1.50 with 150, and 1/11/2026 with 11/1/2026.
-        if self._are_figures(first, second):
+        if are_numbers_or_dates(self._field, first, second):
             return False
         if "loose" in reconciling:
             return True
@@ -49,7 +47,3 @@ class Spellings:
         is_near = is_similar(text_form(first), text_form(second), _ALIAS_SIMILARITY)
         # A document that names both Austria and Australia means two things.
         return is_near and not all(document.include(self._field, v) for v in (first, second))
-
-    def _are_figures(self, *texts: str) -> bool:
-        conventions = self._field.conventions
-        return all(read_amounts(t, conventions) or read_dates(t, conventions) for t in texts)

@@ -37,7 +37,7 @@ _LABELS = {
 
 @dataclass(frozen=True)
 class Thresholds:
-    """Krippendorff's conventions for alpha, and the share of disputes put down to slips."""
+    """Krippendorff's limits for alpha, and the share of disputes expected from careless errors."""
 
     reliable: float = 0.8
     tentative: float = 0.667
@@ -61,33 +61,33 @@ class Figures:
     def interval(self) -> tuple[float, float] | None:
         if not self.expected_disagreement:
             return None
-        least, most = wilson(self.observed_disagreement, self.n)
-        return max(-1.0, self._alpha_at(most)), max(-1.0, self._alpha_at(least))
+        low, high = wilson(self.observed_disagreement, self.n)
+        return max(-1.0, self._alpha_at(high)), max(-1.0, self._alpha_at(low))
 
-    def is_often_marked(self, limits: Thresholds) -> bool:
-        return wilson(self.share_marked, self.n)[0] > limits.slips
+    def is_often_marked(self, thresholds: Thresholds) -> bool:
+        return wilson(self.share_marked, self.n)[0] > thresholds.slips
 
-    def status(self, limits: Thresholds) -> Status:
+    def status(self, thresholds: Thresholds) -> Status:
         alpha, interval = self.alpha, self.interval
-        if self.is_often_marked(limits):
+        if self.is_often_marked(thresholds):
             return Status.ILL_DEFINED
         if alpha is not None and interval is not None:
-            if self.value_disagreement > limits.slips and interval[1] < limits.tentative:
+            if self.value_disagreement > thresholds.slips and interval[1] < thresholds.tentative:
                 return Status.ILL_DEFINED
-            if self.value_disagreement > limits.slips and alpha < limits.reliable:
+            if self.value_disagreement > thresholds.slips and alpha < thresholds.reliable:
                 return Status.AT_RISK
-            if alpha >= limits.reliable and interval[0] >= limits.tentative:
+            if alpha >= thresholds.reliable and interval[0] >= thresholds.tentative:
                 return Status.RELIABLE
         with_value = self.n * self.share_with_value
-        if with_value and wilson(self.value_disagreement, with_value)[1] <= limits.slips:
+        if with_value and wilson(self.value_disagreement, with_value)[1] <= thresholds.slips:
             return Status.RELIABLE
         return Status.UNDECIDED
 
-    def documents_to_settle(self, limits: Thresholds) -> int | None:
+    def documents_needed(self, thresholds: Thresholds) -> int | None:
         """Roughly how many more documents would decide the status, if the rates hold."""
         more = 1
         while more <= _MAX_MORE_DOCUMENTS:
-            if replace(self, n=self.n + more).status(limits) is not Status.UNDECIDED:
+            if replace(self, n=self.n + more).status(thresholds) is not Status.UNDECIDED:
                 return more
             more = ceil(more * 1.1)
         return None

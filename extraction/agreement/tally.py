@@ -1,4 +1,4 @@
-"""Agreement on one field, from counts, so that open vocabulary costs linear time."""
+"""Agreement on one field. It uses counts, so many distinct values still take linear time."""
 
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
@@ -19,8 +19,8 @@ def disagree(field: Field, entries: list[Entry]) -> bool:
     return not all(entries_agree(field, *pair) for pair in combinations(entries, 2))
 
 
-def pairs_among(by_annotator: Collection[int]) -> dict[str, int]:
-    """From how often each person gave one value, the ordered pairs of answers that are equal."""
+def equal_pair_counts(by_annotator: Collection[int]) -> dict[str, int]:
+    """Count the ordered pairs of equal answers, given how often each person gave one value."""
     answers = sum(by_annotator)
     return {
         "equal_pairs": answers * (answers - 1),
@@ -31,7 +31,7 @@ def pairs_among(by_annotator: Collection[int]) -> dict[str, int]:
 class FieldTally:
     def __init__(self, field: Field) -> None:
         self.field = field
-        # These add up over documents. What `pairs_among` counts does not: it comes from `values`.
+        # Summed over documents. The counts of equal pairs cannot be, so they come from `values`.
         self.counts: Counter[str] = Counter()
         # By annotator. Marked answers equal no other, so they are in no count of values.
         self.values: dict[str, Counter[Hashable]] = {}
@@ -83,7 +83,7 @@ class FieldTally:
     def count_pairs(self) -> None:
         """Call once, after the last document."""
         for _value, by_annotator in self.given():
-            self.counts.update(pairs_among(by_annotator.values()))
+            self.counts.update(equal_pair_counts(by_annotator.values()))
 
     @property
     def observed_disagreement(self) -> float:
@@ -92,7 +92,7 @@ class FieldTally:
 
     @property
     def value_disagreement(self) -> float:
-        """Do on the units where anyone gave a value, so that shared absences hide nothing."""
+        """Observed disagreement where anyone gave a value, so shared absences do not dilute it."""
         return self._disagreement_among(self.counts["answers_with_value"])
 
     @property

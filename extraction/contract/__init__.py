@@ -1,0 +1,1 @@
+"""Read a contract: its fields, keywords, validation and checks."""

@@ -18,8 +18,8 @@ from extraction.language import _
 from extraction.values.amounts import read_amounts
 from extraction.values.dates import read_dates
 
-_LONGEST_IDENTIFIER = 200
-_DEEPEST = 100
+_MAX_IDENTIFIER_LENGTH = 200
+_MAX_DEPTH = 100
 _SYNTAX = (
     *(ast.Expression, ast.Constant, ast.Name, ast.Load, ast.Attribute, ast.Call, ast.IfExp),
     *(ast.BoolOp, ast.boolop, ast.Compare, ast.cmpop, ast.UnaryOp, ast.Not, ast.USub),
@@ -45,7 +45,7 @@ def identifier_test(kind: str) -> Callable[[str], bool] | None:
     else:
         module = getattr(__import__("stdnum", fromlist=[name]), name, None)
     test = getattr(module, "is_valid", None)
-    return (lambda value: len(value) <= _LONGEST_IDENTIFIER and test(value)) if test else None
+    return (lambda value: len(value) <= _MAX_IDENTIFIER_LENGTH and test(value)) if test else None
 
 
 def _valid_id(kind: str, value: Json) -> bool:
@@ -74,18 +74,18 @@ class Check:
         try:
             self._tree = ast.parse(rule.expression.strip(), mode="eval")
         except (SyntaxError, ValueError, RecursionError, MemoryError):
-            raise self._refusal(_("it is not an expression")) from None
+            raise self._error(_("it is not an expression")) from None
         level: list[ast.AST] = [self._tree]
-        for _depth in range(_DEEPEST):
+        for _depth in range(_MAX_DEPTH):
             level = [child for node in level for child in ast.iter_child_nodes(node)]
         if level:
-            raise self._refusal(_("it is nested too deeply"))
+            raise self._error(_("it is nested too deeply"))
         self._fields: dict[ast.expr, Field] = {}
         self._fractions: dict[ast.expr, str] = {}
         called = [node.func for node in ast.walk(self._tree) if isinstance(node, ast.Call)]
         for node in ast.walk(self._tree):
             if node not in called:
-                self._vet(node)
+                self._validate(node)
         self._evaluator = SimpleEval(functions=_FUNCTIONS)
         self._evaluator.nodes[ast.Constant] = self._constant
         self._evaluator.nodes[ast.Name] = self._evaluator.nodes[ast.Attribute] = self._look_up
@@ -106,9 +106,9 @@ class Check:
     def _constant(self, node: ast.Constant) -> Json:
         return Decimal(self._fractions[node]) if node in self._fractions else _exact(node.value)
 
-    def _vet(self, node: ast.AST) -> None:
+    def _validate(self, node: ast.AST) -> None:
         if not isinstance(node, _SYNTAX):
-            raise self._refusal(_("%(syntax)s is not allowed") % {"syntax": type(node).__name__})
+            raise self._error(_("%(syntax)s is not allowed") % {"syntax": type(node).__name__})
         if isinstance(node, ast.Name | ast.Attribute):
             self._fields[node] = self._field(node)
         if isinstance(node, ast.Constant) and isinstance(node.value, float):
@@ -117,11 +117,11 @@ class Check:
             name = ast.unparse(node.func)
             if name not in _FUNCTIONS:
                 cause = _("%(name)s is not a function.") % {"name": name}
-                raise self._refusal(cause + did_you_mean(name, _FUNCTIONS))
+                raise self._error(cause + did_you_mean(name, _FUNCTIONS))
             kind = node.args[0] if name == "valid_id" and node.args else None
             if isinstance(kind, ast.Constant) and not identifier_test(str(kind.value)):
                 cause = _("%(kind)s is not a known kind of identifier")
-                raise self._refusal(cause % {"kind": ast.unparse(kind)})
+                raise self._error(cause % {"kind": ast.unparse(kind)})
 
     def _field(self, node: ast.expr) -> Field:
         if isinstance(node, ast.Attribute):
@@ -131,24 +131,24 @@ class Check:
         known = (parent.item or parent).children
         if name not in known:
             cause = _("%(name)s is not a field.") % {"name": name}
-            raise self._refusal(cause + did_you_mean(name, known))
+            raise self._error(cause + did_you_mean(name, known))
         return known[name]
 
     def _look_up(self, node: ast.expr) -> Json:
-        holder = self._look_up(node.value) if isinstance(node, ast.Attribute) else _answer.get()
+        container = self._look_up(node.value) if isinstance(node, ast.Attribute) else _answer.get()
         field = self._fields[node]
-        if isinstance(holder, list):
-            cells = [_operand(field, row) for row in holder]
+        if isinstance(container, list):
+            cells = [_operand(field, row) for row in container]
             # A column of lists is one column, so that orders.items.price can be summed.
             return [part for c in cells for part in (c if isinstance(c, list) else [c])]
-        return _operand(field, holder)
+        return _operand(field, container)
 
-    def _refusal(self, cause: str) -> FaultsError:
+    def _error(self, cause: str) -> FaultsError:
         return FaultsError(Fault(f"{self.name}: {cause}", field="x-checks"))
 
 
-def _operand(field: Field, holder: Json) -> Json:
-    return _read(field, holder.get(field.name) if isinstance(holder, dict) else None)
+def _operand(field: Field, container: Json) -> Json:
+    return _read(field, container.get(field.name) if isinstance(container, dict) else None)
 
 
 def _read(field: Field, value: Json) -> Json:

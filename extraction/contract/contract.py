@@ -11,7 +11,7 @@ from extraction.contract.checks import Check
 from extraction.contract.field_reader import FieldReader
 from extraction.contract.fields import Field
 from extraction.contract.keywords import RootKeywords, read_keywords
-from extraction.contract.label_studio import draft_contract
+from extraction.contract.label_studio import schema_from_config
 from extraction.contract.source import parse_source
 from extraction.contract.validation import Validator
 from extraction.encoding import open_text
@@ -71,7 +71,7 @@ class Contract:
             if len(text) > MAX_CONTRACT_CHARACTERS:
                 raise FaultsError(Fault(_("the file is too large to be a contract")))
             if text.lstrip().startswith("<"):
-                return cls._drafted(text)
+                return cls._from_label_studio(text)
             name = file_name.lower()
             looks_like_json = name.endswith(".json") or text.lstrip().startswith(("{", "["))
             is_yaml = name.endswith((".yaml", ".yml")) or not looks_like_json
@@ -80,8 +80,8 @@ class Contract:
             raise FaultsError(*(replace(f, file=file_name) for f in error.faults)) from None
 
     @classmethod
-    def _drafted(cls, labelling_config: str) -> Self:
-        schema, left_out = draft_contract(labelling_config)
+    def _from_label_studio(cls, labelling_config: str) -> Self:
+        schema, left_out = schema_from_config(labelling_config)
         contract = cls(parse_source(jsontext.dumps(schema), is_yaml=False))
         contract.notices.append(_("The contract was drafted from a Label Studio labelling config."))
         if left_out:

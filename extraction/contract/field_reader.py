@@ -4,7 +4,7 @@ from dataclasses import replace
 from urllib.parse import unquote
 
 from extraction.contract.fields import Field, Kind, child_path
-from extraction.contract.keywords import Comparison, FieldKeywords, read_keywords
+from extraction.contract.keywords import FieldKeywords, read_keywords
 from extraction.errors import Fault, FaultsError
 from extraction.jsontext import Json
 from extraction.language import _
@@ -57,7 +57,7 @@ class FieldReader:
             name=name,
             path=path,
             kind=kind,
-            compare=keywords.compare or _default_comparison(kind),
+            compare=keywords.compare or ("text" if kind is Kind.STRING else "exact"),
             conventions=self.conventions,
             # A shared definition's title names a type, and would give its fields one label.
             title=given.get("title", "") if isinstance(given, dict) else "",
@@ -73,7 +73,7 @@ class FieldReader:
             format=schema.get("format", ""),
             pattern=schema.get("pattern", ""),
         )
-        self._notice_idle_keywords(field, schema)
+        self._warn_of_unused_keywords(field, schema)
         if kind is Kind.OBJECT:
             children = self._children(schema, path, followed)
             return replace(field, is_open=_is_open(schema), children=children)
@@ -83,16 +83,16 @@ class FieldReader:
             return replace(field, item=item)
         return field
 
-    def _notice_idle_keywords(self, field: Field, schema: Schema) -> None:
-        idle = {"x-ordered"} if field.kind not in (Kind.LIST, Kind.JSON) else set()
+    def _warn_of_unused_keywords(self, field: Field, schema: Schema) -> None:
+        unused = {"x-ordered"} if field.kind not in (Kind.LIST, Kind.JSON) else set()
         if field.kind is Kind.OBJECT:
-            idle.update(ITEM_KEYWORDS)
+            unused.update(ITEM_KEYWORDS)
         if field.compare != "fuzzy" and field.kind is not Kind.LIST:
-            idle.add("x-threshold")
+            unused.add("x-threshold")
         if field.kind is Kind.STRING and field.compare != "amount":
-            idle.add("x-tolerance")
+            unused.add("x-tolerance")
         notice = _("%(keyword)s has no effect on %(field)s.")
-        for keyword in sorted(idle & schema.keys()):
+        for keyword in sorted(unused & schema.keys()):
             self.notices.append(notice % {"keyword": keyword, "field": field.path})
 
     def _children(self, schema: Schema, path: str, followed: frozenset[str]) -> dict[str, Field]:
@@ -198,10 +198,6 @@ def _kind(schema: Schema) -> Kind:
     if types == {"array"} and isinstance(schema.get("items"), dict):
         return Kind.JSON if "prefixItems" in schema else Kind.LIST
     return _SCALARS.get(types.pop(), Kind.JSON) if len(types) == 1 else Kind.JSON
-
-
-def _default_comparison(kind: Kind) -> Comparison:
-    return "text" if kind is Kind.STRING else "exact"
 
 
 def _spellings(aliases: dict[str, list[str]], path: str) -> dict[str, str]:

@@ -14,7 +14,7 @@ from extraction.values.text import loose_form
 
 # Pairing by a threshold or a tolerance takes much of Python's stack for each list in a list.
 _MAX_LISTS_INHERITING = 10
-_LONGEST_KEY = 100
+_MAX_KEY_LENGTH = 100
 
 
 class Kind(StrEnum):
@@ -74,7 +74,7 @@ class Field:
 
     @cached_property
     def spells_numbers(self) -> bool:
-        """A number given for it stands for a text or an option."""
+        """Whether a number given for this field should be read as text or as an option."""
         return self.kind is Kind.STRING or self.is_choice
 
     @cached_property
@@ -121,8 +121,8 @@ class Field:
 @lru_cache(maxsize=1024)
 def _undeclared_child(parent: Field, name: str) -> Field:
     # A model that flattens `buyer.name` into one key has not answered the field `buyer`.
-    is_plain = name and not any(mark in name for mark in '.["')
-    step = shorten(name if is_plain else dumps(name), _LONGEST_KEY)
+    is_plain = name and not any(character in name for character in '.["')
+    step = shorten(name if is_plain else dumps(name), _MAX_KEY_LENGTH)
     return parent._undeclared(name, child_path(parent.path, step))
 
 
@@ -135,5 +135,5 @@ def is_within(path: str, parent: str) -> bool:
 
 
 def overlap(path: str, other: str) -> bool:
-    """A dropped row is wrong in each of its columns, and a wrong cell makes its list wrong."""
+    """Whether one path contains the other. A fault in either is then a fault in both."""
     return is_within(path, other) or is_within(other, path)

@@ -41,28 +41,28 @@ class RootKeywords(_Keywords):
     checks: list[CheckRule] = []
 
 
-_Shape = TypeVar("_Shape", FieldKeywords, RootKeywords)
+_Model = TypeVar("_Model", FieldKeywords, RootKeywords)
 _ALL = [f"x-{name}" for name in (*FieldKeywords.model_fields, *RootKeywords.model_fields)]
 
 
 def read_keywords(
-    shape: type[_Shape], schema: dict[str, Json], path: str, notices: list[str]
-) -> _Shape:
+    model: type[_Model], schema: dict[str, Json], path: str, notices: list[str]
+) -> _Model:
     for keyword, value in schema.items():
         # OpenAPI tools number fields with x-order, which would look like a slip for x-ordered.
         if keyword == "x-order" and not isinstance(value, bool):
             notices.append(_ignored(keyword))
-        elif keyword.removeprefix("x-") not in shape.model_fields:
-            _question(keyword, path, notices)
+        elif keyword.removeprefix("x-") not in model.model_fields:
+            _check_unknown(keyword, path, notices)
     try:
-        return shape.model_validate(schema)
+        return model.model_validate(schema)
     except ValidationError as error:
         faults = (Fault(f"{f.field}: {f.cause}", field=path) for f in shape_faults(error))
         raise FaultsError(*faults) from None
 
 
-def _question(keyword: str, path: str, notices: list[str]) -> None:
-    """A slip in one of our keywords is an error, since ignoring it would change scores."""
+def _check_unknown(keyword: str, path: str, notices: list[str]) -> None:
+    """A misspelt keyword is an error, because ignoring it would change scores."""
     if not keyword.lower().startswith(("x-", "x_")):
         return
     names = {"keyword": keyword}

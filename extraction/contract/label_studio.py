@@ -1,4 +1,4 @@
-"""Draft a contract from a Label Studio labelling config."""
+"""Build a contract's schema from a Label Studio labelling config."""
 
 from collections.abc import Iterator
 from decimal import Decimal, InvalidOperation
@@ -13,7 +13,7 @@ _TEXT: _Schema = {"type": "string"}
 _SPANS = ("labels", "hypertextlabels", "paragraphlabels")
 
 
-def draft_contract(config: str) -> tuple[_Schema, list[str]]:
+def schema_from_config(config: str) -> tuple[_Schema, list[str]]:
     """The schema, and the names of the controls that it has no field for."""
     controls = [tag for tag in _parse(config).iter() if tag.get("name") and tag.get("toName")]
     fields = {tag.attrib["name"]: schema for tag in controls if (schema := _field(tag))}

@@ -14,7 +14,7 @@ from extraction.jsontext import Json
 from extraction.language import _
 
 # YAML aliases can unfold a few lines into gigabytes.
-_MAX_UNFOLDED = 2_000_000
+_MAX_EXPANDED_SIZE = 2_000_000
 
 
 class _ExactConstructor(SafeConstructor):
@@ -40,21 +40,21 @@ def _yaml_as_json(text: str) -> str:
     yaml = YAML(typ="safe", pure=True)
     yaml.Constructor = _ExactConstructor
     try:
-        if _unfolded_size(yaml.compose(text), {}) > _MAX_UNFOLDED:
+        if _expanded_size(yaml.compose(text), {}) > _MAX_EXPANDED_SIZE:
             cause = _("unfolds, through its aliases, to more than %(limit)d characters")
-            raise FaultsError(Fault(cause % {"limit": _MAX_UNFOLDED}))
+            raise FaultsError(Fault(cause % {"limit": _MAX_EXPANDED_SIZE}))
         return jsontext.dumps(_with_text_keys(yaml.load(text)))
     except FaultsError:
         raise
     except (YAMLError, InvalidOperation, RecursionError, TypeError, ValueError) as error:
-        mark = getattr(error, "problem_mark", None)
+        position = getattr(error, "problem_mark", None)
         reason = getattr(error, "problem", None) or _("it holds what JSON cannot, or too much")
         cause = _("is not valid YAML: %(reason)s") % {"reason": reason}
-        raise FaultsError(Fault(cause, line=mark.line + 1 if mark else None)) from None
+        raise FaultsError(Fault(cause, line=position.line + 1 if position else None)) from None
 
 
-def _unfolded_size(node: Node | None, sizes: dict[int, int]) -> int:
-    """Measured before anything is built, and once for each node however often it is named."""
+def _expanded_size(node: Node | None, sizes: dict[int, int]) -> int:
+    """The size with aliases expanded. Each node is measured once, and nothing is built."""
     if node is None:
         return 0
     if id(node) not in sizes:
@@ -62,7 +62,7 @@ def _unfolded_size(node: Node | None, sizes: dict[int, int]) -> int:
             size = len(node.value)
         else:
             parts = chain(*node.value) if isinstance(node, MappingNode) else node.value
-            size = sum(_unfolded_size(part, sizes) for part in parts)
+            size = sum(_expanded_size(part, sizes) for part in parts)
         sizes[id(node)] = size + 2
     return sizes[id(node)]
 

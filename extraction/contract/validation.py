@@ -13,7 +13,7 @@ from extraction.language import N_, _
 # In the order that picks a document's cause.
 SCHEMA_CAUSES = ("missing_field", "extra_field", "wrong_type", "constraint")
 
-_PATTERN_STEPS = 100_000
+_MAX_PATTERN_STEPS = 100_000
 _MAX_ERRORS = 1000
 _LIMITS = {
     "minimum": N_("%(value)s is less than the minimum, %(limit)s"),
@@ -50,7 +50,7 @@ class Validator:
                 schema,
                 validate_formats=True,
                 offline=True,
-                pattern_options=jsonschema_rs.FancyRegexOptions(backtrack_limit=_PATTERN_STEPS),
+                pattern_options=jsonschema_rs.FancyRegexOptions(backtrack_limit=_MAX_PATTERN_STEPS),
             )
         except (ValueError, jsonschema_rs.ReferencingError) as error:
             raise FaultsError(_schema_fault(error)) from None
@@ -62,13 +62,16 @@ class Validator:
         if self.accepts(value):
             return []
         found: list[Violation] = []
-        # Limited for each rule, so that a flood of one fault cannot hide a graver one.
+        # The limit is for each rule, so that many repeats of one fault cannot hide a worse one.
         seen: Counter[tuple[str | int, ...]] = Counter()
         for error in self._compiled.iter_errors(value):
             rule = tuple(error.schema_path)
             seen[rule] += 1
             if seen[rule] <= _MAX_ERRORS:
-                found += (replace(v, location=_in(value, v.location)) for v in _explain(error))
+                found += (
+                    replace(v, location=_with_original_keys(value, v.location))
+                    for v in _explain(error)
+                )
         return sorted(found, key=lambda violation: SCHEMA_CAUSES.index(violation.cause))
 
 
@@ -77,7 +80,7 @@ def written_path(location: Sequence[str | int]) -> str:
     return "".join(steps).removeprefix(".")
 
 
-def _in(value: Json, location: tuple[str | int, ...]) -> tuple[str | int, ...]:
+def _with_original_keys(value: Json, location: tuple[str | int, ...]) -> tuple[str | int, ...]:
     """jsonschema-rs reports a key such as "007" as the position 7."""
     steps: list[str | int] = []
     for step in location:
@@ -115,9 +118,9 @@ def _explain(error: jsonschema_rs.ValidationError) -> Iterator[Violation]:
         # Some versions of jsonschema-rs name no key when the object allows none at all.
         yield Violation("extra_field", location, _("is not in the contract"))
     elif keyword in ("anyOf", "oneOf") and details.get("context"):
-        yield from _closest_branch(details["context"], location) or [_plain(error)]
+        yield from _closest_branch(details["context"], location) or [_simple_violation(error)]
     else:
-        yield _plain(error)
+        yield _simple_violation(error)
 
 
 def _closest_branch(branches: Json, location: tuple[str | int, ...]) -> list[Violation]:
@@ -130,7 +133,7 @@ def _closest_branch(branches: Json, location: tuple[str | int, ...]) -> list[Vio
     return min(explained, key=distance)
 
 
-def _plain(error: jsonschema_rs.ValidationError) -> Violation:
+def _simple_violation(error: jsonschema_rs.ValidationError) -> Violation:
     keyword = error.kind.name
     message = shorten(error.message, 200)
     if keyword in _LIMITS:

@@ -1,0 +1,1 @@
+"""Read and write files of documents, annotations, references and outputs."""

@@ -1,4 +1,4 @@
-"""What was found wrong, or worth saying, while a file was read."""
+"""The faults and notices collected while a file is read."""
 
 from dataclasses import dataclass, field, replace
 from typing import ClassVar
@@ -21,7 +21,7 @@ class InvalidFilesError(InvalidLinesError):
 
 @dataclass(kw_only=True)
 class Findings:
-    refusal: ClassVar[type[InvalidLinesError]] = InvalidLinesError
+    error_class: ClassVar[type[InvalidLinesError]] = InvalidLinesError
 
     name: str = ""
     skip_invalid: bool = False
@@ -31,16 +31,19 @@ class Findings:
     skipped_lines: NumberSet = field(default_factory=NumberSet)
 
     @classmethod
-    def unheard(cls) -> "Findings":
-        """For a look ahead. Faults are reported when the file is read in earnest."""
+    def silent(cls) -> "Findings":
+        """For a first pass whose faults are dropped. The real pass reports them."""
         return cls(skip_invalid=True)
 
     def reject(self, line: int, *faults: Fault) -> None:
         self.skipped_lines.add(line)
         if len(self.faults) < _MAX_SKIPPED_LISTED:
-            self.faults += [replace(f, file=self.name, line=line, unit=self.unit) for f in faults]
+            self.faults += [self._located(fault, line) for fault in faults]
         if len(self.faults) >= MAX_FAULTS and not self.skip_invalid:
             self.refuse_if_faulty()
+
+    def _located(self, fault: Fault, line: int) -> Fault:
+        return replace(fault, file=self.name, line=line, unit=self.unit)
 
     def notice(self, text: str) -> None:
         if text not in self.notices and len(self.notices) < _MAX_NOTICES:
@@ -49,4 +52,4 @@ class Findings:
     def refuse_if_faulty(self) -> None:
         self.faults.sort(key=lambda fault: fault.line or 0)
         if self.faults and not self.skip_invalid:
-            raise self.refusal(*self.faults[:MAX_FAULTS])
+            raise self.error_class(*self.faults[:MAX_FAULTS])

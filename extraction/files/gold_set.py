@@ -67,7 +67,7 @@ class GoldSet:
         return is_sampled and (self.split is None or self.split == self._split_of(key))
 
     def _split_of(self, key: str) -> str:
-        """Either file may be the one that says so."""
+        """A document is held out if the references file or the documents file says so."""
         reference = self.references.get(key)
         is_test = reference is not None and reference.document.split == "test"
         return "test" if is_test else self._document(key).split

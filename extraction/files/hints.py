@@ -1,4 +1,4 @@
-"""What a user can say about a file, where its content does not settle how to read it."""
+"""The user's options for reading a file whose content leaves a choice."""
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
@@ -30,7 +30,9 @@ def parse_pairs(pairs: Iterable[str], known: Collection[str], unknown: str) -> d
     """Each is OLD=NEW, or OLD= to leave OLD out."""
     parsed = {}
     for pair in pairs:
-        splits = [(pair[:at], pair[at + 1 :]) for at, mark in enumerate(pair) if mark == "="]
+        splits = [
+            (pair[:at], pair[at + 1 :]) for at, character in enumerate(pair) if character == "="
+        ]
         splits = [(old.strip(), new.strip()) for old, new in splits if old.strip()]
         if not splits:
             cause = _("Write a rename as OLD=NEW, not “%(pair)s”.")

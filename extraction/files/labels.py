@@ -11,11 +11,11 @@ from extraction.contract.contract import Contract
 from extraction.contract.fields import Field
 from extraction.conversion import TwoReadingsError, convert
 from extraction.errors import Fault, did_you_mean
-from extraction.files.coverage import never_given
+from extraction.files.coverage import missing_paths
 from extraction.files.hints import parse_pairs
 from extraction.files.lines import OWN_KEYS, AnnotationLine, AnswerLine, ReferenceLine
 from extraction.files.source import Source
-from extraction.files.targets import Wanted, listed
+from extraction.files.targets import ReadPlan, listed
 from extraction.jsontext import Json, dumps
 from extraction.language import _
 from extraction.subfields import parts_by_path
@@ -30,7 +30,7 @@ class Labelled(Generic[_Line]):
     number: int
     line: _Line
     entries: Entries
-    # How it breaks the contract. The source has been told; such a line is not to be counted.
+    # How it breaks the contract. These are already reported; callers must skip such a line.
     faults: list[Fault]
 
 
@@ -43,16 +43,16 @@ def parse_renames(pairs: list[str], contract: Contract) -> dict[str, str]:
 def read_references(
     source: Source, contract: Contract, renames: Mapping[str, str]
 ) -> Iterator[Labelled[ReferenceLine]]:
-    reader = _Reader(source, contract, source.wanted(ReferenceLine, contract, renames))
+    reader = _Reader(source, contract, source.plan(ReferenceLine, contract, renames))
     for number, line in source.records(ReferenceLine, contract, renames):
         yield reader.read(number, line, {})
-    reader.leave_notices()
+    reader.add_notices()
 
 
 def read_annotations(
     source: Source, contract: Contract, renames: Mapping[str, str]
 ) -> Iterator[Labelled[AnnotationLine]]:
-    reader = _Reader(source, contract, source.wanted(AnnotationLine, contract, renames))
+    reader = _Reader(source, contract, source.plan(AnnotationLine, contract, renames))
     annotators: set[str] = set()
     for number, line in source.records(AnnotationLine, contract, renames):
         if not line.counted:
@@ -64,11 +64,11 @@ def read_annotations(
         labelled = reader.read(number, line, marks)
         if not labelled.faults:
             yield labelled
-    reader.leave_notices()
-    source.notices += _lookalikes(annotators)
+    reader.add_notices()
+    source.notices += _similar_name_notices(annotators)
 
 
-def _lookalikes(annotators: set[str]) -> Iterator[str]:
+def _similar_name_notices(annotators: set[str]) -> Iterator[str]:
     """One person under two spellings can seem to agree with themselves."""
     notice = _("Annotators “%(first)s” and “%(second)s” are counted as two people.")
     firsts: dict[str, str] = {}
@@ -79,12 +79,12 @@ def _lookalikes(annotators: set[str]) -> Iterator[str]:
 
 
 class _Reader:
-    def __init__(self, source: Source, contract: Contract, wanted: Wanted) -> None:
+    def __init__(self, source: Source, contract: Contract, plan: ReadPlan) -> None:
         self.source = source
         self.contract = contract
-        self.wanted = wanted
+        self.plan = plan
         self.converted: Counter[str] = Counter()
-        self.never_given = never_given(source, contract, wanted)
+        self.missing_paths = missing_paths(source, contract, plan)
         self.assumed_unlabelled = False
         self.undeclared: dict[str, None] = {}
         self._declared = contract.root.children
@@ -124,10 +124,10 @@ class _Reader:
             self.undeclared |= {name: None for name in entries if name not in self._declared}
         return Labelled(number, line, entries, faults)
 
-    def leave_notices(self) -> None:
+    def add_notices(self) -> None:
         if self.assumed_unlabelled:
             notice = _("No line of %(file)s has %(fields)s: left unlabelled, and not scored.")
-            names = {"file": self.source.name, "fields": ", ".join(self.never_given)}
+            names = {"file": self.source.name, "fields": ", ".join(self.missing_paths)}
             self.source.notices.append(notice % names)
         notice = _("Values of %(field)s converted to the contract's type: %(count)d.")
         for name, count in self.converted.items():
@@ -145,9 +145,9 @@ class _Reader:
         if marks or unlabelled:
             named = (*marks, *sorted(unlabelled - parts_by_path(self.contract.root).keys()))
             faults += [self._unknown(name) for name in named if name not in self._declared]
-        # A line that lists its own unlabelled fields means the rest as they stand.
-        if self.never_given and "unlabelled" not in line.model_fields_set:
-            unlabelled.update(self.never_given)
+        # A line that lists its own unlabelled fields is taken at its word.
+        if self.missing_paths and "unlabelled" not in line.model_fields_set:
+            unlabelled.update(self.missing_paths)
             self.assumed_unlabelled = True
         return unlabelled
 
@@ -171,16 +171,16 @@ class _Reader:
         if not unlabelled:
             return Entry.of(value)
         parts = [part for path, part in parts_by_path(field).items() if path in unlabelled]
-        return Entry.of(value).leaving_unlabelled(parts)
+        return Entry.of(value).with_unlabelled(parts)
 
     def _renamed(self, by_name: dict[str, Json], faults: list[Fault]) -> dict[str, Json]:
-        if not (self.wanted.renames or self.wanted.columns):
+        if not (self.plan.renames or self.plan.columns):
             return by_name
         renamed: dict[str, Json] = {}
         for old, value in by_name.items():
-            if self.wanted.leaves_out(old):
+            if self.plan.leaves_out(old):
                 continue
-            new = self.wanted.renames.get(old, old)
+            new = self.plan.renames.get(old, old)
             if new in renamed:
                 faults.append(Fault(_("is given twice once fields are renamed"), field=new))
             renamed[new] = value

@@ -7,7 +7,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from extraction import jsontext
-from extraction.encoding import has_half_pair
+from extraction.encoding import has_surrogate
 from extraction.files.json_files import batch_results
 from extraction.jsontext import Json, JsonError
 from extraction.language import _
@@ -17,7 +17,7 @@ from extraction.verdicts.syntax import Reply
 MAX_NAME_LENGTH = 200
 MAX_DOCUMENT_CHARACTERS = 5_000_000
 
-# What a gold line adds to a documents line. It must never travel with the document.
+# The keys that a gold line adds to a documents line. They must not leak into metadata.
 GOLD_KEYS = frozenset(["answer", "unlabelled", "evidence", "provenance", "task_status"])
 
 
@@ -28,7 +28,7 @@ def _as_name(value: Json) -> Json:
 
 
 def _storable(text: str) -> str:
-    if "\0" in text or has_half_pair(text):
+    if "\0" in text or has_surrogate(text):
         raise ValueError(_("has a NUL or half a surrogate pair, which is not text"))
     return text
 

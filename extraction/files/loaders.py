@@ -85,7 +85,7 @@ def agreement_in(source: Source, contract: Contract, renames: Mapping[str, str])
         answers = documents.setdefault(read.line.id, {})
         if answers.setdefault(read.line.annotator, read.entries) != read.entries:
             source.reject(read.number, repeated_id(read.line.id))
-    # Each is let go as it is counted, so that the counts take its place in memory.
+    # Each document is freed once it is counted, to keep memory low.
     return measure_agreement(contract, map(documents.pop, list(documents)), Thresholds())
 
 

@@ -4,7 +4,7 @@ _BLOCK = 4096
 
 
 class NumberSet:
-    """A bit for each, so that a million take no memory to speak of."""
+    """Stores one bit for each number, so a million take little memory."""
 
     def __init__(self) -> None:
         self._blocks: dict[int, int] = {}

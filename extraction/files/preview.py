@@ -20,13 +20,13 @@ from extraction.jsontext import Json, display
 from extraction.language import _
 
 RECORDS_READ = 200
-_SHOWN = 5
+_MAX_ROWS_SHOWN = 5
 _MAX_COLUMNS = 200
 
 
 @dataclass
-class Outline:
-    """What there is to choose from."""
+class FileInfo:
+    """The file's format, columns and sheets, from which the upload form offers choices."""
 
     description: str = ""
     # Each name in the file, and where it goes if the user says nothing.
@@ -39,7 +39,7 @@ class Outline:
 
 
 @dataclass(frozen=True)
-class Shown:
+class SampleCell:
     text: str
     is_value: bool = True
 
@@ -47,45 +47,48 @@ class Shown:
 @dataclass
 class Sample:
     header: list[str] = field(default_factory=list)
-    rows: list[list[Shown]] = field(default_factory=list)
+    rows: list[list[SampleCell]] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
     is_partial: bool = False
 
 
-def outline_of(source: Source, shape: type[BaseModel], contract: Contract) -> Outline:
-    """As much as can be told. Whatever stops it is reported by `sample_of`."""
-    source.most, outline = RECORDS_READ, Outline(is_unicode=False)
-    wanted = source.wanted(shape, contract, {})
+def inspect_file(source: Source, shape: type[BaseModel], contract: Contract) -> FileInfo:
+    """Describe as much of the file as can be read. `read_sample` reports any error."""
+    source.max_records, info = RECORDS_READ, FileInfo(is_unicode=False)
+    plan = source.plan(shape, contract, {})
     try:
         container = source.container
         reader = container.grid if isinstance(container, Table) else container
-        outline.is_unicode = isinstance(reader, Workbook) or reader.encoding.startswith("utf")
+        info.is_unicode = isinstance(reader, Workbook) or reader.encoding.startswith("utf")
         if isinstance(reader, Workbook):
-            outline.sheets, outline.sheet = list(reader.sheets), reader.sheet_name
-        outline.description = source.format.describe(wanted)
-        outline.targets = dict(islice(source.format.targets(wanted).items(), _MAX_COLUMNS))
+            info.sheets, info.sheet = list(reader.sheets), reader.sheet_name
+        info.description = source.format.describe(plan)
+        info.targets = dict(islice(source.format.targets(plan).items(), _MAX_COLUMNS))
         if isinstance(source.format, LabelStudioExport):
-            outline.is_label_studio = True
-            outline.models = list(source.format.census(wanted).models)
+            info.is_label_studio = True
+            info.models = list(source.format.summary(plan).models)
     except InputError:
         pass
-    return outline
+    return info
 
 
-def sample_of(
+def read_sample(
     source: Source, shape: type[BaseModel], contract: Contract, renames: Mapping[str, str]
 ) -> Sample:
-    source = replace(source, skip_invalid=True, most=RECORDS_READ)
+    source = replace(source, skip_invalid=True, max_records=RECORDS_READ)
     try:
         read = list(_records(source, shape, contract, renames))
     except InputError as error:
-        return Sample(problems=str(error).split("\n")[:_SHOWN], notices=source.notices)
-    header = list(dict.fromkeys(name for record in read[:_SHOWN] for name in record))
+        return Sample(problems=str(error).split("\n")[:_MAX_ROWS_SHOWN], notices=source.notices)
+    header = list(dict.fromkeys(name for record in read[:_MAX_ROWS_SHOWN] for name in record))
     return Sample(
         [name for _is_key, name in header],
-        [[record.get(name, Shown("")) for name in header] for record in read[:_SHOWN]],
-        [str(fault) for fault in source.faults[:_SHOWN]],
+        [
+            [record.get(name, SampleCell("")) for name in header]
+            for record in read[:_MAX_ROWS_SHOWN]
+        ],
+        [str(fault) for fault in source.faults[:_MAX_ROWS_SHOWN]],
         source.notices,
         is_partial=len(read) + len(source.skipped_lines) >= RECORDS_READ,
     )
@@ -93,14 +96,14 @@ def sample_of(
 
 def _records(
     source: Source, shape: type[BaseModel], contract: Contract, renames: Mapping[str, str]
-) -> Iterator[dict[tuple[bool, str], Shown]]:
-    """Each value under whether it is one of Cotejo's keys, and its name."""
+) -> Iterator[dict[tuple[bool, str], SampleCell]]:
+    """Each record's cells, keyed by (whether it is one of Cotejo's keys, name)."""
     if shape not in (AnnotationLine, ReferenceLine):
         for _number, line in source.records(shape, contract, renames):
             keys = {key: getattr(line, key) for key in shape.model_fields if key != "metadata"}
             own = line.other_keys if isinstance(line, DocumentLine) else {}
-            yield {(True, key): _shown(value) for key, value in keys.items() if value} | {
-                (False, name): _shown(value) for name, value in own.items()
+            yield {(True, key): _cell(value) for key, value in keys.items() if value} | {
+                (False, name): _cell(value) for name, value in own.items()
             }
         return
     read = read_annotations if shape is AnnotationLine else read_references
@@ -108,23 +111,25 @@ def _records(
         if not labelled.faults:
             keys = labelled.line.model_dump(include={"id", "annotator"})
             names = [*(asked.name for asked in contract.fields), *labelled.entries]
-            yield {(True, key): _shown(value) for key, value in keys.items()} | {
+            yield {(True, key): _cell(value) for key, value in keys.items()} | {
                 (False, name): _entry(labelled.entries.get(name)) for name in names
             }
 
 
-def _entry(entry: Entry | None) -> Shown:
+def _entry(entry: Entry | None) -> SampleCell:
     if entry is None:
-        return Shown(_("unlabelled"), is_value=False)
+        return SampleCell(_("unlabelled"), is_value=False)
     words = {
         State.ABSENT: _("absent"),
         State.AMBIGUOUS: _("ambiguous"),
         State.UNLISTED: _("unlisted"),
     }
     return (
-        Shown(words[entry.state], is_value=False) if entry.state in words else _shown(entry.value)
+        SampleCell(words[entry.state], is_value=False)
+        if entry.state in words
+        else _cell(entry.value)
     )
 
 
-def _shown(value: Json) -> Shown:
-    return Shown(shorten(display(value), 60).encode("utf-8", "replace").decode())
+def _cell(value: Json) -> SampleCell:
+    return SampleCell(shorten(display(value), 60).encode("utf-8", "replace").decode())

@@ -21,7 +21,7 @@ from extraction.files.label_studio.export import LabelStudioExport, is_label_stu
 from extraction.files.tables.delimited import Delimited
 from extraction.files.tables.reader import Table
 from extraction.files.tables.workbook import Workbook
-from extraction.files.targets import Wanted
+from extraction.files.targets import ReadPlan
 from extraction.language import _
 
 __all__ = ["MAX_FAULTS", "InvalidLinesError", "Source", "open_source"]
@@ -38,7 +38,7 @@ class Source(Findings):
     path: Path
     hints: Hints = field(default_factory=Hints)
     # A preview reads no further than this many records.
-    most: int | None = None
+    max_records: int | None = None
 
     def count_lines(self) -> int:
         return self.container.count()
@@ -55,7 +55,7 @@ class Source(Findings):
     ) -> Iterator[tuple[int, _Line]]:
         """Each line that has the right shape. The others are rejected."""
         is_empty = True
-        for number, value in self.lines(self.wanted(shape, contract, renames), self):
+        for number, value in self.lines(self.plan(shape, contract, renames), self):
             is_empty = False
             try:
                 record = shape.model_validate(value)
@@ -66,24 +66,24 @@ class Source(Findings):
         if is_empty and not self.faults:
             self.notice(_("%(file)s is empty.") % {"file": self.name})
 
-    def wanted(
+    def plan(
         self, shape: type[BaseModel], contract: Contract | None, renames: Mapping[str, str] | None
-    ) -> Wanted:
-        return Wanted.of(shape, contract, renames or {}, self.hints.columns)
+    ) -> ReadPlan:
+        return ReadPlan.of(shape, contract, renames or {}, self.hints.columns)
 
-    def lines(self, wanted: Wanted, findings: Findings) -> Records:
+    def lines(self, plan: ReadPlan, findings: Findings) -> Records:
         """Each record as a line of JSON Lines would have it, not yet validated."""
-        return islice(self.format.lines(wanted, findings), self.most)
+        return islice(self.format.lines(plan, findings), self.max_records)
 
     @cached_property
     def format(self) -> JsonFile | Table | LabelStudioExport:
         if is_label_studio(self.container):
-            return LabelStudioExport(self.container, self.name, self.hints, self.most)
+            return LabelStudioExport(self.container, self.name, self.hints, self.max_records)
         return self.container
 
     @cached_property
     def container(self) -> JsonFile | Table:
-        """Told by the content first, since names lie and a pipe has none."""
+        """Detected from the content first, because a file's name may be wrong or missing."""
         with self.path.open("rb") as file:
             start = file.read(4)
             if start == _OLD_OR_ENCRYPTED:

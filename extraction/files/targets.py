@@ -1,4 +1,4 @@
-"""What a file is being read for, and so what each of its names stands for."""
+"""The plan for reading a file: which kind of line it holds, and where each column goes."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -14,7 +14,7 @@ from extraction.contract.fields import Field
 from extraction.errors import shorten
 from extraction.files.lines import AnswerLine
 
-# Marks a column as a field's where its bare name would be taken for something else.
+# Put before a field's column when its bare name would be mistaken for something else.
 FIELD_PREFIX = "answer."
 
 
@@ -36,7 +36,7 @@ class Target:
 
 
 @dataclass(frozen=True)
-class Wanted:
+class ReadPlan:
     shape: type[BaseModel]
     contract: Contract | None
     renames: Mapping[str, str]
@@ -49,8 +49,8 @@ class Wanted:
         contract: Contract | None,
         renames: Mapping[str, str],
         columns: Mapping[str, str],
-    ) -> "Wanted":
-        """A rename to what is not a field matches a column. Other shapes' keys are passed over."""
+    ) -> "ReadPlan":
+        """Split renames into those to fields and those to keys, dropping keys not in `shape`."""
         fields = contract.root.children if contract and issubclass(shape, AnswerLine) else {}
         to_keys = {old: new for old, new in renames.items() if new not in fields} | dict(columns)
         return cls(

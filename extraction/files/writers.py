@@ -11,7 +11,7 @@ from typing import IO
 from extraction import limits
 from extraction.errors import InputError
 from extraction.files.tables.cell_values import LABEL_KEYS
-from extraction.files.tables.cells import spell
+from extraction.files.tables.cells import escape_cell
 from extraction.files.tables.headers import PART
 from extraction.files.tables.workbook import EXACT_DIGITS
 from extraction.jsontext import Json, display, dumps, is_number
@@ -22,7 +22,7 @@ Row = Mapping[str, Json]
 _MAX_ROWS = 1_048_575
 _MAX_COLUMNS = 16_384
 # A cell holds 32,767 UTF-16 units, and a character may take two.
-_LONGEST_PART = 16_000
+_MAX_PART_LENGTH = 16_000
 # Text that spells one of the format's own escapes, such as _x000D_, is not always read back as it
 # was written, so a cell ends inside it.
 _CUT = re.compile(r"(?<=_)(?=x[0-9A-Fa-f]{4}(?:[\x00-\x08\x0b-\x1f\ufffe\uffff]|_x[0-9A-Fa-f]{4}))")
@@ -38,10 +38,10 @@ def write_json_lines(file: IO[bytes], rows: Iterable[Row]) -> int:
 
 def write_csv(file: IO[bytes], columns: Sequence[str], rows: Iterable[Row]) -> int:
     """Returns the number of rows. None or a missing key is an empty cell; lists are JSON."""
-    # Without the mark, Excel reads UTF-8 as the computer's own code page.
+    # Without a byte order mark, Excel reads UTF-8 as the computer's own code page.
     file.write(codecs.BOM_UTF8)
     writer = csv.writer(codecs.getwriter("utf-8")(file, "replace"))
-    writer.writerow(spell(name, in_csv=True, is_label=True) for name in columns)
+    writer.writerow(escape_cell(name, in_csv=True, is_label=True) for name in columns)
     count = 0
     for row in rows:
         writer.writerow(_text(name, row.get(name), in_csv=True) for name in columns)
@@ -86,7 +86,7 @@ def write_xlsx(file: IO[bytes], columns: Sequence[str], rows: Iterable[Row]) -> 
 
 def check_sheet_rows(count: int) -> None:
     if count > _MAX_ROWS:
-        raise _too_much()
+        raise _too_large()
 
 
 def _measure(columns: Sequence[str], rows: Iterable[Row]) -> tuple[list[int], int]:
@@ -101,19 +101,19 @@ def _measure(columns: Sequence[str], rows: Iterable[Row]) -> tuple[list[int], in
             size += sum(len(part.encode()) + 80 for part in parts)
     is_too_wide = sum(widths) > _MAX_COLUMNS or sum(widths) * (count + 1) > limits.MAX_SHEET_CELLS
     if is_too_wide or size > limits.MAX_UNPACKED_BYTES:
-        raise _too_much()
+        raise _too_large()
     check_sheet_rows(count)
     return widths, count
 
 
-def _too_much() -> InputError:
+def _too_large() -> InputError:
     return InputError(_("That is too much for a workbook. Export it as CSV or JSON Lines."))
 
 
 def _header(columns: Sequence[str], widths: list[int]) -> Iterable[str]:
     for column, width in zip(columns, widths, strict=True):
         parts = (PART.format(name=column, number=number) for number in range(2, width + 1))
-        yield from (spell(name, in_csv=False, is_label=True) for name in (column, *parts))
+        yield from (escape_cell(name, in_csv=False, is_label=True) for name in (column, *parts))
 
 
 def _number_format(value: Json) -> str | None:
@@ -129,13 +129,13 @@ def _number_format(value: Json) -> str | None:
 def _parts(column: str, value: Json) -> list[str]:
     text = _text(column, value, in_csv=False).encode("utf-8", "replace").decode()
     return [
-        piece[start : start + _LONGEST_PART]
+        piece[start : start + _MAX_PART_LENGTH]
         for piece in (_CUT.split(text) if "_x" in text else [text])
-        for start in range(0, len(piece), _LONGEST_PART)
+        for start in range(0, len(piece), _MAX_PART_LENGTH)
     ]
 
 
 def _text(column: str, value: Json, *, in_csv: bool) -> str:
     if isinstance(value, str):
-        return spell(value, in_csv=in_csv, is_label=column in LABEL_KEYS)
+        return escape_cell(value, in_csv=in_csv, is_label=column in LABEL_KEYS)
     return "" if value is None else display(value)

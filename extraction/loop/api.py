@@ -12,7 +12,8 @@ from extraction.loop.prompt import Case
 from extraction.loop.protocol import Model
 from extraction.loop.settings import Policy, Settings
 from extraction.loop.steps import Outcome, Step
-from extraction.loop.tools import registry_key, shared_tools
+from extraction.loop.tools import shared_tools
+from extraction.values.text import text_form
 
 
 def extract(
@@ -35,7 +36,7 @@ def extract(
             _("One document has no gold to draw examples from. Put them in the instructions.")
         )
     tables = {
-        name: {registry_key(key): row for key, row in rows.items()}
+        name: {text_form(key): row for key, row in rows.items()}
         for name, rows in (registries or {}).items()
     }
     task = Task(contract, settings or Settings(), shared_tools(tables, tools))
@@ -58,5 +59,5 @@ class _Listener:
     def finish(self, case: Case, outcome: Outcome) -> None:
         self.outcome = outcome
 
-    def may_go_on(self) -> bool:
+    def should_continue(self) -> bool:
         return True

@@ -12,7 +12,7 @@ from extraction.errors import shorten
 from extraction.jsontext import Json
 from extraction.loop import constrained_decoding, prompt, protocol
 from extraction.loop.prompt import Case, Example
-from extraction.loop.protocol import Completion, Request, Response, ToolCall, sendable
+from extraction.loop.protocol import Completion, Request, Response, ToolCall, without_surrogates
 from extraction.loop.results import Action, Result, Stop
 from extraction.loop.settings import Settings
 from extraction.loop.steps import Outcome, Step
@@ -20,7 +20,7 @@ from extraction.loop.tools import Tool, Toolbox, arguments_of
 from extraction.verdicts.syntax import Reply
 
 _FIRST_WAIT_SECONDS = 0.5
-_LONGEST_BACKOFF_SECONDS = 15
+_MAX_BACKOFF_SECONDS = 15
 _MAX_CHARACTERS_REPLAYED = 4000
 # Fewer than most text takes, so that the estimate errs on the high side.
 _BYTES_PER_TOKEN = 3
@@ -33,7 +33,7 @@ class Task:
     contract: Contract
     settings: Settings
     tools: Sequence[Tool] = ()
-    # More than `settings.examples`, so that one akin to the document in hand can be passed over.
+    # More than `settings.examples`, so that any related to the current document can be skipped.
     examples: Sequence[Example] = ()
 
     @cached_property
@@ -41,7 +41,7 @@ class Task:
         return self.settings.instructions or prompt.default_instructions(self.contract)
 
     def examples_for(self, case: Case) -> list[Example]:
-        others = [example for example in self.examples if not example.case.is_akin_to(case)]
+        others = [example for example in self.examples if not example.case.is_related_to(case)]
         return others[: self.settings.examples]
 
 
@@ -62,17 +62,19 @@ class Conversation:
         self._messages = [_message("system", task.instructions)]
         for example in self._examples:
             self._messages += [
-                _message("user", prompt.presented(example.case, whole=True)),
+                _message("user", prompt.document_message(example.case, whole=True)),
                 _message("assistant", jsontext.dumps(example.answer)),
             ]
-        self._messages.append(_message("user", prompt.presented(case, whole=not self._has_tools)))
-        self._opening = len(self._messages)
+        self._messages.append(
+            _message("user", prompt.document_message(case, whole=not self._has_tools))
+        )
+        self._prompt_length = len(self._messages)
         for step in steps:
-            self.absorb(step)
+            self.apply(step)
 
     def next_request(self) -> tuple[Step, Request]:
         settings = self._settings
-        # The last step must bring an answer. A schema silences tool calls, so it goes without them.
+        # The last step must give an answer, so it has no tools. Nor has a request with a schema.
         is_last = self._requests == settings.max_steps - 1
         is_closing = is_last or (settings.constrained and bool(self._attempts))
         offers_tools = self._has_tools and not is_closing
@@ -90,11 +92,13 @@ class Conversation:
             reserved_input=len(json.dumps(body, ensure_ascii=False).encode()) // _BYTES_PER_TOKEN,
             reserved_output=settings.max_tokens,
         )
-        turn = sum(said["role"] == "assistant" for said in self._messages[self._opening :])
+        turn = sum(
+            message["role"] == "assistant" for message in self._messages[self._prompt_length :]
+        )
         return step, Request(body, settings.max_tokens, settings.timeout, turn)
 
     def answered(self, step: Step, response: Response, seconds: float) -> Step:
-        """The request's step as it ended. Pass it to `absorb` once it is in the journal."""
+        """The request's step as it ended. Pass it to `apply` once it is in the journal."""
         used = protocol.usage_in(response.body)
         step = replace(step, status=response.status, raw=response.body, seconds=seconds)
         step = replace(
@@ -102,25 +106,25 @@ class Conversation:
         )
         completion = self._completion(step)
         if completion is None:
-            result, said = protocol.failure_in(response)
-            return replace(step, result=result, note=said)
+            result, message = protocol.failure_in(response)
+            return replace(step, result=result, note=message)
         if completion.calls:
             return replace(step, result=Result.TOOL_CALLS)
-        cause, told = prompt.fault_in(self._task.contract, completion.reply) or ("", "")
+        cause, feedback = prompt.fault_in(self._task.contract, completion.reply) or ("", "")
         if cause == "refused":
             return replace(step, result=Result.REFUSED)
         result = Result.BAD_SAMPLE if cause else Result.ANSWERED
-        return replace(step, result=result, cause=cause, note=sendable(told))
+        return replace(step, result=result, cause=cause, note=without_surrogates(feedback))
 
     def next_tool(self) -> Step:
         return self._begin(tool=self.calls[0].name, sent={"arguments": self.calls[0].arguments})
 
     def used(self, step: Step) -> Step:
-        worked, said = self._toolbox.answer(self.calls[0])
+        worked, message = self._toolbox.answer(self.calls[0])
         result = Result.TOOL_RESULT if worked else Result.TOOL_ERROR
-        return replace(step, result=result, raw=said, seconds=time.time() - step.started_at)
+        return replace(step, result=result, raw=message, seconds=time.time() - step.started_at)
 
-    def absorb(self, step: Step) -> None:
+    def apply(self, step: Step) -> None:
         self.steps.append(step)
         if step.is_forgiven:
             return
@@ -128,16 +132,16 @@ class Conversation:
         if not step.is_request:
             # Tools are idempotent, so one that was cut off is simply called again.
             if action is Action.CONTINUE:
-                self._absorb_tool(step)
+                self._apply_tool(step)
             return
         self._requests += action not in (Action.PAUSE, Action.RESEND)
         self._waits = self._waits + 1 if action is Action.WAIT else 0
         if action is Action.WAIT and step.seconds is not None:
-            backoff = min(_FIRST_WAIT_SECONDS * 2 ** (self._waits - 1), _LONGEST_BACKOFF_SECONDS)
+            backoff = min(_FIRST_WAIT_SECONDS * 2 ** (self._waits - 1), _MAX_BACKOFF_SECONDS)
             wait = backoff if step.retry_after is None else step.retry_after
             self.not_before = step.started_at + step.seconds + wait
         if completion := self._completion(step):
-            self._absorb_completion(step, completion)
+            self._apply_completion(step, completion)
         if action is Action.FINISH:
             ends = {Result.ANSWERED: Stop.ANSWERED, Result.REFUSED: Stop.REFUSED}
             self.stop = ends.get(step.result or Result.LOST, Stop.ERROR)
@@ -164,12 +168,14 @@ class Conversation:
     def _completion(self, step: Step) -> Completion | None:
         completion = protocol.completion_in(step.raw) if step.status == 200 else None
         if completion and completion.reply.text and step.sent.get("schema"):
-            text = constrained_decoding.from_wire(self._task.contract.root, completion.reply.text)
+            text = constrained_decoding.drop_placeholder_nulls(
+                self._task.contract.root, completion.reply.text
+            )
             return replace(completion, reply=replace(completion.reply, text=text))
         return completion
 
-    def _absorb_completion(self, step: Step, completion: Completion) -> None:
-        text = shorten(sendable(completion.reply.text or ""), _MAX_CHARACTERS_REPLAYED)
+    def _apply_completion(self, step: Step, completion: Completion) -> None:
+        text = shorten(without_surrogates(completion.reply.text or ""), _MAX_CHARACTERS_REPLAYED)
         if completion.calls:
             self.calls = [
                 replace(call, id=call.id or f"call{step.number:03}{position:02}")
@@ -180,11 +186,11 @@ class Conversation:
             return
         self._attempts.append(completion.reply)
         if step.result is Result.BAD_SAMPLE:
-            # The schema was held back for the tools' sake, so its turn is owed, and is no retry.
+            # This request had tools in place of the schema, so asking again with it is not a retry.
             self._retries += not (self._settings.constrained and step.sent.get("tools"))
             self._messages += [_message("assistant", text or "…"), _message("user", step.note)]
 
-    def _absorb_tool(self, step: Step) -> None:
+    def _apply_tool(self, step: Step) -> None:
         call = self.calls.pop(0)
         self._messages.append(_message("tool", step.raw) | {"tool_call_id": call.id})
         if call.name == "read_page" and step.result is Result.TOOL_RESULT:
@@ -192,7 +198,7 @@ class Conversation:
 
 
 def _message(role: str, content: str) -> dict[str, Json]:
-    return {"role": role, "content": sendable(content)}
+    return {"role": role, "content": without_surrogates(content)}
 
 
 def _replayed(call: ToolCall) -> dict[str, Json]:

@@ -1,4 +1,4 @@
-"""What a run's requests came to, for the command and the page alike."""
+"""A run's calls, tokens, cost and time, for both the command and the page."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -33,7 +33,7 @@ class Effort:
     # The median and the 95th percentile of a document's time in requests and tools.
     latency: tuple[float, float] | None
     with_unread_pages: int
-    # Left out of `stops`, and of nothing else.
+    # Held-out documents. They count in every figure except `stops`.
     held_out: int = 0
 
     @property
@@ -55,7 +55,7 @@ class Effort:
         tokens = latency = unknown
         if self.tokens:
             counts = {"input": self.tokens[0], "output": self.tokens[1]}
-            tokens = self._floor(_("%(input)d in, %(output)d out") % counts)
+            tokens = self._as_lower_bound(_("%(input)d in, %(output)d out") % counts)
         if self.latency:
             seconds = {"median": self.latency[0], "high": self.latency[1]}
             latency = (
@@ -65,7 +65,7 @@ class Effort:
         if self.cost is not None:
             # Two digits at least, so that a cheap run does not read as free.
             places = max(4, 1 - self.cost.adjusted()) if self.cost else 4
-            cost = self._floor(f"{self.cost:.{places}f}")
+            cost = self._as_lower_bound(f"{self.cost:.{places}f}")
         rows = [
             (_("Documents"), ", ".join(ends) or "0"),
             (_("Calls to the model"), calls),
@@ -77,7 +77,7 @@ class Effort:
             rows.append((_("Documents with pages left unread"), str(self.with_unread_pages)))
         return rows
 
-    def _floor(self, figure: str) -> str:
+    def _as_lower_bound(self, figure: str) -> str:
         if not self.unmeasured_calls:
             return figure
         sentence = _("at least %(figure)s; calls that were not measured: %(count)d")

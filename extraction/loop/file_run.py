@@ -25,13 +25,13 @@ def journal_beside(out: Path) -> Path:
     return out.with_name(out.name + ".journal")
 
 
-class FiledRun:
+class FileRun:
     """Given the files of an earlier run, it goes on where that one stopped."""
 
     def __init__(self, task: Task, cases: Mapping[str, Case], out: Path, model_name: str) -> None:
         """With no `model_name`, the run is scripted."""
         self._task, self._cases, self._out = task, cases, out
-        self._who = {"model": model_name or None, "scripted": not model_name}
+        self._model_keys = {"model": model_name or None, "scripted": not model_name}
         self._lines: dict[str, Json] = {}
         settings = task.settings
         asked = [model_name, task.contract.schema, task.instructions, settings.temperature]
@@ -46,7 +46,7 @@ class FiledRun:
             harness = Harness(self._task, model, self, policy, self._spent)
             halt = harness.run(self._unfinished())
             stop = Stop.BUDGET if halt and halt.reason == BUDGET else Stop.ERROR
-            for conversation in harness.in_hand:
+            for conversation in harness.active:
                 self._write_line(conversation.case, conversation.outcome(stop), unfinished=True)
             for case, steps in self._unfinished() if stop is Stop.BUDGET else ():
                 outcome = Conversation(self._task, case, steps).outcome(stop)
@@ -76,11 +76,11 @@ class FiledRun:
     def finish(self, case: Case, outcome: Outcome) -> None:
         self._write_line(case, outcome)
 
-    def may_go_on(self) -> bool:
+    def should_continue(self) -> bool:
         return True
 
     def _write_line(self, case: Case, outcome: Outcome, **more: bool) -> None:
-        line = {"id": case.id} | outcome.to_dict() | self._who | more
+        line = {"id": case.id} | outcome.to_dict() | self._model_keys | more
         append_line(self._outputs, line)
         self._remember(line)
         self._advance(1)
@@ -106,21 +106,21 @@ class FiledRun:
                 with out.open("a+b") as earlier:
                     kept = list(filter(self._keep, whole_lines(earlier)))
                 self._steps, self._spent = self._journal.read(self._cases, self._lines)
-                self._account_for_unjournalled()
-                draft = out.with_name(out.name + ".part")
-                draft.write_bytes(b"".join(kept))
-                draft.replace(out)
+                self._count_outputs_without_steps()
+                partial = out.with_name(out.name + ".part")
+                partial.write_bytes(b"".join(kept))
+                partial.replace(out)
                 with out.open("ab") as self._outputs:
                     yield
         except OSError as error:
             cause = _("%(file)s: cannot be written: %(reason)s")
             raise InputError(cause % {"file": out, "reason": error.strerror}) from None
 
-    def _account_for_unjournalled(self) -> None:
-        """Outputs can outlive their journal, and then alone say who answered and at what cost."""
+    def _count_outputs_without_steps(self) -> None:
+        """If the journal was deleted, check the model and count the tokens from the outputs."""
         for line in (line for key, line in self._lines.items() if key not in self._steps):
-            if any(line.get(name) != said for name, said in self._who.items()):
-                raise self._journal.another_run()
+            if any(line.get(name) != value for name, value in self._model_keys.items()):
+                raise self._journal.other_run_error()
             used = line.get("usage") or {}
             self._spent.input_tokens += used.get("input_tokens", 0)
             self._spent.output_tokens += used.get("output_tokens", 0)
@@ -128,7 +128,7 @@ class FiledRun:
     def _refuse_another_file(self) -> None:
         out = self._out
         if out.exists() and not out.is_file():
-            raise self._not_ours()
+            raise self._not_a_run_error()
         if out.exists() and not journal_beside(out).exists():
             with out.open("rb") as file:
                 if first := file.readline():
@@ -146,9 +146,9 @@ class FiledRun:
         except (ValueError, RecursionError):
             line = None
         if not (isinstance(line, dict) and isinstance(line.get("id"), str) and "stop" in line):
-            raise self._not_ours()
+            raise self._not_a_run_error()
         return line
 
-    def _not_ours(self) -> InputError:
+    def _not_a_run_error(self) -> InputError:
         cause = _("%(file)s: exists, and is not the output of an earlier run. Use another --out.")
         return InputError(cause % {"file": self._out})

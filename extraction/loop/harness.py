@@ -38,7 +38,7 @@ class Journal(Protocol):
 
     def finish(self, case: Case, outcome: Outcome) -> None: ...
 
-    def may_go_on(self) -> bool:
+    def should_continue(self) -> bool:
         """Asked at least every second."""
 
 
@@ -77,43 +77,43 @@ class Harness:
         self._task, self._model, self._journal, self._policy = task, model, journal, policy
         self._spent = spent or Spent()
         # The documents that are begun and not finished.
-        self.in_hand: list[Conversation] = []
+        self.active: list[Conversation] = []
         self._in_flight: dict[Conversation, Step] = {}
         self._replies: SimpleQueue[tuple[Conversation, Step, Response | Exception, float]]
         self._replies = SimpleQueue()
         self._halt: Halt | None = None
         self._busy_until = 0.0
-        # The latest documents, if they got nothing but errors. An outage may yet explain them.
+        # Consecutive documents that got only errors. They are retried if an outage was the cause.
         self._failed: list[Conversation] = []
 
     def run(self, cases: Iterable[tuple[Case, Sequence[Step]]]) -> Halt | None:
-        """Each case comes with its steps so far. On a halt, requests in flight are heard out."""
+        """Each case comes with its steps so far. A halt waits for the requests in flight."""
         waiting = iter(cases)
         while True:
-            if not self._journal.may_go_on():
+            if not self._journal.should_continue():
                 self._halt = self._halt or Halt(CANCELLED)
-            has_more = not self._halt and self._take_up(waiting)
-            waits = [self._advance(c) for c in list(self.in_hand) if c not in self._in_flight]
-            if not self._in_flight and (self._halt or not (self.in_hand or has_more)):
-                is_all_done = not self.in_hand and next(waiting, None) is None
+            has_more = not self._halt and self._start_documents(waiting)
+            waits = [self._advance(c) for c in list(self.active) if c not in self._in_flight]
+            if not self._in_flight and (self._halt or not (self.active or has_more)):
+                is_all_done = not self.active and next(waiting, None) is None
                 halt = None if is_all_done else self._halt
-                self._settle_failed(in_outage=bool(halt and halt.reason != BUDGET))
+                self._finish_or_retry_failed(in_outage=bool(halt and halt.reason != BUDGET))
                 return halt
-            has_room = has_more and len(self.in_hand) < self._policy.concurrency
+            has_room = has_more and len(self.active) < self._policy.concurrency
             self._receive(0 if has_room and not self._halt else min([_TICK_SECONDS, *waits]))
 
-    def _take_up(self, waiting: Iterator[tuple[Case, Sequence[Step]]]) -> bool:
-        """False once there are no more."""
-        while len(self.in_hand) < self._policy.concurrency:
+    def _start_documents(self, waiting: Iterator[tuple[Case, Sequence[Step]]]) -> bool:
+        """Start documents up to the concurrency limit. Returns False when none are left."""
+        while len(self.active) < self._policy.concurrency:
             if (following := next(waiting, None)) is None:
                 return False
             conversation = Conversation(self._task, following[0])
             for step in following[1]:
                 if step.result is None:
-                    self._note(conversation, replace(step, result=Result.LOST))
+                    self._record(conversation, replace(step, result=Result.LOST))
                 else:
-                    conversation.absorb(step)
-            self.in_hand.append(conversation)
+                    conversation.apply(step)
+            self.active.append(conversation)
         return True
 
     def _advance(self, conversation: Conversation) -> float:
@@ -121,7 +121,7 @@ class Harness:
         while conversation.calls and not conversation.stop:
             step = conversation.next_tool()
             self._journal.write(conversation.case, step)
-            self._note(conversation, conversation.used(step))
+            self._record(conversation, conversation.used(step))
         if conversation.stop:
             self._finish(conversation)
         elif not self._halt:
@@ -157,22 +157,24 @@ class Harness:
             response = error
         self._replies.put((conversation, step, response, time.monotonic() - started))
 
-    def _receive(self, patience: float) -> None:
+    def _receive(self, timeout: float) -> None:
         with suppress(Empty):
-            conversation, step, response, seconds = self._replies.get(timeout=patience)
+            conversation, step, response, seconds = self._replies.get(timeout=timeout)
             if isinstance(response, Exception):
                 raise response
             if self._in_flight.get(conversation) is step:
-                self._land(conversation, response, seconds)
+                self._record_response(conversation, response, seconds)
         for conversation, step in list(self._in_flight.items()):
             seconds = time.time() - step.started_at
             if seconds > self._task.settings.timeout + _GRACE_SECONDS and self._replies.empty():
-                self._land(conversation, Response(failure=Result.TIMEOUT), seconds)
+                self._record_response(conversation, Response(failure=Result.TIMEOUT), seconds)
 
-    def _land(self, conversation: Conversation, response: Response, seconds: float) -> None:
+    def _record_response(
+        self, conversation: Conversation, response: Response, seconds: float
+    ) -> None:
         begun = self._in_flight.pop(conversation)
         step = conversation.answered(begun, response, seconds)
-        self._note(conversation, step)
+        self._record(conversation, step)
         self._spent.add(begun, -1)
         self._spent.add(step)
         if step.result is Result.BUSY:
@@ -181,12 +183,12 @@ class Harness:
         if step.result and step.result.action is Action.PAUSE:
             self._halt = self._halt or Halt(step.result.value, step.note)
 
-    def _note(self, conversation: Conversation, step: Step) -> None:
+    def _record(self, conversation: Conversation, step: Step) -> None:
         self._journal.write(conversation.case, step)
-        conversation.absorb(step)
+        conversation.apply(step)
 
     def _finish(self, conversation: Conversation) -> None:
-        self.in_hand.remove(conversation)
+        self.active.remove(conversation)
         last = conversation.steps[-1]
         if last.result is not Result.TOO_LONG and all(s.is_lost for s in conversation.steps):
             self._failed.append(conversation)
@@ -194,17 +196,17 @@ class Harness:
                 self._halt = self._halt or Halt(FAILING, last.note)
             return
         if not self._halt:
-            self._settle_failed(in_outage=False)
+            self._finish_or_retry_failed(in_outage=False)
         self._journal.finish(conversation.case, conversation.outcome())
 
-    def _settle_failed(self, *, in_outage: bool) -> None:
-        """Each is forgiven only once, so that documents at fault cannot hold the run for ever."""
+    def _finish_or_retry_failed(self, *, in_outage: bool) -> None:
+        """Retry after an outage, but only once, so that bad documents cannot stall the run."""
         for failed in self._failed:
             if not in_outage or any(step.is_forgiven for step in failed.steps):
                 self._journal.finish(failed.case, failed.outcome())
                 continue
-            afresh = Conversation(self._task, failed.case)
+            restarted = Conversation(self._task, failed.case)
             for step in failed.steps:
-                self._note(afresh, replace(step, is_forgiven=True))
-            self.in_hand.append(afresh)
+                self._record(restarted, replace(step, is_forgiven=True))
+            self.active.append(restarted)
         self._failed = []

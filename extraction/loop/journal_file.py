@@ -1,4 +1,4 @@
-"""A journal as JSON Lines. Each step has two lines, and the later one stands."""
+"""A journal as JSON Lines. Each step is written before and after; the later line wins."""
 
 import hashlib
 import json
@@ -45,7 +45,7 @@ class JournalFile:
             try:
                 fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except BlockingIOError:
-                raise self._refusal(_("another command is writing this run.")) from None
+                raise self._error(_("another command is writing this run.")) from None
 
     def write(self, case: Case, step: Step) -> None:
         about = {"id": case.id, "text": digest(case.text), "settings": self._fingerprint}
@@ -69,7 +69,7 @@ class JournalFile:
             except InputError:
                 raise
             except (ValueError, LookupError, TypeError, AttributeError):
-                raise self._refusal(_("is not a journal that can be resumed.")) from None
+                raise self._error(_("is not a journal that can be resumed.")) from None
             steps[key][step.number] = replace(step, raw="") if key in finished else step
         self._file.truncate(length)
         spent = Spent()
@@ -78,21 +78,21 @@ class JournalFile:
                 spent.add(step)
         return {key: list(numbered.values()) for key, numbered in steps.items()}, spent
 
-    def another_run(self) -> InputError:
+    def other_run_error(self) -> InputError:
         cause = _(
             "this run began with another model, contract, prompt or registry. Use another --out."
         )
-        return self._refusal(cause)
+        return self._error(cause)
 
     def _check(self, line: Json, step: Step, case: Case | None) -> None:
-        # Until a model has spoken, a setting can be put right: that is often why a run paused.
+        # Settings may change until a model has replied, since a wrong one often pauses a run.
         if step.result is None or step.is_lost:
             return
         if line["settings"] != self._fingerprint:
-            raise self.another_run()
+            raise self.other_run_error()
         if case and line["text"] != digest(case.text):
             cause = _("“%(id)s” had another text when this run began. Use another --out.")
-            raise self._refusal(cause % {"id": case.id})
+            raise self._error(cause % {"id": case.id})
 
-    def _refusal(self, cause: str) -> InputError:
+    def _error(self, cause: str) -> InputError:
         return InputError(f"{self._file.name}: {cause}")

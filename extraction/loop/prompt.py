@@ -1,4 +1,4 @@
-"""What the model is told. These are a model's words, not a person's, so none is translated."""
+"""The prompts. A model reads them, so they are not translated."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -12,9 +12,9 @@ from extraction.jsontext import Json
 from extraction.loop.steps import FAILED_CHECK
 from extraction.verdicts.syntax import Reply, parse_reply
 
-# Kept beyond those asked for, to stand in for any that are akin to the document in hand.
+# Extra examples, to replace any that are related to the current document.
 SPARE_EXAMPLES = 10
-_MAX_FAULTS_TOLD = 10
+_MAX_FAULTS_IN_FEEDBACK = 10
 _SYNTAX_FAULTS = {
     "truncated": "Your answer was cut short. Keep it brief.",
     "empty": "Your answer was empty.",
@@ -26,7 +26,7 @@ _ASK_AGAIN = "Answer again, with one JSON object and nothing else."
 
 @dataclass(frozen=True)
 class Case:
-    """A document to ask about. It has no place for a reference."""
+    """A document to ask about. It holds no reference, so none can leak into a prompt."""
 
     id: str
     text: str
@@ -40,7 +40,7 @@ class Case:
     def _words(self) -> list[str]:
         return sorted(re.findall(r"\w+", self.text.casefold()))
 
-    def is_akin_to(self, other: "Case") -> bool:
+    def is_related_to(self, other: "Case") -> bool:
         """The same document, one of its group, or its words again in any order."""
         is_of_its_group = bool(self.group) and self.group == other.group
         return self.id == other.id or is_of_its_group or self._words == other._words
@@ -95,7 +95,7 @@ def _listed(values: Sequence[Json]) -> str:
     return ", ".join(map(jsontext.dumps, values))
 
 
-def presented(case: Case, *, whole: bool) -> str:
+def document_message(case: Case, *, whole: bool) -> str:
     """The first page always goes in the prompt: that saves a request on most documents."""
     if whole or len(case.pages) == 1:
         return "Document:\n" + "\n\n".join(case.pages)
@@ -108,16 +108,16 @@ def fault_in(contract: Contract, reply: Reply) -> tuple[str, str] | None:
     parsed = parse_reply(reply)
     if parsed.cause:
         reason = parsed.fault.reason[:200] if parsed.fault else parsed.cause
-        told = _SYNTAX_FAULTS.get(parsed.cause, f"Your answer is not valid JSON: {reason}.")
-        return parsed.cause, f"{told} {_ASK_AGAIN}"
+        feedback = _SYNTAX_FAULTS.get(parsed.cause, f"Your answer is not valid JSON: {reason}.")
+        return parsed.cause, f"{feedback} {_ASK_AGAIN}"
     if not isinstance(parsed.value, dict):
         return "wrong_type", f"Your answer is not a JSON object. {_ASK_AGAIN}"
     if violations := contract.validator.violations(parsed.value):
-        faults = (f"{v.path[:200]}: {v.message}" for v in violations[:_MAX_FAULTS_TOLD])
-        told = f"Your answer breaks the schema. {'; '.join(faults)}."
-        return violations[0].cause, f"{told} {_ASK_AGAIN}"
+        faults = (f"{v.path[:200]}: {v.message}" for v in violations[:_MAX_FAULTS_IN_FEEDBACK])
+        feedback = f"Your answer breaks the schema. {'; '.join(faults)}."
+        return violations[0].cause, f"{feedback} {_ASK_AGAIN}"
     if checks := [c for c in contract.failed_checks(parsed.value) if c.on_fail == "retry"]:
         failed = "; ".join(f"{c.name} ({c.message or c.expression})" for c in checks)
-        told = f"Your answer fails a check: {failed}. Read the document again; invent nothing."
-        return FAILED_CHECK, f"{told} {_ASK_AGAIN}"
+        feedback = f"Your answer fails a check: {failed}. Read the document again; invent nothing."
+        return FAILED_CHECK, f"{feedback} {_ASK_AGAIN}"
     return None

@@ -10,7 +10,7 @@ from extraction.jsontext import Json
 from extraction.loop.results import Action, Result
 from extraction.verdicts.syntax import Reply
 
-_LONGEST_WAIT_SECONDS = 600
+_MAX_WAIT_SECONDS = 600
 _MAX_TOKENS = 10**9
 # A reply that asks for more than this at once is rambling.
 _MAX_CALLS = 16
@@ -41,7 +41,7 @@ class Request:
     body: dict[str, Json]
     max_tokens: int
     timeout: float
-    # How many times the model has spoken about this document.
+    # How many replies the model has given for this document.
     turn: int
 
 
@@ -55,7 +55,7 @@ class Response:
 
 
 class Model(Protocol):
-    """Whoever answers. `send` is called from several threads, and does not raise."""
+    """A server or a script. `send` is called from several threads, and does not raise."""
 
     def send(self, request: Request) -> Response: ...
 
@@ -104,22 +104,24 @@ def failure_in(response: Response) -> tuple[Result, str]:
     """Why there is no completion, and the server's own words."""
     parsed = _parsed(response.body)
     error = _object(parsed.get("error")) or parsed
-    said = _line(error.get("message") or parsed.get("error") or response.body)
+    message = _line(error.get("message") or parsed.get("error") or response.body)
     status = response.status or 0
     if status == 200 and type(error.get("code")) is int:
         status = error["code"]
-    result = response.failure or _named(error, said, status) or _by_status(status, parsed)
-    if (response.retry_after or 0) > _LONGEST_WAIT_SECONDS and result.action is Action.WAIT:
+    result = (
+        response.failure or _by_error_text(error, message, status) or _by_status(status, parsed)
+    )
+    if (response.retry_after or 0) > _MAX_WAIT_SECONDS and result.action is Action.WAIT:
         result = Result.LONG_WAIT
-    return result, said
+    return result, message
 
 
-def sendable(text: str) -> str:
+def without_surrogates(text: str) -> str:
     """Half a surrogate pair cannot be sent back, or stored as text."""
     return text.encode("utf-8", "replace").decode()
 
 
-def _named(error: dict[str, Json], said: str, status: int) -> Result | None:
+def _by_error_text(error: dict[str, Json], message: str, status: int) -> Result | None:
     codes = _line(error.get("code")), _line(error.get("type"))
     if "insufficient_quota" in codes:
         return Result.NO_QUOTA
@@ -127,10 +129,10 @@ def _named(error: dict[str, Json], said: str, status: int) -> Result | None:
         return Result.WRONG_KEY
     if "content_filter" in codes:
         return Result.REFUSED
-    if status in (200, 400, 422) and _TOO_LONG.search(" ".join([said, *codes])):
+    if status in (200, 400, 422) and _TOO_LONG.search(" ".join([message, *codes])):
         return Result.TOO_LONG
     is_about_a_setting = error.get("param") in _SETTINGS or _UNSUPPORTED.search(
-        " ".join([said, *codes])
+        " ".join([message, *codes])
     )
     return Result.UNSUPPORTED if status in (400, 422, 500) and is_about_a_setting else None
 
@@ -147,7 +149,7 @@ def _by_status(status: int, parsed: dict[str, Json]) -> Result:
 
 def _call(call: Json) -> ToolCall:
     function = _object(_object(call).get("function"))
-    arguments = sendable(_text(function.get("arguments")))
+    arguments = without_surrogates(_text(function.get("arguments")))
     return ToolCall(_line(_object(call).get("id")), _line(function.get("name")), arguments)
 
 
@@ -170,4 +172,6 @@ def _text(value: Json) -> str:
 
 
 def _line(value: Json) -> str:
-    return shorten(" ".join(sendable(_text(value or None)).replace("\0", " ").split()), 500)
+    return shorten(
+        " ".join(without_surrogates(_text(value or None)).replace("\0", " ").split()), 500
+    )

@@ -8,7 +8,7 @@ from extraction.files.lines import MAX_NAME_LENGTH
 from extraction.files.source import open_source
 from extraction.jsontext import Json
 from extraction.language import _
-from extraction.loop.tools import registry_key
+from extraction.values.text import text_form
 
 MAX_ROWS = 100_000
 
@@ -20,7 +20,7 @@ def read_registry(path: Path, name: str) -> dict[str, dict[str, Json]]:
         for number, row in source.rows():
             column = column or next(iter(row), "")
             written = "" if row.get(column) is None else jsontext.display(row[column])
-            key = registry_key(written)
+            key = text_form(written)
             if not (0 < len(key) <= MAX_NAME_LENGTH and key.isprintable()):
                 cause = _("a key needs 1 to %(limit)d printable characters")
                 source.reject(number, Fault(cause % {"limit": MAX_NAME_LENGTH}, field=column))

@@ -11,11 +11,11 @@ class Action(Enum):
     RESAMPLE = auto()
     # Send the same request after a while.
     WAIT = auto()
-    # The server wants it worded differently, and no model saw it.
+    # The server wants another parameter name. No model saw the request.
     RESEND = auto()
     # This document is over.
     FINISH = auto()
-    # Every other document would meet the same, so a person has to act.
+    # Every other document would fail the same way, so a person has to act.
     PAUSE = auto()
 
 
@@ -45,14 +45,14 @@ class Result(StrEnum):
 
     @property
     def action(self) -> Action:
-        return _TAXONOMY[self][0]
+        return _RESULTS[self][0]
 
     @property
     def sentence(self) -> str:
-        return _(_TAXONOMY[self][1])
+        return _(_RESULTS[self][1])
 
 
-_TAXONOMY = {
+_RESULTS = {
     Result.ANSWERED: (Action.FINISH, N_("The answer meets the contract.")),
     Result.TOOL_CALLS: (Action.CONTINUE, N_("The model asked for a tool.")),
     Result.TOOL_RESULT: (Action.CONTINUE, N_("The tool answered.")),

@@ -19,9 +19,9 @@ from extraction.loop.results import Result
 _MAX_CHARACTERS = 4_000_000
 _CONNECT_SECONDS = 10
 # A server that has been answering gets this many failed connections before it counts as gone.
-_FORGIVEN_MISSES = 3
-# A shorter key is a stand-in such as "none", and striking it out would alter answers.
-_SHORTEST_SECRET = 8
+_MAX_CONNECT_FAILURES = 3
+# A shorter key is a placeholder such as "none", and redacting it would alter answers.
+_MIN_SECRET_LENGTH = 8
 
 
 def check_address(url: str) -> str:
@@ -59,13 +59,13 @@ class Server:
         )
         weakref.finalize(self, self._client.close)
         # Ollama reads only this name. OpenAI's reasoning models refuse it, and name the other.
-        self._cap = "max_tokens"
-        self._forgiven = 0
+        self._cap_parameter = "max_tokens"
+        self._connect_failures_left = 0
 
     def send(self, request: Request) -> Response:
         import openai
 
-        cap = self._cap
+        cap = self._cap_parameter
         parameters: dict[str, Any] = request.body | {"model": self._model, cap: request.max_tokens}
         withheld = ["OpenAI-Organization", "OpenAI-Project"] + ["Authorization"] * (not self._key)
         try:
@@ -78,11 +78,11 @@ class Server:
             received = error.response
         except openai.APIConnectionError as error:
             return self._unanswered(error.__cause__ or error)
-        self._forgiven = _FORGIVEN_MISSES
+        self._connect_failures_left = _MAX_CONNECT_FAILURES
         body = self._without_key(received.content.decode("utf-8", "replace"))[:_MAX_CHARACTERS]
         response = Response(received.status_code, body, _retry_after(received.headers))
-        if cap == "max_tokens" and _wants_the_other_cap(response):
-            self._cap = "max_completion_tokens"
+        if cap == "max_tokens" and _needs_max_completion_tokens(response):
+            self._cap_parameter = "max_completion_tokens"
             return Response(response.status, body, failure=Result.OTHER_CAP)
         return response
 
@@ -91,20 +91,20 @@ class Server:
         kind = type(cause).__name__
         failure = Result.TIMEOUT if "Timeout" in kind else Result.DROPPED
         if kind in ("ConnectError", "ConnectTimeout", "ProxyError"):
-            self._forgiven -= 1
-            failure = Result.UNREACHABLE if self._forgiven < 0 else Result.DROPPED
+            self._connect_failures_left -= 1
+            failure = Result.UNREACHABLE if self._connect_failures_left < 0 else Result.DROPPED
         return Response(body=self._without_key(str(cause)), failure=failure)
 
     def _without_key(self, text: str) -> str:
         """Servers quote the key that they turn down."""
-        if len(self._key) >= _SHORTEST_SECRET:
+        if len(self._key) >= _MIN_SECRET_LENGTH:
             escaped = json.dumps(self._key)[1:-1]
             for spelling in (escaped.replace("/", r"\/"), escaped, self._key):
                 text = text.replace(spelling, "[key]")
         return text
 
 
-def _wants_the_other_cap(response: Response) -> bool:
+def _needs_max_completion_tokens(response: Response) -> bool:
     is_named = response.status == 400 and "max_completion_tokens" in response.body
     return is_named and failure_in(response)[0] is not Result.TOO_LONG
 

@@ -12,7 +12,7 @@ FAILED_CHECK = "failed_check"
 FROM_THE_MODEL = Result.ANSWERED, Result.BAD_SAMPLE, Result.TOOL_CALLS, Result.REFUSED
 
 # The model may have worked on these, though no reply says so.
-_UNHEARD = None, Result.TIMEOUT, Result.DROPPED, Result.LOST
+_NO_REPLY = None, Result.TIMEOUT, Result.DROPPED, Result.LOST
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ class Step:
 
     @property
     def is_unmeasured(self) -> bool:
-        may_be_billed = self.status == 200 or self.result in _UNHEARD
+        may_be_billed = self.status == 200 or self.result in _NO_REPLY
         return self.is_request and may_be_billed and self.input_tokens is None
 
     @property
@@ -108,7 +108,9 @@ class Outcome:
 
     def to_dict(self) -> dict[str, Json]:
         """A line of `cotejo extract --out`, without the id."""
-        details = {name: said for name, said in vars(self.reply).items() if name != "text" and said}
+        details = {
+            name: value for name, value in vars(self.reply).items() if name != "text" and value
+        }
         return {
             "output": self.output,
             **details,

@@ -13,18 +13,14 @@ from extraction.contract.checks import identifier_test
 from extraction.errors import InputError, shorten
 from extraction.jsontext import Json, JsonError
 from extraction.language import _
-from extraction.loop.protocol import ToolCall, sendable
+from extraction.loop.protocol import ToolCall, without_surrogates
 from extraction.values.text import text_form
 
 
 class Registry(Protocol):
-    """A table's rows by `registry_key`."""
+    """A table's rows by the `text_form` of their key."""
 
     def get(self, key: str, /) -> Json: ...
-
-
-def registry_key(text: str) -> str:
-    return text_form(text)
 
 
 class ToolError(Exception):
@@ -98,11 +94,14 @@ class Toolbox:
             if (arguments := arguments_of(call)) is None:
                 sent = shorten(call.arguments, 200)
                 raise ToolError(f"The arguments must be one whole JSON object, not: {sent}")
-            return True, sendable(self._tools[call.name].use(arguments))
+            return True, without_surrogates(self._tools[call.name].use(arguments))
         except ToolError as error:
-            return False, "Error: " + sendable(shorten(str(error), 1000))
+            return False, "Error: " + without_surrogates(shorten(str(error), 1000))
         except Exception as error:
-            return False, f"Error: {type(error).__name__}: {sendable(shorten(str(error), 300))}"
+            return (
+                False,
+                f"Error: {type(error).__name__}: {without_surrogates(shorten(str(error), 300))}",
+            )
 
 
 def shared_tools(
@@ -111,7 +110,7 @@ def shared_tools(
     def lookup(table: str, key: str | int) -> dict[str, Json]:
         if table not in registries:
             raise ToolError(f"There is no table “{table}”. The tables are {names}.")
-        row = registries[table].get(registry_key(str(key)))
+        row = registries[table].get(text_form(str(key)))
         return {"found": False} if row is None else {"found": True, "row": row}
 
     names = ", ".join(registries)

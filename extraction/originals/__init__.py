@@ -1,0 +1,1 @@
+"""Get the text and page images of PDF, Word, image and text files."""

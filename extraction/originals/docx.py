@@ -15,10 +15,10 @@ _OLD_CONTAINER = b"\xd0\xcf\x11\xe0"
 _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
 # In reading order.
 _PARTS = r"header\d*", r"document\d*", "footnotes", "endnotes", r"footer\d*"
-_MARKS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+_CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 # Formatting, removed text, and the second copy of a text box that older programs read.
-_UNREAD = frozenset(["pPr", "rPr", "del", "moveFrom", "Fallback"])
-_WIDEST_CELL = 40
+_SKIPPED = frozenset(["pPr", "rPr", "del", "moveFrom", "Fallback"])
+_MAX_CELL_WIDTH = 40
 
 
 class _Builder(ElementTree.TreeBuilder):
@@ -67,12 +67,12 @@ def _is_encrypted(path: Path) -> bool:
 
 def _text(element: Element) -> str:
     name = _name(element)
-    if name in _UNREAD:
+    if name in _SKIPPED:
         return ""
     if name == "t":
         return element.text or ""
-    if name in _MARKS:
-        return "\f" if "page" in element.attrib.values() and name == "br" else _MARKS[name]
+    if name in _CHARACTERS:
+        return "\f" if "page" in element.attrib.values() and name == "br" else _CHARACTERS[name]
     if name == "tbl":
         return _table(element)
     inner = "".join(map(_text, element))
@@ -91,7 +91,7 @@ def _table(table: Element) -> str:
     widths: dict[int, int] = {}
     for row in rows:
         for column, text in enumerate(row):
-            widths[column] = min(max(widths.get(column, 0), len(text)), _WIDEST_CELL)
+            widths[column] = min(max(widths.get(column, 0), len(text)), _MAX_CELL_WIDTH)
     return "".join(
         "  ".join(text.ljust(widths[column]) for column, text in enumerate(row)).rstrip() + "\n"
         for row in rows

@@ -23,12 +23,12 @@ ZIP_ERRORS = zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeEr
 _BLOCK = 1 << 20
 _ENCRYPTED_FLAG, _UTF8_FLAG = 0x1, 0x800
 # What operating systems and Word leave in folders.
-_LITTER = re.compile(r"\.(?!\.?$).*|~\$.*|__MACOSX|Thumbs\.db|desktop\.ini", re.IGNORECASE)
+_SYSTEM_FILES = re.compile(r"\.(?!\.?$).*|~\$.*|__MACOSX|Thumbs\.db|desktop\.ini", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class Entry:
-    # With `/` between folders. It is a label, and never a place to write to.
+    # With `/` between folders. It is untrusted, so never use it as a path to write to.
     name: str
     size: int
     open: Callable[[], IO[bytes]]
@@ -88,17 +88,17 @@ def _reading() -> Iterator[None]:
 
 def _file(path: Path, name: str) -> Entry:
     size = path.stat().st_size if path.exists() else 0
-    return Entry(_tidy(name), size, lambda: path.open("rb"))
+    return Entry(_normalised_name(name), size, lambda: path.open("rb"))
 
 
 def _in_folder(root: Path) -> list[Entry]:
     def refuse(error: OSError) -> None:
-        raise OSError(error.errno, f"{error.strerror} ({_tidy(error.filename)})")
+        raise OSError(error.errno, f"{error.strerror} ({_normalised_name(error.filename)})")
 
     found = []
     for folder, subfolders, names in os.walk(root, onerror=refuse):
-        subfolders[:] = [name for name in subfolders if not _LITTER.fullmatch(name)]
-        for path in (Path(folder, name) for name in names if not _LITTER.fullmatch(name)):
+        subfolders[:] = [name for name in subfolders if not _SYSTEM_FILES.fullmatch(name)]
+        for path in (Path(folder, name) for name in names if not _SYSTEM_FILES.fullmatch(name)):
             # A pipe would be waited on for ever. A link to nothing is kept, so that it is named.
             if path.is_file() or not path.exists():
                 found.append(_file(path, path.relative_to(root).as_posix()))
@@ -112,7 +112,7 @@ def _in_zip(archive: zipfile.ZipFile) -> list[Entry]:
         (PurePosixPath(name.lstrip("/")).parts, member)
         for name, member in named
         if name.strip("./") and not name.endswith("/")
-        if not any(map(_LITTER.fullmatch, name.split("/")))
+        if not any(map(_SYSTEM_FILES.fullmatch, name.split("/")))
     ]
     limits.check_files(len(members))
     limits.check_unpacked(sum(m.file_size for _parts, m in members), limits.MAX_UNPACKED_BYTES)
@@ -133,10 +133,10 @@ def _name_in_zip(member: zipfile.ZipInfo) -> str:
         # macOS writes UTF-8 without saying so.
         with suppress(UnicodeError):
             name = name.encode("cp437").decode()
-    return _tidy(name.replace("\\", "/"))
+    return _normalised_name(name.replace("\\", "/"))
 
 
-def _tidy(name: str) -> str:
+def _normalised_name(name: str) -> str:
     """macOS stores an accent apart from its letter, and the id must match one that was typed."""
     return unicodedata.normalize("NFC", re.sub(r"[\x00-\x1f\ud800-\udfff]", "\ufffd", name))
 

@@ -21,7 +21,7 @@ _MODELS = {
 }
 _MIN_SCORE = 0.5
 # The detector enlarges the short side, so a sliver would become enormous.
-_NARROWEST = 1 / 8
+_MIN_ASPECT_RATIO = 1 / 8
 # One page at a time: the engine takes a gigabyte for each.
 _LOCK = threading.Lock()
 
@@ -38,8 +38,8 @@ def read(image: Image.Image) -> str:
     with _LOCK:
         image = _padded(image)
         boxes, strips = _find_lines(image)
-        if turn := _turn(boxes, strips):
-            boxes, strips = _find_lines(image.rotate(turn, expand=True))
+        if degrees := _rotation(boxes, strips):
+            boxes, strips = _find_lines(image.rotate(degrees, expand=True))
         if not boxes:
             return ""
         found = _engine().recognize_txt(strips)
@@ -64,7 +64,7 @@ def _engine() -> Any:
     paths = {f"{step}.model_path": str(folder / name) for step, name in _MODELS.items()}
     options = {
         "Global.log_level": "critical",
-        # Faded lines of a till receipt fall below the default. What is not text reads badly later.
+        # Faded lines of a receipt fall below the default. `_MIN_SCORE` drops false finds later.
         "Det.box_thresh": 0.3,
         # One core is left for the pages that the same process may be serving.
         "EngineConfig.onnxruntime.intra_op_num_threads": max(1, (os.cpu_count() or 1) - 1),
@@ -73,8 +73,8 @@ def _engine() -> Any:
 
 
 def _padded(image: Image.Image) -> Image.Image:
-    least = max(32, round(max(image.size) * _NARROWEST))
-    page = Image.new("RGB", (max(image.width, least), max(image.height, least)), "white")
+    min_side = max(32, round(max(image.size) * _MIN_ASPECT_RATIO))
+    page = Image.new("RGB", (max(image.width, min_side), max(image.height, min_side)), "white")
     page.paste(image)
     return page
 
@@ -91,7 +91,7 @@ def _find_lines(image: Image.Image) -> tuple[list[Any], list[Any]]:
     return found.boxes.tolist(), strips
 
 
-def _turn(boxes: list[Any], strips: list[Any]) -> int:
+def _rotation(boxes: list[Any], strips: list[Any]) -> int:
     """The degrees, anticlockwise, that set the page upright. Most of its lines decide."""
     if not boxes:
         return 0

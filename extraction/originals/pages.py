@@ -7,7 +7,7 @@ from PIL.Image import Image
 
 # About what an A4 page has at 200 dots an inch.
 _PICTURE_PIXELS = 4_000_000
-_LONGEST_SIDE = 8_000
+_MAX_SIDE = 8_000
 
 
 @dataclass(frozen=True)
@@ -42,4 +42,4 @@ class Paged(Protocol):
 def scale_for(width: float, height: float) -> float:
     """The factor that brings a page to the size at which it is shown and scanned."""
     by_area: float = (_PICTURE_PIXELS / (width * height)) ** 0.5
-    return min(by_area, _LONGEST_SIDE / max(width, height))
+    return min(by_area, _MAX_SIDE / max(width, height))

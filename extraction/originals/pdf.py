@@ -26,16 +26,16 @@ _OUTLINE_PATHS = 20
 
 class Pdf:
     def __init__(self, path: Path) -> None:
-        with _calling():
+        with _using_pdfium():
             self._document = pypdfium2.PdfDocument(path)
             self._document.init_forms()
 
     def __len__(self) -> int:
-        with _calling():
+        with _using_pdfium():
             return len(self._document)
 
     def page(self, index: int) -> Page:
-        with _calling():
+        with _using_pdfium():
             self._flatten(index)
             with closing(self._document[index]) as page, closing(page.get_textpage()) as layer:
                 limits.check_length(layer.count_chars())
@@ -44,7 +44,7 @@ class Pdf:
                 return Page(text, width, height, _is_scan(page, len("".join(text.split()))))
 
     def image(self, index: int) -> Image:
-        with _calling(), closing(self._document[index]) as page:
+        with _using_pdfium(), closing(self._document[index]) as page:
             with closing(page.render(scale_for(*page.get_size()))) as bitmap:
                 # A copy, because closing the bitmap frees its pixels.
                 image: Image = bitmap.to_pil().convert("RGB")
@@ -56,7 +56,7 @@ class Pdf:
         return Picture(content.getvalue(), "image/png")
 
     def close(self) -> None:
-        with _calling():
+        with _using_pdfium():
             self._document.close()
 
     def _flatten(self, index: int) -> None:
@@ -67,7 +67,7 @@ class Pdf:
 
 
 @contextmanager
-def _calling() -> Iterator[None]:
+def _using_pdfium() -> Iterator[None]:
     with _LOCK:
         try:
             yield
@@ -81,12 +81,12 @@ def _is_scan(page: Any, letters: int) -> bool:
     if letters >= _STAMP_LETTERS:
         return False
     covered, paths = 0.0, 0
-    for thing in page.get_objects():
-        paths += thing.type == pdfium.FPDF_PAGEOBJ_PATH
-        if thing.type == pdfium.FPDF_PAGEOBJ_IMAGE:
-            width, height = thing.get_px_size()
+    for item in page.get_objects():
+        paths += item.type == pdfium.FPDF_PAGEOBJ_PATH
+        if item.type == pdfium.FPDF_PAGEOBJ_IMAGE:
+            width, height = item.get_px_size()
             limits.check_pixels(width * height)
-            left, bottom, right, top = thing.get_bounds()
+            left, bottom, right, top = item.get_bounds()
             covered += (right - left) * (top - bottom)
     if letters:
         return bool(covered >= _SCAN_COVER * page.get_width() * page.get_height())

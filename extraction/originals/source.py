@@ -14,7 +14,7 @@ from extraction.encoding import open_text
 from extraction.errors import Fault, FaultsError, shape_faults, shorten
 from extraction.files.findings import InvalidFilesError
 from extraction.files.lines import DocumentLine
-from extraction.files.source import MAX_FAULTS, Source
+from extraction.files.source import Source
 from extraction.language import _
 from extraction.originals import folders, reader
 from extraction.originals.limits import UnreadableError
@@ -23,7 +23,6 @@ from extraction.originals.reader import KINDS, Kind, Reading
 # These are documents, so passing over them would lose something.
 _UNSUPPORTED = ".doc", ".odt", ".rtf", ".pages", ".heic", ".heif", ".avif"
 _MAX_NAMED = 10
-_MAX_SKIPPED_LISTED = 1000
 # The start of JSON, or a header with the two columns that a table of documents needs.
 _DATA = re.compile(
     r'\A\s*(\[\s*)?\{\s*"|^(?=(.*[,;\t])?\W*id\W*([,;\t]|$))(.*[,;\t])?\W*text\W*([,;\t]|$)',
@@ -32,7 +31,7 @@ _DATA = re.compile(
 
 
 @dataclass
-class Found:
+class OriginalFile:
     """A file that has been read. Its copy is at `path` until someone moves or deletes it."""
 
     entry: folders.Entry
@@ -42,8 +41,8 @@ class Found:
     reading: Reading
 
 
-class Host:
-    """What an application can lend to the reading. This one remembers and reports nothing."""
+class ReadHooks:
+    """Lets an application cache OCR results and report progress. By default it does neither."""
 
     def recall(self, digest: str) -> Reading | None:
         return None
@@ -59,12 +58,12 @@ class Host:
 class OriginalsSource(Source):
     """A file's place in `entries` stands for a line's number."""
 
-    refusal = InvalidFilesError
+    error_class = InvalidFilesError
 
     entries: list[folders.Entry]
     folder: Path
-    host: Host
-    found: dict[int, Found] = field(default_factory=dict)
+    host: ReadHooks
+    found: dict[int, OriginalFile] = field(default_factory=dict)
     done: int = 0
 
     def count_lines(self) -> int:
@@ -83,7 +82,7 @@ class OriginalsSource(Source):
                     yield number, self._line(found)
         if recoded:
             notice = _("%(file)s is not UTF-8, so it was read as Windows-1252. Check its accents.")
-            self.notices.append(notice % {"file": _some(recoded)})
+            self.notices.append(notice % {"file": _first_names(recoded)})
         for number in scans:
             self.refuse_if_faulty()
             with self._rejecting(number):
@@ -92,18 +91,13 @@ class OriginalsSource(Source):
                 self.host.remember(found.digest, found.reading)
                 yield number, self._line(found)
 
-    def reject(self, line: int, *faults: Fault) -> None:
-        self.skipped_lines.add(line)
-        if len(self.faults) < _MAX_SKIPPED_LISTED:
-            name = self.entries[line].name
-            self.faults += [replace(fault, file=name, line=None) for fault in faults]
-        if len(self.faults) >= MAX_FAULTS:
-            self.refuse_if_faulty()
+    def _located(self, fault: Fault, line: int) -> Fault:
+        return replace(fault, file=self.entries[line].name, line=None)
 
     def report(self) -> None:
         self.host.progress(self.done)
 
-    def _read(self, number: int, entry: folders.Entry) -> Found:
+    def _read(self, number: int, entry: folders.Entry) -> OriginalFile:
         if entry.suffix == ".zip":
             raise UnreadableError(_("is a zip among other files; import it on its own"))
         if entry.suffix not in KINDS:
@@ -114,9 +108,11 @@ class OriginalsSource(Source):
             self.report()
         digest = entry.copy_to(path)
         known = self.host.recall(digest) if kind is not Kind.TEXT else None
-        return Found(entry, kind, path, digest, known or reader.read(path, kind, self.report))
+        return OriginalFile(
+            entry, kind, path, digest, known or reader.read(path, kind, self.report)
+        )
 
-    def _line(self, found: Found) -> DocumentLine:
+    def _line(self, found: OriginalFile) -> DocumentLine:
         line = DocumentLine(id=found.entry.id, text=found.reading.text)
         self.done += 1
         return line
@@ -131,7 +127,7 @@ class OriginalsSource(Source):
         except ValidationError as error:
             faults = shape_faults(error)
         if len(self.entries) == 1 and not self.skip_invalid:
-            # There is no rest to offer to take.
+            # With one file, there is no point in offering to skip the faulty ones.
             raise FaultsError(*(replace(fault, file=self.entries[0].name) for fault in faults))
         self.done += 1
         self.found.pop(number, None)
@@ -158,7 +154,7 @@ def open_originals(
     *,
     skip_invalid: bool = False,
     folder: Path | None = None,
-    host: Host | None = None,
+    host: ReadHooks | None = None,
 ) -> Iterator[OriginalsSource]:
     """Like `open_source`. Files are copied to `folder` as they are read, or to a temporary one."""
     name = name or str(path)
@@ -167,24 +163,24 @@ def open_originals(
             entries = stack.enter_context(folders.entries(path, name))
         except UnreadableError as error:
             raise FaultsError(Fault(str(error), name)) from None
-        wanted = (*KINDS, *_UNSUPPORTED, ".zip")
+        suffixes = (*KINDS, *_UNSUPPORTED, ".zip")
         source = OriginalsSource(
             path=path,
             name=name,
             skip_invalid=skip_invalid,
-            entries=[entry for entry in entries if entry.suffix in wanted],
+            entries=[entry for entry in entries if entry.suffix in suffixes],
             folder=folder or Path(stack.enter_context(tempfile.TemporaryDirectory())),
-            host=host or Host(),
+            host=host or ReadHooks(),
         )
         if not source.entries:
             raise FaultsError(Fault(_("holds no text, Markdown, PDF, docx or image files"), name))
-        if others := [entry.name for entry in entries if entry.suffix not in wanted]:
+        if others := [entry.name for entry in entries if entry.suffix not in suffixes]:
             notice = _("Files of other kinds were left out: %(files)s.")
-            source.notices.append(notice % {"files": _some(others)})
+            source.notices.append(notice % {"files": _first_names(others)})
         yield source
         source.refuse_if_faulty()
 
 
-def _some(names: list[str]) -> str:
+def _first_names(names: list[str]) -> str:
     rest = [f"… (+{len(names) - _MAX_NAMED})"] * (len(names) > _MAX_NAMED)
     return ", ".join([*map(shorten, names[:_MAX_NAMED]), *rest])

@@ -14,7 +14,7 @@ from extraction.verdicts.report import RunReport
 FEW_DOCUMENTS = 10
 _MAX_CAUSES_NAMED = 3
 _NO_OUTPUT = N_("The commonest cause is that no output arrived: finish the run or check its ids.")
-# Where a step's usual remedy would miss its commonest cause.
+# Causes for which the step's usual remedy would not help.
 _REMEDIES = {
     "no_output": _NO_OUTPUT,
     "error": _NO_OUTPUT,
@@ -40,8 +40,8 @@ def next_fixes(report: RunReport) -> list[Text]:
             "of": report.end_to_end.of,
             "causes": ", ".join([*named, *["…"] * (len(causes) > _MAX_CAUSES_NAMED)]),
         }
-        chief = causes[0][0]
-        remedy = _(_REMEDIES[chief]) if chief in _REMEDIES else STEPS[step].sentence
+        commonest = causes[0][0]
+        remedy = _(_REMEDIES[commonest]) if commonest in _REMEDIES else STEPS[step].sentence
         found.append(Text(f"{opening % figures} {remedy} {_gain(report, step)}", {"step": step}))
     return found
 
@@ -55,7 +55,7 @@ def _gain(report: RunReport, step: str) -> str:
 
 
 def near_passes(report: RunReport) -> list[Text]:
-    """Failures that a change outside the model might turn round."""
+    """Failures that a change outside the model might turn into passes."""
     found = []
     if wrapped := report.errors["wrapped"]:
         sentence = _(
@@ -88,7 +88,7 @@ def near_passes(report: RunReport) -> list[Text]:
 
 
 def caveats(report: RunReport, contract: Contract) -> list[str]:
-    found = [*flag_warning(report.task_status), *_thin_families(report, contract)]
+    found = [*flag_warning(report.task_status), *_small_families(report, contract)]
     if report.repair:
         found.append(_("Repair was on: wrapped outputs were unwrapped before judging."))
     if report.left_out:
@@ -104,7 +104,7 @@ def caveats(report: RunReport, contract: Contract) -> list[str]:
 
 
 def _never_labelled(report: RunReport) -> list[str]:
-    """References that were made for something else can make a zero of a good run."""
+    """Warn of fields that no reference has, since they can make a good run score zero."""
     unlabelled = (path for path, values in report.values.items() if not values.expected)
     usual = [path for path in unlabelled if 2 * report.values[path].given > report.fidelity.of > 1]
     sentence = _(
@@ -121,13 +121,13 @@ def flag_warning(task_status: str | None) -> list[str]:
     return [sentence % {"status": Status(task_status).label}]
 
 
-def _thin_families(report: RunReport, contract: Contract) -> list[str]:
+def _small_families(report: RunReport, contract: Contract) -> list[str]:
     sizes = {name: report.families.get(name, Rate()).of for name in contract.families}
-    thin = [f"{name} ({size})" for name, size in sizes.items() if size < FEW_DOCUMENTS]
-    if not (thin and report.end_to_end.of):
+    small = [f"{name} ({size})" for name, size in sizes.items() if size < FEW_DOCUMENTS]
+    if not (small and report.end_to_end.of):
         return []
     sentence = _(
         "The score says little about these families of the contract, which have fewer than "
         "%(few)d documents: %(families)s."
     )
-    return [sentence % {"few": FEW_DOCUMENTS, "families": ", ".join(thin)}]
+    return [sentence % {"few": FEW_DOCUMENTS, "families": ", ".join(small)}]

@@ -113,8 +113,10 @@ def _fields(report: RunReport, contract: Contract) -> Table:
         return values.right - values.expected, -wrong[path], path
 
     # A list or an object has no values of its own: the rows of its parts show its faults.
-    holders = {path[: mark.start()] for path in report.values for mark in _STEP.finditer(path)}
-    paths = sorted(report.values.keys() | (wrong.keys() - holders), key=worst_first)
+    parents = {
+        path[: separator.start()] for path in report.values for separator in _STEP.finditer(path)
+    }
+    paths = sorted(report.values.keys() | (wrong.keys() - parents), key=worst_first)
     rows = []
     for path in paths[:_MAX_FIELDS_SHOWN]:
         values = report.values.get(path, ValueCount())

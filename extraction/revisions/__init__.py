@@ -1,0 +1,1 @@
+"""Edit a contract, and carry answers over to its next version."""

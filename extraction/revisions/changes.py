@@ -50,7 +50,7 @@ class FieldChange:
         return "description" in self.aspects
 
     @property
-    def makes_room(self) -> bool:
+    def accepts_more_answers(self) -> bool:
         """Answers that were unlisted may now fit."""
         if self.old is None:
             return False
@@ -67,11 +67,11 @@ class FieldChange:
     def summary(self) -> list[str]:
         if self.old is None:
             return [_("it is new")]
-        said = [_("it was named %(name)s") % {"name": self.old.name}] * self.is_renamed
-        said += [_(words) for aspect, words in _ASPECTS.items() if aspect in self.aspects]
+        phrases = [_("it was named %(name)s") % {"name": self.old.name}] * self.is_renamed
+        phrases += [_(words) for aspect, words in _ASPECTS.items() if aspect in self.aspects]
         if "members" in self.aspects:
-            said.append(_("the fields inside it changed"))
-        return list(dict.fromkeys(said))
+            phrases.append(_("the fields inside it changed"))
+        return list(dict.fromkeys(phrases))
 
 
 def changes_between(old: Contract, new: Contract, origins: Mapping[str, str]) -> list[FieldChange]:

@@ -1,4 +1,4 @@
-"""Bring a part's definition into the part itself, so that an edit reaches nothing else."""
+"""Inline a field's shared definition, so that editing the field changes no other."""
 
 from copy import deepcopy
 
@@ -6,15 +6,15 @@ from extraction.contract.field_reader import Schema, merge, target_of, types_of
 from extraction.jsontext import Json
 
 _MAX_STEPS = 50
-_SHAPING = frozenset(["$ref", "type", "properties", "items", "enum", "const"])
+_STRUCTURAL = frozenset(["$ref", "type", "properties", "items", "enum", "const"])
 # These name a place in the schema, so a copy must not carry them.
 _NAMING = frozenset(["$id", "$anchor", "$dynamicAnchor"])
 
 
 def inline(document: Schema, node: Schema) -> Schema:
-    """Edits `node` in place and returns it. Rules that do not shape it stay as they are."""
+    """Edit `node` in place and return it. Parts that only add constraints are left alone."""
     for _step in range(_MAX_STEPS):
-        part = _take_shaping_part(document, node)
+        part = _take_structural_part(document, node)
         if part is None:
             break
         kept = {word: value for word, value in deepcopy(part).items() if word not in _NAMING}
@@ -37,12 +37,12 @@ def set_nullable(node: Schema, nullable: bool) -> None:
         node["enum"] = [option for option in node["enum"] if option is not None] + [None] * nullable
 
 
-def _take_shaping_part(document: Schema, node: Schema) -> Schema | None:
-    if "$ref" in node and _is_shaping(target := target_of(document, node["$ref"])):
+def _take_structural_part(document: Schema, node: Schema) -> Schema | None:
+    if "$ref" in node and _is_structural(target := target_of(document, node["$ref"])):
         del node["$ref"]
         return dict(target)
     for part in node.get("allOf", []):
-        if _is_shaping(part):
+        if _is_structural(part):
             node["allOf"].remove(part)
             return dict(part)
     for word in node.keys() & {"anyOf", "oneOf"}:
@@ -54,14 +54,14 @@ def _take_shaping_part(document: Schema, node: Schema) -> Schema | None:
 
 def _as_one(document: Schema, branches: list[Json]) -> Schema | None:
     """ "This or null", or a list of options."""
-    if not all(map(_is_shaping, branches)):
+    if not all(map(_is_structural, branches)):
         return None
     others = [branch for branch in branches if types_of(branch) != {"null"}]
     # A recursive model refers to itself here, so only one reference is followed.
     others = [target_of(document, b["$ref"]) if b.keys() == {"$ref"} else b for b in others]
-    if len(others) == 1 and _is_shaping(others[0]) and "$ref" not in others[0]:
+    if len(others) == 1 and _is_structural(others[0]) and "$ref" not in others[0]:
         union = deepcopy(dict(others[0]))
-    elif others and all(_is_shaping(b) and b.keys() & {"const", "enum"} for b in others):
+    elif others and all(_is_structural(b) and b.keys() & {"const", "enum"} for b in others):
         union = {"enum": [option for b in others for option in b.get("enum", [b.get("const")])]}
     else:
         return None
@@ -72,5 +72,5 @@ def _as_one(document: Schema, branches: list[Json]) -> Schema | None:
     return union
 
 
-def _is_shaping(part: Json) -> bool:
-    return isinstance(part, dict) and not _SHAPING.isdisjoint(part)
+def _is_structural(part: Json) -> bool:
+    return isinstance(part, dict) and not _STRUCTURAL.isdisjoint(part)

@@ -53,38 +53,38 @@ class Editor:
                 rule["assert"] = with_names(rule["assert"], renamed)
 
     def add(self, parent: Place, settings: FieldSettings) -> None:
-        holder = self._holder(parent)
-        _require_free(holder, settings.name)
-        holder.setdefault("properties", {})[settings.name] = {"type": ["string", "null"]}
-        holder["required"] = [*holder.get("required", []), settings.name]
+        owner = self._parent_object(parent)
+        _check_name_is_free(owner, settings.name)
+        owner.setdefault("properties", {})[settings.name] = {"type": ["string", "null"]}
+        owner["required"] = [*owner.get("required", []), settings.name]
         self.change((*parent, settings.name), FieldSettings(settings.name), settings)
 
     def free_name(self, parent: Place, stem: str = "field") -> str:
-        taken = self._holder(parent).get("properties", {})
+        taken = self._parent_object(parent).get("properties", {})
         return next(name for n in range(1, len(taken) + 2) if (name := f"{stem}_{n}") not in taken)
 
     def remove(self, place: Place) -> None:
-        holder = self._holder(place[:-1])
-        del holder["properties"][place[-1]]
-        _set(holder, "required", [n for n in holder.get("required", []) if n != place[-1]])
+        owner = self._parent_object(place[:-1])
+        del owner["properties"][place[-1]]
+        _set(owner, "required", [n for n in owner.get("required", []) if n != place[-1]])
 
     def move_up(self, place: Place) -> None:
-        holder = self._holder(place[:-1])
-        names = list(holder["properties"])
+        owner = self._parent_object(place[:-1])
+        names = list(owner["properties"])
         names.insert(max(names.index(place[-1]) - 1, 0), names.pop(names.index(place[-1])))
-        holder["properties"] = {name: holder["properties"][name] for name in names}
+        owner["properties"] = {name: owner["properties"][name] for name in names}
 
     def rename(self, parent: Place, names: dict[str, str]) -> None:
         """All at once, so that two fields can swap names."""
-        holder = self._holder(parent)
+        owner = self._parent_object(parent)
         renamed: Schema = {"properties": {}}
-        for name, node in holder["properties"].items():
-            _require_free(renamed, names.get(name, name))
+        for name, node in owner["properties"].items():
+            _check_name_is_free(renamed, names.get(name, name))
             renamed["properties"][names.get(name, name)] = node
-        holder.update(renamed)
-        _set(holder, "required", [names.get(name, name) for name in holder.get("required", [])])
-        if needs := holder.get("dependentRequired"):
-            holder["dependentRequired"] = {
+        owner.update(renamed)
+        _set(owner, "required", [names.get(name, name) for name in owner.get("required", [])])
+        if needs := owner.get("dependentRequired"):
+            owner["dependentRequired"] = {
                 names.get(name, name): [names.get(other, other) for other in others]
                 for name, others in needs.items()
             }
@@ -94,12 +94,12 @@ class Editor:
         differs = {name for name, value in vars(new).items() if value != getattr(old, name)}
         if not differs - {"name"}:
             return
-        holder, node = self._holder(place[:-1]), self._node(place)
+        owner, node = self._parent_object(place[:-1]), self._node(place)
         for keyword in differs & {"title", "description"}:
             _set(node, keyword, getattr(new, keyword))
         if "several" in differs:
             _make_list(node) if new.several else self._make_single(node)
-        one = self._one(node)
+        one = self._value_schema(node)
         if "type" in differs:
             self._set_type(place, one, new.type)
         if differs & {"type", "values"}:
@@ -107,23 +107,23 @@ class Editor:
         _set_comparison(one, new, differs)
         if differs & {"type", "several", "may_be_absent"} and not new.several:
             set_nullable(node, new.may_be_absent)
-            required = [name for name in holder.get("required", []) if name != place[-1]]
-            if not new.may_be_absent and required == holder.get("required", []):
-                holder["required"] = [*required, place[-1]]
+            required = [name for name in owner.get("required", []) if name != place[-1]]
+            if not new.may_be_absent and required == owner.get("required", []):
+                owner["required"] = [*required, place[-1]]
             elif new.may_be_absent and new.type is Type.OTHER:
-                _set(holder, "required", required)
+                _set(owner, "required", required)
 
     def _node(self, place: Place) -> Schema:
-        properties = self._holder(place[:-1])["properties"]
+        properties = self._parent_object(place[:-1])["properties"]
         if not isinstance(properties[place[-1]], dict):
             properties[place[-1]] = {}
         return inline(self.schema, properties[place[-1]])
 
-    def _holder(self, place: Place) -> Schema:
+    def _parent_object(self, place: Place) -> Schema:
         """The object whose properties are the fields inside this place."""
-        return self._one(self._node(place)) if place else self.root
+        return self._value_schema(self._node(place)) if place else self.root
 
-    def _one(self, node: Schema) -> Schema:
+    def _value_schema(self, node: Schema) -> Schema:
         """The schema of one value: of an item, when the field is a list."""
         is_list = types_of(node) - {"null"} == {"array"} and "prefixItems" not in node
         if not is_list or not isinstance(node.get("items"), dict):
@@ -134,7 +134,9 @@ class Editor:
         return item
 
     def _make_single(self, node: Schema) -> None:
-        single = self._one(node) | {w: value for w, value in node.items() if w not in _OF_A_LIST}
+        single = self._value_schema(node) | {
+            w: value for w, value in node.items() if w not in _OF_A_LIST
+        }
         node.clear()
         node.update(single)
 
@@ -186,6 +188,6 @@ def _set(node: Schema, keyword: str, value: Json) -> None:
         node[keyword] = value
 
 
-def _require_free(holder: Schema, name: str) -> None:
-    if name in holder.get("properties", {}):
+def _check_name_is_free(owner: Schema, name: str) -> None:
+    if name in owner.get("properties", {}):
         raise InputError(_("Two fields are named “%(name)s”.") % {"name": name})

@@ -11,7 +11,7 @@ from extraction.jsontext import Json
 from extraction.language import _
 from extraction.revisions.definitions import set_nullable
 
-_DEEPEST = 10
+_MAX_DEPTH = 10
 _DATE = Validator({"format": "date"})
 
 
@@ -30,7 +30,7 @@ def _schema_of(samples: list[Json], depth: int) -> Schema:
     """One example cannot show that a field is always there, so each may be absent."""
     samples = [sample for sample in samples if sample is not None]
     kinds = {type(sample) for sample in samples}
-    if depth > _DEEPEST:
+    if depth > _MAX_DEPTH:
         return {}
     if kinds == {dict} and (names := list(dict.fromkeys(n for s in samples for n in s))):
         properties = {n: _schema_of([s.get(n) for s in samples], depth + 1) for n in names}

@@ -1,4 +1,4 @@
-"""Follow a rename into a check's expression."""
+"""Rename fields inside a check's expression."""
 
 import ast
 from collections.abc import Mapping

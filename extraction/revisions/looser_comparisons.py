@@ -24,7 +24,7 @@ def with_comparisons(contract: Contract, comparisons: Mapping[str, str]) -> Cont
     return contract
 
 
-def loosenable(contract: Contract, comparisons: Mapping[str, str]) -> dict[str, str]:
+def declared_only(contract: Contract, comparisons: Mapping[str, str]) -> dict[str, str]:
     """A key that the contract does not declare has no comparison to set."""
     return {path: name for path, name in comparisons.items() if locate(contract, path)}
 

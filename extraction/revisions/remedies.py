@@ -53,8 +53,8 @@ class Remedy:
 def locate(contract: Contract, path: str) -> tuple[Place, Field] | None:
     """The field that a row of the agreement report belongs to. A list of lists has no settings."""
 
-    def within(holder: Field, place: Place) -> Iterator[tuple[Place, Field]]:
-        for name, field in members(holder).items():
+    def within(parent: Field, place: Place) -> Iterator[tuple[Place, Field]]:
+        for name, field in members(parent).items():
             if path in (field.path, (field.item or field).path):
                 yield (*place, name), field
             yield from within(field, (*place, name))
@@ -184,5 +184,5 @@ def _joined(settings: FieldSettings, texts: list[str]) -> tuple[Json, ...]:
     listed = {text_form(display(value)) for value in settings.values}
     added: dict[str, Json] = {}
     for text in texts:
-        added.setdefault(text_form(text), settings.value_spelt(text.strip()))
+        added.setdefault(text_form(text), settings.parse_option(text.strip()))
     return (*settings.values, *(value for form, value in added.items() if form not in listed))

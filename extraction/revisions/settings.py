@@ -74,21 +74,17 @@ class FieldSettings:
             tolerance=one.tolerance,
         )
 
-    def value_spelt(self, text: str) -> Json:
+    def parse_option(self, text: str) -> Json:
         """What a typed option stands for: a number, where the field holds numbers."""
         for value in self.values:
             if display(value).strip() == text:
                 return value
-        lists_numbers = self.type is Type.CHOICE and any(map(_is_number, self.values))
+        lists_numbers = self.type is Type.CHOICE and any(map(jsontext.is_number, self.values))
         if lists_numbers or self.type in (Type.NUMBER, Type.INTEGER):
             with suppress(jsontext.JsonError):
-                if _is_number(number := jsontext.loads(text)):
+                if jsontext.is_number(number := jsontext.loads(text)):
                     return number
         return text
-
-
-def _is_number(value: Json) -> bool:
-    return type(value) in (int, Decimal)
 
 
 def members(field: Field) -> dict[str, Field]:

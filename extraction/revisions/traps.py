@@ -9,7 +9,7 @@ from extraction.language import _
 from extraction.revisions.settings import members
 from extraction.values.text import loose_form
 
-_WAYS_OUT = frozenset(
+_CATCH_ALL_OPTIONS = frozenset(
     ["other", "others", "unknown", "unlisted", "otro", "otra", "otros", "desconocido"]
 )
 
@@ -38,7 +38,7 @@ def traps_in(contract: Contract) -> list[Trap]:
         Trap(
             "extra_fields",
             _("Extra fields are allowed. One that a model adds fits, but makes its answer wrong."),
-            [holder.path or _("the answer") for holder in objects if holder.is_open],
+            [parent.path or _("the answer") for parent in objects if parent.is_open],
         ),
         Trap(
             "no_guidance",
@@ -49,8 +49,8 @@ def traps_in(contract: Contract) -> list[Trap]:
     return [trap for trap in found if trap.paths]
 
 
-def _all_within(holder: Field) -> Iterator[Field]:
-    for field in members(holder).values():
+def _all_within(parent: Field) -> Iterator[Field]:
+    for field in members(parent).values():
         if field.scored:
             yield field
             yield from _all_within(field)
@@ -58,4 +58,4 @@ def _all_within(holder: Field) -> Iterator[Field]:
 
 def _is_closed(field: Field) -> bool:
     spelt = {loose_form(option) for option in field.options if isinstance(option, str)}
-    return field.kind is Kind.ENUM and spelt.isdisjoint(_WAYS_OUT)
+    return field.kind is Kind.ENUM and spelt.isdisjoint(_CATCH_ALL_OPTIONS)

@@ -1,0 +1,1 @@
+"""Parse and normalise amounts, dates and text."""

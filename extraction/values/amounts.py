@@ -9,7 +9,7 @@ from functools import cache, lru_cache
 
 from extraction.values.locales import Conventions
 
-_LONGEST = 100
+_MAX_LENGTH = 100
 _NUMBER = re.compile(r"(?:(?<![^\W\d]|/)[.,])?[0-9](?:[0-9.,'’ ]*[0-9])?")
 _DASHES = str.maketrans("−–‐", "---")
 # The dash in 100.- stands for the cents; it is not a minus sign.
@@ -23,9 +23,9 @@ _SPACED_IN_TEXT = re.compile(
 )
 
 _DOLLARS = "USD CAD AUD NZD SGD HKD TWD MXN ARS CLP COP UYU DOP BRL"
-_MARKS = {
-    mark: frozenset(codes.split())
-    for marks, codes in [
+_SYMBOLS = {
+    symbol: frozenset(codes.split())
+    for symbols, codes in [
         ("$ DOLLAR DOLLARS DÓLAR DÓLARES PESO PESOS", _DOLLARS),
         ("US$ U$S", "USD"),
         ("€ EURO EUROS", "EUR"),
@@ -44,14 +44,14 @@ _MARKS = {
         ("KR", "SEK NOK DKK ISK"),
         ("ZŁ", "PLN"),
     ]
-    for mark in marks.split()
+    for symbol in symbols.split()
 }
 
 
 @dataclass(frozen=True)
 class Amount:
     number: Decimal
-    # Every currency that the mark can mean; empty when there is no mark.
+    # Every currency that the symbol can mean; empty when there is no symbol.
     currencies: frozenset[str] = frozenset()
 
     def shares_currency(self, other: "Amount") -> bool:
@@ -62,7 +62,7 @@ class Amount:
 
 def read_amounts(text: str, conventions: Conventions) -> list[Amount]:
     """Every reading of the text as one amount, the likeliest first."""
-    return [] if len(text) > _LONGEST else list(_readings(text, conventions))
+    return [] if len(text) > _MAX_LENGTH else list(_readings(text, conventions))
 
 
 @lru_cache(maxsize=4096)
@@ -87,7 +87,7 @@ def _readings(text: str, conventions: Conventions) -> list[Amount]:
 
 
 class NumbersIn:
-    """The size of every number written in a text. Each is read only if its digits are asked for."""
+    """The absolute value of every number in a text. Each is parsed only when it may match."""
 
     def __init__(self, text: str, conventions: Conventions) -> None:
         self._conventions = conventions
@@ -124,26 +124,28 @@ def _read_numbers(written: str, decimal_mark: str | None) -> list[Decimal]:
         readings["whole"] = Decimal(_NOT_DIGIT.sub("", written))
     split = max(written.rfind("."), written.rfind(","))
     if split >= 0:
-        whole, mark, fraction = written[:split], written[split], written[split + 1 :]
-        if fraction.isdigit() and mark not in whole and _GROUPED.fullmatch(whole or "0"):
+        whole, separator, fraction = written[:split], written[split], written[split + 1 :]
+        if fraction.isdigit() and separator not in whole and _GROUPED.fullmatch(whole or "0"):
             readings["fraction"] = Decimal(_NOT_DIGIT.sub("", whole) + "." + fraction)
         if len(readings) == 2 and decimal_mark:
-            return [readings["fraction" if mark == decimal_mark else "whole"]]
+            return [readings["fraction" if separator == decimal_mark else "whole"]]
     return list(readings.values())
 
 
-def _currencies(mark: str) -> frozenset[str] | None:
+def _currencies(symbol: str) -> frozenset[str] | None:
     """None when what stands around the number is not a currency."""
-    if not mark:
+    if not symbol:
         return frozenset()
-    spaced = re.sub(r"(?<=[A-Z]{3})\$|^\$(?=[A-Z]{3})", " $ ", mark.upper()).replace("US $", "US$")
+    spaced = re.sub(r"(?<=[A-Z]{3})\$|^\$(?=[A-Z]{3})", " $ ", symbol.upper()).replace(
+        "US $", "US$"
+    )
     found = [_currency(word) for word in spaced.split()]
     return frozenset.intersection(*found) or None
 
 
 def _currency(word: str) -> frozenset[str]:
-    if word in _MARKS:
-        return _MARKS[word]
+    if word in _SYMBOLS:
+        return _SYMBOLS[word]
     is_symbol = len(word) == 1 and unicodedata.category(word) == "Sc"
     return frozenset([word] if is_symbol or (len(word) == 3 and word in _codes()) else [])
 

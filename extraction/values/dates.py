@@ -8,7 +8,7 @@ from functools import lru_cache
 from extraction.values.locales import Conventions
 from extraction.values.text import text_form
 
-_LONGEST = 100
+_MAX_LENGTH = 100
 _MONTH_NAMES = [
     "january jan enero ene",
     "february feb febrero",
@@ -50,7 +50,7 @@ DATE_IN_TEXT = re.compile(
 
 def read_dates(text: str, conventions: Conventions) -> list[str]:
     """Every reading of the text as a day (`2026-09-05`) or a month (`2026-09`), day first."""
-    return [] if len(text) > _LONGEST else list(_readings(text, conventions))
+    return [] if len(text) > _MAX_LENGTH else list(_readings(text, conventions))
 
 
 # Each cell of a table is read for pairing and again for its outcome, and cells repeat.

@@ -1,4 +1,4 @@
-"""What a locale settles when a value can be read two ways."""
+"""The date order and decimal separator of a locale, for values that can be read two ways."""
 
 from dataclasses import dataclass
 
@@ -8,7 +8,7 @@ from extraction.language import _
 
 @dataclass(frozen=True)
 class Conventions:
-    """`None` leaves the question open."""
+    """`None` means unknown, so both readings are possible."""
 
     day_first: bool | None = None
     decimal_mark: str | None = None

@@ -1,0 +1,1 @@
+"""Judge a model's outputs against references, and total the results."""

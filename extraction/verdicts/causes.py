@@ -24,7 +24,7 @@ class Cause(Wording):
     step: str = "form"
 
 
-# In the order that breaks a tie. The sentence says what usually mends the step.
+# In the order that breaks a tie. The sentence says what usually fixes the step.
 STEPS = {
     "form": Wording(
         N_("form"), N_("Constrained decoding should help, but may not make them right.")

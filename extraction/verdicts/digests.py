@@ -10,7 +10,7 @@ from extraction.jsontext import Json, dumps
 
 
 def same_at(root: Field, path: str, first: Json, second: Json) -> bool:
-    """In all but what the field's comparison ignores. A path into a list means the whole list."""
+    """Whether both have the same value at `path`. A path into a list means the whole list."""
     field = root
     while isinstance(first, dict) and isinstance(second, dict):
         members = members_of(field, first, second)
@@ -28,12 +28,12 @@ def value_digest(field: Field, value: Json) -> str:
 
 
 def form_digest(form: Hashable) -> str:
-    return hashlib.sha256(_spelt_out(form).encode("utf-8", "surrogatepass")).hexdigest()[:32]
+    return hashlib.sha256(_canonical_text(form).encode("utf-8", "surrogatepass")).hexdigest()[:32]
 
 
-def _spelt_out(form: Hashable) -> str:
+def _canonical_text(form: Hashable) -> str:
     if isinstance(form, frozenset):
-        return "{" + ",".join(sorted(map(_spelt_out, form))) + "}"
+        return "{" + ",".join(sorted(map(_canonical_text, form))) + "}"
     if isinstance(form, tuple):
-        return "(" + ",".join(map(_spelt_out, form)) + ")"
+        return "(" + ",".join(map(_canonical_text, form)) + ")"
     return str(form.as_integer_ratio()) if isinstance(form, Decimal) else dumps(form)

@@ -40,7 +40,7 @@ _LIMITS = {
     "nested too deeply": _TOO_DEEP,
     "recursion limit exceeded": _TOO_DEEP,
 }
-_LONGEST_QUOTE = 120
+_MAX_QUOTE_LENGTH = 120
 
 
 def explain_syntax(cause: str, parsed: Parsed) -> str:
@@ -94,13 +94,13 @@ def explain_field(wrong: WrongField) -> str:
     return _("%(clause)s; it is wrong in %(count)d places") % more
 
 
-def _quoted(value: Json, rival: Json) -> str:
-    """A long text is quoted from a little before the place where it parts from its rival."""
+def _quoted(value: Json, other: Json) -> str:
+    """A long text is quoted from a little before its first difference from `other`."""
     if is_absent(value):
         return _("no value")
     if not isinstance(value, str):
-        return shorten(display(value), _LONGEST_QUOTE)
-    shared = Prefix.similarity(value, rival) if isinstance(rival, str) else 0
-    if shared > _LONGEST_QUOTE // 2 and max(len(value), len(rival)) > _LONGEST_QUOTE:
-        value = "…" + value[shared - _LONGEST_QUOTE // 4 :]
-    return f"“{shorten(value, _LONGEST_QUOTE)}”"
+        return shorten(display(value), _MAX_QUOTE_LENGTH)
+    shared = Prefix.similarity(value, other) if isinstance(other, str) else 0
+    if shared > _MAX_QUOTE_LENGTH // 2 and max(len(value), len(other)) > _MAX_QUOTE_LENGTH:
+        value = "…" + value[shared - _MAX_QUOTE_LENGTH // 4 :]
+    return f"“{shorten(value, _MAX_QUOTE_LENGTH)}”"

@@ -28,10 +28,10 @@ def wrong_fields(
         return {}
     mentions = None if document is None else Mentions(document, root.conventions)
     by_path: dict[str, list[Difference]] = {}
-    stand_ins = folded(root, dict.fromkeys(difference.field.path for difference in every))
+    replacements = folded(root, dict.fromkeys(difference.field.path for difference in every))
     for difference in every:
         path = difference.field.path
-        by_path.setdefault(stand_ins.get(path, path), []).append(difference)
+        by_path.setdefault(replacements.get(path, path), []).append(difference)
     in_order = sorted(by_path.items(), key=lambda item: item[1][0].place)
     return {path: WrongField(_outcome(found[0], mentions), found) for path, found in in_order}
 
@@ -53,12 +53,12 @@ def _outcome(difference: Difference, mentions: Mentions | None) -> str:
         return "wrong_field"
     if field.is_choice or isinstance(given, bool | list | dict) or mentions is None:
         return "wrong_value"
-    if slip := _slip(field, expected, given):
-        return slip
+    if copy_error := _copy_error(field, expected, given):
+        return copy_error
     return "wrong_role" if mentions.include(field, given) else "not_in_document"
 
 
-def _slip(field: Field, expected: Json, given: Json) -> str | None:
+def _copy_error(field: Field, expected: Json, given: Json) -> str | None:
     """The right text, copied imperfectly."""
     is_text = isinstance(expected, str) and isinstance(given, str)
     if not is_text or is_date(field) or field.compare == "amount":

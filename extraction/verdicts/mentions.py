@@ -29,7 +29,7 @@ class Mentions:
         return is_date(field) and not self._dates.isdisjoint(read_dates(value, self._conventions))
 
     def _has_number(self, size: Decimal) -> bool:
-        """Where a text writes cents, a bare 2 is a quantity or a day, and no spelling of 2.00."""
+        """In a text that writes cents, a bare 2 is a quantity or a day, and does not match 2.00."""
         found = self._numbers.equal_to(size)
         if found and size < _SMALL and _decimals(size) == 2 and self._writes_cents:
             return any(map(_decimals, found))

@@ -1,4 +1,4 @@
-"""What a failed output got right. These notes guide the next fix, and never make a pass."""
+"""What a failed output got right. This guides the next fix, and never changes a verdict."""
 
 import re
 from collections.abc import Mapping
@@ -21,7 +21,7 @@ _LOOSER: dict[Comparison | None, tuple[Comparison, ...]] = {
     "text": ("date", "amount", "loose"),
 }
 # A longer text takes seconds to search, and holds any value by chance.
-_LONGEST_SEARCHED = 1_000_000
+_MAX_SEARCHED_LENGTH = 1_000_000
 _ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|[nrt])")
 
 
@@ -34,8 +34,8 @@ def looser_comparisons(wrong: Mapping[str, WrongField]) -> dict[str, Comparison 
     for path, field in wrong.items():
         comparison = _accepting(field.differences)
         if comparison:
-            is_risky = comparison == "loose" and any(map(_is_between_figures, field.differences))
-            found[path] = None if is_risky else comparison
+            risks = (are_numbers_or_dates(d.field, d.expected, d.given) for d in field.differences)
+            found[path] = None if comparison == "loose" and any(risks) else comparison
     return found
 
 
@@ -50,15 +50,15 @@ def _accepting(differences: list[Difference]) -> Comparison | None:
     return None
 
 
-def _is_between_figures(difference: Difference) -> bool:
-    """`loose` would join 1.50 with 150, and 1/11/2026 with 11/1/2026."""
-    conventions, texts = difference.field.conventions, (difference.expected, difference.given)
+def are_numbers_or_dates(field: Field, *texts: str) -> bool:
+    """`loose` is unsafe for these: it would join 1.50 with 150, and 1/11/2026 with 11/1/2026."""
+    conventions = field.conventions
     return all(read_amounts(text, conventions) or read_dates(text, conventions) for text in texts)
 
 
 def holds_reference(root: Field, reference: dict[str, Json], raw_text: str) -> bool:
     """Whether the text mentions every value of a reference that has any."""
-    if len(raw_text) > _LONGEST_SEARCHED:
+    if len(raw_text) > _MAX_SEARCHED_LENGTH:
         return False
     unescaped = _ESCAPE.sub(lambda found: chr(int(found[1], 16)) if found[1] else " ", raw_text)
     mentions = Mentions(unescaped, root.conventions)

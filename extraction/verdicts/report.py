@@ -16,7 +16,7 @@ from extraction.verdicts.value_counts import ValueCount
 class RunReport:
     repair: bool = False
     task_status: str | None = None
-    # Outputs with no reference, and documents with no settled reference.
+    # Outputs with no reference, and documents with no final reference.
     unreferenced: int = 0
     left_out: int = 0
     syntax: Rate = field(default_factory=Rate)
@@ -29,7 +29,7 @@ class RunReport:
     # Each failed document under every cause and step among its wrong fields.
     causes: Counter[str] = field(default_factory=Counter)
     steps: Counter[str] = field(default_factory=Counter)
-    # Documents that fail this step and no other: the most that mending it could gain.
+    # Documents that fail this step and no other: the most that fixing it could gain.
     gains: Counter[str] = field(default_factory=Counter)
     # Documents, by the paths of all their wrong fields.
     wrong_together: Counter[tuple[str, ...]] = field(default_factory=Counter)

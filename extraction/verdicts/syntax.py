@@ -14,7 +14,7 @@ _LENGTH_LIMITS = {"length", "max_tokens", "max_output_tokens", "model_length"}
 _REFUSALS = {"content_filter", "refusal", "safety"}
 _MAX_CANDIDATES = 100
 _THINKING_ENDS = re.compile(r"</think(?:ing)?>", re.IGNORECASE)
-_LANDMARK = re.compile(
+_THINKING_OR_OBJECT = re.compile(
     r"""(?P<opens><think(?:ing)?>)|(?P<closes></think(?:ing)?>)"""
     r"""|\{\s*+(?:["'“}]|/[/*]|\w++\s*+:|\Z)|\[\s*+\{""",
     re.IGNORECASE,
@@ -77,7 +77,7 @@ def _diagnose(text: str, fault: JsonError) -> Parsed:
         return Parsed("truncated", fault=fault)
     answer, candidates = found
     results = [_attempt(candidate) for candidate in candidates]
-    if candidates and _stops_open(candidates[-1], results[-1]):
+    if candidates and _is_truncated(candidates[-1], results[-1]):
         return Parsed("truncated", fault=fault)
     if any(isinstance(r, JsonError) and r.is_repeated_key for r in (fault, *results)):
         return Parsed("duplicate_key", fault=fault)
@@ -98,7 +98,7 @@ def _unfenced(text: str) -> str:
     return _FENCE.sub("", text.strip()).strip()
 
 
-def _stops_open(candidate: str, result: Json) -> bool:
+def _is_truncated(candidate: str, result: Json) -> bool:
     if not isinstance(result, JsonError):
         return False
     # An unescaped quote also hides the closing brace, but then the text still ends with it.
@@ -121,22 +121,22 @@ def _candidates(text: str) -> tuple[str, list[str]] | None:
     """
     found: list[str] = []
     position = answer_start = 0
-    while mark := _LANDMARK.search(text, position):
-        if mark["opens"]:
-            if not (end := _THINKING_ENDS.search(text, mark.end())):
+    while token := _THINKING_OR_OBJECT.search(text, position):
+        if token["opens"]:
+            if not (end := _THINKING_ENDS.search(text, token.end())):
                 return None
             position = end.end()
             answer_start = answer_start if found else position
             continue
-        position = mark.start()
-        if not mark["closes"] and len(found) < _MAX_CANDIDATES:
+        position = token.start()
+        if not token["closes"] and len(found) < _MAX_CANDIDATES:
             stop = jsontext.end_of_value(text, position) or len(text)
             candidate = text[position:stop].rstrip()
             if not _THINKING_ENDS.search(candidate) or isinstance(_attempt(candidate), dict):
                 found.append(candidate)
                 position = stop
                 continue
-        # Some chat templates open the thinking themselves, so all before its end is a draft.
+        # Some chat templates omit the opening tag, so all before the closing tag is thinking.
         ends = [end.end() for end in _THINKING_ENDS.finditer(text, position)]
         if not ends:
             break
@@ -157,8 +157,8 @@ def _load(text: str) -> Json:
         return value
     level = [value]
     for _depth in range(MAX_DEPTH + 1):
-        holders = [part for part in level if isinstance(part, dict | list)]
-        if not holders:
+        containers = [part for part in level if isinstance(part, dict | list)]
+        if not containers:
             return value
-        level = [part for h in holders for part in (h.values() if isinstance(h, dict) else h)]
+        level = [part for h in containers for part in (h.values() if isinstance(h, dict) else h)]
     raise JsonError("nested too deeply")

@@ -1,4 +1,4 @@
-"""Count single values, for precision and recall. An absence is not a value, and earns nothing."""
+"""Count single values, for precision and recall. Absent fields are not counted."""
 
 from collections.abc import Iterable
 from functools import lru_cache
@@ -66,15 +66,15 @@ def count_values(
             if not difference.is_order_alone:
                 for path, count in _by_path(difference.field, difference.expected).items():
                     right[path] = right.get(path, 0) - count
-    for path, stand_in in folded(root, given, expected).items():
-        given[stand_in] = given.get(stand_in, 0) + given.pop(path)
+    for path, replacement in folded(root, given, expected).items():
+        given[replacement] = given.get(replacement, 0) + given.pop(path)
     return {
         path: _count(right.get(path, 0), given.get(path, 0), expected.get(path, 0))
         for path in expected | given
     }
 
 
-# Nearly every count is one of a few, and finding it is quicker than making it.
+# A few counts make up nearly all, and a cached one is quicker than a new one.
 _count = lru_cache(maxsize=256)(ValueCount)
 
 

@@ -13,7 +13,7 @@ from annotate.domain.blindness import exposure
 from annotate.domain.documents.records import Record
 from annotate.domain.gold.rules import document_status, fields_of
 from annotate.models import Decision, Document, Gold, Membership, Seat
-from extraction.answers import Entries, Entry, State, as_labelled_as, entries_agree
+from extraction.answers import Entries, Entry, State, entries_agree, inherit_unlabelled
 from extraction.errors import InputError
 
 
@@ -93,7 +93,7 @@ def _keeping_unlabelled(record: Record, settled: Entries, decided: Entries) -> E
     statements = filter(None, [record.reference, record.ruling])
     said += (record.version.unpack(statement.entries) for statement in statements)
     return {
-        name: as_labelled_as(
+        name: inherit_unlabelled(
             entry, [settled[name]] if name in settled else (e[name] for e in said if name in e)
         )
         for name, entry in decided.items()

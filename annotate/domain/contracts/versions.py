@@ -82,4 +82,7 @@ def _identity(base: ContractVersion, change: FieldChange, asked_again: Collectio
     if change.new.name in asked_again:
         return {"id": earlier["id"], "revision": earlier["revision"] + 1}
     moves = [*earlier.get("moves", []), *(change.moves or [])]
-    return earlier | {"moves": moves, "adopts": earlier.get("adopts", False) or change.makes_room}
+    return earlier | {
+        "moves": moves,
+        "adopts": earlier.get("adopts", False) or change.accepts_more_answers,
+    }

@@ -24,9 +24,9 @@ from annotate.models.originals import folder_of
 from extraction.files.lines import DocumentLine
 from extraction.originals.reader import Kind, Reading
 from extraction.originals.source import (
-    Found,
-    Host,
+    OriginalFile,
     OriginalsSource,
+    ReadHooks,
     holds_originals,
     open_originals,
 )
@@ -113,7 +113,7 @@ class OriginalStager(DocumentStager):
             self.summary.notices.append(notice % {"count": self._scanned})
         forget_scans(self.project.pk)
 
-    def _keep(self, found: Found, document_id: int) -> None:
+    def _keep(self, found: OriginalFile, document_id: int) -> None:
         original = Original.with_unpublished.create(
             document_id=document_id,
             batch=self.batch,
@@ -129,7 +129,7 @@ class OriginalStager(DocumentStager):
         self._scanned += found.reading.scanned
 
 
-class _Job(Host):
+class _Job(ReadHooks):
     """No file is scanned twice, though its import is refused, interrupted or repeated."""
 
     def __init__(self, lease: Lease) -> None:

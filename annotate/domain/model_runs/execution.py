@@ -158,7 +158,7 @@ class _Journal:
             if trial.variant is None:
                 judge_run(trial.run_id, locked)
 
-    def may_go_on(self) -> bool:
+    def should_continue(self) -> bool:
         if time.monotonic() - self._renewed_at > _RENEWAL_SECONDS:
             self._lease.update()
             self._renewed_at = time.monotonic()

@@ -7,12 +7,12 @@ from annotate.domain.runs import reports
 from annotate.domain.runs.inspection import inspect
 from annotate.models import Membership, Run, Verdict
 from extraction.errors import InputError
-from extraction.revisions.looser_comparisons import loosenable, with_alias, with_comparisons
+from extraction.revisions.looser_comparisons import declared_only, with_alias, with_comparisons
 
 
 def propose_looser(manager: Membership, run: Run) -> None:
     draft = drafts.current(manager.project).contract
-    comparisons = loosenable(draft, reports.report(run).automatic.looser_comparisons)
+    comparisons = declared_only(draft, reports.report(run).automatic.looser_comparisons)
     if not comparisons:
         raise InputError(_("No field of the contract fails on punctuation or format alone."))
     drafts.save(manager.project, with_comparisons(draft, comparisons))

@@ -122,7 +122,7 @@ class FieldForm(EditedForm):
         edits = self.edits
         if "values" in edits:
             retyped = replace(self.settings, type=self.cleaned_data["type"])
-            edits["values"] = tuple(map(retyped.value_spelt, lines_of(edits["values"])))
+            edits["values"] = tuple(map(retyped.parse_option, lines_of(edits["values"])))
         if "aliases" in edits:
             edits["aliases"] = _aliases(edits["aliases"])
         return replace(self.settings, **edits)

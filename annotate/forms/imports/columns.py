@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from extraction.contract.contract import Contract
 from extraction.errors import shorten
 from extraction.files.lines import AnswerLine, DocumentLine, OutputLine
-from extraction.files.preview import Outline
+from extraction.files.preview import FileInfo
 from extraction.files.targets import Target
 
 _ENCODINGS = [
@@ -29,7 +29,7 @@ class ColumnsForm(forms.Form):
 
     def __init__(
         self,
-        outline: Outline,
+        outline: FileInfo,
         shape: type[BaseModel],
         contract: Contract,
         posted: Mapping[str, Any],
@@ -68,7 +68,7 @@ class ColumnsForm(forms.Form):
         chosen = self._posted.get(name)
         self.initial[name] = chosen if chosen is not None and field.valid_value(chosen) else default
 
-    def _settings(self, outline: Outline) -> Iterator[tuple[str, str, _Choices, str]]:
+    def _settings(self, outline: FileInfo) -> Iterator[tuple[str, str, _Choices, str]]:
         if len(outline.sheets) > 1:
             yield "sheet", _("Sheet"), _as_choices(outline.sheets), outline.sheet
         if not outline.is_unicode:

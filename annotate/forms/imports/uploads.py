@@ -74,22 +74,22 @@ class UploadForm(forms.Form):
         try:
             renames = parse_renames(request.renames, self._contract)
             with request.open() as source:
-                return preview.sample_of(source, _SHAPES[self._kind], self._contract, renames)
+                return preview.read_sample(source, _SHAPES[self._kind], self._contract, renames)
         except InputError as error:
             return preview.Sample(problems=[str(error)])
 
     @cached_property
-    def _outline(self) -> preview.Outline:
+    def _outline(self) -> preview.FileInfo:
         request = self._request(
             **{key: self._choices.get(key, "") for key in ("sheet", "encoding")}
         )
         if originals.is_requested(request):
-            return preview.Outline(gettext("a document, or a zip of documents"))
+            return preview.FileInfo(gettext("a document, or a zip of documents"))
         try:
             with request.open() as source:
-                return preview.outline_of(source, _SHAPES[self._kind], self._contract)
+                return preview.inspect_file(source, _SHAPES[self._kind], self._contract)
         except InputError:
-            return preview.Outline()
+            return preview.FileInfo()
 
     def _request(self, **options: Any) -> ImportRequest:
         assert self.upload

@@ -12,7 +12,7 @@ from annotate.models import Role
 from annotate.views.common.pages import ProjectRequest, for_role, page, posted_text, started
 from extraction.errors import InputError
 from extraction.reports.phrases import field_label
-from extraction.revisions.looser_comparisons import loosenable
+from extraction.revisions.looser_comparisons import declared_only
 
 _AUDIT_SIZE = 20
 
@@ -36,7 +36,7 @@ def report(request: ProjectRequest, run_id: int) -> HttpResponse:
         return page(request, "runs/being_judged.html", run=run)
     whole, contract = reports.full_report(run), run.version.contract
     figures = whole.rates
-    looser = loosenable(contract, figures.automatic.looser_comparisons)
+    looser = declared_only(contract, figures.automatic.looser_comparisons)
     unreviewed = runs.verdicts(run, review="unreviewed").values_list("document", flat=True)
     return page(
         request,

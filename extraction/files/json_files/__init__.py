@@ -1,0 +1,1 @@
+"""Read JSON Lines, JSON arrays and providers' batch results."""

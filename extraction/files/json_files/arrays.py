@@ -21,18 +21,18 @@ class ArrayReader:
         self._text, self._at = "", 0
 
     def __iter__(self) -> Iterator[tuple[int, str]]:
-        self._take_mark()
+        self._skip_punctuation()
         for number in count(1):
             if self._peek() == "]":
-                self._take_mark()
+                self._skip_punctuation()
                 break
             if self._peek() != "{":
-                raise self._broken(number)
+                raise self._syntax_error(number)
             yield number, self._take_item(number)
             if self._peek() == ",":
-                self._take_mark()
+                self._skip_punctuation()
             elif self._peek() != "]":
-                raise self._broken(number + 1)
+                raise self._syntax_error(number + 1)
         if self._peek():
             raise FaultsError(Fault(_("has more text after the end of its array"), self._name))
 
@@ -42,11 +42,11 @@ class ArrayReader:
                 raise limits.record_too_long(self._name, number, "item")
             if not self._read_more():
                 self._at = len(self._text)
-                raise self._broken(number)
+                raise self._syntax_error(number)
         start, self._at = self._at, end
         return self._text[start:end]
 
-    def _take_mark(self) -> None:
+    def _skip_punctuation(self) -> None:
         self._peek()
         self._at += 1
 
@@ -63,7 +63,7 @@ class ArrayReader:
         self._text, self._at = self._text[self._at :] + more, 0
         return bool(more)
 
-    def _broken(self, number: int) -> FaultsError:
+    def _syntax_error(self, number: int) -> FaultsError:
         if self._peek():
             cause = _("the array must hold objects, with a comma between them")
         else:

@@ -29,7 +29,7 @@ def _openai(line: _Object) -> _Object:
     response = _object(line.get("response"))
     body, status = _object(response.get("body")), str(response.get("status_code", 200))
     if error := line.get("error") or body.get("error"):
-        return {"error": _said(error)}
+        return {"error": _error_text(error)}
     if status != "200":
         return {"error": f"HTTP {status}"}
     if "output" in body:
@@ -65,7 +65,7 @@ def _response(body: _Object) -> _Object:
 def _anthropic(result: _Object) -> _Object:
     if result.get("type") != "succeeded":
         error = result.get("error") or result.get("type")
-        return {"error": _said(error) if error else _("The line has no result.")}
+        return {"error": _error_text(error) if error else _("The line has no result.")}
     message = _object(result.get("message"))
     blocks = _objects(message.get("content"))
     calls = [block.get("input") for block in _of_type(blocks, "tool_use")]
@@ -78,12 +78,12 @@ def _anthropic(result: _Object) -> _Object:
 def _answer(text: Json, calls: list[Json]) -> Json:
     """A batch cannot answer a tool call, so a call's arguments are the extraction."""
     if len(calls) > 1:
-        # All of them, to fail as two objects do. Choosing one would flatter the model.
+        # Keep every call, so that the output fails. Picking one would inflate the score.
         return "\n".join(map(display, calls))
     return calls[0] if calls else text
 
 
-def _said(error: Json) -> Json:
+def _error_text(error: Json) -> Json:
     while isinstance(error, dict) and isinstance(error.get("error"), dict):
         error = error["error"]
     if isinstance(error, dict) and error.get("message"):

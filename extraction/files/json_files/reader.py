@@ -13,7 +13,7 @@ from extraction.files.findings import Findings
 from extraction.files.json_files.arrays import ArrayReader
 from extraction.files.json_files.batch_results import BatchRequestError, is_batch_line
 from extraction.files.lines import DocumentLine, OutputLine, parse_output_line
-from extraction.files.targets import Target, Wanted
+from extraction.files.targets import ReadPlan, Target
 from extraction.jsontext import Json, JsonError
 from extraction.language import _
 
@@ -31,8 +31,8 @@ class JsonFile:
     def unit(self) -> Unit:
         return "item" if self.is_array else "line"
 
-    def describe(self, wanted: Wanted) -> str:
-        if wanted.shape is OutputLine and is_batch_line(self.first()):
+    def describe(self, plan: ReadPlan) -> str:
+        if plan.shape is OutputLine and is_batch_line(self.first()):
             return _("a provider's batch results")
         return _("a JSON array") if self.is_array else "JSON Lines"
 
@@ -61,24 +61,24 @@ class JsonFile:
             else:
                 yield number, value
 
-    def lines(self, wanted: Wanted, findings: Findings) -> Records:
-        parse = parse_output_line if wanted.shape is OutputLine else jsontext.loads
+    def lines(self, plan: ReadPlan, findings: Findings) -> Records:
+        parse = parse_output_line if plan.shape is OutputLine else jsontext.loads
         for number, row in self.rows(findings, parse):
-            yield number, _as_line(row, wanted)
+            yield number, _as_line(row, plan)
 
-    def targets(self, wanted: Wanted) -> dict[str, Target]:
+    def targets(self, plan: ReadPlan) -> dict[str, Target]:
         """Each name in the first records, and where it goes."""
         found: dict[str, Target] = {}
         if is_batch_line(self.first()):
             return found
-        for _number, row in islice(self.rows(Findings.unheard()), 50):
-            answer = row.get("answer") if wanted.has_answer else {}
+        for _number, row in islice(self.rows(Findings.silent()), 50):
+            answer = row.get("answer") if plan.has_answer else {}
             is_flat = not isinstance(answer, dict)
             for name in row:
-                if is_flat and _is_field(name, wanted):
+                if is_flat and _is_field(name, plan):
                     found[name] = Target("field", name)
                 elif name != "answer":
-                    found.setdefault(name, Target("key" if name in wanted.keys else "other", name))
+                    found.setdefault(name, Target("key" if name in plan.keys else "other", name))
             for name in answer if isinstance(answer, dict) else ():
                 found.setdefault(name, Target("field", name))
         return found
@@ -110,33 +110,33 @@ def json_cause(error: JsonError) -> str:
     return _("is not valid JSON: %(reason)s") % {"reason": error.reason}
 
 
-def _as_line(row: dict[str, Json], wanted: Wanted) -> dict[str, Json]:
-    if columns := wanted.columns:
+def _as_line(row: dict[str, Json], plan: ReadPlan) -> dict[str, Json]:
+    if columns := plan.columns:
         matched = {columns[name]: value for name, value in row.items() if columns.get(name)}
         rest = {name: value for name, value in row.items() if name not in columns}
-        if wanted.shape is DocumentLine:
+        if plan.shape is DocumentLine:
             # What a matched column displaces is still the user's data.
             rest |= {f"original_{name}": rest[name] for name in matched if name in rest}
         row = rest | matched
-        if wanted.shape is OutputLine and not isinstance(row.get("output"), str | None):
+        if plan.shape is OutputLine and not isinstance(row.get("output"), str | None):
             row["output"] = jsontext.dumps(row["output"])
-    if wanted.has_answer and "answer" not in row:
-        return _with_answer(row, wanted)
+    if plan.has_answer and "answer" not in row:
+        return _with_answer(row, plan)
     return row
 
 
-def _with_answer(row: dict[str, Json], wanted: Wanted) -> dict[str, Json]:
+def _with_answer(row: dict[str, Json], plan: ReadPlan) -> dict[str, Json]:
     """A record may hold its fields beside its id, as a table's row does."""
-    names = [name for name in row if _is_field(name, wanted)]
-    if not any(map(wanted.field, names)):
+    names = [name for name in row if _is_field(name, plan)]
+    if not any(map(plan.field, names)):
         return row
-    if not wanted.unmatched(names):
-        names = list(filter(wanted.field, names))
+    if not plan.unmatched(names):
+        names = list(filter(plan.field, names))
     rest = {name: value for name, value in row.items() if name not in names}
     return rest | {"answer": {name: row[name] for name in names}}
 
 
-def _is_field(name: str, wanted: Wanted) -> bool:
-    if name in wanted.keys and wanted.shape.model_fields[name].is_required():
+def _is_field(name: str, plan: ReadPlan) -> bool:
+    if name in plan.keys and plan.shape.model_fields[name].is_required():
         return False
-    return wanted.field(name) is not None or name not in (*wanted.keys, *DocumentLine.model_fields)
+    return plan.field(name) is not None or name not in (*plan.keys, *DocumentLine.model_fields)

@@ -4,15 +4,15 @@ import re
 from collections.abc import Collection, Iterator
 
 from extraction.contract.fields import Field, Kind
-from extraction.files.label_studio.tasks import Marked, Said
-from extraction.files.targets import Wanted
+from extraction.files.label_studio.tasks import LabelledSpan, Results
+from extraction.files.targets import ReadPlan
 from extraction.jsontext import Json, display, dumps
 
 
-def values_in(said: Said, controls: Collection[str], text: str) -> dict[str, list[Json]]:
-    """Each control's values. A label that no control is named after has the words it marks."""
-    values = {name: found for name, found in said.values.items() if found}
-    for label, spans in said.spans.items():
+def values_in(results: Results, controls: Collection[str], text: str) -> dict[str, list[Json]]:
+    """Each control's values. A label not named after a control gets the text of its spans."""
+    values = {name: found for name, found in results.values.items() if found}
+    for label, spans in results.spans.items():
         if label not in controls:
             quotes = (span.text or text[slice(*_place(span, text) or (0, 0))] for span in spans)
             values[label] = [quote.strip() for quote in quotes if quote.strip()]
@@ -27,35 +27,37 @@ def as_one(field: Field | None, values: list[Json]) -> Json:
 
 
 def answer_keys(
-    said: Said, names: Collection[str], controls: Collection[str], text: str, wanted: Wanted
+    results: Results, names: Collection[str], controls: Collection[str], text: str, plan: ReadPlan
 ) -> dict[str, Json]:
     """`names` are the controls and labels to take. A field with no result gets no key."""
     answer, several = {}, {}
-    for name, values in values_in(said, controls, text).items():
+    for name, values in values_in(results, controls, text).items():
         if name in names:
-            field = wanted.field(name)
+            field = plan.field(name)
             answer[name] = as_one(field, values)
             if field and field.kind not in (Kind.LIST, Kind.JSON) and answer[name] is values:
                 several[name] = " | ".join(map(display, values))
     evidence = {
-        label: list(_evidence(spans, text, wanted.field(label)))
-        for label, spans in said.spans.items()
+        label: list(_evidence(spans, text, plan.field(label)))
+        for label, spans in results.spans.items()
         if label in answer
     }
     keys: dict[str, Json] = {"answer": answer, "evidence": evidence}
-    if several and "ambiguous" in wanted.keys:
+    if several and "ambiguous" in plan.keys:
         keys |= {"ambiguous": list(several), "notes": several}
     return keys
 
 
-def _evidence(spans: list[Marked], text: str, field: Field | None) -> Iterator[dict[str, Json]]:
+def _evidence(
+    spans: list[LabelledSpan], text: str, field: Field | None
+) -> Iterator[dict[str, Json]]:
     for position, span in enumerate(spans):
         if place := _place(span, text):
             location = [position] if field and field.kind is Kind.LIST else []
             yield {"start": place[0], "end": place[1], "location": location}
 
 
-def _place(span: Marked, text: str) -> tuple[int, int] | None:
+def _place(span: LabelledSpan, text: str) -> tuple[int, int] | None:
     """Some versions count UTF-16 units or fold CRLF, so the quoted words outrank the offsets."""
     if not (isinstance(span.start, int) and isinstance(span.end, int)):
         return None

@@ -10,11 +10,11 @@ from extraction.errors import Fault, FaultsError, shape_faults
 from extraction.files.findings import Findings
 from extraction.files.hints import Hints
 from extraction.files.json_files.reader import JsonFile, Records
-from extraction.files.label_studio.lines import LineMaker
-from extraction.files.label_studio.summary import Census
+from extraction.files.label_studio.lines import LineBuilder
+from extraction.files.label_studio.summary import ExportSummary
 from extraction.files.label_studio.tasks import ROW_KEYS, Task, task_of_row
 from extraction.files.tables.reader import Table
-from extraction.files.targets import Target, Wanted, listed
+from extraction.files.targets import ReadPlan, Target, listed
 from extraction.language import _
 
 _TASK_PARTS = "annotations", "predictions", "completions"
@@ -38,51 +38,52 @@ class LabelStudioExport:
     container: JsonFile | Table
     name: str
     hints: Hints
-    most: int | None = None
+    max_records: int | None = None
 
     def __post_init__(self) -> None:
-        self._censuses: dict[frozenset[str], Census] = {}
+        self._summaries: dict[frozenset[str], ExportSummary] = {}
 
-    def describe(self, wanted: Wanted) -> str:
+    def describe(self, plan: ReadPlan) -> str:
         return _("a Label Studio export")
 
-    def census(self, wanted: Wanted) -> Census:
-        key = frozenset(wanted.columns)
-        if key not in self._censuses:
-            tasks = self._tasks(wanted, Findings.unheard())
-            self._censuses[key] = Census(task for _number, task in tasks)
-        return self._censuses[key]
+    def summary(self, plan: ReadPlan) -> ExportSummary:
+        key = frozenset(plan.columns)
+        if key not in self._summaries:
+            tasks = self._tasks(plan, Findings.silent())
+            self._summaries[key] = ExportSummary(task for _number, task in tasks)
+        return self._summaries[key]
 
-    def targets(self, wanted: Wanted) -> dict[str, Target]:
-        census = self.census(wanted)
-        keys = self._keys(wanted)
+    def targets(self, plan: ReadPlan) -> dict[str, Target]:
+        summary = self.summary(plan)
+        keys = self._keys(plan)
         data = {
-            n: Target("key", keys[n]) if n in keys else Target("other", n) for n in census.data_keys
+            n: Target("key", keys[n]) if n in keys else Target("other", n)
+            for n in summary.data_keys
         }
-        fields = {name: Target("field", name) for name in census.names if wanted.has_answer}
+        fields = {name: Target("field", name) for name in summary.names if plan.has_answer}
         return data | fields
 
-    def lines(self, wanted: Wanted, findings: Findings) -> Records:
-        keys = self._keys(wanted)
-        if "text" not in keys.values() and "text" in wanted.keys and not wanted.has_answer:
+    def lines(self, plan: ReadPlan, findings: Findings) -> Records:
+        keys = self._keys(plan)
+        if "text" not in keys.values() and "text" in plan.keys and not plan.has_answer:
             cause = _(
                 "has no column “%(key)s”, only %(names)s. Match one to it (--column NAME=%(key)s)."
             )
-            names = listed(self.census(wanted).data_keys)
+            names = listed(self.summary(plan).data_keys)
             raise FaultsError(Fault(cause % {"key": "text", "names": names}, self.name))
-        maker = LineMaker(self.census(wanted), keys, wanted, self.hints, self.name)
-        for number, task in self._tasks(wanted, findings):
-            for line in maker.lines(task):
+        builder = LineBuilder(self.summary(plan), keys, plan, self.hints, self.name)
+        for number, task in self._tasks(plan, findings):
+            for line in builder.lines(task):
                 yield number, line
-        for notice in maker.notices():
+        for notice in builder.notices():
             findings.notice(notice)
 
-    def _keys(self, wanted: Wanted) -> dict[str, str]:
+    def _keys(self, plan: ReadPlan) -> dict[str, str]:
         """From keys of a task's data to Cotejo's. With none for the id, the task's own is used."""
-        names = [name for name in self.census(wanted).data_keys if not wanted.leaves_out(name)]
+        names = [name for name in self.summary(plan).data_keys if not plan.leaves_out(name)]
         # Annotations have no text of their own, but their evidence needs it.
-        told = dict(self.hints.columns) | dict(wanted.columns)
-        keys = {name: told[name] for name in names if told.get(name)}
+        mapped = dict(self.hints.columns) | dict(plan.columns)
+        keys = {name: mapped[name] for name in names if mapped.get(name)}
         free = [name for name in names if name not in keys]
         guesses = [(n, "id") for n in _ID_KEYS] + [
             (n, n) for n in ("text", "family", "group", "split")
@@ -94,10 +95,10 @@ class LabelStudioExport:
                 keys[name] = key
         return keys
 
-    def _tasks(self, wanted: Wanted, findings: Findings) -> Iterator[tuple[int, Task]]:
-        told = dict(self.hints.columns) | dict(wanted.columns)
-        data_keys = {*_ID_KEYS, "text", "family", "group", "split", *filter(told.get, told)}
-        for number, row in islice(self.container.rows(findings), self.most):
+    def _tasks(self, plan: ReadPlan, findings: Findings) -> Iterator[tuple[int, Task]]:
+        mapped = dict(self.hints.columns) | dict(plan.columns)
+        data_keys = {*_ID_KEYS, "text", "family", "group", "split", *filter(mapped.get, mapped)}
+        for number, row in islice(self.container.rows(findings), self.max_records):
             try:
                 is_row = row.keys() >= ROW_KEYS
                 task = task_of_row(row, data_keys) if is_row else Task.model_validate(row)

@@ -7,10 +7,10 @@ from extraction.errors import Fault, FaultsError, shorten
 from extraction.files.hints import Hints
 from extraction.files.label_studio.addresses import file_id
 from extraction.files.label_studio.answers import answer_keys, as_one, values_in
-from extraction.files.label_studio.summary import Census
+from extraction.files.label_studio.summary import ExportSummary
 from extraction.files.label_studio.tasks import Annotation, Prediction, Task
 from extraction.files.lines import AnnotationLine, DocumentLine, OutputLine, ReferenceLine
-from extraction.files.targets import Wanted, listed
+from extraction.files.targets import ReadPlan, listed
 from extraction.jsontext import Json, dumps
 from extraction.language import N_, _
 
@@ -30,59 +30,64 @@ _BY_FILE = N_("Tasks that take their id from the name of their file: %(count)d."
 _ABSENT = N_("Empty fields taken as absent: %(count)d.")
 
 
-class LineMaker:
+class LineBuilder:
     def __init__(
-        self, census: Census, keys: Mapping[str, str], wanted: Wanted, hints: Hints, file: str
+        self,
+        summary: ExportSummary,
+        keys: Mapping[str, str],
+        plan: ReadPlan,
+        hints: Hints,
+        file: str,
     ) -> None:
-        self._census, self._keys, self._wanted, self._hints = census, keys, wanted, hints
+        self._summary, self._keys, self._plan, self._hints = summary, keys, plan, hints
         self._file = file
         self._counts: Counter[str] = Counter()
-        names = [name for name in census.names if not wanted.leaves_out(name)]
+        names = [name for name in summary.names if not plan.leaves_out(name)]
         # Once every field is found, the other controls cannot be fields under another name.
-        is_complete = wanted.has_answer and not wanted.unmatched(names)
-        self._unused = [name for name in names if is_complete and not wanted.field(name)]
+        is_complete = plan.has_answer and not plan.unmatched(names)
+        self._unused = [name for name in names if is_complete and not plan.field(name)]
         self._names = [name for name in names if name not in self._unused]
-        if wanted.shape is OutputLine:
+        if plan.shape is OutputLine:
             self._model = self._chosen_model()
-        elif wanted.shape is ReferenceLine and not census.ground_truths:
-            raise self._refusal(_("has no ground truth; import it as annotations"))
+        elif plan.shape is ReferenceLine and not summary.ground_truths:
+            raise self._error(_("has no ground truth; import it as annotations"))
 
     def lines(self, task: Task) -> Iterator[_Line]:
-        data = {name: v for name, v in task.data.items() if not self._wanted.leaves_out(name)}
+        data = {name: v for name, v in task.data.items() if not self._plan.leaves_out(name)}
         line = {"id": task.id} if task.id is not None else {}
         line |= {self._keys[name]: value for name, value in data.items() if name in self._keys}
         if named := file_id(line.get("text")):
             line = self._about_a_file(line, named)
         text = line["text"] if isinstance(line.get("text"), str) else ""
-        if self._wanted.shape is AnnotationLine:
+        if self._plan.shape is AnnotationLine:
             yield from (line | keys for keys in self._annotations(task, text))
-        elif self._wanted.shape is ReferenceLine:
+        elif self._plan.shape is ReferenceLine:
             yield from (line | keys for keys in self._references(task, text))
-        elif self._wanted.shape is OutputLine:
+        elif self._plan.shape is OutputLine:
             yield from (line | keys for keys in self._outputs(task, text))
         else:
             yield line | {"metadata": {k: v for k, v in data.items() if k not in self._keys}}
 
     def notices(self) -> Iterator[str]:
-        census = self._census
-        if self._wanted.shape is AnnotationLine:
-            self._counts.update({_CANCELLED: census.cancelled, _PREFILLED: census.prefilled})
+        summary = self._summary
+        if self._plan.shape is AnnotationLine:
+            self._counts.update({_CANCELLED: summary.cancelled, _PREFILLED: summary.prefilled})
         yield from (_(text) % {"count": count} for text, count in self._counts.items() if count)
-        if self._wanted.has_answer and (left_out := [*self._unused, *sorted(census.unread)]):
+        if self._plan.has_answer and (left_out := [*self._unused, *sorted(summary.unread)]):
             yield _("Not in the contract, so left out: %(names)s.") % {"names": listed(left_out)}
-        if "metadata" in self._wanted.keys and (census.answers or census.models):
+        if "metadata" in self._plan.keys and (summary.answers or summary.models):
             yield _(
                 "The file also has answers or predictions. Import it again as annotations, as "
                 "references for its ground truth, or as outputs."
             )
 
     def _about_a_file(self, line: _Line, named: str) -> _Line:
-        if self._wanted.shape is DocumentLine:
+        if self._plan.shape is DocumentLine:
             cause = _(
                 "has the addresses of files, such as “%(address)s”, and not their text. Import "
                 "those files as the documents, and then this export for its answers."
             )
-            raise self._refusal(cause % {"address": shorten(line["text"])})
+            raise self._error(cause % {"address": shorten(line["text"])})
         rest = {key: value for key, value in line.items() if key != "text"}
         if "id" in self._keys.values():
             return rest
@@ -90,7 +95,7 @@ class LineMaker:
         return rest | {"id": named}
 
     def _annotations(self, task: Task, text: str) -> Iterator[_Line]:
-        answers = [a for a in task.answers if not self._census.is_review(task, a)]
+        answers = [a for a in task.answers if not self._summary.is_review(task, a)]
         latest = {a.author: a for a in sorted(answers, key=lambda a: a.updated_at or "")}
         self._counts[_REVIEWS] += len(task.answers) - len(answers)
         self._counts[_REPLACED] += len(answers) - len(latest)
@@ -99,18 +104,18 @@ class LineMaker:
                 yield keys | {"annotator": author}
 
     def _references(self, task: Task, text: str) -> Iterator[_Line]:
-        marked = (self._answer(answer, text) for answer in task.answers if answer.ground_truth)
-        truths = list(filter(None, marked))
+        candidates = (self._answer(answer, text) for answer in task.answers if answer.ground_truth)
+        truths = list(filter(None, candidates))
         if any(other["answer"] != truths[0]["answer"] for other in truths):
             self._counts[_CONFLICTS] += 1
         else:
             yield from truths[:1]
 
     def _answer(self, annotation: Annotation, text: str) -> _Line | None:
-        wanted = self._wanted
-        keys = answer_keys(annotation.said(), self._names, self._census.controls, text, wanted)
+        plan = self._plan
+        keys = answer_keys(annotation.results(), self._names, self._summary.controls, text, plan)
         # A field for which the file has no control was never asked, so it cannot be absent.
-        empty = [name for name in self._names if name not in keys["answer"] and wanted.field(name)]
+        empty = [name for name in self._names if name not in keys["answer"] and plan.field(name)]
         if self._hints.empty == "absent":
             self._counts[_ABSENT] += len(empty)
             keys["answer"] |= dict.fromkeys(empty)
@@ -119,34 +124,34 @@ class LineMaker:
             self._counts[_BLANK] += 1
             return None
         self._counts[_UNLABELLED] += len(empty)
-        return keys | {"unlabelled": wanted.unmatched(keys["answer"])}
+        return keys | {"unlabelled": plan.unmatched(keys["answer"])}
 
     def _outputs(self, task: Task, text: str) -> Iterator[_Line]:
         own = [p for p in task.predictions if isinstance(p, Prediction) and p.model == self._model]
         for prediction in own[-1:]:
-            values = values_in(prediction.said(), self._census.controls, text)
+            values = values_in(prediction.results(), self._summary.controls, text)
             answer = {
-                name: as_one(self._wanted.field(name), found)
+                name: as_one(self._plan.field(name), found)
                 for name, found in values.items()
                 if name in self._names
             }
             yield {"output": dumps(answer)}
 
     def _chosen_model(self) -> str:
-        models, chosen = self._census.models, self._hints.model_version
-        if self._census.bare_predictions:
-            raise self._refusal(
+        models, chosen = self._summary.models, self._hints.model_version
+        if self._summary.bare_predictions:
+            raise self._error(
                 _(
                     "has only the ids of some predictions, which would count as failures. "
                     "In Label Studio, create a snapshot with predictions in full, and use that."
                 )
             )
         if not models:
-            raise self._refusal(_("has no predictions"))
+            raise self._error(_("has no predictions"))
         if chosen in models or (not chosen and len(models) == 1):
             return chosen if chosen in models else next(iter(models))
         cause = _("has predictions from %(names)s; choose one (--model-version)")
-        raise self._refusal(cause % {"names": listed(models)})
+        raise self._error(cause % {"names": listed(models)})
 
-    def _refusal(self, cause: str) -> FaultsError:
+    def _error(self, cause: str) -> FaultsError:
         return FaultsError(Fault(cause, self._file))

@@ -1,4 +1,4 @@
-"""What an export holds as a whole, which no single task can tell."""
+"""Facts about a whole Label Studio export, gathered in a first pass over its tasks."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from extraction.files.label_studio.tasks import Annotation, Prediction, Task
 
 
-class Census:
+class ExportSummary:
     def __init__(self, tasks: Iterable[Task]) -> None:
         # Dictionaries, to keep the file's order.
         self.data_keys: dict[str, None] = {}
@@ -22,14 +22,14 @@ class Census:
 
     @property
     def names(self) -> list[str]:
-        """What could stand for a field."""
+        """The controls and labels, any of which may be a field."""
         return list(self.controls | self.labels)
 
     def is_review(self, task: Task, annotation: Annotation) -> bool:
-        """Ground truth from someone who does nothing else was made with the answers in sight.
+        """Whether a reviewer made this annotation, with the other answers in sight.
 
-        An annotator's own answer can carry the mark too: a reviewer stars it, or an import that
-        says nothing sets it.
+        The ground truth flag alone does not tell, since a reviewer or an import can set it on an
+        annotator's own answer. A reviewer is someone who only ever gives ground truth.
         """
         has_plain_answers = any(not other.ground_truth for other in task.answers)
         return has_plain_answers and annotation.author not in self.annotators
@@ -46,7 +46,7 @@ class Census:
             self.prefilled += answer.parent_prediction is not None
             if not answer.ground_truth:
                 self.annotators.add(answer.author)
-        for said in (each.said() for each in (*task.answers, *predictions)):
-            self.controls |= dict.fromkeys(said.values)
-            self.labels |= dict.fromkeys(said.spans)
-            self.unread |= said.unread
+        for results in (each.results() for each in (*task.answers, *predictions)):
+            self.controls |= dict.fromkeys(results.values)
+            self.labels |= dict.fromkeys(results.spans)
+            self.unread |= results.unread

@@ -19,7 +19,7 @@ _OrNone = BeforeValidator(lambda value: [] if value is None else value)
 
 
 @dataclass(frozen=True)
-class Marked:
+class LabelledSpan:
     """A stretch of the text that was given a label."""
 
     start: Json
@@ -28,11 +28,11 @@ class Marked:
 
 
 @dataclass
-class Said:
+class Results:
     """What one annotation or prediction holds."""
 
     values: dict[str, list[Json]] = field(default_factory=dict)
-    spans: dict[str, list[Marked]] = field(default_factory=dict)
+    spans: dict[str, list[LabelledSpan]] = field(default_factory=dict)
     # Controls whose results have no place in an answer, such as boxes on an image.
     unread: set[str] = field(default_factory=set)
 
@@ -46,24 +46,24 @@ class Result(BaseModel):
 class _WithResults(BaseModel):
     result: Annotated[list[Result], _OrNone] = []
 
-    def said(self) -> Said:
-        said = Said()
+    def results(self) -> Results:
+        results = Results()
         for result in self.result:
             value = result.value
             if key := next((key for key in _SPAN_KEYS if key in value), None):
                 quote = value.get("text") if isinstance(value.get("text"), str) else None
                 for label in _listed(value[key]):
-                    marked = Marked(value.get("start"), value.get("end"), quote)
-                    said.spans.setdefault(display(label), []).append(marked)
+                    span = LabelledSpan(value.get("start"), value.get("end"), quote)
+                    results.spans.setdefault(display(label), []).append(span)
             # A result for a region has the region's own `text` beside the control's value.
             elif key := next((key for key in reversed(_VALUE_KEYS) if key in value), None):
                 found = [item for item in _listed(value[key]) if item not in (None, "")]
                 if key == "taxonomy":
                     found = [" > ".join(map(display, _listed(path))) for path in found]
-                said.values.setdefault(result.from_name, []).extend(found)
+                results.values.setdefault(result.from_name, []).extend(found)
             else:
-                said.unread.add(result.from_name or result.type)
-        return said
+                results.unread.add(result.from_name or result.type)
+        return results
 
 
 class Prediction(_WithResults):
@@ -116,7 +116,7 @@ class Task(BaseModel):
 
 
 def may_be_one_person(first: str, second: str) -> bool:
-    """A snapshot names people by address, and every other export by number."""
+    """A snapshot names people by email address, and every other export by number."""
     numbered = [name for name in (first, second) if re.fullmatch(r"annotator-[0-9]+", name)]
     return len(numbered) == 1 and "@" in first + second
 

@@ -1,0 +1,1 @@
+"""Read CSV files and xlsx workbooks, and lay out tables for export."""

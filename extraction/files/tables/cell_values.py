@@ -13,7 +13,7 @@ from extraction.conversion import read_text
 from extraction.errors import InputError
 from extraction.files.findings import Findings
 from extraction.files.json_files.reader import json_cause
-from extraction.files.tables.cells import Cell, Unreadable, unspell
+from extraction.files.tables.cells import Cell, Unreadable, unescape_cell
 from extraction.files.tables.workbook import EXACT_DIGITS
 from extraction.jsontext import Json, JsonError, display, is_number
 from extraction.language import _
@@ -22,21 +22,21 @@ from extraction.values.dates import read_dates
 from extraction.values.locales import Conventions
 
 LABEL_KEYS = frozenset(["id", "annotator", "family", "group", "split"])
-# Either a thousand and more, or one and a fraction.
-TWO_WAY_NUMBER = re.compile(r"-?[1-9][0-9]{0,2}\.[0-9]{3}")
+# Such as 1.234, which may mean 1234 or a little over 1.
+AMBIGUOUS_NUMBER = re.compile(r"-?[1-9][0-9]{0,2}\.[0-9]{3}")
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?")
 _SHORTENED = re.compile(r"[0-9][.,][0-9]+E\+[0-9]{2}")
 _DECIMAL_MARK = re.compile(r"([.,])(?:[0-9]{1,2}|[0-9]{4,})[^0-9]*\Z")
 _DAY_AND_MONTH = re.compile(r"\s*([0-9]{1,2})[/.-]([0-9]{1,2})[/.-][0-9]{2}")
 # Days since the spreadsheets' day zero, from 1954 to 2064.
 _SERIAL_DATE = re.compile(r"[2-5][0-9]{4}(?:\.[0-9]+)?")
-_SUMS = "total", "totals", "grand total", "totales", "total general"
+_TOTAL_ROW_IDS = "total", "totals", "grand total", "totales", "total general"
 _DAY_ZERO = date(1899, 12, 30)
 
 
 def text_in(cell: Cell, *, in_csv: bool, is_label: bool = False) -> str | None:
     if isinstance(cell, str):
-        return unspell(cell, in_csv=in_csv, is_label=is_label)
+        return unescape_cell(cell, in_csv=in_csv, is_label=is_label)
     if isinstance(cell, Unreadable):
         raise InputError(cell.cause)
     if isinstance(cell, int) and abs(cell) >= 10**EXACT_DIGITS:
@@ -54,7 +54,7 @@ def key_value(key: str, cell: Cell, findings: Findings, *, in_csv: bool) -> Json
         return None
     if key == "id" and _SHORTENED.fullmatch(text):
         findings.notice(_("Some ids look like long numbers that a spreadsheet has shortened."))
-    if key == "id" and text.casefold().rstrip(":") in _SUMS:
+    if key == "id" and text.casefold().rstrip(":") in _TOTAL_ROW_IDS:
         notice = _("The row “%(id)s” was read like any other. If it sums the table, remove it.")
         findings.notice(notice % {"id": text})
     if key == "split":
@@ -86,7 +86,7 @@ def holds_text(field: Field | None) -> bool:
 
 
 class FieldColumn:
-    """Text with no plain reading is passed on, for the contract to convert or to refuse."""
+    """Reads one field's cells. Unclear text is passed on for the contract to convert or refuse."""
 
     def __init__(
         self,
@@ -119,10 +119,10 @@ class FieldColumn:
         return text
 
     def _number(self, field: Field, text: str) -> Json:
-        if _NUMBER.fullmatch(text) and not TWO_WAY_NUMBER.fullmatch(text):
+        if _NUMBER.fullmatch(text) and not AMBIGUOUS_NUMBER.fullmatch(text):
             return json_or_text(text)
-        if len(read_amounts(text, Conventions())) > 1 and self._shown.decimal_mark:
-            return self._as_the_column_shows(field, text)
+        if len(read_amounts(text, Conventions())) > 1 and self._column_conventions.decimal_mark:
+            return self._read_by_column_conventions(field, text)
         return text
 
     def _date(self, field: Field, text: str) -> Json:
@@ -130,32 +130,33 @@ class FieldColumn:
             notice = _("Numbers in %(field)s were read as a spreadsheet's dates.")
             self._findings.notice(notice % {"field": field.name})
             return _day_or_month(field, _DAY_ZERO + timedelta(int(text[:5])))
-        is_open = field.format == "date" and len(read_dates(text, Conventions())) > 1
-        if is_open and self._shown.day_first is not None:
-            return self._as_the_column_shows(field, text)
+        is_ambiguous = field.format == "date" and len(read_dates(text, Conventions())) > 1
+        if is_ambiguous and self._column_conventions.day_first is not None:
+            return self._read_by_column_conventions(field, text)
         return text
 
-    def _as_the_column_shows(self, field: Field, text: str) -> Json:
+    def _read_by_column_conventions(self, field: Field, text: str) -> Json:
         with suppress(InputError):
-            value = read_text(replace(field, conventions=self._shown), text)
+            value = read_text(replace(field, conventions=self._column_conventions), text)
             notice = _("Values of %(field)s with two readings follow the rest of their column.")
             self._findings.notice(notice % {"field": field.name})
             return value
         return text
 
     @cached_property
-    def _shown(self) -> Conventions:
-        """What the column's other cells settle. A table follows whoever saved it, not the task."""
-        marks, orders = set(), set()
+    def _column_conventions(self) -> Conventions:
+        """The date order and decimal separator of the column, whatever the contract's locale."""
+        separators, orders = set(), set()
         for cell in self._cells():
             if not isinstance(cell, str):
                 continue
             if found := _DECIMAL_MARK.search(cell[-100:]):
-                marks.add(found[1])
+                separators.add(found[1])
             if (day := _DAY_AND_MONTH.match(cell)) and max(int(day[1]), int(day[2])) > 12:
                 orders.add(int(day[1]) > 12)
         return Conventions(
-            orders.pop() if len(orders) == 1 else None, marks.pop() if len(marks) == 1 else None
+            orders.pop() if len(orders) == 1 else None,
+            separators.pop() if len(separators) == 1 else None,
         )
 
 

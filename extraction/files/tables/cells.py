@@ -1,4 +1,4 @@
-"""How text is spelt in a table's cell, and read back."""
+"""Escape text for a table's cell, and read it back."""
 
 import re
 from dataclasses import dataclass
@@ -22,17 +22,17 @@ class Unreadable:
 Cell = str | bool | int | Decimal | date | Unreadable
 
 
-def spell(text: str, *, in_csv: bool, is_label: bool = False) -> str:
-    return "'" + text if _guarded(in_csv, is_label).match(text) else text or EMPTY_TEXT
+def escape_cell(text: str, *, in_csv: bool, is_label: bool = False) -> str:
+    return "'" + text if _needs_escape(in_csv, is_label).match(text) else text or EMPTY_TEXT
 
 
-def unspell(cell: str, *, in_csv: bool, is_label: bool = False) -> str | None:
+def unescape_cell(cell: str, *, in_csv: bool, is_label: bool = False) -> str | None:
     """The text that a cell stands for, or None if it is blank. A label loses stray spaces."""
     if not cell or cell.isspace():
         return None
     if cell == EMPTY_TEXT:
         return ""
-    if cell[0] == "'" and _guarded(in_csv, is_label).match(cell):
+    if cell[0] == "'" and _needs_escape(in_csv, is_label).match(cell):
         return cell[1:]
     if in_csv and cell[0] == "=" and (formula := _TEXT_FORMULA.fullmatch(cell)):
         return formula[1]
@@ -44,7 +44,7 @@ def is_blank(cell: Cell) -> bool:
 
 
 @cache
-def _guarded(in_csv: bool, is_label: bool) -> re.Pattern[str]:
+def _needs_escape(in_csv: bool, is_label: bool) -> re.Pattern[str]:
     """Text that would be misread, and so is written with an apostrophe in front.
 
     The same text after apostrophes matches too, so removing one always gives the text back.

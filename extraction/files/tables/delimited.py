@@ -1,4 +1,4 @@
-"""The rows of a CSV or TSV file, whichever mark separates its cells."""
+"""The rows of a CSV or TSV file, with its delimiter detected."""
 
 import csv
 import re
@@ -33,8 +33,8 @@ class Delimited:
 
     def describe(self, known: set[str]) -> str:
         delimiter = self.delimiter(known)
-        marks = _(_DELIMITERS[delimiter]) if delimiter in _DELIMITERS else delimiter
-        return _("a table separated by %(marks)s") % {"marks": marks}
+        name = _(_DELIMITERS[delimiter]) if delimiter in _DELIMITERS else delimiter
+        return _("a table separated by %(marks)s") % {"marks": name}
 
     def rows(self, known: set[str], *, strict: bool = True) -> Rows:
         """Each row, with the line on which it starts."""
@@ -71,7 +71,7 @@ class Delimited:
         header, *body = top[find_header(top, known)[0] :]
         if len(header) > 1 and all(name.startswith(" ") for name in header[1:]):
             return True
-        # The header may have none. One column whose texts all start so may be meant that way.
+        # The header may lack the spaces. If only one column has them, they may be intended.
         cells = [cell for row in body for cell in row[1:] if cell]
         return len(header) > 2 and bool(cells) and all(cell.startswith(" ") for cell in cells)
 
@@ -84,10 +84,10 @@ class Delimited:
         declared = _DECLARED.match(self._start)
         if declared and declared[1] not in '"\r\0':
             return declared[1]
-        return max(_DELIMITERS, key=lambda delimiter: self._fit(delimiter, known))
+        return max(_DELIMITERS, key=lambda delimiter: self._score(delimiter, known))
 
-    def _fit(self, delimiter: str, known: set[str]) -> tuple[int, bool, float, int]:
-        """The right mark gives the most known names, or else the most regular rows."""
+    def _score(self, delimiter: str, known: set[str]) -> tuple[int, bool, float, int]:
+        """The right delimiter gives the most known names, or else the most regular rows."""
         top = self._top(delimiter)
         if not top:
             return 0, False, 0, 0

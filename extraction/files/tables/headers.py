@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from extraction.errors import InputError, did_you_mean
 from extraction.files.lines import GOLD_KEYS, OWN_KEYS, PROVENANCE_KEYS, DocumentLine
 from extraction.files.tables.cells import Cell, is_blank
-from extraction.files.targets import FIELD_PREFIX, Target, Wanted, fold, listed
+from extraction.files.targets import FIELD_PREFIX, ReadPlan, Target, fold, listed
 from extraction.language import _
 
 TOP_ROWS = 50
@@ -15,7 +15,7 @@ TOP_ROWS = 50
 PART = "{name} [part {number}]"
 PART_PATTERN = re.compile(r"(.*) \[part ([0-9]+)\]", re.DOTALL)
 _NOWHERE = Target("nowhere")
-_LONGEST_NAME = 1000
+_MAX_NAME_LENGTH = 1000
 
 
 @dataclass
@@ -27,7 +27,8 @@ class Column:
 def find_header(top: Sequence[Sequence[Cell]], known: set[str]) -> tuple[int, int]:
     """Which of the first rows is the header, and how many known names it has."""
     names = [
-        {fold(cell) for cell in row if isinstance(cell, str) and len(cell) <= _LONGEST_NAME} & known
+        {fold(cell) for cell in row if isinstance(cell, str) and len(cell) <= _MAX_NAME_LENGTH}
+        & known
         for row in top
     ]
     filled = [sum(not is_blank(cell) for cell in row) for row in top]
@@ -51,93 +52,97 @@ def columns_in(header: Sequence[str]) -> list[Column]:
     return columns
 
 
-def targets_of(names: Sequence[str], wanted: Wanted) -> list[Target]:
+def targets_of(names: Sequence[str], plan: ReadPlan) -> list[Target]:
     """Where each column goes. What the user matched comes first, then names that are alike."""
-    told = [_told(name, wanted) for name in names]
-    taken = {_destination(target, wanted) for target in told if target}
+    explicit = [_explicit_target(name, plan) for name in names]
+    taken = {_destination(target, plan) for target in explicit if target}
     prefixed = {name.removeprefix(FIELD_PREFIX) for name in names if name.startswith(FIELD_PREFIX)}
     targets = []
-    for name, target in zip(names, told, strict=True):
+    for name, target in zip(names, explicit, strict=True):
         if target is None:
-            target = _guessed(name, wanted, prefixed)
-            if _destination(target, wanted) in taken:
+            target = _guessed_target(name, plan, prefixed)
+            if _destination(target, plan) in taken:
                 target = Target("other", f"original_{name}")
         targets.append(target)
-    return _without_answers(names, targets, wanted) if wanted.shape is DocumentLine else targets
+    return _without_answers(names, targets, plan) if plan.shape is DocumentLine else targets
 
 
-def check_targets(names: Sequence[str], targets: Sequence[Target], wanted: Wanted) -> list[str]:
-    """Raises if the table cannot serve. Returns the columns that are passed over unasked."""
+def check_targets(names: Sequence[str], targets: Sequence[Target], plan: ReadPlan) -> list[str]:
+    """Raise if the columns are unusable. Return those that will be ignored, to warn of them."""
     firsts: dict[Target, str] = {}
     for name, target in zip(names, targets, strict=True):
-        destination = _destination(target, wanted)
+        destination = _destination(target, plan)
         if target.kind != "nowhere" and destination in firsts:
             cause = _("the columns “%(first)s” and “%(second)s” both stand for %(name)s")
             words = {"first": firsts[destination], "second": name, "name": destination.name}
             raise InputError(cause % words)
         firsts[destination] = name
-    for key, declared in wanted.shape.model_fields.items():
+    for key, declared in plan.shape.model_fields.items():
         if declared.is_required() and key != "answer" and Target("key", key) not in firsts:
             cause = _(
                 "has no column “%(key)s”, only %(names)s. Match one to it (--column NAME=%(key)s)."
             )
             raise InputError(cause % {"key": key, "names": listed(names)})
     others = [name for name, target in zip(names, targets, strict=True) if target.kind == "other"]
-    unmatched = wanted.unmatched(target.name for target in targets if target.kind == "field")
+    unmatched = plan.unmatched(target.name for target in targets if target.kind == "field")
     # With a field still to be found, such a column may well be that field under another name.
-    if wanted.has_answer and others and unmatched and Target("key", "answer") not in firsts:
+    if plan.has_answer and others and unmatched and Target("key", "answer") not in firsts:
         cause = _(
             "the column “%(name)s” is not in the contract, and no column stands for %(fields)s. "
             "Match it to a field (--rename OLD=NEW), or leave it out (--rename OLD=)."
         )
         words = {"name": others[0], "fields": listed(unmatched)}
         raise InputError(cause % words + did_you_mean(others[0], unmatched))
-    return others if wanted.has_answer else []
+    return others if plan.has_answer else []
 
 
-def _told(name: str, wanted: Wanted) -> Target | None:
-    if (old := _alike(name, wanted.columns)) is not None:
-        return Target("key", wanted.columns[old]) if wanted.columns[old] else _NOWHERE
-    old = _alike(name, wanted.renames) or _alike(name.removeprefix(FIELD_PREFIX), wanted.renames)
+def _explicit_target(name: str, plan: ReadPlan) -> Target | None:
+    if (old := _matching_name(name, plan.columns)) is not None:
+        return Target("key", plan.columns[old]) if plan.columns[old] else _NOWHERE
+    old = _matching_name(name, plan.renames) or _matching_name(
+        name.removeprefix(FIELD_PREFIX), plan.renames
+    )
     return Target("field", old) if old else None
 
 
-def _guessed(name: str, wanted: Wanted, prefixed: Collection[str]) -> Target:
-    key = _alike(name, wanted.keys)
-    if wanted.has_answer:
+def _guessed_target(name: str, plan: ReadPlan, prefixed: Collection[str]) -> Target:
+    key = _matching_name(name, plan.keys)
+    if plan.has_answer:
         if name.startswith(FIELD_PREFIX):
             return Target("field", name.removeprefix(FIELD_PREFIX))
-        field = _alike(name, wanted.fields)
-        is_needed = key not in (None, "answer") and wanted.shape.model_fields[key].is_required()
+        field = _matching_name(name, plan.fields)
+        is_needed = key not in (None, "answer") and plan.shape.model_fields[key].is_required()
         if field is not None and not is_needed and field not in prefixed:
             return Target("field", field)
     if key:
         return Target("key", key)
-    if wanted.has_answer and _alike(name, OWN_KEYS | PROVENANCE_KEYS):
+    if plan.has_answer and _matching_name(name, OWN_KEYS | PROVENANCE_KEYS):
         return _NOWHERE
     return Target("other", name)
 
 
-def _without_answers(names: Sequence[str], targets: list[Target], wanted: Wanted) -> list[Target]:
-    """A gold table's answers must not travel with its documents as metadata."""
-    fields = {_alike(name, wanted.fields) for name in names} - {None}
-    is_gold = "provenance" in names or (fields and not wanted.unmatched(filter(None, fields)))
+def _without_answers(names: Sequence[str], targets: list[Target], plan: ReadPlan) -> list[Target]:
+    """Drop a gold table's answer columns, so that they do not leak into documents' metadata."""
+    fields = {_matching_name(name, plan.fields) for name in names} - {None}
+    is_gold = "provenance" in names or (fields and not plan.unmatched(filter(None, fields)))
 
     def is_answer(name: str) -> bool:
         if name == "answer" or name.startswith(FIELD_PREFIX):
             return True
-        return bool(is_gold) and (name in GOLD_KEYS or _alike(name, wanted.fields) is not None)
+        return bool(is_gold) and (
+            name in GOLD_KEYS or _matching_name(name, plan.fields) is not None
+        )
 
     return [_NOWHERE if t.kind == "other" and is_answer(t.name) else t for t in targets]
 
 
-def _destination(target: Target, wanted: Wanted) -> Target:
+def _destination(target: Target, plan: ReadPlan) -> Target:
     if target.kind == "field":
-        return Target("field", wanted.renames.get(target.name, target.name))
+        return Target("field", plan.renames.get(target.name, target.name))
     return target
 
 
-def _alike(name: str, names: Collection[str]) -> str | None:
+def _matching_name(name: str, names: Collection[str]) -> str | None:
     if name in names:
         return name
     folded = fold(name)

@@ -12,7 +12,7 @@ from extraction.contract.contract import Contract
 from extraction.contract.fields import Field, Kind
 from extraction.files.label_studio.tasks import ROW_KEYS
 from extraction.files.lines import OWN_KEYS, PROVENANCE_KEYS
-from extraction.files.tables.cell_values import TWO_WAY_NUMBER, holds_text, json_or_text
+from extraction.files.tables.cell_values import AMBIGUOUS_NUMBER, holds_text, json_or_text
 from extraction.files.tables.headers import PART_PATTERN
 from extraction.files.targets import FIELD_PREFIX, fold
 from extraction.files.writers import Row
@@ -52,7 +52,9 @@ class _Layout:
     def __init__(self, contract: Contract, first: Sequence[str], *, with_fields: bool) -> None:
         self._fields = contract.root.children
         self._folded = [fold(name) for name in self._fields]
-        self._headers = {name: self._header(name) for name in self._fields}
+        self._headers = {
+            name: name if _is_plain(name) else FIELD_PREFIX + name for name in self._fields
+        }
         self._metadata: dict[str, str] = {}
         scored = [self._headers[field.name] for field in contract.fields if with_fields]
         self.columns = dict.fromkeys([*first, *scored])
@@ -63,7 +65,7 @@ class _Layout:
             if key == "answer":
                 row |= self._answer(value)
             elif key == "metadata":
-                row |= self._own_keys(value)
+                row |= self._metadata_cells(value)
             elif key == "notes":
                 row[key] = _json_if_needed(value)
             elif value not in (None, [], {}) and (key == "text" or value != ""):
@@ -81,8 +83,8 @@ class _Layout:
         rest = {name: value for name, value in answer.items() if name not in self._fields}
         return cells | ({"answer": rest} if rest else {})
 
-    def _own_keys(self, metadata: dict[str, Json]) -> dict[str, Json]:
-        """A cell has no type and a header may be mistaken, so the rest share a cell of JSON."""
+    def _metadata_cells(self, metadata: dict[str, Json]) -> dict[str, Json]:
+        """Text under a safe name gets its own column. All other metadata shares one JSON cell."""
         cells = {k: v for k, v in metadata.items() if isinstance(v, str) and self._has_column(k)}
         rest = {name: value for name, value in metadata.items() if name not in cells}
         return cells | ({"metadata": rest} if rest else {})
@@ -93,9 +95,6 @@ class _Layout:
         if is_free and len(self._metadata) < _MAX_METADATA_COLUMNS:
             self._metadata.setdefault(folded, name)
         return self._metadata.get(folded) == name
-
-    def _header(self, name: str) -> str:
-        return name if _is_plain(name) else FIELD_PREFIX + name
 
 
 def _is_plain(name: str) -> bool:
@@ -109,8 +108,8 @@ def _field_cell(field: Field, value: Json) -> Json:
     if isinstance(value, str):
         return _json_if_needed(value)
     # With one more zero, 1.234 cannot be taken for 1234 wherever it is opened.
-    is_open = field.kind is Kind.NUMBER and TWO_WAY_NUMBER.fullmatch(jsontext.display(value))
-    return Decimal(f"{value}0") if is_open else value
+    is_ambiguous = field.kind is Kind.NUMBER and AMBIGUOUS_NUMBER.fullmatch(jsontext.display(value))
+    return Decimal(f"{value}0") if is_ambiguous else value
 
 
 def _json_if_needed(value: Json) -> Json:

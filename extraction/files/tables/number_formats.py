@@ -1,4 +1,4 @@
-"""Number formats that make a code of a number, as 00000 does of a postcode."""
+"""Number formats that pad with zeros, as 00000 does for a postcode."""
 
 import re
 from typing import IO
@@ -36,5 +36,5 @@ def masks_by_style(styles: IO[bytes]) -> dict[str, str]:
 def as_shown(number: int, mask: str) -> str:
     """Digits fill the mask from the right, and those that are left over go in front."""
     digits = list(str(number).zfill(mask.count("0")))
-    filled = [digits.pop() if mark == "0" else mark for mark in reversed(mask)]
+    filled = [digits.pop() if character == "0" else character for character in reversed(mask)]
     return "".join(digits + filled[::-1])

@@ -22,7 +22,7 @@ from extraction.files.tables.headers import (
 )
 from extraction.files.tables.stray_quotes import SwallowedRows
 from extraction.files.tables.workbook import Workbook
-from extraction.files.targets import Target, Wanted, fold, listed
+from extraction.files.targets import ReadPlan, Target, fold, listed
 from extraction.jsontext import Json
 from extraction.language import _
 
@@ -37,8 +37,8 @@ class Table:
     def unit(self) -> Unit:
         return self.grid.unit
 
-    def describe(self, wanted: Wanted) -> str:
-        return self.grid.describe(wanted.known)
+    def describe(self, plan: ReadPlan) -> str:
+        return self.grid.describe(plan.known)
 
     def names(self) -> list[str]:
         return [column.name for column in self._open(_ANY_KEY, strict=False)[1]]
@@ -46,9 +46,9 @@ class Table:
     def count(self) -> int:
         return sum(1 for _row in self._open(_ANY_KEY, strict=False)[2])
 
-    def targets(self, wanted: Wanted) -> dict[str, Target]:
-        names = [column.name for column in self._open(wanted.known, strict=False)[1]]
-        return dict(zip(names, targets_of(names, wanted), strict=True))
+    def targets(self, plan: ReadPlan) -> dict[str, Target]:
+        names = [column.name for column in self._open(plan.known, strict=False)[1]]
+        return dict(zip(names, targets_of(names, plan), strict=True))
 
     def rows(self, findings: Findings) -> Records:
         """Every cell as text, by its header. An empty one is None."""
@@ -61,14 +61,14 @@ class Table:
         for number, values in self._read(rows, columns, readers, findings, _ANY_KEY):
             yield number, dict(zip(names, values, strict=True))
 
-    def lines(self, wanted: Wanted, findings: Findings) -> Records:
-        number, columns, rows = self._open(wanted.known)
+    def lines(self, plan: ReadPlan, findings: Findings) -> Records:
+        number, columns, rows = self._open(plan.known)
         if not columns:
             return
         names = [column.name for column in columns]
-        targets = targets_of(names, wanted)
+        targets = targets_of(names, plan)
         try:
-            unused = check_targets(names, targets, wanted)
+            unused = check_targets(names, targets, plan)
         except InputError as error:
             hint = self.grid.other_sheets if isinstance(self.grid, Workbook) else ""
             cause = f"{error} {hint}".rstrip()
@@ -82,13 +82,13 @@ class Table:
             for column, target in zip(columns, targets, strict=True)
             if target.kind != "nowhere" and column.name not in unused
         ]
-        readers = [(c, self._reader(c, target, wanted, findings, names)) for c, target in used]
+        readers = [(c, self._reader(c, target, plan, findings, names)) for c, target in used]
         never_filled = {target.name for _column, target in used if target.kind == "field"}
-        # In Cotejo's own export, an empty or missing `unlabelled` cell says that nothing is.
+        # In Cotejo's own export, an empty or missing `unlabelled` cell means all are labelled.
         stated: dict[str, Json] = {"unlabelled": []} if _is_own_export(names) else {}
         unanswered = 0
-        for number, values in self._read(rows, columns, readers, findings, wanted.known):
-            line: dict[str, Json] = {"answer": {}} | stated if wanted.has_answer else {}
+        for number, values in self._read(rows, columns, readers, findings, plan.known):
+            line: dict[str, Json] = {"answer": {}} | stated if plan.has_answer else {}
             fields = {}
             for (_column, target), value in zip(used, values, strict=True):
                 if target.kind != "field":
@@ -98,10 +98,10 @@ class Table:
                 elif value is not None:
                     fields[target.name] = value
                     never_filled.discard(target.name)
-                elif wanted.field(target.name):
+                elif plan.field(target.name):
                     fields[target.name] = None
             if fields and isinstance(line["answer"], dict):
-                unanswered += _says_nothing(line, fields)
+                unanswered += _is_unanswered(line, fields)
                 line["answer"] = fields | line["answer"]
             yield number, line
         if unanswered:
@@ -139,15 +139,15 @@ class Table:
         return text_in(text, in_csv=self._in_csv, is_label=True) or ""
 
     def _reader(
-        self, column: Column, target: Target, wanted: Wanted, findings: Findings, names: list[str]
+        self, column: Column, target: Target, plan: ReadPlan, findings: Findings, names: list[str]
     ) -> Callable[[Cell], Json]:
         if target.kind == "key":
             return partial(key_value, target.name, findings=findings, in_csv=self._in_csv)
         if target.kind == "other":
             return partial(text_in, in_csv=self._in_csv)
         return FieldColumn(
-            wanted.field(target.name),
-            lambda: (_cell_in(row, column) for _number, row in self._open(wanted.known)[2]),
+            plan.field(target.name),
+            lambda: (_cell_in(row, column) for _number, row in self._open(plan.known)[2]),
             findings,
             in_csv=self._in_csv,
             is_own_export=_is_own_export(names),
@@ -169,7 +169,7 @@ class Table:
         if isinstance(self.grid, Delimited):
             swallowed = SwallowedRows(self.grid.delimiter(known), width, findings)
         for number, row in rows:
-            values, faults = [], self._misfit(row, named, width, findings)
+            values, faults = [], self._width_faults(row, named, width, findings)
             faults += swallowed.faults_in(number, row) if swallowed else []
             for column, read in readers:
                 try:
@@ -181,7 +181,7 @@ class Table:
             else:
                 yield number, values
 
-    def _misfit(
+    def _width_faults(
         self, row: Sequence[Cell], named: set[int], width: int, findings: Findings
     ) -> list[Fault]:
         if len(row) == len(named) == width:
@@ -199,12 +199,12 @@ class Table:
         return []
 
 
-def _says_nothing(line: dict[str, Json], fields: dict[str, Json]) -> bool:
-    """As in a sheet that is still being filled in."""
-    is_marked = line["answer"] or not line.keys().isdisjoint(
+def _is_unanswered(line: dict[str, Json], fields: dict[str, Json]) -> bool:
+    """Whether every field of the row is empty, as in a sheet that is still being filled in."""
+    has_content = line["answer"] or not line.keys().isdisjoint(
         ("unlabelled", "ambiguous", "unlisted")
     )
-    return not is_marked and all(value is None for value in fields.values())
+    return not has_content and all(value is None for value in fields.values())
 
 
 def _is_own_export(names: list[str]) -> bool:

@@ -1,4 +1,4 @@
-"""A quote mark that starts a value opens a quoted cell, which swallows rows up to another one."""
+"""Detect a stray quote in a CSV file, which joins the following rows into one cell."""
 
 import re
 from collections.abc import Sequence
@@ -23,7 +23,7 @@ class SwallowedRows:
         lines = [line.split(self._delimiter) for line in _BREAK.split(text) if line]
         are_rows = len(lines) > 1 and all(len(cells) == self._width for cells in lines)
         if self._delimiter != "\t":
-            # Prose has commas too, so this is only ever a doubt.
+            # Prose has commas too, so this is a warning and not a fault.
             is_doubtful = are_rows and not any(map(_is_prose, lines[1:]))
         elif are_rows:
             # Many programs write tabs between values and quote nothing.

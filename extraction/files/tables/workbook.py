@@ -20,7 +20,7 @@ from extraction.errors import Fault, FaultsError, Unit
 from extraction.files.tables.cells import Cell, Unreadable, is_blank
 from extraction.files.tables.delimited import Rows
 from extraction.files.tables.number_formats import as_shown, masks_by_style
-from extraction.files.tables.sheet_scan import Survey, local_name, shared_lengths
+from extraction.files.tables.sheet_scan import SheetScan, local_name, shared_lengths
 from extraction.files.targets import fold, listed
 from extraction.language import _
 
@@ -42,11 +42,11 @@ class Workbook:
         return _("the sheet “%(name)s” of a workbook") % {"name": self.sheet_name}
 
     @cached_property
-    def sheets(self) -> dict[str, Survey]:
+    def sheets(self) -> dict[str, SheetScan]:
         """The visible sheets that have cells, and any other that is asked for by name."""
-        with self._refusing(), zipfile.ZipFile(self.path) as archive:
+        with self._reporting_damage(), zipfile.ZipFile(self.path) as archive:
             if "xl/workbook.xml" not in archive.namelist():
-                raise self._refusal(_("is a zip file, but not an xlsx workbook"))
+                raise self._error(_("is a zip file, but not an xlsx workbook"))
             self._check_size(sum(member.file_size for member in archive.infolist()))
             parts = {name.lower(): name for name in archive.namelist()}
             strings, styles = parts.get("xl/sharedstrings.xml"), parts.get("xl/styles.xml")
@@ -54,17 +54,19 @@ class Workbook:
             masks = masks_by_style(archive.open(styles)) if styles else {}
             links = _elements(archive.open("xl/_rels/workbook.xml.rels"), "Relationship")
             members = {link["Id"]: posixpath.join("xl", link["Target"]) for link in links}
-            surveys = {
-                sheet["name"]: Survey(archive.open(members[sheet["id"]].lstrip("/")), shared, masks)
+            scans = {
+                sheet["name"]: SheetScan(
+                    archive.open(members[sheet["id"]].lstrip("/")), shared, masks
+                )
                 for sheet in _elements(archive.open("xl/workbook.xml"), "sheet")
                 if sheet.get("state", "visible") == "visible" or sheet["name"] == self.chosen
             }
-        return {name: survey for name, survey in surveys.items() if survey.height}
+        return {name: scan for name, scan in scans.items() if scan.height}
 
     @cached_property
     def sheet_name(self) -> str:
         if not self.sheets:
-            raise self._refusal(_("the file is empty"))
+            raise self._error(_("the file is empty"))
         if not self.chosen:
             # A cover sheet has a single column.
             return max(self.sheets, key=lambda name: self.sheets[name].width > 1)
@@ -72,18 +74,18 @@ class Workbook:
         if found := self.chosen if self.chosen in self.sheets else next(alike, ""):
             return found
         cause = _("has no sheet “%(name)s” with cells in it; it has %(names)s")
-        raise self._refusal(cause % {"name": self.chosen, "names": listed(self.sheets)})
+        raise self._error(cause % {"name": self.chosen, "names": listed(self.sheets)})
 
     @property
     def other_sheets(self) -> str:
         """What to say if the sheet was a guess."""
         if self.chosen or len(self.sheets) < 2:
             return ""
-        said = _(
+        notice = _(
             "Only the sheet “%(name)s” was read, of %(names)s. "
             "You can choose another (--sheet NAME)."
         )
-        return said % {"name": self.sheet_name, "names": listed(self.sheets)}
+        return notice % {"name": self.sheet_name, "names": listed(self.sheets)}
 
     def rows(self, known: set[str], *, strict: bool = True) -> Rows:
         """A cell that is merged down several rows stands in each of them."""
@@ -106,16 +108,16 @@ class Workbook:
             yield number, cells
 
     def _stored_rows(self) -> Iterator[tuple[int, list[Cell]]]:
-        sheet, survey = self._sheet, self.sheets[self.sheet_name]
+        sheet, scan = self._sheet, self.sheets[self.sheet_name]
         margin: list[Cell] = [""] * (sheet.start[1] if sheet.start else 0)
         stored = sheet.iter_rows() if sheet.start else ()
-        for number, row in zip_longest(range(1, survey.height + 1), stored):
+        for number, row in zip_longest(range(1, scan.height + 1), stored):
             cells = margin + list(map(_cell, row or ()))
-            for column, mask in survey.masked.get(number, {}).items():
+            for column, mask in scan.masked.get(number, {}).items():
                 cell = cells[column - 1] if column <= len(cells) else None
                 if type(cell) is int and 0 <= cell < 10**EXACT_DIGITS:
                     cells[column - 1] = as_shown(cell, mask)
-            for column, cause in survey.unreadable.get(number, {}).items():
+            for column, cause in scan.unreadable.get(number, {}).items():
                 cells += [""] * (column - len(cells))
                 cells[column - 1] = Unreadable(cause)
             yield number, cells
@@ -124,21 +126,21 @@ class Workbook:
     def _sheet(self) -> "CalamineSheet":
         from python_calamine import CalamineWorkbook
 
-        survey = self.sheets[self.sheet_name]
-        if survey.height * survey.width > limits.MAX_SHEET_CELLS:
+        scan = self.sheets[self.sheet_name]
+        if scan.height * scan.width > limits.MAX_SHEET_CELLS:
             cause = _("spans more than %(limit)d cells; clear stray cells, or save it as CSV")
-            raise self._refusal(cause % {"limit": limits.MAX_SHEET_CELLS})
-        self._check_size(survey.shared_characters)
-        with self._refusing(), self.path.open("rb") as file:
+            raise self._error(cause % {"limit": limits.MAX_SHEET_CELLS})
+        self._check_size(scan.shared_characters)
+        with self._reporting_damage(), self.path.open("rb") as file:
             return CalamineWorkbook.from_filelike(file).get_sheet_by_name(self.sheet_name)
 
     def _check_size(self, size: int) -> None:
         if size > limits.MAX_UNPACKED_BYTES:
             cause = _("unpacks to more than %(limit)d GiB; save it as CSV")
-            raise self._refusal(cause % {"limit": limits.MAX_UNPACKED_BYTES >> 30})
+            raise self._error(cause % {"limit": limits.MAX_UNPACKED_BYTES >> 30})
 
     @contextmanager
-    def _refusing(self) -> Iterator[None]:
+    def _reporting_damage(self) -> Iterator[None]:
         from python_calamine import CalamineError
 
         broken = zipfile.BadZipFile, zlib.error, expat.ExpatError, CalamineError, EOFError
@@ -147,9 +149,9 @@ class Workbook:
         except FaultsError:
             raise
         except (*broken, LookupError, ValueError, RuntimeError, OSError):
-            raise self._refusal(_("is a damaged workbook; save it again")) from None
+            raise self._error(_("is a damaged workbook; save it again")) from None
 
-    def _refusal(self, cause: str) -> FaultsError:
+    def _error(self, cause: str) -> FaultsError:
         return FaultsError(Fault(cause, self.name))
 
 

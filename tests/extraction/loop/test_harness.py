@@ -11,7 +11,7 @@ import pytest
 from extraction import Contract, InputError
 from extraction.loop import Server, Settings
 from extraction.loop.conversation import Task
-from extraction.loop.file_run import FiledRun, journal_beside
+from extraction.loop.file_run import FileRun, journal_beside
 from extraction.loop.prompt import Case
 from extraction.loop.settings import Policy
 from tests.support import cast
@@ -32,7 +32,7 @@ def run(stand_in, out):
 
     def run(count, model_name="small", text="Text", **policy):
         cases = {f"d{n}": Case(f"d{n}", f"{text} {n}") for n in range(1, count + 1)}
-        filed = FiledRun(Task(MEETING, SETTINGS), cases, out, model_name)
+        filed = FileRun(Task(MEETING, SETTINGS), cases, out, model_name)
         halt = filed.run(server, Policy(**policy), lambda _count: None)
         return halt and halt.reason, filed.effort(Policy(**policy))
 
@@ -70,7 +70,7 @@ def test_the_rate_limit_holds_across_restarts(run, out):
 
 
 def test_a_slow_journal_does_not_bunch_requests(run, stand_in, monkeypatch):
-    write, left_at = FiledRun.write, []
+    write, left_at = FileRun.write, []
 
     def slowly(filed, case, step):
         write(filed, case, step)
@@ -78,7 +78,7 @@ def test_a_slow_journal_does_not_bunch_requests(run, stand_in, monkeypatch):
             time.sleep(0 if left_at else 0.2)
             left_at.append(time.time())
 
-    monkeypatch.setattr(FiledRun, "write", slowly)
+    monkeypatch.setattr(FileRun, "write", slowly)
 
     run(2, concurrency=2, requests_per_minute=600)
 
