@@ -102,6 +102,11 @@ def has_surrogate(text: str) -> bool:
     return False
 
 
+def utf8_safe(text: str) -> str:
+    """Replace each half surrogate pair, which cannot be sent or stored as UTF-8."""
+    return text.encode("utf-8", "replace").decode()
+
+
 def _text_encoding(given: str) -> str:
     try:
         # Only codecs for text can encode a string.

@@ -17,7 +17,7 @@ from extraction.values.text import digits, is_similar, loose_form, text_form
 _EXACT = Context(prec=4 * MAX_DIGITS)
 # Pairing is quadratic at worst. Past these limits it takes a good pairing, not the best.
 _MAX_ROW_PAIRS = 250_000
-_MAX_COMPARISONS = 1_000_000
+_MAX_TRIALS = 1_000_000
 _PLAIN = frozenset([str, Decimal, int, bool, type(None)])
 
 Pair = tuple[int | None, int | None]
@@ -133,9 +133,7 @@ def _pair_equal(item: Field, first: dict[int, Json], second: dict[int, Json]) ->
     if item.is_transitive:
         return pair_by_key(ours, theirs)
     keys = [{i: (f.key, _sort_key(f)) for i, f in side.items()} for side in (ours, theirs)]
-    pairing = Pairing(
-        lambda i, j: _is_close(ours[i], theirs[j]), pair_by_key(*keys), _MAX_COMPARISONS
-    )
+    pairing = Pairing(lambda i, j: _is_close(ours[i], theirs[j]), pair_by_key(*keys), _MAX_TRIALS)
     groups: dict[Hashable, tuple[list[int], list[int]]] = {}
     for side, by_index in enumerate(keys):
         for index, (key, _place) in by_index.items():

@@ -129,6 +129,10 @@ def is_number(value: Json) -> bool:
     return isinstance(value, (Decimal, int)) and not isinstance(value, bool)
 
 
+def as_object(value: Json) -> dict[str, Json]:
+    return value if isinstance(value, dict) else {}
+
+
 def is_huge(value: Json) -> bool:
     if not is_number(value):
         return False

@@ -13,7 +13,7 @@ from annotate.jobs.leases import Lease, LeaseLostError
 from annotate.models import Job
 from annotate.runtime import logs, outages
 from extraction.errors import InputError
-from extraction.files.source import InvalidLinesError
+from extraction.files.findings import InvalidLinesError
 
 logger = logging.getLogger(__name__)
 

@@ -15,8 +15,6 @@ from extraction.equality import normalised
 from extraction.jsontext import Json, dumps, loads
 from extraction.language import N_, _
 
-__all__ = ["Case", "Example", "Pattern", "PatternKind", "explain", "find_field"]
-
 _MAX_EXAMPLES = 5
 _MAX_LISTED = 20
 _MAX_COUNTED = 10_000
@@ -115,14 +113,14 @@ def explain(contract: Contract, path: str, cases: Iterable[Case]) -> list[Patter
 
 
 @dataclass
-class _Bucket:
+class _Group:
     documents: int = 0
     # Keyed by the document's position, so that a merge keeps the earliest, with no repeats.
     examples: dict[int, Example] = field(default_factory=dict)
     # Kept as JSON text, because Python treats `True` and `1` as the same key.
     options: Counter[tuple[str, str]] = field(default_factory=Counter)
 
-    def merge(self, other: "_Bucket") -> None:
+    def merge(self, other: "_Group") -> None:
         self.documents += other.documents
         self.examples = dict(sorted((other.examples | self.examples).items())[:_MAX_EXAMPLES])
         self.options.update(other.options)
@@ -133,10 +131,8 @@ class _PatternCollector:
         self._row = row
         self._classifier = DisputeClassifier(row)
         self._outliers = OutlierCounts()
-        # The outlier is known only at the end, so buckets are kept for each set of dissenters.
-        self._buckets: defaultdict[tuple[PatternKind, frozenset[str]], _Bucket] = defaultdict(
-            _Bucket
-        )
+        # The outlier is known only at the end, so groups are kept for each set of dissenters.
+        self._groups: defaultdict[tuple[PatternKind, frozenset[str]], _Group] = defaultdict(_Group)
         self._options = {normalised(row.field, option): option for option in row.field.options}
         self._uses: Counter[str] = Counter()
         self._spellings: Counter[tuple[str, str]] = Counter()
@@ -158,29 +154,27 @@ class _PatternCollector:
             dissenters = lone_dissenters(self._row.field, readings)
             self._outliers.add(list(units[0]), bool(readings), dissenters)
         for kind, disputed in by_kind.items():
-            bucket = self._buckets[
-                kind, frozenset() if kind is PatternKind.SPELLING else dissenters
-            ]
-            bucket.documents += 1
-            if len(bucket.examples) < _MAX_EXAMPLES:
-                bucket.examples[position] = Example(case.key, disputed[0])
-            self._count_details(kind, disputed, bucket)
+            group = self._groups[kind, frozenset() if kind is PatternKind.SPELLING else dissenters]
+            group.documents += 1
+            if len(group.examples) < _MAX_EXAMPLES:
+                group.examples[position] = Example(case.key, disputed[0])
+            self._count_details(kind, disputed, group)
 
     def patterns(self) -> list[Pattern]:
         outlier = self._outliers.outlier()
-        merged: defaultdict[PatternKind, _Bucket] = defaultdict(_Bucket)
-        for (kind, dissenters), bucket in self._buckets.items():
-            merged[PatternKind.ONE_PERSON if outlier in dissenters else kind].merge(bucket)
-        return [self._pattern(kind, bucket, outlier) for kind, bucket in merged.items()]
+        merged: defaultdict[PatternKind, _Group] = defaultdict(_Group)
+        for (kind, dissenters), group in self._groups.items():
+            merged[PatternKind.ONE_PERSON if outlier in dissenters else kind].merge(group)
+        return [self._pattern(kind, group, outlier) for kind, group in merged.items()]
 
-    def _count_details(self, kind: PatternKind, disputed: Sequence[Unit], bucket: _Bucket) -> None:
+    def _count_details(self, kind: PatternKind, disputed: Sequence[Unit], group: _Group) -> None:
         if kind is PatternKind.UNLISTED:
             marks = (e for e in disputed[0].values() if e.state is State.UNLISTED)
             _count(self._texts, sorted({" ".join(entry.note.split()) for entry in marks}))
         elif kind is PatternKind.CONFUSED:
             for unit in disputed:
                 pairs = unequal_values(self._row.field, unit)
-                bucket.options.update({_unordered(*map(self._option, pair)) for pair in pairs})
+                group.options.update({_unordered(*map(self._option, pair)) for pair in pairs})
         elif kind is PatternKind.SPELLING:
             for unit in disputed:
                 pairs = sorted({_unordered(*p) for p in unequal_values(self._row.field, unit)})
@@ -191,15 +185,15 @@ class _PatternCollector:
     def _option(self, value: Json) -> str:
         return dumps(self._options.get(normalised(self._row.field, value), value))
 
-    def _pattern(self, kind: PatternKind, bucket: _Bucket, outlier: str | None) -> Pattern:
-        pattern = Pattern(kind, bucket.documents, list(bucket.examples.values()))
+    def _pattern(self, kind: PatternKind, group: _Group, outlier: str | None) -> Pattern:
+        pattern = Pattern(kind, group.documents, list(group.examples.values()))
         if kind is PatternKind.ONE_PERSON and outlier is not None:
-            # A list can put one document in several of the merged buckets.
+            # A list can put one document in several of the merged groups.
             return replace(pattern, documents=self._outliers.alone[outlier], annotator=outlier)
         if kind is PatternKind.UNLISTED:
             return replace(pattern, texts=self._texts.most_common(_MAX_LISTED))
         if kind is PatternKind.CONFUSED:
-            counts = sorted(bucket.options.items(), key=lambda item: (-item[1], item[0]))
+            counts = sorted(group.options.items(), key=lambda item: (-item[1], item[0]))
             return replace(pattern, pairs=[(loads(a), loads(b), n) for (a, b), n in counts])
         if kind is PatternKind.SPELLING:
             pairs = [

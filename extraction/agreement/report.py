@@ -210,8 +210,8 @@ class Tallies:
         summaries = []
         for row in self._rows:
             summary = _summary(row, self._fields[row.field], thresholds)
-            if parent_list := row.nearest_list:
-                summary = _with_items(summary, self._fields[row.field], self._lists[parent_list])
+            if parent := row.nearest_list:
+                summary = _with_items(summary, self._fields[row.field], self._lists[parent])
             summaries.append(summary)
         return AgreementReport(self._overall["documents"], tuple(summaries))
 
@@ -250,13 +250,11 @@ def _summary(row: Row, tally: FieldTally, thresholds: Thresholds) -> FieldAgreem
     )
 
 
-def _with_items(
-    summary: FieldAgreement, tally: FieldTally, parent_list: ListTally
-) -> FieldAgreement:
+def _with_items(summary: FieldAgreement, tally: FieldTally, parent: ListTally) -> FieldAgreement:
     filled = tally.counts["units_with_value"]
     return replace(
         summary,
-        whole_list=parent_list.whole,
-        matched_items=parent_list.matched,
+        whole_list=parent.whole,
+        matched_items=parent.matched,
         agreed_items=Rate(filled - tally.counts["disputed_units"], filled),
     )

@@ -69,8 +69,7 @@ class Validator:
             seen[rule] += 1
             if seen[rule] <= _MAX_ERRORS:
                 found += (
-                    replace(v, location=_with_original_keys(value, v.location))
-                    for v in _explain(error)
+                    replace(v, location=_fix_keys(value, v.location)) for v in _explain(error)
                 )
         return sorted(found, key=lambda violation: SCHEMA_CAUSES.index(violation.cause))
 
@@ -80,7 +79,7 @@ def written_path(location: Sequence[str | int]) -> str:
     return "".join(steps).removeprefix(".")
 
 
-def _with_original_keys(value: Json, location: tuple[str | int, ...]) -> tuple[str | int, ...]:
+def _fix_keys(value: Json, location: tuple[str | int, ...]) -> tuple[str | int, ...]:
     """jsonschema-rs reports a key such as "007" as the position 7."""
     steps: list[str | int] = []
     for step in location:

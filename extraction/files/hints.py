@@ -30,9 +30,7 @@ def parse_pairs(pairs: Iterable[str], known: Collection[str], unknown: str) -> d
     """Each is OLD=NEW, or OLD= to leave OLD out."""
     parsed = {}
     for pair in pairs:
-        splits = [
-            (pair[:at], pair[at + 1 :]) for at, character in enumerate(pair) if character == "="
-        ]
+        splits = [(pair[:at], pair[at + 1 :]) for at, char in enumerate(pair) if char == "="]
         splits = [(old.strip(), new.strip()) for old, new in splits if old.strip()]
         if not splits:
             cause = _("Write a rename as OLD=NEW, not “%(pair)s”.")

@@ -7,7 +7,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from extraction import jsontext
-from extraction.encoding import has_surrogate
+from extraction.encoding import has_surrogate, utf8_safe
 from extraction.files.json_files import batch_results
 from extraction.jsontext import Json, JsonError
 from extraction.language import _
@@ -62,7 +62,7 @@ def _as_text(value: Json) -> str | None:
     """Providers report errors as text, objects or flags."""
     if value is None or value is False:
         return None
-    return jsontext.display(value).encode("utf-8", "replace").decode()
+    return utf8_safe(jsontext.display(value))
 
 
 _Label = Annotated[str, BeforeValidator(_as_name), AfterValidator(_short)]

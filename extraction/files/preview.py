@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from extraction.answers import Entry, State
 from extraction.contract.contract import Contract
+from extraction.encoding import utf8_safe
 from extraction.errors import InputError, shorten
 from extraction.files.label_studio.export import LabelStudioExport
 from extraction.files.labels import read_annotations, read_references
@@ -20,7 +21,7 @@ from extraction.jsontext import Json, display
 from extraction.language import _
 
 RECORDS_READ = 200
-_MAX_ROWS_SHOWN = 5
+_MAX_SHOWN = 5
 _MAX_COLUMNS = 200
 
 
@@ -39,7 +40,7 @@ class FileInfo:
 
 
 @dataclass(frozen=True)
-class SampleCell:
+class Cell:
     text: str
     is_value: bool = True
 
@@ -47,7 +48,7 @@ class SampleCell:
 @dataclass
 class Sample:
     header: list[str] = field(default_factory=list)
-    rows: list[list[SampleCell]] = field(default_factory=list)
+    rows: list[list[Cell]] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
     is_partial: bool = False
@@ -80,15 +81,12 @@ def read_sample(
     try:
         read = list(_records(source, shape, contract, renames))
     except InputError as error:
-        return Sample(problems=str(error).split("\n")[:_MAX_ROWS_SHOWN], notices=source.notices)
-    header = list(dict.fromkeys(name for record in read[:_MAX_ROWS_SHOWN] for name in record))
+        return Sample(problems=str(error).split("\n")[:_MAX_SHOWN], notices=source.notices)
+    header = list(dict.fromkeys(name for record in read[:_MAX_SHOWN] for name in record))
     return Sample(
         [name for _is_key, name in header],
-        [
-            [record.get(name, SampleCell("")) for name in header]
-            for record in read[:_MAX_ROWS_SHOWN]
-        ],
-        [str(fault) for fault in source.faults[:_MAX_ROWS_SHOWN]],
+        [[record.get(name, Cell("")) for name in header] for record in read[:_MAX_SHOWN]],
+        [str(fault) for fault in source.faults[:_MAX_SHOWN]],
         source.notices,
         is_partial=len(read) + len(source.skipped_lines) >= RECORDS_READ,
     )
@@ -96,7 +94,7 @@ def read_sample(
 
 def _records(
     source: Source, shape: type[BaseModel], contract: Contract, renames: Mapping[str, str]
-) -> Iterator[dict[tuple[bool, str], SampleCell]]:
+) -> Iterator[dict[tuple[bool, str], Cell]]:
     """Each record's cells, keyed by (whether it is one of Cotejo's keys, name)."""
     if shape not in (AnnotationLine, ReferenceLine):
         for _number, line in source.records(shape, contract, renames):
@@ -116,20 +114,16 @@ def _records(
             }
 
 
-def _entry(entry: Entry | None) -> SampleCell:
+def _entry(entry: Entry | None) -> Cell:
     if entry is None:
-        return SampleCell(_("unlabelled"), is_value=False)
+        return Cell(_("unlabelled"), is_value=False)
     words = {
         State.ABSENT: _("absent"),
         State.AMBIGUOUS: _("ambiguous"),
         State.UNLISTED: _("unlisted"),
     }
-    return (
-        SampleCell(words[entry.state], is_value=False)
-        if entry.state in words
-        else _cell(entry.value)
-    )
+    return Cell(words[entry.state], is_value=False) if entry.state in words else _cell(entry.value)
 
 
-def _cell(value: Json) -> SampleCell:
-    return SampleCell(shorten(display(value), 60).encode("utf-8", "replace").decode())
+def _cell(value: Json) -> Cell:
+    return Cell(utf8_safe(shorten(display(value), 60)))

@@ -14,7 +14,7 @@ from pydantic import BaseModel, ValidationError
 from extraction.contract.contract import Contract
 from extraction.encoding import encoding_of, rereadable
 from extraction.errors import Fault, FaultsError, shape_faults
-from extraction.files.findings import MAX_FAULTS, Findings, InvalidLinesError
+from extraction.files.findings import Findings
 from extraction.files.hints import Hints
 from extraction.files.json_files.reader import JsonFile, Records
 from extraction.files.label_studio.export import LabelStudioExport, is_label_studio
@@ -23,8 +23,6 @@ from extraction.files.tables.reader import Table
 from extraction.files.tables.workbook import Workbook
 from extraction.files.targets import ReadPlan
 from extraction.language import _
-
-__all__ = ["MAX_FAULTS", "InvalidLinesError", "Source", "open_source"]
 
 _HEADER = re.compile(r'"?\w[\w .-]*+"?(?:[,;\t] ?"?\w[\w .-]*+"?)++\s')
 _OBJECT_LINE = re.compile(r'^\s*\{\s*"[^"]', re.MULTILINE)

@@ -9,6 +9,7 @@ from functools import cache
 from typing import IO
 
 from extraction import limits
+from extraction.encoding import utf8_safe
 from extraction.errors import InputError
 from extraction.files.tables.cell_values import LABEL_KEYS
 from extraction.files.tables.cells import escape_cell
@@ -127,7 +128,7 @@ def _number_format(value: Json) -> str | None:
 
 
 def _parts(column: str, value: Json) -> list[str]:
-    text = _text(column, value, in_csv=False).encode("utf-8", "replace").decode()
+    text = utf8_safe(_text(column, value, in_csv=False))
     return [
         piece[start : start + _MAX_PART_LENGTH]
         for piece in (_CUT.split(text) if "_x" in text else [text])

@@ -20,7 +20,7 @@ def response_format(root: Field) -> dict[str, Json]:
     return {"type": "json_schema", "json_schema": described}
 
 
-def drop_placeholder_nulls(root: Field, text: str) -> str:
+def drop_nulls(root: Field, text: str) -> str:
     """Strict mode cannot leave a key out, so the null that stood for that is taken away again."""
     try:
         answer = jsontext.loads(text)

@@ -8,11 +8,12 @@ from functools import cached_property
 
 from extraction import jsontext
 from extraction.contract.contract import Contract
+from extraction.encoding import utf8_safe
 from extraction.errors import shorten
 from extraction.jsontext import Json
 from extraction.loop import constrained_decoding, prompt, protocol
 from extraction.loop.prompt import Case, Example
-from extraction.loop.protocol import Completion, Request, Response, ToolCall, without_surrogates
+from extraction.loop.protocol import Completion, Request, Response, ToolCall
 from extraction.loop.results import Action, Result, Stop
 from extraction.loop.settings import Settings
 from extraction.loop.steps import Outcome, Step
@@ -62,13 +63,11 @@ class Conversation:
         self._messages = [_message("system", task.instructions)]
         for example in self._examples:
             self._messages += [
-                _message("user", prompt.document_message(example.case, whole=True)),
+                _message("user", prompt.user_text(example.case, whole=True)),
                 _message("assistant", jsontext.dumps(example.answer)),
             ]
-        self._messages.append(
-            _message("user", prompt.document_message(case, whole=not self._has_tools))
-        )
-        self._prompt_length = len(self._messages)
+        self._messages.append(_message("user", prompt.user_text(case, whole=not self._has_tools)))
+        self._prompt_end = len(self._messages)
         for step in steps:
             self.apply(step)
 
@@ -92,9 +91,7 @@ class Conversation:
             reserved_input=len(json.dumps(body, ensure_ascii=False).encode()) // _BYTES_PER_TOKEN,
             reserved_output=settings.max_tokens,
         )
-        turn = sum(
-            message["role"] == "assistant" for message in self._messages[self._prompt_length :]
-        )
+        turn = sum(sent["role"] == "assistant" for sent in self._messages[self._prompt_end :])
         return step, Request(body, settings.max_tokens, settings.timeout, turn)
 
     def answered(self, step: Step, response: Response, seconds: float) -> Step:
@@ -114,7 +111,7 @@ class Conversation:
         if cause == "refused":
             return replace(step, result=Result.REFUSED)
         result = Result.BAD_SAMPLE if cause else Result.ANSWERED
-        return replace(step, result=result, cause=cause, note=without_surrogates(feedback))
+        return replace(step, result=result, cause=cause, note=utf8_safe(feedback))
 
     def next_tool(self) -> Step:
         return self._begin(tool=self.calls[0].name, sent={"arguments": self.calls[0].arguments})
@@ -168,14 +165,12 @@ class Conversation:
     def _completion(self, step: Step) -> Completion | None:
         completion = protocol.completion_in(step.raw) if step.status == 200 else None
         if completion and completion.reply.text and step.sent.get("schema"):
-            text = constrained_decoding.drop_placeholder_nulls(
-                self._task.contract.root, completion.reply.text
-            )
+            text = constrained_decoding.drop_nulls(self._task.contract.root, completion.reply.text)
             return replace(completion, reply=replace(completion.reply, text=text))
         return completion
 
     def _apply_completion(self, step: Step, completion: Completion) -> None:
-        text = shorten(without_surrogates(completion.reply.text or ""), _MAX_CHARACTERS_REPLAYED)
+        text = shorten(utf8_safe(completion.reply.text or ""), _MAX_CHARACTERS_REPLAYED)
         if completion.calls:
             self.calls = [
                 replace(call, id=call.id or f"call{step.number:03}{position:02}")
@@ -198,7 +193,7 @@ class Conversation:
 
 
 def _message(role: str, content: str) -> dict[str, Json]:
-    return {"role": role, "content": without_surrogates(content)}
+    return {"role": role, "content": utf8_safe(content)}
 
 
 def _replayed(call: ToolCall) -> dict[str, Json]:

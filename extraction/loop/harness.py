@@ -163,15 +163,13 @@ class Harness:
             if isinstance(response, Exception):
                 raise response
             if self._in_flight.get(conversation) is step:
-                self._record_response(conversation, response, seconds)
+                self._on_response(conversation, response, seconds)
         for conversation, step in list(self._in_flight.items()):
             seconds = time.time() - step.started_at
             if seconds > self._task.settings.timeout + _GRACE_SECONDS and self._replies.empty():
-                self._record_response(conversation, Response(failure=Result.TIMEOUT), seconds)
+                self._on_response(conversation, Response(failure=Result.TIMEOUT), seconds)
 
-    def _record_response(
-        self, conversation: Conversation, response: Response, seconds: float
-    ) -> None:
+    def _on_response(self, conversation: Conversation, response: Response, seconds: float) -> None:
         begun = self._in_flight.pop(conversation)
         step = conversation.answered(begun, response, seconds)
         self._record(conversation, step)

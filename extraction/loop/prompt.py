@@ -95,7 +95,7 @@ def _listed(values: Sequence[Json]) -> str:
     return ", ".join(map(jsontext.dumps, values))
 
 
-def document_message(case: Case, *, whole: bool) -> str:
+def user_text(case: Case, *, whole: bool) -> str:
     """The first page always goes in the prompt: that saves a request on most documents."""
     if whole or len(case.pages) == 1:
         return "Document:\n" + "\n\n".join(case.pages)

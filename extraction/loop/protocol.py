@@ -5,8 +5,9 @@ import re
 from dataclasses import dataclass
 from typing import Protocol
 
+from extraction.encoding import utf8_safe
 from extraction.errors import shorten
-from extraction.jsontext import Json
+from extraction.jsontext import Json, as_object
 from extraction.loop.results import Action, Result
 from extraction.verdicts.syntax import Reply
 
@@ -75,13 +76,13 @@ class Completion:
 
 def completion_in(body: str) -> Completion | None:
     choices = _parsed(body).get("choices")
-    choice = _object(choices[0] if isinstance(choices, list) and choices else None)
-    message, reason = _object(choice.get("message")), _line(choice.get("finish_reason"))
+    choice = as_object(choices[0] if isinstance(choices, list) and choices else None)
+    message, reason = as_object(choice.get("message")), _line(choice.get("finish_reason"))
     if not (message or reason) or reason == "error":
         return None
     content = message.get("content")
     if isinstance(content, list):
-        content = "".join(_text(_object(part).get("text")) for part in content)
+        content = "".join(_text(as_object(part).get("text")) for part in content)
     reply = Reply(
         None if content is None else _text(content),
         reason or None,
@@ -92,7 +93,7 @@ def completion_in(body: str) -> Completion | None:
 
 
 def usage_in(body: str) -> tuple[int, int] | tuple[None, None]:
-    usage = _object(_parsed(body).get("usage"))
+    usage = as_object(_parsed(body).get("usage"))
     used = usage.get("prompt_tokens"), usage.get("completion_tokens")
     # No prompt is empty, so a zero is a server's way of not counting.
     if used[0] and all(type(count) is int and 0 <= count < _MAX_TOKENS for count in used):
@@ -103,25 +104,18 @@ def usage_in(body: str) -> tuple[int, int] | tuple[None, None]:
 def failure_in(response: Response) -> tuple[Result, str]:
     """Why there is no completion, and the server's own words."""
     parsed = _parsed(response.body)
-    error = _object(parsed.get("error")) or parsed
+    error = as_object(parsed.get("error")) or parsed
     message = _line(error.get("message") or parsed.get("error") or response.body)
     status = response.status or 0
     if status == 200 and type(error.get("code")) is int:
         status = error["code"]
-    result = (
-        response.failure or _by_error_text(error, message, status) or _by_status(status, parsed)
-    )
+    result = response.failure or _by_error(error, message, status) or _by_status(status, parsed)
     if (response.retry_after or 0) > _MAX_WAIT_SECONDS and result.action is Action.WAIT:
         result = Result.LONG_WAIT
     return result, message
 
 
-def without_surrogates(text: str) -> str:
-    """Half a surrogate pair cannot be sent back, or stored as text."""
-    return text.encode("utf-8", "replace").decode()
-
-
-def _by_error_text(error: dict[str, Json], message: str, status: int) -> Result | None:
+def _by_error(error: dict[str, Json], message: str, status: int) -> Result | None:
     codes = _line(error.get("code")), _line(error.get("type"))
     if "insufficient_quota" in codes:
         return Result.NO_QUOTA
@@ -148,21 +142,17 @@ def _by_status(status: int, parsed: dict[str, Json]) -> Result:
 
 
 def _call(call: Json) -> ToolCall:
-    function = _object(_object(call).get("function"))
-    arguments = without_surrogates(_text(function.get("arguments")))
-    return ToolCall(_line(_object(call).get("id")), _line(function.get("name")), arguments)
+    function = as_object(as_object(call).get("function"))
+    arguments = utf8_safe(_text(function.get("arguments")))
+    return ToolCall(_line(as_object(call).get("id")), _line(function.get("name")), arguments)
 
 
 def _parsed(body: str) -> dict[str, Json]:
     # Leniently: whatever is wrong inside the model's text is for the judge to say.
     try:
-        return _object(json.loads(body, strict=False))
+        return as_object(json.loads(body, strict=False))
     except (ValueError, RecursionError):
         return {}
-
-
-def _object(value: Json) -> dict[str, Json]:
-    return value if isinstance(value, dict) else {}
 
 
 def _text(value: Json) -> str:
@@ -172,6 +162,4 @@ def _text(value: Json) -> str:
 
 
 def _line(value: Json) -> str:
-    return shorten(
-        " ".join(without_surrogates(_text(value or None)).replace("\0", " ").split()), 500
-    )
+    return shorten(" ".join(utf8_safe(_text(value or None)).replace("\0", " ").split()), 500)

@@ -108,9 +108,7 @@ class Outcome:
 
     def to_dict(self) -> dict[str, Json]:
         """A line of `cotejo extract --out`, without the id."""
-        details = {
-            name: value for name, value in vars(self.reply).items() if name != "text" and value
-        }
+        details = {key: value for key, value in vars(self.reply).items() if key != "text" and value}
         return {
             "output": self.output,
             **details,

@@ -10,10 +10,11 @@ from pydantic_core import to_jsonable_python
 
 from extraction import jsontext
 from extraction.contract.checks import identifier_test
+from extraction.encoding import utf8_safe
 from extraction.errors import InputError, shorten
 from extraction.jsontext import Json, JsonError
 from extraction.language import _
-from extraction.loop.protocol import ToolCall, without_surrogates
+from extraction.loop.protocol import ToolCall
 from extraction.values.text import text_form
 
 
@@ -94,14 +95,11 @@ class Toolbox:
             if (arguments := arguments_of(call)) is None:
                 sent = shorten(call.arguments, 200)
                 raise ToolError(f"The arguments must be one whole JSON object, not: {sent}")
-            return True, without_surrogates(self._tools[call.name].use(arguments))
+            return True, utf8_safe(self._tools[call.name].use(arguments))
         except ToolError as error:
-            return False, "Error: " + without_surrogates(shorten(str(error), 1000))
+            return False, "Error: " + utf8_safe(shorten(str(error), 1000))
         except Exception as error:
-            return (
-                False,
-                f"Error: {type(error).__name__}: {without_surrogates(shorten(str(error), 300))}",
-            )
+            return False, f"Error: {type(error).__name__}: {utf8_safe(shorten(str(error), 300))}"
 
 
 def shared_tools(

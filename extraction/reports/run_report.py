@@ -113,9 +113,7 @@ def _fields(report: RunReport, contract: Contract) -> Table:
         return values.right - values.expected, -wrong[path], path
 
     # A list or an object has no values of its own: the rows of its parts show its faults.
-    parents = {
-        path[: separator.start()] for path in report.values for separator in _STEP.finditer(path)
-    }
+    parents = {path[: step.start()] for path in report.values for step in _STEP.finditer(path)}
     paths = sorted(report.values.keys() | (wrong.keys() - parents), key=worst_first)
     rows = []
     for path in paths[:_MAX_FIELDS_SHOWN]:

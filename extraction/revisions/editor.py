@@ -134,9 +134,8 @@ class Editor:
         return item
 
     def _make_single(self, node: Schema) -> None:
-        single = self._value_schema(node) | {
-            w: value for w, value in node.items() if w not in _OF_A_LIST
-        }
+        kept = {word: value for word, value in node.items() if word not in _OF_A_LIST}
+        single = self._value_schema(node) | kept
         node.clear()
         node.update(single)
 

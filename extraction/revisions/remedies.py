@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
-from extraction.agreement.patterns import Pattern, PatternKind
+from extraction.agreement.disputes import PatternKind
+from extraction.agreement.patterns import Pattern
 from extraction.contract.contract import Contract
 from extraction.contract.fields import Field, Kind
 from extraction.errors import InputError

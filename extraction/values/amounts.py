@@ -136,10 +136,8 @@ def _currencies(symbol: str) -> frozenset[str] | None:
     """None when what stands around the number is not a currency."""
     if not symbol:
         return frozenset()
-    spaced = re.sub(r"(?<=[A-Z]{3})\$|^\$(?=[A-Z]{3})", " $ ", symbol.upper()).replace(
-        "US $", "US$"
-    )
-    found = [_currency(word) for word in spaced.split()]
+    spaced = re.sub(r"(?<=[A-Z]{3})\$|^\$(?=[A-Z]{3})", " $ ", symbol.upper())
+    found = [_currency(word) for word in spaced.replace("US $", "US$").split()]
     return frozenset.intersection(*found) or None
 
 

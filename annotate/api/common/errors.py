@@ -14,7 +14,7 @@ from annotate.api.common import payloads
 from annotate.domain.accounts.idempotency_keys import KeyReusedError
 from annotate.runtime import outages
 from extraction.errors import InputError, shorten
-from extraction.files.source import MAX_FAULTS
+from extraction.files.findings import MAX_FAULTS
 
 CODES = {
     400: "malformed",

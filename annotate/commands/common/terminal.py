@@ -12,8 +12,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 
 from extraction import jsontext
 from extraction.errors import InputError
-from extraction.files.findings import InvalidFilesError
-from extraction.files.source import MAX_FAULTS, InvalidLinesError
+from extraction.files.findings import MAX_FAULTS, InvalidFilesError, InvalidLinesError
 from extraction.jsontext import Json
 from extraction.language import _
 

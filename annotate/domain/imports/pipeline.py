@@ -33,7 +33,7 @@ from annotate.models import (
     User,
 )
 from extraction.errors import Fault, FaultsError, InputError
-from extraction.files.source import MAX_FAULTS, InvalidLinesError
+from extraction.files.findings import MAX_FAULTS, InvalidLinesError
 
 _STAGERS: dict[str, Callable[..., Stager[Any]]] = {
     Batch.Kind.DOCUMENTS: DocumentStager,

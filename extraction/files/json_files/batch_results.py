@@ -1,7 +1,7 @@
 """A line of OpenAI's or Anthropic's batch results, as an outputs line. Failures are lines too."""
 
 from extraction.errors import InputError
-from extraction.jsontext import Json, display
+from extraction.jsontext import Json, as_object, display
 from extraction.language import _
 
 _Object = dict[str, Json]
@@ -19,15 +19,15 @@ def is_batch_line(line: _Object) -> bool:
 def output_line(line: _Object) -> _Object:
     if "body" in line or "params" in line:
         raise BatchRequestError(_("holds a batch's requests; use the file of its results"))
-    result = _object(line.get("result"))
+    result = as_object(line.get("result"))
     reply = _anthropic(result) if "result" in line else _openai(line)
-    body = result.get("message") or _object(line.get("response")).get("body")
-    return {"id": line["custom_id"], "output": None, "model": _object(body).get("model")} | reply
+    body = result.get("message") or as_object(line.get("response")).get("body")
+    return {"id": line["custom_id"], "output": None, "model": as_object(body).get("model")} | reply
 
 
 def _openai(line: _Object) -> _Object:
-    response = _object(line.get("response"))
-    body, status = _object(response.get("body")), str(response.get("status_code", 200))
+    response = as_object(line.get("response"))
+    body, status = as_object(response.get("body")), str(response.get("status_code", 200))
     if error := line.get("error") or body.get("error"):
         return {"error": _error_text(error)}
     if status != "200":
@@ -37,9 +37,9 @@ def _openai(line: _Object) -> _Object:
     choices = _objects(body.get("choices"))
     if not choices:
         return {"error": _("The response has no choices.")}
-    message = _object(choices[0].get("message"))
+    message = as_object(choices[0].get("message"))
     content = message.get("content", choices[0].get("text"))
-    calls = [_object(call.get("function")) for call in _objects(message.get("tool_calls"))]
+    calls = [as_object(call.get("function")) for call in _objects(message.get("tool_calls"))]
     return {
         "output": _answer(
             _joined(_objects(content), "text") if isinstance(content, list) else content,
@@ -57,7 +57,7 @@ def _response(body: _Object) -> _Object:
     calls = [item.get("arguments") for item in _of_type(items, "function_call")]
     return {
         "output": _answer(_joined(parts, "output_text"), calls),
-        "finish_reason": _object(body.get("incomplete_details")).get("reason"),
+        "finish_reason": as_object(body.get("incomplete_details")).get("reason"),
         "refusal": _joined(parts, "refusal", "refusal"),
     }
 
@@ -66,7 +66,7 @@ def _anthropic(result: _Object) -> _Object:
     if result.get("type") != "succeeded":
         error = result.get("error") or result.get("type")
         return {"error": _error_text(error) if error else _("The line has no result.")}
-    message = _object(result.get("message"))
+    message = as_object(result.get("message"))
     blocks = _objects(message.get("content"))
     calls = [block.get("input") for block in _of_type(blocks, "tool_use")]
     return {
@@ -99,10 +99,6 @@ def _joined(parts: list[_Object], kind: str, key: str = "text") -> str | None:
 
 def _of_type(parts: list[_Object], kind: str) -> list[_Object]:
     return [part for part in parts if part.get("type") == kind]
-
-
-def _object(value: Json) -> _Object:
-    return value if isinstance(value, dict) else {}
 
 
 def _objects(value: Json) -> list[_Object]:

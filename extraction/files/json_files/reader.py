@@ -42,8 +42,7 @@ class JsonFile:
     def first(self) -> dict[str, Json]:
         """The first record, or nothing if it is faulty."""
         with suppress(JsonError):
-            value = jsontext.loads(next(self._texts(), (0, ""))[1])
-            return value if isinstance(value, dict) else {}
+            return jsontext.as_object(jsontext.loads(next(self._texts(), (0, ""))[1]))
         return {}
 
     def rows(self, findings: Findings, parse: Callable[[str], Json] = jsontext.loads) -> Records:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 
 from extraction.contract.fields import Field, Kind
-from extraction.files.label_studio.tasks import LabelledSpan, Results
+from extraction.files.label_studio.tasks import Results, TextSpan
 from extraction.files.targets import ReadPlan
 from extraction.jsontext import Json, display, dumps
 
@@ -48,16 +48,14 @@ def answer_keys(
     return keys
 
 
-def _evidence(
-    spans: list[LabelledSpan], text: str, field: Field | None
-) -> Iterator[dict[str, Json]]:
+def _evidence(spans: list[TextSpan], text: str, field: Field | None) -> Iterator[dict[str, Json]]:
     for position, span in enumerate(spans):
         if place := _place(span, text):
             location = [position] if field and field.kind is Kind.LIST else []
             yield {"start": place[0], "end": place[1], "location": location}
 
 
-def _place(span: LabelledSpan, text: str) -> tuple[int, int] | None:
+def _place(span: TextSpan, text: str) -> tuple[int, int] | None:
     """Some versions count UTF-16 units or fold CRLF, so the quoted words outrank the offsets."""
     if not (isinstance(span.start, int) and isinstance(span.end, int)):
         return None

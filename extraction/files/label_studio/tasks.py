@@ -19,7 +19,7 @@ _OrNone = BeforeValidator(lambda value: [] if value is None else value)
 
 
 @dataclass(frozen=True)
-class LabelledSpan:
+class TextSpan:
     """A stretch of the text that was given a label."""
 
     start: Json
@@ -32,7 +32,7 @@ class Results:
     """What one annotation or prediction holds."""
 
     values: dict[str, list[Json]] = field(default_factory=dict)
-    spans: dict[str, list[LabelledSpan]] = field(default_factory=dict)
+    spans: dict[str, list[TextSpan]] = field(default_factory=dict)
     # Controls whose results have no place in an answer, such as boxes on an image.
     unread: set[str] = field(default_factory=set)
 
@@ -53,7 +53,7 @@ class _WithResults(BaseModel):
             if key := next((key for key in _SPAN_KEYS if key in value), None):
                 quote = value.get("text") if isinstance(value.get("text"), str) else None
                 for label in _listed(value[key]):
-                    span = LabelledSpan(value.get("start"), value.get("end"), quote)
+                    span = TextSpan(value.get("start"), value.get("end"), quote)
                     results.spans.setdefault(display(label), []).append(span)
             # A result for a region has the region's own `text` beside the control's value.
             elif key := next((key for key in reversed(_VALUE_KEYS) if key in value), None):

@@ -97,41 +97,37 @@ def check_targets(names: Sequence[str], targets: Sequence[Target], plan: ReadPla
 
 
 def _explicit_target(name: str, plan: ReadPlan) -> Target | None:
-    if (old := _matching_name(name, plan.columns)) is not None:
+    if (old := _match(name, plan.columns)) is not None:
         return Target("key", plan.columns[old]) if plan.columns[old] else _NOWHERE
-    old = _matching_name(name, plan.renames) or _matching_name(
-        name.removeprefix(FIELD_PREFIX), plan.renames
-    )
+    old = _match(name, plan.renames) or _match(name.removeprefix(FIELD_PREFIX), plan.renames)
     return Target("field", old) if old else None
 
 
 def _guessed_target(name: str, plan: ReadPlan, prefixed: Collection[str]) -> Target:
-    key = _matching_name(name, plan.keys)
+    key = _match(name, plan.keys)
     if plan.has_answer:
         if name.startswith(FIELD_PREFIX):
             return Target("field", name.removeprefix(FIELD_PREFIX))
-        field = _matching_name(name, plan.fields)
+        field = _match(name, plan.fields)
         is_needed = key not in (None, "answer") and plan.shape.model_fields[key].is_required()
         if field is not None and not is_needed and field not in prefixed:
             return Target("field", field)
     if key:
         return Target("key", key)
-    if plan.has_answer and _matching_name(name, OWN_KEYS | PROVENANCE_KEYS):
+    if plan.has_answer and _match(name, OWN_KEYS | PROVENANCE_KEYS):
         return _NOWHERE
     return Target("other", name)
 
 
 def _without_answers(names: Sequence[str], targets: list[Target], plan: ReadPlan) -> list[Target]:
     """Drop a gold table's answer columns, so that they do not leak into documents' metadata."""
-    fields = {_matching_name(name, plan.fields) for name in names} - {None}
+    fields = {_match(name, plan.fields) for name in names} - {None}
     is_gold = "provenance" in names or (fields and not plan.unmatched(filter(None, fields)))
 
     def is_answer(name: str) -> bool:
         if name == "answer" or name.startswith(FIELD_PREFIX):
             return True
-        return bool(is_gold) and (
-            name in GOLD_KEYS or _matching_name(name, plan.fields) is not None
-        )
+        return bool(is_gold) and (name in GOLD_KEYS or _match(name, plan.fields) is not None)
 
     return [_NOWHERE if t.kind == "other" and is_answer(t.name) else t for t in targets]
 
@@ -142,7 +138,7 @@ def _destination(target: Target, plan: ReadPlan) -> Target:
     return target
 
 
-def _matching_name(name: str, names: Collection[str]) -> str | None:
+def _match(name: str, names: Collection[str]) -> str | None:
     if name in names:
         return name
     folded = fold(name)

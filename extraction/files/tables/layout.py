@@ -52,9 +52,7 @@ class _Layout:
     def __init__(self, contract: Contract, first: Sequence[str], *, with_fields: bool) -> None:
         self._fields = contract.root.children
         self._folded = [fold(name) for name in self._fields]
-        self._headers = {
-            name: name if _is_plain(name) else FIELD_PREFIX + name for name in self._fields
-        }
+        self._headers = {n: n if _is_plain(n) else FIELD_PREFIX + n for n in self._fields}
         self._metadata: dict[str, str] = {}
         scored = [self._headers[field.name] for field in contract.fields if with_fields]
         self.columns = dict.fromkeys([*first, *scored])

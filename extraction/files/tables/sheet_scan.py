@@ -48,13 +48,11 @@ class SheetScan:
             if self._style in self._masks:
                 self.masked.setdefault(self._row, {})[self._column] = self._masks[self._style]
             if self._type == "e":
-                self._set_unreadable(_("holds a spreadsheet error, such as #N/A"))
+                self._reject(_("holds a spreadsheet error, such as #N/A"))
             elif tag == "v" and self._type == "s":
                 self._parser.CharacterDataHandler = self._add_shared
             elif tag == "f" and self._type != "str":
-                self._set_unreadable(
-                    _("holds a formula with no result; open the workbook and save it")
-                )
+                self._reject(_("holds a formula with no result; open the workbook and save it"))
             elif tag == "v" and self._column in self.unreadable.get(self._row, ()):
                 self._parser.CharacterDataHandler = self._has_result
 
@@ -62,7 +60,7 @@ class SheetScan:
         if index.strip():
             self.shared_characters += self._shared_lengths[int(index)]
 
-    def _set_unreadable(self, cause: str) -> None:
+    def _reject(self, cause: str) -> None:
         self.unreadable.setdefault(self._row, {})[self._column] = cause
 
     def _has_result(self, text: str) -> None:

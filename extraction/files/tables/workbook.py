@@ -54,13 +54,11 @@ class Workbook:
             masks = masks_by_style(archive.open(styles)) if styles else {}
             links = _elements(archive.open("xl/_rels/workbook.xml.rels"), "Relationship")
             members = {link["Id"]: posixpath.join("xl", link["Target"]) for link in links}
-            scans = {
-                sheet["name"]: SheetScan(
-                    archive.open(members[sheet["id"]].lstrip("/")), shared, masks
-                )
-                for sheet in _elements(archive.open("xl/workbook.xml"), "sheet")
-                if sheet.get("state", "visible") == "visible" or sheet["name"] == self.chosen
-            }
+            scans = {}
+            for sheet in _elements(archive.open("xl/workbook.xml"), "sheet"):
+                if sheet.get("state", "visible") == "visible" or sheet["name"] == self.chosen:
+                    xml = archive.open(members[sheet["id"]].lstrip("/"))
+                    scans[sheet["name"]] = SheetScan(xml, shared, masks)
         return {name: scan for name, scan in scans.items() if scan.height}
 
     @cached_property

@@ -1,8 +1,8 @@
 import pytest
 
 from extraction import InputError
+from extraction.files.findings import InvalidLinesError
 from extraction.files.lines import DocumentLine
-from extraction.files.source import InvalidLinesError
 from extraction.originals import limits, ocr
 from extraction.originals.source import holds_originals, open_originals
 from tests.support import original_files
