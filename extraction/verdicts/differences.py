@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from extraction.contract.fields import Field
 from extraction.equality import (
@@ -10,11 +11,15 @@ from extraction.equality import (
     is_identical,
     is_ordered,
     members_of,
+    normalised,
     pair_unordered,
 )
 from extraction.jsontext import Json
 from extraction.matching import pair_by_key
 from extraction.values.text import loose_form
+
+# An output can hold a million. The rest are counted, but not listed.
+MAX_SPARE_ITEMS = 10_000
 
 
 @dataclass(slots=True)
@@ -22,21 +27,41 @@ class Difference:
     field: Field
     expected: Json
     given: Json
+    # The field's path with its rows: the reference's, or the output's for an item too many.
+    path: str = ""
     # The other values of the reference that this one could have been confused with.
     neighbours: tuple[tuple[Field, Json], ...] = ()
     # The field's place among its siblings at each level, which sorts into contract order.
     place: tuple[int, ...] = ()
-    # `given` is then a spare item that is spelt much the same, if there is one.
     is_missing_item: bool = False
+    # These two also hold for every part of such an item.
     is_spare_item: bool = False
+    is_repeated: bool = False
     is_order_alone: bool = False
+    # Its position among all the differences of the output.
+    number: int = 0
 
-    def of_items(self, expected: Json, given: Json) -> "Difference":
-        return Difference(self.field.element, expected, given, self.neighbours, self.place)
+    @property
+    def field_path(self) -> str:
+        """A list has one path, whether the fault is in an item or in their order."""
+        return self.field.element.path if self.is_order_alone else self.field.path
+
+    def of_member(self, member: Field, index: int, expected: Json, given: Json) -> "Difference":
+        path = self.path + member.path.removeprefix(self.field.path)
+        return self._part(member, expected, given, path, (*self.place, index))
+
+    def of_items(self, row: int, expected: Json, given: Json) -> "Difference":
+        return self._part(self.field.element, expected, given, f"{self.path}[{row}]", self.place)
+
+    def _part(
+        self, field: Field, expected: Json, given: Json, path: str, place: tuple[int, ...]
+    ) -> "Difference":
+        flags = self.is_missing_item, self.is_spare_item, self.is_repeated
+        return Difference(field, expected, given, path, self.neighbours, place, *flags)
 
 
 def differences(whole: Difference) -> list[Difference]:
-    """None when the two values are equal."""
+    """In contract order, row by row. None when the two values are equal."""
     field, expected, given = whole.field, whole.expected, whole.given
     found: list[Difference] = []
     if isinstance(given, dict) and isinstance(expected, dict):
@@ -45,9 +70,24 @@ def differences(whole: Difference) -> list[Difference]:
         return []
     if isinstance(given, dict) and is_absent(expected):
         found = _member_differences(whole, {}, given)
-    elif isinstance(given, list) and given and (isinstance(expected, list) or expected is None):
-        found = _list_differences(whole, expected or [], given)
+    elif isinstance(given, list | None) and isinstance(expected, list | None):
+        found = _list_differences(whole, expected or [], given or [])
     return found or [whole]
+
+
+def single_values(difference: Difference) -> list[Difference]:
+    """An object or list that was left out, as each of the values in it."""
+    expected = difference.expected
+    if not is_absent(difference.given):
+        return [difference]
+    parts = []
+    if isinstance(expected, dict):
+        for index, member in enumerate(members_of(difference.field, expected)):
+            parts.append(difference.of_member(member, index, expected.get(member.name), None))
+    elif isinstance(expected, list):
+        parts = [difference.of_items(row, item, None) for row, item in enumerate(expected)]
+    found = [one for part in parts if not is_absent(part.expected) for one in single_values(part)]
+    return found or [difference]
 
 
 def _member_differences(
@@ -60,9 +100,9 @@ def _member_differences(
         if not is_identical(ours, theirs):
             if neighbours is None:
                 neighbours = (*whole.neighbours, *_values(whole.field, expected))
-            found += differences(
-                Difference(member, ours, theirs, neighbours, (*whole.place, index))
-            )
+            part = whole.of_member(member, index, ours, theirs)
+            part.neighbours = neighbours
+            found += differences(part)
     return found
 
 
@@ -76,21 +116,35 @@ def _list_differences(
         if sum(equal(item, expected[i], given[j]) for i, j in pairs.items()) == len(given):
             return [replace(whole, is_order_alone=True)]
         pairs = {i: i for i in range(len(given))}
-    found: list[Difference] = []
-    for i, j in sorted(pairs.items()):
-        found += differences(whole.of_items(expected[i], given[j]))
     missing = {i: value for i, value in enumerate(expected) if i not in pairs}
     taken = set(pairs.values())
-    spare = {j: value for j, value in enumerate(given) if j not in taken}
-    alike = pair_by_key(_spellings(missing), _spellings(spare)) if missing else {}
-    for i, value in missing.items():
-        respelt = spare.pop(alike[i]) if i in alike else None
-        found.append(Difference(item, value, respelt, place=whole.place, is_missing_item=True))
-    # One spare item is enough to name the fault, and an output can hold a million.
-    if spare and len(alike) == len(missing):
-        extra = whole.of_items(None, next(iter(spare.values())))
-        found += differences(replace(extra, is_spare_item=True))
+    unpaired = ((j, value) for j, value in enumerate(given) if j not in taken)
+    spare = dict(islice(unpaired, len(missing) + MAX_SPARE_ITEMS))
+    if missing and spare:
+        pairs |= pair_by_key(_spellings(missing), _spellings(spare))
+    found: list[Difference] = []
+    for i, value in enumerate(expected):
+        if i in pairs:
+            spare.pop(pairs[i], None)
+            found += differences(whole.of_items(i, value, given[pairs[i]]))
+        else:
+            found.append(replace(whole.of_items(i, value, None), is_missing_item=True))
+    if spare:
+        found += _spare_items(whole, spare, [given[j] for j in pairs.values()])
     return found
+
+
+def _spare_items(
+    whole: Difference, spare: dict[int, Json], paired: list[Json]
+) -> Iterator[Difference]:
+    item = whole.field.element
+    seen = {normalised(item, value) for value in paired}
+    for row, value in spare.items():
+        extra, form = whole.of_items(row, None, value), normalised(item, value)
+        extra.is_spare_item = True
+        extra.is_repeated |= form in seen
+        seen.add(form)
+        yield from differences(extra) or [extra]
 
 
 def _spellings(items: dict[int, Json]) -> dict[int, str]:

@@ -74,11 +74,11 @@ def explain_fidelity(wrong: Mapping[str, WrongField]) -> str:
 
 def explain_field(wrong: WrongField) -> str:
     difference = wrong.differences[0]
-    name = shorten(difference.field.path)
+    name = shorten(difference.path)
     if difference.is_order_alone:
         return _("%(field)s has the right items in another order") % {"field": name}
     if difference.is_spare_item:
-        clause = _("%(field)s has an item too many, %(given)s")
+        clause = _("%(field)s is %(given)s, in an item too many")
     else:
         clause = _(_OUTCOMES[wrong.outcome])
     other = confused_with(difference) if wrong.outcome == "wrong_field" else None

@@ -1,12 +1,14 @@
 """The fidelity verdict: which fields differ from the reference, and in what way."""
 
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from extraction.contract.fields import Field
 from extraction.equality import equal, is_absent
 from extraction.jsontext import Json
 from extraction.values.text import is_similar, loose_form, text_form, word_run
-from extraction.verdicts.differences import Difference, differences
+from extraction.verdicts.differences import Difference, differences, single_values
 from extraction.verdicts.extra_keys import folded
 from extraction.verdicts.mentions import Mentions, is_date
 
@@ -18,6 +20,17 @@ class WrongField:
     outcome: str
     # Several, in the rows of a list. The outcome is that of the first.
     differences: list[Difference]
+    mentions: Mentions | None = None
+
+
+class WrongValue(NamedTuple):
+    # With its rows, as `items[2].price`.
+    path: str
+    # Without them, as `items[].price`.
+    field: str
+    expected: Json
+    got: Json
+    cause: str
 
 
 def wrong_fields(
@@ -28,12 +41,23 @@ def wrong_fields(
         return {}
     mentions = None if document is None else Mentions(document, root.conventions)
     by_path: dict[str, list[Difference]] = {}
-    replacements = folded(root, dict.fromkeys(difference.field.path for difference in every))
-    for difference in every:
-        path = difference.field.path
+    replacements = folded(root, dict.fromkeys(difference.field_path for difference in every))
+    for number, difference in enumerate(every):
+        difference.number, path = number, difference.field_path
         by_path.setdefault(replacements.get(path, path), []).append(difference)
     in_order = sorted(by_path.items(), key=lambda item: item[1][0].place)
-    return {path: WrongField(_outcome(found[0], mentions), found) for path, found in in_order}
+    return {
+        path: WrongField(_outcome(found[0], mentions), found, mentions) for path, found in in_order
+    }
+
+
+def wrong_values(wrong: Mapping[str, WrongField]) -> Iterator[WrongValue]:
+    """Every wrong, missing or extra value with its own cause, in contract order and row by row."""
+    every = [(d, found.mentions) for found in wrong.values() for d in found.differences]
+    for difference, mentions in sorted(every, key=lambda pair: pair[0].number):
+        cause = _outcome(difference, mentions)
+        for one in single_values(difference):
+            yield WrongValue(one.path, one.field_path, one.expected, one.given, cause)
 
 
 def confused_with(difference: Difference) -> Field | None:
@@ -46,9 +70,11 @@ def _outcome(difference: Difference, mentions: Mentions | None) -> str:
     field, expected, given = difference.field, difference.expected, difference.given
     if difference.is_missing_item:
         return "omitted"
+    if difference.is_spare_item and is_absent(given):
+        return "wrong_value"
     if is_absent(given):
         is_listed = not field.catalogue or any(equal(field, expected, v) for v in field.catalogue)
-        return "omitted" if is_listed or isinstance(expected, list) else "out_of_catalogue_as_null"
+        return "omitted" if is_listed else "out_of_catalogue_as_null"
     if confused_with(difference):
         return "wrong_field"
     if field.is_choice or isinstance(given, bool | list | dict) or mentions is None:

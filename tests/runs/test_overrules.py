@@ -97,6 +97,28 @@ def test_overruling_a_list_passes_no_other_list(db, ruled, other):
     assert right_after_review(first, second) == [1, 0]
 
 
+@pytest.mark.parametrize("given", [[], ["Lyon", "Marseille"]])
+def test_an_overruling_stored_under_the_lists_own_name_still_applies(db, given):
+    project = cast.new_project(schema(host=TEXT, city=TEXTS | {"x-ordered": True}), "lists")
+    cast.add_documents(project, "Text")
+    answer = GOLD | {"city": ["Marseille", "Lyon"]}
+    cast.upload(project, "references", [{"id": "d1", "answer": answer}])
+    verdict = giving(project, "a", city=given).verdicts.get()
+    verdict.run.reviews.create(
+        document=verdict.document,
+        gold=verdict.gold,
+        output=verdict.output,
+        fidelity=False,
+        fields={"city": True},
+        author=cast.join(project, "Jane Roe", Role.REVIEWER),
+        kind="overruled",
+    )
+
+    later = giving(project, "b", city=given)
+
+    assert (list(later.verdicts.get().overruled), right_after_review(later)) == (["city[]"], [1])
+
+
 def test_the_deepest_output_is_stored_reviewed_and_shown(db):
     project = cast.new_project({"properties": {"any": {}}}, "open")
     reviewer = cast.join(project, "Jane Roe", Role.REVIEWER)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from annotate.models import Output, Review, Verdict
+from extraction.contract.fields import is_within
 from extraction.jsontext import Json, same_json
 from extraction.verdicts.assessment import read_reply
 from extraction.verdicts.comparison import has_wrong
@@ -37,16 +38,22 @@ def apply_reviews(verdict: Verdict, reviews: list[Review]) -> None:
             verdict.review = review if review.fidelity == verdict.fidelity else None
         for path, was_wrong in review.fields.items() if verdict.schema else ():
             # A new comparison may have turned the result round since.
-            is_as_then = (
-                path in verdict.fields if was_wrong else not has_wrong(verdict.fields, path)
-            )
-            if is_as_then and same_at(
-                verdict.run.version.contract.root, path, own.answer, said.answer
-            ):
-                verdict.overruled[path] = review.pk
+            if was_wrong:
+                paths = _wrong_now(verdict, path)
+            else:
+                paths = [] if has_wrong(verdict.fields, path) else [path]
+            if paths and same_at(verdict.run.version.contract.root, path, own.answer, said.answer):
+                verdict.overruled |= dict.fromkeys(paths, review.pk)
     verdict.is_reviewed, verdict.is_overruled = bool(verdict.review), bool(verdict.overruled)
     if verdict.schema:
         verdict.reviewed_fidelity = verdict.fields.keys() == verdict.overruled.keys()
+
+
+def _wrong_now(verdict: Verdict, path: str) -> list[str]:
+    """Cotejo 0.1.0 named some faults by what holds them, such as `tags` for `tags[]`."""
+    if path in verdict.fields:
+        return [path]
+    return [wrong for wrong in verdict.fields if is_within(wrong, path)]
 
 
 def _last_words(reviews: list[Review]) -> list[tuple[Review, _Said]]:

@@ -1,9 +1,11 @@
 import pytest
 
 from extraction import judge
+from extraction.verdicts.fidelity import wrong_values
 from tests.support.contracts import (
     NUMBER,
     TEXT,
+    assessed,
     case_contract,
     contract_of,
     list_of,
@@ -32,7 +34,37 @@ def test_an_item_dropped_from_an_ordered_list_is_omitted():
 
 
 def test_the_right_items_in_the_wrong_order_are_a_wrong_value():
-    assert outcomes(ORDER, {"route": ["b", "a"]}, {"route": ["a", "b"]}) == {"route": "wrong_value"}
+    found = outcomes(ORDER, {"route": ["b", "a"]}, {"route": ["a", "b"]})
+
+    assert found == {"route[]": "wrong_value"}
+
+
+@pytest.mark.parametrize("output", [{}, {"route": []}, {"route": ["a"]}])
+def test_a_list_has_one_path_however_much_is_left_out(output):
+    assert outcomes(ORDER, output, {"route": ["a", "b"]}) == {"route[]": "omitted"}
+
+
+def listed(output, reference, document="ACME order."):
+    return list(wrong_values(assessed(ORDER, output, reference, document).wrong))
+
+
+def test_each_wrong_value_has_its_row_and_its_own_cause():
+    output = {"items": [INK | {"name": "oil"}, PEN | {"price": 3}]}
+
+    assert listed(output, {"items": [PEN, INK, {"name": "cap", "price": 9}]}, "3 pens") == [
+        ("items[0].price", "items[].price", 2, 3, "wrong_role"),
+        ("items[1].name", "items[].name", "ink", "oil", "not_in_document"),
+        ("items[2].name", "items[].name", "cap", None, "omitted"),
+        ("items[2].price", "items[].price", 9, None, "omitted"),
+    ]
+
+
+def test_every_extra_item_is_listed_by_its_row_in_the_output():
+    assert listed({"route": ["ACME", "a", "Lima"]}, {"route": ["a", "b"]}) == [
+        ("route[1]", "route[]", "b", None, "omitted"),
+        ("route[0]", "route[]", None, "ACME", "wrong_role"),
+        ("route[2]", "route[]", None, "Lima", "not_in_document"),
+    ]
 
 
 def test_a_missing_item_is_omitted_even_outside_the_catalogue():
