@@ -2,7 +2,18 @@
 
 from extraction.contract.contract import Contract
 from extraction.errors import InputError
+from extraction.evaluation.api import compare, evaluate
+from extraction.evaluation.results import Comparison, Report
 from extraction.verdicts.api import judge
 from extraction.verdicts.verdict import Verdict
 
-__all__ = ["Contract", "InputError", "Verdict", "judge"]
+__all__ = [
+    "Comparison",
+    "Contract",
+    "InputError",
+    "Report",
+    "Verdict",
+    "compare",
+    "evaluate",
+    "judge",
+]

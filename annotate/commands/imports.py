@@ -21,6 +21,7 @@ from annotate.commands.common.options import (
     Slug,
 )
 from extraction.errors import InputError
+from extraction.files.findings import skipped_notices
 
 if TYPE_CHECKING:
     from annotate.domain.imports.requests import ImportSummary
@@ -98,7 +99,7 @@ def import_file(
 
 def _print_notes(summary: "ImportSummary", *, are_files: bool) -> None:
     terminal.note(*summary.notices)
-    terminal.report_skipped(summary.skipped, summary.faults, are_files=are_files)
+    terminal.note(*skipped_notices(summary.skipped, summary.faults, are_files=are_files))
     if summary.for_correction:
         terminal.note(f"References sent to the reviewer to correct: {summary.for_correction}.")
     if summary.differing:

@@ -1,9 +1,7 @@
 """Commands that judge files of outputs, with no database."""
 
 import shlex
-from collections.abc import Iterable
-from contextlib import ExitStack, suppress
-from dataclasses import replace
+from contextlib import suppress
 from math import isnan
 from pathlib import Path
 from typing import Annotated, Literal
@@ -12,7 +10,7 @@ import typer
 from typer import Argument, Option
 
 from annotate.commands.common import printer, terminal
-from annotate.commands.common.inputs import hints_of, load_contract, open_input
+from annotate.commands.common.inputs import hints_of
 from annotate.commands.common.options import (
     AsJson,
     Columns,
@@ -26,17 +24,12 @@ from annotate.commands.common.options import (
     Sheet,
     SkipInvalid,
 )
-from extraction import Contract, InputError, Verdict, jsontext
-from extraction.files import loaders
-from extraction.files.gold_set import GoldSet, Outputs
-from extraction.files.hints import Hints
-from extraction.files.labels import parse_renames
+from extraction import Contract, InputError, Report, Verdict, jsontext
+from extraction.evaluation.inputs import Inputs
+from extraction.evaluation.scoring import Scorer, Terms
 from extraction.language import _
-from extraction.reports import comparison_report, run_report
-from extraction.revisions.looser_comparisons import declared_only, with_comparisons
+from extraction.revisions.looser_comparisons import declared_only
 from extraction.verdicts.report import RunReport
-
-_MAX_FAILURES_LISTED = 1000
 
 _References = Annotated[Path, Option(help="The right answers, or a gold export.")]
 _Documents = Annotated[
@@ -83,18 +76,14 @@ def check(
     if fail_under is not None and isnan(fail_under):
         raise InputError(_("--fail-under takes a fraction from 0 to 1."))
     _refuse_to_overwrite([verdicts, html], contract_file, references, outputs, documents)
-    contract = _contract(contract_file, comparisons)
     hints = hints_of(column, sheet, encoding, empty, model_version)
-    gold = _gold_set(contract, references, documents, rename, skip_invalid, hints)
-    replies = _outputs(outputs, contract, skip_invalid, hints)
-    gold = _scoped(gold, repair, split, replies if sample else None)
-    report, failures = _score(gold, replies, verdicts)
-    caveats = [*_scripted({outputs: replies}), *gold.caveats(), *_overrides(comparisons)]
-    outline = run_report.outline(report, contract, caveats)
-    outline = outline.adding(_offer(report, contract), run_report.failures(failures, report))
-    figures = report.to_dict() | {"split": split, "sample": sample, "scripted": replies.is_scripted}
-    printer.deliver(outputs.name, outline, figures, html=html, as_json=as_json)
-    rate = report.end_to_end
+    inputs = Inputs(hints, rename or [], skip_invalid, terminal.note)
+    terms = Terms(repair, split, sample, _parse_comparisons(comparisons))
+    scorer = Scorer(contract_file, references, documents, terms, inputs)
+    report = _score(scorer, outputs, verdicts)
+    outline = report.outline.adding(_offer(report.run, scorer.contract))
+    printer.deliver(report.title, outline, report.to_dict(), html=html, as_json=as_json)
+    rate = report.run.end_to_end
     if fail_under is not None and rate.passed / rate.of < fail_under:
         notice = _("%(passed)d of %(of)d is below the gate of %(gate)s.")
         terminal.note(notice % {"passed": rate.passed, "of": rate.of, "gate": fail_under})
@@ -124,90 +113,31 @@ def compare(
 ) -> None:
     """Say what a second run fixed and broke, and whether that could be chance."""
     _refuse_to_overwrite([html], contract_file, references, first, second, documents)
-    contract = _contract(contract_file, comparisons)
     hints = hints_of(column, sheet, encoding, empty, model_version)
-    gold = _gold_set(contract, references, documents, rename, skip_invalid, hints)
-    a, b = (_outputs(path, contract, skip_invalid, hints) for path in (first, second))
-    gold = _scoped(gold, repair, split, a.keys() & b.keys() if sample else None)
-    report = gold.compare(a, b)
-    names = (first.stem, second.stem) if first.stem != second.stem else (str(first), str(second))
-    caveats = [*_scripted({first: a, second: b}), *gold.caveats(), *_overrides(comparisons)]
-    outline = comparison_report.outline(report, contract, names, caveats)
-    figures = report.to_dict() | {"repair": repair, "split": split, "sample": sample}
-    printer.deliver(" → ".join(names), outline, figures, html=html, as_json=as_json)
+    inputs = Inputs(hints, rename or [], skip_invalid, terminal.note)
+    terms = Terms(repair, split, sample, _parse_comparisons(comparisons))
+    scorer = Scorer(contract_file, references, documents, terms, inputs)
+    report = scorer.compare(scorer.read(first), scorer.read(second))
+    printer.deliver(report.title, report.outline, report.to_dict(), html=html, as_json=as_json)
 
 
-def _contract(path: Path, comparisons: list[str] | None) -> Contract:
+def _parse_comparisons(comparisons: list[str] | None) -> dict[str, str]:
     pairs = [text.rpartition("=")[::2] for text in comparisons or []]
     if not all(path for path, _how in pairs):
         raise InputError(_("--compare takes FIELD=HOW, such as address=loose."))
-    return with_comparisons(load_contract(path), dict(pairs))
+    return dict(pairs)
 
 
-def _gold_set(
-    contract: Contract,
-    references: Path,
-    documents: Path | None,
-    rename: list[str] | None,
-    skip_invalid: bool,
-    hints: Hints,
-) -> GoldSet:
-    with open_input(references, skip_invalid, hints) as source:
-        expected = loaders.load_references(source, contract, parse_renames(rename or [], contract))
-    if not expected:
-        cause = _("%(file)s: has no references, so there is nothing to score")
-        raise InputError(cause % {"file": references})
-    if documents is None:
-        return GoldSet(contract, expected)
-    with open_input(documents, skip_invalid, hints, documents=True) as source:
-        texts = loaders.load_documents(source)
-    if lacking := len(expected.keys() - texts.keys()):
-        notice = _("References with no document in %(file)s: %(count)d.")
-        terminal.note(notice % {"file": documents, "count": lacking})
-    return GoldSet(contract, expected, texts)
+def _score(scorer: Scorer, outputs: Path, verdicts: Path | None) -> Report:
+    replies = scorer.read(outputs)
+    if verdicts is None:
+        return scorer.score(replies)
+    with terminal.written_to(verdicts) as out:
 
+        def write(key: str, verdict: Verdict) -> None:
+            out.write(jsontext.dumps({"id": key} | verdict.to_dict()).encode() + b"\n")
 
-def _outputs(path: Path, contract: Contract, skip_invalid: bool, hints: Hints) -> loaders.Replies:
-    with open_input(path, skip_invalid, hints) as source:
-        return loaders.load_outputs(source, contract)
-
-
-def _scoped(
-    gold: GoldSet, repair: bool, split: str | None, sample: Iterable[str] | None
-) -> GoldSet:
-    keys = None if sample is None else frozenset(sample)
-    scoped = replace(gold, repair=repair, split=split, sample=keys)
-    if next(scoped.keys(), None) is None:
-        raise InputError(
-            _("No reference is in that split or sample, so there is nothing to score.")
-        )
-    return scoped
-
-
-def _score(
-    gold: GoldSet, replies: Outputs, verdicts: Path | None
-) -> tuple[RunReport, dict[str, Verdict]]:
-    failures: dict[str, Verdict] = {}
-    with ExitStack() as stack:
-        out = stack.enter_context(terminal.written_to(verdicts)) if verdicts else None
-
-        def take(key: str, verdict: Verdict) -> None:
-            if out:
-                out.write(jsontext.dumps({"id": key} | verdict.to_dict()).encode() + b"\n")
-            if not verdict.passed and len(failures) < _MAX_FAILURES_LISTED:
-                failures[key] = verdict
-
-        return gold.score(replies, take), failures
-
-
-def _scripted(files: dict[Path, loaders.Replies]) -> list[str]:
-    sentence = _("%(file)s is scripted: no model answered, so it measures no model.")
-    return [sentence % {"file": path.name} for path, found in files.items() if found.is_scripted]
-
-
-def _overrides(comparisons: list[str] | None) -> list[str]:
-    sentence = _("Compared otherwise than the contract says: %(fields)s.")
-    return [sentence % {"fields": ", ".join(comparisons)}] if comparisons else []
+        return scorer.score(replies, write)
 
 
 def _offer(report: RunReport, contract: Contract) -> list[str]:

@@ -1,10 +1,12 @@
 """The faults and notices collected while a file is read."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import ClassVar
 
 from extraction.errors import Fault, FaultsError, Unit
 from extraction.files.number_set import NumberSet
+from extraction.language import _
 
 MAX_FAULTS = 20
 _MAX_SKIPPED_LISTED = 1000
@@ -17,6 +19,11 @@ class InvalidLinesError(FaultsError):
 
 class InvalidFilesError(InvalidLinesError):
     """The same, where each document is a file."""
+
+
+def skipped_notices(count: int, faults: Iterable[object], *, are_files: bool) -> list[str]:
+    said = _("Files left out: %(count)d.") if are_files else _("Invalid lines left out: %(count)d.")
+    return [said % {"count": count}, *map(str, faults)] if count else []
 
 
 @dataclass(kw_only=True)
@@ -48,6 +55,10 @@ class Findings:
     def notice(self, text: str) -> None:
         if text not in self.notices and len(self.notices) < _MAX_NOTICES:
             self.notices.append(text)
+
+    def skipped_notices(self) -> list[str]:
+        are_files = self.error_class is InvalidFilesError
+        return skipped_notices(len(self.skipped_lines), self.faults, are_files=are_files)
 
     def refuse_if_faulty(self) -> None:
         self.faults.sort(key=lambda fault: fault.line or 0)

@@ -41,12 +41,14 @@ def load_documents(source: Source) -> dict[str, Text]:
 
 
 class Replies(dict[str, Reply]):
+    name = ""
     is_scripted = False
 
 
 def load_outputs(source: Source, contract: Contract | None = None) -> Replies:
     """The contract says which of Label Studio's predicted values are lists."""
     replies = Replies()
+    replies.name = source.name
 
     def read() -> Iterable[tuple[int, str, Reply]]:
         for number, line in source.records(OutputLine, contract):

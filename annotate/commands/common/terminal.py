@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -49,16 +49,6 @@ def refuse(error: InputError) -> None:
             if isinstance(error, InvalidFilesError)
             else _("Nothing was taken. Fix those lines, or pass --skip-invalid to take the rest.")
         )
-
-
-def report_skipped(count: int, faults: Iterable[object], *, are_files: bool = False) -> None:
-    if count:
-        said = (
-            _("Files left out: %(count)d.")
-            if are_files
-            else _("Invalid lines left out: %(count)d.")
-        )
-        note(said % {"count": count}, *faults)
 
 
 def print_json(value: Json) -> None:

@@ -1,0 +1,1 @@
+"""Score outputs against references with no database, for Python and for the commands."""

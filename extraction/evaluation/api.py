@@ -1,0 +1,76 @@
+"""`evaluate` and `compare`, for callers who hold Python values."""
+
+from collections.abc import Mapping
+from typing import Literal, TypedDict, Unpack
+
+from extraction.contract.python_types import ContractLike
+from extraction.evaluation.inputs import Inputs
+from extraction.evaluation.results import Comparison, Report
+from extraction.evaluation.scoring import Scorer, Terms
+from extraction.files.hints import Hints, parse_columns
+
+
+class Options(TypedDict, total=False):
+    """Each does what the commands' option of that name does."""
+
+    split: Literal["dev", "test"] | None
+    sample: bool
+    compare: Mapping[str, str]
+    rename: Mapping[str, str]
+    column: Mapping[str, str]
+    skip_invalid: bool
+    sheet: str
+    encoding: str
+
+
+def evaluate(
+    contract: ContractLike,
+    references: object,
+    outputs: object,
+    documents: object = None,
+    repair: bool = False,
+    **options: Unpack[Options],
+) -> Report:
+    """Judge a model's outputs against references, as `cotejo check` does.
+
+    The contract is a `Contract`, a schema, a path or a Pydantic class. References, outputs and
+    documents are each a path, a list of lines, a mapping by id or a DataFrame. A bad output
+    gets a verdict; any other bad input raises `InputError`.
+    """
+    scorer = _scorer(contract, references, documents, repair, options)
+    return scorer.score(scorer.read(outputs))
+
+
+def compare(
+    contract: ContractLike,
+    references: object,
+    outputs_a: object,
+    outputs_b: object,
+    documents: object = None,
+    repair: bool = False,
+    **options: Unpack[Options],
+) -> Comparison:
+    """Say what a second run fixed and broke, as `cotejo compare` does. See `evaluate`."""
+    scorer = _scorer(contract, references, documents, repair, options)
+    return scorer.compare(scorer.read(outputs_a, "outputs_a"), scorer.read(outputs_b, "outputs_b"))
+
+
+def _scorer(
+    contract: ContractLike, references: object, documents: object, repair: bool, options: Options
+) -> Scorer:
+    if unknown := options.keys() - Options.__annotations__.keys():
+        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+    terms = Terms(
+        repair, options.get("split"), options.get("sample", False), options.get("compare", {})
+    )
+    columns = parse_columns(_pairs(options.get("column", {})))
+    inputs = Inputs(
+        Hints(columns, options.get("sheet", ""), options.get("encoding", "")),
+        _pairs(options.get("rename", {})),
+        options.get("skip_invalid", False),
+    )
+    return Scorer(contract, references, documents, terms, inputs)
+
+
+def _pairs(names: Mapping[str, str]) -> list[str]:
+    return [f"{old}={new or ''}" for old, new in names.items()]

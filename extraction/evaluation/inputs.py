@@ -1,0 +1,90 @@
+"""Read the contract, references, outputs and documents of an evaluation, and keep the notices."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from extraction.contract.contract import Contract
+from extraction.contract.python_types import ContractLike, as_contract
+from extraction.errors import InputError
+from extraction.files import loaders
+from extraction.files.gold_set import GoldSet
+from extraction.files.hints import Hints
+from extraction.files.labels import parse_renames
+from extraction.files.source import Source, open_source
+from extraction.language import _
+
+
+@dataclass
+class Inputs:
+    hints: Hints = field(default_factory=Hints)
+    # Each is OLD=NEW, and applies to the references.
+    renames: Sequence[str] = ()
+    skip_invalid: bool = False
+    # Called with each notice as it arises, since a later error may be explained by it.
+    on_notice: Callable[[str], None] | None = None
+    notices: list[str] = field(default_factory=list)
+
+    def contract(self, given: ContractLike) -> Contract:
+        contract = as_contract(given)
+        self._note(*contract.notices)
+        return contract
+
+    def gold_set(self, contract: Contract, references: object, documents: object) -> GoldSet:
+        renames = parse_renames(list(self.renames), contract)
+        with self.open(references, "references") as source:
+            expected = loaders.load_references(source, contract, renames)
+        if not expected:
+            cause = _("%(file)s: has no references, so there is nothing to score")
+            raise InputError(cause % {"file": source.name})
+        if documents is None:
+            return GoldSet(contract, expected)
+        with self.open(documents, "documents", may_be_originals=True) as source:
+            texts = loaders.load_documents(source)
+        if lacking := len(expected.keys() - texts.keys()):
+            notice = _("References with no document in %(file)s: %(count)d.")
+            self._note(notice % {"file": source.name, "count": lacking})
+        return GoldSet(contract, expected, texts)
+
+    def outputs(self, data: object, name: str, gold: GoldSet) -> loaders.Replies:
+        with self.open(data, name) as source:
+            replies = loaders.load_outputs(source, gold.contract)
+        if not replies:
+            cause = _("%(file)s: has no outputs, so there is nothing to score")
+            raise InputError(cause % {"file": source.name})
+        if gold.references.keys().isdisjoint(replies):
+            cause = _(
+                "%(file)s: no output has the id of a reference. The outputs have ids such as "
+                "“%(output)s”, and the references such as “%(other)s”."
+            )
+            ids = {"output": next(iter(replies)), "other": next(iter(gold.references))}
+            raise InputError(cause % (ids | {"file": source.name}))
+        return replies
+
+    @contextmanager
+    def open(self, data: object, name: str, *, may_be_originals: bool = False) -> Iterator[Source]:
+        """`name` is for data that is not a path. Originals are PDFs, scans and the like."""
+        with self._source(data, name, may_be_originals) as source:
+            yield source
+        self._note(*source.notices, *source.skipped_notices())
+
+    def _source(
+        self, data: object, name: str, may_be_originals: bool
+    ) -> AbstractContextManager[Source]:
+        assert isinstance(data, str | os.PathLike)
+        path = Path(data)
+        if may_be_originals:
+            # Its readers of PDFs and images are slow to import, and seldom needed.
+            from extraction.originals.source import holds_originals, open_originals
+
+            if holds_originals(path, path.name):
+                return open_originals(path, skip_invalid=self.skip_invalid)
+        return open_source(path, skip_invalid=self.skip_invalid, hints=self.hints)
+
+    def _note(self, *notices: str) -> None:
+        self.notices += notices
+        if self.on_notice:
+            for notice in notices:
+                self.on_notice(notice)

@@ -1,0 +1,101 @@
+"""Score one run, or compare two. The commands and the library both come through here."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from extraction.contract.python_types import ContractLike
+from extraction.errors import InputError
+from extraction.evaluation.inputs import Inputs
+from extraction.evaluation.results import Comparison, Report
+from extraction.files.gold_set import GoldSet
+from extraction.files.loaders import Replies
+from extraction.language import _
+from extraction.reports import comparison_report, run_report
+from extraction.revisions.looser_comparisons import with_comparisons
+from extraction.verdicts.verdict import Verdict
+
+_MAX_FAILURES_LISTED = 1000
+
+
+@dataclass(frozen=True)
+class Terms:
+    """How to judge, and which documents."""
+
+    repair: bool = False
+    split: str | None = None
+    # Only the documents that were answered.
+    sample: bool = False
+    # Another x-compare for some fields, by path.
+    comparisons: Mapping[str, str] = field(default_factory=dict)
+
+
+class Scorer:
+    def __init__(
+        self,
+        contract: ContractLike,
+        references: object,
+        documents: object,
+        terms: Terms,
+        inputs: Inputs,
+    ) -> None:
+        self._terms, self._inputs = terms, inputs
+        self.contract = with_comparisons(inputs.contract(contract), terms.comparisons)
+        self._gold = inputs.gold_set(self.contract, references, documents)
+
+    def read(self, outputs: object, name: str = "outputs") -> Replies:
+        return self._inputs.outputs(outputs, name, self._gold)
+
+    def score(
+        self, replies: Replies, on_verdict: Callable[[str, Verdict], None] | None = None
+    ) -> Report:
+        gold = self._scoped(replies)
+        failures: dict[str, Verdict] = {}
+
+        def take(key: str, verdict: Verdict) -> None:
+            if on_verdict:
+                on_verdict(key, verdict)
+            if not verdict.passed and len(failures) < _MAX_FAILURES_LISTED:
+                failures[key] = verdict
+
+        run = gold.score(replies, take)
+        outline = run_report.outline(run, self.contract, self._caveats(gold, replies))
+        outline = outline.adding([], run_report.failures(failures, run))
+        figures = run.to_dict() | self._scope | {"scripted": replies.is_scripted}
+        return Report(Path(replies.name).name, outline, figures, self._inputs.notices, run)
+
+    def compare(self, a: Replies, b: Replies) -> Comparison:
+        gold = self._scoped(a.keys() & b.keys())
+        paired = gold.compare(a, b)
+        one, other = Path(a.name), Path(b.name)
+        names = (one.stem, other.stem) if one.stem != other.stem else (str(one), str(other))
+        caveats = self._caveats(gold, a, b)
+        outline = comparison_report.outline(paired, self.contract, names, caveats)
+        figures = paired.to_dict() | {"repair": self._terms.repair} | self._scope
+        return Comparison(" → ".join(names), outline, figures, self._inputs.notices, paired)
+
+    @property
+    def _scope(self) -> dict[str, object]:
+        return {"split": self._terms.split, "sample": self._terms.sample}
+
+    def _scoped(self, answered: Iterable[str]) -> GoldSet:
+        terms = self._terms
+        sample = frozenset(answered) if terms.sample else None
+        gold = replace(self._gold, repair=terms.repair, split=terms.split, sample=sample)
+        if next(gold.keys(), None) is None:
+            raise InputError(
+                _("No reference is in that split or sample, so there is nothing to score.")
+            )
+        return gold
+
+    def _caveats(self, gold: GoldSet, *runs: Replies) -> list[str]:
+        found = []
+        for replies in runs:
+            if replies.is_scripted:
+                sentence = _("%(file)s is scripted: no model answered, so it measures no model.")
+                found.append(sentence % {"file": Path(replies.name).name})
+        found += gold.caveats()
+        if pairs := [f"{path}={how}" for path, how in self._terms.comparisons.items()]:
+            sentence = _("Compared otherwise than the contract says: %(fields)s.")
+            found.append(sentence % {"fields": ", ".join(pairs)})
+        return found
