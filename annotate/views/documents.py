@@ -20,8 +20,8 @@ from annotate.models import Document, Original, Role
 from annotate.views.common.pages import ProjectRequest, for_role, page
 from annotate.views.common.pagination import paginate
 from extraction.errors import InputError
+from extraction.files.limits import UnreadableError
 from extraction.originals import reader
-from extraction.originals.limits import UnreadableError
 
 
 @require_GET

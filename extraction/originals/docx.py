@@ -7,8 +7,8 @@ from pathlib import Path
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
-from extraction.originals import limits
-from extraction.originals.folders import ZIP_ERRORS
+from extraction.files import limits
+from extraction.files.folders import ZIP_ERRORS
 
 # Word wraps a file with a password in its older container.
 _OLD_CONTAINER = b"\xd0\xcf\x11\xe0"

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from PIL import Image, ImageOps
 
-from extraction.originals import limits
+from extraction.files import limits
 from extraction.originals.pages import Page, Picture, scale_for
 
 # Pillow goes by content, and would hand some other formats to outside programs.

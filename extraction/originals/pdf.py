@@ -11,7 +11,7 @@ import pypdfium2
 import pypdfium2.raw as pdfium
 from PIL.Image import Image
 
-from extraction.originals import limits
+from extraction.files import limits
 from extraction.originals.pages import Page, Picture, scale_for
 from extraction.originals.pdf_text import laid_out
 

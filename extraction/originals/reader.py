@@ -8,9 +8,10 @@ from pathlib import Path
 
 from extraction.encoding import open_text
 from extraction.errors import FaultsError
+from extraction.files import limits
 from extraction.files.lines import MAX_DOCUMENT_CHARACTERS
 from extraction.language import _
-from extraction.originals import docx, limits, ocr
+from extraction.originals import docx, ocr
 from extraction.originals.images import Images
 from extraction.originals.pages import Page, Paged, Picture
 

@@ -12,12 +12,13 @@ from pydantic import ValidationError
 
 from extraction.encoding import open_text
 from extraction.errors import Fault, FaultsError, shape_faults, shorten
+from extraction.files import folders
 from extraction.files.findings import InvalidFilesError
+from extraction.files.limits import UnreadableError
 from extraction.files.lines import DocumentLine
 from extraction.files.source import Source
 from extraction.language import _
-from extraction.originals import folders, reader
-from extraction.originals.limits import UnreadableError
+from extraction.originals import reader
 from extraction.originals.reader import KINDS, Kind, Reading
 
 # These are documents, so passing over them would lose something.

@@ -1,9 +1,10 @@
 import pytest
 
 from extraction import InputError
+from extraction.files import limits
 from extraction.files.findings import InvalidLinesError
 from extraction.files.lines import DocumentLine
-from extraction.originals import limits, ocr
+from extraction.originals import ocr
 from extraction.originals.source import holds_originals, open_originals
 from tests.support import original_files
 from tests.support.original_files import at, pdf, written, zipped

@@ -6,8 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from PIL import Image
 
-from extraction.originals import limits, ocr, reader
-from extraction.originals.limits import UnreadableError
+from extraction.files import limits
+from extraction.files.limits import UnreadableError
+from extraction.originals import ocr, reader
 from extraction.originals.reader import KINDS, Kind
 from tests.support import original_files
 from tests.support.original_files import at, docx, paragraph, pdf, saved, sheet

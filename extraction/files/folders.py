@@ -14,8 +14,8 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO
 
+from extraction.files import limits
 from extraction.language import _
-from extraction.originals import limits
 
 # RuntimeError covers a password, an unknown compression and too deep a recursion.
 ZIP_ERRORS = zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, ValueError
