@@ -71,6 +71,10 @@ def as_answer(contract: Contract, entries: Mapping[str, Entry]) -> dict[str, Jso
             answer[name] = entry.value
         elif entry.state is _ABSENT:
             answer |= absence(contract.root.child(name))
+    if contract.root.shape.is_union:
+        # The members of the other branches are absent, and this branch may not allow their keys.
+        members = contract.root.members_for(answer)
+        return {n: value for n, value in answer.items() if value is not None or n in members}
     return answer
 
 
@@ -78,7 +82,7 @@ def absence(field: Field) -> dict[str, Json]:
     """The key and value, if any, that stand for this field when it is absent."""
     if field.nullable:
         return {field.name: None}
-    if not field.required:
+    if not (field.required or (field.default and field.kind is Kind.LIST)):
         return {}
     return {field.name: [] if field.kind is Kind.LIST else None}
 
@@ -124,7 +128,7 @@ def _is_left_unlabelled(entries: Mapping[str, Entry], location: Sequence[str | i
 def _is_asked(field: Field, location: Sequence[str | int]) -> bool:
     """Nobody annotates an unscored field, however deep it lies."""
     for step in location:
-        field = field.element if isinstance(step, int) else field.child(step)
+        field = field.at(step) if isinstance(step, int) else field.child(step)
         if not field.scored:
             return False
     return True
@@ -167,7 +171,7 @@ def _with_main_names(field: Field, value: Json) -> Json:
     if isinstance(value, dict):
         return {name: _with_main_names(field.child(name), item) for name, item in value.items()}
     if isinstance(value, list):
-        return [_with_main_names(field.element, item) for item in value]
+        return [_with_main_names(field.at(index), item) for index, item in enumerate(value)]
     if not isinstance(value, str):
         return value
     main = main_name(field, value)

@@ -48,15 +48,18 @@ def read_text(field: Field, text: str) -> Json:
 def convert(field: Field, value: Json) -> Json:
     """Convert a value to the field's type. If that fails, return it for validation to report."""
     if isinstance(value, str):
-        if field.takes_any_text or value in field.options:
+        if field.takes_any_text or value in field.options or _is_decimal_text(field, value):
             return value
         # Empty text can be no number, date or option, so it says that there is none.
         if not value.strip():
             return None
-    elif isinstance(value, dict) and field.kind is Kind.OBJECT:
+    elif isinstance(value, dict | list) and field.shape.is_union:
+        # Which branch it was meant for is not known, and it may well meet one.
+        return value
+    elif isinstance(value, dict) and (field.kind is Kind.OBJECT or field.unfold):
         return {name: convert(field.child(name), item) for name, item in value.items()}
-    elif isinstance(value, list) and field.kind is Kind.LIST:
-        return [convert(field.element, item) for item in value]
+    elif isinstance(value, list) and (field.kind is Kind.LIST or field.unfold):
+        return [convert(field.at(index), item) for index, item in enumerate(value)]
     elif not (field.spells_numbers and is_number(value)) or value in field.options:
         return value
     try:
@@ -67,11 +70,17 @@ def convert(field: Field, value: Json) -> Json:
         return value
 
 
+def _is_decimal_text(field: Field, text: str) -> bool:
+    return field.is_decimal and field.matches_pattern(text)
+
+
 def _read_string(field: Field, text: str) -> str:
     """Dates are kept as written, unless the contract asks for the ISO spelling."""
     if field.format == "date":
         days = [day for day in read_dates(text, field.conventions) if len(day) == 10]
         return str(_only(days, text, _("“%(text)s” is not a date with a day, month and year")))
+    if field.is_decimal and not field.matches_pattern(text):
+        return display(_read_number(field, text.strip()))
     if field.compare == "date" and not field.matches_pattern(text):
         dates = [day for day in read_dates(text, field.conventions) if field.matches_pattern(day)]
         return str(_only(dates, text, "")) if dates else text

@@ -3,10 +3,9 @@
 from collections import Counter
 from collections.abc import Hashable, Iterator
 from decimal import Context, Decimal
-from itertools import repeat
 from typing import NamedTuple
 
-from extraction.contract.fields import Field, Kind
+from extraction.contract.fields import Field
 from extraction.jsontext import MAX_DIGITS, Json, display, dumps, is_number
 from extraction.matching import Pairing, best_matching, pair_by_key
 from extraction.values.amounts import Amount, read_amounts
@@ -36,15 +35,23 @@ def is_absent(value: Json) -> bool:
     return value is None or value == []
 
 
+def is_empty(field: Field, value: Json) -> bool:
+    """Absent, or an object that holds no value. Such an object equals an absent one."""
+    if isinstance(value, dict):
+        return all(is_empty(f, value.get(f.name)) for f in members_of(field, value))
+    return value is None or value == []
+
+
 def normalised(field: Field, value: Json) -> Hashable:
     """What is left of a value once the differences that its comparison ignores are gone."""
     if is_absent(value):
         return None
     if isinstance(value, dict):
         members = ((f.name, normalised(f, value.get(f.name))) for f in members_of(field, value))
-        return "object", frozenset(member for member in members if member[1] is not None)
+        given = frozenset(member for member in members if member[1] is not None)
+        return ("object", given) if given else None
     if isinstance(value, list):
-        items = [normalised(field.element, item) for item in value]
+        items = [normalised(field.at(index), item) for index, item in enumerate(value)]
         return "list", tuple(items) if is_ordered(field) else frozenset(Counter(items).items())
     if isinstance(value, bool):
         return "boolean", value
@@ -62,7 +69,7 @@ def equal(field: Field, first: Json, second: Json) -> bool:
     if is_identical(first, second):
         return True
     if is_absent(first) or is_absent(second):
-        return is_absent(first) and is_absent(second)
+        return is_empty(field, first) and is_empty(field, second)
     if isinstance(first, dict) and isinstance(second, dict):
         members = members_of(field, first, second)
         return all(equal(f, first.get(f.name), second.get(f.name)) for f in members)
@@ -70,7 +77,7 @@ def equal(field: Field, first: Json, second: Json) -> bool:
         if len(first) != len(second):
             return False
         if is_ordered(field) or len(first) == 1:
-            return all(map(equal, repeat(field.element), first, second))
+            return all(map(equal, map(field.at, range(len(first))), first, second))
         pairs = _pair_equal(field.element, dict(enumerate(first)), dict(enumerate(second)))
         return len(pairs) == len(first)
     if isinstance(first, (dict, list)) or isinstance(second, (dict, list)):
@@ -83,7 +90,8 @@ def members_of(field: Field, *objects: dict[str, Json]) -> tuple[Field, ...]:
     """The scored fields in contract order, then any keys that the contract does not declare."""
     declared = field.children
     if others := [name for value in objects for name in value if name not in declared]:
-        return (*field.scored_children, *map(field.child, dict.fromkeys(others)))
+        keyed = map(field.child, dict.fromkeys(others))
+        return (*field.scored_children, *(member for member in keyed if member.scored))
     return field.scored_children
 
 
@@ -96,13 +104,15 @@ def main_name(field: Field, text: str) -> str:
 
 
 def is_ordered(field: Field) -> bool:
-    return field.ordered or (field.kind is Kind.JSON and field.compare == "exact")
+    return field.is_ordered
 
 
 def as_amount(field: Field, value: Json) -> Amount | None:
     if is_number(value):
         return Amount(Decimal(value))
     if field.compare == "amount" and isinstance(value, str):
+        if (number := field.number_in(value)) is not None:
+            return Amount(number)
         return next(iter(read_amounts(main_name(field, value), field.conventions)), None)
     return None
 
@@ -198,12 +208,12 @@ def _unpaired(
 
 def _cells(item: Field, row: dict[str, Json]) -> Iterator[tuple[str, _Form]]:
     for field in members_of(item, row):
-        if field.name in item.children or not is_absent(row[field.name]):
+        if field.name in item.children or not is_empty(field, row[field.name]):
             yield field.name, _form(field, row.get(field.name))
 
 
 def _form(field: Field, value: Json) -> _Form:
-    if field.is_transitive or is_absent(value):
+    if field.is_transitive or is_empty(field, value):
         return _Form(normalised(field, value))
     if isinstance(value, dict):
         cells = sorted(_cells(field, value), key=lambda cell: cell[0])

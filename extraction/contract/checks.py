@@ -156,6 +156,8 @@ def _read(field: Field, value: Json) -> Json:
         raise _AbsentError
     if isinstance(value, list) and field.item:
         return [_read(field.item, item) for item in value]
+    if isinstance(value, str) and (number := field.number_in(value)) is not None:
+        return number
     if isinstance(value, str) and field.compare == "amount":
         return next((amount.number for amount in read_amounts(value, field.conventions)), value)
     if isinstance(value, str) and field.compare == "date":

@@ -8,12 +8,14 @@ from typing import Self
 
 from extraction import jsontext
 from extraction.contract.checks import Check
-from extraction.contract.field_reader import FieldReader
-from extraction.contract.fields import Field
+from extraction.contract.dialects import standard
+from extraction.contract.field_reader import FieldReader, shape_faults_in
+from extraction.contract.fields import Field, Kind
 from extraction.contract.keywords import RootKeywords, read_keywords
 from extraction.contract.label_studio import schema_from_config
 from extraction.contract.source import parse_source
 from extraction.contract.validation import Validator
+from extraction.contract.wrappers import unwrapped, why_empty, with_object_root
 from extraction.encoding import open_text
 from extraction.errors import Fault, FaultsError, InputError
 from extraction.jsontext import Json
@@ -21,6 +23,10 @@ from extraction.language import _
 from extraction.values.locales import Conventions, conventions_of
 
 MAX_CONTRACT_CHARACTERS = 2_000_000
+# Rules that say something of an object although it has no fields.
+_RULES = frozenset(
+    ["required", "minProperties", "maxProperties", "propertyNames", "properties", "not"]
+)
 
 
 class Contract:
@@ -30,6 +36,7 @@ class Contract:
         if not isinstance(schema, dict):
             raise FaultsError(Fault(_("a contract must be a JSON Schema object")))
         self.schema = schema
+        schema = standard(schema)
         self.validator = Validator(schema)
         notices: list[str] = []
         root_schema = FieldReader(schema, Conventions(), notices).root_schema()
@@ -39,6 +46,14 @@ class Contract:
         except InputError as error:
             raise FaultsError(Fault(str(error), field="x-locale")) from None
         self.root = FieldReader(schema, conventions, notices).root()
+        has_rules = any(map(root_schema.get, _RULES)) or not self.root.is_open
+        self.constrains = self.root.holds_objects or has_rules
+        only = [f for f in self.root.children.values() if f.kind in (Kind.LIST, Kind.JSON)]
+        is_bare = keywords.bare_list and len(only) == len(self.root.children) == 1
+        # The name of the only field, where an output is that list with no object around it.
+        self.list_field = only[0].name if is_bare else None
+        if keywords.bare_list and not is_bare:
+            notices.append(_("x-bare-list has no effect unless the only field is a list."))
         self.families = keywords.families
         self.checks = [Check(rule, self.root) for rule in keywords.checks]
         if not keywords.locale and _needs_locale(self.root):
@@ -51,13 +66,28 @@ class Contract:
         self.notices = list(dict.fromkeys(notices))
 
     @classmethod
+    def _new(cls, given: Json) -> Self:
+        """Stricter than the constructor, which must load whatever an earlier version stored."""
+        schema = unwrapped(given)
+        if isinstance(schema, dict):
+            # Faults are named by their place in the schema as it was written.
+            Validator(standard(schema))
+            schema = with_object_root(schema)
+        contract = cls(schema)
+        if not contract.constrains:
+            raise FaultsError(why_empty(schema))
+        if faults := shape_faults_in(contract.root):
+            raise FaultsError(*faults)
+        return contract
+
+    @classmethod
     def from_schema(cls, schema: Mapping[str, object]) -> Self:
         """Raises `InputError` when the schema cannot serve as a contract."""
         try:
             text = jsontext.dumps(jsontext.from_python(schema))
         except (TypeError, ValueError, RecursionError) as error:
             raise InputError(_("is not valid JSON: %(reason)s") % {"reason": error}) from None
-        return cls(parse_source(text, is_yaml=False))
+        return cls._new(parse_source(text, is_yaml=False))
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
@@ -75,7 +105,7 @@ class Contract:
             name = file_name.lower()
             looks_like_json = name.endswith(".json") or text.lstrip().startswith(("{", "["))
             is_yaml = name.endswith((".yaml", ".yml")) or not looks_like_json
-            return cls(parse_source(text, is_yaml=is_yaml))
+            return cls._new(parse_source(text, is_yaml=is_yaml))
         except FaultsError as error:
             raise FaultsError(*(replace(f, file=file_name) for f in error.faults)) from None
 
@@ -94,12 +124,26 @@ class Contract:
         """The fields that people answer and fidelity compares, in contract order."""
         return self.root.scored_children
 
+    def as_object(self, value: Json) -> Json:
+        """A bare list as the answer that holds it. Anything else is returned as it is."""
+        return {self.list_field: value} if self.list_field and isinstance(value, list) else value
+
+    def read_output(self, value: Json) -> Json:
+        """Like `as_object`, but a model that was asked for a list must give one."""
+        return {self.list_field: value} if self.list_field and value is not None else value
+
+    def as_output(self, answer: Json) -> Json:
+        """An answer as a model must write it."""
+        is_held = isinstance(answer, dict) and answer.keys() == {self.list_field}
+        return answer[self.list_field] or [] if is_held else answer
+
     def failed_checks(self, answer: dict[str, Json]) -> list[Check]:
         return [check for check in self.checks if check.fails(answer)]
 
 
 def _needs_locale(field: Field) -> bool:
-    return field.compare in ("date", "amount") or any(map(_needs_locale, field.parts))
+    is_local = field.compare in ("date", "amount") and not field.is_decimal
+    return is_local or any(map(_needs_locale, field.parts))
 
 
 def parse_contract(text: str, file_name: str) -> Contract:

@@ -1,21 +1,26 @@
 """Read a JSON Schema as a tree of fields."""
 
 from dataclasses import replace
-from urllib.parse import unquote
+from functools import cache, partial
 
-from extraction.contract.fields import Field, Kind, child_path
-from extraction.contract.keywords import FieldKeywords, read_keywords
+from extraction.contract.fields import Field, Kind, Shape, child_path
+from extraction.contract.flattening import (
+    BRANCHES,
+    DECIMAL,
+    EITHER,
+    Flattener,
+    Schema,
+    alternatives,
+    types_of,
+)
+from extraction.contract.keywords import ROOT_KEYWORDS, Comparison, FieldKeywords, read_keywords
+from extraction.contract.validation import Validator
 from extraction.errors import Fault, FaultsError
-from extraction.jsontext import Json
+from extraction.jsontext import Json, dumps
 from extraction.language import _
 from extraction.values.locales import Conventions
 from extraction.values.text import text_form
 
-Schema = dict[str, Json]
-
-# References that share definitions can multiply; parts past this are edited as JSON.
-_MAX_PARTS = 5000
-_MAX_NESTED_REFERENCES = 40
 _AT_ROOT = frozenset(["#"])
 _SCALARS = {kind.value: kind for kind in (Kind.STRING, Kind.INTEGER, Kind.NUMBER, Kind.BOOLEAN)}
 ITEM_KEYWORDS = ("x-compare", "x-threshold", "x-tolerance", "x-aliases", "x-catalogue")
@@ -26,12 +31,13 @@ class FieldReader:
         self.document = document
         self.conventions = conventions
         self.notices = notices
-        self.parts = 0
+        self._flatten = Flattener(document).flatten
 
     def root(self) -> Field:
         schema, followed = self._flatten(self.document, _AT_ROOT)
         if "object" not in (types_of(schema) or {"object"}):
-            raise FaultsError(Fault(_('the root of a contract must have "type": "object"')))
+            raise FaultsError(Fault(_("the root of a contract must be an object or a list")))
+        members = schema if schema.get("properties") else _merged(alternatives(schema))
         return Field(
             name="",
             path="",
@@ -40,8 +46,9 @@ class FieldReader:
             conventions=self.conventions,
             title=schema.get("title", ""),
             description=schema.get("description", ""),
-            is_open=_is_open(schema),
-            children=self._children(schema, "", followed),
+            is_open=any(map(_is_open, alternatives(schema))),
+            children=self._children(members, "", followed),
+            unfold=self._unfolder("", "", self.document, {}) if _has_more(schema) else None,
         )
 
     def root_schema(self) -> Schema:
@@ -50,38 +57,51 @@ class FieldReader:
 
     def _field(self, name: str, path: str, given: Json, followed: frozenset[str]) -> Field:
         schema, followed = self._flatten(given, followed)
-        keywords = read_keywords(FieldKeywords, schema, path, self.notices)
+        schema, keywords, aliases = self._keywords(schema, path)
         kind = _kind(schema)
         options = schema.get("enum", [])
         field = Field(
             name=name,
             path=path,
             kind=kind,
-            compare=keywords.compare or ("text" if kind is Kind.STRING else "exact"),
+            compare=keywords.compare or _default_comparison(kind, schema),
             conventions=self.conventions,
             # A shared definition's title names a type, and would give its fields one label.
             title=given.get("title", "") if isinstance(given, dict) else "",
             description=schema.get("description", ""),
             nullable=_allows_null(schema),
             scored=keywords.score,
-            ordered=keywords.ordered,
+            ordered=keywords.ordered or _is_tuple_as_list(schema),
             options=tuple(option for option in options if option is not None),
             catalogue=tuple(keywords.catalogue),
-            aliases=_spellings(keywords.aliases, path),
+            aliases=aliases,
             threshold=keywords.threshold,
             tolerance=keywords.tolerance,
             format=schema.get("format", ""),
             pattern=schema.get("pattern", ""),
+            default=schema.get("default"),
+            is_decimal=DECIMAL in schema,
         )
         self._warn_of_unused_keywords(field, schema)
+        inherited = {word: schema[word] for word in ITEM_KEYWORDS if word in schema}
         if kind is Kind.OBJECT:
             children = self._children(schema, path, followed)
-            return replace(field, is_open=_is_open(schema), children=children)
+            unfold = self._unfolder(name, path, given, {}) if _has_more(schema) else None
+            return replace(field, is_open=_is_open(schema), children=children, unfold=unfold)
         if kind is Kind.LIST:
-            inherited = {word: schema[word] for word in ITEM_KEYWORDS if word in schema}
             item = self._field(name, f"{path}[]", inherited | schema["items"], followed)
             return replace(field, item=item)
+        if kind is Kind.JSON:
+            inherited |= {"x-ordered": True} if keywords.ordered else {}
+            return replace(field, unfold=self._unfolder(name, path, given, inherited))
         return field
+
+    def _keywords(self, schema: Schema, path: str) -> tuple[Schema, FieldKeywords, dict[str, str]]:
+        keywords = read_keywords(FieldKeywords, schema, path, self.notices)
+        return schema, keywords, _spellings(keywords.aliases, path)
+
+    def _unfolder(self, name: str, path: str, given: Json, inherited: Schema) -> "partial[Shape]":
+        return partial(_read_shape, self.document, self.conventions, inherited, name, path, given)
 
     def _warn_of_unused_keywords(self, field: Field, schema: Schema) -> None:
         unused = {"x-ordered"} if field.kind not in (Kind.LIST, Kind.JSON) else set()
@@ -105,77 +125,150 @@ class FieldReader:
             if child is not False
         }
 
-    def _flatten(self, given: Json, followed: frozenset[str]) -> tuple[Schema, frozenset[str]]:
-        """One schema, with references, `allOf` and "this or null" folded in."""
-        self.parts += 1
-        schema: Schema = dict(given) if isinstance(given, dict) else {}
-        if "const" in schema:
-            schema["enum"] = [schema.pop("const")]
-        parts = list(schema.pop("allOf", []))
-        reference = schema.pop("$ref", None)
-        has_room = self.parts < _MAX_PARTS and len(followed) < _MAX_NESTED_REFERENCES
-        if reference and reference not in followed and has_room:
-            followed |= {reference}
-            parts.append(target_of(self.document, reference))
-        inside = followed
-        for part in parts:
-            flat, further = self._flatten(part, followed)
-            schema, inside = merge(flat, schema), inside | further
-        branches = schema.pop("anyOf", None) or schema.pop("oneOf", [])
-        flattened = [self._flatten(branch, followed) for branch in branches]
-        if flattened:
-            schema = merge(_union([flat for flat, _further in flattened]), schema)
-        return schema, inside.union(*(further for _flat, further in flattened))
+
+class _ShapeReader(FieldReader):
+    """Reads inside a union, a map, a tuple or a recursion.
+
+    That happens while an output is judged, so a faulty keyword is recorded and not raised.
+    """
+
+    def __init__(self, document: Schema, conventions: Conventions, inherited: Schema) -> None:
+        super().__init__(document, conventions, [])
+        self.inherited = inherited
+        self.faults: list[Fault] = []
+
+    def shape(self, name: str, path: str, given: Json) -> Shape:
+        schema, followed = self._flatten(given, frozenset())
+        options = alternatives(schema)
+        objects = [one for one in options if _describes(one, "object")]
+        lists = [one for one in options if _describes(one, "array")]
+        tuples = [_positions(one) for one in lists]
+        positions = [
+            self._field(name, f"{path}[{i}]", _either([t[i] for t in tuples if t[i:]]), followed)
+            for i in range(max(map(len, tuples), default=0))
+        ]
+        items = [item for one in lists if (item := _rest(one))]
+        item = self._field(name, f"{path}[]", _either(items), followed) if items else None
+        branches = [self._children(one, path, followed) for one in objects]
+        rules = [rule for one in objects for rule in _key_rules(one)]
+        is_free = any(not one.get("properties") for one in objects) and not schema.get("properties")
+        members = self._children(_merged(objects), path, followed) if objects[1:] else None
+        return Shape(
+            types=frozenset(t for one in options for t in types_of(one)),
+            members=members or next(iter(branches), {}),
+            branches=tuple(filter(None, branches)),
+            value_at=partial(self._map_value, rules) if rules else None,
+            has_free_keys=is_free,
+            positions=tuple(positions),
+            item=item,
+            is_ordered=any(one.get("x-ordered") is True for one in lists),
+            is_union=len(options) > 1,
+            source=dumps(given),
+            faults=self.faults,
+        )
+
+    def _map_value(self, rules: list[tuple[str, Json]], name: str, path: str) -> Field | None:
+        matching = [schema for pattern, schema in rules if pattern and _test(pattern).accepts(name)]
+        if not (schemas := matching or [schema for pattern, schema in rules if not pattern]):
+            return None
+        reader = _ShapeReader(self.document, self.conventions, self.inherited)
+        field = reader._field(name, path, _either(schemas), frozenset())
+        if not self.faults:
+            self.faults += reader.faults
+        return field
+
+    def _keywords(self, schema: Schema, path: str) -> tuple[Schema, FieldKeywords, dict[str, str]]:
+        own = {word: value for word, value in schema.items() if word not in ROOT_KEYWORDS}
+        try:
+            return super()._keywords(self.inherited | own, path)
+        except FaultsError as error:
+            self.faults += error.faults
+            return super()._keywords({w: v for w, v in own.items() if w[:1] not in "xX"}, path)
 
 
-def target_of(document: Schema, reference: str) -> Json:
-    if not reference.startswith("#/"):
-        definitions = document.get("$defs", {}).values()
-        named = (d for d in definitions if isinstance(d, dict) and "$anchor" in d)
-        return next((d for d in named if reference == f"#{d['$anchor']}"), {})
-    target: Json = document
-    for step in unquote(reference).split("/")[1:]:
-        name = step.replace("~1", "/").replace("~0", "~")
-        if isinstance(target, list):
-            target = {str(index): item for index, item in enumerate(target)}
-        target = target.get(name, {}) if isinstance(target, dict) else {}
-    return target
+def _read_shape(
+    document: Schema, conventions: Conventions, inherited: Schema, name: str, path: str, given: Json
+) -> Shape:
+    return _ShapeReader(document, conventions, inherited).shape(name, path, given)
 
 
-def merge(base: Schema, over: Schema) -> Schema:
-    merged = base | over
-    if "properties" in base and "properties" in over:
-        shared = base["properties"].keys() & over["properties"].keys()
-        both = {n: {"allOf": [over["properties"][n], base["properties"][n]]} for n in shared}
-        merged["properties"] = base["properties"] | over["properties"] | both
-    if "required" in base and "required" in over:
-        merged["required"] = [*base["required"], *over["required"]]
-    return merged
+def shape_faults_in(root: Field) -> list[Fault]:
+    """The faulty keywords inside unions, maps and tuples. Each schema is looked at once."""
+    faults: list[Fault] = []
+    seen: set[str] = set()
+    waiting = [root]
+    while waiting:
+        field = waiting.pop()
+        waiting += [*field.children.values(), *filter(None, [field.item])]
+        if field.unfold and (shape := field.shape).source not in seen:
+            seen.add(shape.source)
+            waiting += [*shape.members.values(), *shape.positions, *filter(None, [shape.item])]
+            waiting += [field.child("*")] if shape.value_at else []
+            faults += shape.faults
+    return list(dict.fromkeys(faults))
 
 
-def _union(branches: list[Schema]) -> Schema:
-    """The branches as one schema, when they are one type or a list of options, or else null."""
-    others = [branch for branch in branches if types_of(branch) != {"null"}]
-    null = len(others) < len(branches)
-    kept = {w: value for branch in others for w, value in branch.items() if w.startswith("x-")}
-    if others and all("enum" in branch for branch in others):
-        options = [option for branch in others for option in branch["enum"]]
-        return kept | {"enum": options + [None] * null}
-    if [types_of(branch) for branch in others] == [{"number"}, {"string"}]:
-        # How Pydantic writes `Decimal`. Unless a pattern says otherwise, the text can be any.
-        kind = "number" if "pattern" in others[1] else "string"
-        return {"type": ["null", kind] if null else kind, "x-compare": "amount"} | kept
-    if not all(map(types_of, branches)):
-        # Pydantic's models always name their type; a schema written by hand may not.
-        is_object = len(others) == 1 and "properties" in others[0]
-        return others[0] | {"type": ["null", "object"] if null else "object"} if is_object else kept
-    types = sorted(set().union(*map(types_of, branches)))
-    return (others[0] if len(others) == 1 else kept) | {"type": types}
+@cache
+def _test(pattern: str) -> Validator:
+    return Validator({"pattern": pattern})
 
 
-def types_of(schema: Schema) -> set[str]:
-    declared = schema.get("type", [])
-    return {declared} if isinstance(declared, str) else set(declared)
+def _either(schemas: list[Json]) -> Json:
+    return schemas[0] if all(one == schemas[0] for one in schemas) else {EITHER: schemas}
+
+
+def _merged(objects: list[Schema]) -> Schema:
+    """One object with the members of all. Only what they all require is required."""
+    by_name: dict[str, list[Json]] = {}
+    for one in objects:
+        for name, member in one.get("properties", {}).items():
+            by_name.setdefault(name, []).append(member)
+    return {
+        "properties": {name: _either(members) for name, members in by_name.items()},
+        "required": [n for n in by_name if all(n in one.get("required", ()) for one in objects)],
+    }
+
+
+def _describes(schema: Schema, name: str) -> bool:
+    words = {"items", "prefixItems"} if name == "array" else {"properties", "additionalProperties"}
+    return name in types_of(schema) if "type" in schema else bool(words & schema.keys())
+
+
+def _positions(schema: Schema) -> list[Json]:
+    listed = schema.get("prefixItems", schema.get("items"))
+    return listed if isinstance(listed, list) else []
+
+
+def _rest(schema: Schema) -> Json:
+    """The schema of the items that have no position of their own, if it says anything."""
+    rest = schema.get("additionalItems" if isinstance(schema.get("items"), list) else "items")
+    return rest if isinstance(rest, dict) else None
+
+
+def _key_rules(schema: Schema) -> list[tuple[str, Json]]:
+    """A map's patterns for keys, each with the schema of its values. No pattern means any key."""
+    others = schema.get("additionalProperties")
+    rules = list(schema.get("patternProperties", {}).items())
+    return [*rules, ("", others)] if isinstance(others, dict) and others else rules
+
+
+def _has_more(schema: Schema) -> bool:
+    """Whether an object's `properties` are not all that it declares."""
+    described = (one.get("properties") for one in schema.get(BRANCHES, ()))
+    return any(described) or any(map(_key_rules, alternatives(schema)))
+
+
+def _is_tuple_as_list(schema: Schema) -> bool:
+    """OpenAPI 3.0 has no tuples, so zod writes n items, each any of n schemas."""
+    count = len((_rest(schema) or {}).get("anyOf", ()))
+    return count > 1 and schema.get("minItems") == schema.get("maxItems") == count
+
+
+def _default_comparison(kind: Kind, schema: Schema) -> Comparison:
+    if DECIMAL in schema:
+        return "amount"
+    texts = ("string" in types_of(one) and "enum" not in one for one in alternatives(schema))
+    return "text" if kind is Kind.STRING or (kind is Kind.JSON and any(texts)) else "exact"
 
 
 def _is_open(schema: Schema) -> bool:

@@ -1,5 +1,7 @@
 """A field of a contract: what forms, comparisons and reports need to know about it."""
 
+import re
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from enum import StrEnum
@@ -7,7 +9,7 @@ from functools import cached_property, lru_cache
 
 from extraction.contract.keywords import Comparison
 from extraction.contract.validation import Validator
-from extraction.errors import shorten
+from extraction.errors import Fault, shorten
 from extraction.jsontext import Json, dumps
 from extraction.values.locales import Conventions
 from extraction.values.text import loose_form
@@ -15,6 +17,7 @@ from extraction.values.text import loose_form
 # Pairing by a threshold or a tolerance takes much of Python's stack for each list in a list.
 _MAX_LISTS_INHERITING = 10
 _MAX_KEY_LENGTH = 100
+_DECIMAL = re.compile(r"[+-]?(?:[0-9]{1,99}\.?[0-9]{0,99}|\.[0-9]{1,99})(?:[eE][+-]?[0-9]{1,2})?")
 
 
 class Kind(StrEnum):
@@ -27,6 +30,29 @@ class Kind(StrEnum):
     LIST = "list"
     # No form control fits, so it is edited as JSON.
     JSON = "json"
+
+
+@dataclass(frozen=True, eq=False)
+class Shape:
+    """The parts of a union, a map, a tuple or a recursion. No form has controls for them."""
+
+    types: frozenset[str] = frozenset()
+    # The members of all the objects that the value may be, and then those of each.
+    members: dict[str, "Field"] = field(default_factory=dict)
+    branches: tuple[dict[str, "Field"], ...] = ()
+    # A map's field for a key and its path, if the key fits the map.
+    value_at: "Callable[[str, str], Field | None] | None" = None
+    # It may be an object that declares no members, so that its keys are its data.
+    has_free_keys: bool = False
+    positions: tuple["Field", ...] = ()
+    item: "Field | None" = None
+    is_ordered: bool = False
+    is_union: bool = False
+    source: str = ""
+    faults: list[Fault] = field(default_factory=list)
+
+
+_NO_SHAPE = Shape()
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +81,17 @@ class Field:
     is_open: bool = False
     children: dict[str, "Field"] = field(default_factory=dict)
     item: "Field | None" = None
+    # What a key that is left out stands for.
+    default: Json = None
+    # A number that may also be written as text, as Pydantic's `Decimal` is.
+    is_decimal: bool = False
+    # Called when a value needs it, since a recursive schema has no end.
+    unfold: Callable[[], Shape] | None = None
+
+    @cached_property
+    def shape(self) -> Shape:
+        is_too_deep = self.path.count("[]") > _MAX_LISTS_INHERITING
+        return self.unfold() if self.unfold and not is_too_deep else _NO_SHAPE
 
     @property
     def label(self) -> str:
@@ -84,12 +121,58 @@ class Field:
     @cached_property
     def element(self) -> "Field":
         """What each item is, when the value is a list."""
-        return self.item or self._undeclared(self.name, f"{self.path}[]")
+        return self.item or self.shape.item or self._undeclared(self.name, f"{self.path}[]")
+
+    @cached_property
+    def positions(self) -> tuple["Field", ...]:
+        """A tuple's first items, each of which is a field of its own."""
+        return self.shape.positions
+
+    def at(self, index: int) -> "Field":
+        return self.positions[index] if index < len(self.positions) else self.element
+
+    @cached_property
+    def is_ordered(self) -> bool:
+        if self.ordered or self.positions or self.shape.is_ordered:
+            return True
+        return self.kind is Kind.JSON and self.compare == "exact" and not self.shape.item
+
+    @cached_property
+    def holds_objects(self) -> bool:
+        return bool(self.children or self.unfold or (self.item and self.item.holds_objects))
+
+    @cached_property
+    def containers(self) -> tuple["Field", ...]:
+        """The scored members within which there can be declared members."""
+        return tuple(child for child in self.scored_children if child.holds_objects)
+
+    def members_for(self, value: Mapping[str, Json]) -> dict[str, "Field"]:
+        """The declared members of the branch that this object fits best."""
+        if not (branches := self.shape.branches):
+            return self.children
+        given = {name for name, member in value.items() if member is not None}
+
+        def misfit(members: dict[str, Field]) -> tuple[int, int, int]:
+            tags = (f for f in members.values() if f.options and f.name in given)
+            return (
+                sum(value[tag.name] not in tag.options for tag in tags),
+                len(given - members.keys()),
+                sum(f.required and name not in value for name, f in members.items()),
+            )
+
+        return min(branches, key=misfit)
+
+    def number_in(self, text: str) -> Decimal | None:
+        """A decimal's text is a program's, so its point is a point in every locale."""
+        return Decimal(text) if self.is_decimal and _DECIMAL.fullmatch(text.strip()) else None
 
     @cached_property
     def is_transitive(self) -> bool:
         """No threshold, tolerance or optional currency inside, so equal values can be hashed."""
         if self.tolerance or self.compare in ("fuzzy", "amount"):
+            return False
+        shape = self.shape
+        if shape.members or shape.value_at or shape.positions or shape.item:
             return False
         return all(part.is_transitive for part in self.parts)
 
@@ -102,7 +185,14 @@ class Field:
         return (self.item,) if self.item else self.scored_children
 
     def child(self, name: str) -> "Field":
-        return self.children.get(name) or _undeclared_child(self, name)
+        return self.children.get(name) or self.shape.members.get(name) or _keyed_child(self, name)
+
+    def declares(self, name: str) -> bool:
+        """Whether the contract gives this key a meaning, as a member or as a map's data."""
+        shape = self.shape
+        if name in self.children or name in shape.members or shape.value_at or shape.has_free_keys:
+            return True
+        return not (self.children or shape.members)
 
     def matches_pattern(self, text: str) -> bool:
         return not self.pattern or self._pattern.accepts(text)
@@ -112,18 +202,21 @@ class Field:
         return Validator({"pattern": self.pattern})
 
     def _undeclared(self, name: str, path: str) -> "Field":
-        if self.kind is Kind.JSON and path.count("[]") <= _MAX_LISTS_INHERITING:
-            return replace(self, name=name, path=path, required=False, nullable=True)
-        is_exact = self.kind is Kind.JSON and self.compare == "exact"
+        is_free = self.kind is Kind.JSON and not (self.shape.members and self.compare == "exact")
+        if is_free and path.count("[]") <= _MAX_LISTS_INHERITING:
+            plain = replace(self, required=False, nullable=True, default=None, unfold=None)
+            return replace(plain, name=name, path=path)
+        is_exact = is_free and self.compare == "exact" and not self.unfold
         return Field(name, path, Kind.JSON, "exact" if is_exact else None, self.conventions)
 
 
-@lru_cache(maxsize=1024)
-def _undeclared_child(parent: Field, name: str) -> Field:
+@lru_cache(maxsize=4096)
+def _keyed_child(parent: Field, name: str) -> Field:
     # A model that flattens `buyer.name` into one key has not answered the field `buyer`.
     is_plain = name and not any(character in name for character in '.["')
     step = shorten(name if is_plain else dumps(name), _MAX_KEY_LENGTH)
-    return parent._undeclared(name, child_path(parent.path, step))
+    path, value_at = child_path(parent.path, step), parent.shape.value_at
+    return (value_at and value_at(name, path)) or parent._undeclared(name, path)
 
 
 def child_path(parent: str, name: str) -> str:

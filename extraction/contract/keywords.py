@@ -12,8 +12,12 @@ from extraction.language import _
 Comparison = Literal["exact", "text", "loose", "fuzzy", "date", "amount"]
 
 
+def _keyword(name: str) -> str:
+    return "x-" + name.replace("_", "-")
+
+
 class _Keywords(BaseModel):
-    model_config = ConfigDict(alias_generator=lambda name: f"x-{name}", frozen=True)
+    model_config = ConfigDict(alias_generator=_keyword, frozen=True)
 
 
 class FieldKeywords(_Keywords):
@@ -39,10 +43,16 @@ class RootKeywords(_Keywords):
     locale: str | None = None
     families: list[str] = []
     checks: list[CheckRule] = []
+    bare_list: StrictBool = False
 
 
 _Model = TypeVar("_Model", FieldKeywords, RootKeywords)
-_ALL = [f"x-{name}" for name in (*FieldKeywords.model_fields, *RootKeywords.model_fields)]
+ROOT_KEYWORDS = tuple(map(_keyword, RootKeywords.model_fields))
+_OWN = {
+    FieldKeywords: tuple(map(_keyword, FieldKeywords.model_fields)),
+    RootKeywords: ROOT_KEYWORDS,
+}
+_ALL = [*_OWN[FieldKeywords], *ROOT_KEYWORDS]
 
 
 def read_keywords(
@@ -52,7 +62,7 @@ def read_keywords(
         # OpenAPI tools number fields with x-order, which would look like a slip for x-ordered.
         if keyword == "x-order" and not isinstance(value, bool):
             notices.append(_ignored(keyword))
-        elif keyword.removeprefix("x-") not in model.model_fields:
+        elif keyword not in _OWN[model]:
             _check_unknown(keyword, path, notices)
     try:
         return model.model_validate(schema)

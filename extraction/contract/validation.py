@@ -6,6 +6,12 @@ from dataclasses import dataclass, replace
 
 import jsonschema_rs
 
+from extraction.contract.formats import (
+    FORMATS,
+    PATTERN_OPTIONS,
+    pattern_as_written,
+    with_unicode_words,
+)
 from extraction.errors import Fault, FaultsError, shorten
 from extraction.jsontext import Json, dumps
 from extraction.language import N_, _
@@ -13,7 +19,6 @@ from extraction.language import N_, _
 # In the order that picks a document's cause.
 SCHEMA_CAUSES = ("missing_field", "extra_field", "wrong_type", "constraint")
 
-_MAX_PATTERN_STEPS = 100_000
 _MAX_ERRORS = 1000
 _LIMITS = {
     "minimum": N_("%(value)s is less than the minimum, %(limit)s"),
@@ -47,10 +52,11 @@ class Validator:
     def __init__(self, schema: Json) -> None:
         try:
             self._compiled = jsonschema_rs.validator_for(
-                schema,
+                with_unicode_words(schema),
+                formats=FORMATS,
                 validate_formats=True,
                 offline=True,
-                pattern_options=jsonschema_rs.FancyRegexOptions(backtrack_limit=_MAX_PATTERN_STEPS),
+                pattern_options=PATTERN_OPTIONS,
             )
         except (ValueError, jsonschema_rs.ReferencingError) as error:
             raise FaultsError(_schema_fault(error)) from None
@@ -137,6 +143,7 @@ def _simple_violation(error: jsonschema_rs.ValidationError) -> Violation:
     message = shorten(error.message, 200)
     if keyword in _LIMITS:
         limit: Json = next(iter(error.kind.as_dict().values()))
+        limit = pattern_as_written(limit) if keyword == "pattern" else limit
         limits = limit if isinstance(limit, list) else [limit]
         message = _(_LIMITS[keyword]) % {
             "value": shorten(dumps(error.instance)),

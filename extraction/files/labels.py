@@ -155,7 +155,7 @@ class _Reader:
         self, field: Field, answer: dict[str, Json], unlabelled: set[str], faults: list[Fault]
     ) -> Entry | None:
         name = field.name
-        given = answer.get(name)
+        given = answer.get(name, None if field.required else field.default)
         if given is None and field.required and name not in answer:
             faults.append(Fault(_("is missing"), field=name))
             return None

@@ -97,6 +97,12 @@ def caveats(report: RunReport, contract: Contract) -> list[str]:
     if report.unreferenced:
         sentence = _("Outputs with no reference, not judged: %(count)d.")
         found.append(sentence % {"count": report.unreferenced})
+    if count := report.notes[Note.UNSCORED_KEYS]:
+        sentence = _(
+            "Outputs with keys that neither the contract nor their reference has: %(count)d. "
+            "Those keys are not scored."
+        )
+        found.append(sentence % {"count": count})
     sentence = _("%(field)s is unlabelled in %(count)d of %(of)d references, and not scored there.")
     for name, count in sorted(report.unlabelled.items()):
         found.append(sentence % {"field": name, "count": count, "of": report.end_to_end.of})

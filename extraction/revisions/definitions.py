@@ -2,7 +2,7 @@
 
 from copy import deepcopy
 
-from extraction.contract.field_reader import Schema, merge, target_of, types_of
+from extraction.contract.flattening import Schema, merge, target_of, types_of
 from extraction.jsontext import Json
 
 _MAX_STEPS = 50

@@ -2,7 +2,8 @@
 
 from copy import deepcopy
 
-from extraction.contract.field_reader import ITEM_KEYWORDS, Schema, types_of
+from extraction.contract.field_reader import ITEM_KEYWORDS
+from extraction.contract.flattening import Schema, types_of
 from extraction.errors import InputError
 from extraction.jsontext import Json
 from extraction.language import _

@@ -1,6 +1,6 @@
 """`judge`, for callers who hold Python values."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from extraction import jsontext
 from extraction.contract.contract import Contract
@@ -15,7 +15,7 @@ from extraction.verdicts.verdict import Verdict
 def judge(
     contract: Contract,
     raw_text: str | None,
-    reference: Mapping[str, object],
+    reference: Mapping[str, object] | Sequence[object],
     *,
     document: str | None = None,
     repair: bool = False,
@@ -27,7 +27,9 @@ def judge(
     of JSON values raises `InputError`.
     """
     reply = Reply(_as_text(raw_text))
-    return assess(contract, reply, _as_json(reference), document=document, repair=repair).verdict
+    return assess(
+        contract, reply, _as_json(contract, reference), document=document, repair=repair
+    ).verdict
 
 
 def _as_text(output: object) -> str | None:
@@ -43,9 +45,9 @@ def _as_text(output: object) -> str | None:
         return "{,}"
 
 
-def _as_json(reference: Mapping[str, object]) -> dict[str, Json]:
+def _as_json(contract: Contract, reference: object) -> dict[str, Json]:
     try:
-        value = jsontext.loads(jsontext.dumps(jsontext.from_python(reference)))
+        value = contract.as_object(jsontext.loads(jsontext.dumps(jsontext.from_python(reference))))
     except (TypeError, ValueError, RecursionError):
         value = None
     if not isinstance(value, dict):

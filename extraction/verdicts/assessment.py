@@ -1,14 +1,15 @@
 """Judge one output: syntax, then schema, then fidelity, and note what a report needs beside."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from extraction.contract.contract import Contract
-from extraction.equality import equal
+from extraction.defaults import with_defaults
 from extraction.jsontext import Json
 from extraction.subfields import parts_by_path, without
 from extraction.verdicts import explanations
+from extraction.verdicts.extra_keys import without_unasked
 from extraction.verdicts.fidelity import WrongField, wrong_fields
 from extraction.verdicts.near_passes import holds_reference, looser_comparisons
 from extraction.verdicts.syntax import Parsed, Reply, parse_reply
@@ -22,6 +23,8 @@ class Note(StrEnum):
     RIGHT_INFORMATION = "right_information"
     RIGHT_WITH_REPAIR = "right_with_repair"
     FORMAT_ONLY = "format_only"
+    # Also of an output that passed: it has keys that neither the contract nor the reference has.
+    UNSCORED_KEYS = "unscored_keys"
 
 
 @dataclass(slots=True)
@@ -46,8 +49,9 @@ def assess(
     repair: bool,
     unlabelled: Collection[str] = (),
 ) -> Assessment:
+    reference = with_defaults(contract.root, reference, is_reference=True)
     expected = _labelled(contract, reference, unlabelled)
-    parsed = read_reply(reply, repair=repair)
+    parsed = read_reply(contract, reply, repair=repair)
     unusable = _form_fault(contract, parsed)
     if unusable is None:
         return _compared(contract, expected, parsed.value, document, unlabelled)
@@ -55,16 +59,19 @@ def assess(
     if reply and reply.text and holds_reference(contract.root, expected, reply.text):
         notes.append(Note.RIGHT_INFORMATION)
     is_usable_unwrapped = parsed.cause == "wrapped" and contract.validator.accepts(parsed.value)
-    if is_usable_unwrapped and equal(
-        contract.root, expected, _labelled(contract, parsed.value, unlabelled)
+    if (
+        is_usable_unwrapped
+        and _compared(contract, expected, parsed.value, None, unlabelled).verdict.passed
     ):
         notes.append(Note.RIGHT_WITH_REPAIR)
     values = count_unusable(contract.root, expected)
     return Assessment(unusable, values, tuple(notes), unlabelled=tuple(unlabelled))
 
 
-def read_reply(reply: Reply | None, *, repair: bool) -> Parsed:
+def read_reply(contract: Contract, reply: Reply | None, *, repair: bool) -> Parsed:
     parsed = parse_reply(reply)
+    if contract.list_field:
+        parsed = replace(parsed, value=contract.read_output(parsed.value))
     return Parsed(None, parsed.value) if repair and parsed.cause == "wrapped" else parsed
 
 
@@ -87,7 +94,9 @@ def _compared(
     document: str | None,
     unlabelled: Collection[str],
 ) -> Assessment:
-    given = _labelled(contract, answer, unlabelled)
+    answer = with_defaults(contract.root, answer)
+    labelled = _labelled(contract, answer, unlabelled)
+    given = without_unasked(contract.root, labelled, expected)
     wrong = wrong_fields(contract.root, expected, given, document)
     outcomes = {path: found.outcome for path, found in wrong.items()}
     verdict = Verdict(
@@ -100,10 +109,12 @@ def _compared(
         explanation=explanations.explain_fidelity(wrong),
     )
     looser = looser_comparisons(wrong)
+    notes = [Note.FORMAT_ONLY] if wrong and all(map(looser.get, wrong)) else []
+    notes += [Note.UNSCORED_KEYS] if given is not labelled else []
     return Assessment(
         verdict,
         count_values(contract.root, expected, given, wrong.values()),
-        (Note.FORMAT_ONLY,) if wrong and all(map(looser.get, wrong)) else (),
+        tuple(notes),
         looser,
         tuple(unlabelled),
         wrong,

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import islice, zip_longest
 
 from extraction.contract.fields import Field
 from extraction.equality import (
@@ -51,7 +51,7 @@ class Difference:
         return self._part(member, expected, given, path, (*self.place, index))
 
     def of_items(self, row: int, expected: Json, given: Json) -> "Difference":
-        return self._part(self.field.element, expected, given, f"{self.path}[{row}]", self.place)
+        return self._part(self.field.at(row), expected, given, f"{self.path}[{row}]", self.place)
 
     def _part(
         self, field: Field, expected: Json, given: Json, path: str, place: tuple[int, ...]
@@ -71,7 +71,8 @@ def differences(whole: Difference) -> list[Difference]:
     if isinstance(given, dict) and is_absent(expected):
         found = _member_differences(whole, {}, given)
     elif isinstance(given, list | None) and isinstance(expected, list | None):
-        found = _list_differences(whole, expected or [], given or [])
+        compare = _tuple_differences if field.positions else _list_differences
+        found = compare(whole, expected or [], given or [])
     return found or [whole]
 
 
@@ -104,6 +105,15 @@ def _member_differences(
             part.neighbours = neighbours
             found += differences(part)
     return found
+
+
+def _tuple_differences(
+    whole: Difference, expected: list[Json], given: list[Json]
+) -> list[Difference]:
+    pairs = islice(zip_longest(expected, given), len(expected) + MAX_SPARE_ITEMS)
+    return [
+        found for row, pair in enumerate(pairs) for found in differences(whole.of_items(row, *pair))
+    ]
 
 
 def _list_differences(

@@ -45,6 +45,8 @@ class RunReport:
 
     def add(self, assessment: Assessment, family: str = "", count: int = 1) -> None:
         verdict = assessment.verdict
+        if assessment.notes:
+            self.notes.update(dict.fromkeys(assessment.notes, count))
         self.syntax = self.syntax.plus(verdict.syntax, count)
         self.schema = self.schema.plus(verdict.schema, count)
         self.fidelity = self.fidelity.plus(verdict.fidelity, count)
@@ -65,7 +67,6 @@ class RunReport:
             self.steps.update(steps)
             self.gains.update(steps if len(steps) == 1 else {})
             self.wrong_together[tuple(verdict.fields)] += count
-            self.notes.update(dict.fromkeys(assessment.notes, count))
             for path, comparison in assessment.looser.items():
                 if comparison:
                     self.looser[path, comparison] += count

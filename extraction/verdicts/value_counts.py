@@ -39,7 +39,7 @@ def values_in(field: Field, value: Json) -> list[tuple[Field, Json]]:
     if isinstance(value, dict):
         parts = [(member, value.get(member.name)) for member in members_of(field, value)]
     elif isinstance(value, list):
-        parts = [(field.element, item) for item in value]
+        parts = [(field.at(index), item) for index, item in enumerate(value)]
     else:
         parts = [(field, value)]
     found = []

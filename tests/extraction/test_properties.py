@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from extraction import jsontext, judge
 from extraction.equality import equal, pair_items
 from extraction.matching import Pairing, best_matching
+from extraction.verdicts.extra_keys import without_unasked
 from extraction.verdicts.report import RunReport
 from tests.support.contracts import (
     assessed,
@@ -75,7 +76,9 @@ def test_a_reference_judged_against_itself_passes(answer):
 def test_fidelity_passes_exactly_when_the_answers_are_equal(output, reference):
     verdict = judge(CONTRACT, jsontext.dumps(output), reference, document="ab 1")
 
-    assert verdict.passed == equal(CONTRACT.root, reference, output)
+    assert verdict.passed == equal(
+        CONTRACT.root, reference, without_unasked(CONTRACT.root, output, reference)
+    )
 
 
 @quick

@@ -101,7 +101,7 @@ def test_a_reference_with_a_stray_field_can_be_corrected(project, document, revi
         ("c.json", "{", "c.json"),
         ("c.json", "[]", "c.json"),
         ("c.json", b"\x89PNG", "not a text file"),
-        ("c.json", '{"type": "object"}', "no field to annotate"),
+        ("c.json", '{"type": "object"}', "names no field"),
         ("c.json", '{"type": "object", "properties": {"a": {"type": "text"}}}', "c.json"),
         ("c.json", '{"type": "object", "properties": {"a": {"x-compar": 1}}}', "Did you mean"),
         ("c.json", '{"type": "object", "properties": {"a": {"$ref": "#/nowhere"}}}', "c.json"),

@@ -90,7 +90,7 @@ def inspect(verdict: Verdict) -> Inspection:
     version, text = verdict.run.version, verdict.document.text
     contract, reference = version.contract, version.unpack(verdict.gold.entries)
     reply = verdict.output.reply if verdict.output else None
-    parsed = read_reply(reply, repair=verdict.run.repair)
+    parsed = read_reply(contract, reply, repair=verdict.run.repair)
     output = parsed.value if isinstance(parsed.value, dict) else None
     violations = contract.validator.violations(parsed.value) if verdict.schema is False else []
     assessment = assess_output(verdict.run, verdict.gold, verdict.output, text)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from annotate.models import Output, Review, Verdict
+from extraction.contract.contract import Contract
 from extraction.contract.fields import is_within
 from extraction.jsontext import Json, same_json
 from extraction.verdicts.assessment import read_reply
@@ -19,9 +20,13 @@ class _Said:
     answer: Json
 
     @classmethod
-    def by(cls, run_id: int, output: Output | None, *, conforms: bool) -> "_Said":
+    def by(
+        cls, contract: Contract, run_id: int, output: Output | None, *, conforms: bool
+    ) -> "_Said":
         reply = output.reply if output else None
-        return cls(run_id, reply, read_reply(reply, repair=True).value if conforms else None)
+        return cls(
+            run_id, reply, read_reply(contract, reply, repair=True).value if conforms else None
+        )
 
     def is_same(self, other: "_Said") -> bool:
         if self.answer is not None or other.answer is not None:
@@ -32,8 +37,9 @@ class _Said:
 
 def apply_reviews(verdict: Verdict, reviews: list[Review]) -> None:
     """Fill in an unsaved verdict from the reviews of the same gold, oldest first."""
-    own = _Said.by(verdict.run_id, verdict.output, conforms=bool(verdict.schema))
-    for review, said in _last_words(reviews):
+    contract = verdict.run.version.contract
+    own = _Said.by(contract, verdict.run_id, verdict.output, conforms=bool(verdict.schema))
+    for review, said in _last_words(contract, reviews):
         if own.is_same(said) and review.kind != Review.Kind.REFERENCE_WRONG:
             verdict.review = review if review.fidelity == verdict.fidelity else None
         for path, was_wrong in review.fields.items() if verdict.schema else ():
@@ -42,7 +48,7 @@ def apply_reviews(verdict: Verdict, reviews: list[Review]) -> None:
                 paths = _wrong_now(verdict, path)
             else:
                 paths = [] if has_wrong(verdict.fields, path) else [path]
-            if paths and same_at(verdict.run.version.contract.root, path, own.answer, said.answer):
+            if paths and same_at(contract.root, path, own.answer, said.answer):
                 verdict.overruled |= dict.fromkeys(paths, review.pk)
     verdict.is_reviewed, verdict.is_overruled = bool(verdict.review), bool(verdict.overruled)
     if verdict.schema:
@@ -56,10 +62,12 @@ def _wrong_now(verdict: Verdict, path: str) -> list[str]:
     return [wrong for wrong in verdict.fields if is_within(wrong, path)]
 
 
-def _last_words(reviews: list[Review]) -> list[tuple[Review, _Said]]:
+def _last_words(contract: Contract, reviews: list[Review]) -> list[tuple[Review, _Said]]:
     """The latest review of each output."""
     latest: list[tuple[Review, _Said]] = []
     for review in reviews:
-        said = _Said.by(review.run_id, review.output, conforms=review.fidelity is not None)
+        said = _Said.by(
+            contract, review.run_id, review.output, conforms=review.fidelity is not None
+        )
         latest = [*(pair for pair in latest if not said.is_same(pair[1])), (review, said)]
     return latest

@@ -125,7 +125,7 @@ def test_keywords_in_one_of_several_types_still_count():
         ("c.yaml", "type: object\n  title: [", "c.yaml, line 2: is not valid YAML"),
         ("c.yaml", "a: &a [*a]", "is not valid YAML"),
         ("c.json", "[]", "must be a JSON Schema object"),
-        ("c.json", '{"type": "array"}', "the root of a contract"),
+        ("c.json", '{"type": "string"}', "the root of a contract"),
         ("c.json", '{"properties": {"a": {"type": "text"}}}', "field properties.a.type"),
     ],
 )

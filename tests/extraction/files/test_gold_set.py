@@ -76,6 +76,6 @@ def test_documents_without_a_family_keep_the_references():
     reference = loaders.Reference({}, [], loaders.Text(None, "scans", "dev"), None)
     documents = {"1": loaders.Text("ACME", "", "dev")}
 
-    gold = gold_set.GoldSet(Contract.from_schema({}), {"1": reference}, documents)
+    gold = gold_set.GoldSet(Contract.from_schema({"required": ["a"]}), {"1": reference}, documents)
 
     assert list(gold.score({}, lambda *_: None).families) == ["scans"]

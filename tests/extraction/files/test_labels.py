@@ -111,7 +111,7 @@ def test_an_undeclared_key_is_compared_and_a_sub_field_of_no_line_is_not(tmp_pat
 
     assert "has items[].tax: left unlabelled" in notices[0]
     assert "does not declare “shop”" in notices[1]
-    assert list(verdicts["1"].fields) == ["items[].colour", "shop"]
+    assert list(verdicts["1"].fields) == ["shop"]
 
 
 @pytest.mark.parametrize(

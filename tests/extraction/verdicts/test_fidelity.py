@@ -112,10 +112,8 @@ def test_undeclared_keys_are_compared_by_the_defaults():
     contract = contract_of(name=TEXT)
 
     assert outcomes(contract, {"tags": ["B", "a"], "x": None}, {"tags": ["a", "b"]}) == {}
-    assert outcomes(contract, {"new": 1}, {"old": 2}) == {
-        "old": "omitted",
-        "new": "not_in_document",
-    }
+    assert outcomes(contract, {"new": 1}, {"old": 2}) == {"old": "omitted"}
+    assert outcomes(contract, {"new": 1}, {"new": None}) == {"new": "not_in_document"}
 
 
 @pytest.mark.parametrize(

@@ -91,11 +91,20 @@ def test_a_dropped_list_counts_against_its_columns():
 
 
 def test_a_field_that_no_reference_has_is_pointed_out():
-    report = report_of(*[assessed(SHOP, ACME | {"tax": 1}, ACME)] * 2)
+    report = report_of(*[assessed(SHOP, ACME | {"tax": 1}, ACME | {"tax": None})] * 2)
 
     [caveat] = advice.caveats(report, SHOP)
 
     assert caveat.startswith("No reference has a value for tax")
+
+
+def test_keys_that_nobody_was_asked_about_are_counted_in_a_note():
+    report = report_of(assessed(SHOP, ACME | {"why": "a"}, ACME), assessed(SHOP, ACME, ACME))
+
+    [caveat] = advice.caveats(report, SHOP)
+
+    assert caveat.endswith("reference has: 1. Those keys are not scored.")
+    assert (report.end_to_end.passed, "why" in report.values) == (2, False)
 
 
 def test_an_unlabelled_field_is_in_neither_denominator():
@@ -182,7 +191,9 @@ def test_the_comparison_that_is_offered_accepts_the_most_and_no_wrong_figure():
 def test_invented_keys_are_bounded_and_are_not_taken_for_fields():
     flood = {"items.note": 1, "x" * 5000: 1} | {f"key {n}": n for n in range(500)}
 
-    assessment = assessed(SHOP, flood | {"total": 1}, {"total": 2})
+    contract = Contract.from_schema(SHOP.schema | {"additionalProperties": NUMBER})
+
+    assessment = assessed(contract, flood | {"total": 1}, {"total": 2})
 
     paths = list(assessment.verdict.fields)
     assert (paths[:2], paths[-1], len(paths)) == (["total", '"items.note"'], "…", 102)
@@ -201,7 +212,9 @@ def test_a_score_against_an_ill_defined_task_carries_a_warning():
 
 
 def test_families_with_few_or_no_documents_are_named():
-    contract = Contract.from_schema({"x-families": ["plain", "scanned", "handwritten"]})
+    contract = Contract.from_schema(
+        SHOP.schema | {"x-families": ["plain", "scanned", "handwritten"]}
+    )
     report = RunReport()
 
     report.add(wrong(a="omitted"), "plain", count=10)

@@ -7,21 +7,8 @@ import pytest
 from extraction import Contract, judge
 from tests.support.contracts import CASES
 
-# Schemas.
 FAILING = {
-    "Pydantic dumps a Decimal as text",
-    "a Decimal inside a map",
-    "text inside a union ignores case",
-    "a key that nobody was asked about is not scored",
-    "a key left out takes its default",
-    "an object with nothing in it is absent",
-    "OpenAPI's nullable",
     "one instant in two spellings",
-    "a time with no zone, as Pydantic dumps it",
-    "a pattern's word characters are not only ASCII",
-}
-# Values and causes.
-FAILING |= {
     "a typographic apostrophe",
     "characters that cannot be seen",
     "full-width letters",
@@ -36,8 +23,6 @@ FAILING |= {
     "rupiah",
     "yen",
     "a dash for no cents",
-    "a list item that is nearly right",
-    "an empty list has the list's one path",
     "an item given twice",
     "a lost sign",
     "the right date in another format",

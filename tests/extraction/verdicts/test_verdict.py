@@ -62,7 +62,9 @@ def test_an_output_of_any_type_gets_a_verdict(output, cause):
     assert judge(ORDER, output, {"number": 1}).cause == cause
 
 
-@pytest.mark.parametrize("schema", [{}, object_of(a={}), object_of(a={"x-compare": "fuzzy"})])
+@pytest.mark.parametrize(
+    "schema", [{"required": ["a"]}, object_of(a={}), object_of(a={"x-compare": "fuzzy"})]
+)
 @pytest.mark.parametrize(
     ("opening", "closing", "times"),
     [("[", "]", 63), ("[0, ", "]", 63), ('{"a": ', "}", 63), ('[0, {"a": ', "}]", 31)],

@@ -1,0 +1,101 @@
+"""Rewrite what OpenAPI, zod and Gemini emit as standard JSON Schema."""
+
+from collections.abc import Iterator
+from copy import deepcopy
+
+from extraction.contract.flattening import Schema
+from extraction.jsontext import Json
+
+# Their keys are names that the user chose, and their values are schemas.
+_BY_NAME = frozenset(
+    ["properties", "patternProperties", "dependentSchemas", "$defs", "definitions", "schemas"]
+)
+_DATA = frozenset(["enum", "const", "default", "example", "examples", "discriminator"])
+
+
+def subschemas(node: Json) -> Iterator[Schema]:
+    """The schema and all within it, outermost first. Each may be edited as it comes."""
+    if isinstance(node, list):
+        for item in node:
+            yield from subschemas(item)
+    elif isinstance(node, dict):
+        yield node
+        for word, value in node.items():
+            if word in _BY_NAME and isinstance(value, dict):
+                yield from subschemas(list(value.values()))
+            elif word not in _DATA and not word.startswith("x-"):
+                yield from subschemas(value)
+
+
+def standard(schema: Schema) -> Schema:
+    """A copy. What is not a valid schema is left for the validator to report."""
+    document = deepcopy(schema)
+    edition = str(document.get("$schema", "2020-12"))
+    for node in subschemas(document):
+        if isinstance(node.get("type"), str):
+            node["type"] = node["type"].lower()
+        if node.get("nullable") is True:
+            _allow_null(node)
+        if "draft-04" not in edition:
+            _number_the_bounds(node)
+        if "2020-12" in edition and isinstance(node.get("items"), list):
+            node["prefixItems"] = node.pop("items")
+            if "additionalItems" in node:
+                node["items"] = node.pop("additionalItems")
+    for node in subschemas(document):
+        if isinstance(node.get("$ref"), str):
+            node["$ref"] = _moved(document, node["$ref"])
+    return document
+
+
+def _allow_null(node: Schema) -> None:
+    declared = node.get("type")
+    if isinstance(declared, str) and declared != "null":
+        node["type"] = [declared, "null"]
+    elif isinstance(declared, list) and "null" not in declared:
+        declared.append("null")
+    if "const" in node:
+        node["enum"] = [node.pop("const")]
+    if isinstance(node.get("enum"), list) and None not in node["enum"]:
+        node["enum"].append(None)
+    if unions := [node[w] for w in ("anyOf", "oneOf") if isinstance(node.get(w), list)]:
+        for branches in unions:
+            if not any(map(_names_null, branches)):
+                branches.append({"type": "null"})
+    elif parts := {word: node.pop(word) for word in ("$ref", "allOf") if word in node}:
+        node["anyOf"] = [parts, {"type": "null"}]
+
+
+def _names_null(branch: Json) -> bool:
+    if not isinstance(branch, dict):
+        return False
+    declared = branch.get("type")
+    types = declared if isinstance(declared, list) else [declared]
+    return branch.get("nullable") is True or "null" in types
+
+
+def _number_the_bounds(node: Schema) -> None:
+    """OpenAPI 3.0 writes "more than 0" as `minimum: 0` with `exclusiveMinimum: true`."""
+    for flag, bound in (("exclusiveMinimum", "minimum"), ("exclusiveMaximum", "maximum")):
+        if isinstance(node.get(flag), bool) and node.pop(flag) and bound in node:
+            node[flag] = node.pop(bound)
+
+
+def _moved(document: Schema, reference: str) -> str:
+    """zod refers to a schema by the place of its first use, which rewriting may have moved."""
+    steps = reference.split("/")
+    node: Json = document
+    position = 1
+    while position < len(steps):
+        step, following = steps[position], "".join(steps[position + 1 : position + 2])
+        if isinstance(node, list):
+            node = {str(index): item for index, item in enumerate(node)}
+        if not isinstance(node, dict):
+            break
+        if step == "items" and following.isdigit() and "prefixItems" in node:
+            steps[position] = "prefixItems"
+        elif step == "allOf" and step not in node and node.get("nullable") is True:
+            steps[position:position] = ["anyOf", "0"]
+        node = node.get(steps[position])
+        position += 1
+    return "/".join(steps)
