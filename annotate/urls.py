@@ -22,7 +22,7 @@ from annotate.views.common import errors
 from annotate.views.contracts import editor, examples, versions
 from annotate.views.exports import files, releases
 from annotate.views.model_runs import plans, servers
-from annotate.views.runs import comparisons, held_out, reports, reviews, variants
+from annotate.views.runs import comparisons, held_out, reports, reviews, values, variants
 
 handler404 = errors.not_found
 handler500 = errors.server_error
@@ -100,6 +100,8 @@ _in_project = [
     path(_RUN + "loosen/", reports.loosen, name="loosen"),
     path(_RUN + "verdicts/", reviews.verdict_list, name="verdicts"),
     path(_RUN + "verdicts/export/", reviews.export, name="export-verdicts"),
+    path(_RUN + "values/", values.value_list, name="values"),
+    path(_RUN + "values/export/", values.export, name="export-values"),
     path(_VERDICT, reviews.review, name="review"),
     path(_VERDICT + "alias/", reviews.alias, name="alias"),
     path("runs/suspects/", reviews.suspect_list, name="suspects"),

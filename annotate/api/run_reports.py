@@ -18,6 +18,27 @@ class Rate(Share):
     interval: list[float] | None = Field(description="Wilson's, at 95%. Null for 0 of 0.")
 
 
+class ValueRate(Share):
+    interval: list[float] | None = Field(description="At 95%, allowing for clustered values.")
+
+
+class F1(BaseModel):
+    value: float | None
+    interval: list[float] | None
+
+
+class Scores(BaseModel):
+    precision: ValueRate
+    recall: ValueRate
+    f1: F1
+
+
+class ValuesTest(BaseModel):
+    a: float | None = Field(description="The F1 of `run`.")
+    b: float | None = Field(description="The F1 of `other`.")
+    p_value: float = Field(description="A paired permutation test.")
+
+
 class Totals(Figures):
     documents: int
     syntax: Rate
@@ -25,8 +46,9 @@ class Totals(Figures):
     conforming: Rate = Field(alias="schema")
     fidelity: Rate
     end_to_end: Rate
-    precision: Share
-    recall: Share
+    precision: ValueRate
+    recall: ValueRate
+    f1: F1
 
 
 class Report(Totals):
@@ -38,6 +60,8 @@ class Report(Totals):
     dominant_error: str | None
     task_status: Status | None
     families: dict[str, Share]
+    fields: dict[str, Scores]
+    schema_errors: dict[str, int] = Field(description="Documents, by the path that broke it.")
 
 
 class HeldOutReport(Totals):
@@ -52,5 +76,6 @@ class Comparison(Figures):
     only_b: int = Field(description="Right in `other` alone: what it fixed.")
     neither: int
     p_value: float = Field(description="McNemar's exact test.")
+    values: ValuesTest
     a: Totals
     b: Totals

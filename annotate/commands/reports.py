@@ -1,5 +1,6 @@
 """Commands that report on a project."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -7,9 +8,21 @@ from typer import Argument, Option
 
 from annotate.commands.common import printer, terminal
 from annotate.commands.common.installation import open_project
-from annotate.commands.common.options import AsJson, HtmlFile, Out, Slug, TextFormat, is_csv
+from annotate.commands.common.options import (
+    AsJson,
+    FailIfWorse,
+    Gates,
+    HtmlFile,
+    Out,
+    Slug,
+    TextFormat,
+    ValuesFile,
+    is_csv,
+    refuse_to_overwrite,
+)
 from extraction.errors import InputError, did_you_mean
 from extraction.reports.phrases import counts
+from extraction.verdicts.gates import Gate, failed_gates, failed_on_totals, regressions
 
 if TYPE_CHECKING:
     from annotate.models import Run
@@ -43,26 +56,49 @@ def report_run(
         bool, Option("--held-out", help="Score the held-out split: totals only, on the record.")
     ] = False,
     html: HtmlFile = None,
+    values: ValuesFile = None,
+    fail_under: Gates = None,
     as_json: AsJson = False,
 ) -> None:
-    """A run's rates and their causes, on the development split."""
+    """A run's rates and their causes, on the development split.
+
+    The documents whose values --values writes then count as opened.
+    """
+    gates = list(map(Gate.parse, fail_under or []))
+    if held_out and (values or any(gate.is_on_a_field for gate in gates)):
+        raise InputError("The held-out split gives totals only: no --values, and no field's gate.")
+    refuse_to_overwrite([values, html])
+    as_csv = is_csv(None, values)
     (run,) = _runs(slug, name, to_change=held_out)
-    from annotate.domain.runs import held_out_scores, reports
+    from annotate.domain.runs import held_out_scores, reports, wrong_values
 
     if held_out:
         scored = held_out_scores.score(None, run)
         printer.deliver(name, scored.outline, scored.to_dict(), html=html, as_json=as_json)
+        printer.exit_if_failed(failed_on_totals(gates, scored.totals))
         return
     whole = reports.full_report(run)
     report, order, loop = whole.rates, whole.order, whole.loop
+    failures = failed_gates(gates, report.automatic, run.version.contract)
+    if values:
+        with terminal.written_to(values) as file:
+            wrong_values.write(None, run, wrong_values.verdicts(run), file, as_csv=as_csv)
     more = [*(loop.sentences if loop else ()), *order.sentences]
     if order.flips:
         more.append("Documents that flip: " + ", ".join(order.to_dict()["flipped"]))
     if report.coverage.passed or report.reviewed_fidelity != report.automatic.fidelity:
         reviewed, coverage = counts(report.reviewed_end_to_end), counts(report.coverage)
         more.append(f"After review: {reviewed} right, with {coverage} verdicts reviewed.")
+    if html:
+        report = replace(report, samples=wrong_values.samples_of_opened(run))
+        if report.automatic.value_causes and not values:
+            more.append(
+                "The HTML file shows the wrong values of documents that have been opened. "
+                "--values opens the rest."
+            )
     outline = report.outline.adding(more, *([loop.table] if loop else []))
     printer.deliver(name, outline, whole.to_dict(), html=html, as_json=as_json)
+    printer.exit_if_failed(failures)
 
 
 @report_app.command("comparison")
@@ -71,6 +107,7 @@ def report_comparison(
     first: Annotated[str, Argument(metavar="RUN_A", help="The earlier run's name.")],
     second: Annotated[str, Argument(metavar="RUN_B", help="The later run's name.")],
     html: HtmlFile = None,
+    fail_if_worse: FailIfWorse = False,
     as_json: AsJson = False,
 ) -> None:
     """What the second run fixed and broke, on the development split."""
@@ -81,6 +118,8 @@ def report_comparison(
     printer.deliver(
         f"{first} → {second}", found.outline, found.to_dict(), html=html, as_json=as_json
     )
+    if fail_if_worse:
+        printer.exit_if_failed(regressions(found.report))
 
 
 @report_app.command("verdicts")

@@ -1,10 +1,10 @@
 """Commands that judge files of outputs, with no database."""
 
 import shlex
-from contextlib import suppress
-from math import isnan
+from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, BinaryIO, Literal
 
 import typer
 from typer import Argument, Option
@@ -17,18 +17,25 @@ from annotate.commands.common.options import (
     ContractFile,
     EmptyFields,
     Encoding,
+    FailIfWorse,
+    Gates,
     HtmlFile,
     ModelVersion,
     Renames,
     Repair,
     Sheet,
     SkipInvalid,
+    ValuesFile,
+    is_csv,
+    refuse_to_overwrite,
 )
 from extraction import Contract, InputError, Report, Verdict, jsontext
 from extraction.evaluation.inputs import Inputs
 from extraction.evaluation.scoring import Scorer, Terms
+from extraction.files.value_lines import value_writer
 from extraction.language import _
 from extraction.revisions.looser_comparisons import declared_only
+from extraction.verdicts.gates import Gate, failed_gates
 from extraction.verdicts.report import RunReport
 
 _References = Annotated[Path, Option(help="The right answers, or a gold export.")]
@@ -61,10 +68,8 @@ def check(
     skip_invalid: SkipInvalid = False,
     verdicts: Annotated[Path | None, Option(help="Write each document's verdict here.")] = None,
     html: HtmlFile = None,
-    fail_under: Annotated[
-        float | None,
-        Option(metavar="RATE", min=0, max=1, help="Exit 1 below this end-to-end rate (0 to 1)."),
-    ] = None,
+    values: ValuesFile = None,
+    fail_under: Gates = None,
     as_json: AsJson = False,
     column: Columns = None,
     sheet: Sheet = "",
@@ -73,21 +78,17 @@ def check(
     model_version: ModelVersion = "",
 ) -> None:
     """Judge a model's outputs against references."""
-    if fail_under is not None and isnan(fail_under):
-        raise InputError(_("--fail-under takes a fraction from 0 to 1."))
-    _refuse_to_overwrite([verdicts, html], contract_file, references, outputs, documents)
+    gates = list(map(Gate.parse, fail_under or []))
+    refuse_to_overwrite([verdicts, values, html], contract_file, references, outputs, documents)
     hints = hints_of(column, sheet, encoding, empty, model_version)
     inputs = Inputs(hints, rename or [], skip_invalid, terminal.note)
     terms = Terms(repair, split, sample, _parse_comparisons(comparisons))
     scorer = Scorer(contract_file, references, documents, terms, inputs)
-    report = _score(scorer, outputs, verdicts)
+    report = _score(scorer, outputs, verdicts, values)
+    failures = failed_gates(gates, report.run, scorer.contract)
     outline = report.outline.adding(_offer(report.run, scorer.contract))
     printer.deliver(report.title, outline, report.to_dict(), html=html, as_json=as_json)
-    rate = report.run.end_to_end
-    if fail_under is not None and rate.passed / rate.of < fail_under:
-        notice = _("%(passed)d of %(of)d is below the gate of %(gate)s.")
-        terminal.note(notice % {"passed": rate.passed, "of": rate.of, "gate": fail_under})
-        raise typer.Exit(1)
+    printer.exit_if_failed(failures)
 
 
 @app.command()
@@ -96,7 +97,9 @@ def compare(
     references: _References,
     first: Annotated[Path, Argument(metavar="OUTPUTS_A", help="The earlier run's outputs.")],
     second: Annotated[Path, Argument(metavar="OUTPUTS_B", help="The later run's outputs.")],
-    documents: Annotated[Path | None, Option(help="For families and splits.")] = None,
+    documents: Annotated[
+        Path | None, Option(help="For families, splits, groups and texts.")
+    ] = None,
     repair: Repair = False,
     comparisons: _Comparisons = None,
     split: _Split = None,
@@ -104,6 +107,7 @@ def compare(
     rename: Renames = None,
     skip_invalid: SkipInvalid = False,
     html: HtmlFile = None,
+    fail_if_worse: FailIfWorse = False,
     as_json: AsJson = False,
     column: Columns = None,
     sheet: Sheet = "",
@@ -112,13 +116,15 @@ def compare(
     model_version: ModelVersion = "",
 ) -> None:
     """Say what a second run fixed and broke, and whether that could be chance."""
-    _refuse_to_overwrite([html], contract_file, references, first, second, documents)
+    refuse_to_overwrite([html], contract_file, references, first, second, documents)
     hints = hints_of(column, sheet, encoding, empty, model_version)
     inputs = Inputs(hints, rename or [], skip_invalid, terminal.note)
     terms = Terms(repair, split, sample, _parse_comparisons(comparisons))
     scorer = Scorer(contract_file, references, documents, terms, inputs)
     report = scorer.compare(scorer.read(first), scorer.read(second))
     printer.deliver(report.title, report.outline, report.to_dict(), html=html, as_json=as_json)
+    if fail_if_worse:
+        printer.exit_if_failed(report.regressions)
 
 
 def _parse_comparisons(comparisons: list[str] | None) -> dict[str, str]:
@@ -128,16 +134,21 @@ def _parse_comparisons(comparisons: list[str] | None) -> dict[str, str]:
     return dict(pairs)
 
 
-def _score(scorer: Scorer, outputs: Path, verdicts: Path | None) -> Report:
-    replies = scorer.read(outputs)
-    if verdicts is None:
-        return scorer.score(replies)
-    with terminal.written_to(verdicts) as out:
+def _score(scorer: Scorer, outputs: Path, verdicts: Path | None, values: Path | None) -> Report:
+    as_csv, replies = is_csv(None, values), scorer.read(outputs)
+    with ExitStack() as stack:
+        on_verdict = on_values = None
+        if verdicts:
+            on_verdict = partial(_write_verdict, stack.enter_context(terminal.written_to(verdicts)))
+        if values:
+            on_values = value_writer(
+                stack.enter_context(terminal.written_to(values)), as_csv=as_csv
+            )
+        return scorer.score(replies, on_verdict, on_values)
 
-        def write(key: str, verdict: Verdict) -> None:
-            out.write(jsontext.dumps({"id": key} | verdict.to_dict()).encode() + b"\n")
 
-        return scorer.score(replies, write)
+def _write_verdict(file: BinaryIO, key: str, verdict: Verdict) -> None:
+    file.write(jsontext.dumps({"id": key} | verdict.to_dict()).encode() + b"\n")
 
 
 def _offer(report: RunReport, contract: Contract) -> list[str]:
@@ -145,16 +156,3 @@ def _offer(report: RunReport, contract: Contract) -> list[str]:
     flags = " ".join(f"--compare {shlex.quote(f'{path}={how}')}" for path, how in looser.items())
     sentence = _("To score again with the looser comparison, add: %(flags)s")
     return [sentence % {"flags": flags}] if flags else []
-
-
-def _refuse_to_overwrite(targets: list[Path | None], *inputs: Path | None) -> None:
-    written = [target for target in targets if target]
-    if len({target.resolve() for target in written}) < len(written):
-        raise InputError(_("%(file)s: is named for two results") % {"file": written[0]})
-    for target in written:
-        for path in filter(None, inputs):
-            # A file that cannot be reached is reported when it is opened.
-            with suppress(OSError):
-                if target.is_file() and target.samefile(path):
-                    cause = _("%(file)s: is one of the inputs; write to another file")
-                    raise InputError(cause % {"file": target})

@@ -25,6 +25,8 @@ class VerdictFilters(FilterForm):
     cause = filter_field(_("Cause"))
     field = filter_field(_("Wrong field"))
     missed = filter_field(_("Misses a value of"))
+    wrong = filter_field(_("Has a wrong value in"))
+    schema_error = filter_field(_("Breaks the schema at"))
     family = filter_field(_("Family"))
     check = filter_field(_("Failed check"))
     note = filter_field(_("Nearly right"))
@@ -46,8 +48,11 @@ class VerdictFilters(FilterForm):
             "step": [(name, step.label) for name, step in STEPS.items()],
             "cause": [(name, cause.label) for name, cause in CAUSES.items()],
             "field": _including(query.get("field"), fields),
-            # Only a report's link sets it, so it is offered only then.
-            "missed": _including(query.get("missed"), {}),
+            # Only a report's link sets these, so they are offered only then.
+            **{
+                name: _including(query.get(name), {})
+                for name in ("missed", "wrong", "schema_error")
+            },
             "family": family_choices(run.project),
             "check": [(check.name, check.name) for check in contract.checks],
             "note": [
@@ -62,6 +67,19 @@ class VerdictFilters(FilterForm):
                 ("reviewed", _("reviewed")),
                 ("overruled", _("overruled")),
             ],
+        }
+        super().__init__(query, choices)
+
+
+class ValueFilters(FilterForm):
+    wrong = filter_field(_("Field"))
+    family = filter_field(_("Family"))
+
+    def __init__(self, query: QueryDict, run: Run) -> None:
+        fields = {field.path: field.label for field in run.version.contract.fields}
+        choices: Choices = {
+            "wrong": _including(query.get("wrong"), fields),
+            "family": family_choices(run.project),
         }
         super().__init__(query, choices)
 

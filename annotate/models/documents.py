@@ -93,6 +93,8 @@ class Document(DocumentState):
     key = models.CharField(max_length=MAX_NAME_LENGTH)
     digest = models.CharField(max_length=64)
     group = models.CharField(max_length=MAX_NAME_LENGTH, blank=True)
+    # It has a group, or its text was there when it came. So all but one of a text's copies have it.
+    may_be_related = models.BooleanField(default=False)
     overlap = models.PositiveSmallIntegerField()
     pilot = models.ForeignKey(
         "Pilot", models.PROTECT, null=True, related_name="documents", db_index=False
@@ -127,6 +129,11 @@ class Document(DocumentState):
             models.Index(fields=["project", "id"], name="documents_in_order"),
             models.Index(fields=["project", "digest"], name="documents_by_text"),
             models.Index(fields=["project", "stage", "id"], name="documents_by_stage"),
+            models.Index(
+                fields=["project", "digest"],
+                condition=Q(may_be_related=True),
+                name="documents_maybe_related",
+            ),
             # A new document is in none of these four, so they cost an import nothing.
             models.Index(
                 fields=["project", "group"], condition=Q(split="test"), name="held_out_by_group"

@@ -115,6 +115,9 @@ class Result(models.Model):
     value_counts = JsonText(default=dict)
     notes = JsonText(default=list)
     looser = JsonText(default=dict)
+    row_counts = JsonText(default=dict)
+    value_causes = JsonText(default=dict)
+    schema_errors = JsonText(default=list)
 
     has_output = models.BooleanField(default=False)
     is_reviewed = models.BooleanField(default=False)

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 
 from extraction.agreement.report import FieldAgreement
 from extraction.agreement.status import Status
-from extraction.reports import phrases
+from extraction.reports import field_tree, phrases
 from extraction.statistics import Rate
 from extraction.verdicts.causes import CAUSES, Cause
 
@@ -19,6 +19,8 @@ register = template.Library()
 register.filter("counts", phrases.counts)
 register.filter("interval", phrases.interval)
 register.filter("share", phrases.share)
+register.filter("tree_cells", field_tree.tree_cells)
+register.simple_tag(field_tree.tree_headings)
 
 _TONES = {
     Status.ILL_DEFINED: "bad",

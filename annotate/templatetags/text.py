@@ -118,6 +118,11 @@ def entry(said: Entry | None, others: Sequence[Entry] = ()) -> SafeString:
     return format_html('<bdi class="value">{}</bdi>', _differences(said.value, rival))
 
 
+@register.simple_tag
+def value_beside(value: Json, other: Json) -> SafeString:
+    return entry(Entry.of(value), [Entry.of(other)])
+
+
 def _value(value: Json) -> SafeString:
     if value is None or value == []:
         return _state(_("absent"))

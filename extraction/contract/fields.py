@@ -219,6 +219,11 @@ def _keyed_child(parent: Field, name: str) -> Field:
     return (value_at and value_at(name, path)) or parent._undeclared(name, path)
 
 
+def declared_fields(parent: Field) -> list[Field]:
+    """The scored fields inside it, at any depth."""
+    return [field for part in parent.parts for field in (part, *declared_fields(part))]
+
+
 def child_path(parent: str, name: str) -> str:
     return f"{parent}.{name}" if parent else name
 

@@ -1,11 +1,15 @@
 """What `evaluate` and `compare` return."""
 
+import json
 from copy import deepcopy
 from dataclasses import dataclass
+from functools import cached_property
 
-from extraction.jsontext import Json
+from extraction.files.gold_set import GoldSet, Outputs
+from extraction.jsontext import Json, dumps
 from extraction.reports.outline import Outline
 from extraction.verdicts.comparison import PairedReport
+from extraction.verdicts.gates import Gate, failed_gates, regressions
 from extraction.verdicts.report import RunReport
 
 
@@ -24,13 +28,30 @@ class _Result:
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Report(_Result):
-    """One run's figures. `to_dict`, `wrong_values` and `notices` are public."""
+    """One run's figures. `to_dict`, `wrong_values`, `failed_gates` and `notices` are public."""
 
     run: RunReport
+    _gold: GoldSet
+    _outputs: Outputs
+
+    @cached_property
+    def wrong_values(self) -> list[dict[str, Json]]:
+        """The lines of `check --values`, as `json.loads` reads them."""
+        return [json.loads(dumps(line)) for line in self._gold.wrong_values(self._outputs)]
+
+    def failed_gates(self, *gates: str | float) -> list[str]:
+        """A sentence for each that fails. A gate is written as for `--fail-under`: `"f1=0.9"`."""
+        parsed = [Gate.parse(str(gate)) for gate in gates]
+        return failed_gates(parsed, self.run, self._gold.contract)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Comparison(_Result):
-    """What a second run fixed and broke. `to_dict` and `notices` are public."""
+    """What a second run fixed and broke. `to_dict`, `regressions` and `notices` are public."""
 
     paired: PairedReport
+
+    @property
+    def regressions(self) -> list[str]:
+        """A sentence for each way in which the second run fails `--fail-if-worse`."""
+        return regressions(self.paired)

@@ -10,9 +10,12 @@ from extraction.evaluation.inputs import Inputs
 from extraction.evaluation.results import Comparison, Report
 from extraction.files.gold_set import GoldSet
 from extraction.files.loaders import Replies
+from extraction.files.value_lines import OnValues
 from extraction.language import _
 from extraction.reports import comparison_report, run_report
+from extraction.reports.samples import Samples
 from extraction.revisions.looser_comparisons import with_comparisons
+from extraction.verdicts.fidelity import WrongValue
 from extraction.verdicts.verdict import Verdict
 
 _MAX_FAILURES_LISTED = 1000
@@ -47,7 +50,10 @@ class Scorer:
         return self._inputs.outputs(outputs, name, self._gold)
 
     def score(
-        self, replies: Replies, on_verdict: Callable[[str, Verdict], None] | None = None
+        self,
+        replies: Replies,
+        on_verdict: Callable[[str, Verdict], None] | None = None,
+        on_values: OnValues | None = None,
     ) -> Report:
         gold = self._scoped(replies)
         failures: dict[str, Verdict] = {}
@@ -58,11 +64,19 @@ class Scorer:
             if not verdict.passed and len(failures) < _MAX_FAILURES_LISTED:
                 failures[key] = verdict
 
-        run = gold.score(replies, take)
-        outline = run_report.outline(run, self.contract, self._caveats(gold, replies))
+        def take_values(key: str, values: list[WrongValue]) -> None:
+            if on_values:
+                on_values(key, values)
+            samples.add(key, values)
+
+        samples = Samples()
+        run = gold.score(replies, take, take_values)
+        outline = run_report.outline(run, self.contract, self._caveats(gold, replies), samples)
         outline = outline.adding([], run_report.failures(failures, run))
         figures = run.to_dict() | self._scope | {"scripted": replies.is_scripted}
-        return Report(Path(replies.name).name, outline, figures, self._inputs.notices, run)
+        return Report(
+            Path(replies.name).name, outline, figures, self._inputs.notices, run, gold, replies
+        )
 
     def compare(self, a: Replies, b: Replies) -> Comparison:
         gold = self._scoped(a.keys() & b.keys())

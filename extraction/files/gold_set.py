@@ -6,8 +6,11 @@ from dataclasses import dataclass, field
 from extraction.agreement.status import Status
 from extraction.contract.contract import Contract
 from extraction.files.loaders import Reference, Text
+from extraction.files.value_lines import OnValues, value_lines
+from extraction.jsontext import Json
 from extraction.language import _
 from extraction.verdicts.assessment import Assessment, assess
+from extraction.verdicts.clusters import find_clusters
 from extraction.verdicts.comparison import PairedReport
 from extraction.verdicts.report import RunReport
 from extraction.verdicts.syntax import Reply
@@ -26,24 +29,43 @@ class GoldSet:
     split: str | None = None
     sample: frozenset[str] | None = None
 
-    def score(self, outputs: Outputs, on_verdict: Callable[[str, Verdict], None]) -> RunReport:
+    def score(
+        self,
+        outputs: Outputs,
+        on_verdict: Callable[[str, Verdict], None],
+        on_values: OnValues | None = None,
+    ) -> RunReport:
         report = self._empty_report(outputs)
+        clusters = self.clusters()
         for key in self.keys():
             assessment = self._assess(key, outputs)
-            report.add(assessment, self._family_of(key))
+            report.add(assessment, self._family_of(key), cluster=clusters.get(key))
             on_verdict(key, assessment.verdict)
+            if on_values and assessment.wrong_values:
+                on_values(key, assessment.wrong_values)
         return report
+
+    def wrong_values(self, outputs: Outputs) -> Iterator[dict[str, Json]]:
+        """Judges again, so that a report need not hold them."""
+        for key in self.keys():
+            yield from value_lines(key, self._assess(key, outputs).wrong_values)
 
     def compare(self, first: Outputs, second: Outputs) -> PairedReport:
         reports = self._empty_report(first), self._empty_report(second)
         report = PairedReport.over(self.contract.fields, *reports)
+        clusters = self.clusters()
         for key in self.keys():
-            family = self._family_of(key)
-            report.add(self._assess(key, first), self._assess(key, second), family)
+            a, b = self._assess(key, first), self._assess(key, second)
+            report.add(a, b, self._family_of(key), cluster=clusters.get(key))
         return report
 
     def keys(self) -> Iterator[str]:
         return filter(self._is_in_scope, self.references)
+
+    def clusters(self) -> dict[str, str]:
+        return find_clusters(
+            (key, self._document(key).text, self._group_of(key)) for key in self.keys()
+        )
 
     def caveats(self) -> list[str]:
         splits = list(map(self._split_of, self.keys()))
@@ -74,6 +96,9 @@ class GoldSet:
 
     def _family_of(self, key: str) -> str:
         return self._document(key).family or self.references[key].document.family
+
+    def _group_of(self, key: str) -> str:
+        return self._document(key).group or self.references[key].document.group
 
     def _document(self, key: str) -> Text:
         return self.documents.get(key) or self.references[key].document

@@ -123,6 +123,7 @@ class ReferenceLine(AnswerLine):
     # A gold line is also a documents line.
     text: str | None = None
     family: _Optional = ""
+    group: _Optional = ""
     split: Json = None
     task_status: Literal["ill_defined", "at_risk", "undecided", "reliable"] | None = None
 

@@ -23,6 +23,7 @@ class Text:
     text: str | None
     family: str
     split: str
+    group: str = ""
 
 
 @dataclass(slots=True)
@@ -36,7 +37,8 @@ class Reference:
 def load_documents(source: Source) -> dict[str, Text]:
     lines = source.records(DocumentLine)
     return _by_id(
-        source, ((n, line.id, Text(line.text, line.family, line.split)) for n, line in lines)
+        source,
+        ((n, line.id, Text(line.text, line.family, line.split, line.group)) for n, line in lines),
     )
 
 
@@ -70,7 +72,10 @@ def load_references(
                 as_answer(contract, read.entries),
                 unlabelled(contract, read.entries),
                 Text(
-                    read.line.text, read.line.family, "test" if read.line.split == "test" else "dev"
+                    read.line.text,
+                    read.line.family,
+                    "test" if read.line.split == "test" else "dev",
+                    read.line.group,
                 ),
                 read.line.task_status,
             ),

@@ -39,15 +39,20 @@ def write_json_lines(file: IO[bytes], rows: Iterable[Row]) -> int:
 
 def write_csv(file: IO[bytes], columns: Sequence[str], rows: Iterable[Row]) -> int:
     """Returns the number of rows. None or a missing key is an empty cell; lists are JSON."""
+    write, count = start_csv(file, columns), 0
+    for row in rows:
+        write(row)
+        count += 1
+    return count
+
+
+def start_csv(file: IO[bytes], columns: Sequence[str]) -> Callable[[Row], object]:
+    """Writes the header, and returns the function that writes a row."""
     # Without a byte order mark, Excel reads UTF-8 as the computer's own code page.
     file.write(codecs.BOM_UTF8)
     writer = csv.writer(codecs.getwriter("utf-8")(file, "replace"))
     writer.writerow(escape_cell(name, in_csv=True, is_label=True) for name in columns)
-    count = 0
-    for row in rows:
-        writer.writerow(_text(name, row.get(name), in_csv=True) for name in columns)
-        count += 1
-    return count
+    return lambda row: writer.writerow(_text(name, row.get(name), in_csv=True) for name in columns)
 
 
 def write_xlsx(file: IO[bytes], columns: Sequence[str], rows: Iterable[Row]) -> int:

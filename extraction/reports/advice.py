@@ -111,8 +111,8 @@ def caveats(report: RunReport, contract: Contract) -> list[str]:
 
 def _never_labelled(report: RunReport) -> list[str]:
     """Warn of fields that no reference has, since they can make a good run score zero."""
-    unlabelled = (path for path, values in report.values.items() if not values.expected)
-    usual = [path for path in unlabelled if 2 * report.values[path].given > report.fidelity.of > 1]
+    given = {path: s.precision.of for path, s in report.values.fields.items() if not s.recall.of}
+    usual = sorted(path for path in given if 2 * given[path] > report.syntax.passed > 1)
     sentence = _(
         "No reference has a value for %(fields)s, so the outputs that give one fail. If nobody "
         "labelled it, declare it in the contract with x-score: false."

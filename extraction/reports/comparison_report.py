@@ -8,7 +8,12 @@ from extraction.reports import advice
 from extraction.reports.outline import Outline, Row, Table, Text
 from extraction.reports.phrases import counts, field_label, figure
 from extraction.reports.run_report import stages
+from extraction.statistics import Rate
 from extraction.verdicts.comparison import Change, Paired, PairedReport
+from extraction.verdicts.paired_values import PairedValues
+
+_MAX_FIELDS_SHOWN = 40
+_MAX_FIELDS_NAMED = 10
 
 
 def outline(
@@ -19,23 +24,26 @@ def outline(
         _row(_("End to end"), report.end_to_end, {}),
         _row(_("Meets the contract"), report.form, {"aspect": "form"}),
     ]
-    fields = [
-        _row(field_label(contract, name), paired, {"field": name})
-        for name, paired in report.fields.items()
-        if paired.total
-    ]
+    compared = {name: paired for name, paired in report.fields.items() if paired.total}
+    shown = list(compared)
+    if len(shown) > _MAX_FIELDS_SHOWN:
+        changed = (name for name in shown if compared[name].only_a or compared[name].only_b)
+        shown = sorted(changed, key=lambda name: compared[name].p_value)[:_MAX_FIELDS_SHOWN]
+    fields = [_row(field_label(contract, name), compared[name], {"field": name}) for name in shown]
     families = [_row(name, p, {"family": name}) for name, p in sorted(report.families.items())]
     headings = [*names, _("Fixed"), _("Broken"), "p"]
     many_tests = _("Among many rows, expect about one in twenty below 0.05 by chance alone.")
-    in_form = _("A field is right only in an output that meets the contract.")
+    if len(shown) < len(compared):
+        sentence = _("Only the fields that changed most are shown: %(shown)s.")
+        many_tests += " " + sentence % {"shown": counts(Rate(len(shown), len(compared)))}
     rates = [
         Row(name, [figure(first), figure(second), Text(unit, style="quiet")])
         for (name, first, unit, _result), (_name, second, *_rest) in zip(
-            stages(report.a), stages(report.b), strict=True
+            stages(report.a.totals), stages(report.b.totals), strict=True
         )
     ]
     tables = [
-        Table(_("Fields"), [_("Field"), *headings], fields, f"{in_form} {many_tests}"),
+        Table(_("Fields"), [_("Field"), *headings], fields, many_tests),
         Table(_("Families"), [_("Family"), *headings], families),
         Table(_("Each run’s rates on these documents"), ["", *names, _("Out of")], rates),
     ]
@@ -46,6 +54,7 @@ def outline(
         Table("", ["", *headings], overall if report.end_to_end.total else []),
         [Text(sentence) for sentence in _findings(report, contract, quoted)],
         [table for table in tables if table.rows and report.end_to_end.total],
+        _values_headline(report.values),
     )
 
 
@@ -74,7 +83,7 @@ def _row(label: str, paired: Paired, filters: Mapping[str, str]) -> Row:
     return Row(label, cells)
 
 
-def _p_value(paired: Paired) -> str:
+def _p_value(paired: Paired | PairedValues) -> str:
     """Never rounded onto the other side of 0.05."""
     p = paired.p_value
     return "< 0.001" if p < 0.001 else f"{p:.{6 if round(p, 3) == 0.05 else 3}f}"
@@ -95,7 +104,12 @@ def _headline(paired: Paired, later: str) -> str:
 def _findings(report: PairedReport, contract: Contract, names: tuple[str, str]) -> list[str]:
     if not report.end_to_end.total:
         return []
-    found = _test(report.end_to_end, names), _form(report, names), _ranking(report, names)
+    found = (
+        _values_test(report, names),
+        _test(report.end_to_end, names),
+        _form(report, names),
+        _ranking(report, names),
+    )
     return [*filter(None, found), *_by_field(report, contract, names)]
 
 
@@ -106,21 +120,67 @@ def _by_field(report: PairedReport, contract: Contract, names: tuple[str, str]) 
         if paired.is_significant and len(report.fields) > 1:
             leads.setdefault(names[paired.gain > 0], []).append(field_label(contract, name))
     sentence = _("Field by field, %(run)s is right more often on: %(fields)s.")
+    for labels in leads.values():
+        labels[_MAX_FIELDS_NAMED:] = ["…"] * (len(labels) > _MAX_FIELDS_NAMED)
     return [sentence % {"run": run, "fields": ", ".join(labels)} for run, labels in leads.items()]
+
+
+def _f1_of_each(values: PairedValues) -> list[str]:
+    """With as many decimals as it takes to tell the two apart, and from 0% and 100%."""
+    shares = [rate.share or 0 for rate in (values.a, values.b)]
+    apart = {0, 1, *shares}
+    fit = (n for n in range(6) if len({f"{share:.{n}%}" for share in apart}) == len(apart))
+    places = next(fit, 6)
+    return [f"{share:.{places}%}" for share in shares]
+
+
+def _values_headline(values: PairedValues) -> str:
+    if not (values.a.of and values.b.of):
+        return ""
+    a, b = _f1_of_each(values)
+    return _("F1 over values went from %(a)s to %(b)s") % {"a": a, "b": b}
+
+
+def _values_test(report: PairedReport, names: tuple[str, str]) -> str:
+    values = report.values
+    if not (values.a.of or values.b.of):
+        return ""
+    if values.is_significant:
+        sentence = _(
+            "By values, %(run)s is better: its F1 is %(f1)s against %(other_f1)s, with "
+            "%(wrong)d wrong values against %(other_wrong)d. Equally good runs would "
+            "seldom differ this much (permutation test, p: %(p)s)."
+        )
+    else:
+        sentence = _(
+            "By values, %(run)s has an F1 of %(f1)s against %(other_f1)s, with %(wrong)d wrong "
+            "values against %(other_wrong)d. On these documents, equally good runs "
+            "could differ this much by chance (permutation test, p: %(p)s)."
+        )
+    leader, f1 = values.gain >= 0, _f1_of_each(values)
+    wrong = [run.value_causes.total() for run in (report.a, report.b)]
+    return sentence % {
+        "run": names[leader],
+        "f1": f1[leader],
+        "other_f1": f1[not leader],
+        "wrong": wrong[leader],
+        "other_wrong": wrong[not leader],
+        "p": _p_value(values),
+    }
 
 
 def _test(paired: Paired, names: tuple[str, str]) -> str:
     if not (paired.only_a or paired.only_b):
-        return _("No document is right in one run and wrong in the other: end to end, they tie.")
+        return _("No document is wholly right in one run and not in the other.")
     figures = {"run": names[paired.gain > 0], "p": _p_value(paired)}
     if paired.is_significant:
         sentence = _(
-            "%(run)s is better: equally good runs would seldom differ this much "
-            "(exact McNemar test, p: %(p)s)."
+            "%(run)s gets more documents wholly right: equally good runs would seldom differ "
+            "this much (exact McNemar test, p: %(p)s)."
         )
     else:
         sentence = _(
-            "These documents do not show that either run is better: equally good runs could "
+            "Neither run is shown to get more documents wholly right: equally good runs could "
             "differ this much by chance (exact McNemar test, p: %(p)s)."
         )
     return sentence % figures

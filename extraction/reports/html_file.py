@@ -3,7 +3,9 @@
 from collections.abc import Iterable
 from html import escape
 
-from extraction.reports.outline import Outline, Row, Table
+from extraction.language import _
+from extraction.reports.field_tree import sample_table, tree_cells, tree_headings
+from extraction.reports.outline import Branch, Node, Outline, Row, Table
 
 _PAGE = """<!doctype html>
 <html lang="en">
@@ -34,6 +36,21 @@ thead th, .quiet { color: var(--quiet); }
 .part th { padding-left: 1.6rem; font-weight: 400; }
 .caveat { padding: 0.3rem 0.8rem; border-left: 3px solid #c90; background: #c901; }
 svg { width: 11rem; height: 0.65rem; border-radius: 3px; background: var(--line); fill: #4a6fe0; }
+.second { margin: -0.7rem 0 1rem; font-size: 1.4rem; font-weight: 700; }
+.tree summary, .tree > .line { padding: 0.3rem 0; border-bottom: 1px solid var(--line); }
+.tree summary { cursor: pointer; }
+.tree details > div { margin: 0 0 0.6rem 1.2rem; }
+.tree td, .tree th { overflow-wrap: anywhere; vertical-align: top; white-space: pre-wrap; }
+.line { display: grid; grid-template-columns: 1fr 6rem 3rem 7rem 4rem 11rem; gap: 0.8rem; }
+.line { align-items: baseline; overflow-wrap: anywhere; }
+.line svg { width: 100%; }
+.line > :is(:nth-child(3), :nth-child(5)) { text-align: end; }
+summary.line > :first-child::before { content: "▸ " / ""; }
+[open] > summary.line > :first-child::before { content: "▾ " / ""; }
+@media (max-width: 44rem) {
+  .line { grid-template-columns: 1fr 3rem 4rem; }
+  .line > :nth-child(2n) { display: none; }
+}
 .failing { fill: #d5463e; }
 """
 
@@ -42,8 +59,10 @@ def html_page(title: str, outline: Outline) -> bytes:
     body = [
         _element("p", title, "quiet"),
         _element("h1", outline.headline),
+        *([_element("p", outline.second_headline, "second")] if outline.second_headline else []),
         *(_element("p", caveat, "caveat") for caveat in outline.caveats),
         *_table(outline.summary),
+        *(_tree(outline.fields) if outline.fields else ()),
         *(_element("p", sentence.text) for sentence in outline.advice),
         *(line for table in outline.tables for line in _table(table)),
     ]
@@ -73,6 +92,41 @@ def _bar(row: Row, table: Table) -> str:
     tone = "failing" if table.bars_show_failure else ""
     size = f'width="{row.bar.share or 0:.2%}" height="100%"'
     return f'<td><svg class="{tone}" aria-hidden="true"><rect {size}/></svg></td>'
+
+
+def _tree(fields: Branch) -> Iterable[str]:
+    yield _element("h2", _("Fields"))
+    yield '<div class="tree">'
+    if fields.worst:
+        yield f'<div class="line quiet">{_cells(tree_headings())}</div>'
+    yield from _branch(fields)
+    yield "</div>"
+
+
+def _branch(branch: Branch) -> Iterable[str]:
+    for node in branch.worst:
+        yield from _node(node)
+    if branch.others:
+        yield f"<details>{_element('summary', branch.others_label, 'quiet')}"
+        for node in branch.others:
+            yield from _node(node)
+        yield "</details>"
+    if branch.faultless:
+        yield _element("p", branch.faultless, "quiet")
+
+
+def _node(node: Node) -> Iterable[str]:
+    bar = f'<svg aria-hidden="true"><rect width="{node.f1.share or 0:.2%}" height="100%"/></svg>'
+    yield f'<details><summary class="line">{_cells(tree_cells(node), bar)}</summary><div>'
+    yield _element("p", " ".join(detail.text for detail in node.details), "quiet")
+    yield from _branch(node.parts)
+    yield from _table(sample_table(node))
+    yield "</div></details>"
+
+
+def _cells(texts: list[str], bar: str = "<span></span>") -> str:
+    label, *others = (_element("span", text) for text in texts)
+    return label + bar + "".join(others)
 
 
 def _element(name: str, text: str, style: str = "") -> str:

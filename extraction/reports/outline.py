@@ -4,7 +4,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from extraction.statistics import Rate
+from extraction.language import _
+from extraction.statistics import ClusteredRate, Rate
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,58 @@ class Table:
 
 
 @dataclass(frozen=True)
+class Sample:
+    """A wrong value, short enough to show."""
+
+    document: str
+    path: str
+    expected: str
+    got: str
+    cause: str
+
+
+@dataclass(frozen=True)
+class Node:
+    """A field that has a fault, with those of its parts that have one."""
+
+    label: str
+    path: str
+    f1: ClusteredRate
+    wrong: int
+    # Its commonest cause.
+    mostly: str
+    # Its precision and recall, and for a list the score by whole rows.
+    details: list[Text]
+    # For a list.
+    whole_rows: str
+    parts: "Branch"
+    samples: list[Sample]
+
+    @property
+    def filters(self) -> dict[str, str]:
+        """What selects the documents that have its wrong values."""
+        return {"wrong": self.path}
+
+
+@dataclass(frozen=True)
+class Branch:
+    """Sibling fields, worst first."""
+
+    worst: list[Node]
+    # Too many to show at first sight.
+    others: list[Node]
+    # How many fields have no fault, in a sentence.
+    faultless: str = ""
+
+    @property
+    def others_label(self) -> str:
+        return _("More fields with faults: %(count)d") % {"count": len(self.others)}
+
+    def __bool__(self) -> bool:
+        return bool(self.worst or self.faultless)
+
+
+@dataclass(frozen=True)
 class Outline:
     headline: str
     # What a reader must know before trusting the figures.
@@ -50,6 +103,8 @@ class Outline:
     summary: Table
     advice: list[Text] = field(default_factory=list)
     tables: list[Table] = field(default_factory=list)
+    second_headline: str = ""
+    fields: Branch | None = None
 
     def adding(self, sentences: Iterable[str], *tables: Table) -> "Outline":
         advice = [*self.advice, *map(Text, sentences)]

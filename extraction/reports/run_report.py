@@ -1,68 +1,81 @@
 """The outline of one run's report."""
 
-import re
 from collections.abc import Iterable, Iterator, Mapping
 
 from extraction.contract.contract import Contract
+from extraction.errors import shorten
 from extraction.language import _
 from extraction.reports import advice
+from extraction.reports.field_tree import field_tree
 from extraction.reports.outline import Outline, Row, Table, Text
 from extraction.reports.phrases import (
     counts,
-    field_label,
     figure,
     interval,
     interval_heading,
     share,
 )
+from extraction.reports.samples import Samples
 from extraction.statistics import Rate
 from extraction.verdicts.causes import CAUSES, STEPS
 from extraction.verdicts.report import RunReport
-from extraction.verdicts.value_counts import ValueCount
+from extraction.verdicts.schema_faults import WHOLE_OUTPUT
+from extraction.verdicts.scores import Scores, Totals
 from extraction.verdicts.verdict import Verdict
 
-# An open schema lets outputs invent any number of keys.
-_MAX_FIELDS_SHOWN = 100
-_STEP = re.compile(r"[.\[]")
+_MAX_PATHS_SHOWN = 20
 
 
-def outline(report: RunReport, contract: Contract, caveats: Iterable[str] = ()) -> Outline:
+def outline(
+    report: RunReport,
+    contract: Contract,
+    caveats: Iterable[str] = (),
+    samples: Samples | None = None,
+) -> Outline:
     tables = (
+        _schema_errors(report),
         _causes(report),
-        _fields(report, contract),
         _families(report),
         _checks(report, contract),
     )
     return Outline(
         headline(report.end_to_end),
         [*caveats, *advice.caveats(report, contract)],
-        rates(report),
+        rates(report.totals),
         [*advice.next_fixes(report), *advice.near_passes(report)],
         [table for table in tables if table.rows],
+        values_headline(report.values.total),
+        field_tree(report, contract, samples or Samples()),
     )
 
 
 def headline(rate: Rate) -> str:
     if not rate.of:
         return _("Not measured: no document has a reference")
-    sentence = _("%(passed)d of %(of)d documents came out right (%(interval)s)")
-    return sentence % {"passed": rate.passed, "of": rate.of, "interval": interval(rate)}
+    sentence = _("%(share)s of documents are wholly right: %(counts)s (%(interval)s)")
+    return sentence % {"share": share(rate), "counts": counts(rate), "interval": interval(rate)}
 
 
-def stages(report: RunReport) -> list[tuple[str, Rate, str, str]]:
+def values_headline(values: Scores) -> str:
+    if not values.f1.of:
+        return ""
+    sentence = _("%(share)s of values, by F1") % {"share": share(values.f1)}
+    return f"{sentence} ({interval(values.f1)})" if values.f1.interval else sentence
+
+
+def stages(totals: Totals) -> list[tuple[str, Rate, str, str]]:
     """Each rate's name, its counts, what its denominator counts, and the result that it counts."""
-    values = report.all_values
     return [
-        (_("Syntax"), report.syntax, _("documents"), "syntax"),
-        (_("Schema"), report.schema, _("readable outputs"), "schema"),
-        (_("Fidelity"), report.fidelity, _("conforming outputs"), "right"),
-        (_("End to end"), report.end_to_end, _("documents"), "right"),
-        (_("Precision"), values.precision, _("values in conforming outputs"), "schema"),
-        (_("Recall"), values.recall, _("values in the references"), ""),
+        (_("Syntax"), totals.syntax, _("documents"), "syntax"),
+        (_("Schema"), totals.schema, _("readable outputs"), "schema"),
+        (_("Fidelity"), totals.fidelity, _("conforming outputs"), "right"),
+        (_("End to end"), totals.end_to_end, _("documents"), "right"),
+        (_("Precision"), totals.values.precision, _("values in the outputs"), "syntax"),
+        (_("Recall"), totals.values.recall, _("values in the references"), ""),
     ]
 
 
-def rates(report: RunReport) -> Table:
+def rates(totals: Totals) -> Table:
     rows = [
         Row(
             name,
@@ -70,16 +83,31 @@ def rates(report: RunReport) -> Table:
                 figure(rate, {"result": result} if result else {}),
                 Text(unit),
                 Text(share(rate), style="number"),
-                # The values of one document are not independent trials.
-                Text(interval(rate) if index < 4 and rate.of else "", style="quiet"),
+                Text(interval(rate) if rate.interval else "", style="quiet"),
             ],
             rate,
             "group" if index == 3 else "",
         )
-        for index, (name, rate, unit, result) in enumerate(stages(report))
+        for index, (name, rate, unit, result) in enumerate(stages(totals))
     ]
     return Table(
-        "", ["", _("Right"), "", "", interval_heading()], rows if report.end_to_end.of else []
+        "", ["", _("Right"), "", "", interval_heading()], rows if totals.end_to_end.of else []
+    )
+
+
+def _schema_errors(report: RunReport) -> Table:
+    rows = []
+    for path, count in report.ranked_schema_errors[:_MAX_PATHS_SHOWN]:
+        rate = Rate(count, report.schema.of)
+        label = _("The output as a whole") if path == WHOLE_OUTPUT else shorten(path, 200)
+        rows.append(Row(label, [figure(rate, {"schema_error": path})], rate))
+    shown = Rate(len(rows), len(report.schema_errors))
+    return Table(
+        _("Where the schema was broken"),
+        [_("Path"), _("Readable outputs")],
+        rows,
+        _("Only the worst are shown: %(shown)s.") % {"shown": counts(shown)} * bool(shown.failed),
+        bars_show_failure=True,
     )
 
 
@@ -102,36 +130,6 @@ def _causes(report: RunReport) -> Table:
         list(rows()),
         _("A document with several wrong fields counts under each of their causes.") * overlaps,
         bars_show_failure=True,
-    )
-
-
-def _fields(report: RunReport, contract: Contract) -> Table:
-    wrong = report.wrong_fields
-
-    def worst_first(path: str) -> tuple[int, int, str]:
-        values = report.values.get(path, ValueCount())
-        return values.right - values.expected, -wrong[path], path
-
-    # A list or an object has no values of its own: the rows of its parts show its faults.
-    parents = {path[: step.start()] for path in report.values for step in _STEP.finditer(path)}
-    paths = sorted(report.values.keys() | (wrong.keys() - parents), key=worst_first)
-    rows = []
-    for path in paths[:_MAX_FIELDS_SHOWN]:
-        values = report.values.get(path, ValueCount())
-        cells = [
-            figure(values.recall, {"missed": path}),
-            figure(values.precision, {"field": path}),
-            figure(Rate(report.wrong_in(path), report.fidelity.of), {"field": path}),
-        ]
-        rows.append(Row(field_label(contract, path), cells, values.recall))
-    shown = _("Only the worst are shown: %(shown)s.") % {
-        "shown": counts(Rate(len(rows), len(paths)))
-    }
-    return Table(
-        _("Fields"),
-        [_("Field"), _("Recall"), _("Precision"), _("Conforming outputs that get it wrong")],
-        rows,
-        shown if len(rows) < len(paths) else "",
     )
 
 

@@ -5,15 +5,24 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from extraction.contract.contract import Contract
+from extraction.contract.fields import Field
+from extraction.contract.validation import Violation
 from extraction.defaults import with_defaults
 from extraction.jsontext import Json
 from extraction.subfields import parts_by_path, without
 from extraction.verdicts import explanations
 from extraction.verdicts.extra_keys import without_unasked
-from extraction.verdicts.fidelity import WrongField, wrong_fields
+from extraction.verdicts.fidelity import WrongField, WrongValue, wrong_fields, wrong_values
 from extraction.verdicts.near_passes import holds_reference, looser_comparisons
+from extraction.verdicts.row_counts import count_rows
+from extraction.verdicts.schema_faults import (
+    WHOLE_OUTPUT,
+    broken_paths,
+    unmarked,
+    with_faults_marked,
+)
 from extraction.verdicts.syntax import Parsed, Reply, parse_reply
-from extraction.verdicts.value_counts import ValueCount, count_unusable, count_values
+from extraction.verdicts.value_counts import ValueCount, count_causes, count_values
 from extraction.verdicts.verdict import Verdict
 
 
@@ -35,7 +44,15 @@ class Assessment:
     # See `looser_comparisons`.
     looser: Mapping[str, str | None] = field(default_factory=dict)
     unlabelled: tuple[str, ...] = ()
-    # Reports need neither of these, so they are not stored.
+    # Whole rows, by the path of their list.
+    rows: dict[str, ValueCount] = field(default_factory=dict)
+    # By field and cause, how many values are wrong, missing or extra.
+    value_causes: dict[str, dict[str, int]] = field(default_factory=dict)
+    # The paths that broke the schema, with no row numbers.
+    schema_errors: tuple[str, ...] = ()
+    # No figure needs these, so they are not stored.
+    wrong_values: list[WrongValue] = field(default_factory=list, compare=False)
+    # Both are for an output that meets the contract.
     wrong: dict[str, WrongField] = field(default_factory=dict, compare=False)
     answer: dict[str, Json] | None = field(default=None, compare=False)
 
@@ -52,7 +69,7 @@ def assess(
     reference = with_defaults(contract.root, reference, is_reference=True)
     expected = _labelled(contract, reference, unlabelled)
     parsed = read_reply(contract, reply, repair=repair)
-    unusable = _form_fault(contract, parsed)
+    unusable, violations = _form_fault(contract, parsed)
     if unusable is None:
         return _compared(contract, expected, parsed.value, document, unlabelled)
     notes = []
@@ -64,8 +81,19 @@ def assess(
         and _compared(contract, expected, parsed.value, None, unlabelled).verdict.passed
     ):
         notes.append(Note.RIGHT_WITH_REPAIR)
-    values = count_unusable(contract.root, expected)
-    return Assessment(unusable, values, tuple(notes), unlabelled=tuple(unlabelled))
+    found = Assessment(unusable, notes=tuple(notes), unlabelled=tuple(unlabelled))
+    if violations:
+        broken = broken_paths(contract.root, violations)
+        marked = with_defaults(contract.root, with_faults_marked(parsed.value, violations))
+        given = without_unasked(contract.root, _labelled(contract, marked, unlabelled), expected)
+        wrong = wrong_fields(contract.root, expected, given, document)
+        values = [unmarked(value, broken) for value in wrong_values(wrong)]
+        found.schema_errors = tuple(broken)
+    else:
+        given, wrong = {}, wrong_fields(contract.root, expected, {}, None)
+        values = [value._replace(cause=str(unusable.cause)) for value in wrong_values(wrong)]
+        found.schema_errors = (WHOLE_OUTPUT,) if unusable.syntax else ()
+    return _counted(found, contract.root, expected, given, wrong, values)
 
 
 def read_reply(contract: Contract, reply: Reply | None, *, repair: bool) -> Parsed:
@@ -75,16 +103,19 @@ def read_reply(contract: Contract, reply: Reply | None, *, repair: bool) -> Pars
     return Parsed(None, parsed.value) if repair and parsed.cause == "wrapped" else parsed
 
 
-def _form_fault(contract: Contract, parsed: Parsed) -> Verdict | None:
+def _form_fault(contract: Contract, parsed: Parsed) -> tuple[Verdict | None, list[Violation]]:
+    """Only an object has violations."""
     if cause := parsed.cause:
-        return Verdict(False, cause=cause, explanation=explanations.explain_syntax(cause, parsed))
-    violation = None
+        explanation = explanations.explain_syntax(cause, parsed)
+        return Verdict(False, cause=cause, explanation=explanation), []
+    violations = []
     if isinstance(parsed.value, dict):
-        if not (violations := contract.validator.violations(parsed.value)):
-            return None
-        violation = violations[0]
-    cause = violation.cause if violation else "wrong_type"
-    return Verdict(True, False, cause=cause, explanation=explanations.explain_schema(violation))
+        violations = contract.validator.violations(parsed.value)
+        if not violations:
+            return None, []
+    first = violations[0] if violations else None
+    cause, explanation = first.cause if first else "wrong_type", explanations.explain_schema(first)
+    return Verdict(True, False, cause=cause, explanation=explanation), violations
 
 
 def _compared(
@@ -111,15 +142,25 @@ def _compared(
     looser = looser_comparisons(wrong)
     notes = [Note.FORMAT_ONLY] if wrong and all(map(looser.get, wrong)) else []
     notes += [Note.UNSCORED_KEYS] if given is not labelled else []
-    return Assessment(
-        verdict,
-        count_values(contract.root, expected, given, wrong.values()),
-        tuple(notes),
-        looser,
-        tuple(unlabelled),
-        wrong,
-        answer,
-    )
+    found = Assessment(verdict, {}, tuple(notes), looser, tuple(unlabelled))
+    found.wrong, found.answer = wrong, answer
+    values = list(wrong_values(wrong)) if wrong else []
+    return _counted(found, contract.root, expected, given, wrong, values)
+
+
+def _counted(
+    found: Assessment,
+    root: Field,
+    expected: dict[str, Json],
+    given: dict[str, Json],
+    wrong: dict[str, WrongField],
+    values: list[WrongValue],
+) -> Assessment:
+    found.values = count_values(root, expected, given, wrong.values())
+    found.rows = count_rows(root, expected, given, wrong.values())
+    if values:
+        found.wrong_values, found.value_causes = values, count_causes(root, values, found.values)
+    return found
 
 
 def _labelled(contract: Contract, answer: Json, unlabelled: Collection[str]) -> Json:

@@ -3,14 +3,18 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
+from itertools import chain
 
 from extraction.contract.fields import Field, is_within
 from extraction.jsontext import Json
-from extraction.statistics import Rate, mcnemar
+from extraction.statistics import SIGNIFICANCE, Rate, mcnemar
 from extraction.verdicts.assessment import Assessment, Note
+from extraction.verdicts.clusters import Cluster
+from extraction.verdicts.paired_values import PairedValues
 from extraction.verdicts.report import RunReport
-
-SIGNIFICANCE = 0.05
+from extraction.verdicts.schema_faults import WHOLE_OUTPUT
+from extraction.verdicts.value_counts import added
+from extraction.verdicts.value_tally import parents_of
 
 
 class Change(StrEnum):
@@ -71,6 +75,7 @@ class PairedReport:
     a: RunReport = field(default_factory=RunReport)
     b: RunReport = field(default_factory=RunReport)
     end_to_end: Paired = field(default_factory=Paired)
+    values: PairedValues = field(default_factory=PairedValues)
     # Whether the output met the contract.
     form: Paired = field(default_factory=Paired)
     # End to end, with differences of punctuation or format forgiven.
@@ -82,24 +87,44 @@ class PairedReport:
     def over(cls, fields: Iterable[Field], a: RunReport, b: RunReport) -> "PairedReport":
         return cls(a, b, fields={field.name: Paired() for field in fields})
 
-    def add(self, a: Assessment, b: Assessment, family: str = "", count: int = 1) -> None:
-        self.a.add(a, family, count)
-        self.b.add(b, family, count)
+    def add(
+        self,
+        a: Assessment,
+        b: Assessment,
+        family: str = "",
+        count: int = 1,
+        cluster: Cluster = None,
+    ) -> None:
+        self.a.add(a, family, count, cluster)
+        self.b.add(b, family, count, cluster)
+        self.values.add(added(a.values.values()), added(b.values.values()), count, cluster)
         passed = a.verdict.passed, b.verdict.passed
         self.end_to_end.add(*passed, count)
         self.form.add(a.verdict.schema is True, b.verdict.schema is True, count)
         self.loosely.add(_passes_loosely(a), _passes_loosely(b), count)
         if family:
             self.families.setdefault(family, Paired()).add(*passed, count)
+        faulty_a, faulty_b = (faulty_fields(x.value_causes, x.schema_errors) for x in (a, b))
+        readable_a, readable_b = map(_has_fields, (a, b))
         for name, paired in self.fields.items():
             if name not in a.unlabelled and name not in b.unlabelled:
-                paired.add(_is_right(a, name), _is_right(b, name), count)
+                in_a, in_b = name not in faulty_a, name not in faulty_b
+                paired.add(readable_a and in_a, readable_b and in_b, count)
+
+    def relate(self, a: Assessment, b: Assessment, cluster: Cluster) -> None:
+        """Move a document that was added on its own into its cluster."""
+        self.a.relate(a, cluster)
+        self.b.relate(b, cluster)
+        counts = added(a.values.values()), added(b.values.values())
+        self.values.add(*counts, -1, None)
+        self.values.add(*counts, 1, cluster)
 
     def to_dict(self) -> dict[str, Json]:
         return self.end_to_end.to_dict() | {
             "documents": self.end_to_end.total,
-            "a": self.a.totals(),
-            "b": self.b.totals(),
+            "a": self.a.totals.to_dict(),
+            "b": self.b.totals.to_dict(),
+            "values": self.values.to_dict(),
             "form": self.form.to_dict(),
             "fields": {name: paired.to_dict() for name, paired in self.fields.items()},
             "families": {name: paired.to_dict() for name, paired in self.families.items()},
@@ -110,10 +135,14 @@ def has_wrong(wrong_paths: Iterable[str], name: str) -> bool:
     return any(is_within(path, name) for path in wrong_paths)
 
 
-def _is_right(assessment: Assessment, name: str) -> bool:
-    """No field is right in an output that breaks the contract."""
-    verdict = assessment.verdict
-    return verdict.schema is True and not has_wrong(verdict.fields, name)
+def faulty_fields(*paths: Iterable[str]) -> set[str]:
+    """These paths, and the objects and lists that hold them."""
+    return {name for path in chain(*paths) for name in (path, *parents_of(path))}
+
+
+def _has_fields(assessment: Assessment) -> bool:
+    """No field is right in an output that is unreadable, or is at fault as a whole."""
+    return assessment.verdict.syntax and WHOLE_OUTPUT not in assessment.schema_errors
 
 
 def _passes_loosely(assessment: Assessment) -> bool:

@@ -40,6 +40,8 @@ class Difference:
     is_order_alone: bool = False
     # Its position among all the differences of the output.
     number: int = 0
+    # The path, with its rows, of the outermost list in which this is within an item too many.
+    spare_in: str = ""
 
     @property
     def field_path(self) -> str:
@@ -57,7 +59,9 @@ class Difference:
         self, field: Field, expected: Json, given: Json, path: str, place: tuple[int, ...]
     ) -> "Difference":
         flags = self.is_missing_item, self.is_spare_item, self.is_repeated
-        return Difference(field, expected, given, path, self.neighbours, place, *flags)
+        return Difference(
+            field, expected, given, path, self.neighbours, place, *flags, spare_in=self.spare_in
+        )
 
 
 def differences(whole: Difference) -> list[Difference]:
@@ -151,7 +155,7 @@ def _spare_items(
     seen = {normalised(item, value) for value in paired}
     for row, value in spare.items():
         extra, form = whole.of_items(row, None, value), normalised(item, value)
-        extra.is_spare_item = True
+        extra.is_spare_item, extra.spare_in = True, whole.spare_in or whole.path
         extra.is_repeated |= form in seen
         seen.add(form)
         yield from differences(extra) or [extra]

@@ -84,8 +84,8 @@ def explain_field(wrong: WrongField) -> str:
     other = confused_with(difference) if wrong.outcome == "wrong_field" else None
     clause %= {
         "field": name,
-        "given": _quoted(difference.given, difference.expected),
-        "expected": _quoted(difference.expected, difference.given),
+        "given": quoted(difference.given, difference.expected),
+        "expected": quoted(difference.expected, difference.given),
         "other": shorten(other.path) if other else "",
     }
     if len(wrong.differences) == 1:
@@ -94,7 +94,7 @@ def explain_field(wrong: WrongField) -> str:
     return _("%(clause)s; it is wrong in %(count)d places") % more
 
 
-def _quoted(value: Json, other: Json) -> str:
+def quoted(value: Json, other: Json) -> str:
     """A long text is quoted from a little before its first difference from `other`."""
     if is_absent(value):
         return _("no value")

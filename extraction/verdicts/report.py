@@ -1,15 +1,18 @@
 """Add verdicts up. Every document that is added stays in the total."""
 
-from collections import Counter, defaultdict
+from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import reduce
 
 from extraction.contract.fields import overlap
 from extraction.jsontext import Json
 from extraction.statistics import Rate
 from extraction.verdicts.assessment import Assessment, Note
 from extraction.verdicts.causes import CAUSES, STEPS
+from extraction.verdicts.clusters import Cluster
+from extraction.verdicts.scores import Scores, Totals
 from extraction.verdicts.value_counts import ValueCount
+from extraction.verdicts.value_tally import ValueTally
 
 
 @dataclass
@@ -33,7 +36,13 @@ class RunReport:
     gains: Counter[str] = field(default_factory=Counter)
     # Documents, by the paths of all their wrong fields.
     wrong_together: Counter[tuple[str, ...]] = field(default_factory=Counter)
-    values: dict[str, ValueCount] = field(default_factory=lambda: defaultdict(ValueCount))
+    values: ValueTally = field(default_factory=ValueTally)
+    # Whole rows, by the path of their list.
+    rows: ValueTally = field(default_factory=ValueTally)
+    # Wrong, missing and extra values, by field and cause.
+    value_causes: Counter[tuple[str, str]] = field(default_factory=Counter)
+    # Documents, by each path that broke the schema.
+    schema_errors: Counter[str] = field(default_factory=Counter)
     failed_checks: Counter[str] = field(default_factory=Counter)
     notes: Counter[str] = field(default_factory=Counter)
     # By path and comparison: the documents in which that comparison would accept the field.
@@ -43,7 +52,9 @@ class RunReport:
     # For each field, the references that do not label it.
     unlabelled: Counter[str] = field(default_factory=Counter)
 
-    def add(self, assessment: Assessment, family: str = "", count: int = 1) -> None:
+    def add(
+        self, assessment: Assessment, family: str = "", count: int = 1, cluster: Cluster = None
+    ) -> None:
         verdict = assessment.verdict
         if assessment.notes:
             self.notes.update(dict.fromkeys(assessment.notes, count))
@@ -53,8 +64,7 @@ class RunReport:
         self.end_to_end = self.end_to_end.plus(verdict.passed, count)
         if family:
             self.families[family] = self.families.get(family, Rate()).plus(verdict.passed, count)
-        for path, values in assessment.values.items():
-            self.values[path] = self.values[path].plus(values, count)
+        self.add_values(assessment, count, cluster)
         for name in verdict.failed_checks:
             self.failed_checks[name] += count
         for name in assessment.unlabelled:
@@ -72,6 +82,31 @@ class RunReport:
                     self.looser[path, comparison] += count
                 else:
                     self.never_loose.add(path)
+            for path in assessment.schema_errors:
+                self.schema_errors[path] += count
+            for path, by_cause in assessment.value_causes.items():
+                for cause, values in by_cause.items():
+                    self.value_causes[path, cause] += values * count
+
+    def add_values(self, assessment: Assessment, count: int, cluster: Cluster) -> None:
+        self.values.add(assessment.values, count, cluster)
+        self.rows.add(assessment.rows, count, cluster)
+
+    def relate(self, assessment: Assessment, cluster: Cluster) -> None:
+        """Move a document that was added on its own into its cluster."""
+        self.add_values(assessment, -1, None)
+        self.add_values(assessment, 1, cluster)
+
+    def merge(self, other: "RunReport") -> None:
+        """Take in a report on later documents of the same run. The settings stay as they are."""
+        for name, ours in vars(self).items():
+            theirs = getattr(other, name)
+            if isinstance(ours, Rate):
+                setattr(self, name, ours + theirs)
+            elif isinstance(ours, Counter | set | ValueTally):
+                ours.update(theirs)
+        for family, rate in other.families.items():
+            self.families[family] = self.families.get(family, Rate()) + rate
 
     @property
     def wrong_fields(self) -> Counter[str]:
@@ -87,7 +122,15 @@ class RunReport:
 
     @property
     def all_values(self) -> ValueCount:
-        return reduce(ValueCount.plus, self.values.values(), ValueCount())
+        return self.values.total.count
+
+    def scores_of(self, path: str) -> Scores | None:
+        """Of a field, with every value inside it."""
+        return self.values.parents.get(path) or self.values.fields.get(path)
+
+    @property
+    def ranked_schema_errors(self) -> list[tuple[str, int]]:
+        return sorted(self.schema_errors.items(), key=lambda item: (-item[1], item[0]))
 
     @property
     def ranked_errors(self) -> list[tuple[str, int]]:
@@ -112,32 +155,12 @@ class RunReport:
                 chosen.setdefault(path, comparison)
         return chosen
 
-    def totals(self) -> dict[str, Json]:
-        """The figures that say nothing of any one field, family or cause."""
-        return {
-            "documents": self.end_to_end.of,
-            "syntax": self.syntax.to_dict(),
-            "schema": self.schema.to_dict(),
-            "fidelity": self.fidelity.to_dict(),
-            "end_to_end": self.end_to_end.to_dict(),
-        } | _precision_and_recall(self.all_values)
-
-    @classmethod
-    def of_totals(cls, totals: dict[str, Json]) -> "RunReport":
-        def rate(name: str) -> Rate:
-            return Rate(totals[name]["passed"], totals[name]["of"])
-
-        values = ValueCount(rate("recall").passed, rate("precision").of, rate("recall").of)
-        return cls(
-            syntax=rate("syntax"),
-            schema=rate("schema"),
-            fidelity=rate("fidelity"),
-            end_to_end=rate("end_to_end"),
-            values={"": values},
-        )
+    @property
+    def totals(self) -> Totals:
+        return Totals(self.syntax, self.schema, self.fidelity, self.end_to_end, self.values.total)
 
     def to_dict(self) -> dict[str, Json]:
-        return self.totals() | {
+        return self.totals.to_dict() | {
             "unreferenced": self.unreferenced,
             "left_out": self.left_out,
             "repair": self.repair,
@@ -156,9 +179,10 @@ class RunReport:
             "families": {
                 name: {"passed": rate.passed, "of": rate.of} for name, rate in self.families.items()
             },
-            "fields": {
-                path: _precision_and_recall(self.values[path]) for path in sorted(self.values)
-            },
+            "fields": _by_path(self.values.fields),
+            "parents": _by_path(self.values.parents),
+            "rows": _by_path(self.rows.fields),
+            "schema_errors": dict(self.ranked_schema_errors),
             "wrong_fields": dict(sorted(self.wrong_fields.items())),
             "failed_checks": dict(sorted(self.failed_checks.items())),
             "notes": {note.value: self.notes[note] for note in Note},
@@ -167,12 +191,8 @@ class RunReport:
         }
 
 
-def _precision_and_recall(values: ValueCount) -> dict[str, Json]:
-    """No interval: the values of one document rise and fall together, so it would be too narrow."""
-    return {
-        "precision": {"passed": values.right, "of": values.given},
-        "recall": {"passed": values.right, "of": values.expected},
-    }
+def _by_path(scores: Mapping[str, Scores]) -> dict[str, Json]:
+    return {path: scores[path].to_dict() for path in sorted(scores)}
 
 
 def _ranked(counts: Counter[str], order: list[str]) -> list[tuple[str, int]]:

@@ -1,6 +1,7 @@
 """Count single values, for precision and recall. Absent fields are not counted."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Collection, Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -9,12 +10,11 @@ from extraction.equality import members_of
 from extraction.jsontext import Json
 from extraction.statistics import Rate
 from extraction.verdicts.extra_keys import folded
-from extraction.verdicts.fidelity import WrongField
+from extraction.verdicts.fidelity import WrongField, WrongValue
 
 
 class ValueCount(NamedTuple):
     right: int = 0
-    # By an output that met the contract.
     given: int = 0
     expected: int = 0
 
@@ -26,12 +26,20 @@ class ValueCount(NamedTuple):
     def recall(self) -> Rate:
         return Rate(self.right, self.expected)
 
+    @property
+    def f1(self) -> Rate:
+        return Rate(2 * self.right, self.given + self.expected)
+
     def plus(self, other: "ValueCount", times: int = 1) -> "ValueCount":
         return ValueCount(
             self.right + other.right * times,
             self.given + other.given * times,
             self.expected + other.expected * times,
         )
+
+
+def added(counts: Iterable[ValueCount]) -> ValueCount:
+    return ValueCount(*map(sum, zip(*counts, strict=True)))
 
 
 def values_in(field: Field, value: Json) -> list[tuple[Field, Json]]:
@@ -51,11 +59,6 @@ def values_in(field: Field, value: Json) -> list[tuple[Field, Json]]:
     return found
 
 
-def count_unusable(root: Field, reference: dict[str, Json]) -> dict[str, ValueCount]:
-    """An output that no program could use gives no value, and misses them all."""
-    return {path: ValueCount(expected=count) for path, count in _by_path(root, reference).items()}
-
-
 def count_values(
     root: Field, reference: dict[str, Json], output: dict[str, Json], wrong: Iterable[WrongField]
 ) -> dict[str, ValueCount]:
@@ -72,6 +75,19 @@ def count_values(
         path: _count(right.get(path, 0), given.get(path, 0), expected.get(path, 0))
         for path in expected | given
     }
+
+
+def count_causes(
+    root: Field, values: Iterable[WrongValue], counted: Collection[str]
+) -> dict[str, dict[str, int]]:
+    """By field and cause. `counted` are the paths that `count_values` gave."""
+    found: dict[str, dict[str, int]] = {}
+    pairs = Counter((value.field, value.cause) for value in values)
+    replacements = folded(root, dict.fromkeys(path for path, _cause in pairs))
+    for (path, cause), count in pairs.items():
+        causes = found.setdefault(path if path in counted else replacements.get(path, path), {})
+        causes[cause] = causes.get(cause, 0) + count
+    return found
 
 
 # A few counts make up nearly all, and a cached one is quicker than a new one.

@@ -82,7 +82,7 @@ def test_two_recorded_runs_of_a_real_model_come_with_their_journals(visitor):
     richard = visitor("Richard Roe", "Meeting city")
 
     richard.follow("smollm2-135m, free decoding")
-    richard.sees("0 of 51 documents", "out of retries: 51", "153, or 3.00 for each document")
+    richard.sees("wholly right: 0 of 51", "out of retries: 51", "153, or 3.00 for each document")
     richard.go("Runs")
     richard.follow("smollm2-135m, constrained decoding")
     richard.follow("Review outputs")

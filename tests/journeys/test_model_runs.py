@@ -68,7 +68,7 @@ def test_a_run_survives_its_worker_being_killed(administrator, installation, sta
 
     expect(mary.main).to_contain_text("Documents finished: 8 of 8", timeout=120_000)
     mary.follow("See the report")
-    mary.sees("8 of 8 documents came out right", "10, or 1.25 for each document; lost: 2")
+    mary.sees("wholly right: 8 of 8", "10, or 1.25 for each document; lost: 2")
     asked = Counter(map(document_in, stand_in.requests))
     assert (sorted(asked), sorted(asked.values())) == (TEXTS, [1] * 6 + [2] * 2)
 

@@ -54,8 +54,8 @@ def test_a_manager_compares_reviews_varies_and_scores(visit, project, manager, m
     mary.sees("Download the 1 confirmed")
     add_run(project, [reply(f"{first.key}~order1", "Paris")], "after")
     page.goto(f"/p/acme/runs/{after.pk}/")
-    mary.sees("8 of 8 documents came out right", "flips with the order on 1 of the 1 documents")
+    mary.sees("wholly right: 8 of 8", "flips with the order on 1 of the 1 documents")
 
     mary.follow("Held-out split")
     mary.press("Score the held-out split")
-    mary.sees("2 of 2 documents came out right", "has been scored, by any run: 1.")
+    mary.sees("wholly right: 2 of 2", "has been scored, by any run: 1.")

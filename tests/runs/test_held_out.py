@@ -104,7 +104,7 @@ def test_nothing_but_a_scoring_tells_how_a_run_did_on_held_out_documents(project
     assert comparisons.compare(run, other).to_dict()["documents"] == 2
     assert comparisons.documents(run, other).count() == 2
     assert held_out_scores.report(run) is None
-    assert "came out right" not in client_of(manager).get(url(manager, "held-out", run.pk)).text
+    assert "wholly right" not in client_of(manager).get(url(manager, "held-out", run.pk)).text
 
 
 def test_every_scoring_is_counted_and_gives_totals_only(project, run, manager):

@@ -115,10 +115,10 @@ def test_figures_match_their_documents_and_the_score_from_files(both):
     a, b = both
     outline, comparison = reports.report(a).outline, comparisons.compare(a, b)
 
-    causes = figures(outline.tables[0])
+    causes = figures(*outline.tables[:2])
     assert [(f, runs.verdicts(a, **f).count()) for f, _count in causes] == causes
     assert [runs.verdicts(a, **text.filters).count() for text in outline.advice] == [30, 13, 3, 21]
-    assert runs.verdicts(a, missed="meeting_city").count() == 75 - 37
+    assert runs.verdicts(a, missed="meeting_city").count() == 75 - 44
     changes = figures(comparison.outline.summary, *comparison.outline.tables)
     assert len(changes) == 4 * 7
     assert [(f, comparisons.documents(a, b, **f).count()) for f, _count in changes] == changes

@@ -187,7 +187,7 @@ def test_a_run_is_scored_again_with_the_looser_comparison(project, manager):
 
 def test_a_reference_is_suspect_while_most_runs_agree_against_it(project, reviewer):
     def found():
-        described = (suspects.described(project, row) for row in suspects.suspects(project))
+        described = suspects.described(reviewer, list(suspects.suspects(project)))
         return [(s.key, s.field, s.agreeing, s.conforming) for s in described]
 
     first = giving(project, "a", city="Lyon", host="Initech")

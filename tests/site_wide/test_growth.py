@@ -24,7 +24,7 @@ PAGES = {
     "agreement": ("agreement", {}, 6),
     "data": ("data", {}, 9),
     "runs": ("runs", {}, 8),
-    "run": ("run", {}, 25),
+    "run": ("run", {}, 26),
     "verdicts": ("verdicts", {}, 8),
     "wrong verdicts": ("verdicts", {"field": "meeting_city"}, 10),
 }

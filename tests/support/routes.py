@@ -105,6 +105,8 @@ ROUTES = {
         MANAGER, ("{run} {gold}", "{pinned_run} {reopened}"), ({"path": "meeting_city"},)
     ),
     "export-verdicts": Route(REVIEWER, ("{run}", "{pinned_run}"), ({}, {"format": "csv"})),
+    "values": Route(REVIEWER, ("{run}", "{pinned_run}")),
+    "export-values": Route(REVIEWER, ("{run}", "{pinned_run}"), ({}, {"format": "csv"})),
     "suspects": Route(REVIEWER),
     "split": Route(REVIEWER),
     "held-out": Route(REVIEWER, ("{run}", "{pinned_run}")),

@@ -115,13 +115,13 @@ def test_a_sample_is_scored_alone_and_the_looser_comparison_is_offered(tmp_path)
     strict = check(*scope, "--html", tmp_path / "report.html", references=references)
     loose = check(*scope, "--compare", "meeting_city=loose", references=references)
 
-    assert "0 of 1 documents" in strict.stdout
+    assert "wholly right: 0 of 1" in strict.stdout
     assert "References outside that: 2." in strict.stdout
     assert "add: --compare meeting_city=loose" in strict.stdout
-    assert "1 of 1 documents" in loose.stdout
+    assert "wholly right: 1 of 1" in loose.stdout
     assert "Compared otherwise than the contract says" in loose.stdout
     page = (tmp_path / "report.html").read_text("utf-8")
-    assert "0 of 1 documents came out right" in page
+    assert "wholly right: 0 of 1" in page
     assert "&lt;b&gt;" in page
     assert not re.search(r"<b>|<script|src=|href=|url\(", page)
 

@@ -1,11 +1,13 @@
 """Arguments that several commands share."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Literal
 
 from typer import Argument, Option
 
 from extraction.errors import InputError
+from extraction.language import _
 
 ContractFile = Annotated[
     Path, Option("--contract", help="A JSON Schema in JSON or YAML, or a Label Studio config.")
@@ -14,6 +16,30 @@ Slug = Annotated[str, Argument(help="The project's short name.")]
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object.")]
 HtmlFile = Annotated[
     Path | None, Option("--html", metavar="FILE", help="Also write the report as one HTML file.")
+]
+ValuesFile = Annotated[
+    Path | None,
+    Option(
+        "--values",
+        metavar="FILE",
+        help="Write each wrong, missing or extra value here, as JSON Lines or, by its ending, CSV.",
+    ),
+]
+Gates = Annotated[
+    list[str] | None,
+    Option(
+        "--fail-under",
+        metavar="[METRIC=]RATE",
+        help="Exit 1 below this rate (0 to 1), such as f1=0.9 or total.recall=0.99. "
+        "With no metric, it is the end-to-end rate.",
+    ),
+]
+FailIfWorse = Annotated[
+    bool,
+    Option(
+        "--fail-if-worse",
+        help="Exit 1 if the second run is significantly worse, by values or end to end.",
+    ),
 ]
 Out = Annotated[Path | None, Option(help="Write here, instead of to standard output.")]
 FORMAT_HELP = "Defaults to the ending of --out, or else to jsonl."
@@ -78,3 +104,16 @@ def is_csv(given: str | None, out: Path | None) -> bool:
     if chosen == "xlsx":
         raise InputError("This cannot be written as a workbook. Name a .csv or .jsonl file.")
     return chosen == "csv"
+
+
+def refuse_to_overwrite(targets: list[Path | None], *inputs: Path | None) -> None:
+    written = [target for target in targets if target]
+    if len({target.resolve() for target in written}) < len(written):
+        raise InputError(_("%(file)s: is named for two results") % {"file": written[0]})
+    for target in written:
+        for path in filter(None, inputs):
+            # A file that cannot be reached is reported when it is opened.
+            with suppress(OSError):
+                if target.is_file() and target.samefile(path):
+                    cause = _("%(file)s: is one of the inputs; write to another file")
+                    raise InputError(cause % {"file": target})

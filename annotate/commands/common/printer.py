@@ -1,20 +1,23 @@
 """Reports for a terminal."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+import typer
 from rich.table import Table as Grid
 
-from annotate.commands.common.terminal import console, print_json, printable, say, written_to
+from annotate.commands.common.terminal import console, note, print_json, printable, say, written_to
 from extraction.agreement.report import AgreementReport
 from extraction.jsontext import Json
 from extraction.language import _
+from extraction.reports.field_tree import tree_cells, tree_headings, worst_paths
 from extraction.reports.html_file import html_page
-from extraction.reports.outline import Outline, Table
+from extraction.reports.outline import Branch, Outline, Table
 from extraction.reports.phrases import counts, interval_heading
 from extraction.statistics import Rate
 
 _BAR_WIDTH = 10
+_MAX_FIELDS_SHOWN = 25
 
 
 def deliver(
@@ -29,16 +32,47 @@ def deliver(
         _print_outline(outline)
 
 
+def exit_if_failed(gate_failures: list[str]) -> None:
+    if gate_failures:
+        note(*gate_failures)
+        raise typer.Exit(1)
+
+
 def _print_outline(outline: Outline) -> None:
     say(outline.headline, style="bold")
+    if outline.second_headline:
+        say(outline.second_headline, style="bold")
     for sentence in outline.caveats:
         say(sentence, style="yellow")
     _print_table(outline.summary, with_bars=True)
+    if outline.fields:
+        _print_tree(outline.fields)
     for advice in outline.advice:
         say()
         say(advice.text)
     for table in (table for table in outline.tables if not table.is_appendix):
         _print_table(table, with_bars=False)
+
+
+def _print_tree(fields: Branch) -> None:
+    shown = worst_paths(fields, _MAX_FIELDS_SHOWN)
+    lists = []
+
+    def rows(branch: Branch, indent: str) -> Iterator[list[str]]:
+        nodes = [node for node in branch.worst if node.path in shown]
+        for node in nodes:
+            label, *cells = tree_cells(node)
+            yield [indent + label, _bar(node.f1), *cells]
+            if node.whole_rows:
+                lists.append(f"{node.label}. {node.whole_rows}")
+            yield from rows(node.parts, indent + "  ")
+        if nodes and (more := len(branch.worst) + len(branch.others) - len(nodes)):
+            yield [indent + _("… and %(number)s more") % {"number": more}]
+
+    label, *headings = tree_headings()
+    _table(rows(fields, ""), label, "", *headings, numbers=(2, 4))
+    for sentence in filter(None, (fields.faultless, *lists)):
+        say(sentence)
 
 
 def _print_table(table: Table, *, with_bars: bool) -> None:

@@ -1,6 +1,6 @@
 """Documents with identical text. Each counts in a score, so one case can weigh double."""
 
-from django.db.models import Count, Min, Q, QuerySet
+from django.db.models import Count, Exists, Min, OuterRef, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from annotate.models import Batch, Document
@@ -15,6 +15,15 @@ def first_of(document: Document) -> QuerySet[Document]:
 def all_of(document: Document) -> QuerySet[Document]:
     same = Document.objects.filter(project=document.project_id, digest=document.digest)
     return same.exclude(pk=document.pk).only("key").order_by("pk")
+
+
+def flag_as_related(batch: Batch) -> None:
+    """Those of an import whose text another document has, be that one published or not."""
+    documents = Document.with_unpublished
+    same = documents.filter(project=batch.project_id, digest=OuterRef("digest"))
+    documents.filter(Exists(same.exclude(pk=OuterRef("pk"))), batch=batch).update(
+        may_be_related=True
+    )
 
 
 def notices(batch: Batch) -> list[str]:

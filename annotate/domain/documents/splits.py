@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 
 from annotate.models import Document, Project, Release, Run
 from extraction.errors import InputError
+from extraction.verdicts.clusters import find_clusters
 
 TEST = Document.Split.TEST
 
@@ -95,21 +96,11 @@ def for_splitting(documents: QuerySet[Document]) -> Iterable[SplitDocument]:
 
 def in_sets(documents: Iterable[SplitDocument]) -> list[list[SplitDocument]]:
     """Documents that share a text or a group, directly or through others, are one set."""
-    leaders: dict[str, str] = {}
-
-    def leader(name: str) -> str:
-        while (above := leaders.get(name, name)) != name:
-            leaders[name] = leaders.get(above, above)
-            name = above
-        return name
-
     everyone = list(documents)
+    firsts = find_clusters((d.pk, d.digest, d.group) for d in everyone)
+    sets: dict[int, list[SplitDocument]] = {}
     for document in everyone:
-        if document.group:
-            leaders[leader(document.digest)] = leader(f"group {document.group}")
-    sets: dict[str, list[SplitDocument]] = {}
-    for document in everyone:
-        sets.setdefault(leader(document.digest), []).append(document)
+        sets.setdefault(firsts.get(document.pk, document.pk), []).append(document)
     return list(sets.values())
 
 

@@ -1,5 +1,6 @@
 """Two runs on the development documents that both were judged on, against the same gold."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from annotate.domain.documents import splits
 from annotate.domain.runs import reports
-from annotate.domain.verdicts import runs
+from annotate.domain.verdicts import related, runs
 from annotate.domain.verdicts.assessments import STORED, assessment_of
 from annotate.domain.verdicts.verdict_filters import where
 from annotate.models import Run, Verdict
@@ -16,8 +17,9 @@ from extraction.contract.fields import is_within
 from extraction.jsontext import Json
 from extraction.reports import comparison_report
 from extraction.reports.outline import Outline
-from extraction.verdicts.comparison import Change, PairedReport, has_wrong
+from extraction.verdicts.comparison import Change, PairedReport, faulty_fields
 from extraction.verdicts.report import RunReport
+from extraction.verdicts.schema_faults import WHOLE_OUTPUT
 
 
 @dataclass(frozen=True)
@@ -51,9 +53,12 @@ def compare(a: Run, b: Run) -> RunComparison:
     report = PairedReport.over(
         shared, RunReport(a.repair), RunReport(b.repair, reports.task_status(b))
     )
-    groups = _pairs(a, b).values(*STORED, *(f"later__{column}" for column in STORED), "family")
+    columns = (*STORED, *(f"later__{column}" for column in STORED))
+    groups = _pairs(a, b).values(*columns, "family")
     for row in groups.annotate(count=Count("pk")).order_by("family"):
         report.add(assessment_of(row), assessment_of(row, "later__"), row["family"], row["count"])
+    for cluster, row in related.rows(a.project, _pairs(a, b), columns):
+        report.relate(assessment_of(row), assessment_of(row, "later__"), cluster)
     held_out = splits.is_held_out(a, "document") | splits.is_held_out(b, "document")
     in_either = Verdict.objects.filter(run__in=[a, b]).exclude(held_out).values("document")
     return RunComparison(a, b, report, in_either.distinct().count() - report.end_to_end.total)
@@ -107,8 +112,14 @@ def _right(run: Run, field: str, aspect: str) -> QuerySet[Verdict]:
         return conforming
     if not field:
         return conforming.filter(fidelity=True)
-    has_it_wrong = where(conforming, "fields", lambda wrong: has_wrong(wrong, field))
-    return conforming.exclude(has_it_wrong)
+    found = run.verdicts.filter(syntax=True)
+
+    def is_faulty(paths: Iterable[str]) -> bool:
+        return not {field, WHOLE_OUTPUT}.isdisjoint(faulty_fields(paths))
+
+    for column in "value_causes", "schema_errors":
+        found = found.exclude(where(found, column, is_faulty))
+    return found
 
 
 def _pairs(a: Run, b: Run) -> QuerySet[Verdict, Any]:

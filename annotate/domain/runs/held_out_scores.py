@@ -8,8 +8,8 @@ from django.utils.translation import gettext as _
 from annotate.db.transactions import write_transaction
 from annotate.domain.documents import splits
 from annotate.domain.runs import reports
-from annotate.domain.verdicts import runs
-from annotate.domain.verdicts.assessments import STORED, added_up
+from annotate.domain.verdicts import related, runs
+from annotate.domain.verdicts.assessments import STORED, added_up, assessment_of
 from annotate.models import Membership, Project, Run, Scoring, Verdict
 from extraction import jsontext
 from extraction.errors import InputError
@@ -17,6 +17,7 @@ from extraction.jsontext import Json
 from extraction.reports import advice, run_report
 from extraction.reports.outline import Outline
 from extraction.verdicts.report import RunReport
+from extraction.verdicts.scores import Totals
 
 
 @dataclass(frozen=True)
@@ -29,8 +30,12 @@ class HeldOutReport:
     times_scored: int
 
     @property
+    def totals(self) -> Totals:
+        return Totals.from_dict(self.scoring.totals)
+
+    @property
     def outline(self) -> Outline:
-        whole, unseen = map(RunReport.of_totals, (self.scoring.totals, self.unseen_totals))
+        whole, unseen = self.totals, Totals.from_dict(self.unseen_totals)
         seen = whole.end_to_end.of - unseen.end_to_end.of
         on_unseen = replace(run_report.rates(unseen), title=_("On the documents nobody has seen"))
         return Outline(
@@ -38,6 +43,7 @@ class HeldOutReport:
             self._caveats(seen),
             run_report.rates(whole),
             tables=[on_unseen] if seen else [],
+            second_headline=run_report.values_headline(whole.values),
         )
 
     def _caveats(self, seen: int) -> list[str]:
@@ -49,7 +55,14 @@ class HeldOutReport:
         if seen:
             sentence = _("Documents that have been seen: %(count)d of %(of)d.")
             found.append(sentence % {"count": seen, "of": self.scoring.totals["documents"]})
-        if not self.is_current:
+        if "f1" not in self.scoring.totals:
+            found.append(
+                _(
+                    "An earlier version of Cotejo made this scoring. It counted no value of an "
+                    "output that broke the schema, and kept no interval for values."
+                )
+            )
+        elif not self.is_current:
             found.append(_("The gold, the run or the split has changed since this scoring."))
         if terms["outside_scope"]:
             sentence = _("Held-out documents that this run does not cover: %(outside_scope)d.")
@@ -62,8 +75,9 @@ class HeldOutReport:
         return [*found, *advice.caveats(then, self.scoring.run.version.contract)]
 
     def to_dict(self) -> dict[str, Json]:
-        more = {"times_scored": self.times_scored, "unseen": self.unseen_totals}
-        return {**self.scoring.totals, "split": splits.TEST.value, **self.scoring.terms, **more}
+        unseen = Totals.from_dict(self.unseen_totals).to_dict()
+        more = {"times_scored": self.times_scored, "unseen": unseen}
+        return {**self.totals.to_dict(), "split": splits.TEST.value, **self.scoring.terms, **more}
 
 
 def scoring_terms(run: Run, scored: int) -> dict[str, Json]:
@@ -90,11 +104,14 @@ def totals(run: Run) -> tuple[dict[str, Json], dict[str, Json]]:
     seen = splits.seen(splits.for_splitting(run.project.documents.all()))
     spent = seen.intersection(verdicts(run).values_list("document", flat=True))
     unseen = verdicts(run).exclude(document__in=spent)
-    return _totals_of(verdicts(run)), _totals_of(unseen)
+    return _totals_of(run, verdicts(run)), _totals_of(run, unseen)
 
 
-def _totals_of(found: QuerySet[Verdict]) -> dict[str, Json]:
-    return added_up(found.values(*STORED).annotate(amount=Count("pk"))).totals()
+def _totals_of(run: Run, found: QuerySet[Verdict]) -> dict[str, Json]:
+    added = added_up(found.values(*STORED).annotate(amount=Count("pk")))
+    for cluster, row in related.rows(run.project, found, STORED):
+        added.relate(assessment_of(row), cluster)
+    return added.totals.to_dict()
 
 
 def scorings(project: Project) -> QuerySet[Scoring]:

@@ -11,12 +11,13 @@ from annotate.domain.agreement.figures import agreement
 from annotate.domain.documents import splits, variants
 from annotate.domain.model_runs import figures
 from annotate.domain.runs import order_tests
-from annotate.domain.verdicts import runs
+from annotate.domain.verdicts import related, runs
 from annotate.domain.verdicts.assessments import STORED, added_up, assessment_of
 from annotate.models import Document, Project, Review, Run
 from extraction.jsontext import Json
 from extraction.reports import run_report
 from extraction.reports.outline import Outline
+from extraction.reports.samples import Samples
 from extraction.statistics import Rate
 from extraction.verdicts.report import RunReport
 
@@ -34,6 +35,7 @@ class ReviewedReport:
     audited_passes: Rate
     outside_scope: int
     held_out: int
+    samples: Samples | None = None
 
     @property
     def reviewed_end_to_end(self) -> Rate:
@@ -42,7 +44,9 @@ class ReviewedReport:
     @property
     def outline(self) -> Outline:
         caveats = [*run_caveats(self.run), *self._scope_caveats()]
-        outline = run_report.outline(self.automatic, self.run.version.contract, caveats)
+        outline = run_report.outline(
+            self.automatic, self.run.version.contract, caveats, self.samples
+        )
         if self.held_out and not self.automatic.end_to_end.of:
             return replace(outline, headline=_("Every document of this run is held out"))
         return outline
@@ -127,6 +131,8 @@ def report(run: Run) -> ReviewedReport:
         if alike.is_overruled or alike.is_reviewed:
             reviews[Review.Kind.OVERRULED if alike.is_overruled else Review.Kind.CONFIRMED] += count
             audited = audited.plus(alike.reviewed_fidelity if alike.fidelity else None, count)
+    for cluster, row in related.rows(run.project, runs.shown(run), STORED):
+        automatic.relate(assessment_of(row), cluster)
     in_scope = runs.count_documents(run, Q())
     held_out = runs.count_documents(run, splits.is_held_out(run))
     automatic.left_out = in_scope - held_out - automatic.end_to_end.of

@@ -1,13 +1,18 @@
 """References that several runs contradict in the same way. The gold may be what is wrong."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from django.db.models import Count, Exists, F, Max, OuterRef, QuerySet, Subquery
 
-from annotate.domain.verdicts.runs import without_tries
-from annotate.models import Document, Project, Review, Verdict, WrongValue
+from annotate.domain.runs import verdict_export, wrong_values
+from annotate.domain.verdicts import runs
+from annotate.models import Document, Membership, Project, Review, Verdict, WrongValue
 
 _MIN_RUNS = 2
+_MAX_VALUES_SHOWN = 5
+
+_Row = tuple[int, str, str, str, int, int, int]
 
 
 @dataclass(frozen=True)
@@ -19,19 +24,21 @@ class Suspect:
     # The runs whose output for the document met the contract.
     conforming: int
     latest_run_id: int
+    # As the latest of those runs gave them.
+    values: wrong_values.Shown | None
 
 
-def suspects(project: Project) -> QuerySet[WrongValue, tuple[int, str, str, str, int, int, int]]:
+def suspects(project: Project) -> QuerySet[WrongValue, _Row]:
     """Most of the usable outputs give one value, and nobody has reviewed this gold."""
-    voters = without_tries(project).filter(release=None, is_scripted=False)
-    runs = list(voters.values_list("pk", flat=True))
-    usable = Verdict.objects.filter(document=OuterRef("document"), run__in=runs, schema=True)
+    voters = runs.without_tries(project).filter(release=None, is_scripted=False)
+    run_ids = list(voters.values_list("pk", flat=True))
+    usable = Verdict.objects.filter(document=OuterRef("document"), run__in=run_ids, schema=True)
     reviews = Review.objects.filter(
         document=OuterRef("document"), gold__digest=OuterRef("document__gold__digest")
     )
     wrong = WrongValue.objects.filter(
         ~Exists(reviews),
-        run__in=runs,
+        run__in=run_ids,
         document__project=project,
         document__split=Document.Split.DEV,
     )
@@ -44,8 +51,23 @@ def suspects(project: Project) -> QuerySet[WrongValue, tuple[int, str, str, str,
     return found.order_by("-agreeing", "document", "field_id")
 
 
-def described(project: Project, row: tuple[int, str, str, str, int, int, int]) -> Suspect:
-    document_id, key, field_id, _digest, agreeing, conforming, latest_run = row
-    version = project.version
-    labels = {version.field_id(field.name): field.label for field in version.contract.fields}
-    return Suspect(document_id, key, labels.get(field_id, ""), agreeing, conforming, latest_run)
+def described(member: Membership, rows: Sequence[_Row]) -> list[Suspect]:
+    """Their values are shown, so each document counts as opened."""
+    version = member.project.version
+    fields = {version.field_id(field.name): field for field in version.contract.fields}
+    verdicts: dict[tuple[int, int], Verdict] = {}
+    for run in member.project.runs.filter(pk__in={row[-1] for row in rows}):
+        listed = runs.verdicts(run).filter(document__in=[r[0] for r in rows if r[-1] == run.pk])
+        verdicts |= {(run.pk, v.document_id): v for v in verdict_export.opened(member, run, listed)}
+    found = []
+    for document_id, key, field_id, _digest, agreeing, conforming, run_id in rows:
+        field, verdict = fields.get(field_id), verdicts.get((run_id, document_id))
+        values = None
+        if verdict and field:
+            # The run may be of a version in which the field had another name.
+            own = verdict.run.version
+            path = next(f.path for f in own.contract.fields if own.field_id(f.name) == field_id)
+            values = wrong_values.shown(verdict, path, _MAX_VALUES_SHOWN)
+        label = field.label if field else ""
+        found.append(Suspect(document_id, key, label, agreeing, conforming, run_id, values))
+    return found

@@ -40,13 +40,18 @@ def write(
 def lines(
     member: Membership | None, run: Run, verdicts: QuerySet[Verdict]
 ) -> Iterator[dict[str, Json]]:
+    return (_line(run, verdict) for verdict in opened(member, run, verdicts))
+
+
+def opened(member: Membership | None, run: Run, verdicts: QuerySet[Verdict]) -> Iterator[Verdict]:
+    """Records each as opened, and leaves out any that this person may still answer."""
     for ids in id_chunks(run.project.documents.filter(pk__in=verdicts.values("document"))):
         if member:
             ids = [record.document.pk for record in exposure.look_at_many(member, ids)]
         related = "document", "gold", "output", "review__author__user"
         chunk = list(verdicts.filter(document__in=ids).select_related(*related))
         openings.note(member, run, [verdict.document for verdict in chunk])
-        yield from (_line(run, verdict) for verdict in chunk)
+        yield from sorted(chunk, key=lambda verdict: verdict.document_id)
 
 
 def _line(run: Run, verdict: Verdict) -> dict[str, Json]:

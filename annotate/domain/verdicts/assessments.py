@@ -14,6 +14,7 @@ from extraction.verdicts.verdict import Verdict
 STORED = (
     *("syntax", "schema", "fidelity", "cause", "fields", "failed_checks"),
     *("unlabelled", "value_counts", "notes", "looser"),
+    *("row_counts", "value_causes", "schema_errors"),
 )
 
 
@@ -42,20 +43,35 @@ def columns_of(assessment: Assessment) -> dict[str, Any]:
         "value_counts": assessment.values,
         "notes": list(assessment.notes),
         "looser": dict(assessment.looser),
+        "row_counts": assessment.rows,
+        "value_causes": assessment.value_causes,
+        "schema_errors": list(assessment.schema_errors),
     }
 
 
 def assessment_of(row: Mapping[str, Any], prefix: str = "") -> Assessment:
-    syntax, schema, fidelity, cause, fields, checks, not_asked, counts, notes, looser = (
-        row[prefix + column] for column in STORED
-    )
+    stored = {column: row[prefix + column] for column in STORED}
     return Assessment(
-        Verdict(syntax, schema, fidelity, cause or None, fields, checks),
-        {path: ValueCount(*count) for path, count in counts.items()},
-        tuple(notes),
-        looser,
-        tuple(not_asked),
+        Verdict(
+            syntax=stored["syntax"],
+            schema=stored["schema"],
+            fidelity=stored["fidelity"],
+            cause=stored["cause"] or None,
+            fields=stored["fields"],
+            failed_checks=stored["failed_checks"],
+        ),
+        values=_counts(stored["value_counts"]),
+        notes=tuple(stored["notes"]),
+        looser=stored["looser"],
+        unlabelled=tuple(stored["unlabelled"]),
+        rows=_counts(stored["row_counts"]),
+        value_causes=stored["value_causes"],
+        schema_errors=tuple(stored["schema_errors"]),
     )
+
+
+def _counts(stored: Mapping[str, list[int]]) -> dict[str, ValueCount]:
+    return {path: ValueCount(*count) for path, count in stored.items()}
 
 
 def added_up(groups: Iterable[Mapping[str, Any]]) -> RunReport:

@@ -7,9 +7,10 @@ from django.db.models import Q, QuerySet
 
 from annotate.domain import counts
 from annotate.models import Run, Verdict
-from extraction.contract.fields import overlap
+from extraction.contract.fields import is_within, overlap
 from extraction.jsontext import Json
 from extraction.verdicts.causes import CAUSES
+from extraction.verdicts.comparison import has_wrong
 from extraction.verdicts.value_counts import ValueCount
 
 _RESULTS = {
@@ -18,6 +19,7 @@ _RESULTS = {
     "failed": Q(fidelity=False) | Q(fidelity=None),
     "syntax": Q(syntax=True),
     "schema": Q(schema=True),
+    "wrong_values": ~Q(value_causes={}),
 }
 _REVIEW_STATES = {
     "unreviewed": Q(is_reviewed=False),
@@ -35,6 +37,8 @@ def matching(
     cause: str = "",
     field: str = "",
     missed: str = "",
+    wrong: str = "",
+    schema_error: str = "",
     family: str = "",
     check: str = "",
     note: str = "",
@@ -45,7 +49,11 @@ def matching(
     if step or cause or field:
         wanted &= _failing(verdicts, step, cause, field)
     if missed:
-        wanted &= where(verdicts, "value_counts", lambda values: _misses(values.get(missed)))
+        wanted &= where(verdicts, "value_counts", lambda values: _misses(values, missed))
+    if wrong:
+        wanted &= where(verdicts, "value_causes", lambda paths: has_wrong(paths, wrong))
+    if schema_error:
+        wanted &= where(verdicts, "schema_errors", lambda paths: schema_error in paths)
     if check:
         wanted &= where(verdicts, "failed_checks", lambda names: check in names)
     if note == "format":
@@ -84,5 +92,6 @@ def _failing(verdicts: QuerySet[Any], step: str, cause: str, field: str) -> Q:
     return in_a_field if field else in_a_field | Q(cause__in=causes)
 
 
-def _misses(count: list[int] | None) -> bool:
-    return ValueCount(*count or ()).recall.failed > 0
+def _misses(values: dict[str, list[int]], field: str) -> bool:
+    within = (count for path, count in values.items() if is_within(path, field))
+    return any(ValueCount(*count).recall.failed for count in within)

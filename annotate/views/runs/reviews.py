@@ -94,7 +94,7 @@ def alias(request: ProjectRequest, run_id: int, document_id: int) -> HttpRespons
 def suspect_list(request: ProjectRequest) -> HttpResponse:
     project = request.member.project
     rows = paginate(request, suspects.suspects(project))
-    found = [suspects.described(project, row) for row in rows]
+    found = suspects.described(request.member, list(rows))
     return page(request, "runs/suspects.html", page=rows, suspects=found)
 
 

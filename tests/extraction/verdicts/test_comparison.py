@@ -68,9 +68,10 @@ def test_fields_and_families_are_compared_apart():
     ("groups", "sentence"),
     [
         ([("city", "right", 6)], "“B” is better"),
-        ([("right", "city", 6)], "“A” is better"),
-        ([("city", "right", 5)], "do not show that either run is better"),
-        ([("city", "city", 5)], "they tie"),
+        ([("right", "city", 6)], "“A” gets more documents wholly right"),
+        ([("prose", "city", 9)], "“B” is better: its F1 is 50% against 0%, with 9 wrong values"),
+        ([("city", "right", 5)], "Neither run is shown to get more documents"),
+        ([("city", "city", 5)], "No document is wholly right in one run and not"),
         ([("prose", "city", 9)], "Better form did not bring better fidelity. “B” meets"),
         ([("city", "prose", 9)], "“A” meets the contract on 9 of 9 documents against 0"),
         ([("prose", "city", 9), ("prose", "right", 1)], "has not been shown to bring"),

@@ -47,23 +47,17 @@ def test_a_document_counts_once_under_each_step_that_it_fails():
     assert "makes no document right" in second
 
 
-def test_precision_leaves_unusable_outputs_out_and_recall_keeps_them():
+def test_an_unreadable_output_gives_no_value_and_misses_them_all():
     report = report_of(
         assessed(SHOP, ACME, ACME),
         assessed(SHOP, {"name": None, "total": 7.5}, ACME),
         assessed(SHOP, {"name": "ACME", "total": 1}, {"total": 1}),
         assessed(SHOP, {"name": None, "tags": []}, {}),
         assessed(SHOP, "Sorry", ACME),
-    ).to_dict()
-
-    assert (report["precision"], report["recall"]) == (
-        {"passed": 4, "of": 5},
-        {"passed": 4, "of": 7},
     )
-    assert report["fields"]["name"] == {
-        "precision": {"passed": 1, "of": 2},
-        "recall": {"passed": 1, "of": 3},
-    }
+
+    assert report.all_values == (4, 5, 7)
+    assert report.values.fields["name"].count == (1, 2, 3)
 
 
 def test_each_cell_of_a_list_is_a_value():
@@ -82,11 +76,12 @@ def test_a_dropped_list_counts_against_its_columns():
     reference = {"items": [{"name": "Pen", "price": 1}]}
     report = report_of(assessed(SHOP, {}, reference), assessed(SHOP, reference, reference))
 
-    fields = run_report.outline(report, SHOP).tables[1]
+    [items] = run_report.outline(report, SHOP).fields.worst
 
-    assert [(row.label, *(cell.text for cell in row.cells)) for row in fields.rows] == [
-        ("items[].name", "1 of 2", "1 of 1", "1 of 2"),
-        ("items[].price", "1 of 2", "1 of 1", "1 of 2"),
+    assert [(node.label, node.wrong, node.mostly) for node in (items, *items.parts.worst)] == [
+        ("items", 2, "omitted"),
+        ("name", 1, "omitted"),
+        ("price", 1, "omitted"),
     ]
 
 
@@ -104,7 +99,7 @@ def test_keys_that_nobody_was_asked_about_are_counted_in_a_note():
     [caveat] = advice.caveats(report, SHOP)
 
     assert caveat.endswith("reference has: 1. Those keys are not scored.")
-    assert (report.end_to_end.passed, "why" in report.values) == (2, False)
+    assert (report.end_to_end.passed, "why" in report.values.fields) == (2, False)
 
 
 def test_an_unlabelled_field_is_in_neither_denominator():

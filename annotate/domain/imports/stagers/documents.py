@@ -7,7 +7,7 @@ from annotate.db.bulk import insert
 from annotate.db.chunks import id_chunks
 from annotate.db.transactions import write_transaction
 from annotate.domain.counts import add_new_documents
-from annotate.domain.documents import splits
+from annotate.domain.documents import duplicates, splits
 from annotate.domain.imports.stagers.base import Row, Stager
 from annotate.models import Document, Project, Variant
 from annotate.models.documents import digest_of
@@ -67,6 +67,7 @@ class DocumentStager(Stager[tuple[int, DocumentLine]]):
         )
 
     def before_publishing(self) -> None:
+        duplicates.flag_as_related(self.batch)
         add_new_documents(self.project, self._overlap, self._labels)
 
     def is_behind(self) -> bool:
@@ -98,6 +99,7 @@ class DocumentStager(Stager[tuple[int, DocumentLine]]):
             "digest": digest_of(line.text),
             "family": line.family,
             "group": line.group,
+            "may_be_related": bool(line.group),
             "split": line.split,
             "metadata": line.other_keys,
         }

@@ -100,8 +100,8 @@ class _Site:
 
     def run_report(self):
         page = self._project.page(self._run)
-        require("Verdicts", number("of # documents came out right", page), self._gold)
-        right = number(r"# of [\d,]+ documents came out right", page)
+        require("Verdicts", number(r"wholly right: [\d,]+ of #", page), self._gold)
+        right = number("wholly right: # of", page)
         require("Right outputs", right, right_among(self._agreed))
         return page.milliseconds
 

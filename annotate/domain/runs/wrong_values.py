@@ -1,0 +1,73 @@
+"""A run's wrong values. They quote the gold, so whoever sees one has opened its document."""
+
+from dataclasses import dataclass
+from typing import IO
+
+from django.db.models import QuerySet
+
+from annotate.domain.history import events
+from annotate.domain.runs.verdict_export import opened
+from annotate.domain.verdicts import runs
+from annotate.domain.verdicts.assessments import assess_output
+from annotate.models import Document, Membership, Run, Verdict
+from extraction.contract.fields import is_within
+from extraction.files.value_lines import value_writer
+from extraction.reports.samples import Samples
+from extraction.verdicts.fidelity import WrongValue
+
+_WITH_A_WRONG_VALUE = "wrong_values"
+_MAX_DOCUMENTS_SAMPLED = 1000
+
+
+@dataclass(frozen=True)
+class Shown:
+    """One document's wrong values."""
+
+    document: Document
+    values: list[WrongValue]
+    left_out: int
+
+
+def verdicts(run: Run, **filters: str) -> QuerySet[Verdict]:
+    return runs.verdicts(run, result=_WITH_A_WRONG_VALUE, **filters)
+
+
+def count_verdicts(run: Run, **filters: str) -> int:
+    return runs.count_verdicts(run, result=_WITH_A_WRONG_VALUE, **filters)
+
+
+def shown(verdict: Verdict, field: str, limit: int) -> Shown:
+    """The verdict must have been opened."""
+    values = _values(verdict, field)
+    return Shown(verdict.document, values[:limit], len(values[limit:]))
+
+
+def write(
+    member: Membership | None,
+    run: Run,
+    found: QuerySet[Verdict],
+    file: IO[bytes],
+    *,
+    field: str = "",
+    as_csv: bool,
+) -> None:
+    events.exported(run.project, member, f"values: {run.name}")
+    take = value_writer(file, as_csv=as_csv)
+    for verdict in opened(member, run, found):
+        take(verdict.document.key, _values(verdict, field))
+
+
+def samples_of_opened(run: Run) -> Samples:
+    """Making a report spends no document that could still be held out."""
+    samples, found = Samples(), verdicts(run).filter(document__first_opening__isnull=False)
+    first = found.select_related("document", "gold", "output")[:_MAX_DOCUMENTS_SAMPLED]
+    for verdict in first.iterator(100):
+        samples.add(verdict.document.key, _values(verdict))
+    return samples
+
+
+def _values(verdict: Verdict, field: str = "") -> list[WrongValue]:
+    assessment = assess_output(verdict.run, verdict.gold, verdict.output, verdict.document.text)
+    return [
+        value for value in assessment.wrong_values if not field or is_within(value.field, field)
+    ]

@@ -1,0 +1,56 @@
+from functools import partial
+
+from django.db.models import QuerySet
+from django.http import FileResponse, HttpResponse
+from django.utils.text import slugify
+from django.views.decorators.http import require_GET, require_POST
+
+from annotate.domain import access
+from annotate.domain.runs import verdict_export, wrong_values
+from annotate.domain.verdicts import runs
+from annotate.forms.runs import ValueFilters
+from annotate.models import Role, Run, Verdict
+from annotate.views.common.pages import ProjectRequest, attachment, for_role, page
+from annotate.views.common.pagination import paginate
+
+# Documents in a field of the report's tree, and values of one document anywhere.
+_MAX_IN_THE_TREE = 5
+_MAX_VALUES_SHOWN = 10
+
+
+@require_GET
+@for_role(Role.REVIEWER)
+def value_list(request: ProjectRequest, run_id: int) -> HttpResponse:
+    member, run = request.member, access.run(request.member, run_id)
+    is_in_tree = "HX-Request" in request.headers
+    if not is_in_tree and runs.is_being_judged(run):
+        return page(request, "runs/being_judged.html", run=run)
+    filters = ValueFilters(request.GET, run)
+    found = _listed(request, run, filters)
+    total = found.count() if run.release else wrong_values.count_verdicts(run, **filters.wanted)
+    rows = paginate(request, found.values_list("pk", flat=True), total)
+    ids = list(rows)[: _MAX_IN_THE_TREE if is_in_tree else None]
+    field = filters.wanted.get("wrong", "")
+    documents = [
+        wrong_values.shown(verdict, field, _MAX_VALUES_SHOWN)
+        for verdict in verdict_export.opened(member, run, run.verdicts.filter(pk__in=ids))
+    ]
+    template = "runs/value_table.html" if is_in_tree else "runs/values.html"
+    return page(request, template, run=run, filters=filters, page=rows, documents=documents)
+
+
+@require_POST
+@for_role(Role.REVIEWER)
+def export(request: ProjectRequest, run_id: int) -> FileResponse:
+    member, run = request.member, access.run(request.member, run_id)
+    filters, as_csv = ValueFilters(request.GET, run), request.POST.get("format") == "csv"
+    found, field = _listed(request, run, filters), filters.wanted.get("wrong", "")
+    name = f"{member.project.slug}-{slugify(run.name)}-values.{'csv' if as_csv else 'jsonl'}"
+    return attachment(
+        name, partial(wrong_values.write, member, run, found, field=field, as_csv=as_csv)
+    )
+
+
+def _listed(request: ProjectRequest, run: Run, filters: ValueFilters) -> QuerySet[Verdict]:
+    found = wrong_values.verdicts(run, **filters.wanted)
+    return access.visible_verdicts(request.member, run, found)

@@ -1,0 +1,136 @@
+"""A run's fields as a tree, worst first. Those with no fault are only counted."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from extraction.contract.contract import Contract
+from extraction.contract.fields import declared_fields
+from extraction.errors import shorten
+from extraction.language import _
+from extraction.reports.outline import Branch, Node, Row, Table, Text
+from extraction.reports.phrases import counts, interval, interval_heading, share
+from extraction.reports.samples import Samples
+from extraction.statistics import Rate
+from extraction.verdicts.causes import CAUSES
+from extraction.verdicts.report import RunReport
+from extraction.verdicts.scores import Scores
+from extraction.verdicts.value_tally import parents_of
+
+_MAX_SIBLINGS_SHOWN = 15
+# Maps and open schemas can have any number of keys.
+_MAX_SIBLINGS = 1000
+
+
+@dataclass
+class _Twig:
+    # A list and its plain items are one twig, so it can have several paths.
+    paths: set[str] = field(default_factory=set)
+    causes: Counter[str] = field(default_factory=Counter)
+    parts: dict[str, "_Twig"] = field(default_factory=dict)
+
+    @property
+    def size(self) -> int:
+        return sum(part.size for part in self.parts.values()) or 1
+
+
+def field_tree(report: RunReport, contract: Contract, samples: Samples) -> Branch:
+    declared = {part.path: part for part in declared_fields(contract.root)}
+    causes: dict[str, Counter[str]] = defaultdict(Counter)
+    for (path, cause), count in report.value_causes.items():
+        causes[path][cause] += count
+    root = _Twig()
+    for path in report.values.fields.keys() | causes.keys():
+        # A declared name may itself hold a full stop, and is then no part of anything.
+        parents = [p for p in parents_of(path) if p in declared or path not in declared]
+        twig = root
+        for name in dict.fromkeys([*parents, _without_items(path)]):
+            twig = twig.parts.setdefault(name, _Twig())
+            twig.causes.update(causes[path])
+        twig.paths.add(path)
+
+    def branch(parent: str, twig: _Twig) -> Branch:
+        nodes = [node(parent, path, part) for path, part in twig.parts.items() if part.causes]
+        nodes.sort(key=lambda found: (-found.wrong, found.f1.share or 0, found.path))
+        faultless = sum(part.size for part in twig.parts.values() if not part.causes)
+        sentence = _("Fields with no fault: %(count)d.") % {"count": faultless} if faultless else ""
+        shown = _MAX_SIBLINGS_SHOWN
+        return Branch(nodes[:shown], nodes[shown:_MAX_SIBLINGS], sentence)
+
+    def node(parent: str, path: str, twig: _Twig) -> Node:
+        scores = report.scores_of(path) or Scores()
+        rows = report.rows.fields.get(path)
+        whole_rows = _("By whole rows: %(rates)s.") % {"rates": _rates(rows)} if rows else ""
+        details = [
+            Text(f"{_rate(_('Precision'), scores.precision)}.", {"wrong": path}),
+            Text(f"{_rate(_('Recall'), scores.recall)}.", {"missed": path}),
+            *([Text(whole_rows)] if rows else []),
+        ]
+        name = path.removeprefix(parent).lstrip("[]").removeprefix(".") if parent else path
+        commonest = min(twig.causes, key=lambda cause: (-twig.causes[cause], cause))
+        return Node(
+            shorten((declared[path].title if path in declared else "") or name),
+            path,
+            scores.f1,
+            twig.causes.total(),
+            CAUSES[commonest].label,
+            details,
+            whole_rows,
+            branch(path, twig),
+            [sample for own in sorted(twig.paths) for sample in samples.get(own, ())],
+        )
+
+    return branch("", root)
+
+
+def _without_items(path: str) -> str:
+    while path.endswith("[]"):
+        path = path.removesuffix("[]")
+    return path
+
+
+def _rate(name: str, rate: Rate) -> str:
+    if not rate.of:
+        return f"{name}: {share(rate)}"
+    return f"{name} {share(rate)}, {counts(rate)} ({interval(rate)})"
+
+
+def _rates(scores: Scores) -> str:
+    sentence = _(
+        "F1 %(f1)s (%(interval)s), with %(right)d right of %(given)d given and "
+        "%(expected)d expected"
+    )
+    figures = {"f1": share(scores.f1), "interval": interval(scores.f1)}
+    return sentence % (figures | scores.count._asdict())
+
+
+def tree_headings() -> list[str]:
+    return [_("Field"), "F1", interval_heading(), _("Wrong"), _("Mostly")]
+
+
+def tree_cells(node: Node) -> list[str]:
+    figures = (share(node.f1), interval(node.f1)) if node.f1.of else ("-", "")
+    return [node.label, *figures, str(node.wrong), node.mostly]
+
+
+def sample_table(node: Node) -> Table:
+    rows = [
+        Row(s.document, [Text(s.path, style="quiet"), *map(Text, (s.expected, s.got, s.cause))])
+        for s in node.samples
+    ]
+    inner = sum(part.wrong for part in (*node.parts.worst, *node.parts.others))
+    shown = Rate(len(rows), node.wrong - inner)
+    note = _("Only the first are shown: %(shown)s.") % {"shown": counts(shown)}
+    headings = [_("Document"), _("Path"), _("Expected"), _("Got"), _("Cause")]
+    return Table("", headings, rows, note * (shown.failed > 0))
+
+
+def worst_paths(fields: Branch, limit: int) -> set[str]:
+    """The fields with the most wrong values, at any depth. A part comes only with its parent."""
+
+    def walk(branch: Branch) -> Iterator[Node]:
+        for node in branch.worst:
+            yield node
+            yield from walk(node.parts)
+
+    return {node.path for node in sorted(walk(fields), key=lambda node: -node.wrong)[:limit]}
