@@ -82,9 +82,10 @@ def absence(field: Field) -> dict[str, Json]:
     """The key and value, if any, that stand for this field when it is absent."""
     if field.nullable:
         return {field.name: None}
-    if not (field.required or (field.default and field.kind is Kind.LIST)):
-        return {}
-    return {field.name: [] if field.kind is Kind.LIST else None}
+    # To leave the key out would be to choose the default.
+    if field.required or (field.default and field.nothing is not None):
+        return {field.name: field.nothing}
+    return {}
 
 
 def unlabelled(contract: Contract, entries: Mapping[str, Entry]) -> list[str]:

@@ -151,13 +151,15 @@ class _ShapeReader(FieldReader):
         item = self._field(name, f"{path}[]", _either(items), followed) if items else None
         branches = [self._children(one, path, followed) for one in objects]
         rules = [rule for one in objects for rule in _key_rules(one)]
+        values = [schema for _pattern, schema in rules]
         is_free = any(not one.get("properties") for one in objects) and not schema.get("properties")
         members = self._children(_merged(objects), path, followed) if objects[1:] else None
         return Shape(
-            types=frozenset(t for one in options for t in types_of(one)),
+            types=frozenset(t for one in options for t in types_of(one)) - {"null"},
             members=members or next(iter(branches), {}),
             branches=tuple(filter(None, branches)),
             value_at=partial(self._map_value, rules) if rules else None,
+            any_value=self._field(name, f"{path}.*", _either(values), followed) if values else None,
             has_free_keys=is_free,
             positions=tuple(positions),
             item=item,
@@ -172,10 +174,7 @@ class _ShapeReader(FieldReader):
         if not (schemas := matching or [schema for pattern, schema in rules if not pattern]):
             return None
         reader = _ShapeReader(self.document, self.conventions, self.inherited)
-        field = reader._field(name, path, _either(schemas), frozenset())
-        if not self.faults:
-            self.faults += reader.faults
-        return field
+        return reader._field(name, path, _either(schemas), frozenset())
 
     def _keywords(self, schema: Schema, path: str) -> tuple[Schema, FieldKeywords, dict[str, str]]:
         own = {word: value for word, value in schema.items() if word not in ROOT_KEYWORDS}
@@ -202,8 +201,11 @@ def shape_faults_in(root: Field) -> list[Fault]:
         waiting += [*field.children.values(), *filter(None, [field.item])]
         if field.unfold and (shape := field.shape).source not in seen:
             seen.add(shape.source)
-            waiting += [*shape.members.values(), *shape.positions, *filter(None, [shape.item])]
-            waiting += [field.child("*")] if shape.value_at else []
+            waiting += [
+                *shape.members.values(),
+                *shape.positions,
+                *filter(None, [shape.item, shape.any_value]),
+            ]
             faults += shape.faults
     return list(dict.fromkeys(faults))
 

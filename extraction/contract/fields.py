@@ -42,6 +42,8 @@ class Shape:
     branches: tuple[dict[str, "Field"], ...] = ()
     # A map's field for a key and its path, if the key fits the map.
     value_at: "Callable[[str, str], Field | None] | None" = None
+    # What a map's value may be, whatever its key.
+    any_value: "Field | None" = None
     # It may be an object that declares no members, so that its keys are its data.
     has_free_keys: bool = False
     positions: tuple["Field", ...] = ()
@@ -99,7 +101,14 @@ class Field:
 
     @property
     def may_be_absent(self) -> bool:
-        return self.nullable or not self.required or self.kind is Kind.LIST
+        return self.nullable or not self.required or self.nothing is not None
+
+    @property
+    def nothing(self) -> Json:
+        """The empty list or map, if this field can say with one that it has no value."""
+        if self.kind is Kind.LIST or ("array" in self.shape.types and not self.positions):
+            return []
+        return {} if self.kind is Kind.JSON and self.shape.has_free_keys else None
 
     @cached_property
     def is_choice(self) -> bool:

@@ -26,7 +26,7 @@ def sketches(field: Field, room: int = _MAX_DEPTH) -> list[str]:
     for members in shape.branches or filter(None, [field.children]):
         found.append("{" + ", ".join(f"{dumps(n)}: {inner(f)}" for n, f in members.items()) + "}")
     if shape.has_free_keys:
-        found.append(f'{{"…": {inner(field.child("*"))}}}')
+        found.append('{"…": ' + (inner(shape.any_value) if shape.any_value else "…") + "}")
     if shape.positions:
         found.append("[" + ", ".join(map(inner, shape.positions)) + "]")
     elif field.kind is Kind.LIST or "array" in shape.types:

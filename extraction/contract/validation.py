@@ -129,13 +129,21 @@ def _explain(error: jsonschema_rs.ValidationError) -> Iterator[Violation]:
 
 
 def _closest_branch(branches: Json, location: tuple[str | int, ...]) -> list[Violation]:
-    """The faults of the branch that the value was meant for: one of its own type, if any."""
-    explained = [[found for error in branch for found in _explain(error)] for branch in branches]
+    """The faults of the branch that the value was meant for: one of its type and tag."""
+    ranked = []
+    for branch in branches:
+        found = [violation for error in branch for violation in _explain(error)]
+        is_mistyped = any(v.cause == "wrong_type" and v.location == location for v in found)
+        has_other_tag = any(_is_wrong_tag(error, location) for error in branch)
+        ranked.append(((is_mistyped, has_other_tag, len(found)), found))
+    return min(ranked, key=lambda pair: pair[0])[1]
 
-    def distance(found: list[Violation]) -> tuple[bool, int]:
-        return any(v.cause == "wrong_type" and v.location == location for v in found), len(found)
 
-    return min(explained, key=distance)
+def _is_wrong_tag(error: jsonschema_rs.ValidationError, location: tuple[str | int, ...]) -> bool:
+    """A member that can have only one value names its branch."""
+    details: Json = error.kind.as_dict()
+    is_fixed = error.kind.name == "const" or len(details.get("options", ())) == 1
+    return is_fixed and len(error.instance_path) == len(location) + 1
 
 
 def _simple_violation(error: jsonschema_rs.ValidationError) -> Violation:

@@ -22,6 +22,7 @@ from extraction.files.tables.delimited import Delimited
 from extraction.files.tables.reader import Table
 from extraction.files.tables.workbook import Workbook
 from extraction.files.targets import ReadPlan
+from extraction.jsontext import Json
 from extraction.language import _
 
 _HEADER = re.compile(r'"?\w[\w .-]*+"?(?:[,;\t] ?"?\w[\w .-]*+"?)++\s')
@@ -71,7 +72,10 @@ class Source(Findings):
 
     def lines(self, plan: ReadPlan, findings: Findings) -> Records:
         """Each record as a line of JSON Lines would have it, not yet validated."""
-        return islice(self.format.lines(plan, findings), self.max_records)
+        lines = islice(self.format.lines(plan, findings), self.max_records)
+        if plan.has_answer and plan.contract and plan.contract.list_field:
+            return ((number, _with_list_held(plan.contract, line)) for number, line in lines)
+        return lines
 
     @cached_property
     def format(self) -> JsonFile | Table | LabelStudioExport:
@@ -111,6 +115,12 @@ class Source(Findings):
         if is_json:
             return JsonFile(self.path, self.name, encoding, is_array)
         return Table(Delimited(self.path, self.name, encoding))
+
+
+def _with_list_held(contract: Contract, line: Json) -> Json:
+    if isinstance(line, dict) and "answer" in line:
+        return line | {"answer": contract.as_object(line["answer"])}
+    return line
 
 
 @contextmanager

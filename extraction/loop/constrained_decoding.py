@@ -7,11 +7,13 @@ import json
 import re
 
 from extraction import jsontext
+from extraction.contract.contract import Contract
 from extraction.contract.fields import Field, Kind
 from extraction.jsontext import Json, JsonError
 
 _FORMATS = "date", "time", "date-time", "uuid"
-_CLASSES = {"d": "0-9", "w": "A-Za-z0-9_", "s": " "}
+# Not `\w`: a class of ASCII letters would forbid José, which the contract allows.
+_CLASSES = {"d": "0-9", "s": " "}
 _TYPES = {str: "string", bool: "boolean", int: "integer", float: "number", type(None): "null"}
 
 
@@ -20,13 +22,13 @@ def response_format(root: Field) -> dict[str, Json]:
     return {"type": "json_schema", "json_schema": described}
 
 
-def drop_nulls(root: Field, text: str) -> str:
-    """Strict mode cannot leave a key out, so the null that stood for that is taken away again."""
+def as_contracted(contract: Contract, text: str) -> str:
+    """Undo what strict mode forces: a null for a key left out, and an object around a list."""
     try:
         answer = jsontext.loads(text)
     except JsonError:
         return text
-    restored = _restored(root, answer)
+    restored = contract.as_output(_restored(contract.root, contract.as_object(answer)))
     return text if restored == answer else jsontext.dumps(restored)
 
 

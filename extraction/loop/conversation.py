@@ -64,7 +64,9 @@ class Conversation:
         for example in self._examples:
             self._messages += [
                 _message("user", prompt.user_text(example.case, whole=True)),
-                _message("assistant", jsontext.dumps(example.answer)),
+                _message(
+                    "assistant", jsontext.dumps(self._task.contract.as_output(example.answer))
+                ),
             ]
         self._messages.append(_message("user", prompt.user_text(case, whole=not self._has_tools)))
         self._prompt_end = len(self._messages)
@@ -165,7 +167,7 @@ class Conversation:
     def _completion(self, step: Step) -> Completion | None:
         completion = protocol.completion_in(step.raw) if step.status == 200 else None
         if completion and completion.reply.text and step.sent.get("schema"):
-            text = constrained_decoding.drop_nulls(self._task.contract.root, completion.reply.text)
+            text = constrained_decoding.as_contracted(self._task.contract, completion.reply.text)
             return replace(completion, reply=replace(completion.reply, text=text))
         return completion
 

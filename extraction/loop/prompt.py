@@ -8,9 +8,11 @@ from functools import cached_property
 from extraction import jsontext
 from extraction.contract.contract import Contract
 from extraction.contract.fields import Field, Kind
+from extraction.contract.sketches import sketches
 from extraction.jsontext import Json
 from extraction.loop.steps import FAILED_CHECK
-from extraction.verdicts.syntax import Reply, parse_reply
+from extraction.verdicts.assessment import read_reply
+from extraction.verdicts.syntax import Reply
 
 # Extra examples, to replace any that are related to the current document.
 SPARE_EXAMPLES = 10
@@ -18,10 +20,9 @@ _MAX_FAULTS_IN_FEEDBACK = 10
 _SYNTAX_FAULTS = {
     "truncated": "Your answer was cut short. Keep it brief.",
     "empty": "Your answer was empty.",
-    "wrapped": "Your answer has a code fence or other text around the JSON object.",
-    "free_text": "Your answer is prose, with no JSON object.",
+    "wrapped": "Your answer has a code fence or other text around the JSON {kind}.",
+    "free_text": "Your answer is prose, with no JSON {kind}.",
 }
-_ASK_AGAIN = "Answer again, with one JSON object and nothing else."
 
 
 @dataclass(frozen=True)
@@ -57,11 +58,23 @@ def default_instructions(contract: Contract) -> str:
     paragraphs = [
         "Read the document and extract its data. Use only what the document says.",
         root.description.strip(),
-        "Answer with one JSON object and nothing else. Its keys are:\n" + "\n".join(_keys(root)),
+        _wanted(contract),
     ]
     if contract.checks:
         paragraphs.append("Copy figures as they are printed, even if they do not add up.")
     return "\n\n".join(filter(None, paragraphs))
+
+
+def _wanted(contract: Contract) -> str:
+    root = contract.root
+    if not contract.list_field:
+        return "Answer with one JSON object and nothing else. Its keys are:\n" + "\n".join(
+            _keys(root)
+        )
+    field = root.children[contract.list_field]
+    opening = f"Answer with one JSON list and nothing else ({_shape(field)}). {field.description}"
+    keys = list(_keys(field.element))
+    return "\n".join([opening.strip(), *["The keys of each item are:"] * bool(keys), *keys])
 
 
 def _keys(parent: Field, margin: str = "") -> Iterator[str]:
@@ -76,11 +89,13 @@ def _keys(parent: Field, margin: str = "") -> Iterator[str]:
 
 
 def _shape(field: Field) -> str:
-    shape = {Kind.JSON: "any JSON value", Kind.ENUM: f"one of {_listed(field.options)}"}
-    words = shape.get(field.kind, field.kind.value)
+    words = f"one of {_listed(field.options)}" if field.kind is Kind.ENUM else field.kind.value
+    if field.kind is Kind.JSON:
+        forms = " or ".join(sketches(field))
+        words = f"JSON such as {forms}" if forms else "any JSON value"
     if field.item:
         words = f"list, each item: {_shape(field.item)}"
-    if field.pattern:
+    if field.pattern and not field.is_decimal:
         words += f" matching {field.pattern}"
     if field.format:
         words += " as YYYY-MM-DD" if field.format == "date" else f" in {field.format} format"
@@ -105,19 +120,22 @@ def user_text(case: Case, *, whole: bool) -> str:
 
 def fault_in(contract: Contract, reply: Reply) -> tuple[str, str] | None:
     """The cause of a bad sample, and what to tell the model. It never looks at a reference."""
-    parsed = parse_reply(reply)
+    parsed = read_reply(contract, reply, repair=False)
+    kind = "list" if contract.list_field else "object"
+    ask_again = f"Answer again, with one JSON {kind} and nothing else."
     if parsed.cause:
         reason = parsed.fault.reason[:200] if parsed.fault else parsed.cause
-        feedback = _SYNTAX_FAULTS.get(parsed.cause, f"Your answer is not valid JSON: {reason}.")
-        return parsed.cause, f"{feedback} {_ASK_AGAIN}"
+        feedback = _SYNTAX_FAULTS.get(parsed.cause, "").format(kind=kind)
+        feedback = feedback or f"Your answer is not valid JSON: {reason}."
+        return parsed.cause, f"{feedback} {ask_again}"
     if not isinstance(parsed.value, dict):
-        return "wrong_type", f"Your answer is not a JSON object. {_ASK_AGAIN}"
+        return "wrong_type", f"Your answer is not a JSON {kind}. {ask_again}"
     if violations := contract.validator.violations(parsed.value):
         faults = (f"{v.path[:200]}: {v.message}" for v in violations[:_MAX_FAULTS_IN_FEEDBACK])
         feedback = f"Your answer breaks the schema. {'; '.join(faults)}."
-        return violations[0].cause, f"{feedback} {_ASK_AGAIN}"
+        return violations[0].cause, f"{feedback} {ask_again}"
     if checks := [c for c in contract.failed_checks(parsed.value) if c.on_fail == "retry"]:
         failed = "; ".join(f"{c.name} ({c.message or c.expression})" for c in checks)
         feedback = f"Your answer fails a check: {failed}. Read the document again; invent nothing."
-        return FAILED_CHECK, f"{feedback} {_ASK_AGAIN}"
+        return FAILED_CHECK, f"{feedback} {ask_again}"
     return None

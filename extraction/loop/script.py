@@ -43,7 +43,7 @@ class Guesser:
     """The script for any contract: read a page, then copy whatever follows each field's name."""
 
     def __init__(self, contract: Contract) -> None:
-        self._root = contract.root
+        self._contract = contract
 
     def send(self, request: Request) -> Response:
         messages = request.body["messages"]
@@ -53,7 +53,8 @@ class Guesser:
             has_more = opening.startswith("Document, page 1")
             return _response(Call("read_page", {"page": 2 if has_more else 1}))
         read = [m["content"] for m in messages if m["role"] == "tool"]
-        return _response(jsontext.dumps(_guess(self._root, "\n".join([opening, *read]))))
+        answer = _guess(self._contract.root, "\n".join([opening, *read]))
+        return _response(jsontext.dumps(self._contract.as_output(answer)))
 
 
 def _guess(field: Field, text: str) -> Json:

@@ -1,7 +1,9 @@
 """Inline a field's shared definition, so that editing the field changes no other."""
 
 from copy import deepcopy
+from itertools import count
 
+from extraction.contract.dialects import subschemas
 from extraction.contract.flattening import Schema, merge, target_of, types_of
 from extraction.jsontext import Json
 
@@ -30,7 +32,25 @@ def inline(document: Schema, node: Schema) -> Schema:
     return node
 
 
+def share_definitions(document: Schema) -> None:
+    """zod refers to the first field that used a schema. Editing that field must change no other."""
+    targets = dict.fromkeys(node.get("$ref", "") for node in subschemas(document))
+    names: dict[str, str] = {}
+    for reference in (r for r in targets if isinstance(r, str) and "/properties/" in r):
+        definitions = document.setdefault("$defs", {})
+        name = next(n for i in count(1) if (n := f"shared_{i}") not in definitions)
+        definitions[name], names[reference] = deepcopy(target_of(document, reference)), name
+    for node in subschemas(document):
+        if node.get("$ref") in names:
+            node["$ref"] = f"#/$defs/{names[node['$ref']]}"
+
+
 def set_nullable(node: Schema, nullable: bool) -> None:
+    node.pop("nullable", None)
+    for word in node.keys() & {"anyOf", "oneOf"}:
+        if all(map(_is_structural, node[word])) and "properties" not in node:
+            others = [branch for branch in node[word] if types_of(branch) != {"null"}]
+            node[word] = others + [{"type": "null"}] * nullable
     if types := sorted(types_of(node) - {"null"}):
         node["type"] = [*types, "null"] if nullable else types if types[1:] else types[0]
     if "enum" in node:

@@ -7,7 +7,7 @@ from extraction.contract.flattening import Schema, types_of
 from extraction.errors import InputError
 from extraction.jsontext import Json
 from extraction.language import _
-from extraction.revisions.definitions import inline, set_nullable
+from extraction.revisions.definitions import inline, set_nullable, share_definitions
 from extraction.revisions.expressions import with_names
 from extraction.revisions.settings import FieldSettings, Type
 
@@ -20,10 +20,11 @@ _OF_A_TYPE = (
     *("type", "enum", "format", "pattern", "minLength", "maxLength", "multipleOf", "default"),
     *("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "anyOf", "oneOf", "$ref"),
     *("properties", "required", "additionalProperties", "items", "prefixItems"),
+    *("discriminator", "patternProperties", "propertyNames", "minItems", "maxItems"),
 )
 _OF_A_LIST = (
     *("type", "items", "default", "examples", "x-ordered", "minItems", "maxItems", "uniqueItems"),
-    *("contains", "minContains", "maxContains", "additionalItems", "unevaluatedItems"),
+    *("contains", "minContains", "maxContains", "additionalItems", "unevaluatedItems", "nullable"),
 )
 _NEW_SCHEMAS: dict[Type, Schema] = {
     Type.TEXT: {"type": "string"},
@@ -40,6 +41,7 @@ _NEW_SCHEMAS: dict[Type, Schema] = {
 class Editor:
     def __init__(self, schema: Schema) -> None:
         self.schema = deepcopy(schema)
+        share_definitions(self.schema)
 
     @property
     def root(self) -> Schema:
@@ -65,19 +67,19 @@ class Editor:
         return next(name for n in range(1, len(taken) + 2) if (name := f"{stem}_{n}") not in taken)
 
     def remove(self, place: Place) -> None:
-        owner = self._parent_object(place[:-1])
+        owner = self._owner(place)
         del owner["properties"][place[-1]]
         _set(owner, "required", [n for n in owner.get("required", []) if n != place[-1]])
 
     def move_up(self, place: Place) -> None:
-        owner = self._parent_object(place[:-1])
+        owner = self._owner(place)
         names = list(owner["properties"])
         names.insert(max(names.index(place[-1]) - 1, 0), names.pop(names.index(place[-1])))
         owner["properties"] = {name: owner["properties"][name] for name in names}
 
     def rename(self, parent: Place, names: dict[str, str]) -> None:
         """All at once, so that two fields can swap names."""
-        owner = self._parent_object(parent)
+        owner = self._owner((*parent, next(iter(names))))
         renamed: Schema = {"properties": {}}
         for name, node in owner["properties"].items():
             _check_name_is_free(renamed, names.get(name, name))
@@ -115,10 +117,19 @@ class Editor:
                 _set(owner, "required", required)
 
     def _node(self, place: Place) -> Schema:
-        properties = self._parent_object(place[:-1])["properties"]
+        properties = self._owner(place)["properties"]
         if not isinstance(properties[place[-1]], dict):
             properties[place[-1]] = {}
         return inline(self.schema, properties[place[-1]])
+
+    def _owner(self, place: Place) -> Schema:
+        owner = self._parent_object(place[:-1])
+        if place[-1] not in owner.get("properties", {}):
+            cause = _(
+                "%(field)s belongs to a union, so it can be changed only in the contract's source."
+            )
+            raise InputError(cause % {"field": place[-1]})
+        return owner
 
     def _parent_object(self, place: Place) -> Schema:
         """The object whose properties are the fields inside this place."""

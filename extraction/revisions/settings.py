@@ -56,6 +56,10 @@ class FieldSettings:
         one = field.item or field
         is_date = one.kind is Kind.STRING and one.format == "date"
         default = "text" if one.kind is Kind.STRING else "exact"
+        if one.is_decimal or one.kind is Kind.JSON:
+            default = (
+                "amount" if one.is_decimal else "text" if "string" in one.shape.types else default
+            )
         spellings: dict[str, tuple[str, ...]] = {}
         for spelling, main in one.aliases.items():
             if spelling != text_form(main):

@@ -1,6 +1,7 @@
 """Carry a half-filled form over to a new version of the contract."""
 
 from annotate.forms.annotation.inputs import Inputs
+from annotate.forms.annotation.layouts import layout_of
 from annotate.models import ContractVersion
 from extraction.contract.fields import Field, Kind
 from extraction.revisions.changes import paired_members
@@ -36,6 +37,9 @@ def _carry(inputs: Inputs, old: Field, source: str, kept: Inputs, new: Field, ta
             now = f"{target}-{new.scored_children.index(other)}"
             _copy(inputs, was, kept, now, _MARKS)
             _carry(inputs, one, was, kept, other, now)
+    elif (before := layout_of(old, source)) and (after := layout_of(new, target)):
+        _copy(inputs, source, kept, target, _VALUE)
+        _carry(inputs, before.form, source, kept, after.form, target)
     else:
         _copy(inputs, source, kept, target, _VALUE)
 

@@ -8,13 +8,13 @@ from django.utils.translation import gettext as _
 
 from annotate.forms.annotation import input_text
 from annotate.forms.annotation.inputs import FormData
+from annotate.forms.annotation.layouts import Layout, Location, layout_of
 from extraction.answers import Entry, Span, State, absence
 from extraction.contract.fields import Field, Kind
+from extraction.contract.sketches import sketches
 from extraction.conversion import TwoReadingsError
 from extraction.errors import InputError
 from extraction.jsontext import Json, display, dumps
-
-Location = tuple[str | int, ...]
 
 # One for each number key.
 _MAX_RADIOS = 9
@@ -25,9 +25,19 @@ class Control:
     echo = ""
 
     def __init__(
-        self, field: Field, name: str, form_data: FormData, *, is_cell: bool = False
+        self,
+        field: Field,
+        name: str,
+        form_data: FormData,
+        *,
+        is_cell: bool = False,
+        layout: Layout | None = None,
     ) -> None:
         self.field = field
+        self.layout = layout
+        # The field whose members or items the control's parts ask for.
+        self.form = layout.form if layout else field
+        self.value: Json = None
         self.name = name
         self.form_data = form_data
         # In a table a blank cell means absent, as it would in a spreadsheet.
@@ -75,6 +85,9 @@ class Control:
 
     def at(self, location: Location) -> "Control":
         """The control for a place in the value that `read` gave."""
+        return self._at(self.layout.place(self.value, location) if self.layout else location)
+
+    def _at(self, location: Location) -> "Control":
         return self
 
     def read(self) -> Entry | None:
@@ -87,11 +100,21 @@ class Control:
         if self.candidates and not self.pick and (self.is_blank or self.parts):
             return self._refuse(_("Choose one."))
         if not self.is_blank:
-            return self._read_inputs()
+            return self._from_layout(self._read_inputs())
         return Entry(State.ABSENT) if self.is_cell else self._refuse(self._untouched())
 
     def _read_inputs(self) -> Entry | None:
         raise NotImplementedError
+
+    def _from_layout(self, entry: Entry | None) -> Entry | None:
+        if not (entry and self.layout):
+            return entry
+        try:
+            entry = self.layout.read(entry)
+        except InputError as error:
+            return self._refuse(str(error))
+        self.value = entry.value
+        return entry
 
     def _untouched(self) -> str:
         is_part = "-" in self.name
@@ -129,7 +152,13 @@ class TextControl(Control):
             return "number"
         if field.compare == "date" or field.format == "date":
             return "date"
-        return {Kind.ENUM: "option", Kind.JSON: "json"}.get(field.kind, "text")
+        if field.kind is Kind.JSON and not input_text.is_plain(field):
+            return "json"
+        return "option" if field.kind is Kind.ENUM else "text"
+
+    @property
+    def sketches(self) -> list[str]:
+        return sketches(self.field) if self.expects == "json" else []
 
     @property
     def suggestions(self) -> str:
@@ -173,19 +202,20 @@ class ObjectControl(Control):
 
     @cached_property
     def parts(self) -> list[Control]:
+        are_cells = self.is_cell or self.layout is not None
         return [
-            control_for(member, f"{self.name}-{number}", self.form_data, is_cell=self.is_cell)
-            for number, member in enumerate(self.field.scored_children)
+            control_for(member, f"{self.name}-{number}", self.form_data, is_cell=are_cells)
+            for number, member in enumerate(self.form.scored_children)
         ]
 
     @property
     def is_blank(self) -> bool:
         return all(
-            part.is_blank and not part.candidates and (self.is_cell or not part.state)
+            part.is_blank and not part.candidates and (part.is_cell or not part.state)
             for part in self.parts
         )
 
-    def at(self, location: Location) -> Control:
+    def _at(self, location: Location) -> Control:
         inside = (part for part in self.parts if (part.field.name,) == location[:1])
         return next((part.at(location[1:]) for part in inside), self)
 
@@ -209,6 +239,10 @@ class Row:
     @property
     def cells(self) -> list[Control]:
         return self.control.parts if isinstance(self.control, ObjectControl) else [self.control]
+
+    @property
+    def has_columns(self) -> bool:
+        return isinstance(self.control, ObjectControl)
 
     @property
     def is_contested(self) -> bool:
@@ -243,7 +277,7 @@ class ListControl(Control):
     def is_blank(self) -> bool:
         return all(row.is_left_out and not row.keep for row in self.rows)
 
-    def at(self, location: Location) -> Control:
+    def _at(self, location: Location) -> Control:
         if location and isinstance(row := location[0], int) and row < len(self._kept):
             return self._kept[row].control.at(location[1:])
         return self
@@ -266,19 +300,22 @@ class ListControl(Control):
         return _("Fill in a row, or choose Absent.")
 
     def _row(self, key: str) -> Row:
-        item = control_for(self.field.element, f"{self.name}-{key}", self.form_data, is_cell=True)
+        item = control_for(self.form.element, f"{self.name}-{key}", self.form_data, is_cell=True)
         return Row(key, item)
 
 
 def control_for(field: Field, name: str, form_data: FormData, *, is_cell: bool = False) -> Control:
     kind: type[Control] = TextControl
-    if field.kind is Kind.OBJECT:
+    # JSON that was typed, as earlier drafts hold it, stays in its input.
+    layout = None if form_data.text(name).strip() else layout_of(field, name)
+    form = layout.form if layout else field
+    if form.kind is Kind.OBJECT:
         kind = ObjectControl
-    elif field.kind is Kind.LIST:
+    elif form.kind is Kind.LIST:
         kind = ListControl
     elif field.is_choice and len(field.options) <= _MAX_RADIOS:
         kind = ChoiceControl
-    return kind(field, name, form_data, is_cell=is_cell)
+    return kind(field, name, form_data, is_cell=is_cell, layout=layout)
 
 
 def _within(step: str | int, entry: Entry) -> Iterator[Span]:

@@ -8,6 +8,7 @@ import re
 from dataclasses import dataclass, field
 
 from annotate.forms.annotation.input_text import spell
+from annotate.forms.annotation.layouts import layout_of
 from extraction.answers import Entry, Span, State
 from extraction.contract.fields import Field, Kind
 from extraction.equality import is_absent
@@ -40,6 +41,9 @@ class FormData:
 
     def fill(self, name: str, asked: Field, entry: Entry) -> None:
         """Set the inputs that would give this entry."""
+        layout = layout_of(asked, name)
+        if layout and (shown := layout.shown(entry)):
+            asked, entry = layout.form, shown
         if entry.state is State.UNLISTED and not entry.note:
             self.inputs[f"{name}.state"] = [State.ABSENT]
         elif entry.state is not State.VALUE:
