@@ -13,6 +13,7 @@ from extraction.files import loaders
 from extraction.files.gold_set import GoldSet
 from extraction.files.hints import Hints
 from extraction.files.labels import parse_renames
+from extraction.files.memory import Content, open_values
 from extraction.files.source import Source, open_source
 from extraction.language import _
 
@@ -34,7 +35,7 @@ class Inputs:
 
     def gold_set(self, contract: Contract, references: object, documents: object) -> GoldSet:
         renames = parse_renames(list(self.renames), contract)
-        with self.open(references, "references") as source:
+        with self.open(references, "references", Content(contract.root)) as source:
             expected = loaders.load_references(source, contract, renames)
         if not expected:
             cause = _("%(file)s: has no references, so there is nothing to score")
@@ -49,7 +50,7 @@ class Inputs:
         return GoldSet(contract, expected, texts)
 
     def outputs(self, data: object, name: str, gold: GoldSet) -> loaders.Replies:
-        with self.open(data, name) as source:
+        with self.open(data, name, Content(gold.contract.root, are_outputs=True)) as source:
             replies = loaders.load_outputs(source, gold.contract)
         if not replies:
             cause = _("%(file)s: has no outputs, so there is nothing to score")
@@ -64,17 +65,27 @@ class Inputs:
         return replies
 
     @contextmanager
-    def open(self, data: object, name: str, *, may_be_originals: bool = False) -> Iterator[Source]:
+    def open(
+        self,
+        data: object,
+        name: str,
+        content: Content | None = None,
+        *,
+        may_be_originals: bool = False,
+    ) -> Iterator[Source]:
         """`name` is for data that is not a path. Originals are PDFs, scans and the like."""
-        with self._source(data, name, may_be_originals) as source:
+        if isinstance(data, str | os.PathLike):
+            opened = self._open_path(Path(data), may_be_originals)
+        else:
+            content = content or Content()
+            opened = open_values(
+                data, name, content, skip_invalid=self.skip_invalid, hints=self.hints
+            )
+        with opened as source:
             yield source
         self._note(*source.notices, *source.skipped_notices())
 
-    def _source(
-        self, data: object, name: str, may_be_originals: bool
-    ) -> AbstractContextManager[Source]:
-        assert isinstance(data, str | os.PathLike)
-        path = Path(data)
+    def _open_path(self, path: Path, may_be_originals: bool) -> AbstractContextManager[Source]:
         if may_be_originals:
             # Its readers of PDFs and images are slow to import, and seldom needed.
             from extraction.originals.source import holds_originals, open_originals

@@ -33,6 +33,8 @@ class Findings:
     name: str = ""
     skip_invalid: bool = False
     unit: Unit = "line"
+    # False for outputs that come as fields, which were parsed before Cotejo saw them.
+    has_raw_text: bool = True
     faults: list[Fault] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
     skipped_lines: NumberSet = field(default_factory=NumberSet)

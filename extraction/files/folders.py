@@ -14,6 +14,7 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO
 
+from extraction.errors import shorten
 from extraction.files import limits
 from extraction.language import _
 
@@ -21,6 +22,7 @@ from extraction.language import _
 ZIP_ERRORS = zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, ValueError
 
 _BLOCK = 1 << 20
+_MAX_NAMED = 10
 _ENCRYPTED_FLAG, _UTF8_FLAG = 0x1, 0x800
 # What operating systems and Word leave in folders.
 _SYSTEM_FILES = re.compile(r"\.(?!\.?$).*|~\$.*|__MACOSX|Thumbs\.db|desktop\.ini", re.IGNORECASE)
@@ -54,6 +56,10 @@ class Entry:
                 raise limits.UnreadableError(_("is empty"))
         return digest.hexdigest()
 
+    def read(self) -> bytes:
+        limits.check_size(self.size)
+        return b"".join(self._blocks())
+
     def _blocks(self) -> Iterator[bytes]:
         with _reading(), self.open() as file:
             yield from iter(partial(file.read, _BLOCK), b"")
@@ -71,6 +77,11 @@ def entries(path: Path, name: str) -> Iterator[list[Entry]]:
     with _reading():
         found = _in_folder(path) if path.is_dir() else [_file(path, Path(name).name)]
     yield sorted(found, key=_natural_order)
+
+
+def first_names(names: list[str]) -> str:
+    rest = [f"… (+{len(names) - _MAX_NAMED})"] * (len(names) > _MAX_NAMED)
+    return ", ".join([*map(shorten, names[:_MAX_NAMED]), *rest])
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from extraction.errors import Fault, FaultsError, did_you_mean
-from extraction.files.lines import OWN_KEYS
+from extraction.files.lines import OWN_KEYS, SPEND_KEYS
 from extraction.language import _
 
 Empty = Literal["unlabelled", "absent"]
@@ -23,7 +23,8 @@ class Hints:
 
 
 def parse_columns(pairs: Iterable[str]) -> dict[str, str]:
-    return parse_pairs(pairs, OWN_KEYS, _("Cannot match to “%(name)s”: Cotejo reads no such key."))
+    cause = _("Cannot match to “%(name)s”: Cotejo reads no such key.")
+    return parse_pairs(pairs, OWN_KEYS | SPEND_KEYS, cause)
 
 
 def parse_pairs(pairs: Iterable[str], known: Collection[str], unknown: str) -> dict[str, str]:

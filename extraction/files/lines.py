@@ -1,15 +1,12 @@
 """The shape of a line in each kind of file."""
 
-import json
-import re
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from extraction import jsontext
 from extraction.encoding import has_surrogate, utf8_safe
-from extraction.files.json_files import batch_results
-from extraction.jsontext import Json, JsonError
+from extraction.jsontext import Json
 from extraction.language import _
 from extraction.limits import MAX_METADATA_DEPTH
 from extraction.verdicts.syntax import Reply
@@ -148,6 +145,12 @@ class OutputLine(BaseModel):
     # Who answered, as `cotejo extract` writes it.
     model: _Detail = None
     scripted: Json = False
+    # What it took. See `Spend`, which passes over anything that is not a figure.
+    usage: Json = None
+    input_tokens: Json = None
+    output_tokens: Json = None
+    cost: Json = None
+    seconds: Json = None
 
     @property
     def is_scripted(self) -> bool:
@@ -159,60 +162,13 @@ class OutputLine(BaseModel):
         return Reply(self.output, self.finish_reason, self.refusal, self.error)
 
 
+# Only outputs have these, so a table of labels may use the names for its own columns.
+SPEND_KEYS = frozenset(["usage", "input_tokens", "output_tokens", "cost", "seconds"])
 OWN_KEYS = frozenset(
     key
     for shape in (DocumentLine, ReferenceLine, AnnotationLine, OutputLine)
     for key in shape.model_fields
+    if key not in SPEND_KEYS
 )
 # What exports add to say where a line comes from. Imports pass over them.
 PROVENANCE_KEYS = frozenset(["provenance", "kind", "blind", "contract_version", "answered_at"])
-
-
-def parse_output_line(text: str) -> Json:
-    """Like `loads`, but nothing inside `output` is a fault: it is kept as the model's text."""
-    try:
-        line = jsontext.loads(text)
-    except JsonError as strict_fault:
-        line = _members_leniently(text, strict_fault)
-    if isinstance(line, dict) and batch_results.is_batch_line(line):
-        line = batch_results.output_line(line)
-    if isinstance(line, dict):
-        if not isinstance(line.get("output"), str | None):
-            line["output"] = jsontext.dumps(line["output"])
-        if line.get("error") or line.get("refusal"):
-            line.setdefault("output", None)
-    return line
-
-
-_LENIENT = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str, strict=False)
-_BEFORE_FIRST_NAME = re.compile(r"\s*\{\s*")
-_BEFORE_NAME = re.compile(r"\s*,\s*")
-_BEFORE_VALUE = re.compile(r"\s*:\s*")
-
-
-def _members_leniently(text: str, strict_fault: JsonError) -> dict[str, Json]:
-    members: dict[str, Json] = {}
-    position = 0
-    try:
-        while gap := (_BEFORE_NAME if members else _BEFORE_FIRST_NAME).match(text, position):
-            name, position = _LENIENT.raw_decode(text, gap.end())
-            colon = _BEFORE_VALUE.match(text, position)
-            if colon is None or not isinstance(name, str) or name in members:
-                raise strict_fault
-            read = _output_at if name == "output" else _LENIENT.raw_decode
-            members[name], position = read(text, colon.end())
-        # From Python 3.12, `json` reads deeper nesting than `dumps` can write back.
-        jsontext.dumps(members)
-    except (ValueError, RecursionError):
-        raise strict_fault from None
-    if not members or text[position:].strip() != "}":
-        raise strict_fault
-    return members
-
-
-def _output_at(text: str, start: int) -> tuple[Json, int]:
-    """The output as written, and where it ends. No parser would follow it to any depth."""
-    if text.startswith(("{", "["), start):
-        end = jsontext.end_of_value(text, start) or len(text)
-        return text[start:end], end
-    return _LENIENT.raw_decode(text, start)

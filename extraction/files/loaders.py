@@ -45,10 +45,11 @@ def load_documents(source: Source) -> dict[str, Text]:
 class Replies(dict[str, Reply]):
     name = ""
     is_scripted = False
+    has_raw_text = True
 
 
 def load_outputs(source: Source, contract: Contract | None = None) -> Replies:
-    """The contract says which of Label Studio's predicted values are lists."""
+    """The contract is needed for outputs that come as fields, and not as raw text."""
     replies = Replies()
     replies.name = source.name
 
@@ -58,6 +59,7 @@ def load_outputs(source: Source, contract: Contract | None = None) -> Replies:
             yield number, line.id, line.reply
 
     replies.update(_by_id(source, read()))
+    replies.has_raw_text = source.has_raw_text
     return replies
 
 

@@ -10,10 +10,12 @@ from extraction.answers import Entry, State
 from extraction.contract.contract import Contract
 from extraction.encoding import utf8_safe
 from extraction.errors import InputError, shorten
+from extraction.files.json_files.reader import JsonFile
 from extraction.files.label_studio.export import LabelStudioExport
 from extraction.files.labels import read_annotations, read_references
 from extraction.files.lines import AnnotationLine, DocumentLine, ReferenceLine
 from extraction.files.source import Source
+from extraction.files.tables.delimited import Delimited
 from extraction.files.tables.reader import Table
 from extraction.files.tables.workbook import Workbook
 from extraction.files.targets import Target
@@ -61,7 +63,8 @@ def inspect_file(source: Source, shape: type[BaseModel], contract: Contract) -> 
     try:
         container = source.container
         reader = container.grid if isinstance(container, Table) else container
-        info.is_unicode = isinstance(reader, Workbook) or reader.encoding.startswith("utf")
+        encoding = reader.encoding if isinstance(reader, Delimited | JsonFile) else "utf-8"
+        info.is_unicode = encoding.startswith("utf")
         if isinstance(reader, Workbook):
             info.sheets, info.sheet = list(reader.sheets), reader.sheet_name
         info.description = source.format.describe(plan)

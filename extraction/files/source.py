@@ -1,9 +1,10 @@
 """A file being read, in whichever format it has, with what was found wrong in it."""
 
+import os
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -16,18 +17,26 @@ from extraction.encoding import encoding_of, rereadable
 from extraction.errors import Fault, FaultsError, shape_faults
 from extraction.files.findings import Findings
 from extraction.files.hints import Hints
-from extraction.files.json_files.reader import JsonFile, Records
+from extraction.files.json_files.by_id import ById, KeyedFile
+from extraction.files.json_files.folder import JsonFolder, is_zip_of_files
+from extraction.files.json_files.output_lines import with_reply
+from extraction.files.json_files.reader import JsonFile, JsonRecords, Records
 from extraction.files.label_studio.export import LabelStudioExport, is_label_studio
+from extraction.files.lines import OutputLine
 from extraction.files.tables.delimited import Delimited
+from extraction.files.tables.frames import Parquet
 from extraction.files.tables.reader import Table
 from extraction.files.tables.workbook import Workbook
 from extraction.files.targets import ReadPlan
 from extraction.jsontext import Json
 from extraction.language import _
+from extraction.responses import reply_in_text
 
 _HEADER = re.compile(r'"?\w[\w .-]*+"?(?:[,;\t] ?"?\w[\w .-]*+"?)++\s')
 _OBJECT_LINE = re.compile(r'^\s*\{\s*"[^"]', re.MULTILINE)
 _OLD_OR_ENCRYPTED = b"\xd0\xcf\x11\xe0"
+
+Container = JsonRecords | ById | Table
 
 _Line = TypeVar("_Line", bound=BaseModel)
 
@@ -40,7 +49,7 @@ class Source(Findings):
     max_records: int | None = None
 
     def count_lines(self) -> int:
-        return self.container.count()
+        return (self.format if isinstance(self.format, ById) else self.container).count()
 
     def rows(self) -> Records:
         """Each record as the file has it, for data that has none of Cotejo's shapes."""
@@ -75,28 +84,45 @@ class Source(Findings):
         lines = islice(self.format.lines(plan, findings), self.max_records)
         if plan.has_answer and plan.contract and plan.contract.list_field:
             return ((number, _with_list_held(plan.contract, line)) for number, line in lines)
-        return lines
+        return _with_responses_opened(lines, plan) if plan.shape is OutputLine else lines
 
     @cached_property
-    def format(self) -> JsonFile | Table | LabelStudioExport:
-        if is_label_studio(self.container):
-            return LabelStudioExport(self.container, self.name, self.hints, self.max_records)
-        return self.container
+    def format(self) -> Container | LabelStudioExport:
+        found = self.container
+        if isinstance(found, JsonFile) and not found.is_array:
+            matched = frozenset(old for old, new in self.hints.columns.items() if new)
+            found = KeyedFile.of(found, matched) or found
+        if not isinstance(found, ById) and is_label_studio(found):
+            return LabelStudioExport(found, self.name, self.hints, self.max_records)
+        return found
 
     @cached_property
-    def container(self) -> JsonFile | Table:
+    def container(self) -> Container:
         """Detected from the content first, because a file's name may be wrong or missing."""
+        if self.path.is_dir():
+            return JsonFolder(self.name, self.path)
+        found: Container
         with self.path.open("rb") as file:
             start = file.read(4)
             if start == _OLD_OR_ENCRYPTED:
                 cause = _("is an old or encrypted Office file; save it as xlsx with no password")
                 raise FaultsError(Fault(cause, self.name))
-            if start == b"PK\3\4":
-                found: JsonFile | Table = Table(Workbook(self.path, self.name, self.hints.sheet))
+            if start == b"PAR1":
+                found = Table(Parquet(self.name, self.path))
+            elif start == b"PK\3\4" and is_zip_of_files(self.path, self.name):
+                found = JsonFolder(self.name, self.path)
+            elif start == b"PK\3\4":
+                found = Table(Workbook(self.path, self.name, self.hints.sheet))
             else:
                 found = self._text_file(encoding_of(file, self.name, self.hints.encoding))
         self.unit = found.unit
         return found
+
+    def _located(self, fault: Fault, line: int) -> Fault:
+        # Not `self.format`, which a source that is read by its rows has no reason to detect.
+        if isinstance(found := vars(self).get("format"), ById):
+            return replace(fault, file=found.place(line))
+        return super()._located(fault, line)
 
     def _text_file(self, encoding: str) -> JsonFile | Table:
         if encoding == "cp1252" and not self.hints.encoding:
@@ -113,7 +139,7 @@ class Source(Findings):
         else:
             is_json = is_array or start.startswith("{") or bool(_OBJECT_LINE.search(start))
         if is_json:
-            return JsonFile(self.path, self.name, encoding, is_array)
+            return JsonFile(self.name, self.path, encoding, is_array)
         return Table(Delimited(self.path, self.name, encoding))
 
 
@@ -123,13 +149,22 @@ def _with_list_held(contract: Contract, line: Json) -> Json:
     return line
 
 
+def _with_responses_opened(lines: Records, plan: ReadPlan) -> Records:
+    """In any format, what stands for the output may be the provider's whole response."""
+    for number, line in lines:
+        text = line.get("output")
+        reply = reply_in_text(text, plan.fields) if isinstance(text, str) else None
+        yield number, with_reply(line, reply) if reply else line
+
+
 @contextmanager
 def open_source(
     path: Path, name: str = "", *, skip_invalid: bool = False, hints: Hints | None = None
 ) -> Iterator[Source]:
     """Leaving the block raises if any line was rejected, unless invalid lines may be skipped."""
     name = name or str(path)
-    with rereadable(path, name) as found:
+    # Unlike `Path.is_dir`, it leaves a path that cannot be reached for `rereadable` to report.
+    with nullcontext(path) if os.path.isdir(path) else rereadable(path, name) as found:  # noqa: PTH112
         source = Source(path=found, name=name, skip_invalid=skip_invalid, hints=hints or Hints())
         yield source
         source.refuse_if_faulty()

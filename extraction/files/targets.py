@@ -41,6 +41,8 @@ class ReadPlan:
     contract: Contract | None
     renames: Mapping[str, str]
     columns: Mapping[str, str]
+    # For outputs, once `output_layout` has seen the file's names.
+    has_fields_beside_id: bool = False
 
     @classmethod
     def of(
@@ -65,6 +67,10 @@ class ReadPlan:
         return issubclass(self.shape, AnswerLine)
 
     @cached_property
+    def takes_fields(self) -> bool:
+        return self.has_answer or self.has_fields_beside_id
+
+    @cached_property
     def keys(self) -> list[str]:
         return list(self.shape.model_fields)
 
@@ -81,10 +87,22 @@ class ReadPlan:
         """The contract's field for a name in the file."""
         return self.fields.get(self.renames.get(name, name))
 
+    def part(self, name: str) -> Field | None:
+        """The sub-field for a column such as `buyer.name`."""
+        first, *steps = name.split(".")
+        found = self.fields.get(first) if steps and not self.field(name) else None
+        for step in steps:
+            found = found.children.get(step) if found else None
+        return found
+
+    def field_or_part(self, name: str) -> Field | None:
+        bare = name.removeprefix(FIELD_PREFIX)
+        return self.field(name) or self.part(name) or self.field(bare) or self.part(bare)
+
     def leaves_out(self, name: str) -> bool:
         return self.columns.get(name) == ""
 
     def unmatched(self, names: Iterable[str]) -> list[str]:
         """The scored fields that none of these names in the file stands for."""
-        matched = {self.renames.get(name, name) for name in names}
+        matched = {n.split(".")[0] if self.part(n) else self.renames.get(n, n) for n in names}
         return [name for name, f in self.fields.items() if f.scored and name not in matched]

@@ -11,7 +11,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from extraction.encoding import open_text
-from extraction.errors import Fault, FaultsError, shape_faults, shorten
+from extraction.errors import Fault, FaultsError, shape_faults
 from extraction.files import folders
 from extraction.files.findings import InvalidFilesError
 from extraction.files.limits import UnreadableError
@@ -23,7 +23,6 @@ from extraction.originals.reader import KINDS, Kind, Reading
 
 # These are documents, so passing over them would lose something.
 _UNSUPPORTED = ".doc", ".odt", ".rtf", ".pages", ".heic", ".heif", ".avif"
-_MAX_NAMED = 10
 # The start of JSON, or a header with the two columns that a table of documents needs.
 _DATA = re.compile(
     r'\A\s*(\[\s*)?\{\s*"|^(?=(.*[,;\t])?\W*id\W*([,;\t]|$))(.*[,;\t])?\W*text\W*([,;\t]|$)',
@@ -83,7 +82,7 @@ class OriginalsSource(Source):
                     yield number, self._line(found)
         if recoded:
             notice = _("%(file)s is not UTF-8, so it was read as Windows-1252. Check its accents.")
-            self.notices.append(notice % {"file": _first_names(recoded)})
+            self.notices.append(notice % {"file": folders.first_names(recoded)})
         for number in scans:
             self.refuse_if_faulty()
             with self._rejecting(number):
@@ -177,11 +176,6 @@ def open_originals(
             raise FaultsError(Fault(_("holds no text, Markdown, PDF, docx or image files"), name))
         if others := [entry.name for entry in entries if entry.suffix not in suffixes]:
             notice = _("Files of other kinds were left out: %(files)s.")
-            source.notices.append(notice % {"files": _first_names(others)})
+            source.notices.append(notice % {"files": folders.first_names(others)})
         yield source
         source.refuse_if_faulty()
-
-
-def _first_names(names: list[str]) -> str:
-    rest = [f"… (+{len(names) - _MAX_NAMED})"] * (len(names) > _MAX_NAMED)
-    return ", ".join([*map(shorten, names[:_MAX_NAMED]), *rest])

@@ -1,55 +1,51 @@
 """`judge`, for callers who hold Python values."""
 
-from collections.abc import Mapping, Sequence
-
 from extraction import jsontext
 from extraction.contract.contract import Contract
+from extraction.contract.python_types import ContractLike, as_contract
 from extraction.errors import InputError
 from extraction.jsontext import Json
 from extraction.language import _
+from extraction.responses import reply_in_text
 from extraction.verdicts.assessment import assess
+from extraction.verdicts.python_values import NOT_JSON, output_text, to_json
 from extraction.verdicts.syntax import Reply
 from extraction.verdicts.verdict import Verdict
 
 
 def judge(
-    contract: Contract,
-    raw_text: str | None,
-    reference: Mapping[str, object] | Sequence[object],
+    contract: ContractLike,
+    raw_text: object,
+    reference: object,
     *,
     document: str | None = None,
     repair: bool = False,
 ) -> Verdict:
-    """Judge a model's raw text against a reference. A bad output never raises.
+    """Judge a model's output against a reference. A bad output never raises.
 
-    `document` is the text that the model read: with it, a wrong value gets a sharper cause.
-    `repair` unwraps JSON from a code fence or prose first. A reference that is not a mapping
-    of JSON values raises `InputError`.
+    The contract is a `Contract`, a schema, a path or a Pydantic class. The output is the model's
+    raw text, an answer that is already parsed, or a provider's response. `document` is the text
+    that the model read: with it, a wrong value gets a sharper cause. `repair` unwraps JSON from
+    a code fence or prose first. A reference that JSON cannot hold raises `InputError`.
     """
-    reply = Reply(_as_text(raw_text))
-    return assess(
-        contract, reply, _as_json(contract, reference), document=document, repair=repair
-    ).verdict
+    contract = as_contract(contract)
+    reply, expected = _as_reply(contract, raw_text), _as_json(contract, reference)
+    return assess(contract, reply, expected, document=document, repair=repair).verdict
 
 
-def _as_text(output: object) -> str | None:
-    """Untyped callers hand over bytes, or what their client has already parsed."""
-    if isinstance(output, str | None):
-        return output
-    if isinstance(output, bytes):
-        return output.decode("utf-8", "surrogateescape")
-    try:
-        return jsontext.dumps(jsontext.from_python(output))
-    except (TypeError, ValueError, RecursionError):
-        # Not JSON; any text that is malformed gets the same verdict.
-        return "{,}"
+def _as_reply(contract: Contract, output: object) -> Reply:
+    text = output_text(output, contract.root)
+    if not (found := reply_in_text(text or "", contract.root.children)):
+        return Reply(text)
+    details = (found.get(key) for key in ("finish_reason", "refusal", "error"))
+    return Reply(found["output"], *(jsontext.display(d) if d else None for d in details))
 
 
 def _as_json(contract: Contract, reference: object) -> dict[str, Json]:
     try:
-        value = contract.as_object(jsontext.loads(jsontext.dumps(jsontext.from_python(reference))))
-    except (TypeError, ValueError, RecursionError):
+        value = jsontext.loads(jsontext.dumps(to_json(reference, contract.root)))
+    except NOT_JSON:
         value = None
-    if not isinstance(value, dict):
-        raise InputError(_("The reference must be a mapping of JSON values, with no NaN."))
+    if not isinstance(value := contract.as_object(value), dict):
+        raise InputError(_("The reference must be a mapping of JSON values, or a Pydantic object."))
     return value

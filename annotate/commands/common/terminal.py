@@ -1,6 +1,5 @@
 """Write to the terminal. Users' text is never read as markup or control codes."""
 
-import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -15,12 +14,11 @@ from extraction.errors import InputError
 from extraction.files.findings import MAX_FAULTS, InvalidFilesError, InvalidLinesError
 from extraction.jsontext import Json
 from extraction.language import _
-
-_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+from extraction.reports.plain_text import CONTROL, without_controls
 
 
 def printable(text: object) -> str:
-    escaped = _CONTROL.sub(lambda found: ascii(found.group())[1:-1], str(text))
+    escaped = without_controls(str(text))
     # A pipe on Windows, for one, cannot carry every character.
     encoding = sys.stdout.encoding or "utf-8"
     return escaped.encode(encoding, "backslashreplace").decode(encoding)
@@ -53,7 +51,7 @@ def refuse(error: InputError) -> None:
 
 def print_json(value: Json) -> None:
     """JSON may hold some control codes unescaped. Escaped, they are the same value."""
-    text = _CONTROL.sub(lambda found: f"\\u{ord(found.group()):04x}", jsontext.dumps(value))
+    text = CONTROL.sub(lambda found: f"\\u{ord(found.group()):04x}", jsontext.dumps(value))
     sys.stdout.buffer.write(text.encode() + b"\n")
 
 

@@ -1,5 +1,6 @@
 """JSON Lines and JSON arrays, an object at a time."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -9,50 +10,57 @@ from pathlib import Path
 from extraction import jsontext
 from extraction.encoding import lines_of
 from extraction.errors import Fault, FaultsError, Unit
+from extraction.files import output_layout
 from extraction.files.findings import Findings
+from extraction.files.json_files import line_shapes, output_lines
 from extraction.files.json_files.arrays import ArrayReader
 from extraction.files.json_files.batch_results import BatchRequestError, is_batch_line
-from extraction.files.lines import DocumentLine, OutputLine, parse_output_line
+from extraction.files.json_files.lenient import parse_output_line
+from extraction.files.lines import OutputLine
 from extraction.files.targets import ReadPlan, Target
 from extraction.jsontext import Json, JsonError
 from extraction.language import _
 
 Records = Iterator[tuple[int, dict[str, Json]]]
+# How many records are looked at to learn what a file's names stand for.
+_SAMPLE = 50
 
 
 @dataclass
-class JsonFile:
-    path: Path
+class JsonRecords(ABC):
     name: str
-    encoding: str
-    is_array: bool
 
     @property
     def unit(self) -> Unit:
-        return "item" if self.is_array else "line"
+        return "item"
+
+    @abstractmethod
+    def _texts(self, findings: Findings) -> Iterator[tuple[int, str]]:
+        """Each record's number and JSON text."""
 
     def describe(self, plan: ReadPlan) -> str:
         if plan.shape is OutputLine and is_batch_line(self.first()):
             return _("a provider's batch results")
-        return _("a JSON array") if self.is_array else "JSON Lines"
+        if plan.shape is OutputLine and output_lines.holds_response(self.first(), plan):
+            return _("a provider's stored responses")
+        return _("a JSON array") if self.unit == "item" else "JSON Lines"
 
     def count(self) -> int:
-        return sum(1 for _text in self._texts())
+        return sum(1 for _text in self._texts(Findings.silent()))
 
     def first(self) -> dict[str, Json]:
         """The first record, or nothing if it is faulty."""
         with suppress(JsonError):
-            return jsontext.as_object(jsontext.loads(next(self._texts(), (0, ""))[1]))
+            text = next(self._texts(Findings.silent()), (0, ""))[1]
+            return jsontext.as_object(jsontext.loads(text))
         return {}
 
     def rows(self, findings: Findings, parse: Callable[[str], Json] = jsontext.loads) -> Records:
-        for position, (number, text) in enumerate(self._texts()):
+        for position, (number, text) in enumerate(self._texts(findings)):
             try:
                 value = parse(text)
                 if not isinstance(value, dict):
                     raise JsonError(_("each line must be an object"))
-            except BatchRequestError as error:
-                raise FaultsError(Fault(str(error), self.name)) from None
             except JsonError as error:
                 if not position:
                     self._refuse_other_layouts(text, number)
@@ -61,36 +69,45 @@ class JsonFile:
                 yield number, value
 
     def lines(self, plan: ReadPlan, findings: Findings) -> Records:
-        parse = parse_output_line if plan.shape is OutputLine else jsontext.loads
-        for number, row in self.rows(findings, parse):
-            yield number, _as_line(row, plan)
+        if plan.shape is not OutputLine:
+            for number, row in self.rows(findings):
+                yield number, line_shapes.as_line(row, plan)
+            return
+        plan = self._for_outputs(plan, findings)
+        try:
+            for number, row in self.rows(findings, parse_output_line):
+                yield number, output_lines.output_line(row, plan, findings)
+        except BatchRequestError as error:
+            raise FaultsError(Fault(str(error), self.name)) from None
 
     def targets(self, plan: ReadPlan) -> dict[str, Target]:
         """Each name in the first records, and where it goes."""
         found: dict[str, Target] = {}
-        if is_batch_line(self.first()):
+        if output_lines.holds_response(self.first(), plan):
             return found
-        for _number, row in islice(self.rows(Findings.silent()), 50):
-            answer = row.get("answer") if plan.has_answer else {}
-            is_flat = not isinstance(answer, dict)
+        if plan.shape is OutputLine:
+            plan = self._for_outputs(plan, Findings.silent())
+        for _number, row in islice(self.rows(Findings.silent()), _SAMPLE):
+            is_flat = plan.has_fields_beside_id or (
+                plan.has_answer and line_shapes.is_flat(row, plan)
+            )
             for name in row:
-                if is_flat and _is_field(name, plan):
+                if is_flat and line_shapes.is_field(name, plan):
                     found[name] = Target("field", name)
                 elif name != "answer":
                     found.setdefault(name, Target("key" if name in plan.keys else "other", name))
-            for name in answer if isinstance(answer, dict) else ():
-                found.setdefault(name, Target("field", name))
+            if plan.has_answer and not is_flat:
+                for name in jsontext.as_object(row["answer"]):
+                    found.setdefault(name, Target("field", name))
         return found
 
-    def _texts(self) -> Iterator[tuple[int, str]]:
-        with self.path.open(encoding=self.encoding, newline="\n") as file:
-            if self.is_array:
-                yield from ArrayReader(file, self.name)
-                return
-            for number, line in enumerate(lines_of(file, self.name), 1):
-                # Files that were joined end to end have a byte order mark inside.
-                if text := line.removeprefix("\ufeff").strip(" \t\r\n"):
-                    yield number, text
+    def _for_outputs(self, plan: ReadPlan, findings: Findings) -> ReadPlan:
+        top: list[dict[str, Json]] = []
+        # A file that breaks off is reported where that is met, after the faults before it.
+        with suppress(FaultsError):
+            rows = self.rows(Findings.silent(), parse_output_line)
+            top.extend(row for _number, row in islice(rows, _SAMPLE))
+        return output_layout.decided(plan, output_lines.names_in(top, plan), findings)
 
     def _refuse_other_layouts(self, text: str, line: int) -> None:
         """One message for the file, instead of one for each of its lines."""
@@ -103,39 +120,28 @@ class JsonFile:
         raise FaultsError(Fault(cause, self.name, line))
 
 
+@dataclass
+class JsonFile(JsonRecords):
+    path: Path
+    encoding: str
+    is_array: bool
+
+    @property
+    def unit(self) -> Unit:
+        return "item" if self.is_array else "line"
+
+    def _texts(self, findings: Findings) -> Iterator[tuple[int, str]]:
+        with self.path.open(encoding=self.encoding, newline="\n") as file:
+            if self.is_array:
+                yield from ArrayReader(file, self.name)
+                return
+            for number, line in enumerate(lines_of(file, self.name), 1):
+                # Files that were joined end to end have a byte order mark inside.
+                if text := line.removeprefix("\ufeff").strip(" \t\r\n"):
+                    yield number, text
+
+
 def json_cause(error: JsonError) -> str:
     if error.reason.startswith("recursion limit"):
         return _("is nested more than 200 levels deep")
     return _("is not valid JSON: %(reason)s") % {"reason": error.reason}
-
-
-def _as_line(row: dict[str, Json], plan: ReadPlan) -> dict[str, Json]:
-    if columns := plan.columns:
-        matched = {columns[name]: value for name, value in row.items() if columns.get(name)}
-        rest = {name: value for name, value in row.items() if name not in columns}
-        if plan.shape is DocumentLine:
-            # What a matched column displaces is still the user's data.
-            rest |= {f"original_{name}": rest[name] for name in matched if name in rest}
-        row = rest | matched
-        if plan.shape is OutputLine and not isinstance(row.get("output"), str | None):
-            row["output"] = jsontext.dumps(row["output"])
-    if plan.has_answer and "answer" not in row:
-        return _with_answer(row, plan)
-    return row
-
-
-def _with_answer(row: dict[str, Json], plan: ReadPlan) -> dict[str, Json]:
-    """A record may hold its fields beside its id, as a table's row does."""
-    names = [name for name in row if _is_field(name, plan)]
-    if not any(map(plan.field, names)):
-        return row
-    if not plan.unmatched(names):
-        names = list(filter(plan.field, names))
-    rest = {name: value for name, value in row.items() if name not in names}
-    return rest | {"answer": {name: row[name] for name in names}}
-
-
-def _is_field(name: str, plan: ReadPlan) -> bool:
-    if name in plan.keys and plan.shape.model_fields[name].is_required():
-        return False
-    return plan.field(name) is not None or name not in (*plan.keys, *DocumentLine.model_fields)

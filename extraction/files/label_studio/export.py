@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from extraction.errors import Fault, FaultsError, shape_faults
 from extraction.files.findings import Findings
 from extraction.files.hints import Hints
-from extraction.files.json_files.reader import JsonFile, Records
+from extraction.files.json_files.reader import JsonRecords, Records
 from extraction.files.label_studio.lines import LineBuilder
 from extraction.files.label_studio.summary import ExportSummary
 from extraction.files.label_studio.tasks import ROW_KEYS, Task, task_of_row
@@ -21,7 +21,7 @@ _TASK_PARTS = "annotations", "predictions", "completions"
 _ID_KEYS = "id", "doc_id", "document_id"
 
 
-def is_label_studio(container: JsonFile | Table) -> bool:
+def is_label_studio(container: JsonRecords | Table) -> bool:
     if isinstance(container, Table):
         return set(container.names()) >= ROW_KEYS
     first = container.first()
@@ -35,7 +35,7 @@ def is_label_studio(container: JsonFile | Table) -> bool:
 
 @dataclass
 class LabelStudioExport:
-    container: JsonFile | Table
+    container: JsonRecords | Table
     name: str
     hints: Hints
     max_records: int | None = None

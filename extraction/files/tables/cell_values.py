@@ -1,10 +1,12 @@
 """The value that a cell holds, for one of Cotejo's keys or for a field of the contract."""
 
+import ast
 import re
+import warnings
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
-from datetime import date, timedelta
+from datetime import date, datetime, time, timedelta
 from functools import cached_property
 
 from extraction import jsontext
@@ -20,6 +22,7 @@ from extraction.language import _
 from extraction.values.amounts import read_amounts
 from extraction.values.dates import read_dates
 from extraction.values.locales import Conventions
+from extraction.verdicts.python_values import NOT_JSON, to_json
 
 LABEL_KEYS = frozenset(["id", "annotator", "family", "group", "split"])
 # Such as 1.234, which may mean 1234 or a little over 1.
@@ -31,6 +34,9 @@ _DAY_AND_MONTH = re.compile(r"\s*([0-9]{1,2})[/.-]([0-9]{1,2})[/.-][0-9]{2}")
 # Days since the spreadsheets' day zero, from 1954 to 2064.
 _SERIAL_DATE = re.compile(r"[2-5][0-9]{4}(?:\.[0-9]+)?")
 _TOTAL_ROW_IDS = "total", "totals", "grand total", "totales", "total general"
+_ADJACENT_TEXTS = re.compile(r"""['"]\s+['"]""")
+_NESTED = Kind.LIST, Kind.OBJECT
+_MAX_LITERAL_LENGTH = 100_000
 _DAY_ZERO = date(1899, 12, 30)
 
 
@@ -66,7 +72,7 @@ def key_value(key: str, cell: Cell, findings: Findings, *, in_csv: bool) -> Json
             return jsontext.loads(text)
         except JsonError as error:
             raise InputError(json_cause(error)) from None
-    if key in ("notes", "metadata") and text.startswith(("{", '"')):
+    if key in ("notes", "metadata", "usage") and text.startswith(("{", '"')):
         return json_or_text(text)
     return text
 
@@ -76,6 +82,21 @@ def json_or_text(text: str) -> Json:
         return jsontext.loads(text)
     except JsonError:
         return text
+
+
+def _nested(text: str) -> Json:
+    """pandas writes a list or an object to CSV as Python does."""
+    value = json_or_text(text)
+    if value is text and text.startswith(("[", "{")) and len(text) <= _MAX_LITERAL_LENGTH:
+        with (
+            suppress(SyntaxError, MemoryError, *NOT_JSON),
+            warnings.catch_warnings(action="ignore"),
+        ):
+            literal = to_json(ast.literal_eval(text))
+            # NumPy writes ['a' 'b'], which Python would read as one text.
+            if not _ADJACENT_TEXTS.search(text):
+                return jsontext.loads(jsontext.dumps(literal))
+    return value
 
 
 def holds_text(field: Field | None) -> bool:
@@ -103,6 +124,11 @@ class FieldColumn:
 
     def value(self, cell: Cell) -> Json:
         field = self._field
+        if isinstance(cell, list | dict):
+            return cell
+        # pandas has no type for a day, so it keeps one as its midnight.
+        if isinstance(cell, datetime) and cell.time() == time() and not cell.tzinfo:
+            cell = cell if field and field.format == "date-time" else cell.date()
         text = text_in(cell, in_csv=self._in_csv)
         if text is None:
             return None
@@ -111,7 +137,7 @@ class FieldColumn:
                 return cell
             if field and field.kind in (Kind.NUMBER, Kind.INTEGER):
                 return self._number(field, text)
-            return json_or_text(text)
+            return _nested(text) if field and field.kind in _NESTED else json_or_text(text)
         if isinstance(cell, date):
             return _day_or_month(field, cell)
         if field.format == "date" or field.compare == "date":

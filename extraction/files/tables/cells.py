@@ -6,6 +6,8 @@ from datetime import date
 from decimal import Decimal
 from functools import cache
 
+from extraction.jsontext import Json
+
 EMPTY_TEXT = '""'
 # How spreadsheet users keep a CSV's leading zeros.
 _TEXT_FORMULA = re.compile(r'="([^"]*)"')
@@ -18,8 +20,8 @@ class Unreadable:
     cause: str
 
 
-# CSV has only text. A sheet's cells have types.
-Cell = str | bool | int | Decimal | date | Unreadable
+# CSV has only text. A sheet's cells have types, and a DataFrame's may be nested.
+Cell = str | bool | int | Decimal | date | list[Json] | dict[str, Json] | Unreadable
 
 
 def escape_cell(text: str, *, in_csv: bool, is_label: bool = False) -> str:

@@ -62,7 +62,13 @@ def targets_of(names: Sequence[str], plan: ReadPlan) -> list[Target]:
         if target is None:
             target = _guessed_target(name, plan, prefixed)
             if _destination(target, plan) in taken:
-                target = Target("other", f"original_{name}")
+                field = _match(name, plan.fields) if plan.takes_fields else None
+                is_free = field and target.kind == "key" and field not in prefixed
+                target = (
+                    Target("field", field)
+                    if field and is_free
+                    else Target("other", f"original_{name}")
+                )
         targets.append(target)
     return _without_answers(names, targets, plan) if plan.shape is DocumentLine else targets
 
@@ -77,8 +83,8 @@ def check_targets(names: Sequence[str], targets: Sequence[Target], plan: ReadPla
             words = {"first": firsts[destination], "second": name, "name": destination.name}
             raise InputError(cause % words)
         firsts[destination] = name
-    for key, declared in plan.shape.model_fields.items():
-        if declared.is_required() and key != "answer" and Target("key", key) not in firsts:
+    for key in plan.keys:
+        if _is_needed(key, plan) and Target("key", key) not in firsts:
             cause = _(
                 "has no column “%(key)s”, only %(names)s. Match one to it (--column NAME=%(key)s)."
             )
@@ -93,7 +99,19 @@ def check_targets(names: Sequence[str], targets: Sequence[Target], plan: ReadPla
         )
         words = {"name": others[0], "fields": listed(unmatched)}
         raise InputError(cause % words + did_you_mean(others[0], unmatched))
-    return others if plan.has_answer else []
+    return others if plan.takes_fields else []
+
+
+def spelt_as_known(names: Sequence[str], plan: ReadPlan) -> list[str]:
+    """Each name as the user's options, the contract or Cotejo spell it."""
+    known = plan.columns, plan.fields, plan.keys
+    return [next(filter(None, (_match(name, each) for each in known)), name) for name in names]
+
+
+def _is_needed(key: str, plan: ReadPlan) -> bool:
+    """Columns for the fields take the place of an answer or an output."""
+    is_replaced = plan.takes_fields and key in ("answer", "output")
+    return plan.shape.model_fields[key].is_required() and not is_replaced
 
 
 def _explicit_target(name: str, plan: ReadPlan) -> Target | None:
@@ -105,16 +123,15 @@ def _explicit_target(name: str, plan: ReadPlan) -> Target | None:
 
 def _guessed_target(name: str, plan: ReadPlan, prefixed: Collection[str]) -> Target:
     key = _match(name, plan.keys)
-    if plan.has_answer:
+    if plan.takes_fields:
         if name.startswith(FIELD_PREFIX):
             return Target("field", name.removeprefix(FIELD_PREFIX))
-        field = _match(name, plan.fields)
-        is_needed = key not in (None, "answer") and plan.shape.model_fields[key].is_required()
-        if field is not None and not is_needed and field not in prefixed:
+        field = name if plan.part(name) else _match(name, plan.fields)
+        if field is not None and not (key and _is_needed(key, plan)) and field not in prefixed:
             return Target("field", field)
     if key:
         return Target("key", key)
-    if plan.has_answer and _match(name, OWN_KEYS | PROVENANCE_KEYS):
+    if plan.takes_fields and _match(name, OWN_KEYS | PROVENANCE_KEYS):
         return _NOWHERE
     return Target("other", name)
 

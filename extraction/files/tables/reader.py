@@ -6,20 +6,25 @@ from functools import partial
 from itertools import chain, islice
 
 from extraction.errors import Fault, FaultsError, InputError, Unit
+from extraction.files import output_layout
 from extraction.files.findings import Findings
 from extraction.files.json_files.reader import Records
-from extraction.files.lines import OWN_KEYS
+from extraction.files.lines import OWN_KEYS, OutputLine
 from extraction.files.tables.cell_values import FieldColumn, key_value, text_in
 from extraction.files.tables.cells import Cell, Unreadable, is_blank
 from extraction.files.tables.delimited import Delimited, Rows
+from extraction.files.tables.frames import TypedGrid
 from extraction.files.tables.headers import (
     TOP_ROWS,
     Column,
     check_targets,
     columns_in,
     find_header,
+    spelt_as_known,
     targets_of,
 )
+from extraction.files.tables.nesting import nest, without_blanks
+from extraction.files.tables.output_cells import OutputCells
 from extraction.files.tables.stray_quotes import SwallowedRows
 from extraction.files.tables.workbook import Workbook
 from extraction.files.targets import ReadPlan, Target, fold, listed
@@ -28,10 +33,12 @@ from extraction.language import _
 
 _ANY_KEY = set(map(fold, OWN_KEYS))
 
+_Used = list[tuple[Column, Target]]
+
 
 @dataclass
 class Table:
-    grid: Delimited | Workbook
+    grid: Delimited | Workbook | TypedGrid
 
     @property
     def unit(self) -> Unit:
@@ -48,6 +55,7 @@ class Table:
 
     def targets(self, plan: ReadPlan) -> dict[str, Target]:
         names = [column.name for column in self._open(plan.known, strict=False)[1]]
+        plan = _plan_for(names, plan, Findings.silent())
         return dict(zip(names, targets_of(names, plan), strict=True))
 
     def rows(self, findings: Findings) -> Records:
@@ -66,6 +74,7 @@ class Table:
         if not columns:
             return
         names = [column.name for column in columns]
+        plan = _plan_for(names, plan, findings)
         targets = targets_of(names, plan)
         try:
             unused = check_targets(names, targets, plan)
@@ -82,6 +91,44 @@ class Table:
             for column, target in zip(columns, targets, strict=True)
             if target.kind != "nowhere" and column.name not in unused
         ]
+        read = self._output_lines if plan.has_fields_beside_id else self._lines
+        yield from read(rows, columns, used, plan, findings)
+
+    def _output_lines(
+        self, rows: Rows, columns: list[Column], used: _Used, plan: ReadPlan, findings: Findings
+    ) -> Records:
+        assert plan.contract
+        names, cells = (
+            [column.name for column in columns],
+            OutputCells(plan.contract.root, findings),
+        )
+        if "id" in plan.fields and Target("field", "id") not in (t for _column, t in used):
+            used += [(c, Target("field", "id")) for c, t in used if t == Target("key", "id")]
+        if lacking := plan.unmatched(t.name for _column, t in used if t.kind == "field"):
+            notice = _("%(file)s has no column for %(fields)s, so no output gives a value there.")
+            findings.notice(notice % {"file": findings.name, "fields": listed(lacking)})
+        readers = []
+        for column, target in used:
+            read = self._reader(column, target, plan, findings, names)
+            if target.kind == "field":
+                read = cells.reader(plan.field_or_part(target.name), read)
+            readers.append((column, read))
+        parts = _parts(used, plan)
+        for number, values in self._read(rows, columns, readers, findings, plan.known):
+            keys: dict[str, Json] = {}
+            fields: dict[str, Json] = {}
+            for (_column, target), value in zip(used, values, strict=True):
+                if target.kind == "field":
+                    fields[target.name] = value
+                elif value is not None:
+                    keys[target.name] = value
+            yield number, cells.line(keys, nest(fields, parts))
+        cells.add_notices()
+
+    def _lines(
+        self, rows: Rows, columns: list[Column], used: _Used, plan: ReadPlan, findings: Findings
+    ) -> Records:
+        names, parts = [column.name for column in columns], _parts(used, plan)
         readers = [(c, self._reader(c, target, plan, findings, names)) for c, target in used]
         never_filled = {target.name for _column, target in used if target.kind == "field"}
         # In Cotejo's own export, an empty or missing `unlabelled` cell means all are labelled.
@@ -98,10 +145,12 @@ class Table:
                 elif value is not None:
                     fields[target.name] = value
                     never_filled.discard(target.name)
-                elif plan.field(target.name):
+                elif plan.field_or_part(target.name):
                     fields[target.name] = None
             if fields and isinstance(line["answer"], dict):
                 unanswered += _is_unanswered(line, fields)
+                if parts or isinstance(self.grid, TypedGrid):
+                    fields = _with_objects(fields, parts, plan)
                 line["answer"] = fields | line["answer"]
             yield number, line
         if unanswered:
@@ -146,7 +195,7 @@ class Table:
         if target.kind == "other":
             return partial(text_in, in_csv=self._in_csv)
         return FieldColumn(
-            plan.field(target.name),
+            plan.field_or_part(target.name),
             lambda: (_cell_in(row, column) for _number, row in self._open(plan.known)[2]),
             findings,
             in_csv=self._in_csv,
@@ -197,6 +246,23 @@ class Table:
         if self._in_csv and len(row) < width:
             findings.notice(_("Some rows are shorter than the header. Their last cells are empty."))
         return []
+
+
+def _plan_for(names: list[str], plan: ReadPlan, findings: Findings) -> ReadPlan:
+    if plan.shape is not OutputLine:
+        return plan
+    return output_layout.decided(plan, spelt_as_known(names, plan), findings)
+
+
+def _parts(used: _Used, plan: ReadPlan) -> list[str]:
+    return [t.name for _column, t in used if t.kind == "field" and plan.part(t.name)]
+
+
+def _with_objects(fields: dict[str, Json], parts: list[str], plan: ReadPlan) -> dict[str, Json]:
+    return {
+        name: without_blanks(field, value) if (field := plan.field(name)) else value
+        for name, value in nest(fields, parts).items()
+    }
 
 
 def _is_unanswered(line: dict[str, Json], fields: dict[str, Json]) -> bool:

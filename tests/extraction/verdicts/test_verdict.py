@@ -41,7 +41,7 @@ def test_a_reference_may_hold_floats_and_dates():
     assert judge(contract, '{"price": 548.55, "day": "2026-09-05"}', reference).passed
 
 
-@pytest.mark.parametrize("reference", [{"weight": float("nan")}, {"route": {"a"}}, ["a"]])
+@pytest.mark.parametrize("reference", [{"weight": float("inf")}, {"route": object()}, ["a"]])
 def test_a_reference_that_is_not_json_is_refused(reference):
     with pytest.raises(InputError, match="reference"):
         judge(ORDER, "{}", reference)

@@ -1,0 +1,156 @@
+"""Records that are found under their ids: in one JSON object, or as the files of a folder."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+from typing import ClassVar
+
+from extraction import jsontext
+from extraction.contract.fields import Kind
+from extraction.errors import Fault, FaultsError, Unit, shorten
+from extraction.files.findings import Findings
+from extraction.files.json_files import line_shapes, output_lines
+from extraction.files.json_files.arrays import MemberReader
+from extraction.files.json_files.batch_results import BatchRequestError
+from extraction.files.json_files.lenient import DECODER, parse_output_line
+from extraction.files.json_files.reader import JsonFile, Records, json_cause
+from extraction.files.lines import OutputLine
+from extraction.files.output_layout import note_read_as_field
+from extraction.files.targets import ReadPlan, Target
+from extraction.jsontext import Json, JsonError, as_object
+from extraction.language import _
+
+_Object = dict[str, Json]
+_SAMPLE = 50
+# An object with one of these is a line, or a Label Studio task, and not a set of ids.
+_ID_KEYS = frozenset(["id", "custom_id"])
+_LINE_KEYS = frozenset(["text", "answer", "output", "annotator", "data"])
+_MAX_LINE_KEYS = 10
+# An output with none of these in its text is no line, and need not be parsed to find that out.
+_SIGNS_OF_A_LINE = '"output"', '"error"', '"refusal"', '"choices"', '"role"'
+
+
+@dataclass
+class ById(ABC):
+    name: str
+    unit: ClassVar[Unit] = "item"
+    # Whether a record's text is the output itself, where otherwise it is a JSON value.
+    is_raw: ClassVar[bool] = False
+    _ids: dict[int, str] = field(default_factory=dict, init=False)
+
+    @abstractmethod
+    def _texts(self, findings: Findings) -> Iterator[tuple[int, str, str]]:
+        """Each record's number, id and text."""
+
+    def describe(self, plan: ReadPlan) -> str:
+        return _("one JSON object keyed by id")
+
+    def place(self, number: int) -> str:
+        """For a message."""
+        return f"{self.name}, id “{shorten(self._ids.get(number, ''))}”"
+
+    def count(self) -> int:
+        return sum(1 for _text in self._texts(Findings.silent()))
+
+    def rows(self, findings: Findings) -> Records:
+        for number, key, value in self._values(findings):
+            yield number, as_object(value) | {"id": key}
+
+    def lines(self, plan: ReadPlan, findings: Findings) -> Records:
+        if plan.shape is OutputLine:
+            for number, key, text in self._texts(findings):
+                self._ids[number] = key
+                yield number, self._output_line(text, plan, findings) | {"id": key}
+            return
+        for number, key, value in self._values(findings):
+            if plan.has_answer:
+                line = _labels_line(key, value, plan, findings)
+            else:
+                line = value if isinstance(value, dict) else {"text": value}
+            yield number, line_shapes.as_line(line, plan) | {"id": key}
+
+    def targets(self, plan: ReadPlan) -> dict[str, Target]:
+        lines = islice(self.lines(plan, Findings.silent()), _SAMPLE if plan.has_answer else 0)
+        names = (name for _number, line in lines for name in as_object(line.get("answer")))
+        return {name: Target("field", name) for name in names}
+
+    def _values(self, findings: Findings) -> Iterator[tuple[int, str, Json]]:
+        for number, key, text in self._texts(findings):
+            self._ids[number] = key
+            try:
+                value = jsontext.loads(text)
+            except JsonError as error:
+                findings.reject(number, Fault(json_cause(error)))
+            else:
+                yield number, key, value
+
+    def _output_line(self, text: str, plan: ReadPlan, findings: Findings) -> _Object:
+        if not self.is_raw and (text == "null" or text.startswith('"')):
+            with suppress(ValueError):
+                return {"output": DECODER.decode(text)}
+        if plan.columns or any(sign in text for sign in _SIGNS_OF_A_LINE):
+            with suppress(JsonError, BatchRequestError):
+                row = as_object(parse_output_line(text))
+                if self._is_output_line(row, plan, findings):
+                    return output_lines.output_line(row, plan, findings)
+        return {"output": text}
+
+    def _is_output_line(self, row: _Object, plan: ReadPlan, findings: Findings) -> bool:
+        is_matched = any(plan.columns.get(name) == "output" for name in row)
+        if is_matched or output_lines.holds_response(row, plan):
+            return True
+        if "output" in row and "output" in plan.fields:
+            note_read_as_field("output", findings)
+            return False
+        if any(name in plan.fields and name not in plan.keys for name in row):
+            return False
+        if "output" not in row:
+            return any(row.get(key) and key not in plan.fields for key in ("error", "refusal"))
+        # A model that wraps its answer in a key of its own has broken the contract.
+        if self.is_raw and len(row) == 1 and not isinstance(row["output"], str):
+            return False
+        if self.is_raw:
+            notice = _("In %(file)s, files with the key “output” were read as lines of outputs.")
+            findings.notice(notice % {"file": self.name})
+        return True
+
+
+def _labels_line(key: str, value: Json, plan: ReadPlan, findings: Findings) -> _Object:
+    """The value is the answer, unless it is a line that has one."""
+    if not isinstance(value, dict):
+        return {"answer": value}
+    if isinstance(value.get("answer"), dict | list):
+        named_so = plan.fields.get("answer")
+        holders = (Kind.OBJECT, Kind.JSON) if isinstance(value["answer"], dict) else tuple(Kind)
+        if named_so is None or named_so.kind not in holders:
+            return value
+        note_read_as_field("answer", findings)
+    if "id" not in plan.fields and "id" in value and jsontext.display(value["id"]) == key:
+        value = {name: member for name, member in value.items() if name != "id"}
+    return {"answer": value}
+
+
+@dataclass
+class KeyedFile(ById):
+    path: Path
+    encoding: str
+
+    @classmethod
+    def of(cls, file: JsonFile, matched: frozenset[str]) -> "KeyedFile | None":
+        """None if the file starts with a line. `matched` are names given to Cotejo's keys."""
+        names: list[str] = []
+        with file.path.open(encoding=file.encoding, newline="\n") as text:
+            reader = MemberReader(text, file.name)
+            with suppress(FaultsError):
+                names.extend(name for _number, name, _text in reader)
+        # Among many ids, one may well be "text".
+        keys = _ID_KEYS | matched | (_LINE_KEYS if len(names) <= _MAX_LINE_KEYS else set())
+        is_line = reader.is_followed or not keys.isdisjoint(names)
+        return cls(file.name, file.path, file.encoding) if names and not is_line else None
+
+    def _texts(self, findings: Findings) -> Iterator[tuple[int, str, str]]:
+        with self.path.open(encoding=self.encoding, newline="\n") as file:
+            yield from MemberReader(file, self.name)

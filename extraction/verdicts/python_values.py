@@ -1,0 +1,113 @@
+"""A caller's answer as JSON: Pydantic objects, dataclasses, NumPy's values and pandas' blanks."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import fields, is_dataclass
+from datetime import date
+from decimal import Decimal
+from enum import Enum
+from typing import Any
+
+from pydantic import AliasChoices, BaseModel, RootModel
+from pydantic.fields import FieldInfo
+from pydantic_core import to_jsonable_python
+
+from extraction import jsontext
+from extraction.contract.fields import Field
+from extraction.jsontext import Json
+
+# What `to_json` raises for a value that JSON cannot hold.
+NOT_JSON = TypeError, ValueError, RecursionError
+# Any text that is malformed gets the same verdict.
+_MALFORMED = "{,}"
+_PANDAS_BLANKS = "NaTType", "NAType"
+
+
+def output_text(output: object, root: Field | None) -> str | None:
+    """Callers hand over text, bytes, or what their client has already parsed."""
+    try:
+        value = to_json(output, root)
+        return value if isinstance(value, str | None) else jsontext.dumps(value)
+    except NOT_JSON:
+        return _MALFORMED
+
+
+def to_json(value: object, field: Field | None = None) -> Json:
+    """NaN and NaT mean absent: null, or no key at all where `field` allows no null."""
+    if value is None or type(value) in (str, int, bool):
+        return value
+    if (members := members_of(value)) is not None:
+        return _object(members, field)
+    if isinstance(value, Enum):
+        return to_json(value.value, field)
+    if isinstance(value, RootModel):
+        return to_json(value.root, field)
+    if isinstance(value, list | tuple | set | frozenset) or getattr(value, "ndim", 0) == 1:
+        assert isinstance(value, Iterable)
+        items = [to_json(item, field.item if field else None) for item in value]
+        return sorted(items, key=jsontext.dumps) if isinstance(value, set | frozenset) else items
+    if type(value).__module__ == "numpy":
+        return to_json(_from_numpy(value), field)
+    return _scalar(value)
+
+
+def members_of(value: object) -> Mapping[Any, object] | None:
+    """By the names that the class's JSON Schema has, which a model's dump need not use."""
+    if isinstance(value, Mapping):
+        return value
+    if isinstance(value, BaseModel) and not isinstance(value, RootModel):
+        given = vars(value)
+        declared = {
+            _schema_name(name, info): given[name]
+            for name, info in type(value).model_fields.items()
+            # `note: str = None` allows no null, though it holds None until it is set.
+            if name in given and (given[name] is not None or name in value.model_fields_set)
+        }
+        return declared | (value.model_extra or {})
+    if is_dataclass(value) and not isinstance(value, type):
+        return {member.name: getattr(value, member.name) for member in fields(value)}
+    return None
+
+
+def _schema_name(name: str, info: FieldInfo) -> str:
+    alias = info.validation_alias
+    choices = alias.choices if isinstance(alias, AliasChoices) else [alias]
+    return next((choice for choice in choices if isinstance(choice, str)), name)
+
+
+def _object(members: Mapping[Any, object], field: Field | None) -> dict[str, Json]:
+    found = {}
+    for key, member in members.items():
+        name = key if type(key) is str else jsontext.display(to_json(key))
+        child = field.children.get(name) if field else None
+        value = to_json(member, child)
+        allows_null = child.nullable if child else not (field and field.children)
+        if value is not None or member is None or allows_null:
+            found[name] = value
+    return found
+
+
+def _scalar(value: object) -> Json:
+    if isinstance(value, float | Decimal):
+        number = jsontext.from_python(value)
+        return None if number.is_nan() else number
+    if type(value).__name__ in _PANDAS_BLANKS:
+        return None
+    if isinstance(value, date):
+        return value.isoformat()
+    if isinstance(value, bytes):
+        return value.decode("utf-8", "surrogateescape")
+    return jsontext.from_python(to_jsonable_python(value))
+
+
+def _from_numpy(value: Any) -> object:
+    if not hasattr(value, "dtype"):
+        raise TypeError(f"{type(value).__name__} is not JSON")
+    if value.ndim:
+        return list(value)
+    if value.dtype.kind == "f":
+        # Its own shortest spelling: as a double, a float32's 7.42 is 7.420000076.
+        return Decimal(str(value))
+    if value.dtype.kind == "M" and isinstance(value.item(), int):
+        # Python has no nanoseconds, so NumPy would give their count.
+        return value.astype("datetime64[us]").item()
+    return value.item()
