@@ -128,10 +128,6 @@ class Contract:
         """A bare list as the answer that holds it. Anything else is returned as it is."""
         return {self.list_field: value} if self.list_field and isinstance(value, list) else value
 
-    def read_output(self, value: Json) -> Json:
-        """Like `as_object`, but a model that was asked for a list must give one."""
-        return {self.list_field: value} if self.list_field and value is not None else value
-
     def as_output(self, answer: Json) -> Json:
         """An answer as a model must write it."""
         is_held = isinstance(answer, dict) and answer.keys() == {self.list_field}

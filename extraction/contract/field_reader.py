@@ -216,7 +216,10 @@ def _test(pattern: str) -> Validator:
 
 
 def _either(schemas: list[Json]) -> Json:
-    return schemas[0] if all(one == schemas[0] for one in schemas) else {EITHER: schemas}
+    if all(one == schemas[0] for one in schemas):
+        return schemas[0]
+    first = schemas[0] if isinstance(schemas[0], dict) else {}
+    return {EITHER: schemas} | {w: first[w] for w in ("title", "description") if w in first}
 
 
 def _merged(objects: list[Schema]) -> Schema:

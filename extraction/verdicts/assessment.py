@@ -85,7 +85,11 @@ def assess(
     if violations:
         broken = broken_paths(contract.root, violations)
         marked = with_defaults(contract.root, with_faults_marked(parsed.value, violations))
-        given = without_unasked(contract.root, _labelled(contract, marked, unlabelled), expected)
+        labelled = _labelled(contract, marked, unlabelled)
+        given = without_unasked(contract.root, labelled, expected)
+        found.notes += (
+            (Note.UNSCORED_KEYS,) if given is not labelled and contract.root.is_open else ()
+        )
         wrong = wrong_fields(contract.root, expected, given, document)
         values = [unmarked(value, broken) for value in wrong_values(wrong)]
         found.schema_errors = tuple(broken)
@@ -98,8 +102,8 @@ def assess(
 
 def read_reply(contract: Contract, reply: Reply | None, *, repair: bool) -> Parsed:
     parsed = parse_reply(reply)
-    if contract.list_field:
-        parsed = replace(parsed, value=contract.read_output(parsed.value))
+    if contract.list_field and parsed.cause in (None, "wrapped"):
+        parsed = replace(parsed, value={contract.list_field: parsed.value})
     return Parsed(None, parsed.value) if repair and parsed.cause == "wrapped" else parsed
 
 

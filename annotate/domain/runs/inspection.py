@@ -1,14 +1,15 @@
 """One output beside its reference, row by row, with the places in the document behind both."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from annotate.domain.documents.passages import find_passages
 from annotate.domain.verdicts.assessments import assess_output
 from annotate.models import Review, Verdict
-from extraction.answers import Entry, Span
+from extraction.answers import Entries, Entry, Span, absence
 from extraction.contract.fields import Field, is_within
 from extraction.contract.validation import Violation
+from extraction.defaults import with_defaults
 from extraction.equality import equal, members_of
 from extraction.jsontext import JsonError
 from extraction.revisions.remedies import locate
@@ -91,14 +92,14 @@ def inspect(verdict: Verdict) -> Inspection:
     contract, reference = version.contract, version.unpack(verdict.gold.entries)
     reply = verdict.output.reply if verdict.output else None
     parsed = read_reply(contract, reply, repair=verdict.run.repair)
-    output = parsed.value if isinstance(parsed.value, dict) else None
+    output = with_defaults(contract.root, parsed.value) if isinstance(parsed.value, dict) else None
     violations = contract.validator.violations(parsed.value) if verdict.schema is False else []
     assessment = assess_output(verdict.run, verdict.gold, verdict.output, text)
     results = _field_results(verdict, assessment)
     rows = [
         Row(
             field,
-            reference.get(field.name, None if field.name in version.identities else Entry.of(None)),
+            _expected(contract.root, field, reference),
             None if output is None else Entry.of(output.get(field.name)),
             [result for result in results if is_within(result.path, field.path)],
             [found for found in violations if found.location[:1] == (field.name,)],
@@ -122,6 +123,20 @@ def inspect(verdict: Verdict) -> Inspection:
         ],
         _output_spans(rows, assessment, text),
     )
+
+
+def _expected(root: Field, field: Field, reference: Entries) -> Entry | None:
+    """As it was judged. A key that the reference lacks is absent in a map, and else not scored."""
+    entry = reference.get(field.name)
+    if entry is None:
+        return (
+            Entry.of(None)
+            if field.name not in root.children and root.declares(field.name)
+            else None
+        )
+    if entry.value is None and absence(field) == {}:
+        return Entry.of(field.default)
+    return replace(entry, value=with_defaults(field, entry.value, is_reference=True))
 
 
 def side_by_side(first: Inspection, second: Inspection) -> list[tuple[Row, list[Row | None]]]:

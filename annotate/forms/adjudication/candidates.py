@@ -4,6 +4,7 @@ from difflib import SequenceMatcher
 from itertools import zip_longest
 
 from annotate.forms.annotation.inputs import FormData, part_of
+from annotate.forms.annotation.layouts import layout_of
 from extraction.answers import Entry, State
 from extraction.contract.fields import Field, Kind
 from extraction.equality import Pair, equal, is_absent, normalised, pair_items
@@ -20,6 +21,8 @@ def offer(
 
 def line_up(form_data: FormData, name: str, field: Field, entries: list[Entry]) -> None:
     """Prepare the parts of an object or a list. A plain value has none."""
+    if layout := layout_of(field, name):
+        field, entries = layout.form, [layout.shown(e) or Entry.of(None) for e in entries]
     if field.kind is Kind.OBJECT:
         objects = [entry for entry in entries if isinstance(entry.value, dict)]
         for number, member in enumerate(field.scored_children if objects else ()):
@@ -36,7 +39,7 @@ def line_up(form_data: FormData, name: str, field: Field, entries: list[Entry]) 
 
 
 def _merge(form_data: FormData, name: str, field: Field, entries: list[Entry]) -> None:
-    has_parts = field.kind in (Kind.OBJECT, Kind.LIST)
+    has_parts = field.kind in (Kind.OBJECT, Kind.LIST) or layout_of(field, name)
     if len(_distinct(field, entries)) == 1:
         form_data.fill(name, field, entries[0])
     elif has_parts and all(entry.state is State.VALUE for entry in entries):
