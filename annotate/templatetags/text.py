@@ -124,7 +124,7 @@ def value_beside(value: Json, other: Json) -> SafeString:
 
 
 def _value(value: Json) -> SafeString:
-    if value is None or value == []:
+    if value in (None, [], {}):
         return _state(_("absent"))
     if value == "":
         return _state(_("empty text"))

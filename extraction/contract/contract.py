@@ -130,8 +130,11 @@ class Contract:
 
     def as_output(self, answer: Json) -> Json:
         """An answer as a model must write it."""
-        is_held = isinstance(answer, dict) and answer.keys() == {self.list_field}
-        return answer[self.list_field] or [] if is_held else answer
+        if not (
+            self.list_field and isinstance(answer, dict) and answer.keys() <= {self.list_field}
+        ):
+            return answer
+        return [] if (items := answer.get(self.list_field)) is None else items
 
     def failed_checks(self, answer: dict[str, Json]) -> list[Check]:
         return [check for check in self.checks if check.fails(answer)]

@@ -28,7 +28,9 @@ def as_contracted(contract: Contract, text: str) -> str:
         answer = jsontext.loads(text)
     except JsonError:
         return text
-    restored = contract.as_output(_restored(contract.root, contract.as_object(answer)))
+    restored = _restored(contract.root, contract.as_object(answer))
+    # An empty object is no answer, and must not pass for an empty list.
+    restored = restored and contract.as_output(restored)
     return text if restored == answer else jsontext.dumps(restored)
 
 

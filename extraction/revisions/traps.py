@@ -37,7 +37,7 @@ def traps_in(contract: Contract) -> list[Trap]:
         ),
         Trap(
             "extra_fields",
-            _("Extra fields are allowed. One that a model adds fits, but makes its answer wrong."),
+            _("Extra fields are allowed. One that a model adds fits, and is not scored."),
             [parent.path or _("the answer") for parent in objects if parent.is_open],
         ),
         Trap(

@@ -96,6 +96,10 @@ def _with_fields_as_output(row: _Object, plan: ReadPlan, findings: Findings) -> 
             "To leave one out, use --column NAME=."
         )
         findings.notice(notice % {"names": listed(others[:1])})
+    if plan.contract and list(members) == [plan.contract.list_field]:
+        [name] = members.values()
+        bare = row.written[name] if isinstance(row, LenientLine) else jsontext.dumps(row[name])
+        return line | {"output": bare}
     if isinstance(row, LenientLine):
         written = (f"{jsontext.dumps(new)}: {row.written[old]}" for new, old in members.items())
         return line | {"output": "{" + ", ".join(written) + "}"}

@@ -135,7 +135,8 @@ class LineBuilder:
                 for name, found in values.items()
                 if name in self._names
             }
-            yield {"output": dumps(answer)}
+            contract = self._plan.contract
+            yield {"output": dumps(contract.as_output(answer) if contract else answer)}
 
     def _chosen_model(self) -> str:
         models, chosen = self._summary.models, self._hints.model_version

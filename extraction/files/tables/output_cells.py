@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 
 from extraction import jsontext
+from extraction.contract.contract import Contract
 from extraction.contract.fields import Field, Kind
 from extraction.conversion import TwoReadingsError, convert
 from extraction.errors import InputError
@@ -21,8 +22,8 @@ _TYPED = Kind.INTEGER, Kind.NUMBER, Kind.BOOLEAN
 class OutputCells:
     """Nothing in a cell is a fault: what does not fit its field is left for the verdict."""
 
-    def __init__(self, root: Field, findings: Findings) -> None:
-        self._root, self._findings = root, findings
+    def __init__(self, contract: Contract, findings: Findings) -> None:
+        self._contract, self._findings = contract, findings
         self._converted: Counter[str] = Counter()
 
     def reader(self, field: Field | None, read: Callable[[Cell], Json]) -> Callable[[Cell], Json]:
@@ -41,7 +42,8 @@ class OutputCells:
         is_empty = all(value is None for name, value in fields.items() if name != "id")
         if is_empty and (keys.get("error") or keys.get("refusal")):
             return keys | {"output": None}
-        return keys | {"output": jsontext.dumps(without_blanks(self._root, fields))}
+        answer = without_blanks(self._contract.root, fields)
+        return keys | {"output": jsontext.dumps(self._contract.as_output(answer))}
 
     def add_notices(self) -> None:
         notice = _("Outputs' values of %(field)s converted to the contract's type: %(count)d.")

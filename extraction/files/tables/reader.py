@@ -100,7 +100,7 @@ class Table:
         assert plan.contract
         names, cells = (
             [column.name for column in columns],
-            OutputCells(plan.contract.root, findings),
+            OutputCells(plan.contract, findings),
         )
         if "id" in plan.fields and Target("field", "id") not in (t for _column, t in used):
             used += [(c, Target("field", "id")) for c, t in used if t == Target("key", "id")]

@@ -175,3 +175,35 @@ def closed(**properties):
 )
 def test_a_trap_names_the_fields_that_have_it(schema, expected):
     assert {trap.kind: trap.paths for trap in traps_in(Contract(schema))} == expected
+
+
+@pytest.mark.parametrize(
+    "field",
+    [
+        {"anyOf": [{"type": "number"}, {"type": "string"}]},
+        {"oneOf": [CITY, {"type": "string"}]},
+        {"type": "string", "nullable": True},
+    ],
+)
+def test_absence_can_be_allowed_and_forbidden_in_a_union_or_an_openapi_field(field):
+    contract = holding(field)
+
+    for allowed in True, False, True:
+        contract = changed(contract, "f", may_be_absent=allowed)
+        assert settings_at(contract, "f").may_be_absent is allowed
+        assert contract.validator.accepts({"f": None}) is allowed
+
+
+def test_a_field_that_another_refers_to_is_edited_alone():
+    contract = Contract.from_schema({"properties": {"a": CITY, "b": {"$ref": "#/properties/a"}}})
+
+    edited = changed(contract, "a", "city", compare="loose")
+
+    assert [settings_at(edited, name, "city").compare for name in "ab"] == ["loose", ""]
+
+
+def test_a_member_of_a_union_at_the_root_is_left_to_the_source():
+    contract = Contract.from_schema({"anyOf": [CITY, {"type": "object", "properties": {"n": {}}}]})
+
+    with pytest.raises(InputError, match="city belongs to a union"):
+        changed(contract, "city", title="City")
