@@ -128,11 +128,12 @@ def pair_items(field: Field, first: list[Json], second: list[Json]) -> list[Pair
 
 
 def pair_unordered(item: Field, first: list[Json], second: list[Json]) -> dict[int, int]:
-    """Plain items pair with equal ones, and objects so that the most fields match."""
+    """Plain items pair with equal ones, and objects and tuples so that the most parts match."""
     plain, rows = [], []
+    row = (dict, list) if item.positions else dict
     for items in (first, second):
-        plain.append({i: value for i, value in enumerate(items) if not isinstance(value, dict)})
-        rows.append({i: value for i, value in enumerate(items) if isinstance(value, dict)})
+        plain.append({i: value for i, value in enumerate(items) if not isinstance(value, row)})
+        rows.append({i: value for i, value in enumerate(items) if isinstance(value, row)})
     return _pair_equal(item, *plain) | _pair_rows(item, *rows)
 
 
@@ -206,7 +207,10 @@ def _unpaired(
     return ours, {j: value for j, value in second.items() if j not in taken}
 
 
-def _cells(item: Field, row: dict[str, Json]) -> Iterator[tuple[str, _Form]]:
+def _cells(item: Field, row: Json) -> Iterator[tuple[str, _Form]]:
+    if isinstance(row, list):
+        yield from ((str(i), _form(item.at(i), value)) for i, value in enumerate(row))
+        return
     for field in members_of(item, row):
         if field.name in item.children or not is_empty(field, row[field.name]):
             yield field.name, _form(field, row.get(field.name))

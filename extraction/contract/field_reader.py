@@ -160,6 +160,7 @@ class _ShapeReader(FieldReader):
             branches=tuple(filter(None, branches)),
             value_at=partial(self._map_value, rules) if rules else None,
             any_value=self._field(name, f"{path}.*", _either(values), followed) if values else None,
+            has_patterns=any(pattern for pattern, _schema in rules),
             has_free_keys=is_free,
             positions=tuple(positions),
             item=item,

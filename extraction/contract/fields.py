@@ -44,6 +44,7 @@ class Shape:
     value_at: "Callable[[str, str], Field | None] | None" = None
     # What a map's value may be, whatever its key.
     any_value: "Field | None" = None
+    has_patterns: bool = False
     # It may be an object that declares no members, so that its keys are its data.
     has_free_keys: bool = False
     positions: tuple["Field", ...] = ()
@@ -224,8 +225,12 @@ def _keyed_child(parent: Field, name: str) -> Field:
     # A model that flattens `buyer.name` into one key has not answered the field `buyer`.
     is_plain = name and not any(character in name for character in '.["')
     step = shorten(name if is_plain else dumps(name), _MAX_KEY_LENGTH)
-    path, value_at = child_path(parent.path, step), parent.shape.value_at
-    return (value_at and value_at(name, path)) or parent._undeclared(name, path)
+    path, shape = child_path(parent.path, step), parent.shape
+    value = shape.any_value
+    # A plain value has no parts whose paths would need the key, so its schema is not read again.
+    if value and not (shape.has_patterns or value.holds_objects or value.item):
+        return replace(value, name=name, path=path)
+    return (shape.value_at and shape.value_at(name, path)) or parent._undeclared(name, path)
 
 
 def declared_fields(parent: Field) -> list[Field]:

@@ -125,6 +125,14 @@ def test_each_part_has_its_own_comparison_and_path(reference, output, wrong):
     assert list(outcomes(INVOICE, CARD | output, CARD | reference)) == wrong
 
 
+def test_tuples_in_a_list_pair_as_rows_do():
+    contract = contract_of(rows=TypeAdapter(list[tuple[str, int]]).json_schema())
+
+    wrong = outcomes(contract, {"rows": [["b", 2], ["a", 3]]}, {"rows": [["a", 1], ["b", 2]]})
+
+    assert list(wrong) == ["rows[][1]"]
+
+
 def test_each_part_is_a_value():
     reference = CARD | {"taxes": {"vat": 2}, "span": ["p", 1]}
 
