@@ -35,7 +35,7 @@ def import_file(
     slug: Slug,
     file: Annotated[
         Path,
-        Argument(help="JSON Lines, JSON, CSV, TSV or xlsx; for documents, also PDFs and such."),
+        Argument(help="A file of data, or a folder or zip of JSON files; for documents, PDFs too."),
     ],
     run: Annotated[str, Option(metavar="NAME", help="For outputs: the run's name.")] = "",
     scope: Annotated[

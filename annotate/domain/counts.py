@@ -15,9 +15,10 @@ from django.db.models import ExpressionWrapper, F, QuerySet, Sum, TextField
 
 from annotate.db.bulk import Column, stored_rows
 from annotate.domain.locks import lock_counts
-from annotate.models import Document, DocumentCount, Project, Run, Verdict, VerdictCount
+from annotate.models import Document, DocumentCount, Output, Project, Run, Verdict, VerdictCount
 from annotate.models.columns import JsonText
 from annotate.models.counts import Count
+from extraction.files.spend import SpendTotals
 
 _Count = TypeVar("_Count", bound=Count)
 
@@ -93,8 +94,21 @@ def replace_verdicts(
     return len(gone)
 
 
-def add_outputs(run_id: int, count: int) -> None:
-    Run.objects.filter(pk=run_id).update(output_count=F("output_count") + count)
+def add_outputs(run_id: int, count: int, spend: SpendTotals) -> None:
+    """A negative count takes outputs away, and with them their spend."""
+    run = Run.objects.filter(pk=run_id)
+    # This locks the row, so that nobody else changes the spend between its reading and writing.
+    run.update(output_count=F("output_count") + count)
+    if spend.totals:
+        totals = SpendTotals.from_json(run.values_list("spend", flat=True).get())
+        totals.merge(spend, -1 if count < 0 else 1)
+        run.update(spend=totals.to_json())
+
+
+def spend_of(outputs: QuerySet[Output]) -> SpendTotals:
+    """Reads each of them, so it is not for a page."""
+    details = outputs.values_list("details", flat=True).iterator()
+    return SpendTotals.of(each.get("spend", {}) for each in details)
 
 
 def _groups(documents: Iterable[Document]) -> Counter[Group]:

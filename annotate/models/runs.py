@@ -9,6 +9,7 @@ from annotate.models.annotation import Gold
 from annotate.models.columns import JsonText
 from annotate.models.documents import Batch, Document, Published
 from extraction.files.lines import MAX_NAME_LENGTH
+from extraction.files.spend import Spend, SpendTotals
 from extraction.verdicts.syntax import Reply
 
 
@@ -30,8 +31,11 @@ class Run(models.Model):
     # Who answered, when that is known. A scripted run had no model, and says so wherever it shows.
     model_name = models.CharField(max_length=MAX_NAME_LENGTH, blank=True)
     is_scripted = models.BooleanField(default=False)
+    # False once any of its outputs came as fields, so that their syntax was never tested.
+    has_raw_text = models.BooleanField(default=True)
     # Kept by `domain.counts`.
     output_count = models.BigIntegerField(default=0)
+    spend = JsonText(default=dict)
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
@@ -39,6 +43,10 @@ class Run(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def spend_totals(self) -> SpendTotals:
+        return SpendTotals.from_json(self.spend)
 
 
 class Output(models.Model):
@@ -49,6 +57,7 @@ class Output(models.Model):
     key = models.CharField(max_length=MAX_NAME_LENGTH)
     # Bytes, since models emit NUL and half surrogate pairs, which text columns refuse.
     raw = models.BinaryField(null=True)
+    # What the provider said beside the text, and under `spend` what the output took.
     details = JsonText(default=dict)
 
     objects = Published["Output"]()
@@ -61,15 +70,17 @@ class Output(models.Model):
         return self.key
 
     @classmethod
-    def of(cls, batch: Batch, key: str, reply: Reply) -> "Output":
+    def of(cls, batch: Batch, key: str, reply: Reply, spend: Spend | None = None) -> "Output":
         details = {name: value for name, value in vars(reply).items() if name != "text" and value}
+        if spend:
+            details["spend"] = spend
         raw = None if reply.text is None else reply.text.encode("utf-8", "surrogatepass")
         return cls(batch=batch, key=key, raw=raw, details=details)
 
     @property
     def reply(self) -> Reply:
         text = None if self.raw is None else bytes(self.raw).decode("utf-8", "surrogatepass")
-        return Reply(text, **self.details)
+        return Reply(text, **{key: value for key, value in self.details.items() if key != "spend"})
 
 
 class Review(models.Model):

@@ -1,6 +1,6 @@
 """Show rates, statuses and causes."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from urllib.parse import urlencode
 
 from django import template
@@ -8,8 +8,10 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
 
+from annotate.models import Run
 from extraction.agreement.report import FieldAgreement
 from extraction.agreement.status import Status
+from extraction.files.spend import Total, cost_in_words
 from extraction.reports import field_tree, phrases
 from extraction.statistics import Rate
 from extraction.verdicts.causes import CAUSES, Cause
@@ -48,6 +50,30 @@ def cause(name: str) -> Cause | None:
 @register.filter
 def figure(value: float | str | None) -> str:
     return "–" if value is None or isinstance(value, str) else f"{value:.3f}"
+
+
+@register.filter
+def spend_cells(run: Run) -> list[tuple[str, Rate | None]]:
+    """Its tokens, cost and seconds, each with how many of its outputs had the figure."""
+    totals = run.spend_totals.totals
+
+    def cell(text: Callable[[Total], str], *names: str) -> tuple[str, Rate | None]:
+        found = [totals[name] for name in names if name in totals]
+        if not found:
+            return "–", None
+        fewest = min(found, key=lambda total: total.outputs)
+        return text(fewest), Rate(fewest.outputs, run.output_count)
+
+    tokens = {
+        side: f"{total.amount:,.0f}" if (total := totals.get(f"{side}_tokens")) else "–"
+        for side in ("input", "output")
+    }
+    in_and_out = _("%(input)s in, %(output)s out") % tokens
+    return [
+        cell(lambda _total: in_and_out, "input_tokens", "output_tokens"),
+        cell(lambda total: cost_in_words(total.amount), "cost"),
+        cell(lambda total: f"{total.mean:.2f}", "seconds"),
+    ]
 
 
 @register.filter

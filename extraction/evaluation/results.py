@@ -1,13 +1,14 @@
 """What `evaluate` and `compare` return."""
 
 import json
-from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property
 
 from extraction.files.gold_set import GoldSet, Outputs
 from extraction.jsontext import Json, dumps
+from extraction.reports.html_file import html_fragment
 from extraction.reports.outline import Outline
+from extraction.reports.plain_text import plain_text
 from extraction.verdicts.comparison import PairedReport
 from extraction.verdicts.gates import Gate, failed_gates, regressions
 from extraction.verdicts.report import RunReport
@@ -23,7 +24,14 @@ class _Result:
 
     def to_dict(self) -> dict[str, Json]:
         """What the command prints with `--json`."""
-        return deepcopy(self._figures)
+        figures: dict[str, Json] = json.loads(dumps(self._figures))
+        return figures
+
+    def __repr__(self) -> str:
+        return plain_text(self.outline, self.notices)
+
+    def _repr_html_(self) -> str:
+        return html_fragment(self.title, self.outline, self.notices)
 
 
 @dataclass(frozen=True, repr=False, eq=False)

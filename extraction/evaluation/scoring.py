@@ -74,6 +74,7 @@ class Scorer:
         outline = run_report.outline(run, self.contract, self._caveats(gold, replies), samples)
         outline = outline.adding([], run_report.failures(failures, run))
         figures = run.to_dict() | self._scope | {"scripted": replies.is_scripted}
+        figures["syntax_tested"] = replies.has_raw_text
         return Report(
             Path(replies.name).name, outline, figures, self._inputs.notices, run, gold, replies
         )
@@ -107,6 +108,9 @@ class Scorer:
         for replies in runs:
             if replies.is_scripted:
                 sentence = _("%(file)s is scripted: no model answered, so it measures no model.")
+                found.append(sentence % {"file": Path(replies.name).name})
+            if not replies.has_raw_text:
+                sentence = _("Syntax was not tested: %(file)s has fields, not the model's text.")
                 found.append(sentence % {"file": Path(replies.name).name})
         found += gold.caveats()
         if pairs := [f"{path}={how}" for path, how in self._terms.comparisons.items()]:

@@ -18,6 +18,8 @@ _CACHED = "cache_creation_input_tokens", "cache_read_input_tokens"
 
 def spend_of(line: OutputLine) -> tuple[Spend, list[str]]:
     """The line's figures, and the names of those that are given but are no figure."""
+    if line.usage is line.input_tokens is line.output_tokens is line.cost is line.seconds is None:
+        return {}, []
     usage = as_object(line.usage)
     given = {
         "input_tokens": (line.input_tokens, usage.get("input_tokens"), usage.get("prompt_tokens")),
@@ -42,6 +44,11 @@ def spend_of(line: OutputLine) -> tuple[Spend, list[str]]:
     if line.usage and not spend.keys() & {"input_tokens", "output_tokens"}:
         unreadable.append("usage")
     return spend, unreadable
+
+
+def cost_in_words(cost: Decimal) -> str:
+    """Two digits at least, so that a cheap run does not read as free."""
+    return f"{cost:.{max(4, 1 - cost.adjusted()) if cost else 4}f}"
 
 
 def _figure(value: Json) -> Decimal | None:

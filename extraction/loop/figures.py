@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from math import ceil
 
+from extraction.files.spend import cost_in_words
 from extraction.jsontext import Json
 from extraction.language import _
 from extraction.loop.results import Stop
@@ -63,9 +64,7 @@ class Effort:
             )
         cost = _("no prices were given") if self.policy.input_price is None else unknown
         if self.cost is not None:
-            # Two digits at least, so that a cheap run does not read as free.
-            places = max(4, 1 - self.cost.adjusted()) if self.cost else 4
-            cost = self._as_lower_bound(f"{self.cost:.{places}f}")
+            cost = self._as_lower_bound(cost_in_words(self.cost))
         rows = [
             (_("Documents"), ", ".join(ends) or "0"),
             (_("Calls to the model"), calls),

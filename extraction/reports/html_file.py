@@ -1,6 +1,7 @@
-"""An outline as one HTML file that loads nothing and runs nothing."""
+"""An outline as an HTML file, or a part of a notebook, that loads nothing and runs nothing."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from html import escape
 
 from extraction.language import _
@@ -19,10 +20,20 @@ _PAGE = """<!doctype html>
 </main>
 </html>
 """
-_STYLE = """
+_PAGE_STYLE = """
 :root { color-scheme: light dark; --line: #8884; --quiet: light-dark(#59616f, #a0a8b7); }
 body { font: 15px/1.5 system-ui, sans-serif; font-variant-numeric: tabular-nums; }
 main { max-width: 64rem; margin: 2rem auto; padding: 0 1rem; }
+"""
+# A notebook's theme need not be the browser's, so every colour comes from that of its text.
+_FRAGMENT_STYLE = """
+--line: #8884; --quiet: color-mix(in srgb, currentColor 72%, transparent);
+max-width: 64rem; font: 14px/1.5 system-ui, sans-serif; font-variant-numeric: tabular-nums;
+table { table-layout: auto; font-size: inherit; color: inherit; }
+table tbody tr, table tbody tr:nth-child(n), table tbody tr:hover { background: none; }
+summary { cursor: pointer; }
+"""
+_STYLE = """
 h1 { margin-top: 0; font-size: 1.4rem; }
 h2 { margin-top: 2rem; font-size: 1.05rem; }
 p { margin: 0.4rem 0; overflow-wrap: anywhere; }
@@ -56,7 +67,26 @@ summary.line > :first-child::before { content: "▸ " / ""; }
 
 
 def html_page(title: str, outline: Outline) -> bytes:
-    body = [
+    body = "\n".join(_body(title, outline, outline.tables))
+    return _encoded(_PAGE.format(title=escape(title), style=_PAGE_STYLE + _STYLE, body=body))
+
+
+def html_fragment(title: str, outline: Outline, notices: Iterable[str]) -> str:
+    """Its rules are nested in one class, so they reach nothing else on the page."""
+    outline = replace(outline, caveats=[*outline.caveats, *notices])
+    body = [*_body(title, outline, [table for table in outline.tables if not table.is_appendix])]
+    for table in (table for table in outline.tables if table.is_appendix):
+        rows = _table(replace(table, title=""))
+        body += [f"<details>{_element('summary', table.title)}", *rows, "</details>"]
+    # The class is doubled to outrank the notebook's own rules.
+    style = f"<style>.cotejo-report.cotejo-report {{{_FRAGMENT_STYLE}{_STYLE}}}</style>"
+    # Jupyter would set what lies between two amounts in dollars as a formula.
+    opening = '<div class="cotejo-report tex2jax_ignore mathjax_ignore">'
+    return _encoded("\n".join([opening, style, *body, "</div>"])).decode()
+
+
+def _body(title: str, outline: Outline, tables: list[Table]) -> list[str]:
+    return [
         _element("p", title, "quiet"),
         _element("h1", outline.headline),
         *([_element("p", outline.second_headline, "second")] if outline.second_headline else []),
@@ -64,10 +94,12 @@ def html_page(title: str, outline: Outline) -> bytes:
         *_table(outline.summary),
         *(_tree(outline.fields) if outline.fields else ()),
         *(_element("p", sentence.text) for sentence in outline.advice),
-        *(line for table in outline.tables for line in _table(table)),
+        *(line for table in tables for line in _table(table)),
     ]
-    page = _PAGE.format(title=escape(title), style=_STYLE, body="\n".join(body))
-    return page.replace("\0", "␀").encode("utf-8", "replace")
+
+
+def _encoded(html: str) -> bytes:
+    return html.replace("\0", "␀").encode("utf-8", "replace")
 
 
 def _table(table: Table) -> Iterable[str]:

@@ -3,6 +3,7 @@
 from collections import Counter
 
 from annotate.domain.agreement import figures
+from annotate.domain.counts import spend_of
 from annotate.models import (
     AgreementShare,
     Answer,
@@ -31,6 +32,7 @@ def assert_counts_hold():
     _assert_same(VerdictCount, map(vars, Verdict.objects.all()))
     for run in Run.objects.all():
         assert run.output_count == Output.objects.filter(batch__run=run).count()
+        assert run.spend_totals == spend_of(Output.objects.filter(batch__run=run))
     given = {digest for share in AgreementShare.objects.all() for digest, *_rest in share.given}
     assert set(GivenValue.objects.values_list("digest", flat=True)) == given
     for project in Project.objects.all():

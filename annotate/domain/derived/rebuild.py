@@ -78,7 +78,8 @@ def _clear(progress: Rebuild) -> None:
             table.objects.all().delete()
         for run in Run.objects.all():
             run.output_count = runs.outputs(run).count()
-            run.save(update_fields=["output_count"])
+            run.spend = counts.spend_of(runs.outputs(run)).to_json()
+            run.save(update_fields=["output_count", "spend"])
         progress.project_id_reached = 0
         progress.save()
 

@@ -8,6 +8,7 @@ import os
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
+from decimal import Decimal
 
 from django.utils import translation
 from django.utils.translation import gettext as _
@@ -26,6 +27,7 @@ from annotate.jobs.leases import Lease
 from annotate.models import Job, Output, Plan, Registry, Step, Trial
 from annotate.runtime.environment import URL_VARIABLE
 from extraction.errors import InputError
+from extraction.files.spend import Spend, SpendTotals
 from extraction.jsontext import Json
 from extraction.loop import steps
 from extraction.loop.conversation import Task
@@ -149,14 +151,23 @@ class _Journal:
         trial.first_cause = next(bad, "")
         if trial.first_cause in (steps.FAILED_CHECK, "wrapped") and outcome.first_reply:
             trial.first_output = Output.of(self._plan.batch, trial.key, outcome.first_reply).raw
+        spend = self._spend_of(outcome)
         with write_transaction():
             self._lease.advance(1)
             locked = lock_documents(self._lease.job.project, [trial.document_id])
             trial.save()
-            Output.of(self._plan.batch, trial.key, outcome.reply).save()
-            add_outputs(trial.run_id, 1)
+            Output.of(self._plan.batch, trial.key, outcome.reply, spend).save()
+            add_outputs(trial.run_id, 1, SpendTotals.of([spend]))
             if trial.variant is None:
                 judge_run(trial.run_id, locked)
+
+    def _spend_of(self, outcome: steps.Outcome) -> Spend:
+        spend = {"seconds": Decimal(f"{outcome.seconds:.3f}")}
+        if usage := outcome.usage:
+            spend |= {name: Decimal(count) for name, count in usage.items()}
+            if (cost := self._plan.policy.cost(**usage)) is not None:
+                spend["cost"] = cost
+        return spend
 
     def should_continue(self) -> bool:
         if time.monotonic() - self._renewed_at > _RENEWAL_SECONDS:

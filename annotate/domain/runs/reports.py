@@ -77,6 +77,7 @@ class ReviewedReport:
             "held_out": self.held_out,
             "model": self.run.model_name or None,
             "scripted": self.run.is_scripted,
+            "syntax_tested": self.run.has_raw_text,
             "contract_version": self.run.version.number,
             "release": self.run.release.name if self.run.release else None,
             "reviewed": {
@@ -94,6 +95,10 @@ def run_caveats(run: Run) -> list[str]:
     found = []
     if run.is_scripted:
         found.append(scripted_warning())
+    if not run.has_raw_text:
+        found.append(
+            _("Syntax was not tested: the outputs came as fields, not as the model's text.")
+        )
     if run.release:
         sentence = _("It is pinned to the release %(name)s, and ignores later changes to the gold.")
         found.append(sentence % {"name": run.release.name})

@@ -85,7 +85,9 @@ class ColumnsForm(forms.Form):
             )
 
     def _value(self, target: Target) -> str:
-        if target.kind == "key" or (target.kind == "field" and target.name in self._fields):
+        is_declared = target.name.split(".")[0] in self._contract.root.children
+        is_field = target.kind == "field" and (is_declared or target.name in self._fields)
+        if target.kind == "key" or is_field:
             return f"{target.kind}:{target.name}"
         return "nowhere" if target.kind == "nowhere" else "other"
 
@@ -99,7 +101,9 @@ class ColumnsForm(forms.Form):
         # A browser sends the first option back if the selected one is not there.
         offered = dict.fromkeys([*usual, default] if default.startswith("key:") else usual)
         keys = [(value, value.removeprefix("key:")) for value in offered]
-        fields = [(f"field:{name}", name) for name in self._fields]
+        # A sub-field, or a field of an output, is found by its name and cannot be chosen.
+        own = [default.removeprefix("field:")] if default.startswith("field:") else []
+        fields = [(f"field:{name}", name) for name in dict.fromkeys([*self._fields, *own])]
         return [
             *([("other", unmatched)] if default == "other" else []),
             *([(_("The contract's fields"), fields)] if fields else []),

@@ -37,7 +37,9 @@ _SHAPES: dict[str, type[BaseModel]] = {
 class UploadForm(forms.Form):
     file = forms.FileField(
         label=_("File of data"),
-        help_text=_("CSV, TSV, xlsx, JSON Lines, a JSON array or a Label Studio export."),
+        help_text=_(
+            "CSV, TSV, xlsx, Parquet, JSON, JSON Lines, zipped JSON or a Label Studio export."
+        ),
     )
 
     def __init__(

@@ -23,7 +23,15 @@ def run_list(request: ProjectRequest) -> HttpResponse:
     summaries = reports.summaries(request.member.project)
     measured = [(run, figures) for run, figures in summaries if figures and figures.end_to_end.of]
     tries = request.member.project.runs.exclude(pk__in=runs.without_tries(request.member.project))
-    return page(request, "runs/list.html", runs=summaries, measured=measured, tries=tries)
+    has_spend = any(run.spend for run, _figures in summaries)
+    return page(
+        request,
+        "runs/list.html",
+        runs=summaries,
+        measured=measured,
+        tries=tries,
+        has_spend=has_spend,
+    )
 
 
 @require_GET

@@ -1,14 +1,17 @@
+from collections import Counter
 from collections.abc import Iterator
 
 from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from annotate.domain.counts import add_outputs
+from annotate.domain.documents import variants
 from annotate.domain.imports.requests import run_for
 from annotate.domain.imports.stagers.base import Row, Stager
 from annotate.models import Output
 from extraction.errors import InputError, shorten
 from extraction.files.lines import MAX_NAME_LENGTH, OutputLine
+from extraction.files.spend import SpendTotals, spend_of
 
 _MAX_MODELS = 10
 
@@ -20,6 +23,8 @@ class OutputStager(Stager[tuple[int, OutputLine]]):
         self._models: set[str] = set()
         self._is_scripted = False
         self._strays, self._first_stray = 0, ""
+        self._first_id, self._shares_an_id = "", False
+        self._spend, self._unreadable = SpendTotals(), Counter[str]()
         return self.source.records(OutputLine, self.project.contract, self.renames)
 
     def characters(self, item: tuple[int, OutputLine]) -> int:
@@ -37,16 +42,20 @@ class OutputStager(Stager[tuple[int, OutputLine]]):
             self._is_scripted |= line.is_scripted
             if line.model and line.model.isprintable() and len(self._models) < _MAX_MODELS:
                 self._models.add(line.model)
-            output = Output.of(self.batch, line.id, line.reply)
+            spend, unreadable = spend_of(line)
+            output = Output.of(self.batch, line.id, line.reply, spend)
             earlier = known.setdefault(line.id, output)
             if earlier is output:
                 new.append(output)
+                self._spend.add(spend)
+                self._unreadable.update(unreadable)
             else:
                 is_same = earlier.reply == output.reply
                 self.met_again(
                     number, line.id, is_same=is_same, batch_id=earlier.batch_id, cause=cause
                 )
         self._count_strays([output.key for output in new])
+        self._look_for_shared_id([line.id for _number, line in chunk])
         return list(map(vars, new))
 
     def _count_strays(self, keys: list[str]) -> None:
@@ -56,16 +65,41 @@ class OutputStager(Stager[tuple[int, OutputLine]]):
         self._strays += len(strays)
         self._first_stray = self._first_stray or next(iter(strays), "")
 
+    def _look_for_shared_id(self, keys: list[str]) -> None:
+        self._first_id = self._first_id or keys[0]
+        self._shares_an_id = self._shares_an_id or any(
+            known.filter(key__in=keys).exists()
+            for known in (self.project.documents, variants.of_project(self.project))
+        )
+
+    def _require_shared_id(self) -> None:
+        """Into a project with no documents yet, outputs may come first."""
+        documents = self.project.documents.order_by("pk").values_list("key", flat=True)
+        if not self._shares_an_id and (other := documents.first()):
+            cause = _(
+                "No output has the id of a document, so no run was made. The outputs have ids "
+                "such as “%(output)s”, and the documents such as “%(other)s”."
+            )
+            raise InputError(cause % {"output": self._first_id, "other": other})
+
     def before_publishing(self) -> None:
         if not (self.summary.added or self.summary.unchanged):
             raise InputError(_("No line of the file is a valid output, so no run was made."))
+        self._require_shared_id()
+        notice = _(
+            "Lines whose %(name)s could not be read as a figure, and was left out: %(count)d."
+        )
+        self.summary.notices += [
+            notice % {"name": n, "count": c} for n, c in self._unreadable.items()
+        ]
         if self._strays:
             notice = _("Outputs whose id, such as “%(id)s”, is no document's yet: %(count)d.")
             self.summary.notices.append(notice % {"id": self._first_stray, "count": self._strays})
         run = run_for(self.project, self.request)
         run.is_scripted |= self._is_scripted
+        run.has_raw_text &= self.source.has_raw_text
         run.model_name = run.model_name or shorten(", ".join(sorted(self._models)), MAX_NAME_LENGTH)
-        run.save(update_fields=["is_scripted", "model_name"] if run.pk else None)
-        add_outputs(run.pk, self.summary.added)
+        run.save(update_fields=["is_scripted", "has_raw_text", "model_name"] if run.pk else None)
+        add_outputs(run.pk, self.summary.added, self._spend)
         self.batch.run = run
         self.summary.run_id = run.pk

@@ -53,9 +53,9 @@ def _uncount(project: Project, documents: Sequence[Document], outputs: QuerySet[
     counts.remove_documents(project, documents)
     sums.remove(project, documents)
     counts.replace_verdicts(project.pk, Verdict.objects.filter(document__in=documents), [])
-    in_runs = outputs.filter(batch__is_published=True).values_list("batch__run")
-    for run_id, count in in_runs.annotate(Count("pk")):
-        counts.add_outputs(run_id, -count)
+    published = outputs.filter(batch__is_published=True)
+    for run_id, count in published.values_list("batch__run").annotate(Count("pk")):
+        counts.add_outputs(run_id, -count, counts.spend_of(published.filter(batch__run=run_id)))
 
 
 def scrub(project: Project, documents: Sequence[Document]) -> None:
