@@ -9,8 +9,9 @@ from extraction.contract.fields import Field
 from extraction.jsontext import MAX_DIGITS, Json, display, dumps, is_number
 from extraction.matching import Pairing, best_matching, pair_by_key
 from extraction.values.amounts import Amount, read_amounts
-from extraction.values.dates import read_dates
-from extraction.values.text import digits, is_similar, loose_form, text_form
+from extraction.values.dates import read_dates, read_instant, years_of
+from extraction.values.loose import Loose, loose_form, read_loosely
+from extraction.values.text import digits, is_similar, text_form
 
 # Wide enough that subtracting any two accepted numbers is exact.
 _EXACT = Context(prec=4 * MAX_DIGITS)
@@ -99,7 +100,7 @@ def main_name(field: Field, text: str) -> str:
     if not field.aliases:
         return text
     if field.compare == "loose":
-        return field.loose_aliases.get(loose_form(text), text)
+        return field.loose_aliases.get(loose_form(text, field.conventions.decimal_mark), text)
     return field.aliases.get(text_form(text), text)
 
 
@@ -160,7 +161,7 @@ def _pair_equal(item: Field, first: dict[int, Json], second: dict[int, Json]) ->
 def _pair_rows(item: Field, first: dict[int, Json], second: dict[int, Json]) -> dict[int, int]:
     pairs: dict[int, int] = {}
     # With a tolerance, keeping two equal rows together can cost other rows their partners.
-    if item.is_transitive or len(first) * len(second) > _MAX_ROW_PAIRS:
+    if not item.has_margin or len(first) * len(second) > _MAX_ROW_PAIRS:
         pairs = _pair_equal(item, first, second)
     first, second = _unpaired(first, second, pairs)
     if len(first) * len(second) > _MAX_ROW_PAIRS:
@@ -221,12 +222,22 @@ def _form(field: Field, value: Json) -> _Form:
         return _Form(normalised(field, value))
     if isinstance(value, dict):
         cells = sorted(_cells(field, value), key=lambda cell: cell[0])
-        key = tuple((name, form.key) for name, form in cells)
+        key: Hashable = tuple((name, form.key) for name, form in cells)
         return _Form(("object", key), tuple(part for _n, form in cells for part in form.inexact))
     if isinstance(value, list):
         return _Form(("list", len(value)), ((field, value),))
     if amount := as_amount(field, value):
-        return _Form(("number", None if field.tolerance else amount.number), ((field, amount),))
+        # The digits alone, since a currency on the other side can move the decimal mark.
+        key = None if field.tolerance else amount.number.normalize(_EXACT).as_tuple().digits
+        return _Form(("number", key), ((field, amount),))
+    if field.compare == "loose" and isinstance(value, str):
+        loose = read_loosely(main_name(field, value), field.conventions.decimal_mark)
+        return _Form(("loose", loose.text), ((field, loose),))
+    if field.compare == "date" and isinstance(value, str):
+        text = main_name(field, value)
+        if days := read_dates(text, field.conventions):
+            key = tuple(day[2:] for day in days)
+            return _Form(("date", key), ((field, years_of(text, field.conventions)),))
     if field.compare == "fuzzy" and isinstance(value, str):
         main = text_form(main_name(field, value))
         spellings = tuple(dict.fromkeys([main, text_form(value)]))
@@ -237,8 +248,12 @@ def _form(field: Field, value: Json) -> _Form:
 def _is_close(one: _Form, other: _Form) -> bool:
     for (field, ours), (_field, theirs) in zip(one.inexact, other.inexact, strict=True):
         if isinstance(ours, Amount):
-            distance = _EXACT.subtract(ours.number, theirs.number).copy_abs()
+            distance = _EXACT.subtract(ours.beside(theirs), theirs.beside(ours)).copy_abs()
             is_close = distance <= field.tolerance and ours.shares_currency(theirs)
+        elif isinstance(ours, Loose):
+            is_close = ours.has_marks_of(theirs)
+        elif isinstance(ours, frozenset):
+            is_close = not ours.isdisjoint(theirs)
         elif isinstance(ours, tuple):
             is_close = _is_similar_text(field, ours, theirs)
         else:
@@ -250,19 +265,26 @@ def _is_close(one: _Form, other: _Form) -> bool:
 
 def _sort_key(form: _Form) -> tuple[Json, ...]:
     """Orders forms that have the same `key`. Forms with the same sort key are equal."""
-    return tuple(
-        (part.number, tuple(sorted(part.currencies))) if isinstance(part, Amount) else dumps(part)
-        for _field, part in form.inexact
-    )
+    return tuple(_sortable(part) for _field, part in form.inexact)
+
+
+def _sortable(part: Json) -> Json:
+    if isinstance(part, Amount):
+        return part.number, tuple(sorted(part.currencies))
+    if isinstance(part, Loose):
+        return tuple(sorted(part.decimals))
+    return tuple(sorted(part)) if isinstance(part, frozenset) else dumps(part)
 
 
 def _normalised_text(field: Field, text: str) -> Hashable:
     if field.compare == "exact":
         return "text", text
     if field.compare == "loose":
-        return "text", loose_form(text)
+        return "text", loose_form(text, field.conventions.decimal_mark)
     if field.compare == "date" and (readings := read_dates(text, field.conventions)):
         return "date", tuple(readings)
+    if field.format in ("date-time", "time") and (instant := read_instant(text)):
+        return "instant", instant
     return "text", text_form(text)
 
 

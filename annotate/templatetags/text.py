@@ -19,7 +19,8 @@ from extraction.answers import Entry, Span, State
 from extraction.contract.contract import Contract
 from extraction.errors import shorten
 from extraction.jsontext import Json, JsonError, display
-from extraction.values.dates import DATE_IN_TEXT
+from extraction.values.dates import written_dates
+from extraction.values.locales import Conventions
 
 register = template.Library()
 
@@ -84,8 +85,15 @@ def document_text(
             Block(a, page, _highlighted(text, a, b, highlights)) for a, b, page in _blocks(text)
         ],
         "pages": text.rstrip("\f").count("\f") + 1,
-        "date_pattern": DATE_IN_TEXT.pattern,
+        "date_pattern": _date_pattern(text),
     }
+
+
+def _date_pattern(text: str) -> str:
+    """For the browser, which does not know the months of every language."""
+    written = dict.fromkeys(found.group() for found in written_dates(text, Conventions()))
+    dates = "|".join(map(re.escape, sorted(written, key=len, reverse=True)))
+    return rf"(?<!\d)(?:{dates or '(?!)'})(?!\d)"
 
 
 @register.simple_tag

@@ -301,9 +301,12 @@ def _kind(schema: Schema) -> Kind:
 
 def _spellings(aliases: dict[str, list[str]], path: str) -> dict[str, str]:
     mains: dict[str, str] = {}
+    as_written: dict[str, str] = {}
     for main, others in aliases.items():
         for spelling in (main, *others):
-            if mains.setdefault(text_form(spelling), main) != main:
+            mains.setdefault(text_form(spelling), main)
+            # Not by the `text` form: stored contracts may tell spellings apart by their quotes.
+            if as_written.setdefault(" ".join(spelling.casefold().split()), main) != main:
                 cause = _("x-aliases gives “%(spelling)s” to two values")
                 raise FaultsError(Fault(cause % {"spelling": spelling}, field=path))
     return mains

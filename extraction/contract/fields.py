@@ -1,7 +1,7 @@
 """A field of a contract: what forms, comparisons and reports need to know about it."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from enum import StrEnum
@@ -12,7 +12,7 @@ from extraction.contract.validation import Validator
 from extraction.errors import Fault, shorten
 from extraction.jsontext import Json, dumps
 from extraction.values.locales import Conventions
-from extraction.values.text import loose_form
+from extraction.values.loose import loose_form
 
 # Pairing by a threshold or a tolerance takes much of Python's stack for each list in a list.
 _MAX_LISTS_INHERITING = 10
@@ -178,8 +178,8 @@ class Field:
 
     @cached_property
     def is_transitive(self) -> bool:
-        """No threshold, tolerance or optional currency inside, so equal values can be hashed."""
-        if self.tolerance or self.compare in ("fuzzy", "amount"):
+        """Whether equal values can be hashed: nothing inside is only close, or has two readings."""
+        if self.tolerance or self.compare in ("fuzzy", "amount", "date", "loose"):
             return False
         shape = self.shape
         if shape.members or shape.value_at or shape.positions or shape.item:
@@ -187,8 +187,15 @@ class Field:
         return all(part.is_transitive for part in self.parts)
 
     @cached_property
-    def loose_aliases(self) -> dict[str, str]:
-        return {loose_form(spelling): main for spelling, main in self.aliases.items()}
+    def has_margin(self) -> bool:
+        """Whether there is a threshold or a tolerance inside."""
+        is_close = bool(self.tolerance) or self.compare == "fuzzy"
+        return is_close or any(part.has_margin for part in self.parts)
+
+    @cached_property
+    def loose_aliases(self) -> dict[Hashable, str]:
+        mark = self.conventions.decimal_mark
+        return {loose_form(spelling, mark): main for spelling, main in self.aliases.items()}
 
     @property
     def parts(self) -> tuple["Field", ...]:

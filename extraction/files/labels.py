@@ -19,7 +19,7 @@ from extraction.files.targets import ReadPlan, listed
 from extraction.jsontext import Json, dumps
 from extraction.language import _
 from extraction.subfields import parts_by_path
-from extraction.values.text import loose_form
+from extraction.values.text import bare_form
 
 _Line = TypeVar("_Line", bound=AnswerLine)
 _MAX_LISTED = 20
@@ -73,7 +73,7 @@ def _similar_name_notices(annotators: set[str]) -> Iterator[str]:
     notice = _("Annotators “%(first)s” and “%(second)s” are counted as two people.")
     firsts: dict[str, str] = {}
     for name in sorted(annotators):
-        first = firsts.setdefault(loose_form(normalize("NFKC", name)), name)
+        first = firsts.setdefault(bare_form(normalize("NFKC", name)), name)
         if first != name:
             yield notice % {"first": first, "second": name}
 

@@ -10,6 +10,7 @@ from extraction import jsontext
 from extraction.contract.contract import Contract
 from extraction.contract.fields import Field, Kind
 from extraction.jsontext import Json, JsonError
+from extraction.verdicts.reasoning import after_reasoning
 
 _FORMATS = "date", "time", "date-time", "uuid"
 # Not `\w`: a class of ASCII letters would forbid José, which the contract allows.
@@ -24,14 +25,18 @@ def response_format(root: Field) -> dict[str, Json]:
 
 def as_contracted(contract: Contract, text: str) -> str:
     """Undo what strict mode forces: a null for a key left out, and an object around a list."""
+    _answer, objects = after_reasoning(text) or ("", [])
+    if len(objects) != 1:
+        return text
     try:
-        answer = jsontext.loads(text)
+        answer = jsontext.loads(objects[0])
     except JsonError:
         return text
     restored = _restored(contract.root, contract.as_object(answer))
     # An empty object is no answer, and must not pass for an empty list.
     restored = restored and contract.as_output(restored)
-    return text if restored == answer else jsontext.dumps(restored)
+    before, _object, after = text.rpartition(objects[0])
+    return text if restored == answer else before + jsontext.dumps(restored) + after
 
 
 def _restored(field: Field, value: Json) -> Json:

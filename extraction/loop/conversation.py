@@ -18,6 +18,7 @@ from extraction.loop.results import Action, Result, Stop
 from extraction.loop.settings import Settings
 from extraction.loop.steps import Outcome, Step
 from extraction.loop.tools import Tool, Toolbox, arguments_of
+from extraction.verdicts.reasoning import after_reasoning
 from extraction.verdicts.syntax import Reply
 
 _FIRST_WAIT_SECONDS = 0.5
@@ -172,7 +173,9 @@ class Conversation:
         return completion
 
     def _apply_completion(self, step: Step, completion: Completion) -> None:
-        text = shorten(utf8_safe(completion.reply.text or ""), _MAX_CHARACTERS_REPLAYED)
+        # Chat templates expect no reasoning in the history, and it would crowd out the answer.
+        answer, _objects = after_reasoning(completion.reply.text or "") or ("", [])
+        text = shorten(utf8_safe(answer), _MAX_CHARACTERS_REPLAYED)
         if completion.calls:
             self.calls = [
                 replace(call, id=call.id or f"call{step.number:03}{position:02}")

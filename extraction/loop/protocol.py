@@ -82,7 +82,7 @@ def completion_in(body: str) -> Completion | None:
         return None
     content = message.get("content")
     if isinstance(content, list):
-        content = "".join(_text(as_object(part).get("text")) for part in content)
+        content = "".join(_text(p.get("text")) for p in map(as_object, content) if _is_answer(p))
     reply = Reply(
         None if content is None else _text(content),
         reason or None,
@@ -139,6 +139,10 @@ def _by_status(status: int, parsed: dict[str, Json]) -> Result:
     if 400 <= status < 500:
         return Result.REJECTED
     return Result.SERVER_ERROR if status >= 500 or parsed.get("error") else Result.NO_CHOICES
+
+
+def _is_answer(part: dict[str, Json]) -> bool:
+    return not (part.get("thought") or _line(part.get("type")).startswith(("think", "reasoning")))
 
 
 def _call(call: Json) -> ToolCall:

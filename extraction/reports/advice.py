@@ -22,6 +22,12 @@ _REMEDIES = {
         "The commonest cause is text cut short: allow more tokens, or stop it rambling."
     ),
     "refused": N_("The commonest cause is refusal: say in the prompt what the work is for."),
+    "placeholder": N_("The commonest cause is text such as N/A: ask for null, and allow it."),
+    "other_format": N_(
+        "The commonest cause is format: compare the field as a date or an amount, and set x-locale."
+    ),
+    "wrong_sign": N_("The commonest cause is the sign: say when a value is negative."),
+    "repeated": N_("The commonest cause is repetition: ask for each item once."),
 }
 
 

@@ -7,7 +7,7 @@ from extraction.contract.contract import Contract
 from extraction.contract.fields import Field, Kind
 from extraction.language import _
 from extraction.revisions.settings import members
-from extraction.values.text import loose_form
+from extraction.values.text import bare_form
 
 _CATCH_ALL_OPTIONS = frozenset(
     ["other", "others", "unknown", "unlisted", "otro", "otra", "otros", "desconocido"]
@@ -57,5 +57,5 @@ def _all_within(parent: Field) -> Iterator[Field]:
 
 
 def _is_closed(field: Field) -> bool:
-    spelt = {loose_form(option) for option in field.options if isinstance(option, str)}
+    spelt = {bare_form(option) for option in field.options if isinstance(option, str)}
     return field.kind is Kind.ENUM and spelt.isdisjoint(_CATCH_ALL_OPTIONS)

@@ -5,47 +5,25 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import cache, lru_cache
+from functools import lru_cache
 
+from extraction.values.currencies import currencies_of, has_three_decimals
 from extraction.values.locales import Conventions
+from extraction.values.text import ascii_digits, visible
 
 _MAX_LENGTH = 100
 _NUMBER = re.compile(r"(?:(?<![^\W\d]|/)[.,])?[0-9](?:[0-9.,'’ ]*[0-9])?")
-_DASHES = str.maketrans("−–‐", "---")
+_MARKS = str.maketrans("−–—‐٫٬،", "----.,,")
 # The dash in 100.- stands for the cents; it is not a minus sign.
 _NO_CENTS = re.compile(r"(?<=[0-9])[.,/]-+")
 _GROUPED = re.compile(r"[0-9]+|[1-9][0-9]{0,2}([.,'’ ])(?:[0-9]{2,3}\1)*[0-9]{3}")
-_SIGN = re.compile(r"[-+()]")
+# Not the hyphen in "US-Dollar".
+_SIGN = re.compile(r"[+()]|(?<![^\W\d])-|-(?![^\W\d])")
 _NOT_DIGIT = re.compile(r"\D")
 _IN_TEXT = re.compile(r"[0-9]+(?:[.,'’][0-9]+)*")
 _SPACED_IN_TEXT = re.compile(
     r"[0-9](?<![0-9.,].)[0-9]{0,2}(?:[ \xa0\u202f][0-9]{3})+(?:[.,][0-9]+)?"
 )
-
-_DOLLARS = "USD CAD AUD NZD SGD HKD TWD MXN ARS CLP COP UYU DOP BRL"
-_SYMBOLS = {
-    symbol: frozenset(codes.split())
-    for symbols, codes in [
-        ("$ DOLLAR DOLLARS DÓLAR DÓLARES PESO PESOS", _DOLLARS),
-        ("US$ U$S", "USD"),
-        ("€ EURO EUROS", "EUR"),
-        ("£ POUND POUNDS", "GBP"),
-        ("¥", "JPY CNY"),
-        ("₹ RS", "INR"),
-        ("S/ SOL SOLES", "PEN"),
-        ("RM", "MYR"),
-        ("R$", "BRL"),
-        ("S$", "SGD"),
-        ("A$", "AUD"),
-        ("C$", "CAD"),
-        ("HK$", "HKD"),
-        ("MX$", "MXN"),
-        ("BS", "BOB VES"),
-        ("KR", "SEK NOK DKK ISK"),
-        ("ZŁ", "PLN"),
-    ]
-    for symbol in symbols.split()
-}
 
 
 @dataclass(frozen=True)
@@ -53,6 +31,14 @@ class Amount:
     number: Decimal
     # Every currency that the symbol can mean; empty when there is no symbol.
     currencies: frozenset[str] = frozenset()
+    # The other reading of 1.250, when no locale says which is meant.
+    as_fraction: Decimal | None = None
+
+    def beside(self, other: "Amount") -> Decimal:
+        """The number, read as the currency of the other amount would have it."""
+        if self.as_fraction is None or self.currencies or not other.currencies:
+            return self.number
+        return self.as_fraction if has_three_decimals(other.currencies) else self.number
 
     def shares_currency(self, other: "Amount") -> bool:
         if self.currencies and other.currencies:
@@ -70,20 +56,31 @@ def _readings(text: str, conventions: Conventions) -> list[Amount]:
     # NFKC would turn 5² into 52.
     if not text.isascii() and any(unicodedata.category(c) == "No" for c in text):
         return []
-    text = _NO_CENTS.sub("", unicodedata.normalize("NFKC", text).translate(_DASHES).strip())
+    # Arabic has separators of its own, which cannot be taken for each other.
+    decimal_mark = "." if "٫" in text or "٬" in text else conventions.decimal_mark
+    if not text.isascii():
+        text = ascii_digits(unicodedata.normalize("NFKC", visible(text))).translate(_MARKS)
+    text = _NO_CENTS.sub("", text.strip())
     found = _NUMBER.search(text)
     if not found:
         return []
-    around = f"{text[: found.start()]} {text[found.end() :]}"
-    signs = "".join(_SIGN.findall(around))
-    currencies = _currencies(_SIGN.sub(" ", around).strip().rstrip(". "))
-    if currencies is None or signs not in ("", "+", "-", "()"):
+    before, written, after = text[: found.start()], found.group(), text[found.end() :]
+    signs = "".join(_SIGN.findall(f"{before} {after}"))
+    if signs not in ("", "+", "-", "()"):
         return []
-    negative = signs in ("-", "()")
-    return [
-        Amount(number.copy_negate() if negative else number, currencies)
-        for number in _read_numbers(found.group(), conventions.decimal_mark)
-    ]
+    numbers = _read_numbers(written, decimal_mark)
+    currencies: frozenset[str] | None = frozenset()
+    if numbers and (symbol := _SIGN.sub(" ", f"{before} {after}").strip().rstrip(". ")):
+        currencies = currencies_of(symbol, conventions, is_after=not before.strip("-+( "))
+    if currencies is None:
+        return []
+    if signs in ("-", "()"):
+        numbers = [number.copy_negate() for number in numbers]
+    if len(numbers) == 2 and "." in written:
+        if currencies and has_three_decimals(currencies):
+            return [Amount(numbers[1], currencies)]
+        return [Amount(numbers[0], currencies, numbers[1]), Amount(numbers[1], currencies)]
+    return [Amount(number, currencies) for number in numbers]
 
 
 class NumbersIn:
@@ -95,14 +92,14 @@ class NumbersIn:
         self._by_digits: dict[str, list[str]] = {}
         for written in self._written:
             for piece in {written, *written.split(",")}:
-                self._by_digits.setdefault(_digits(piece), []).append(written)
+                self._by_digits.setdefault(significant_digits(piece), []).append(written)
 
     def __iter__(self) -> Iterator[Decimal]:
         return (number for written in self._written for number in self._read(written))
 
     def equal_to(self, size: Decimal) -> list[Decimal]:
         """With as many decimals as each is written with."""
-        alike = self._by_digits.get(_digits(str(size).upper().partition("E")[0]), ())
+        alike = self._by_digits.get(significant_digits(str(size).upper().partition("E")[0]), ())
         return [number for written in alike for number in self._read(written) if number == size]
 
     def _read(self, written: str) -> list[Decimal]:
@@ -113,9 +110,9 @@ class NumbersIn:
         return [amount.number for amount in amounts]
 
 
-def _digits(written: str) -> str:
+def significant_digits(written: str) -> str:
     """What all spellings of a number share."""
-    return _NOT_DIGIT.sub("", written).strip("0")
+    return _NOT_DIGIT.sub("", ascii_digits(written)).strip("0")
 
 
 def _read_numbers(written: str, decimal_mark: str | None) -> list[Decimal]:
@@ -130,26 +127,3 @@ def _read_numbers(written: str, decimal_mark: str | None) -> list[Decimal]:
         if len(readings) == 2 and decimal_mark:
             return [readings["fraction" if separator == decimal_mark else "whole"]]
     return list(readings.values())
-
-
-def _currencies(symbol: str) -> frozenset[str] | None:
-    """None when what stands around the number is not a currency."""
-    if not symbol:
-        return frozenset()
-    spaced = re.sub(r"(?<=[A-Z]{3})\$|^\$(?=[A-Z]{3})", " $ ", symbol.upper())
-    found = [_currency(word) for word in spaced.replace("US $", "US$").split()]
-    return frozenset.intersection(*found) or None
-
-
-def _currency(word: str) -> frozenset[str]:
-    if word in _SYMBOLS:
-        return _SYMBOLS[word]
-    is_symbol = len(word) == 1 and unicodedata.category(word) == "Sc"
-    return frozenset([word] if is_symbol or (len(word) == 3 and word in _codes()) else [])
-
-
-@cache
-def _codes() -> set[str]:
-    from babel.numbers import list_currencies
-
-    return list_currencies()

@@ -12,6 +12,11 @@ _DIGIT = re.compile(r"\d")
 _SYMBOL_RUN = re.compile(r"([^\w\s\x00-\x7f]{30,200})")
 # Over the classes that `_class_of` gives: marks that follow a Latin letter.
 _ACCENTS = re.compile(r"(?<=L)M+")
+_LOOKALIKES = {
+    **dict.fromkeys("‘’‚‛‹›′ʼʻ´", "'"),
+    **dict.fromkeys("“”„‟«»″", '"'),
+    **dict.fromkeys("\u2010\u2011", "-"),
+}
 _UNSPACED_SCRIPTS = ("CJK", "HIRAGANA", "KATAKANA", "THAI CHARACTER")
 
 
@@ -39,6 +44,21 @@ def _as_part_of_word(character: str) -> str:
     return f" {character} " if is_unspaced else character
 
 
+def _as_seen(character: str) -> str:
+    name, category = unicodedata.name(character, ""), unicodedata.category(character)
+    # A few format characters, such as the Arabic number sign, do show.
+    if category == "Cf" and unicodedata.bidirectional(character) != "AN":
+        return ""
+    if "VARIATION SELECTOR" in name or name == "COMBINING GRAPHEME JOINER":
+        return ""
+    # Not all of NFKC, which would turn 10² into 102.
+    if unicodedata.decomposition(character).startswith(("<wide>", "<narrow>")):
+        return unicodedata.normalize("NFKC", character)
+    return _LOOKALIKES.get(character, character)
+
+
+_SEEN = _Table(_as_seen)
+_ASCII_DIGITS = _Table(lambda c: str(unicodedata.decimal(c, c)))
 _CLASSES = _Table(_class_of)
 _WORDS = _Table(_as_part_of_word)
 _UNPUNCTUATED = _Table(lambda c: "" if unicodedata.category(c)[0] in "PZ" else c)
@@ -47,19 +67,41 @@ _UNPUNCTUATED = _Table(lambda c: "" if unicodedata.category(c)[0] in "PZ" else c
 # One wrong value is compared with every other field of the reference, and may be megabytes long.
 @lru_cache(maxsize=4)
 def text_form(text: str) -> str:
-    folded = _normalise("NFD", text).casefold()
+    if text.isascii():
+        return " ".join(text.lower().split())
+    folded = _normalise("NFD", visible(text)).casefold()
     return " ".join(_normalise("NFC", folded).split())
 
 
+def visible(text: str) -> str:
+    """With plain quotes and letters of the usual width, and without what cannot be seen."""
+    return text.translate(_SEEN)
+
+
+def ascii_digits(text: str) -> str:
+    return text if text.isascii() else text.translate(_ASCII_DIGITS)
+
+
 @lru_cache(maxsize=4)
-def loose_form(text: str) -> str:
-    text = _normalise("NFD", text_form(text))
+def bare_form(text: str) -> str:
+    """Without accents, spaces or any punctuation, even a sign or a decimal mark."""
+    return unpunctuated(unaccented(text_form(text)))
+
+
+def unpunctuated(text: str) -> str:
+    return text.translate(_UNPUNCTUATED)
+
+
+def unaccented(text: str) -> str:
+    if text.isascii():
+        return text
+    text = _normalise("NFD", text)
     # An accent decorates a Latin letter; in other scripts a mark can be a vowel.
     kept, start = [], 0
     for accents in _ACCENTS.finditer(text.translate(_CLASSES)):
         kept.append(text[start : accents.start()])
         start = accents.end()
-    return "".join([*kept, text[start:]]).translate(_UNPUNCTUATED)
+    return "".join([*kept, text[start:]])
 
 
 def _normalise(form: Literal["NFC", "NFD"], text: str) -> str:

@@ -141,7 +141,7 @@ def _compared(
         cause=next(iter(outcomes.values()), None),
         fields=outcomes,
         failed_checks=[check.name for check in contract.failed_checks(answer)],
-        explanation=explanations.explain_fidelity(wrong),
+        explanation=explanations.explain_fidelity(contract.root, expected, given, wrong),
     )
     looser = looser_comparisons(wrong)
     notes = [Note.FORMAT_ONLY] if wrong and all(map(looser.get, wrong)) else []

@@ -42,6 +42,10 @@ STEPS = {
     "contract": Wording(
         N_("contract"), N_("Tell the model that values outside the catalogue are allowed.")
     ),
+    "convention": Wording(
+        N_("convention"),
+        N_("Say in the prompt how to write a value, and to give null when there is none."),
+    ),
     "unknown": Wording(
         N_("unknown"), N_("Read a few of them: the values alone do not show which step failed.")
     ),
@@ -68,6 +72,16 @@ CAUSES = {
     ),
     "omitted": Cause(
         N_("omitted"), N_("The reference has a value that the model left out."), "recognition"
+    ),
+    "placeholder": Cause(
+        N_("placeholder"), N_("The model wrote text such as N/A for no value."), "convention"
+    ),
+    "repeated": Cause(N_("repeated"), N_("An item is given too many times."), "recognition"),
+    "other_format": Cause(
+        N_("other format"), N_("The date or amount is right, but spelt otherwise."), "convention"
+    ),
+    "wrong_sign": Cause(
+        N_("wrong sign"), N_("The number is right, but for its sign."), "convention"
     ),
     "wrong_field": Cause(N_("wrong field"), N_("The value belongs to another field."), "placement"),
     "wrong_value": Cause(N_("wrong value"), N_("The value is not the reference's."), "unknown"),

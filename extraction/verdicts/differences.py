@@ -15,8 +15,7 @@ from extraction.equality import (
     pair_unordered,
 )
 from extraction.jsontext import Json
-from extraction.matching import pair_by_key
-from extraction.values.text import loose_form
+from extraction.verdicts.likeness import pair_alike
 
 # An output can hold a million. The rest are counted, but not listed.
 MAX_SPARE_ITEMS = 10_000
@@ -135,7 +134,7 @@ def _list_differences(
     unpaired = ((j, value) for j, value in enumerate(given) if j not in taken)
     spare = dict(islice(unpaired, len(missing) + MAX_SPARE_ITEMS))
     if missing and spare:
-        pairs |= pair_by_key(_spellings(missing), _spellings(spare))
+        pairs |= pair_alike(item, missing, spare)
     found: list[Difference] = []
     for i, value in enumerate(expected):
         if i in pairs:
@@ -159,10 +158,6 @@ def _spare_items(
         extra.is_repeated |= form in seen
         seen.add(form)
         yield from differences(extra) or [extra]
-
-
-def _spellings(items: dict[int, Json]) -> dict[int, str]:
-    return {index: loose_form(item) for index, item in items.items() if isinstance(item, str)}
 
 
 def _values(field: Field, value: Json) -> Iterator[tuple[Field, Json]]:

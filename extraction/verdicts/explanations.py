@@ -1,9 +1,10 @@
 """Each verdict in a sentence, with the values that decided it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from rapidfuzz.distance import Prefix
 
+from extraction.contract.fields import Field
 from extraction.contract.validation import Violation
 from extraction.equality import is_absent
 from extraction.errors import shorten
@@ -12,12 +13,17 @@ from extraction.language import N_, _
 from extraction.verdicts.causes import CAUSES
 from extraction.verdicts.fidelity import WrongField, confused_with
 from extraction.verdicts.syntax import Parsed
+from extraction.verdicts.two_readings import failed_by_reading, passed_by_reading
 
 _OUTCOMES = {
     "out_of_catalogue_as_null": N_(
         "%(field)s is absent, but the reference has %(expected)s, which is outside the catalogue"
     ),
     "omitted": N_("%(field)s leaves out %(expected)s"),
+    "placeholder": N_("%(field)s is %(given)s, a placeholder; the reference has %(expected)s"),
+    "repeated": N_("%(field)s is %(given)s, in an item that was already given"),
+    "other_format": N_("%(field)s is %(given)s, which is %(expected)s in another format"),
+    "wrong_sign": N_("%(field)s is %(given)s, with the opposite sign to %(expected)s"),
     "wrong_field": N_(
         "%(field)s is %(given)s, which belongs to %(other)s; the reference has %(expected)s"
     ),
@@ -63,21 +69,43 @@ def explain_schema(violation: Violation | None) -> str:
     return _("The output breaks the contract (%(fault)s).") % {"fault": fault}
 
 
-def explain_fidelity(wrong: Mapping[str, WrongField]) -> str:
+def explain_fidelity(
+    root: Field, reference: Json, output: Json, wrong: Mapping[str, WrongField]
+) -> str:
     if not wrong:
-        return _("Every scored field equals the reference.")
-    clause = explain_field(next(iter(wrong.values())))
-    if len(wrong) == 1:
-        return f"{clause}."
-    return _("%(clause)s (wrong fields: %(count)d).") % {"clause": clause, "count": len(wrong)}
+        sentence = _("Every scored field equals the reference.")
+        return _with_reading(sentence, passed_by_reading(root, reference, output))
+    clause = _clause(next(iter(wrong.values())))
+    more = {"clause": clause, "count": len(wrong)}
+    sentence = (
+        f"{clause}." if len(wrong) == 1 else _("%(clause)s (wrong fields: %(count)d).") % more
+    )
+    return _with_reading(sentence, _deciding_reading(wrong.values()))
 
 
 def explain_field(wrong: WrongField) -> str:
+    written = _deciding_reading([wrong])
+    return _with_reading(f"{_clause(wrong)}.", written) if written else _clause(wrong)
+
+
+def _deciding_reading(wrong: Iterable[WrongField]) -> str | None:
+    every = (difference for found in wrong for difference in found.differences)
+    return next(filter(None, map(failed_by_reading, every)), None)
+
+
+def _with_reading(sentence: str, written: str | None) -> str:
+    if written is None:
+        return sentence
+    note = _("“%(value)s” can be read in two ways, and no locale says which: set x-locale.")
+    return f"{sentence} {note % {'value': written}}"
+
+
+def _clause(wrong: WrongField) -> str:
     difference = wrong.differences[0]
     name = shorten(difference.path)
     if difference.is_order_alone:
         return _("%(field)s has the right items in another order") % {"field": name}
-    if difference.is_spare_item:
+    if difference.is_spare_item and wrong.outcome not in ("repeated", "placeholder"):
         clause = _("%(field)s is %(given)s, in an item too many")
     else:
         clause = _(_OUTCOMES[wrong.outcome])

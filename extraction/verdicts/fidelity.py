@@ -7,12 +7,11 @@ from typing import NamedTuple
 from extraction.contract.fields import Field
 from extraction.equality import equal, is_absent
 from extraction.jsontext import Json
-from extraction.values.text import is_similar, loose_form, text_form, word_run
+from extraction.values.text import digits, word_run
 from extraction.verdicts.differences import Difference, differences, single_values
 from extraction.verdicts.extra_keys import folded
-from extraction.verdicts.mentions import Mentions, is_date
-
-_NEAR_MISS_SIMILARITY = 0.9
+from extraction.verdicts.likeness import copy_error, figure_error, is_placeholder
+from extraction.verdicts.mentions import Mentions
 
 
 @dataclass(frozen=True)
@@ -70,28 +69,32 @@ def _outcome(difference: Difference, mentions: Mentions | None) -> str:
     field, expected, given = difference.field, difference.expected, difference.given
     if difference.is_missing_item:
         return "omitted"
+    if is_absent(expected) and is_placeholder(given):
+        return "placeholder"
+    if difference.is_repeated:
+        return "repeated"
     if difference.is_spare_item and is_absent(given):
-        return "wrong_value"
-    if is_absent(given):
+        return "placeholder"
+    if is_absent(given) or (is_placeholder(given) and not field.is_choice):
+        if is_placeholder(expected) and not is_absent(given):
+            return "placeholder"
         is_listed = not field.catalogue or any(equal(field, expected, v) for v in field.catalogue)
         return "omitted" if is_listed else "out_of_catalogue_as_null"
+    if not field.is_choice and (cause := figure_error(field, expected, given)):
+        return cause
     if confused_with(difference):
         return "wrong_field"
     if field.is_choice or isinstance(given, bool | list | dict) or mentions is None:
         return "wrong_value"
-    if copy_error := _copy_error(field, expected, given):
-        return copy_error
-    return "wrong_role" if mentions.include(field, given) else "not_in_document"
+    cause = copy_error(field, expected, given)
+    if cause == "near_miss" and _names_both(mentions, field, expected, given):
+        return "wrong_role"
+    return cause or ("wrong_role" if mentions.include(field, given) else "not_in_document")
 
 
-def _copy_error(field: Field, expected: Json, given: Json) -> str | None:
-    """The right text, copied imperfectly."""
-    is_text = isinstance(expected, str) and isinstance(given, str)
-    if not is_text or is_date(field) or field.compare == "amount":
-        return None
-    if is_similar(text_form(expected), text_form(given), _NEAR_MISS_SIMILARITY):
-        return "near_miss"
-    if loose_form(expected) == loose_form(given):
-        return "near_miss"
-    shorter, longer = sorted((word_run(expected), word_run(given)), key=len)
-    return "partial" if shorter and shorter in longer else None
+def _names_both(mentions: Mentions, field: Field, expected: str, given: str) -> bool:
+    """Invoice 4418 is no misreading of invoice 4417 in a document that has the two."""
+    ours, theirs = word_run(expected), word_run(given)
+    if digits(expected) == digits(given) or ours in theirs or theirs in ours:
+        return False
+    return mentions.include(field, given) and mentions.include(field, expected)

@@ -12,6 +12,7 @@ from extraction.values.amounts import read_amounts
 from extraction.values.dates import read_dates
 from extraction.verdicts.differences import Difference
 from extraction.verdicts.fidelity import WrongField
+from extraction.verdicts.likeness import may_be_one_figure
 from extraction.verdicts.mentions import Mentions
 from extraction.verdicts.value_counts import values_in
 
@@ -44,6 +45,8 @@ def _accepting(differences: list[Difference]) -> Comparison | None:
     if field.is_choice or not all(isinstance(text, str) for pair in pairs for text in pair):
         return None
     for comparison in _LOOSER.get(field.compare, ()):
+        if comparison in ("date", "amount") and not any(may_be_one_figure(*p) for p in pairs):
+            continue
         loosened = replace(field, compare=comparison)
         if all(equal(loosened, *pair) for pair in pairs):
             return comparison
@@ -51,7 +54,7 @@ def _accepting(differences: list[Difference]) -> Comparison | None:
 
 
 def are_numbers_or_dates(field: Field, *texts: str) -> bool:
-    """`loose` is unsafe for these: it would join 1.50 with 150, and 1/11/2026 with 11/1/2026."""
+    """`loose` is unsafe for these: it would join 1/11/2026 with 11/1/2026."""
     conventions = field.conventions
     return all(read_amounts(text, conventions) or read_dates(text, conventions) for text in texts)
 

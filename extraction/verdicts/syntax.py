@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from extraction import jsontext
 from extraction.jsontext import Json, JsonError
+from extraction.verdicts.reasoning import after_reasoning
 
 MAX_OUTPUT_CHARACTERS = 16_000_000
 # Comparing and showing a value take several of Python's stack frames for each level.
@@ -12,13 +13,6 @@ MAX_DEPTH = 64
 
 _LENGTH_LIMITS = {"length", "max_tokens", "max_output_tokens", "model_length"}
 _REFUSALS = {"content_filter", "refusal", "safety"}
-_MAX_CANDIDATES = 100
-_THINKING_ENDS = re.compile(r"</think(?:ing)?>", re.IGNORECASE)
-_THINKING_OR_OBJECT = re.compile(
-    r"""(?P<opens><think(?:ing)?>)|(?P<closes></think(?:ing)?>)"""
-    r"""|\{\s*+(?:["'“}]|/[/*]|\w++\s*+:|\Z)|\[\s*+\{""",
-    re.IGNORECASE,
-)
 _STRAY_JSON = re.compile(r'\s*+(?:[}\]]|,\s*+(?:"|\Z))')
 _FENCE = re.compile(r"\A```\w*+|```\Z")
 _LOOKS_LIKE_JSON = re.compile(
@@ -72,7 +66,7 @@ def _reported_cause(reply: Reply) -> str | None:
 
 
 def _diagnose(text: str, fault: JsonError) -> Parsed:
-    found = _candidates(text)
+    found = after_reasoning(text)
     if found is None:
         return Parsed("truncated", fault=fault)
     answer, candidates = found
@@ -112,36 +106,6 @@ def _stands_alone(answer: str, candidate: str) -> bool:
     is_inside = before.count("{") > before.count("}") or before.count("[") > before.count("]")
     is_a_member = before.rstrip().endswith('":')
     return not (is_inside or is_a_member or _STRAY_JSON.match(after))
-
-
-def _candidates(text: str) -> tuple[str, list[str]] | None:
-    """The text after any thinking, and its outermost stretches that start like an object.
-
-    None when the thinking never ends.
-    """
-    found: list[str] = []
-    position = answer_start = 0
-    while token := _THINKING_OR_OBJECT.search(text, position):
-        if token["opens"]:
-            if not (end := _THINKING_ENDS.search(text, token.end())):
-                return None
-            position = end.end()
-            answer_start = answer_start if found else position
-            continue
-        position = token.start()
-        if not token["closes"] and len(found) < _MAX_CANDIDATES:
-            stop = jsontext.end_of_value(text, position) or len(text)
-            candidate = text[position:stop].rstrip()
-            if not _THINKING_ENDS.search(candidate) or isinstance(_attempt(candidate), dict):
-                found.append(candidate)
-                position = stop
-                continue
-        # Some chat templates omit the opening tag, so all before the closing tag is thinking.
-        ends = [end.end() for end in _THINKING_ENDS.finditer(text, position)]
-        if not ends:
-            break
-        found, position, answer_start = [], ends[-1], ends[-1]
-    return text[answer_start:], found
 
 
 def _attempt(text: str) -> Json:

@@ -7,6 +7,34 @@ from tests.support.contracts import NUMBER, TEXT, field_of, list_of, object_of
 
 WEIGHT = NUMBER | {"x-tolerance": 1}
 
+LOOSELY_EQUAL = [
+    ("1,5 mg", "1.5mg"),
+    ("1,000 kg", "1000 kg"),
+    ("−5", "-5"),
+    ("COVID-19", "covid 19"),
+    ("10 - 20", "10-20"),
+    ("(555) 010.0199", "555-010-0199"),
+    ("555.010.0199", "5550100199"),
+    ("No.5", "No 5"),
+    ("Level 5, 12 Example St", "Level 5 12 Example St"),
+    ("53,55,57", "53, 55,57"),
+    ("Road 18,81100 Town", "Road 18 81100 Town"),
+]
+LOOSELY_UNEQUAL = [
+    ("1,5 mg", "15 mg"),
+    ("1.5 mg", "1-5 mg"),
+    ("1.5", "1 5"),
+    ("1.250 g", "1250 g"),
+    ("12.5", "1.25"),
+    (".5", "5"),
+    ("at –5 °C", "at 5 °C"),
+    ("-$5", "$5"),
+    ("RM-5.00", "RM5.00"),
+    ("(5.00)", "5.00"),
+    ("5.00-", "5.00"),
+    ("AB-", "AB"),
+]
+
 
 @pytest.mark.parametrize(
     ("compare", "first", "second", "expected"),
@@ -24,7 +52,12 @@ WEIGHT = NUMBER | {"x-tolerance": 1}
         ("text", None, 0, False),
         ("text", None, False, False),
         ("loose", "A.C.M.E., Perú", "acme peru", True),
-        ("loose", "-1.5", "15", True),
+        ("text", "“ACME”\ufeff", '"acme"', True),
+        ("text", "A\u2011B", "a-b", True),
+        ("text", "½", "1/2", False),
+        ("exact", "O’Doe", "O'Doe", False),
+        *[("loose", *pair, True) for pair in LOOSELY_EQUAL],
+        *[("loose", *pair, False) for pair in LOOSELY_UNEQUAL],
         ("loose", "C++", "C", False),
         ("loose", "कि", "की", False),
         ("loose", "й", "и", False),
@@ -39,6 +72,14 @@ WEIGHT = NUMBER | {"x-tolerance": 1}
         ("amount", "$5", 5, True),
         ("amount", "$5", "USD 5", True),
         ("amount", "$5", "€5", False),
+        ("date", "25/03/18", "1918-03-25", False),
+        ("date", "1945-03-25", "2045-03-25", False),
+        ("amount", "KWD 1.250", "1.250", True),
+        ("amount", "KWD 1.250", "1250", False),
+        ("amount", "5", "50", False),
+        ("amount", "5", "-5", False),
+        ("amount", "0", "-0.00", True),
+        ("amount", "5 dollars", "5 pesos", False),
         ("amount", "Free", "free", True),
     ],
 )
@@ -93,3 +134,28 @@ def test_long_lists_are_equal_within_a_tolerance():
     weights = range(0, 50_000, 10)
 
     assert equal(field_of(list_of(WEIGHT)), list(weights), [w + 1 for w in reversed(weights)])
+
+
+@pytest.mark.parametrize(
+    ("format", "first", "second", "expected"),
+    [
+        ("date-time", "2026-01-02T10:00:00.000Z", "2026-01-02T05:00:00-05:00", True),
+        ("date-time", "2026-01-02T10:00:00Z", "2026-01-02T10:00:00+01:00", False),
+        ("date-time", "2026-01-02T10:00:00Z", "2026-01-02T10:00:00", False),
+        ("time", "10:00:00Z", "11:00:00+01:00", True),
+    ],
+)
+def test_a_time_is_compared_as_an_instant(format, first, second, expected):
+    assert equal(field_of({"type": "string", "format": format}), first, second) is expected
+
+
+def test_list_items_pair_where_only_one_gives_the_century():
+    field = field_of({"type": "array", "items": {"type": "string", "x-compare": "date"}})
+
+    assert equal(field, ["25/03/45", "25 March 2045"], ["2045-03-25", "1945-03-25"])
+
+
+def test_a_stored_contract_may_tell_aliases_apart_by_their_quotes():
+    field = field_of({"type": "string", "x-aliases": {"A": ["O'Doe"], "B": ["O’Doe"]}})
+
+    assert equal(field, "O'Doe", "A")

@@ -7,7 +7,7 @@ from extraction.contract.fields import Field
 from extraction.equality import as_amount
 from extraction.jsontext import Json, leaves
 from extraction.values.amounts import read_amounts
-from extraction.values.dates import DATE_IN_TEXT, read_dates
+from extraction.values.dates import read_dates, written_dates
 from extraction.verdicts.mentions import is_date
 
 _EXCERPT_LENGTH = 500
@@ -30,8 +30,8 @@ def find_passages(field: Field, entry: Entry | None, text: str) -> list[Span]:
 
 def _first_passage(field: Field, value: Json, text: str) -> Span | None:
     if isinstance(value, str) and is_date(field) and (days := read_dates(value, field.conventions)):
-        written_dates = DATE_IN_TEXT.finditer(text)
-        same_day = (w for w in written_dates if read_dates(w.group(), field.conventions) == days)
+        dates = written_dates(text, field.conventions)
+        same_day = (w for w in dates if read_dates(w.group(), field.conventions) == days)
         return next((Span(*found.span()) for found in same_day), None)
     if amount := as_amount(field, value):
         size = amount.number.copy_abs()

@@ -1,3 +1,4 @@
+import json
 import re
 import runpy
 from decimal import Decimal
@@ -9,9 +10,10 @@ from hypothesis import strategies as st
 
 from extraction import Contract, InputError, jsontext
 from extraction.loop import Call, Cut, Script, Settings, extract
-from extraction.loop.constrained_decoding import response_format
+from extraction.loop.constrained_decoding import as_contracted, response_format
 from extraction.loop.conversation import Conversation, Task
 from extraction.loop.prompt import Case, Example
+from extraction.loop.protocol import completion_in
 from tests.support import cast
 from tests.support.stand_in import LYON
 
@@ -56,6 +58,38 @@ def test_a_bad_sample_is_told_what_was_wrong_and_kept_as_the_first_attempt(bad, 
     assert (outcome.stop, outcome.output, outcome.steps[0].cause) == ("answered", LYON, cause)
     assert outcome.first_reply.text == getattr(bad, "text", bad)
     assert words in model.bodies[1]["messages"][-1]["content"]
+
+
+@pytest.mark.parametrize(
+    ("reply", "cause", "replayed"),
+    [
+        (f"[THINK]{LYON}[/THINK]Paris", "free_text", "Paris"),
+        (f"analysisPerhaps {LYON}", "truncated", "…"),
+        (f"<think>{'Hm. ' * 2000}</think>{LYON}", "wrapped", LYON),
+    ],
+    ids=["draft", "unfinished", "long"],
+)
+def test_reasoning_is_neither_an_answer_nor_sent_back(reply, cause, replayed):
+    model = Spy(reply, LYON)
+
+    outcome = extract(MEETING, "Text", model)
+
+    assert (outcome.steps[0].cause, outcome.first_reply.text) == (cause, reply)
+    assert model.bodies[1]["messages"][-2]["content"] == replayed
+
+
+def test_a_null_that_strict_mode_forced_is_dropped_from_the_answer_after_reasoning():
+    contract = Contract.from_schema({"properties": {"city": {"type": "string"}}})
+    thought = '<think>{"city": null}</think>'
+
+    assert as_contracted(contract, thought + '{"city": null}') == thought + "{}"
+
+
+def test_a_part_of_a_message_that_is_reasoning_is_left_out():
+    parts = [{"type": "reasoning", "text": "{}"}, {"type": "text", "text": LYON}]
+    body = json.dumps({"choices": [{"message": {"content": parts}}]})
+
+    assert completion_in(body).reply.text == LYON
 
 
 @pytest.mark.parametrize(("on_fail", "stop"), [("retry", "max_retries"), ("warn", "answered")])

@@ -1,10 +1,11 @@
 from decimal import Decimal
 
 import pytest
+from babel.numbers import format_currency
 from hypothesis import given
 from hypothesis import strategies as st
 
-from extraction.values.amounts import NumbersIn, read_amounts
+from extraction.values.amounts import Amount, NumbersIn, read_amounts
 from extraction.values.locales import Conventions, conventions_of
 from tests.support.contracts import quick
 
@@ -29,6 +30,7 @@ def numbers(text, locale=None):
         ("USD$100", "100"),
         ("100.-", "100"),
         ("($12.00)", "-12.00"),
+        ("١٢٫٥", "12.5"),
         ("–12", "-12"),
         ("12.00-", "-12.00"),
     ],
@@ -64,3 +66,42 @@ def test_a_formatted_amount_reads_back_exactly(cents):
     number = Decimal(cents).scaleb(-2)
 
     assert numbers(f"{number:,}") == [str(number)]
+
+
+@pytest.mark.parametrize(
+    "locale", ["ar-KW", "cs-CZ", "de-CH", "en-ZA", "hi-IN", "hu-HU", "id-ID", "ja-JP", "ru-RU"]
+)
+@pytest.mark.parametrize("by_name", [False, True])
+def test_what_cldr_writes_is_read_with_its_currency(locale, by_name):
+    conventions = conventions_of(locale)
+    style = "name" if by_name else "standard"
+    text = format_currency(
+        -1234, conventions.currency, locale=locale.replace("-", "_"), format_type=style
+    )
+
+    assert read_amounts(text, conventions) == [Amount(-1234, frozenset([conventions.currency]))]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "locale", "is_shared"),
+    [
+        ("5 kr", "NOK 5", None, True),
+        ("5 kr", "NOK 5", "sv-SE", False),
+        ("$5", "USD 5", "es-PE", True),
+        ("$5", "USD 5", "en-CA", False),
+        ("$5 USD", "US$5", "en-CA", True),
+        ("5円", "CNY 5", None, False),
+        ("5 złotych", "5 zł", None, True),
+        ("5 US-Dollar", "USD 5", "de-DE", True),
+        ("£5", "$5", None, False),
+    ],
+)
+def test_a_shared_symbol_means_the_locales_own_currency(first, second, locale, is_shared):
+    (one,), (other,) = (read_amounts(text, conventions_of(locale)) for text in (first, second))
+
+    assert one.shares_currency(other) is is_shared
+
+
+@pytest.mark.parametrize("text", ["5K", "5 M", "5 L", "5 km", "5 ft", "5 Cr", "5 units", "No 5"])
+def test_a_unit_or_a_multiplier_is_not_a_currency(text):
+    assert numbers(text) == []

@@ -1,6 +1,8 @@
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
+from itertools import product
 
 import pytest
+from babel.dates import format_date
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -66,3 +68,51 @@ def test_any_reading_of_any_text_reads_as_itself(text):
     readings = [*read_dates(text, OPEN), *dates_in(text * 20, OPEN)]
 
     assert [read_dates(day, OPEN) for day in readings] == [[day] for day in readings]
+
+
+LOCALES = (
+    "ar-EG bg-BG ca-ES cs-CZ da-DK de-AT de-DE el-GR en-GB es-PE fi-FI fr-FR he-IL hi-IN hr-HR "
+    "hu-HU id-ID it-IT ja-JP ko-KR lt-LT nb-NO nl-NL pl-PL pt-BR ro-RO ru-RU sv-SE th-TH tr-TR "
+    "uk-UA vi-VN zh-CN"
+)
+
+
+@pytest.mark.parametrize("locale", LOCALES.split())
+def test_what_cldr_writes_is_read_and_with_no_locale_is_never_misread(locale):
+    for month, length in product(range(1, 13), ("full", "long", "medium", "short")):
+        day = date(2026, month, 5)
+        text = format_date(day, length, locale.replace("-", "_"))
+
+        assert read_dates(text, conventions_of(locale)) == [day.isoformat()], text
+        if length == "long":
+            assert read_dates(text, OPEN) in ([], [day.isoformat()]), text
+
+
+@pytest.mark.parametrize(
+    ("text", "locale", "days"),
+    [
+        ("5 listopada 2026", "pl-PL", ["2026-11-05"]),
+        ("5 listopada 2026", "hr-HR", ["2026-10-05"]),
+        ("5 listopada 2026", None, []),
+        ("5 mai 2026", None, ["2026-05-05"]),
+        ("5 AOUT 2026", "en-US", ["2026-08-05"]),
+        ("mar 5 may 2026", None, ["2026-05-05"]),
+        ("٥ مارس ٢٠٢٦", None, ["2026-03-05"]),
+        ("26年03月05日", None, ["2026-03-05"]),
+        ("03/04/2026", "sv-SE", ["2026-04-03"]),
+    ],
+)
+def test_a_month_is_read_only_where_its_language_is_clear(text, locale, days):
+    assert read_dates(text, conventions_of(locale)) == days
+
+
+def test_dates_are_found_in_a_text_of_any_language():
+    text = "3 items 12 May 2026, il 30 dicembre 2019, 5. 3. 2021 und 日付2022年3月5日. Invoice 2020"
+
+    assert list(dates_in(text, OPEN)) == [
+        "2026-05-12",
+        "2019-12-30",
+        "2021-03-05",
+        "2021-05-03",
+        "2022-03-05",
+    ]

@@ -1,7 +1,7 @@
 import pytest
 
-from extraction import judge
-from tests.support.contracts import NUMBER, TEXT, assessed, contract_of, list_of
+from extraction import Contract, judge
+from tests.support.contracts import NUMBER, TEXT, assessed, contract_of, list_of, object_of
 
 SHOP = contract_of(
     name=TEXT,
@@ -27,7 +27,9 @@ DOCUMENT = "ACME Limited, of Lyon, paid 7 and kept 3."
         ({"name": "ACME", "total": 4}, "fewer words than “ACME Limited” (wrong fields: 2)."),
         ({"city": None}, "city is absent, but the reference has “Lyon”, which is outside the cat"),
         ({"route": ["a"]}, "route[1] leaves out “b”."),
-        ({"route": ["a", "b", "b"]}, "route[2] is “b”, in an item too many."),
+        ({"route": ["a", "b", "b"]}, "route[2] is “b”, in an item that was already given."),
+        ({"route": ["a", "b", "c"]}, "route[2] is “c”, in an item too many."),
+        ({"total": -7}, "total is -7, with the opposite sign to 7."),
         ({"route": ["c", "d"]}, "the reference has “a”; it is wrong in 2 places."),
         ({"route": ["b", "a"]}, "route has the right items in another order."),
         ({"total": "7"}, 'The output breaks the contract (total: "7" is not of type number).'),
@@ -67,3 +69,23 @@ def test_long_texts_are_quoted_where_they_part():
 
     assert "xab”" in verdict.explanation
     assert "xcd”" in verdict.explanation
+
+
+@pytest.mark.parametrize(
+    ("compare", "expected", "given", "locale", "is_said"),
+    [
+        ("date", "03/04/2026", "2026-04-03", None, True),
+        ("date", "03/04/2026", "2026-05-03", None, False),
+        ("date", "03/04/2026", "2026-04-03", "en-US", False),
+        ("amount", "1.234", "1.2340", None, True),
+        ("amount", "1.234", "1234", None, True),
+        ("amount", "1.234", "$1.234", None, False),
+        ("amount", "1.234", "1234", "de-DE", False),
+    ],
+)
+def test_a_verdict_that_a_locale_could_turn_says_so(compare, expected, given, locale, is_said):
+    schema = object_of(v=TEXT | {"x-compare": compare}) | ({"x-locale": locale} if locale else {})
+
+    verdict = assessed(Contract.from_schema(schema), {"v": given}, {"v": expected}).verdict
+
+    assert (f"“{expected}” can be read in two ways" in verdict.explanation) is is_said

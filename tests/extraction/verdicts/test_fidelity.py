@@ -130,3 +130,51 @@ def test_a_quantity_is_not_taken_for_an_amount_with_cents(given, document, outco
     contract = contract_of(total=TEXT | {"x-compare": "amount"})
 
     assert outcomes(contract, {"total": given}, {"total": "7.50"}, document) == {"total": outcome}
+
+
+@pytest.mark.parametrize(
+    ("expected", "given", "outcome"),
+    [
+        (None, "N/A", "placeholder"),
+        (None, " - ", "placeholder"),
+        (None, "Not specified in the document.", "placeholder"),
+        (None, "Nancy", "not_in_document"),
+        ("Lyon", "unknown", "omitted"),
+        ("$1,200.00", "1200", "other_format"),
+        ("$5", "€5", "not_in_document"),
+        ("5 mars 2026", "2026-03-05", "other_format"),
+        ("2026-03-05 10:00", "2026-03-05 11:00", "near_miss"),
+        ("03/04/2026", "04/03/2026", "not_in_document"),
+        ("(5.09)", "5.09", "wrong_sign"),
+        ("INV-4417", "INV-4477", "near_miss"),
+        ("INV-4417", "INV-4418", "wrong_role"),
+        ("John Doe", "Doe, John", "near_miss"),
+        ("John A. Doe", "John Doe", "partial"),
+        ("Acme Corporation", "Acme Corp.", "near_miss"),
+    ],
+)
+def test_a_cause_says_how_the_value_differs(expected, given, outcome):
+    contract = contract_of(v={"type": ["string", "null"]})
+
+    assert outcomes(contract, {"v": given}, {"v": expected}, "INV-4417, INV-4418") == {"v": outcome}
+
+
+def test_a_nearly_right_item_is_set_against_the_one_it_resembles():
+    contract = contract_of(v=list_of(TEXT))
+    output = {"v": ["Bolt Holdings", "Initech", "Acme Corporatoin"]}
+    reference = {"v": ["Acme Corporation", "Bolt Holdings LLC", "Globex"]}
+
+    found = wrong_values(assessed(contract, output, reference, "Initech").wrong)
+
+    assert [(value.path, value.got, value.cause) for value in found] == [
+        ("v[0]", "Acme Corporatoin", "near_miss"),
+        ("v[1]", "Bolt Holdings", "partial"),
+        ("v[2]", None, "omitted"),
+        ("v[1]", "Initech", "wrong_role"),
+    ]
+
+
+def test_every_cell_of_a_row_given_twice_is_repeated():
+    found = outcomes(ORDER, {"items": [PEN, PEN]}, {"items": [PEN]})
+
+    assert found == {"items[].name": "repeated", "items[].price": "repeated"}

@@ -180,7 +180,7 @@ def test_the_comparison_that_is_offered_accepts_the_most_and_no_wrong_figure():
 
     assert offered(case) == {"name": "text"}
     assert offered(case, case, dots) == {"name": "loose"}
-    assert offered(case, dots, ("1.50", "150")) == {"name": "text"}
+    assert offered(case, dots, ("1/11/2026", "11/1/2026")) == {"name": "text"}
 
 
 def test_invented_keys_are_bounded_and_are_not_taken_for_fields():

@@ -8,6 +8,15 @@ from tests.support.contracts import quick
 from tests.support.corpora import corpus
 
 PIECES = [*"{}[]\":,\\' \n\0a1", "\ud83d", "```", "<think>", "</think>", '{"a": 1}', '"a"', "1e999"]
+REASONING = [
+    ("<think>", "</think>"),
+    ("[THINK]", "[/THINK]"),
+    ("<|channel|>analysis<|message|>", "<|end|><|start|>assistant<|channel|>final<|message|>"),
+    ("analysis", "assistantfinal"),
+    ("analysis ", " assistant final "),
+    ("assistantanalysis", 'assistantcommentary to=functions.f json{"b": 1}assistantfinal'),
+    ("<|channel>thought", "<channel|>"),
+]
 noise = st.lists(st.sampled_from(PIECES), max_size=12).map("".join)
 
 
@@ -55,12 +64,26 @@ def test_unreadable_text_gets_its_cause_and_nothing_to_repair(text, cause):
         'Perhaps {"a": "draft"}.</think>OBJECT',
         'Perhaps {"a": [</think>OBJECT',
         'OBJECT<think>{"a": "draft"}</think>',
+        'Perhaps {"a": "draft"}.[/THINK]OBJECT',
+        *(f'{start}Perhaps {{"a": "draft"}} or {{"a{end}OBJECT' for start, end in REASONING),
+        'We need {"a": "draft"}.assistantfinalOBJECT',
+        "<|channel|>final <|constrain|>JSON<|message|>OBJECT<|return|>",
+        "analysis of the receipt: OBJECT",
     ],
 )
 def test_the_one_object_outside_the_thinking_is_unwrapped(wrapper):
     parsed = parse_reply(Reply(wrapper.replace("OBJECT", '{"a": "}"}')))
 
     assert (parsed.cause, parsed.value) == ("wrapped", {"a": "}"})
+
+
+@pytest.mark.parametrize(("start", "end"), REASONING)
+def test_reasoning_with_no_answer_after_it_gives_nothing(start, end):
+    thought = start + 'Perhaps {"a": "draft"}.'
+
+    replies = [parse_reply(Reply(text)) for text in (thought, f"{thought}{end}I cannot tell.")]
+
+    assert [(p.cause, p.value) for p in replies] == [("truncated", None), ("free_text", None)]
 
 
 def test_a_think_tag_inside_a_value_is_only_text():

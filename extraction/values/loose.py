@@ -1,0 +1,71 @@
+"""Text without its spaces, punctuation and accents, but with its signs and decimal marks."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from extraction.values.text import text_form, unaccented, unpunctuated
+
+# Capitals stand for what is kept, since a `text` form has none.
+_MINUS, _DECIMAL, _PAUSE = "M", "D", "P"
+_DASHES = str.maketrans("−–—‒", "----")
+_SYMBOL = r"[$¢-¥₠-⃀]"
+_CURRENCY = rf"(?:[a-z]{{0,3}}{_SYMBOL}|[a-z]{{1,3}}\.?|s/\.?)"
+_WHOLE_AMOUNT = rf"(?:{_CURRENCY} ?)?\d[\d.,' ]*+{_CURRENCY}?"
+_NEGATIVE = re.compile(
+    rf"- ?({_WHOLE_AMOUNT})|\((?=.*(?:[.,]|{_SYMBOL}))({_WHOLE_AMOUNT})\)"
+    # A minus may follow an amount, a grade or a blood group.
+    rf"|({_WHOLE_AMOUNT}|[a-z]{{1,3}})(?<![.,/]) ?-|({_CURRENCY} ?)-(\d[\d.,]*[.,]\d\d)"
+)
+# Not the hyphen in 555-0100, 10 -20 or COVID-19.
+_SIGN = re.compile(rf"(?<![\w.)/-])(?<!\d )-(?={_SYMBOL}?\.?\d)|(?<=\d[.,]\d\d)-(?= [^\d]|$)")
+_NUMBER = re.compile(r"\d++(?:[.,]\d++)++|(?<![\w.,)/])\.\d++|(?<=M)\.\d++")
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+# A mark with a space beside it, or any gap before more digits than a fraction usually has.
+_PAUSES = re.compile(r"(?<=\d)(?:(?: ?[.,] ?)(?=\d)|[ /-]{1,3}(?=\d{4}))")
+_MARKS = re.compile(f"([{_DECIMAL}{_PAUSE}])")
+
+
+class Loose(NamedTuple):
+    text: str
+    # Positions in `text`. A pause may or may not be a decimal mark, as in "55, 57".
+    decimals: frozenset[int] = frozenset()
+    pauses: frozenset[int] = frozenset()
+
+    def has_marks_of(self, other: "Loose") -> bool:
+        return self.decimals ^ other.decimals <= self.pauses | other.pauses
+
+
+@lru_cache(maxsize=4)
+def read_loosely(text: str, decimal_mark: str | None = None) -> Loose:
+    text = unaccented(text_form(text))
+    if not text.isascii():
+        text = text.translate(_DASHES)
+    if negative := _NEGATIVE.fullmatch(text):
+        text = _MINUS + "".join(filter(None, negative.groups()))
+    elif "-" in text:
+        text = _SIGN.sub(_MINUS, text)
+    text = _NUMBER.sub(lambda found: _marked(found[0], decimal_mark), text)
+    first, *rest = _MARKS.split(unpunctuated(_PAUSES.sub(_PAUSE, text)))
+    marks: dict[str, set[int]] = {_DECIMAL: set(), _PAUSE: set()}
+    position = len(first)
+    for mark, piece in zip(rest[::2], rest[1::2], strict=True):
+        marks[mark].add(position)
+        position += len(piece)
+    return Loose(first + "".join(rest[1::2]), frozenset(marks[_DECIMAL]), frozenset(marks[_PAUSE]))
+
+
+def loose_form(text: str, decimal_mark: str | None = None) -> tuple[str, frozenset[int]]:
+    """Texts with the same form are equal. So are a few others: see `Loose.has_marks_of`."""
+    return read_loosely(text, decimal_mark)[:2]
+
+
+def _marked(number: str, decimal_mark: str | None) -> str:
+    split = max(number.rfind("."), number.rfind(","))
+    whole, mark, fraction = number[:split], number[split], number[split + 1 :]
+    if mark in whole:
+        # Commas may part a list of numbers. Points part a date, a version or a telephone number.
+        return number.replace(".", "")
+    if _THOUSANDS.fullmatch(number) and mark != (decimal_mark or "."):
+        return whole + fraction
+    return unpunctuated(whole) + _DECIMAL + fraction
