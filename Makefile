@@ -8,14 +8,40 @@ UV_VERSION := 0.13.15
 # Inexact, so that `make run` does not remove what `make test` installed.
 SYNC := $(UV) sync --frozen --inexact --compile-bytecode
 
-.PHONY: run test bench lint install
+.PHONY: run test test-all test-extended test-postgresql bench lint install
 
 run: $(filter .tools/%,$(UV))
 	$(SYNC) --no-dev
 	.venv/bin/cotejo demo $(ARGS)
 
+# A process for each core. ARGS="-n 0" runs in one, as a debugger needs.
+PYTEST := .venv/bin/python -m pytest -n auto --maxprocesses 8
+POSTGRESQL_URL := $(or $(COTEJO_TEST_DATABASE_URL),postgresql://postgres@127.0.0.1/postgres)
+REDIS_URL := $(or $(COTEJO_TEST_REDIS_URL),redis://127.0.0.1:6379/0)
+# These use no database, bring their own, or give the same result on any, so they run once.
+NOT_ON_POSTGRESQL := extraction faults packaging/test_wheel.py packaging/test_no_skips.py \
+	agreement/test_agree_command.py imports/test_outside_files.py \
+	model_runs/test_extract_command.py verdicts/test_check_command.py \
+	verdicts/test_check_command_originals.py journeys/workbench/test_originals.py
+NOT_ON_SQLITE := journeys/test_accessibility.py
+
+# Every feature, with no browser and no service.
 test: install
-	.venv/bin/python -m pytest $(ARGS)
+	$(PYTEST) -m "not extended" $(ARGS)
+
+# Browsers, faults and packaging.
+test-extended: install
+	$(PYTEST) -m "extended and not live_model" $(NOT_ON_SQLITE:%=--ignore=tests/%) $(ARGS)
+
+# Both of the above, on a running PostgreSQL and Redis.
+test-postgresql: install
+	COTEJO_TEST_DATABASE_URL='$(POSTGRESQL_URL)' COTEJO_TEST_REDIS_URL='$(REDIS_URL)' \
+		$(PYTEST) $(NOT_ON_POSTGRESQL:%=--ignore=tests/%) $(ARGS)
+
+# The first two stay on SQLite, whatever servers are named for the third.
+test-all: export COTEJO_TEST_DATABASE_URL :=
+test-all: export COTEJO_TEST_REDIS_URL :=
+test-all: test test-extended test-postgresql
 
 bench: install
 	UV=$(UV) .venv/bin/python -m tests.benchmarks.speed $(ARGS)

@@ -1,4 +1,7 @@
-"""A fixed cast on one project. Override `project` to give them another contract."""
+"""Which tests are extended, and a fixed cast. Override `project` for another contract."""
+
+import gc
+from pathlib import Path
 
 import pytest
 from django.core.cache import cache
@@ -8,6 +11,21 @@ from tests.support import cast, full_installation
 from tests.support.pages import run_jobs_at_once
 from tests.support.recount import assert_counts_hold
 from tests.support.stand_in import serving
+
+_EXTENDED_FOLDERS = [Path(__file__).parent / name for name in ("faults", "packaging")]
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "browser" in item.fixturenames or item.path.parent in _EXTENDED_FOLDERS:
+            item.add_marker("extended")
+
+
+def pytest_collection_finish():
+    """Spare the garbage collector the imported modules, and run it as seldom as `cotejo` does."""
+    gc.freeze()
+    gc.set_threshold(50_000)
 
 
 @pytest.fixture(autouse=True)

@@ -27,3 +27,10 @@ _is_sqlite = "sqlite" in DATABASES["default"]["ENGINE"]
 DATABASES["default"]["TEST"] = {
     "NAME": str(HOME / "test.sqlite3") if _is_sqlite else f"cotejo_test_{uuid.uuid4().hex}"
 }
+
+
+# No test cuts the power, so none waits for a commit to reach the disk.
+if _is_sqlite:
+    DATABASES["default"]["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF"
+else:
+    DATABASES["default"]["OPTIONS"].setdefault("options", "-c synchronous_commit=off")

@@ -10,6 +10,8 @@ from tests.faults.services import free_port, no_file_above, until
 from tests.faults.team import PRIVATE, Manager, documents, rows_of
 from tests.support.installation import Installation
 
+pytestmark = pytest.mark.xdist_group("one_process")
+
 FULL = "disk is full"
 # Enough for an import to be caught halfway.
 MANY = 20_000

@@ -21,7 +21,9 @@ def browser():
     os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "true"
     with sync_playwright() as playwright:
         try:
-            chromium = playwright.chromium.launch(executable_path=find_chromium())
+            # The shell costs far less than the whole browser, which the benchmarks keep to.
+            path = find_chromium("chromium-headless-shell")
+            chromium = playwright.chromium.launch(executable_path=path)
         except Error:
             pytest.skip("No Chromium: install one, or name it in COTEJO_CHROMIUM")
         yield chromium

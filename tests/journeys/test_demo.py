@@ -12,6 +12,8 @@ from annotate.demo.cast import CAST
 from tests.journeys.people import Person
 from tests.support.installation import temporary_installation
 
+pytestmark = pytest.mark.xdist_group("demo")
+
 PROJECTS = "Meeting city", "Payslip"
 ANNOTATORS_PAGES = {"Annotate": "Submit", "My answers": "Your answer", "Contract": "Download"}
 REVIEWERS_PAGES = {

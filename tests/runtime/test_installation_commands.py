@@ -9,6 +9,8 @@ import pytest
 from tests.support.cast import CASES, PASSWORD
 from tests.support.installation import temporary_installation
 
+pytestmark = pytest.mark.xdist_group("installation_commands")
+
 EXAMPLE = CASES / "worked-example"
 CONTRACT = CASES / "contracts/meeting.json"
 NOT_UTF8 = os.fsdecode(b"caf\xe9")

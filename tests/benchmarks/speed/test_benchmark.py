@@ -32,6 +32,7 @@ ON_POSTGRESQL = {
 }
 
 
+@pytest.mark.extended
 def test_a_trial_does_the_work_that_it_names(tmp_path):
     if has_team_services():
         parts, expected = ["crowd-postgresql", "growth", "keeping"], ON_POSTGRESQL
