@@ -1,5 +1,3 @@
-from contextlib import suppress
-
 import pytest
 
 from annotate.domain.accounts import invitations, roles
@@ -62,7 +60,7 @@ def test_the_last_manager_stays_and_a_removed_one_keeps_no_way_back(project, man
 def test_an_import_neither_lets_them_back_in_nor_forgets_them(project, first, manager, document):
     roles.remove_member(manager, first)
 
-    with suppress(InputError):
+    with pytest.raises(InputError, match="nowhere"):
         cast.upload(project, "annotations", [city("nowhere", "Lima", annotator="Baby Doe")])
     first.refresh_from_db()
     cast.upload(project, "annotations", [city(document.key, "Lima", annotator=first.user.name)])

@@ -99,7 +99,7 @@ def check_walk(member, role, ids):
         if is_above or call.least == ADMINISTRATOR:
             assert (refusal(response)[:2], writes) == ((403, "forbidden"), []), call
         else:
-            assert response.status_code != 403, call
+            assert response.status_code == call.expected_status, call
         seen_anywhere |= seen
 
     assert seen_anywhere == SHOWN[role]

@@ -33,7 +33,8 @@ def test_every_kind_of_request_happens_once(manager, script, uploads):
     }
     for path, body in requests.items():
         once, twice = (script.post(path, body, key=path) for _ in range(2))
-        assert once.status_code == twice.status_code < 300, twice.text
+        status = 201 if path.endswith("projects") else 202
+        assert once.status_code == twice.status_code == status, twice.text
         assert once.json()["created_at"] == twice.json()["created_at"]
 
     assert (Project.objects.count(), Job.objects.count(), uploads()) == (2, 5, [])

@@ -19,6 +19,8 @@ from tests.faults.team import PRIVATE, Manager, Visitor, documents, rows_of
 from tests.support.cast import PASSWORD
 from tests.support.installation import Installation
 
+pytestmark = pytest.mark.xdist_group("team_server")
+
 ROOT = Path(__file__).parents[2]
 ORIGIN = "https://cotejo.example.org"
 THROUGH_THE_PROXY = {
@@ -96,7 +98,7 @@ def test_it_is_set_up_for_a_tls_proxy(site):
     assert page.headers["Strict-Transport-Security"].startswith("max-age=31536000")
     assert "Secure" in page.headers["Set-Cookie"]
     assert (plain.status, plain.headers["Location"]) == (301, f"{ORIGIN}/tokens/")
-    assert site.probe.get("/").status != 200
+    assert site.probe.get("/").status == 301
     passed = dict.fromkeys(["database", "disk", "redis", "worker"], True)
     until(lambda: readiness(site) == (200, {"status": "ok"} | passed))
 

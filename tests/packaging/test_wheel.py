@@ -9,6 +9,8 @@ from urllib.request import urlopen
 
 import pytest
 
+pytestmark = pytest.mark.xdist_group("wheel")
+
 
 @pytest.fixture(scope="module")
 def target(tmp_path_factory, pytestconfig):
@@ -57,4 +59,6 @@ def test_the_wheel_holds_every_file_of_the_source(target, pytestconfig):
         "static": "annotate/static",
     }
     for source, installed in places.items():
-        assert files(pytestconfig.rootpath / source) - files(target / installed) == set()
+        expected = files(pytestconfig.rootpath / source)
+        assert expected, source
+        assert expected - files(target / installed) == set()

@@ -29,7 +29,7 @@ pytestmark = pytest.mark.usefixtures("home")
 # What a look, an export or a change of the team writes.
 _RECORDS = {"exposure", "opening", "event", "job", "invitation", "membership", "token", "receipt"}
 # A document lists who may no longer answer it.
-_BARRING = {"document", "documentcount"}
+_EXCLUSIONS = {"document", "documentcount"}
 
 CHANGING_COMMANDS = {
     "import": ["import", "documents", "acme", cast.CASES / "worked-example/documents.jsonl"],
@@ -58,7 +58,7 @@ def test_no_page_or_api_route_changes_an_archived_projects_work(first, reviewer,
             for send in client.get, client.post:
                 with undone_afterwards() as writes:
                     status = send(address, form if send == client.post else None).status_code
-                allowed = _RECORDS | _BARRING if route.ends_blindness else _RECORDS
+                allowed = _RECORDS | _EXCLUSIONS if route.ends_blindness else _RECORDS
                 assert tables_in(writes) <= allowed, (send.__name__, name)
                 (refused if status == 403 else read).add((send.__name__, name))
     for call in (call for call in CALLS if not call.path.startswith("/")):
@@ -67,7 +67,7 @@ def test_no_page_or_api_route_changes_an_archived_projects_work(first, reviewer,
             response = script.get(path) if call.body is None else script.post(path, call.body)
             assert tables_in(writes) <= _RECORDS, path
         if call.body is None or path.endswith("exports"):
-            assert response.status_code != 403, path
+            assert response.status_code == call.expected_status, path
         else:
             assert refusal(response)[:2] == (403, "forbidden"), path
             assert "is archived" in response.text

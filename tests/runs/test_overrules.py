@@ -105,6 +105,7 @@ def test_the_deepest_output_is_stored_reviewed_and_shown(db):
     deep = '{"any": ' * 64 + "1" + "}" * 64, '{"any": ' + "[" * 63 + "1" + "]" * 63 + "}"
     run = add_run(project, [{"id": k, "output": text} for k, text in zip(keys, deep, strict=True)])
 
+    assert run.verdicts.count() == 2
     for verdict in run.verdicts.all():
         page = url(reviewer, "review", run.pk, verdict.document_id)
         word = {"kind": "overruled", "shown": verdict.etag, "reason": "Deep"}

@@ -162,8 +162,9 @@ def test_the_reader_of_pages_finds_what_was_not_escaped():
 
 
 def test_pages_that_no_view_made_carry_the_policy_too(db):
-    for response in Client().get("/nowhere"), Client().get("/", HTTP_HOST="example.org"):
-        assert (response.status_code >= 400, response["Content-Security-Policy"]) == (True, POLICY)
+    responses = {404: Client().get("/nowhere"), 400: Client().get("/", HTTP_HOST="example.org")}
+    for status, response in responses.items():
+        assert (response.status_code, response["Content-Security-Policy"]) == (status, POLICY)
 
 
 @pytest.mark.parametrize("as_json", [[], ["--json"]], ids=["text", "json"])

@@ -8,15 +8,17 @@ from tests.support import cast, catalogue
 PLACEHOLDER = re.compile(r"%\(\w+\)[sd]|%%|\{\w+\}")
 # The product's name, a class, the names of keys, and samples of a file's lines.
 SAME_IN_EVERY_LANGUAGE = re.compile(
-    r"Cotejo|\{% block layout %\}\w+|\.jsonl|<kbd.*?</kbd>|<pre>\{\".*?</pre>"
+    r"Cotejo|\{% block layout %\}\w+|\.jsonl|<kbd(?s:.*?)</kbd>|<pre>\{\".*?</pre>"
 )
 
 
 @pytest.mark.parametrize("path", catalogue.CATALOGUES, ids=lambda path: path.parent.parent.name)
 def test_every_message_is_translated_and_compiled_with_the_same_placeholders(path):
     translated, lacking = catalogue.read(path), []
+    messages = catalogue.messages_in_source()
+    assert "My answers" in messages
     with translation.override(path.parent.parent.name):
-        for message in catalogue.messages_in_source():
+        for message in messages:
             entry = translated.get(message)
             if isinstance(message, str):
                 forms = [(message, entry and entry.string, translation.gettext(message))]
@@ -38,8 +40,9 @@ def test_every_language_on_offer_has_a_catalogue(settings):
 
 
 def test_no_template_has_words_outside_a_translation():
-    stray = {}
-    for path in catalogue.ROOT.glob("templates/**/*.html"):
+    stray, templates = {}, list(catalogue.ROOT.glob("templates/**/*.html"))
+    assert catalogue.ROOT / "templates/base.html" in templates
+    for path in templates:
         text = re.sub(
             r"(?s)\{% blocktranslate.*?endblocktranslate %\}", "", path.read_text("utf-8")
         )

@@ -12,6 +12,12 @@ class Call:
     path: str
     # A POST has one.
     body: object = None
+    # For a caller with the role, if it is not plain success.
+    status: int | None = None
+
+    @property
+    def expected_status(self):
+        return self.status or (200 if self.body is None else 202)
 
 
 _ANSWER = {"id": "d1", "answer": {"meeting_city": "Lima"}}
@@ -19,7 +25,7 @@ _CONTRACT = {"properties": {"city": {"type": "string"}}}
 
 CALLS = [
     Call(SIGNED_IN, "/api/v1/projects"),
-    Call(ADMINISTRATOR, "/api/v1/projects", {"slug": "new", "contract": _CONTRACT}),
+    Call(ADMINISTRATOR, "/api/v1/projects", {"slug": "new", "contract": _CONTRACT}, 201),
     Call(ANNOTATOR, "."),
     Call(ANNOTATOR, "contract"),
     Call(ANNOTATOR, "annotations"),
@@ -29,11 +35,11 @@ CALLS = [
     Call(REVIEWER, "gold"),
     Call(REVIEWER, "runs"),
     *(
-        Call(REVIEWER, f"runs/{run}/{part}")
+        Call(REVIEWER, f"runs/{run}/{part}", status=404 if part == "held-out" else None)
         for run in ("{run}", "{pinned_run}")
         for part in ("report", "verdicts", "held-out", "comparison/{pinned_run}")
     ),
-    Call(MANAGER, "runs/{run}/held-out", {}),
+    Call(MANAGER, "runs/{run}/held-out", {}, 422),
     Call(MANAGER, "documents", [{"id": "new", "text": "Text"}]),
     Call(MANAGER, "annotations", [_ANSWER | {"annotator": "Jack Doe"}]),
     Call(MANAGER, "references", [_ANSWER | {"id": "{open_key}"}]),
@@ -42,9 +48,10 @@ CALLS = [
     Call(MANAGER, "releases"),
     Call(MANAGER, "releases", {"name": "v3", "accept_ill_defined": True}),
     Call(MANAGER, "releases/v1"),
-    Call(MANAGER, "releases/v1/exports", {}),
+    Call(MANAGER, "releases/v1/exports", {}, 422),
     Call(MANAGER, "releases/v2/exports", {}),
     Call(MANAGER, "jobs"),
-    *(Call(MANAGER, f"jobs/{{{job}}}") for job in ("own_job", "other_export")),
-    *(Call(MANAGER, f"jobs/{{{job}}}/file") for job in ("own_job", "other_export")),
+    Call(MANAGER, "jobs/{own_job}"),
+    Call(MANAGER, "jobs/{other_export}", status=404),
+    *(Call(MANAGER, f"jobs/{{{job}}}/file", status=404) for job in ("own_job", "other_export")),
 ]

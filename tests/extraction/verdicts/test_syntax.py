@@ -76,9 +76,15 @@ def test_text_past_the_size_limit_is_malformed():
     assert parse_reply(Reply("{}" + " " * MAX_OUTPUT_CHARACTERS)).cause == "malformed"
 
 
-@pytest.mark.parametrize("unit", ["{", "{ ", '{"a":', '"', "\\", " ", "<think>", '{"</think>', "1"])
-def test_long_repetition_gets_a_cause(unit):
-    assert parse_reply(Reply("x" + unit * 100_000)).cause in CAUSES
+@pytest.mark.parametrize(
+    ("unit", "cause"),
+    [
+        *((unit, "truncated") for unit in ("{", "{ ", '{"a":', "<think>")),
+        *((unit, "free_text") for unit in ('"', "\\", " ", '{"</think>', "1")),
+    ],
+)
+def test_long_repetition_gets_its_cause(unit, cause):
+    assert parse_reply(Reply("x" + unit * 100_000)).cause == cause
 
 
 @quick
