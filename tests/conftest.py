@@ -12,13 +12,15 @@ from tests.support.pages import run_jobs_at_once
 from tests.support.recount import assert_counts_hold
 from tests.support.stand_in import serving
 
+# A browser, and a second installation that each test must migrate from nothing.
+_EXTENDED_FIXTURES = {"browser", "on_sqlite"}
 _EXTENDED_FOLDERS = [Path(__file__).parent / name for name in ("faults", "packaging")]
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if "browser" in item.fixturenames or item.path.parent in _EXTENDED_FOLDERS:
+        if _EXTENDED_FIXTURES & {*item.fixturenames} or item.path.parent in _EXTENDED_FOLDERS:
             item.add_marker("extended")
 
 

@@ -56,7 +56,7 @@ def test_a_new_pilot_takes_fresh_documents_and_has_its_own_figures(project, firs
 
     assert len(answer_all(first)) == later.documents.count() == 5
     assert [pilot_agreement(pilot).fields[0].n for pilot in (earlier, later)] == [3, 0]
-    with pytest.raises(InputError, match="No fresh document"):
+    with pytest.raises(InputError, match="No unanswered document is left"):
         pilots.start(project, 1)
 
 

@@ -11,6 +11,7 @@ from annotate.domain.imports.requests import ImportRequest
 from annotate.jobs import queue, runner
 from annotate.models.jobs import MAX_ATTEMPTS
 from extraction.errors import InputError
+from tests.support.pages import file
 from tests.support.steps import let_lease_end, queue_import, texts
 
 DAY = 24 * 3600
@@ -48,13 +49,15 @@ def test_a_refused_upload_goes_after_a_week_and_one_that_waits_for_a_worker_stay
         requests.queue_valid_lines(old)
 
 
-def test_several_files_that_cannot_all_be_stored_leave_nothing(db, home):
+def test_several_files_that_cannot_all_be_stored_leave_nothing(manager, home):
     def cut_short():
         yield b"Lyon"
         raise OSError(28, "No space left on device")
 
+    whole, cut = file("Lima", "a.txt"), file("Lyon", "b.txt")
+    cut.chunks = cut_short
     with pytest.raises(OSError, match="No space"):
-        originals.save_as_zip([("a.txt", [b"Lima"]), ("b.txt", cut_short())])
+        originals.queue_files(manager, [whole, cut], ["a.txt", "b.txt"])
 
     assert list(home.glob("uploads/*")) == []
 

@@ -1,6 +1,7 @@
 """Whatever is typed in a form or the address bar, it is stored whole, ignored or refused."""
 
 import json
+import re
 
 import pytest
 from django.contrib.auth import get_user
@@ -96,7 +97,7 @@ def test_odd_text_is_refused_where_a_number_or_a_choice_is_needed(
     for path, form in posts.items():
         with undone_afterwards() as writes:
             status = client.post(path, form, follow=True).status_code
-        beyond_a_look = [statement for statement in writes if "annotate_exposure" not in statement]
+        beyond_a_look = [sql for sql in writes if not re.search("annotate_(exposure|opening)", sql)]
         assert (status, beyond_a_look) == (200, []), path
 
     response = client.post(reverse("language"), {"language": odd, "next": odd})
