@@ -98,7 +98,7 @@ def test_it_is_set_up_for_a_tls_proxy(site):
     assert page.headers["Strict-Transport-Security"].startswith("max-age=31536000")
     assert "Secure" in page.headers["Set-Cookie"]
     assert (plain.status, plain.headers["Location"]) == (301, f"{ORIGIN}/tokens/")
-    assert site.probe.get("/").status == 301
+    assert site.probe.get("/").status == 400
     passed = dict.fromkeys(["database", "disk", "redis", "worker"], True)
     until(lambda: readiness(site) == (200, {"status": "ok"} | passed))
 
