@@ -104,5 +104,5 @@ def import_annotations(
 def import_references(
     request: Request, project: Slug, options: Query[imports.LabelOptions]
 ) -> HttpResponse:
-    """For managers. Answers that were settled elsewhere, and become gold."""
+    """For managers. Answers that were finalised elsewhere, and become gold."""
     return imports.start(request, project, Batch.Kind.REFERENCES, options)

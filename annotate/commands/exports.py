@@ -7,7 +7,7 @@ import typer
 from typer import Argument, Option
 
 from annotate.commands.common import terminal
-from annotate.commands.common.installation import open_project
+from annotate.commands.common.installation import open_up_to_date_project
 from annotate.commands.common.options import FORMAT_HELP, Out, Slug, chosen_format
 from extraction.errors import InputError
 
@@ -28,12 +28,10 @@ def export(
     ] = False,
 ) -> None:
     """Export documents, annotations or gold."""
-    project = open_project(slug)
-    from annotate.domain.derived.pending import finish_pending
+    project = open_up_to_date_project(slug)
     from annotate.domain.exports import files
     from annotate.domain.history import events
 
-    finish_pending(project)
     chosen = files.Format(chosen_format(file_format, out))
     if chosen is files.Format.XLSX and out is None and sys.stdout.isatty():
         raise InputError("A workbook cannot be shown in a terminal. Name a file with --out.")

@@ -7,7 +7,7 @@ import typer
 from typer import Argument, Option
 
 from annotate.commands.common import terminal
-from annotate.commands.common.installation import open_project
+from annotate.commands.common.installation import open_up_to_date_project
 from annotate.commands.common.options import (
     AsJson,
     Columns,
@@ -61,13 +61,11 @@ def import_file(
         raise InputError("--run, --scope, --repair and --release are for outputs only.")
     if rename and kind == "outputs":
         raise InputError("A model's outputs are never renamed. To match a column, use --column.")
-    project = open_project(slug, to_change=True)
-    from annotate.domain.derived.pending import finish_pending
+    project = open_up_to_date_project(slug, to_change=True)
     from annotate.domain.imports import originals
     from annotate.domain.imports.requests import ImportRequest, ImportSummary, queue_import
     from annotate.jobs import runner
 
-    finish_pending(project)
     asked = ImportRequest(
         kind=kind,
         path=file.absolute(),

@@ -9,7 +9,7 @@ import typer
 from typer import Argument, Option
 
 from annotate.commands.common import terminal
-from annotate.commands.common.installation import open_project
+from annotate.commands.common.installation import open_project, open_up_to_date_project
 from annotate.commands.common.options import AsJson, Slug
 from extraction.errors import InputError
 
@@ -29,12 +29,10 @@ def create(
     ] = False,
 ) -> None:
     """Freeze the gold under a name."""
-    project = open_project(slug, to_change=True)
-    from annotate.domain.derived.pending import finish_pending
+    project = open_up_to_date_project(slug, to_change=True)
     from annotate.domain.exports import releases
     from annotate.jobs import runner
 
-    finish_pending(project)
     job = releases.request(project, None, name, accepts_ill_defined=accept_ill_defined)
     with terminal.progress_bar() as show:
         if runner.run(job.pk, show) is None:

@@ -6,7 +6,7 @@ import typer
 from typer import Argument, Option
 
 from annotate.commands.common import printer, terminal
-from annotate.commands.common.installation import open_project
+from annotate.commands.common.installation import open_up_to_date_project
 from annotate.commands.common.options import AsJson, HtmlFile, Out, Slug, TextFormat, is_csv
 from extraction.errors import InputError, did_you_mean
 from extraction.reports.phrases import counts
@@ -24,11 +24,9 @@ app.add_typer(report_app, name="report")
 @report_app.command("agreement")
 def report_agreement(slug: Slug, as_json: AsJson = False) -> None:
     """Agreement on each field, and the task's status."""
-    project = open_project(slug)
+    project = open_up_to_date_project(slug)
     from annotate.domain.agreement.figures import agreement
-    from annotate.domain.derived.pending import finish_pending
 
-    finish_pending(project)
     if as_json:
         terminal.print_json(agreement(project).to_dict())
     else:
@@ -105,23 +103,19 @@ def report_verdicts(
 @report_app.command("variants")
 def report_variants(slug: Slug, out: Out = None) -> None:
     """The confirmed order variants, as documents for a model to answer."""
-    project = open_project(slug)
-    from annotate.domain.derived.pending import finish_pending
+    project = open_up_to_date_project(slug)
     from annotate.domain.documents import variants
     from annotate.domain.history import events
 
-    finish_pending(project)
     events.exported(project, None, "variants")
     with terminal.written_to(out) as file:
         variants.write_confirmed(project, file)
 
 
 def _runs(slug: str, *names: str, to_change: bool = False) -> list["Run"]:
-    project = open_project(slug, to_change=to_change)
-    from annotate.domain.derived.pending import finish_pending
+    project = open_up_to_date_project(slug, to_change=to_change)
     from annotate.domain.verdicts.runs import require_judged
 
-    finish_pending(project)
     by_name = {run.name: run for run in project.runs.all()}
     for name in names:
         if name not in by_name:

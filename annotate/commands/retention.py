@@ -10,7 +10,7 @@ from annotate.commands.common import terminal
 from annotate.commands.common.installation import (
     database_errors,
     open_installation,
-    open_project,
+    open_up_to_date_project,
     start_django,
 )
 from annotate.commands.common.options import Slug
@@ -28,7 +28,7 @@ def backup(
     from django.conf import settings
 
     from annotate.db import file_locks, schema
-    from annotate.domain.retention import upgrades
+    from annotate.domain import upgrades
     from annotate.domain.retention.backups.backup import save_backup
 
     file_locks.use_installation()
@@ -52,12 +52,10 @@ def restore(
 ) -> None:
     """Load a backup into this installation: all of it, or nothing."""
     start_django()
-    from annotate.domain.retention.backups.restore import restore_backup
-    from annotate.domain.retention.upgrades import require_own_home
+    from annotate.domain.upgrades import restore_from
 
-    with terminal.progress_bar() as show:
-        found = restore_backup(file, overwrite=overwrite, watcher=show)
-    require_own_home(is_restored=True)
+    with database_errors(), terminal.progress_bar() as show:
+        found = restore_from(file, show, overwrite=overwrite)
     open_installation(backs_up=False)
     terminal.say(
         f"Restored the backup of {found.created_at:%Y-%m-%d %H:%M} UTC. "
@@ -82,7 +80,7 @@ def erase(
     ] = False,
 ) -> None:
     """Erase documents, and all that was said about them, everywhere in a project."""
-    project = open_project(slug)
+    project = open_up_to_date_project(slug)
     from annotate.domain.retention.erasure.documents import (
         documents_named,
         erase_documents,

@@ -19,7 +19,7 @@ from annotate.db.file_locks import open_lock_file
 
 # A request that has run for longer is slow anyway, and must not stall a job as well.
 _MAX_WAIT_SECONDS = 0.5
-# A turn is a courtesy, which a process that was suspended while it waited does not get.
+# A process that was suspended while first in line must not hold the others up for ever.
 _MAX_TRIES = 1000
 _SECONDS_BETWEEN_TRIES = 0.001
 
@@ -30,8 +30,8 @@ _thread = threading.local()
 def serving_request() -> Iterator[None]:
     """Requests share a lock on one file, whose date says when the latest began."""
     with ExitStack() as stack:
-        _thread.is_answering = True
-        stack.callback(delattr, _thread, "is_answering")
+        _thread.is_request = True
+        stack.callback(delattr, _thread, "is_request")
         # Here and below: on a full disk, reading and deleting must still work.
         with suppress(OSError):
             file = stack.enter_context(open_lock_file("requests"))
@@ -43,7 +43,7 @@ def serving_request() -> Iterator[None]:
 def wait_for_requests() -> None:
     """Wait for the requests in hand, unless this is one."""
     is_apart = settings.REDIS_URL and connection.vendor != "sqlite"
-    if is_apart or hasattr(_thread, "is_answering"):
+    if is_apart or hasattr(_thread, "is_request"):
         return
     deadline = time.monotonic() + _MAX_WAIT_SECONDS
     with suppress(OSError), open_lock_file("requests") as file:

@@ -46,5 +46,5 @@ def _replay(plan: Plan, lines: list[Json]) -> None:
         )
         for line in lines
     )
-    execution.run(lease, _Silence())
+    execution.answer_documents(lease, _Silence())
     lease.update(state=Job.State.DONE)

@@ -11,14 +11,14 @@ from annotate.jobs.handlers import Handler
 from annotate.models import Job
 
 HANDLERS = {
-    Job.Kind.IMPORT: Handler(pipeline.run, pipeline.clean_up, pipeline.discard_left_over),
-    Job.Kind.EXPORT: Handler(files.run, files.discard_files),
+    Job.Kind.IMPORT: Handler(pipeline.import_file, pipeline.clean_up, pipeline.discard_left_over),
+    Job.Kind.EXPORT: Handler(files.write_in_job, files.discard_files),
     Job.Kind.RESEAT: Handler(configuration.reseat),
-    Job.Kind.REVISE: Handler(versions.run),
-    Job.Kind.AUDIT: Handler(audits.run),
-    Job.Kind.HOLD_OUT: Handler(held_out_split.run),
-    Job.Kind.RELEASE: Handler(releases.run, releases.discard_unfinished),
-    Job.Kind.JUDGE: Handler(pins.run),
+    Job.Kind.REVISE: Handler(versions.apply_in_job),
+    Job.Kind.AUDIT: Handler(audits.draw),
+    Job.Kind.HOLD_OUT: Handler(held_out_split.hold_out),
+    Job.Kind.RELEASE: Handler(releases.freeze, releases.discard_unfinished),
+    Job.Kind.JUDGE: Handler(pins.judge_again),
     # A run of a model is resumed from its own page.
-    Job.Kind.EXTRACT: Handler(execution.run, can_retry=False, has_own_thread=True),
+    Job.Kind.EXTRACT: Handler(execution.answer_documents, can_retry=False, has_own_thread=True),
 }

@@ -22,6 +22,7 @@ _SECONDS_BETWEEN_REPORTS = 0.5
 _HEARTBEAT_PERIOD = LEASE / 4
 
 
+# Takes the name of a phase, how much of it is done, and its total.
 Watcher = Callable[[str, int, int], None]
 
 

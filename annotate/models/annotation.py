@@ -114,7 +114,7 @@ class Answer(Statement):
 
 
 class Reference(Statement):
-    """A reference that was settled elsewhere and imported."""
+    """A final answer that was made elsewhere and imported."""
 
     batch = models.ForeignKey(Batch, models.CASCADE, related_name="+", db_index=False)
     round = models.PositiveSmallIntegerField()

@@ -27,7 +27,7 @@ class ContractDraft(models.Model):
 
 
 class Example(models.Model):
-    """A settled field, shown to everyone in the guidelines."""
+    """A field of gold, shown to everyone in the guidelines."""
 
     gold = models.ForeignKey(Gold, models.PROTECT, related_name="+")
     field_id = models.CharField(max_length=16)

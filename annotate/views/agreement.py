@@ -4,7 +4,6 @@ from django.contrib import messages
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
-from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_POST
 
 from annotate.domain.adjudication import audits
@@ -49,12 +48,9 @@ def field(request: ProjectRequest) -> HttpResponse:
 @for_role(Role.MANAGER)
 def remedy(request: ProjectRequest) -> HttpResponse:
     project, row = request.member.project, _row(request)
-    chosen = Explanation(request.member, row).remedy(request.POST.get("remedy", ""))
+    key, sentence = request.POST.get("remedy", ""), posted_text(request, "sentence")
     try:
-        if chosen is None:
-            raise InputError(_("The answers have changed, and that remedy no longer applies."))
-        draft = drafts.current(project).contract
-        drafts.save(project, chosen.applied_to(draft, row.path, posted_text(request, "sentence")))
+        drafts.apply_remedy(Explanation(request.member, row), key, sentence)
     except InputError as error:
         messages.error(request, str(error))
         return redirect(reverse("field", args=[project.slug], query={"path": row.path}))

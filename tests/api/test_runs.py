@@ -33,7 +33,7 @@ def test_a_report_and_a_comparison_open_no_document(add_run, project, script, mo
     compared = script.read(f"{before}/comparison/{after.removeprefix('runs/')}")
 
     assert (report["end_to_end"]["passed"], report["documents"], report["held_out"]) == (1, 3, 1)
-    monkeypatch.setattr(reports, "open_project", lambda slug, to_change: project)
+    monkeypatch.setattr(reports, "open_up_to_date_project", lambda slug, to_change: project)
     printed = CliRunner().invoke(reports.report_app, ["run", "acme", "a/1", "--json"])
     assert report == json.loads(printed.stdout)
     assert [compared[key] for key in ("both", "only_a", "only_b", "neither")] == [0, 1, 2, 0]

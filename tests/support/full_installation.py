@@ -164,7 +164,7 @@ def _extract(manager):
         lambda: plans.try_first(manager, another, KEY),
     ):
         lease = queue.claim(begin().job_id)
-        execution.run(lease, _Echo())
+        execution.answer_documents(lease, _Echo())
         lease.update(state="done")
 
 

@@ -93,7 +93,7 @@ def _plant_a_journal(insider, outputs):
 
     plan = plans.start(insider, plans.RunRequest("made", coverage=Coverage(only_gold=False)))
     lease = queue.claim(plan.job_id)
-    execution.run(lease, Model())
+    execution.answer_documents(lease, Model())
     lease.update(state="done")
     return plan.run_id
 

@@ -17,7 +17,7 @@ from annotate.domain.retention.backups import manifest, restore
 from annotate.domain.retention.backups.backup import save_backup
 from annotate.domain.retention.backups.restore import restore_backup
 from annotate.domain.retention.erasure.documents import erase_documents
-from annotate.domain.retention.upgrades import require_own_home, require_usable
+from annotate.domain.upgrades import require_own_home, require_usable
 from annotate.models import Membership, Project, Release
 from extraction import InputError
 from tests.support import cast

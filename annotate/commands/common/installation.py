@@ -18,7 +18,7 @@ def open_installation(
     settings_module: str = "annotate.settings", *, backs_up: bool = True, rebuilds: bool = False
 ) -> None:
     start_django(settings_module)
-    from annotate.domain.retention.upgrades import upgrade
+    from annotate.domain.upgrades import upgrade
 
     with database_errors():
         upgrade(terminal.note, terminal.progress_bar, backs_up=backs_up, rebuilds=rebuilds)
@@ -32,6 +32,15 @@ def open_project(slug: str, *, to_change: bool = False) -> "Project":
     project = project_named(slug)
     if to_change:
         archive.require_open(project)
+    return project
+
+
+def open_up_to_date_project(slug: str, *, to_change: bool = False) -> "Project":
+    """With no server running, nothing else would finish an import that was interrupted."""
+    project = open_project(slug, to_change=to_change)
+    from annotate.domain.derived.pending import finish_pending
+
+    finish_pending(project)
     return project
 
 

@@ -18,7 +18,7 @@ def request(manager: Membership, percent: int) -> Job:
     return queue.enqueue(manager.project, manager, Job.Kind.AUDIT, {"percent": percent})
 
 
-def run(lease: Lease) -> None:
+def draw(lease: Lease) -> None:
     """The draw is stable, so asking again adds to the sample and never replaces it."""
     project = lease.job.project
     population = agreed_documents(project)

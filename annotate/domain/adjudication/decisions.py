@@ -37,7 +37,7 @@ def settle(
         answered &= {field.name for field in fields_of(record)}
         status = document_status(record)
         undecided = set() if at_fault else answered - {*status.entries, *entries}
-        entries = _keeping_unlabelled(record, status.entries, entries)
+        entries = _with_unlabelled(record, status.entries, entries)
         require_valid(reviewer.project.contract, entries, sorted(undecided))
         earlier = {
             name: entry
@@ -87,14 +87,14 @@ def _deciding(reviewer: Membership, document: Document, etag: str) -> Iterator[R
         yield record
 
 
-def _keeping_unlabelled(record: Record, settled: Entries, decided: Entries) -> Entries:
+def _with_unlabelled(record: Record, resolved: Entries, decided: Entries) -> Entries:
     """The form has no way to say that a sub-field which was left empty is still unlabelled."""
     said = [*record.latest_entries().values()]
     statements = filter(None, [record.reference, record.ruling])
     said += (record.version.unpack(statement.entries) for statement in statements)
     return {
         name: inherit_unlabelled(
-            entry, [settled[name]] if name in settled else (e[name] for e in said if name in e)
+            entry, [resolved[name]] if name in resolved else (e[name] for e in said if name in e)
         )
         for name, entry in decided.items()
     }

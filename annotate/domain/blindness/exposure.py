@@ -1,4 +1,4 @@
-"""The only door to other people's answers. Going through it ends blindness, on the record."""
+"""Show other people's answers, and record that the viewer is no longer blind to them."""
 
 from collections.abc import Iterable, Sequence
 

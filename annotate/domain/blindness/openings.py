@@ -17,7 +17,7 @@ class StillSealedError(Exception):
 
 
 def look(member: Membership, run: Run, document: Document, *, warned: bool = False) -> None:
-    """The door to one document's output, journal or verdict."""
+    """Call before showing one document's output, journal or verdict."""
     is_opened = Opening.objects.filter(document=document).exists()
     held_out = member.project.documents.filter(splits.is_held_out(run), pk=document.pk)
     if not (is_opened or warned) and (document.split == splits.TEST or held_out.exists()):

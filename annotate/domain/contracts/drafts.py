@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from django.utils.translation import gettext as _
 
 from annotate.db.transactions import write_transaction
+from annotate.domain.agreement.explanation import Explanation
 from annotate.domain.locks import lock_project
 from annotate.models import ContractDraft, Project
 from extraction import jsontext
@@ -63,6 +64,13 @@ def save(
         draft.origins = {f.name: known[f.name] for f in contract.fields if f.name in known}
         draft.schema = jsontext.dumps(contract.schema)
         draft.save()
+
+
+def apply_remedy(explanation: Explanation, key: str, sentence: str) -> None:
+    remedy, project = explanation.remedy(key), explanation.project
+    if remedy is None:
+        raise InputError(_("The answers have changed, and that remedy no longer applies."))
+    save(project, remedy.applied_to(current(project).contract, explanation.row.path, sentence))
 
 
 def discard(project: Project) -> None:

@@ -1,4 +1,4 @@
-"""Settled cases that are shown as examples in the guidelines."""
+"""Gold that is shown as an example in the guidelines."""
 
 from dataclasses import dataclass
 

@@ -22,8 +22,13 @@ from extraction.jsontext import Json
 from extraction.revisions.changes import FieldChange
 
 
-def publish(manager: Membership, revision: Revision, note: str = "") -> Job:
-    """Returns the job that brings every document up to the new version."""
+def publish(
+    manager: Membership, revision: Revision, note: str = "", *, etag: str | None = None
+) -> Job:
+    """Returns the job that brings every document up to the new version.
+
+    `etag` is that of the draft as the manager saw it.
+    """
     project = manager.project
     require_fields(revision.contract)
     if revision.is_empty:
@@ -34,6 +39,8 @@ def publish(manager: Membership, revision: Revision, note: str = "") -> Job:
         lock_project(project)
         if project.versions.latest("number") != revision.base:
             raise InputError(_("Another version was published meanwhile. Look again."))
+        if etag is not None:
+            drafts.require_unchanged(project, drafts.current(project), etag)
         project.version = project.versions.create(
             number=revision.base.number + 1,
             schema=jsontext.dumps(revision.contract.schema),
@@ -48,7 +55,7 @@ def publish(manager: Membership, revision: Revision, note: str = "") -> Job:
         return queue.enqueue(project, manager, Job.Kind.REVISE, {})
 
 
-def run(lease: Lease) -> None:
+def apply_in_job(lease: Lease) -> None:
     apply_to_documents(lease.job.project, lease)
 
 

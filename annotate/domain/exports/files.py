@@ -67,7 +67,7 @@ def answerable_in(release: Release, member: Membership) -> QuerySet[Document]:
     return access.answerable(member).filter(pk__in=release.rows.values("document"))
 
 
-def run(lease: Lease) -> None:
+def write_in_job(lease: Lease) -> None:
     job, kind = lease.job, lease.job.arguments["kind"]
     path = file_of(job)
     path.parent.mkdir(exist_ok=True)

@@ -41,7 +41,7 @@ def request(
     return queue.enqueue(project, manager, Job.Kind.RELEASE, arguments)
 
 
-def run(lease: Lease) -> None:
+def freeze(lease: Lease) -> None:
     job, project = lease.job, lease.job.project
     if "release_id" in job.result:
         return
@@ -54,7 +54,7 @@ def run(lease: Lease) -> None:
         release = Release.objects.create(
             project=project, version=project.version, job=job, name=job.arguments["name"]
         )
-    totals = _freeze(release, report, lease)
+    totals = _save_rows(release, report, lease)
     if not totals.splits:
         raise InputError(_("There is no gold to release yet."))
     card = _card(release, totals, report, job)
@@ -97,7 +97,7 @@ class _Totals:
         self.examples += document.is_example
 
 
-def _freeze(release: Release, report: AgreementReport, lease: Lease) -> _Totals:
+def _save_rows(release: Release, report: AgreementReport, lease: Lease) -> _Totals:
     project, totals = release.project, _Totals()
     lines_of = GoldLines(project, report.status)
     lease.begin(Job.Phase.WRITING, project.documents.count())

@@ -45,6 +45,10 @@ class _Fields:
 
 
 def document_status(record: Record) -> DocumentStatus:
+    """Take the fields that annotators agree on, then apply imported references, then the ruling.
+
+    A ruling is the last decision that chose values. A field that is left open makes a dispute.
+    """
     fields, references = _from_answers(record), _live_references(record)
     imported: Entries = {}
     if references:
@@ -54,7 +58,7 @@ def document_status(record: Record) -> DocumentStatus:
         fields.reopen(to_correct)
     if record.ruling:
         _apply_decision(record, record.ruling, fields)
-        if _is_ruling_doubted(record):
+        if _is_ruling_reopened(record):
             # It outranks agreement still, but not a reference that came to replace it.
             fields.take(imported, Gold.Source.IMPORTED)
             fields.at_fault -= imported.keys()
@@ -79,17 +83,17 @@ def _stage(record: Record, fields: _Fields, references: list[Reference]) -> Docu
     is_awaited = any(seat.state == Seat.State.RETURNED for seat in record.seats)
     if is_awaited and decision != record.ruling and not references:
         return Stage.RETURNED
-    if fields.open or not fields.entries or _is_in_doubt(record, fields, references):
+    if fields.open or not fields.entries or _needs_a_reviewer(record, fields, references):
         return Stage.DISPUTED
     return Stage.CONTRACT_FAULT if fields.at_fault else Stage.GOLD
 
 
-def _is_in_doubt(record: Record, fields: _Fields, references: list[Reference]) -> bool:
+def _needs_a_reviewer(record: Record, fields: _Fields, references: list[Reference]) -> bool:
     """Whether a reviewer must look, although no one field is in dispute."""
     decision = record.decision
     if decision and decision == record.ruling:
         return False
-    if _is_ruling_doubted(record) and Gold.Source.ADJUDICATED in fields.sources.values():
+    if _is_ruling_reopened(record) and Gold.Source.ADJUDICATED in fields.sources.values():
         return True
     if references:
         return bool(references[-1].faults)
@@ -98,7 +102,7 @@ def _is_in_doubt(record: Record, fields: _Fields, references: list[Reference]) -
     return record.document.is_audited and record.ruling is None
 
 
-def _is_ruling_doubted(record: Record) -> bool:
+def _is_ruling_reopened(record: Record) -> bool:
     ruling = record.ruling
     return ruling is not None and any(
         later.kind == Decision.Kind.REOPENED and later.pk > ruling.pk for later in record.decisions
@@ -216,9 +220,9 @@ def _from_answers(record: Record) -> _Fields:
 
 def _live_references(record: Record) -> list[Reference]:
     """The imported references that no reviewer has since called into question."""
-    doubted = (d.last_reference_id for d in record.decisions if d.kind not in RULINGS)
-    last_doubted = max(doubted, default=0)
-    return [reference for reference in record.references if reference.pk > last_doubted]
+    questioned = (d.last_reference_id for d in record.decisions if d.kind not in RULINGS)
+    last_questioned = max(questioned, default=0)
+    return [reference for reference in record.references if reference.pk > last_questioned]
 
 
 def _imported(record: Record, references: list[Reference]) -> tuple[Entries, set[str]]:

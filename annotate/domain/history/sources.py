@@ -46,6 +46,7 @@ class Source:
     person: str = "author__user__name"
     project: str = "document__project"
     time: str = "created_at"
+    in_project: Q = field(default_factory=Q)
     # The columns that a document's page adds, by their names in `TimelineEvent`, and its rows.
     details: dict[str, str] = field(default_factory=dict)
     on_document_page: Q = field(default_factory=Q)
@@ -88,6 +89,8 @@ SOURCES = (
         _DOCUMENT,
         _MEMBER,
         time="touched_at",
+        # Taking the seat again moves its time, so the skip would be misdated.
+        in_project=Q(state=Seat.State.SKIPPED),
         details={"note": "skip_reason"},
     ),
     Source(

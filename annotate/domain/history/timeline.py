@@ -55,7 +55,9 @@ def of_project(
     for number, source in enumerate(SOURCES):
         if source.topic and wanted.includes(source.topic):
             by_person = {source.person: wanted.person} if wanted.person else {}
-            rows = Q(**{source.project: project}, **by_person) & _is_before(after, number)
+            rows = Q(source.in_project, **{source.project: project}, **by_person) & _is_before(
+                after, number
+            )
             streams.append(_read(number, rows, {}, limit))
     return islice(_newest_first(streams), limit)
 

@@ -23,15 +23,7 @@ from annotate.domain.imports.stagers.outputs import OutputStager
 from annotate.domain.imports.stagers.references import ReferenceStager
 from annotate.domain.locks import lock_project
 from annotate.jobs.leases import Lease, heartbeat
-from annotate.models import (
-    Answer,
-    Batch,
-    Document,
-    Job,
-    Output,
-    Reference,
-    User,
-)
+from annotate.models import Answer, Batch, Document, Job, Output, Reference, User
 from extraction.errors import Fault, FaultsError, InputError
 from extraction.files.findings import MAX_FAULTS, InvalidLinesError
 
@@ -43,7 +35,7 @@ _STAGERS: dict[str, Callable[..., Stager[Any]]] = {
 }
 
 
-def run(lease: Lease) -> None:
+def import_file(lease: Lease) -> None:
     job = lease.job
     request = ImportRequest.model_validate(job.arguments)
     while not job.batches.filter(is_published=True).exists():

@@ -40,7 +40,7 @@ from extraction.loop.tools import shared_tools
 _RENEWAL_SECONDS = 5
 
 
-def run(lease: Lease, model: Model | None = None) -> None:
+def answer_documents(lease: Lease, model: Model | None = None) -> None:
     plan = Plan.objects.get(job=lease.job)
     if not plan.is_listed:
         list_trials(lease, plan)

@@ -1,4 +1,4 @@
-"""The door to a document's journal, which holds a model's answers."""
+"""Who may read a document's journal, which holds a model's answers."""
 
 from annotate.domain import access
 from annotate.domain.annotation.state import lock_record

@@ -23,7 +23,7 @@ def request(manager: Membership, percent: int) -> Job:
     return queue.enqueue(manager.project, manager, Job.Kind.HOLD_OUT, {"percent": percent})
 
 
-def run(lease: Lease) -> None:
+def hold_out(lease: Lease) -> None:
     """The draw is stable, so asking again adds to the held-out split and never replaces it."""
     project, percent = lease.job.project, lease.job.arguments["percent"]
     sets = splits.in_sets(splits.for_splitting(project.documents.all()))

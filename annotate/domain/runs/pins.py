@@ -40,6 +40,6 @@ def _of_the_same_shape(own: ContractVersion) -> list[ContractVersion]:
     return alike
 
 
-def run(lease: Lease) -> None:
+def judge_again(lease: Lease) -> None:
     finish_pending(lease.job.project, lease)
     lease.update(result={"run_id": lease.job.arguments["run_id"]})

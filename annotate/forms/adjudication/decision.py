@@ -92,23 +92,23 @@ class DecisionForm(ContractForm):
     def at_fault(self) -> list[str]:
         return [control.field.name for control in self.controls if control.pick == AT_FAULT]
 
-    def _question(self, control: Control, settled: Entries, said: list[Entries]) -> Question:
+    def _question(self, control: Control, resolved: Entries, said: list[Entries]) -> Question:
         field, name = control.field, control.name
         given = [entries[field.name] for entries in said if field.name in entries]
         values = [entry for entry in given if not entry.is_marked]
         own = (entries.get(field.name) for entries in self._answers)
         annotated = [entry for entry in own if entry and not entry.is_marked]
-        if field.name in settled:
-            offer(self.form_data, name, field, [settled[field.name], *values], annotated)
+        if field.name in resolved:
+            offer(self.form_data, name, field, [resolved[field.name], *values], annotated)
             self.form_data.inputs[f"{name}.pick"] = ["0"]
-            if settled[field.name].state is State.VALUE:
-                self.form_data.fill(name, field, settled[field.name])
+            if resolved[field.name].state is State.VALUE:
+                self.form_data.fill(name, field, resolved[field.name])
         else:
             offer(self.form_data, name, field, values, annotated)
             line_up(self.form_data, name, field, values)
         marks = [entry for entry in given if entry.is_marked]
-        is_unlabelled = not given and field.name not in settled and bool(said)
-        return Question(control, field.name not in settled, marks, is_unlabelled)
+        is_unlabelled = not given and field.name not in resolved and bool(said)
+        return Question(control, field.name not in resolved, marks, is_unlabelled)
 
     def _read(self, control: Control) -> Entry | None:
         return None if control.pick in (AT_FAULT, UNLABELLED) else control.read()
@@ -119,9 +119,9 @@ def _in_shuffled_order(record: Record) -> list[Entries]:
     said = {f"member {author}": entries for author, entries in record.latest_entries().items()}
     if record.reference:
         said["reference"] = record.version.unpack(record.reference.entries)
-    settled = [decision for decision in record.decisions if decision.entries]
-    if settled:
-        decided = record.version.unpack(settled[-1].entries)
+    rulings = [decision for decision in record.decisions if decision.entries]
+    if rulings:
+        decided = record.version.unpack(rulings[-1].entries)
         said["decision"] = {name: entry for name, entry in decided.items() if not entry.is_marked}
 
     def draw(source: str) -> str:

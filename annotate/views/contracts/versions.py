@@ -57,12 +57,13 @@ def publish(request: ProjectRequest) -> HttpResponse:
         Revision(project.version, draft.contract, draft.origins),
         posted_text(request, "note"),
     )
+    etag = request.POST.get("etag", "")
     try:
         if request.method == "POST":
-            drafts.require_unchanged(project, draft, request.POST.get("etag", ""))
+            drafts.require_unchanged(project, draft, etag)
             revision = _as_chosen(request, draft)
         if "publish" in request.POST:
-            return started(versions.publish(request.member, revision, note.strip()))
+            return started(versions.publish(request.member, revision, note.strip(), etag=etag))
     except InputError as error:
         messages.error(request, str(error))
     kept = {field.name for field in draft.contract.fields}

@@ -1,4 +1,4 @@
-// Save the form as it is typed. The server's side of this is annotate/workflow/drafts.py.
+// Save the form as it is typed. The server's side of this is annotate/domain/annotation/drafts.py.
 
 import { backupsOf, forget, keep } from "./unsent_drafts.js";
 import { form } from "./form.js";

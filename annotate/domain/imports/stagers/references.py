@@ -1,4 +1,4 @@
-"""Settled answers, which replace the fields that they label."""
+"""References: final answers, which replace the fields that they label."""
 
 from collections.abc import Callable, Iterator
 

@@ -16,7 +16,8 @@ from django.utils.translation import gettext as _
 
 from annotate.db import file_locks, schema
 from annotate.domain.retention.backups import manifest, rows
-from annotate.domain.retention.backups.manifest import Manifest, Table, Watcher
+from annotate.domain.retention.backups.manifest import Manifest, Table
+from annotate.jobs.leases import Watcher
 from extraction.errors import InputError
 
 

@@ -4,7 +4,6 @@ Every later version must read it, so change its shape only by adding to it.
 """
 
 import zipfile
-from collections.abc import Callable
 from datetime import datetime
 from typing import Self
 
@@ -14,9 +13,6 @@ FORMAT = 1
 NAME = "cotejo-backup.json"
 # What COTEJO_HOME holds that cannot be made again.
 FOLDERS = "uploads", "originals"
-
-# Takes the name of what is being copied, how many parts are done, and of how many.
-Watcher = Callable[[str, int, int], None]
 
 
 class Table(BaseModel):

@@ -20,7 +20,8 @@ from django.utils.translation import gettext as _
 
 from annotate.db import file_locks, schema
 from annotate.domain.retention.backups import manifest, rows
-from annotate.domain.retention.backups.manifest import Manifest, Watcher
+from annotate.domain.retention.backups.manifest import Manifest
+from annotate.jobs.leases import Watcher
 from extraction.errors import InputError
 
 # What reading a zip raises when its bytes, or the JSON in them, are not what was written.

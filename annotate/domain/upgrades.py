@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
 
 from django.conf import settings
 from django.core.files import locks
@@ -12,6 +13,7 @@ from annotate.db import file_locks, schema
 from annotate.domain.derived import rebuild
 from annotate.domain.retention.backups import restore
 from annotate.domain.retention.backups.backup import save_before_upgrade
+from annotate.domain.retention.backups.manifest import Manifest
 from annotate.jobs.leases import Watcher
 from extraction.errors import InputError
 
@@ -48,6 +50,14 @@ def upgrade(
                 if rebuild.is_pending():
                     _rebuild(say, progress)
         file_locks.use_installation()
+
+
+def restore_from(path: Path, watcher: Watcher, *, overwrite: bool) -> Manifest:
+    """No process is then between checking the installation and starting to use it."""
+    with _one_process_at_a_time():
+        restored = restore.restore_backup(path, overwrite=overwrite, watcher=watcher)
+        require_own_home(is_restored=True)
+    return restored
 
 
 def require_usable() -> None:
