@@ -1,5 +1,6 @@
 """A run's fields as a tree, worst first. Those with no fault are only counted."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -20,6 +21,7 @@ from extraction.verdicts.value_tally import parents_of
 _MAX_SIBLINGS_SHOWN = 15
 # Maps and open schemas can have any number of keys.
 _MAX_SIBLINGS = 1000
+_JOINT = re.compile(r"^(\[\])*\.?")
 
 
 @dataclass
@@ -66,7 +68,7 @@ def field_tree(report: RunReport, contract: Contract, samples: Samples) -> Branc
             Text(f"{_rate(_('Recall'), scores.recall)}.", {"missed": path}),
             *([Text(whole_rows)] if rows else []),
         ]
-        name = path.removeprefix(parent).lstrip("[]").removeprefix(".") if parent else path
+        name = _JOINT.sub("", path.removeprefix(parent)) if parent else path
         commonest = min(twig.causes, key=lambda cause: (-twig.causes[cause], cause))
         return Node(
             shorten((declared[path].title if path in declared else "") or name),

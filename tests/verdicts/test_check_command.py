@@ -152,3 +152,15 @@ def test_compare_counts_an_output_that_one_run_lacks_as_its_failure(tmp_path):
         50,
     ]
     assert 0 < figures["p_value"] == pytest.approx(2 / 2**lost, rel=0.01)
+
+
+def test_every_gate_that_fails_is_named_and_the_values_are_still_written(tmp_path):
+    gates = "syntax=0.9", "f1=0.99", "meeting_city.recall=0.99"
+    values = tmp_path / "values.jsonl"
+
+    result = check("--values", values, *(f"--fail-under={gate}" for gate in gates))
+
+    assert result.returncode == 1
+    assert [line.split()[0] for line in result.stderr.splitlines()] == ["f1", "meeting_city.recall"]
+    assert " ".join(read_lines(values)[0]) == "id path field expected got cause"
+    assert re.search(rf"meeting_city .* {len(read_lines(values))} ", result.stdout, re.IGNORECASE)

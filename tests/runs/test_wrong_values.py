@@ -1,0 +1,157 @@
+import csv
+import json
+
+import pytest
+from typer.testing import CliRunner
+
+from annotate.commands import reports as commands
+from annotate.domain.retention.erasure.documents import erase_documents
+from annotate.domain.runs import comparisons, held_out_scores, pins, reports
+from annotate.jobs import runner
+from annotate.models import Exposure, Opening, Scoring
+from extraction import InputError, compare, evaluate
+from tests.support import cast
+from tests.support.pages import client_of, url
+from tests.support.steps import add_run, city, export_bytes, reply, texts
+from tests.support.versions import publish, release
+
+GIVEN = {"d1": "Lyon", "d2": "=Lima", "d3": 7, "d4": "Oslo"}
+
+
+@pytest.fixture
+def run(project):
+    """Right on d1 alone. d3 breaks the schema, and d4 is held out."""
+    lines = [line | {"split": "test" if line["id"] == "d4" else "dev"} for line in texts(4)]
+    cast.upload(project, "documents", lines)
+    cast.upload(project, "references", [city(key, "Lyon") for key in GIVEN])
+    return add_run(project, [reply(*pair) for pair in GIVEN.items()])
+
+
+@pytest.fixture
+def report_command(project, monkeypatch):
+    monkeypatch.setattr(commands, "open_project", lambda *_slug, **_options: project)
+
+    def invoke(kind, *arguments):
+        arguments = [kind, project.slug, *map(str, arguments)]
+        return CliRunner().invoke(commands.report_app, arguments, catch_exceptions=False)
+
+    return invoke
+
+
+def opened():
+    return sorted(Opening.objects.values_list("document__key", flat=True))
+
+
+def test_the_report_shows_no_value_and_the_list_opens_what_it_shows(run, reviewer):
+    client = client_of(reviewer)
+
+    report = client.get(url(reviewer, "run", run.pk)).text
+    assert ("Where the schema was broken" in report, "Lima" in report, opened()) == (
+        True,
+        False,
+        [],
+    )
+
+    page = client.get(url(reviewer, "values", run.pk), {"wrong": "meeting_city"})
+    shown = [
+        (d.document.key, v.expected, v.got) for d in page.context["documents"] for v in d.values
+    ]
+    assert shown == [("d2", "Lyon", "=Lima"), ("d3", "Lyon", 7)]
+    assert opened() == ["d2", "d3"]
+    assert Exposure.objects.filter(member=reviewer).count() == 2
+
+
+def test_the_export_has_a_row_for_each_value_and_no_formula(run, reviewer):
+    sent = client_of(reviewer).post(url(reviewer, "export-values", run.pk), {"format": "csv"})
+
+    header, *rows = csv.reader(b"".join(sent).decode("utf-8-sig").splitlines())
+    assert header == ["id", "path", "field", "expected", "got", "cause"]
+    assert [(row[0], row[4]) for row in rows] == [("d2", "'=Lima"), ("d3", "7")]
+    assert opened() == ["d2", "d3"]
+
+
+def test_nobody_sees_the_values_of_a_document_that_they_may_still_answer(run, manager, reviewer):
+    runner.run(pins.pin(manager, run, release(manager), repair=False).pk)
+    schema = run.project.contract.schema
+    publish(manager, schema | {"properties": schema["properties"] | {"host": {"type": "string"}}})
+    client = client_of(reviewer)
+
+    page = client.get(url(reviewer, "values", run.pk))
+    sent = client.post(url(reviewer, "export-values", run.pk))
+
+    assert reports.report(run.project.runs.get()).automatic.value_causes.total() == 2
+    assert (page.context["documents"], b"".join(sent), opened()) == ([], b"", [])
+
+
+def test_a_suspect_reference_shows_both_values_and_counts_as_opened(run, project, reviewer):
+    add_run(project, [reply(*pair) for pair in GIVEN.items()], "other")
+
+    page = client_of(reviewer).get(url(reviewer, "suspects")).text
+
+    assert [value in page for value in ("Lyon", "=Lima", "Oslo")] == [True, True, False]
+    assert opened() == ["d2"]
+
+
+def test_the_command_writes_values_and_an_html_file_alone_opens_nothing(
+    run, report_command, tmp_path
+):
+    html, values = tmp_path / "report.html", tmp_path / "values.jsonl"
+
+    assert report_command("run", "model", "--html", html, "--fail-under", "f1=0.3").exit_code == 0
+    assert ("Lima" in html.read_text(), opened()) == (False, [])
+
+    done = report_command("run", "model", "--html", html, "--values", values, "--fail-under", 0.4)
+    assert done.exit_code == 1
+    assert [json.loads(line)["got"] for line in values.read_text().splitlines()] == ["=Lima", 7]
+    assert ("Lima" in html.read_text(), opened()) == (True, ["d2", "d3"])
+
+
+def test_the_held_out_split_is_gated_on_totals_only(run, report_command, tmp_path):
+    for options in ("--values", tmp_path / "v"), ("--fail-under", "meeting_city.f1=0"):
+        with pytest.raises(InputError, match="totals only"):
+            report_command("run", "model", "--held-out", *options)
+    assert not Scoring.objects.exists()
+
+    assert report_command("run", "model", "--held-out", "--fail-under", "f1=0.1").exit_code == 1
+
+
+def test_a_scoring_with_no_intervals_for_values_still_opens(run, manager):
+    scoring = held_out_scores.score(manager, run).scoring
+    for totals in scoring.totals, scoring.unseen_totals:
+        del totals["f1"], totals["precision"]["interval"], totals["recall"]["interval"]
+    scoring.save()
+
+    page = client_of(manager).get(url(manager, "held-out", run.pk)).text
+
+    assert ("An earlier version" in page, "has changed" in page) == (True, False)
+    assert held_out_scores.report(run).to_dict()["f1"] == {"value": 0, "interval": None}
+
+
+def test_related_documents_give_a_project_the_figures_of_its_export(
+    project, report_command, tmp_path
+):
+    """The texts of the first ten come again twice, in later imports. Every seventh has a group."""
+    lines = [
+        {"id": f"d{n}", "text": f"Text {n % 10 if n < 30 else n}", "group": "g" * (n % 7 == 0)}
+        for n in range(50)
+    ]
+    for start in 0, 10, 20:
+        cast.upload(project, "documents", lines[start : start + 10 if start < 20 else None])
+    cast.upload(project, "references", [city(line["id"], "Lyon") for line in lines])
+    erase_documents(project, None, [project.documents.get(key="d12")])
+    outputs = [
+        [reply(f"d{n}", "Lima" if n % 10 in wrong else "Lyon") for n in range(50) if n != 12]
+        for wrong in ({1}, {2, 3, 5, 6, 8, 9})
+    ]
+    a, b = (add_run(project, lines, name) for name, lines in zip("ab", outputs, strict=True))
+    (gold := tmp_path / "gold.jsonl").write_bytes(export_bytes(project, "gold"))
+    unrelated = [city(f"d{n}", "Lyon") for n in range(50) if n != 12]
+
+    figures = reports.report(b).automatic.to_dict()
+
+    assert figures.items() <= evaluate(project.contract, gold, outputs[1]).to_dict().items()
+    assert figures["f1"] != evaluate(project.contract, unrelated, outputs[1]).to_dict()["f1"]
+    paired = comparisons.compare(a, b).report.to_dict()
+    assert paired.items() <= compare(project.contract, gold, *outputs).to_dict().items()
+    gated = (report_command("comparison", *names, "--fail-if-worse") for names in ("ab", "ba"))
+    assert [done.exit_code for done in gated] == [1, 0]
