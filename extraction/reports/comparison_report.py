@@ -1,16 +1,18 @@
 """The outline of a comparison between two runs."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 
 from extraction.contract.contract import Contract
 from extraction.language import _
 from extraction.reports import advice
 from extraction.reports.outline import Outline, Row, Table, Text
-from extraction.reports.phrases import counts, field_label, figure
+from extraction.reports.phrases import counts, field_label, figure, share
 from extraction.reports.run_report import stages
 from extraction.statistics import Rate
 from extraction.verdicts.comparison import Change, Paired, PairedReport
 from extraction.verdicts.paired_values import PairedValues
+from extraction.verdicts.scores import Scores
 
 _MAX_FIELDS_SHOWN = 40
 _MAX_FIELDS_NAMED = 10
@@ -29,7 +31,7 @@ def outline(
     if len(shown) > _MAX_FIELDS_SHOWN:
         changed = (name for name in shown if compared[name].only_a or compared[name].only_b)
         shown = sorted(changed, key=lambda name: compared[name].p_value)[:_MAX_FIELDS_SHOWN]
-    fields = [_row(field_label(contract, name), compared[name], {"field": name}) for name in shown]
+    fields = [_field_row(report, contract, name) for name in shown]
     families = [_row(name, p, {"family": name}) for name, p in sorted(report.families.items())]
     headings = [*names, _("Fixed"), _("Broken"), "p"]
     many_tests = _("Among many rows, expect about one in twenty below 0.05 by chance alone.")
@@ -43,7 +45,7 @@ def outline(
         )
     ]
     tables = [
-        Table(_("Fields"), [_("Field"), *headings], fields, many_tests),
+        Table(_("Fields"), [_("Field"), *headings, "F1"], fields, many_tests),
         Table(_("Families"), [_("Family"), *headings], families),
         Table(_("Each run’s rates on these documents"), ["", *names, _("Out of")], rates),
     ]
@@ -81,6 +83,14 @@ def _row(label: str, paired: Paired, filters: Mapping[str, str]) -> Row:
         Text(_p_value(paired), style="number"),
     ]
     return Row(label, cells)
+
+
+def _field_row(report: PairedReport, contract: Contract, name: str) -> Row:
+    """A long list is seldom wholly right in either run, so its values are shown too."""
+    row = _row(field_label(contract, name), report.fields[name], {"field": name})
+    both = [(run.scores_of(name) or Scores()).f1 for run in (report.a, report.b)]
+    change = " → ".join(share(f1) if f1.of else "-" for f1 in both)
+    return replace(row, cells=[*row.cells, Text(change, style="number")])
 
 
 def _p_value(paired: Paired | PairedValues) -> str:
@@ -127,11 +137,10 @@ def _by_field(report: PairedReport, contract: Contract, names: tuple[str, str]) 
 
 def _f1_of_each(values: PairedValues) -> list[str]:
     """With as many decimals as it takes to tell the two apart, and from 0% and 100%."""
-    shares = [rate.share or 0 for rate in (values.a, values.b)]
-    apart = {0, 1, *shares}
-    fit = (n for n in range(6) if len({f"{share:.{n}%}" for share in apart}) == len(apart))
-    places = next(fit, 6)
-    return [f"{share:.{places}%}" for share in shares]
+    both = [rate.share or 0 for rate in (values.a, values.b)]
+    apart = {0, 1, *both}
+    places = next((n for n in range(6) if len({f"{f1:.{n}%}" for f1 in apart}) == len(apart)), 6)
+    return [f"{f1:.{places}%}" for f1 in both]
 
 
 def _values_headline(values: PairedValues) -> str:

@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from extraction.contract.contract import Contract
@@ -62,11 +61,10 @@ def field_tree(report: RunReport, contract: Contract, samples: Samples) -> Branc
     def node(parent: str, path: str, twig: _Twig) -> Node:
         scores = report.scores_of(path) or Scores()
         rows = report.rows.fields.get(path)
-        whole_rows = _("By whole rows: %(rates)s.") % {"rates": _rates(rows)} if rows else ""
         details = [
             Text(f"{_rate(_('Precision'), scores.precision)}.", {"wrong": path}),
             Text(f"{_rate(_('Recall'), scores.recall)}.", {"missed": path}),
-            *([Text(whole_rows)] if rows else []),
+            *([Text(_("By whole rows: %(rates)s.") % {"rates": _rates(rows)})] if rows else []),
         ]
         name = _JOINT.sub("", path.removeprefix(parent)) if parent else path
         commonest = min(twig.causes, key=lambda cause: (-twig.causes[cause], cause))
@@ -77,7 +75,7 @@ def field_tree(report: RunReport, contract: Contract, samples: Samples) -> Branc
             twig.causes.total(),
             CAUSES[commonest].label,
             details,
-            whole_rows,
+            rows.f1 if rows else None,
             branch(path, twig),
             [sample for own in sorted(twig.paths) for sample in samples.get(own, ())],
         )
@@ -106,13 +104,19 @@ def _rates(scores: Scores) -> str:
     return sentence % (figures | scores.count._asdict())
 
 
-def tree_headings() -> list[str]:
-    return [_("Field"), "F1", interval_heading(), _("Wrong"), _("Mostly")]
+def tree_headings(fields: Branch) -> list[str]:
+    by_rows = _("By rows") if _has_rows(fields) else ""
+    return [_("Field"), "F1", interval_heading(), _("Wrong"), _("Mostly"), by_rows]
+
+
+def _has_rows(branch: Branch) -> bool:
+    return any(n.f1_by_rows or _has_rows(n.parts) for n in (*branch.worst, *branch.others))
 
 
 def tree_cells(node: Node) -> list[str]:
     figures = (share(node.f1), interval(node.f1)) if node.f1.of else ("-", "")
-    return [node.label, *figures, str(node.wrong), node.mostly]
+    by_rows = share(node.f1_by_rows) if node.f1_by_rows else ""
+    return [node.label, *figures, str(node.wrong), node.mostly, by_rows]
 
 
 def sample_table(node: Node) -> Table:
@@ -125,14 +129,3 @@ def sample_table(node: Node) -> Table:
     note = _("Only the first are shown: %(shown)s.") % {"shown": counts(shown)}
     headings = [_("Document"), _("Path"), _("Expected"), _("Got"), _("Cause")]
     return Table("", headings, rows, note * (shown.failed > 0))
-
-
-def worst_paths(fields: Branch, limit: int) -> set[str]:
-    """The fields with the most wrong values, at any depth. A part comes only with its parent."""
-
-    def walk(branch: Branch) -> Iterator[Node]:
-        for node in branch.worst:
-            yield node
-            yield from walk(node.parts)
-
-    return {node.path for node in sorted(walk(fields), key=lambda node: -node.wrong)[:limit]}

@@ -52,15 +52,15 @@ svg { width: 11rem; height: 0.65rem; border-radius: 3px; background: var(--line)
 .tree summary { cursor: pointer; }
 .tree details > div { margin: 0 0 0.6rem 1.2rem; }
 .tree td, .tree th { overflow-wrap: anywhere; vertical-align: top; white-space: pre-wrap; }
-.line { display: grid; grid-template-columns: 1fr 6rem 3rem 7rem 4rem 11rem; gap: 0.8rem; }
-.line { align-items: baseline; overflow-wrap: anywhere; }
+.line { display: grid; grid-template-columns: 1fr 6rem 3rem 7rem 4rem 9rem 4rem; }
+.line { gap: 0.8rem; align-items: baseline; overflow-wrap: anywhere; }
 .line svg { width: 100%; }
-.line > :is(:nth-child(3), :nth-child(5)) { text-align: end; }
+.line > :is(:nth-child(3), :nth-child(5), :nth-child(7)) { text-align: end; }
 summary.line > :first-child::before { content: "▸ " / ""; }
 [open] > summary.line > :first-child::before { content: "▾ " / ""; }
 @media (max-width: 44rem) {
   .line { grid-template-columns: 1fr 3rem 4rem; }
-  .line > :nth-child(2n) { display: none; }
+  .line > :is(:nth-child(2n), :nth-child(7)) { display: none; }
 }
 .failing { fill: #d5463e; }
 """
@@ -130,7 +130,7 @@ def _tree(fields: Branch) -> Iterable[str]:
     yield _element("h2", _("Fields"))
     yield '<div class="tree">'
     if fields.worst:
-        yield f'<div class="line quiet">{_cells(tree_headings())}</div>'
+        yield f'<div class="line quiet">{_cells(tree_headings(fields))}</div>'
     yield from _branch(fields)
     yield "</div>"
 

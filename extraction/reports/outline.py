@@ -66,8 +66,7 @@ class Node:
     mostly: str
     # Its precision and recall, and for a list the score by whole rows.
     details: list[Text]
-    # For a list.
-    whole_rows: str
+    f1_by_rows: ClusteredRate | None
     parts: "Branch"
     samples: list[Sample]
 

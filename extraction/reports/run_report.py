@@ -104,7 +104,7 @@ def _schema_errors(report: RunReport) -> Table:
     shown = Rate(len(rows), len(report.schema_errors))
     return Table(
         _("Where the schema was broken"),
-        [_("Path"), _("Readable outputs")],
+        [_("Breaks the schema at"), _("Readable outputs")],
         rows,
         _("Only the worst are shown: %(shown)s.") % {"shown": counts(shown)} * bool(shown.failed),
         bars_show_failure=True,

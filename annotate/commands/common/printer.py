@@ -10,14 +10,16 @@ from annotate.commands.common.terminal import console, note, print_json, printab
 from extraction.agreement.report import AgreementReport
 from extraction.jsontext import Json
 from extraction.language import _
-from extraction.reports.field_tree import tree_cells, tree_headings, worst_paths
+from extraction.reports.field_tree import tree_cells, tree_headings
 from extraction.reports.html_file import html_page
 from extraction.reports.outline import Branch, Outline, Table
 from extraction.reports.phrases import counts, interval_heading
 from extraction.statistics import Rate
 
 _BAR_WIDTH = 10
-_MAX_FIELDS_SHOWN = 25
+_MIN_WIDTH_FOR_BARS = 100
+_MAX_FIELDS_OPENED = 3
+_MAX_PARTS_SHOWN = 4
 
 
 def deliver(
@@ -55,24 +57,24 @@ def _print_outline(outline: Outline) -> None:
 
 
 def _print_tree(fields: Branch) -> None:
-    shown = worst_paths(fields, _MAX_FIELDS_SHOWN)
-    lists = []
+    """Only the very worst are opened, so that the widest contract fits a screen."""
 
-    def rows(branch: Branch, indent: str) -> Iterator[list[str]]:
-        nodes = [node for node in branch.worst if node.path in shown]
-        for node in nodes:
+    def rows(branch: Branch, depth: int) -> Iterator[list[str]]:
+        indent = "  " * depth
+        shown = branch.worst[: _MAX_PARTS_SHOWN if depth else None]
+        for place, node in enumerate(shown):
             label, *cells = tree_cells(node)
-            yield [indent + label, _bar(node.f1), *cells]
-            if node.whole_rows:
-                lists.append(f"{node.label}. {node.whole_rows}")
-            yield from rows(node.parts, indent + "  ")
-        if nodes and (more := len(branch.worst) + len(branch.others) - len(nodes)):
+            yield [indent + label, _bar(node.f1) * has_room, *cells]
+            if place < (1 if depth else _MAX_FIELDS_OPENED):
+                yield from rows(node.parts, depth + 1)
+        if more := len(branch.worst) + len(branch.others) - len(shown):
             yield [indent + _("… and %(number)s more") % {"number": more}]
 
-    label, *headings = tree_headings()
-    _table(rows(fields, ""), label, "", *headings, numbers=(2, 4))
-    for sentence in filter(None, (fields.faultless, *lists)):
-        say(sentence)
+    has_room = console().width >= _MIN_WIDTH_FOR_BARS
+    label, *headings = tree_headings(fields)
+    _table(rows(fields, 0), label, "", *headings, numbers=(2, 4, 6))
+    if fields.faultless:
+        say(fields.faultless)
 
 
 def _print_table(table: Table, *, with_bars: bool) -> None:

@@ -108,7 +108,7 @@ def test_the_tree_puts_the_worst_first_and_only_counts_the_faultless():
     assert outline.second_headline.startswith("89% of values")
     rows, vendor = outline.fields.worst
     assert (rows.label, rows.wrong, rows.mostly, vendor.wrong) == ("rows", 6, "omitted", 1)
-    assert "6 right of 6 given and 8 expected" in rows.whole_rows
+    assert "6 right of 6 given and 8 expected" in rows.details[-1].text
     assert {part.label for part in rows.parts.worst} == {"name", "qty", "parts"}
     assert outline.fields.faultless == "Fields with no fault: 2."
     assert "“&lt;b&gt;ACME”" in html_page("", outline).decode()
