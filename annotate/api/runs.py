@@ -1,5 +1,5 @@
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 
 from django.http import HttpResponse
 from django.utils.translation import gettext as _
@@ -14,7 +14,7 @@ from annotate.api.common.pagination import Page, PageQuery
 from annotate.api.common.payloads import Id, Request, Slug, Text
 from annotate.api.common.router import Routes
 from annotate.domain import access
-from annotate.domain.runs import comparisons, held_out_scores, reports, verdict_export
+from annotate.domain.runs import comparisons, held_out_scores, reports, verdict_export, wrong_values
 from annotate.domain.verdicts import runs
 from annotate.models import Batch, Membership, Role
 from extraction.errors import InputError
@@ -69,6 +69,24 @@ class VerdictFilters(PageQuery):
     family: Text = ""
 
 
+class WrongValue(BaseModel):
+    id: str = Field(description="The document's id.")
+    # A key that a model made up can hold half a surrogate pair too.
+    path: SkipValidation[str] = Field(description="With its rows, as `items[2].price`.")
+    field: SkipValidation[str] = Field(description="Without them, as `items[].price`.")
+    expected: Any
+    got: Any
+    cause: str
+
+
+class ValuePage(Page):
+    items: list[WrongValue]
+
+
+class ValueFilters(PageQuery):
+    field: Text = Field("", description="Only the values in this field or its parts.")
+
+
 @routes.post("/projects/{slug:project}/outputs", **imports.taking(output='{"city": "Lyon"}'))
 def import_outputs(
     request: Request, project: Slug, options: Query[imports.OutputOptions]
@@ -105,6 +123,22 @@ def list_verdicts(request: Request, project: Slug, run: Id, query: Query[Verdict
     outputs = {v.document.key: v.output and v.output.reply.text for v in chosen}
     lines = verdict_export.lines(member, judged, found.filter(pk__in=[v.pk for v in chosen]))
     items = [line | {"output": outputs[line["id"]]} for line in lines]
+    return {"items": items, "next_cursor": following}
+
+
+@routes.get(f"{_RUN}/values", response=ValuePage)
+def list_wrong_values(
+    request: Request, project: Slug, run: Id, query: Query[ValueFilters]
+) -> object:
+    """For reviewers. Every wrong, missing or extra value of `limit` documents, which are chosen
+    and opened as verdicts are.
+    """
+    member = access.member(request.user, project, Role.REVIEWER)
+    judged = _judged(member, run)
+    found = wrong_values.verdicts(judged, wrong=query.field)
+    chosen, following = query.cut(access.visible_verdicts(member, judged, found), "document_id")
+    on_page = judged.verdicts.filter(pk__in=[verdict.pk for verdict in chosen])
+    items = list(wrong_values.lines(member, judged, on_page, query.field))
     return {"items": items, "next_cursor": following}
 
 

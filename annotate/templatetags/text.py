@@ -128,6 +128,9 @@ def entry(said: Entry | None, others: Sequence[Entry] = ()) -> SafeString:
 
 @register.simple_tag
 def value_beside(value: Json, other: Json) -> SafeString:
+    if isinstance(value, str) and not isinstance(other, str | None) and value == display(other):
+        # Only the quotes tell the text "7" from the number.
+        return _value(f'"{value}"')
     return entry(Entry.of(value), [Entry.of(other)])
 
 

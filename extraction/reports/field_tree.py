@@ -56,7 +56,7 @@ def field_tree(report: RunReport, contract: Contract, samples: Samples) -> Branc
         faultless = sum(part.size for part in twig.parts.values() if not part.causes)
         sentence = _("Fields with no fault: %(count)d.") % {"count": faultless} if faultless else ""
         shown = _MAX_SIBLINGS_SHOWN
-        return Branch(nodes[:shown], nodes[shown:_MAX_SIBLINGS], sentence)
+        return Branch(nodes[:shown], nodes[shown:_MAX_SIBLINGS], sentence, len(nodes))
 
     def node(parent: str, path: str, twig: _Twig) -> Node:
         scores = report.scores_of(path) or Scores()

@@ -84,11 +84,17 @@ class Branch:
     # Too many to show at first sight.
     others: list[Node]
     # How many fields have no fault, in a sentence.
-    faultless: str = ""
+    faultless: str
+    # With those that are too many to list at all.
+    faulty: int
 
     @property
     def others_label(self) -> str:
-        return _("More fields with faults: %(count)d") % {"count": len(self.others)}
+        more = self.faulty - len(self.worst)
+        if more > len(self.others):
+            sentence = _("More fields with faults: the worst %(shown)d of %(count)d")
+            return sentence % {"shown": len(self.others), "count": more}
+        return _("More fields with faults: %(count)d") % {"count": more}
 
     def __bool__(self) -> bool:
         return bool(self.worst or self.faultless)

@@ -7,7 +7,9 @@ from extraction.verdicts.causes import CAUSES
 from extraction.verdicts.explanations import quoted
 from extraction.verdicts.fidelity import WrongValue
 
-MAX_SAMPLES_OF_A_FIELD = 20
+_MAX_SAMPLES_OF_A_FIELD = 20
+# A map can have other keys in every document.
+_MAX_FIELDS = 2000
 
 
 class Samples(dict[str, list[Sample]]):
@@ -15,6 +17,8 @@ class Samples(dict[str, list[Sample]]):
 
     def add(self, document: str, values: Iterable[WrongValue]) -> None:
         for path, field, expected, got, cause in values:
-            if len(kept := self.setdefault(field, [])) < MAX_SAMPLES_OF_A_FIELD:
+            if field not in self and len(self) >= _MAX_FIELDS:
+                continue
+            if len(kept := self.setdefault(field, [])) < _MAX_SAMPLES_OF_A_FIELD:
                 sides = quoted(expected, got), quoted(got, expected)
                 kept.append(Sample(document, path, *sides, CAUSES[cause].label))

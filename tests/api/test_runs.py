@@ -55,6 +55,17 @@ def test_verdicts_are_opened_page_by_page_and_never_held_out_ones(add_run, scrip
     assert [v["id"] for v in script.read(path)["items"]] == opened() == ["d1", "d2", "d3"]
 
 
+def test_wrong_values_are_opened_page_by_page_and_never_held_out_ones(add_run, script):
+    path = add_run("model", "Lyon", 7.5, "Paris", "Paris") + "/values"
+
+    page = script.read(path, field="meeting_city", limit=1)
+
+    place = {"id": "d2", "path": "meeting_city", "field": "meeting_city"}
+    assert page["items"] == [place | {"expected": "Lyon", "got": 7.5, "cause": "wrong_type"}]
+    assert list(Opening.objects.values_list("document__key", flat=True)) == ["d2"]
+    assert [v["id"] for v in script.read(path, cursor=page["next_cursor"])["items"]] == ["d3"]
+
+
 def test_an_output_comes_back_untouched(add_run, script):
     raw = "\0\ud83d ñ"
     body = json.dumps([{"id": "d1", "output": raw}]).encode()

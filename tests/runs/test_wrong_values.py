@@ -12,7 +12,7 @@ from annotate.models import Exposure, Opening, Scoring
 from extraction import InputError, compare, evaluate
 from tests.support import cast
 from tests.support.pages import client_of, url
-from tests.support.steps import add_run, city, export_bytes, reply, texts
+from tests.support.steps import add_run, city, export_bytes, reply
 from tests.support.versions import publish, release
 
 GIVEN = {"d1": "Lyon", "d2": "=Lima", "d3": 7, "d4": "Oslo"}
@@ -21,7 +21,10 @@ GIVEN = {"d1": "Lyon", "d2": "=Lima", "d3": 7, "d4": "Oslo"}
 @pytest.fixture
 def run(project):
     """Right on d1 alone. d3 breaks the schema, and d4 is held out."""
-    lines = [line | {"split": "test" if line["id"] == "d4" else "dev"} for line in texts(4)]
+    lines = [
+        {"id": key, "text": f"Lyon or {given}", "split": "test" if key == "d4" else "dev"}
+        for key, given in GIVEN.items()
+    ]
     cast.upload(project, "documents", lines)
     cast.upload(project, "references", [city(key, "Lyon") for key in GIVEN])
     return add_run(project, [reply(*pair) for pair in GIVEN.items()])

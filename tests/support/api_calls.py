@@ -37,7 +37,7 @@ CALLS = [
     *(
         Call(REVIEWER, f"runs/{run}/{part}", status=404 if part == "held-out" else None)
         for run in ("{run}", "{pinned_run}")
-        for part in ("report", "verdicts", "held-out", "comparison/{pinned_run}")
+        for part in ("report", "verdicts", "values", "held-out", "comparison/{pinned_run}")
     ),
     Call(MANAGER, "runs/{run}/held-out", {}, 422),
     Call(MANAGER, "documents", [{"id": "new", "text": "Text"}]),

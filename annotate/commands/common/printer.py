@@ -67,7 +67,7 @@ def _print_tree(fields: Branch) -> None:
             yield [indent + label, _bar(node.f1) * has_room, *cells]
             if place < (1 if depth else _MAX_FIELDS_OPENED):
                 yield from rows(node.parts, depth + 1)
-        if more := len(branch.worst) + len(branch.others) - len(shown):
+        if more := branch.faulty - len(shown):
             yield [indent + _("… and %(number)s more") % {"number": more}]
 
     has_room = console().width >= _MIN_WIDTH_FOR_BARS

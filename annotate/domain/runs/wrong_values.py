@@ -1,5 +1,6 @@
 """A run's wrong values. They quote the gold, so whoever sees one has opened its document."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import IO
 
@@ -11,7 +12,8 @@ from annotate.domain.verdicts import runs
 from annotate.domain.verdicts.assessments import assess_output
 from annotate.models import Document, Membership, Run, Verdict
 from extraction.contract.fields import is_within
-from extraction.files.value_lines import value_writer
+from extraction.files.value_lines import value_lines, value_writer
+from extraction.jsontext import Json
 from extraction.reports.samples import Samples
 from extraction.verdicts.fidelity import WrongValue
 
@@ -55,6 +57,13 @@ def write(
     take = value_writer(file, as_csv=as_csv)
     for verdict in opened(member, run, found):
         take(verdict.document.key, _values(verdict, field))
+
+
+def lines(
+    member: Membership, run: Run, found: QuerySet[Verdict], field: str
+) -> Iterator[dict[str, Json]]:
+    for verdict in opened(member, run, found):
+        yield from value_lines(verdict.document.key, _values(verdict, field))
 
 
 def samples_of_opened(run: Run) -> Samples:
