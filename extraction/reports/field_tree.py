@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from extraction.contract.contract import Contract
@@ -20,6 +21,8 @@ from extraction.verdicts.value_tally import parents_of
 _MAX_SIBLINGS_SHOWN = 15
 # Maps and open schemas can have any number of keys.
 _MAX_SIBLINGS = 1000
+_MAX_OPENED_IN_TEXT = 3
+_MAX_PARTS_IN_TEXT = 4
 _JOINT = re.compile(r"^(\[\])*\.?")
 
 
@@ -41,7 +44,9 @@ def field_tree(report: RunReport, contract: Contract, samples: Samples) -> Branc
     for (path, cause), count in report.value_causes.items():
         causes[path][cause] += count
     root = _Twig()
-    for path in report.values.fields.keys() | causes.keys():
+    # An object that is given for a plain value has parts, but its fault is that value's.
+    sound = {path for path, scores in report.values.fields.items() if not scores.f1.failed}
+    for path in sound | causes.keys():
         # A declared name may itself hold a full stop, and is then no part of anything.
         parents = [p for p in parents_of(path) if p in declared or path not in declared]
         twig = root
@@ -117,6 +122,23 @@ def tree_cells(node: Node) -> list[str]:
     figures = (share(node.f1), interval(node.f1)) if node.f1.of else ("-", "")
     by_rows = share(node.f1_by_rows) if node.f1_by_rows else ""
     return [node.label, *figures, str(node.wrong), node.mostly, by_rows]
+
+
+def tree_table(fields: Branch) -> Table:
+    """For text, where nothing can be opened. Only the very worst show their parts."""
+
+    def rows(branch: Branch, depth: int) -> Iterator[Row]:
+        indent, shown = "  " * depth, branch.worst[: _MAX_PARTS_IN_TEXT if depth else None]
+        for place, node in enumerate(shown):
+            label, *texts = tree_cells(node)
+            cells = [Text(t, style="" if n % 2 else "number") for n, t in enumerate(texts)]
+            yield Row(indent + label, cells, node.f1)
+            if place < (1 if depth else _MAX_OPENED_IN_TEXT):
+                yield from rows(node.parts, depth + 1)
+        if more := branch.faulty - len(shown):
+            yield Row(indent + _("… and %(number)s more") % {"number": more}, [Text("")] * 5)
+
+    return Table("", tree_headings(fields), list(rows(fields, 0)), fields.faultless)
 
 
 def sample_table(node: Node) -> Table:

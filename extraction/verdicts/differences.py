@@ -80,9 +80,9 @@ def differences(whole: Difference) -> list[Difference]:
 
 
 def single_values(difference: Difference) -> list[Difference]:
-    """An object or list that was left out, as each of the values in it."""
-    expected = difference.expected
-    if not is_absent(difference.given):
+    """An object or list that was left out, or given as something else, as each value in it."""
+    expected, given = difference.expected, difference.given
+    if difference.is_order_alone:
         return [difference]
     parts = []
     if isinstance(expected, dict):
@@ -91,7 +91,8 @@ def single_values(difference: Difference) -> list[Difference]:
     elif isinstance(expected, list):
         parts = [difference.of_items(row, item, None) for row, item in enumerate(expected)]
     found = [one for part in parts if not is_absent(part.expected) for one in single_values(part)]
-    return found or [difference]
+    instead = [] if is_absent(given) else [replace(difference, expected=None)]
+    return [*instead, *found] if found else [difference]
 
 
 def _member_differences(

@@ -56,7 +56,8 @@ def wrong_values(wrong: Mapping[str, WrongField]) -> Iterator[WrongValue]:
     for difference, mentions in sorted(every, key=lambda pair: pair[0].number):
         cause = _outcome(difference, mentions)
         for one in single_values(difference):
-            yield WrongValue(one.path, one.field_path, one.expected, one.given, cause)
+            own = cause if one.given is difference.given else "omitted"
+            yield WrongValue(one.path, one.field_path, one.expected, one.given, own)
 
 
 def confused_with(difference: Difference) -> Field | None:

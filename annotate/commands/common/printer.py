@@ -1,6 +1,6 @@
 """Reports for a terminal."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 
 import typer
@@ -10,16 +10,14 @@ from annotate.commands.common.terminal import console, note, print_json, printab
 from extraction.agreement.report import AgreementReport
 from extraction.jsontext import Json
 from extraction.language import _
-from extraction.reports.field_tree import tree_cells, tree_headings
+from extraction.reports.field_tree import tree_table
 from extraction.reports.html_file import html_page
-from extraction.reports.outline import Branch, Outline, Table
+from extraction.reports.outline import Outline, Table
 from extraction.reports.phrases import counts, interval_heading
 from extraction.statistics import Rate
 
 _BAR_WIDTH = 10
 _MIN_WIDTH_FOR_BARS = 100
-_MAX_FIELDS_OPENED = 3
-_MAX_PARTS_SHOWN = 4
 
 
 def deliver(
@@ -48,33 +46,12 @@ def _print_outline(outline: Outline) -> None:
         say(sentence, style="yellow")
     _print_table(outline.summary, with_bars=True)
     if outline.fields:
-        _print_tree(outline.fields)
+        _print_table(tree_table(outline.fields), with_bars=console().width >= _MIN_WIDTH_FOR_BARS)
     for advice in outline.advice:
         say()
         say(advice.text)
     for table in (table for table in outline.tables if not table.is_appendix):
         _print_table(table, with_bars=False)
-
-
-def _print_tree(fields: Branch) -> None:
-    """Only the very worst are opened, so that the widest contract fits a screen."""
-
-    def rows(branch: Branch, depth: int) -> Iterator[list[str]]:
-        indent = "  " * depth
-        shown = branch.worst[: _MAX_PARTS_SHOWN if depth else None]
-        for place, node in enumerate(shown):
-            label, *cells = tree_cells(node)
-            yield [indent + label, _bar(node.f1) * has_room, *cells]
-            if place < (1 if depth else _MAX_FIELDS_OPENED):
-                yield from rows(node.parts, depth + 1)
-        if more := branch.faulty - len(shown):
-            yield [indent + _("… and %(number)s more") % {"number": more}]
-
-    has_room = console().width >= _MIN_WIDTH_FOR_BARS
-    label, *headings = tree_headings(fields)
-    _table(rows(fields, 0), label, "", *headings, numbers=(2, 4, 6))
-    if fields.faultless:
-        say(fields.faultless)
 
 
 def _print_table(table: Table, *, with_bars: bool) -> None:

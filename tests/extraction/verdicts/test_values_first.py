@@ -54,6 +54,16 @@ def test_a_schema_fault_costs_only_the_values_that_it_touches(change, path, coun
     assert [(v["path"], v["expected"], v["got"], v["cause"]) for v in report.wrong_values] == wrong
 
 
+def test_a_list_that_is_given_as_text_loses_each_of_its_values():
+    report = scored(RIGHT | {"rows": "Pen and ink", "vendor": {"name": "ACME"}})
+
+    vendor, text, *lost = [(v["path"], v["got"], v["cause"]) for v in report.wrong_values]
+    assert vendor == ("vendor", {"name": "ACME"}, "wrong_type")
+    assert text == ("rows", "Pen and ink", "wrong_type")
+    assert (len(lost), lost[0]) == (7, ("rows[0].name", None, "omitted"))
+    assert [node.parts.faultless for node in report.outline.fields.worst] == ["", ""]
+
+
 def test_the_values_of_an_output_with_no_object_are_all_listed_as_missed():
     report = scored("Sorry", "[1]", RIGHT)
 
