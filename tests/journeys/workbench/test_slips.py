@@ -131,3 +131,17 @@ def test_a_half_made_decision_survives_a_reload(bench, reviewer, order):
     screen.sees("d1 is gold.")
 
     assert cast.gold_of(order) == ORDER | {"number": "A-18"}
+
+
+def test_changing_the_language_stays_on_the_open_document(bench, first, project):
+    cast.add_documents(project, ORDER_TEXT, "The second order")
+    page = bench(first).page
+    page.get_by_role("button", name="Skip").first.click()
+    page.get_by_role("dialog").get_by_role("textbox").fill("Unreadable")
+    page.get_by_role("dialog").get_by_role("button", name="Skip").click()
+    expect(page.locator("[data-document]")).to_contain_text("The second order")
+
+    page.get_by_role("button", name="Español").click()
+
+    expect(page.locator("html")).to_have_attribute("lang", "es")
+    expect(page.locator("[data-document]")).to_contain_text("The second order")
