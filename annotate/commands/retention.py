@@ -67,7 +67,7 @@ def restore(
 def rebuild() -> None:
     """Derive gold, verdicts, agreement and counts again. Stop servers and workers first."""
     open_installation(rebuilds=True)
-    terminal.say("Rebuilt every project.")
+    terminal.say("Every project is up to date.")
 
 
 @app.command()

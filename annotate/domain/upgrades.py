@@ -20,8 +20,8 @@ from extraction.errors import InputError
 # Any fixed number will do: it names the PostgreSQL lock that upgrades take.
 _UPGRADE_LOCK = 0xC07E70
 _IN_USE = (
-    "This installation needs an upgrade or a rebuild, but another Cotejo process is using it. "
-    "Stop its servers and workers, then try again. Nothing was changed."
+    "Cannot %s while another Cotejo process is using this installation. Stop its servers and "
+    "workers, then try again. Nothing was changed."
 )
 
 Progress = Callable[[], AbstractContextManager[Watcher]]
@@ -42,7 +42,7 @@ def upgrade(
             has_work = needs_migrating or rebuilds or rebuild.is_pending()
         if has_work:
             # An older process would write to tables and counts that it no longer understands.
-            with file_locks.exclusive_use(_IN_USE):
+            with file_locks.exclusive_use(_IN_USE % ("upgrade" if needs_migrating else "rebuild")):
                 if needs_migrating:
                     _migrate(say, backs_up)
                 if rebuilds:
@@ -84,19 +84,21 @@ def require_own_home(*, is_restored: bool = False) -> None:
 
 
 def _migrate(say: Callable[[str], None], backs_up: bool) -> None:
-    if backs_up and connection.vendor == "sqlite" and schema.holds_data():
-        say("Upgrading the database, after a backup.")
-        say(f"Saved {save_before_upgrade()}.")
+    if schema.holds_data():
+        say("Upgrading the database. Older versions of Cotejo will no longer open it.")
+        if backs_up and connection.vendor == "sqlite":
+            say(f"Saved a backup first: {save_before_upgrade()}")
     call_command("migrate", verbosity=0, interactive=False)
 
 
 def _rebuild(say: Callable[[str], None], progress: Progress) -> None:
-    if schema.holds_data():
-        say("Rebuilding verdicts, agreement and counts. If it is stopped, the next start goes on.")
+    has_data = schema.holds_data()
+    if has_data:
+        say("Rebuilding verdicts, agreement and counts. If it is stopped, it resumes next time.")
     with progress() as watcher:
         changed = rebuild.finish(watcher)
-    if changed:
-        say(f"Documents that gained, lost or changed their gold: {changed:,}.")
+    if has_data:
+        say(f"Rebuilt. Documents that gained, lost or changed their gold: {changed:,}.")
 
 
 @contextmanager

@@ -152,7 +152,7 @@ def test_an_upgrade_waits_for_older_servers_then_backs_up_and_judges_again(
     on_sqlite.serve()
     report = "report", "run", "upgraded", "first", "--json"
 
-    assert "another Cotejo process is using it" in run_later(*report, status=2).stderr
+    assert "Cannot upgrade while another" in run_later(*report, status=2).stderr
     assert on_sqlite.sql("SELECT slug FROM annotate_project") == [("acme",)]
     assert on_sqlite.sql("SELECT fidelity FROM annotate_verdict") == [(False,)]
     on_sqlite.server.stop()
@@ -174,7 +174,7 @@ def test_the_rebuild_command_repairs_the_counts_but_not_under_a_server(
     assert "Stop its servers" in on_sqlite.run("rebuild", status=2).stderr
     on_sqlite.server.stop()
 
-    assert "Rebuilt" in on_sqlite.run("rebuild").stdout
+    assert "changed their gold: 0" in on_sqlite.run("rebuild").stderr
     assert on_sqlite.sql("SELECT amount FROM annotate_documentcount") == [(1,)]
 
 

@@ -6,6 +6,9 @@ from django.utils.translation import gettext_lazy as _
 
 from extraction.contract.contract import Contract
 
+# Users name these files in commands, so the folder must not move.
+_FOLDER = Path(__file__).parents[2] / "starter_contracts"
+
 STARTERS = {
     "meeting": _("Meeting city: one field, with a catalogue"),
     "payslip": _("Payslip: six fields, with checks on the sums"),
@@ -15,4 +18,4 @@ STARTERS = {
 
 
 def starter(name: str) -> Contract:
-    return Contract.load(Path(__file__).with_name("starter_contracts") / f"{name}.yaml")
+    return Contract.load(_FOLDER / f"{name}.yaml")

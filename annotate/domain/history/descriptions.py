@@ -56,7 +56,7 @@ def decision(pk: int, key: str, kind: str, tag: str) -> Description:
 
 
 def review(pk: int, key: str, kind: str, run: str) -> Description:
-    words = _("reviewed the verdict of %(run)s: %(result)s")
+    words = _("reviewed the verdict of “%(run)s”: %(result)s")
     return Description("review", words % {"run": run, "result": Review.Kind(kind).label}, key, pk)
 
 
