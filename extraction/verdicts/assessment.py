@@ -101,7 +101,7 @@ def assess(
 
 
 def read_reply(contract: Contract, reply: Reply | None, *, repair: bool) -> Parsed:
-    parsed = parse_reply(reply)
+    parsed = parse_reply(reply, wants_list=bool(contract.list_field))
     if contract.list_field and parsed.cause in (None, "wrapped"):
         parsed = replace(parsed, value={contract.list_field: parsed.value})
     return Parsed(None, parsed.value) if repair and parsed.cause == "wrapped" else parsed

@@ -27,16 +27,21 @@ _TOKEN = re.compile(
     + f"(?P<closes>{_CLOSES.pattern})"
     + r"""|\{\s*+(?:["'“}]|/[/*]|\w++\s*+:|\Z)|\[\s*+\{"""
 )
+# In running prose, "[1]" is a citation and not a list.
+_TOKEN_OR_LIST = re.compile(
+    _TOKEN.pattern + r"""|\[\s*+["\[]|(?:(?<!\w )|(?<=json ))\[\s*+(?:[\]\d-]|true|false|null)"""
+)
 
 
-def after_reasoning(text: str) -> tuple[str, list[str]] | None:
-    """The text after any reasoning, and its outermost stretches that start like an object.
+def after_reasoning(text: str, *, wants_list: bool = False) -> tuple[str, list[str]] | None:
+    """The text after any reasoning, and its outermost stretches that start like an answer.
 
     None when the reasoning never ends.
     """
     found: list[str] = []
     position = answer_start = 0
-    while token := _TOKEN.search(text, position):
+    tokens = _TOKEN_OR_LIST if wants_list else _TOKEN
+    while token := tokens.search(text, position):
         if ending := _ENDS.get(token.lastgroup or ""):
             if not (end := ending.search(text, token.end())):
                 return None

@@ -39,7 +39,7 @@ class Parsed:
     fault: JsonError | None = None
 
 
-def parse_reply(reply: Reply | None) -> Parsed:
+def parse_reply(reply: Reply | None, *, wants_list: bool = False) -> Parsed:
     if reply is None:
         return Parsed("no_output")
     text = reply.text or ""
@@ -50,7 +50,7 @@ def parse_reply(reply: Reply | None) -> Parsed:
     except JsonError as fault:
         if cause := _reported_cause(reply):
             return Parsed(cause, fault=fault if text.strip() else None)
-        return _diagnose(text, fault)
+        return _diagnose(text, fault, wants_list)
 
 
 def _reported_cause(reply: Reply) -> str | None:
@@ -65,8 +65,8 @@ def _reported_cause(reply: Reply) -> str | None:
     return "empty" if is_blank else None
 
 
-def _diagnose(text: str, fault: JsonError) -> Parsed:
-    found = after_reasoning(text)
+def _diagnose(text: str, fault: JsonError, wants_list: bool) -> Parsed:
+    found = after_reasoning(text, wants_list=wants_list)
     if found is None:
         return Parsed("truncated", fault=fault)
     answer, candidates = found
@@ -75,7 +75,12 @@ def _diagnose(text: str, fault: JsonError) -> Parsed:
         return Parsed("truncated", fault=fault)
     if any(isinstance(r, JsonError) and r.is_repeated_key for r in (fault, *results)):
         return Parsed("duplicate_key", fault=fault)
-    if len(results) == 1 and isinstance(results[0], dict) and _stands_alone(answer, candidates[0]):
+    wanted = (dict, list) if wants_list else dict
+    if (
+        len(results) == 1
+        and isinstance(results[0], wanted)
+        and _stands_alone(answer, candidates[0])
+    ):
         return Parsed("wrapped", results[0], fault)
     if (
         len(results) == 1

@@ -274,6 +274,17 @@ def test_a_list_at_the_root_is_one_field(tmp_path):
     assert Contract.from_schema(SECTIONS.schema).list_field == "items"
 
 
+@pytest.mark.parametrize("items", [[{"title": "a"}], ["a"], [1, 2], [[1]], []])
+@pytest.mark.parametrize(
+    "wrapping", ["```json\n%s\n```", "As in [1], it is: %s", '<think>Maybe ["b"].</think>%s']
+)
+def test_repair_finds_a_bare_list(items, wrapping):
+    contract, text = Contract.from_schema(list_of({})), wrapping % json.dumps(items)
+
+    assert judge(contract, text, items).cause == "wrapped"
+    assert judge(contract, text, items, repair=True).passed
+
+
 def test_a_model_is_asked_for_the_bare_list():
     assert "one JSON list" in prompt.default_instructions(SECTIONS)
     assert prompt.fault_in(SECTIONS, Reply('[{"title": "a"}]')) is None
