@@ -142,7 +142,9 @@ def _names_in(variants: list[dict[str, Any]], codes: set[str]) -> Iterator[tuple
                 yield name, code
                 # Brackets hold the years of a currency that has been replaced.
                 if names and "(" not in name and not code.startswith("X"):
-                    yield _WORD_BREAK.split(name)[noun], code
+                    word = _WORD_BREAK.split(name)[noun]
+                    if len(word) > 1 or not word.isascii():
+                        yield word, code
 
 
 def _table(pairs: Iterable[tuple[str, str]]) -> _Table:

@@ -108,7 +108,10 @@ def _read_words(tokens: list[str], conventions: Conventions, any_language: bool)
         language = date_words(*languages)
         if words <= language.known and (readings := _read(tokens, language, conventions)):
             return readings
-    for national in (True, False) if any_language else ():
+    # "Sat" and "no" are months somewhere, but much likelier to be what they seem.
+    if not any_language or words <= date_words(*cldr.USUAL_LANGUAGES).known:
+        return []
+    for national in (True, False):
         candidates = languages_by_word(national=national).get(min(words), ())
         fitting = (language for language in candidates if words <= language.known)
         if found := {tuple(_read(tokens, language, conventions)) for language in fitting} - {()}:

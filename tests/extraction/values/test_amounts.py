@@ -102,6 +102,6 @@ def test_a_shared_symbol_means_the_locales_own_currency(first, second, locale, i
     assert one.shares_currency(other) is is_shared
 
 
-@pytest.mark.parametrize("text", ["5K", "5 M", "5 L", "5 km", "5 ft", "5 Cr", "5 units", "No 5"])
+@pytest.mark.parametrize("text", ["5K", "5 M", "5 L", "5 km", "5 ft", "5 Cr", "5 units", "A 5"])
 def test_a_unit_or_a_multiplier_is_not_a_currency(text):
     assert numbers(text) == []

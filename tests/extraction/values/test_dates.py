@@ -94,6 +94,7 @@ def test_what_cldr_writes_is_read_and_with_no_locale_is_never_misread(locale):
         ("5 listopada 2026", "pl-PL", ["2026-11-05"]),
         ("5 listopada 2026", "hr-HR", ["2026-10-05"]),
         ("5 listopada 2026", None, []),
+        ("Sat 5 2026", None, []),
         ("5 mai 2026", None, ["2026-05-05"]),
         ("5 AOUT 2026", "en-US", ["2026-08-05"]),
         ("mar 5 may 2026", None, ["2026-05-05"]),

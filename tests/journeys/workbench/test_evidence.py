@@ -5,6 +5,8 @@ import pytest
 from playwright.sync_api import expect
 
 from annotate.domain.exports import files
+from annotate.models import Role
+from tests.journeys.workbench.bench import stored_values
 from tests.support import cast
 
 
@@ -102,3 +104,17 @@ def test_the_split_can_be_dragged_or_keyed_and_is_remembered(bench, first, docum
 
     expect(splitter).to_have_attribute("aria-valuenow", "35")
     assert screen.page.get_by_role("region", name="Document").bounding_box()["width"] == 448
+
+
+def test_a_click_takes_a_whole_date_in_any_language(bench, db):
+    day = {"type": "string", "format": "date"}
+    project = cast.new_project({"type": "object", "properties": {"day": day}}, overlap=1)
+    cast.add_documents(project, "Fattura 2020 (ACME), emessa il 30 dicembre 2019 a Roma.")
+    member = cast.join(project, "Jane Roe", Role.ANNOTATOR)
+    screen = bench(member)
+
+    screen.click_text("dicembre")
+    screen.keys("Control+Enter")
+    screen.has_finished()
+
+    assert stored_values(member) == {"day": "2019-12-30"}
