@@ -143,6 +143,7 @@ def pages(project, first, second, manager):
         *("", "contract/", "agreement/", "settings/", "answers/", "documents/", "runs/", "team/"),
         *("adjudicate/", f"documents/{disputed.pk}/", f"documents/{blind_to.pk}/", "nowhere/"),
         *(f"runs/{run}/", f"runs/{run}/verdicts/", "data/", "data/upload/outputs/", seat),
+        f"runs/{run}/values/",
         *(f"runs/{run}/verdicts/{document.pk}/" for document in (wrong, broken)),
         *(f"data/jobs/{job.pk}/" for job in manager.jobs.all()),
     ]

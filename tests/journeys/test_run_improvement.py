@@ -32,7 +32,12 @@ def test_a_manager_compares_reviews_varies_and_scores(visit, project, manager, m
     mary.follow("Read these")
     expect(page.locator("tbody td")).to_contain_text(["St. Denis", "Paris", "St. Denis"])
 
-    page.goto(f"/p/acme/runs/{after.pk}/verdicts/{first.pk}/")
+    page.goto(f"/p/acme/runs/{after.pk}/")
+    page.locator(".tree summary").click()
+    expect(mary.row(first.key)).to_contain_text("St. Denis San Dionisio")
+    mary.follow(first.key)
+    mary.is_at(first.key)
+    page.wait_for_load_state()
     page.keyboard.press("1")
     page.keyboard.type("The Spanish name\n")
     mary.is_at(second.key)
