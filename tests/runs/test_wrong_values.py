@@ -32,7 +32,7 @@ def run(project):
 
 @pytest.fixture
 def report_command(project, monkeypatch):
-    monkeypatch.setattr(commands, "open_project", lambda *_slug, **_options: project)
+    monkeypatch.setattr(commands, "open_up_to_date_project", lambda *_slug, **_options: project)
 
     def invoke(kind, *arguments):
         arguments = [kind, project.slug, *map(str, arguments)]
