@@ -142,6 +142,10 @@ def _drop_tables() -> None:
 
 def _load_tables(archive: zipfile.ZipFile, found: Manifest, watcher: Watcher | None) -> None:
     schema.migrate_to(found.migrations)
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            # Django has a foreign key that it adds checked at once, until the transaction ends.
+            cursor.execute("SET CONSTRAINTS ALL DEFERRED")
     tables = schema.tables(found.migrations)
     expected = {table._meta.db_table: rows.columns(table) for table in tables}
     if expected != {name: table.columns for name, table in found.tables.items()}:
