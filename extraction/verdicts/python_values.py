@@ -5,6 +5,7 @@ from dataclasses import fields, is_dataclass
 from datetime import date
 from decimal import Decimal
 from enum import Enum
+from math import nan
 from typing import Any
 
 from pydantic import AliasChoices, BaseModel, RootModel
@@ -12,7 +13,7 @@ from pydantic.fields import FieldInfo
 from pydantic_core import to_jsonable_python
 
 from extraction import jsontext
-from extraction.contract.fields import Field
+from extraction.contract.fields import Field, Kind
 from extraction.jsontext import Json
 
 # What `to_json` raises for a value that JSON cannot hold.
@@ -47,6 +48,8 @@ def to_json(value: object, field: Field | None = None) -> Json:
         return sorted(items, key=jsontext.dumps) if isinstance(value, set | frozenset) else items
     if type(value).__module__ == "numpy":
         return to_json(_from_numpy(value), field)
+    if isinstance(value, Decimal) and value.is_finite() and field and field.kind is Kind.STRING:
+        return format(value, "f")
     return _scalar(value)
 
 
@@ -55,12 +58,14 @@ def members_of(value: object) -> Mapping[Any, object] | None:
     if isinstance(value, Mapping):
         return value
     if isinstance(value, BaseModel) and not isinstance(value, RootModel):
-        given = vars(value)
+        given, stated = vars(value), value.model_fields_set
         declared = {
-            _schema_name(name, info): given[name]
+            # `note: str = None` holds None until it is set, though it allows no null.
+            _schema_name(name, info): nan
+            if given[name] is None and name not in stated
+            else given[name]
             for name, info in type(value).model_fields.items()
-            # `note: str = None` allows no null, though it holds None until it is set.
-            if name in given and (given[name] is not None or name in value.model_fields_set)
+            if name in given
         }
         return declared | (value.model_extra or {})
     if is_dataclass(value) and not isinstance(value, type):

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, computed_field, field_seriali
 
 from extraction import InputError, compare, evaluate, judge
 from tests.support.command_line import cotejo_without_django
-from tests.support.contracts import write_lines
+from tests.support.contracts import object_of, write_lines
 
 
 class Currency(Enum):
@@ -73,6 +73,22 @@ def test_python_values_are_the_answer_that_they_stand_for(answer):
         ([{"id": 1, "answer": answer}], [{"id": np.int64(1), "output": answer}]),
     ):
         assert evaluate(Receipt, references, outputs).to_dict()["end_to_end"]["passed"] == 1
+
+
+def test_a_field_that_no_reference_sets_is_absent_and_not_unlabelled():
+    reference = Receipt(shopName="ACME", total=3)
+    output = reference.model_copy(update={"day": date(2026, 3, 4)})
+    (wrong,) = evaluate(Receipt, {1: reference}, {1: output}).wrong_values
+    assert (wrong["path"], wrong["expected"], wrong["got"]) == ("day", None, "2026-03-04")
+
+
+def test_a_decimal_is_text_where_the_contract_asks_for_text():
+    class Bill(BaseModel):
+        total: Decimal
+
+    bill = Bill(total="1.50")
+    for schema in Bill.model_json_schema(mode="serialization"), object_of(total={"type": "string"}):
+        assert judge(schema, bill, bill).passed
 
 
 def test_a_time_keeps_its_midnight_where_the_contract_asks_for_one():
