@@ -68,7 +68,7 @@ def spend_cells(run: Run) -> list[tuple[str, Rate | None]]:
         side: f"{total.amount:,.0f}" if (total := totals.get(f"{side}_tokens")) else "–"
         for side in ("input", "output")
     }
-    in_and_out = _("%(input)s in, %(output)s out") % tokens
+    in_and_out = "\n".join([_("%(input)s in") % tokens, _("%(output)s out") % tokens])
     return [
         cell(lambda _total: in_and_out, "input_tokens", "output_tokens"),
         cell(lambda total: cost_in_words(total.amount), "cost"),

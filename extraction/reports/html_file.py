@@ -31,6 +31,7 @@ _FRAGMENT_STYLE = """
 max-width: 64rem; font: 14px/1.5 system-ui, sans-serif; font-variant-numeric: tabular-nums;
 table { table-layout: auto; font-size: inherit; color: inherit; }
 table tbody tr, table tbody tr:nth-child(n), table tbody tr:hover { background: none; }
+h1, h2 { font-weight: 700; }
 summary { cursor: pointer; }
 """
 _STYLE = """

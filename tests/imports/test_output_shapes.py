@@ -89,7 +89,7 @@ def test_what_outputs_took_is_added_up_shown_and_erased(project, manager, docume
     add_run(project, lines)
 
     page = client_of(manager).get(url(manager, "runs")).text
-    for shown in "1,015 in, 3 out", "0.2500", "1.75", "2 of 3 outputs", "1 of 3 outputs":
+    for shown in "1,015 in<br>3 out", "0.2500", "1.75", "2 of 3 outputs", "1 of 3 outputs":
         assert shown in page
     assert "whose cost could not be read" in str(project.jobs.latest("pk").result["notices"])
 
