@@ -71,6 +71,8 @@ class HeldOutReport:
             found.append(_("It was scored against the release %(release)s.") % terms)
         if terms["scripted"]:
             found.append(reports.scripted_warning())
+        if not self.scoring.run.has_raw_text:
+            found.append(reports.syntax_warning())
         then = RunReport(terms["repair"], terms["task_status"], left_out=terms["left_out"])
         return [*found, *advice.caveats(then, self.scoring.run.version.contract)]
 

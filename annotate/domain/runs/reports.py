@@ -96,9 +96,7 @@ def run_caveats(run: Run) -> list[str]:
     if run.is_scripted:
         found.append(scripted_warning())
     if not run.has_raw_text:
-        found.append(
-            _("Syntax was not tested: the outputs came as fields, not as the model's text.")
-        )
+        found.append(syntax_warning())
     if run.release:
         sentence = _("It is pinned to the release %(name)s, and ignores later changes to the gold.")
         found.append(sentence % {"name": run.release.name})
@@ -115,6 +113,10 @@ def run_caveats(run: Run) -> list[str]:
 
 def scripted_warning() -> str:
     return _("This run is scripted: no model answered, so it measures no model.")
+
+
+def syntax_warning() -> str:
+    return _("Syntax was not tested: the outputs came as fields, not as the model's text.")
 
 
 def task_status(run: Run) -> str | None:
