@@ -66,8 +66,10 @@ def test_a_review_goes_stale_when_the_reference_changes(project, run, reviewer):
 
 
 def test_a_review_goes_stale_when_a_missing_output_arrives(project, run, reviewer):
-    partial = add_run(project, [reply("d9", "Lyon")], "partial")
+    cast.upload(project, "documents", [{"id": "d9", "text": "ACME will meet in Lima."}])
+    partial = add_run(project, [reply("d9", "Lima")], "partial")
     review(reviewer, partial, "confirmed")
+    assert partial.verdicts.get().review.kind == "confirmed"
 
     add_run(project, [reply("d1", "Lyon")], "partial")
 

@@ -4,9 +4,11 @@ import pytest
 
 from extraction import Contract, jsontext, judge
 from extraction.contract.validation import Validator
+from extraction.errors import InputError
 from tests.support.contracts import NUMBER, TEXT, list_of, object_of
 from tests.support.corpora import corpus
 
+ZONELESS = "12:00:00", "12:00:00.52"
 OPTIONAL = {"anyOf": [object_of(n=NUMBER) | {"required": ["n"]}, {"type": "null"}]}
 
 
@@ -34,7 +36,7 @@ def groups():
     return [(f.stem, group) for f in files for group in jsontext.loads(f.read_text("utf-8"))]
 
 
-def test_the_official_suite_passes_except_that_formats_are_asserted(groups):
+def test_the_official_suite_passes_except_that_formats_are_asserted_and_need_no_zone(groups):
     differences, total = [], 0
     for name, group in groups:
         validator = Validator(group["schema"])
@@ -44,7 +46,10 @@ def test_the_official_suite_passes_except_that_formats_are_asserted(groups):
                 differences.append((name, case["description"]))
 
     assert total == 1438
-    assert [d for d in differences if d[0] != "format" or "only an annotation" not in d[1]] == []
+    assert [d for d in differences if d[0] != "format" or "only an annotation" not in d[1]] == [
+        ("time", "no time offset"),
+        ("time", "no time offset with second fraction"),
+    ]
 
 
 def _takes_objects(schema, cases):
@@ -52,7 +57,7 @@ def _takes_objects(schema, cases):
 
 
 def test_every_schema_of_the_suite_serves_as_a_contract_or_a_field(groups):
-    judged = 0
+    judged, refused = 0, []
     for name, group in groups:
         schema = group["schema"]
         cases = [(case["data"], case["valid"]) for case in group["tests"] if name != "format"]
@@ -63,10 +68,18 @@ def test_every_schema_of_the_suite_serves_as_a_contract_or_a_field(groups):
         if "ref" not in jsontext.dumps(schema).lower():
             uses.append((object_of(a=schema), [({"a": data}, valid) for data, valid in cases]))
         for root, answers in uses:
-            contract = Contract.from_schema(root)
+            try:
+                contract = Contract.from_schema(root)
+            except InputError as error:
+                refused.append((root, str(error)))
+                # As a stored contract is loaded.
+                contract = Contract(root)
             for answer, valid in answers:
                 judged += 1
                 verdict = judge(contract, jsontext.dumps(answer), answer)
-                assert verdict.passed == valid, (name, group["description"])
+                is_zoneless = name == "time" and answer.get("a") in ZONELESS
+                assert verdict.passed == (valid or is_zoneless), (name, group["description"])
 
     assert judged > 1400
+    assert len(refused) == 35
+    assert all("properties" not in root and "“properties”" in why for root, why in refused)
