@@ -59,6 +59,20 @@ class Migration(migrations.Migration):
             name="value_causes",
             field=annotate.models.columns.JsonText(default=dict),
         ),
+        migrations.AddField(
+            model_name="verdict",
+            name="outcomes",
+            field=annotate.models.columns.JsonText(default=dict),
+        ),
+        migrations.AddField(
+            model_name="verdictcount",
+            name="outcomes",
+            field=annotate.models.columns.JsonText(default=dict),
+        ),
+        migrations.RemoveField(
+            model_name="verdictcount",
+            name="fields",
+        ),
         migrations.AddIndex(
             model_name="document",
             index=models.Index(

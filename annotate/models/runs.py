@@ -119,7 +119,6 @@ class Result(models.Model):
     schema = models.BooleanField(null=True)
     fidelity = models.BooleanField(null=True)
     cause = models.CharField(max_length=32, blank=True)
-    fields = JsonText(default=dict)
     failed_checks = JsonText(default=list)
     unlabelled = JsonText(default=list)
     # See `Assessment`.
@@ -129,6 +128,7 @@ class Result(models.Model):
     row_counts = JsonText(default=dict)
     value_causes = JsonText(default=dict)
     schema_errors = JsonText(default=list)
+    outcomes = JsonText(default=dict)
 
     has_output = models.BooleanField(default=False)
     is_reviewed = models.BooleanField(default=False)
@@ -154,6 +154,8 @@ class Verdict(Result):
     gold = models.ForeignKey(Gold, models.PROTECT, related_name="+")
     output = models.ForeignKey(Output, models.PROTECT, null=True, related_name="+")
     review = models.ForeignKey(Review, models.PROTECT, null=True, related_name="+")
+    # The outcome of each wrong path. It has the keys of maps, so nothing is counted by it.
+    fields = JsonText(default=dict)
     # By path, the id of the review that reverses the field's result.
     overruled = JsonText(default=dict)
 

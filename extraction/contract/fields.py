@@ -231,8 +231,8 @@ class Field:
 def _keyed_child(parent: Field, name: str) -> Field:
     # A model that flattens `buyer.name` into one key has not answered the field `buyer`.
     is_plain = name and not any(character in name for character in '.["')
-    step = shorten(name if is_plain else dumps(name), _MAX_KEY_LENGTH)
-    path, shape = child_path(parent.path, step), parent.shape
+    step = shorten(name, _MAX_KEY_LENGTH)
+    path, shape = child_path(parent.path, step if is_plain else dumps(step)), parent.shape
     value = shape.any_value
     # A plain value has no parts whose paths would need the key, so its schema is not read again.
     if value and not (shape.has_patterns or value.holds_objects or value.item):
@@ -247,12 +247,3 @@ def declared_fields(parent: Field) -> list[Field]:
 
 def child_path(parent: str, name: str) -> str:
     return f"{parent}.{name}" if parent else name
-
-
-def is_within(path: str, parent: str) -> bool:
-    return path == parent or path.startswith((f"{parent}.", f"{parent}["))
-
-
-def overlap(path: str, other: str) -> bool:
-    """Whether one path contains the other. A fault in either is then a fault in both."""
-    return is_within(path, other) or is_within(other, path)

@@ -107,6 +107,7 @@ class GoldSet:
         statuses = {Status(r.task_status) for r in self.references.values() if r.task_status}
         without_reference = self.documents.keys() - self.references.keys()
         return RunReport(
+            self.contract.root,
             repair=self.repair,
             task_status=min(statuses, key=lambda status: status.rank, default=None),
             unreferenced=len(outputs.keys() - self.references.keys()),

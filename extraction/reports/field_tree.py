@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from extraction.contract.contract import Contract
 from extraction.contract.fields import declared_fields
+from extraction.contract.paths import parents_of
 from extraction.errors import shorten
 from extraction.language import _
 from extraction.reports.outline import Branch, Node, Row, Table, Text
@@ -16,10 +17,9 @@ from extraction.statistics import Rate
 from extraction.verdicts.causes import CAUSES
 from extraction.verdicts.report import RunReport
 from extraction.verdicts.scores import Scores
-from extraction.verdicts.value_tally import parents_of
 
 _MAX_SIBLINGS_SHOWN = 15
-# Maps and open schemas can have any number of keys.
+# An open schema can have any number of keys.
 _MAX_SIBLINGS = 1000
 _MAX_OPENED_IN_TEXT = 3
 _MAX_PARTS_IN_TEXT = 4
@@ -47,10 +47,8 @@ def field_tree(report: RunReport, contract: Contract, samples: Samples) -> Branc
     # An object that is given for a plain value has parts, but its fault is that value's.
     sound = {path for path, scores in report.values.fields.items() if not scores.f1.failed}
     for path in sound | causes.keys():
-        # A declared name may itself hold a full stop, and is then no part of anything.
-        parents = [p for p in parents_of(path) if p in declared or path not in declared]
         twig = root
-        for name in dict.fromkeys([*parents, _without_items(path)]):
+        for name in dict.fromkeys([*parents_of(contract.root, path), _without_items(path)]):
             twig = twig.parts.setdefault(name, _Twig())
             twig.causes.update(causes[path])
         twig.paths.add(path)

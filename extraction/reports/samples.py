@@ -8,7 +8,7 @@ from extraction.verdicts.explanations import quoted
 from extraction.verdicts.fidelity import WrongValue
 
 _MAX_SAMPLES_OF_A_FIELD = 20
-# A map can have other keys in every document.
+# An open schema can have other keys in every document.
 _MAX_FIELDS = 2000
 
 

@@ -12,8 +12,14 @@ from extraction.jsontext import Json
 from extraction.subfields import parts_by_path, without
 from extraction.verdicts import explanations
 from extraction.verdicts.extra_keys import without_unasked
-from extraction.verdicts.fidelity import WrongField, WrongValue, wrong_fields, wrong_values
-from extraction.verdicts.near_passes import holds_reference, looser_comparisons
+from extraction.verdicts.fidelity import (
+    WrongField,
+    WrongValue,
+    outcomes_by_field,
+    wrong_fields,
+    wrong_values,
+)
+from extraction.verdicts.near_passes import holds_reference, looser_by_field, looser_comparisons
 from extraction.verdicts.row_counts import count_rows
 from extraction.verdicts.schema_faults import (
     WHOLE_OUTPUT,
@@ -38,6 +44,8 @@ class Note(StrEnum):
 
 @dataclass(slots=True)
 class Assessment:
+    """Keys of maps are in the verdict and the wrong values, and in nothing that is added up."""
+
     verdict: Verdict
     values: dict[str, ValueCount] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
@@ -48,8 +56,10 @@ class Assessment:
     rows: dict[str, ValueCount] = field(default_factory=dict)
     # By field and cause, how many values are wrong, missing or extra.
     value_causes: dict[str, dict[str, int]] = field(default_factory=dict)
-    # The paths that broke the schema, with no row numbers.
+    # See `broken_paths`.
     schema_errors: tuple[str, ...] = ()
+    # The verdict's `fields`. See `outcomes_by_field`.
+    outcomes: dict[str, list[str]] = field(default_factory=dict)
     # No figure needs these, so they are not stored.
     wrong_values: list[WrongValue] = field(default_factory=list, compare=False)
     # Both are for an output that meets the contract.
@@ -91,11 +101,14 @@ def assess(
             (Note.UNSCORED_KEYS,) if given is not labelled and contract.root.is_open else ()
         )
         wrong = wrong_fields(contract.root, expected, given, document)
-        values = [unmarked(value, broken) for value in wrong_values(wrong)]
+        values = [unmarked(value, broken) for value in wrong_values(contract.root, wrong)]
         found.schema_errors = tuple(broken)
     else:
         given, wrong = {}, wrong_fields(contract.root, expected, {}, None)
-        values = [value._replace(cause=str(unusable.cause)) for value in wrong_values(wrong)]
+        values = [
+            value._replace(cause=str(unusable.cause))
+            for value in wrong_values(contract.root, wrong)
+        ]
         found.schema_errors = (WHOLE_OUTPUT,) if unusable.syntax else ()
     return _counted(found, contract.root, expected, given, wrong, values)
 
@@ -148,7 +161,10 @@ def _compared(
     notes += [Note.UNSCORED_KEYS] if given is not labelled else []
     found = Assessment(verdict, {}, tuple(notes), looser, tuple(unlabelled))
     found.wrong, found.answer = wrong, answer
-    values = list(wrong_values(wrong)) if wrong else []
+    if wrong:
+        found.outcomes = outcomes_by_field(contract.root, wrong)
+        found.looser = looser_by_field(contract.root, wrong, looser)
+    values = list(wrong_values(contract.root, wrong)) if wrong else []
     return _counted(found, contract.root, expected, given, wrong, values)
 
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from itertools import chain
 
-from extraction.contract.fields import Field, is_within
+from extraction.contract.fields import Field
+from extraction.contract.paths import parents_of
 from extraction.jsontext import Json
 from extraction.statistics import SIGNIFICANCE, Rate, mcnemar
 from extraction.verdicts.assessment import Assessment, Note
@@ -14,7 +15,6 @@ from extraction.verdicts.paired_values import PairedValues
 from extraction.verdicts.report import RunReport
 from extraction.verdicts.schema_faults import WHOLE_OUTPUT
 from extraction.verdicts.value_counts import added
-from extraction.verdicts.value_tally import parents_of
 
 
 class Change(StrEnum):
@@ -72,8 +72,8 @@ class Paired:
 
 @dataclass
 class PairedReport:
-    a: RunReport = field(default_factory=RunReport)
-    b: RunReport = field(default_factory=RunReport)
+    a: RunReport
+    b: RunReport
     end_to_end: Paired = field(default_factory=Paired)
     values: PairedValues = field(default_factory=PairedValues)
     # Whether the output met the contract.
@@ -104,7 +104,8 @@ class PairedReport:
         self.loosely.add(_passes_loosely(a), _passes_loosely(b), count)
         if family:
             self.families.setdefault(family, Paired()).add(*passed, count)
-        faulty_a, faulty_b = (faulty_fields(x.value_causes, x.schema_errors) for x in (a, b))
+        faulty_a = faulty_fields(self.a.values.root, a.value_causes, a.schema_errors)
+        faulty_b = faulty_fields(self.b.values.root, b.value_causes, b.schema_errors)
         readable_a, readable_b = map(_has_fields, (a, b))
         for name, paired in self.fields.items():
             if name not in a.unlabelled and name not in b.unlabelled:
@@ -131,13 +132,9 @@ class PairedReport:
         }
 
 
-def has_wrong(wrong_paths: Iterable[str], name: str) -> bool:
-    return any(is_within(path, name) for path in wrong_paths)
-
-
-def faulty_fields(*paths: Iterable[str]) -> set[str]:
+def faulty_fields(root: Field, *paths: Iterable[str]) -> set[str]:
     """These paths, and the objects and lists that hold them."""
-    return {name for path in chain(*paths) for name in (path, *parents_of(path))}
+    return {name for path in chain(*paths) for name in (path, *parents_of(root, path))}
 
 
 def _has_fields(assessment: Assessment) -> bool:

@@ -4,7 +4,8 @@ import hashlib
 from collections.abc import Hashable
 from decimal import Decimal
 
-from extraction.contract.fields import Field, is_within
+from extraction.contract.fields import Field
+from extraction.contract.paths import is_within
 from extraction.equality import equal, members_of, normalised
 from extraction.jsontext import Json, dumps
 
@@ -14,7 +15,7 @@ def same_at(root: Field, path: str, first: Json, second: Json) -> bool:
     field = root
     while isinstance(first, dict) and isinstance(second, dict):
         members = members_of(field, first, second)
-        inner = next((member for member in members if is_within(path, member.path)), None)
+        inner = next((member for member in members if is_within(root, path, member.path)), None)
         if inner is None:
             break
         field, first, second = inner, first.get(inner.name), second.get(inner.name)

@@ -2,7 +2,8 @@
 
 from collections.abc import Collection, Iterator
 
-from extraction.contract.fields import Field, child_path, is_within
+from extraction.contract.fields import Field, child_path
+from extraction.contract.paths import is_within
 from extraction.jsontext import Json
 
 MAX_INVENTED_PATHS = 100
@@ -54,7 +55,7 @@ def folded(root: Field, paths: Collection[str], known: Collection[str] = ()) -> 
     declared = _declared(root)
     invented = [path for path in paths if path not in declared and path not in known]
     return {
-        path: child_path(next((name for name in root.children if is_within(path, name)), ""), "…")
+        path: child_path(next((n for n in root.children if is_within(root, path, n)), ""), "…")
         for path in invented[MAX_INVENTED_PATHS:]
     }
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from extraction.contract.fields import Field
+from extraction.contract.paths import without_keys
 from extraction.equality import equal, is_absent
 from extraction.jsontext import Json
 from extraction.values.text import digits, word_run
@@ -25,7 +26,7 @@ class WrongField:
 class WrongValue(NamedTuple):
     # With its rows, as `items[2].price`.
     path: str
-    # Without them, as `items[].price`.
+    # Without them or a map's keys, as `items[].price` or `taxes.*`.
     field: str
     expected: Json
     got: Json
@@ -50,14 +51,24 @@ def wrong_fields(
     }
 
 
-def wrong_values(wrong: Mapping[str, WrongField]) -> Iterator[WrongValue]:
+def outcomes_by_field(root: Field, wrong: Mapping[str, WrongField]) -> dict[str, list[str]]:
+    """All of a map's keys are one field, which can therefore have several outcomes."""
+    found: dict[str, list[str]] = {}
+    for path, field in wrong.items():
+        if field.outcome not in (outcomes := found.setdefault(without_keys(root, path), [])):
+            outcomes.append(field.outcome)
+    return found
+
+
+def wrong_values(root: Field, wrong: Mapping[str, WrongField]) -> Iterator[WrongValue]:
     """Every wrong, missing or extra value with its own cause, in contract order and row by row."""
     every = [(d, found.mentions) for found in wrong.values() for d in found.differences]
     for difference, mentions in sorted(every, key=lambda pair: pair[0].number):
         cause = _outcome(difference, mentions)
         for one in single_values(difference):
             own = cause if one.given is difference.given else "omitted"
-            yield WrongValue(one.path, one.field_path, one.expected, one.given, own)
+            field = without_keys(root, one.field_path)
+            yield WrongValue(one.path, field, one.expected, one.given, own)
 
 
 def confused_with(difference: Difference) -> Field | None:

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from extraction.contract.fields import Field
 from extraction.contract.keywords import Comparison
+from extraction.contract.paths import without_keys
 from extraction.equality import equal
 from extraction.jsontext import Json, dumps
 from extraction.values.amounts import read_amounts
@@ -38,6 +39,19 @@ def looser_comparisons(wrong: Mapping[str, WrongField]) -> dict[str, Comparison 
             risks = (are_numbers_or_dates(d.field, d.expected, d.given) for d in field.differences)
             found[path] = None if comparison == "loose" and any(risks) else comparison
     return found
+
+
+def looser_by_field(
+    root: Field, wrong: Mapping[str, WrongField], looser: Mapping[str, str | None]
+) -> Mapping[str, str | None]:
+    """`looser`, with all of a map's keys as one field, which one comparison must accept."""
+    if all(without_keys(root, path) == path for path in looser):
+        return looser
+    joined: dict[str, WrongField] = {}
+    for path, field in wrong.items():
+        whole = joined.setdefault(without_keys(root, path), WrongField(field.outcome, []))
+        whole.differences.extend(field.differences)
+    return looser_comparisons(joined)
 
 
 def _accepting(differences: list[Difference]) -> Comparison | None:

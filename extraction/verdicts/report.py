@@ -2,9 +2,9 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import InitVar, dataclass, field
 
-from extraction.contract.fields import overlap
+from extraction.contract.fields import Field
 from extraction.jsontext import Json
 from extraction.statistics import Rate
 from extraction.verdicts.assessment import Assessment, Note
@@ -17,6 +17,7 @@ from extraction.verdicts.value_tally import ValueTally
 
 @dataclass
 class RunReport:
+    root: InitVar[Field]
     repair: bool = False
     task_status: str | None = None
     # Outputs with no reference, and documents with no final reference.
@@ -34,11 +35,11 @@ class RunReport:
     steps: Counter[str] = field(default_factory=Counter)
     # Documents that fail this step and no other: the most that fixing it could gain.
     gains: Counter[str] = field(default_factory=Counter)
-    # Documents, by the paths of all their wrong fields.
-    wrong_together: Counter[tuple[str, ...]] = field(default_factory=Counter)
-    values: ValueTally = field(default_factory=ValueTally)
+    # Documents, by each wrong field.
+    wrong_fields: Counter[str] = field(default_factory=Counter)
+    values: ValueTally = field(init=False)
     # Whole rows, by the path of their list.
-    rows: ValueTally = field(default_factory=ValueTally)
+    rows: ValueTally = field(init=False)
     # Wrong, missing and extra values, by field and cause.
     value_causes: Counter[tuple[str, str]] = field(default_factory=Counter)
     # Documents, by each path that broke the schema.
@@ -51,6 +52,9 @@ class RunReport:
     never_loose: set[str] = field(default_factory=set)
     # For each field, the references that do not label it.
     unlabelled: Counter[str] = field(default_factory=Counter)
+
+    def __post_init__(self, root: Field) -> None:
+        self.values, self.rows = ValueTally(root), ValueTally(root)
 
     def add(
         self, assessment: Assessment, family: str = "", count: int = 1, cluster: Cluster = None
@@ -71,12 +75,13 @@ class RunReport:
             self.unlabelled[name] += count
         if verdict.cause:
             self.errors[verdict.cause] += count
-            causes = {verdict.cause, *verdict.fields.values()}
+            causes = {verdict.cause}.union(*assessment.outcomes.values())
             steps = dict.fromkeys((CAUSES[cause].step for cause in causes), count)
             self.causes.update(dict.fromkeys(causes, count))
             self.steps.update(steps)
             self.gains.update(steps if len(steps) == 1 else {})
-            self.wrong_together[tuple(verdict.fields)] += count
+            for path in assessment.outcomes:
+                self.wrong_fields[path] += count
             for path, comparison in assessment.looser.items():
                 if comparison:
                     self.looser[path, comparison] += count
@@ -107,18 +112,6 @@ class RunReport:
                 ours.update(theirs)
         for family, rate in other.families.items():
             self.families[family] = self.families.get(family, Rate()) + rate
-
-    @property
-    def wrong_fields(self) -> Counter[str]:
-        found: Counter[str] = Counter()
-        for paths, count in self.wrong_together.items():
-            found.update(dict.fromkeys(paths, count))
-        return found
-
-    def wrong_in(self, path: str) -> int:
-        """Documents with a fault in this field, in a part of it, or in what holds it."""
-        together = self.wrong_together.items()
-        return sum(count for paths, count in together if any(overlap(p, path) for p in paths))
 
     @property
     def all_values(self) -> ValueCount:

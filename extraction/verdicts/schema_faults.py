@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from extraction.contract.fields import Field
+from extraction.contract.paths import without_keys
 from extraction.contract.validation import Violation
 from extraction.jsontext import Json
 from extraction.verdicts.fidelity import WrongValue
@@ -26,13 +27,13 @@ class _Invalid(str):
 
 
 def broken_paths(root: Field, violations: Iterable[Violation]) -> dict[str, str]:
-    """Each path with no row numbers, and its first cause."""
+    """Each path with no row numbers or keys of maps, and its first cause."""
     found: dict[str, str] = {}
     for violation in violations:
         field = root
         for step in violation.location:
             field = field.at(step) if isinstance(step, int) else field.child(step)
-        found.setdefault(field.path or WHOLE_OUTPUT, violation.cause)
+        found.setdefault(without_keys(root, field.path) or WHOLE_OUTPUT, violation.cause)
         if len(found) == _MAX_PATHS:
             break
     return found

@@ -5,7 +5,8 @@ from collections.abc import Collection, Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from extraction.contract.fields import Field
+from extraction.contract.fields import Field, declared_fields
+from extraction.contract.paths import without_keys
 from extraction.equality import members_of
 from extraction.jsontext import Json
 from extraction.statistics import Rate
@@ -69,6 +70,8 @@ def count_values(
             if not difference.is_order_alone:
                 for path, count in _by_path(difference.field, difference.expected).items():
                     right[path] = right.get(path, 0) - count
+    if not expected.keys() | given.keys() <= _fixed_paths(root):
+        right, given, expected = (_without_keys(root, n) for n in (right, given, expected))
     for path, replacement in folded(root, given, expected).items():
         given[replacement] = given.get(replacement, 0) + given.pop(path)
     return {
@@ -92,6 +95,18 @@ def count_causes(
 
 # A few counts make up nearly all, and a cached one is quicker than a new one.
 _count = lru_cache(maxsize=256)(ValueCount)
+
+
+@lru_cache(maxsize=64)
+def _fixed_paths(root: Field) -> frozenset[str]:
+    return frozenset(field.path for field in declared_fields(root))
+
+
+def _without_keys(root: Field, counts: dict[str, int]) -> dict[str, int]:
+    found: Counter[str] = Counter()
+    for path, count in counts.items():
+        found[without_keys(root, path)] += count
+    return found
 
 
 def _by_path(field: Field, value: Json) -> dict[str, int]:

@@ -1,12 +1,13 @@
 """Add up the values of many documents, in the sums that an interval needs."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cached_property
 from operator import add
 
+from extraction.contract.fields import Field
+from extraction.contract.paths import parents_of
 from extraction.statistics import ClusteredRate
 from extraction.verdicts.clusters import Cluster
 from extraction.verdicts.scores import Scores
@@ -14,19 +15,11 @@ from extraction.verdicts.value_counts import ValueCount, added
 
 # Documents wait to be summed because many have the same counts. This bounds their memory.
 _MAX_WAITING_COUNTS = 50_000
-# A quoted key is passed over, and so is a full stop that ends a word of a field's name.
-_STEP = re.compile(r'"(?:[^"\\]|\\.)*"|(?<=[^\]])(\[)|(?<=[^\]])(\.)(?=\S)')
 
 _Counts = tuple[tuple[str, ValueCount], ...]
 # The arguments of `ClusteredRate.of_sums`: for precision, then for recall, then for F1.
 _Sums = tuple[int, ...]
 _NO_SUMS: _Sums = (0,) * 18
-
-
-@lru_cache(maxsize=8192)
-def parents_of(path: str) -> tuple[str, ...]:
-    """The objects and lists that hold it, outermost first: `items` for `items[].price`."""
-    return tuple(path[: step.start()] for step in _STEP.finditer(path) if step.lastindex)
 
 
 @dataclass
@@ -47,10 +40,15 @@ class _SumsByPath:
 class ValueTally:
     """The order in which documents come makes no difference, and a negative count takes one out."""
 
-    def __init__(self) -> None:
+    def __init__(self, root: Field) -> None:
+        self.root = root
         self._summed = _SumsByPath()
         self._waiting: Counter[_Counts] = Counter()
         self._related: dict[Cluster, dict[str, ValueCount]] = {}
+
+    def __getstate__(self) -> dict[str, object]:
+        """It goes to another process only to `update` a tally there, which has the contract."""
+        return {name: value for name, value in vars(self).items() if name != "root"}
 
     def add(
         self, counts: Mapping[str, ValueCount], times: int = 1, cluster: Cluster = None
@@ -61,7 +59,7 @@ class ValueTally:
         if cluster is None:
             self._waiting[tuple(counts.items())] += times
             if len(self._waiting) * len(counts) > _MAX_WAITING_COUNTS:
-                self._summed = self._summed.plus(_sums_of(self._waiting.items()))
+                self._summed = self._summed.plus(_sums_of(self.root, self._waiting.items()))
                 self._waiting.clear()
         else:
             so_far = self._related.setdefault(cluster, {})
@@ -70,7 +68,8 @@ class ValueTally:
 
     def update(self, other: "ValueTally") -> None:
         vars(self).pop("_scores", None)
-        self._summed = self._summed.plus(other._summed).plus(_sums_of(other._waiting.items()))
+        waiting = _sums_of(self.root, other._waiting.items())
+        self._summed = self._summed.plus(other._summed).plus(waiting)
         for cluster, counts in other._related.items():
             self.add(counts, cluster=cluster)
 
@@ -91,7 +90,9 @@ class ValueTally:
     @cached_property
     def _scores(self) -> tuple[Scores, dict[str, Scores], dict[str, Scores]]:
         clusters = ((tuple(counts.items()), 1) for counts in self._related.values())
-        sums = self._summed.plus(_sums_of(self._waiting.items())).plus(_sums_of(clusters))
+        sums = self._summed.plus(_sums_of(self.root, self._waiting.items())).plus(
+            _sums_of(self.root, clusters)
+        )
         parents = ((p, _plus(parts, sums.own.get(p, _NO_SUMS))) for p, parts in sums.parts.items())
         return (
             _scores_of(sums.total),
@@ -100,7 +101,7 @@ class ValueTally:
         )
 
 
-def _sums_of(clusters: Iterable[tuple[_Counts, int]]) -> _SumsByPath:
+def _sums_of(root: Field, clusters: Iterable[tuple[_Counts, int]]) -> _SumsByPath:
     totals: Counter[ValueCount] = Counter()
     own: Counter[tuple[str, ValueCount]] = Counter()
     parts: Counter[tuple[str, ValueCount]] = Counter()
@@ -110,7 +111,7 @@ def _sums_of(clusters: Iterable[tuple[_Counts, int]]) -> _SumsByPath:
         inside: dict[str, list[ValueCount]] = {}
         for item in counts:
             own[item] += times
-            for parent in parents_of(item[0]):
+            for parent in parents_of(root, item[0]):
                 inside.setdefault(parent, []).append(item[1])
         for parent, inner in inside.items():
             # An output can give a plain value where the reference has an object or a list.

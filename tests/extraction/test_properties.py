@@ -122,7 +122,7 @@ OUTPUTS = [None, "Lyon", "{", "[]", "{}", '{"meeting_city": "Lyon"}', '{"meeting
 @quick
 @given(st.lists(st.tuples(st.sampled_from(OUTPUTS), st.sampled_from("ab")), max_size=12))
 def test_the_counts_of_a_report_add_up(run):
-    report = RunReport()
+    report = RunReport(MEETING.root)
 
     for output, family in run:
         report.add(assessed(MEETING, output, {"meeting_city": "Lyon"}), family)

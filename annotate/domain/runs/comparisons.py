@@ -13,7 +13,7 @@ from annotate.domain.verdicts import related, runs
 from annotate.domain.verdicts.assessments import STORED, assessment_of
 from annotate.domain.verdicts.verdict_filters import where
 from annotate.models import Run, Verdict
-from extraction.contract.fields import is_within
+from extraction.contract.paths import is_within
 from extraction.jsontext import Json
 from extraction.reports import comparison_report
 from extraction.reports.outline import Outline
@@ -51,7 +51,9 @@ class RunComparison:
 def compare(a: Run, b: Run) -> RunComparison:
     shared = (f for f in b.version.contract.fields if f.name in a.version.identities)
     report = PairedReport.over(
-        shared, RunReport(a.repair), RunReport(b.repair, reports.task_status(b))
+        shared,
+        RunReport(a.version.contract.root, a.repair),
+        RunReport(b.version.contract.root, b.repair, reports.task_status(b)),
     )
     columns = (*STORED, *(f"later__{column}" for column in STORED))
     groups = _pairs(a, b).values(*columns, "family")
@@ -92,10 +94,10 @@ def documents(
 
 def causes(verdict: Verdict, field: str) -> list[str]:
     """For one of `documents`, each run's cause: that of the field, when one is named."""
-    later = vars(verdict)
+    later, root = vars(verdict), verdict.run.version.contract.root
     sides = (verdict.cause, verdict.fields), (later["later_cause"], later["later_fields"])
     return [
-        next((outcome for path, outcome in wrong.items() if is_within(path, field)), "")
+        next((outcome for path, outcome in wrong.items() if is_within(root, path, field)), "")
         if field and wrong
         else cause
         for cause, wrong in sides
@@ -115,7 +117,7 @@ def _right(run: Run, field: str, aspect: str) -> QuerySet[Verdict]:
     found = run.verdicts.filter(syntax=True)
 
     def is_faulty(paths: Iterable[str]) -> bool:
-        return not {field, WHOLE_OUTPUT}.isdisjoint(faulty_fields(paths))
+        return not {field, WHOLE_OUTPUT}.isdisjoint(faulty_fields(run.version.contract.root, paths))
 
     for column in "value_causes", "schema_errors":
         found = found.exclude(where(found, column, is_faulty))

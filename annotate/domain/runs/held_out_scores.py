@@ -73,8 +73,11 @@ class HeldOutReport:
             found.append(reports.scripted_warning())
         if not self.scoring.run.has_raw_text:
             found.append(reports.syntax_warning())
-        then = RunReport(terms["repair"], terms["task_status"], left_out=terms["left_out"])
-        return [*found, *advice.caveats(then, self.scoring.run.version.contract)]
+        contract = self.scoring.run.version.contract
+        then = RunReport(
+            contract.root, terms["repair"], terms["task_status"], left_out=terms["left_out"]
+        )
+        return [*found, *advice.caveats(then, contract)]
 
     def to_dict(self) -> dict[str, Json]:
         unseen = Totals.from_dict(self.unseen_totals).to_dict()
@@ -110,7 +113,7 @@ def totals(run: Run) -> tuple[dict[str, Json], dict[str, Json]]:
 
 
 def _totals_of(run: Run, found: QuerySet[Verdict]) -> dict[str, Json]:
-    added = added_up(found.values(*STORED).annotate(amount=Count("pk")))
+    added = added_up(run, found.values(*STORED).annotate(amount=Count("pk")))
     for cluster, row in related.rows(run.project, found, STORED):
         added.relate(assessment_of(row), cluster)
     return added.totals.to_dict()

@@ -7,7 +7,8 @@ from annotate.domain.documents.passages import find_passages
 from annotate.domain.verdicts.assessments import assess_output
 from annotate.models import Review, Verdict
 from extraction.answers import Entries, Entry, Span, absence
-from extraction.contract.fields import Field, is_within
+from extraction.contract.fields import Field
+from extraction.contract.paths import is_within
 from extraction.contract.validation import Violation
 from extraction.defaults import with_defaults
 from extraction.equality import equal, members_of
@@ -16,6 +17,7 @@ from extraction.revisions.remedies import locate
 from extraction.verdicts.assessment import Assessment, Note, read_reply
 from extraction.verdicts.causes import CAUSES, Cause
 from extraction.verdicts.explanations import explain_field
+from extraction.verdicts.near_passes import looser_comparisons
 from extraction.verdicts.syntax import Reply
 
 _MAX_ROWS = 200
@@ -80,10 +82,11 @@ class Inspection:
 
 def overrulable(verdict: Verdict) -> list[str]:
     """In contract order: a right field's name, or the paths that are wrong within it."""
-    paths = []
-    for field in verdict.run.version.contract.fields if verdict.schema else ():
+    contract, paths = verdict.run.version.contract, []
+    for field in contract.fields if verdict.schema else ():
         if field.name not in verdict.unlabelled:
-            paths += [p for p in verdict.fields if is_within(p, field.name)] or [field.name]
+            wrong = [p for p in verdict.fields if is_within(contract.root, p, field.name)]
+            paths += wrong or [field.name]
     return list(dict.fromkeys([*paths, *verdict.fields]))
 
 
@@ -101,7 +104,7 @@ def inspect(verdict: Verdict) -> Inspection:
             field,
             _expected(contract.root, field, reference),
             None if output is None else Entry.of(output.get(field.name)),
-            [result for result in results if is_within(result.path, field.path)],
+            [result for result in results if is_within(contract.root, result.path, field.path)],
             [found for found in violations if found.location[:1] == (field.name,)],
         )
         for field in members_of(contract.root, reference, output or {})[:_MAX_ROWS]
@@ -153,7 +156,7 @@ def _field_results(verdict: Verdict, assessment: Assessment) -> list[FieldResult
     reviews = Review.objects.select_related("run", "author__user").in_bulk(
         verdict.overruled.values()
     )
-    results = []
+    results, looser = [], looser_comparisons(assessment.wrong)
     for number, path in enumerate(overrulable(verdict)[:_MAX_ROWS], 1):
         wrong, overruling = assessment.wrong.get(path), reviews.get(verdict.overruled.get(path))
         # An alias would merge two options of a choice, and strike one from the contract.
@@ -168,7 +171,7 @@ def _field_results(verdict: Verdict, assessment: Assessment) -> list[FieldResult
                 field.label if field else path,
                 CAUSES[wrong.outcome] if wrong else None,
                 explain_field(wrong) if wrong else "",
-                bool(assessment.looser.get(path)),
+                bool(looser.get(path)),
                 overruling,
                 pairs[0] if is_one_text and locate(contract, path) else None,
             )

@@ -127,7 +127,7 @@ def task_status(run: Run) -> str | None:
 
 
 def report(run: Run) -> ReviewedReport:
-    automatic = RunReport(repair=run.repair, task_status=task_status(run))
+    automatic = RunReport(run.version.contract.root, run.repair, task_status(run))
     reviewed, coverage, audited = Rate(), Rate(), Rate()
     reviews: Counter[str] = Counter()
     for alike in runs.shown_counts(run).order_by("family", "key"):
@@ -176,10 +176,11 @@ def summaries(project: Project) -> list[tuple[Run, RunReport | None]]:
     """Each run, newest first, with its figures once it is judged."""
 
     def figures(run: Run) -> RunReport:
-        return added_up(runs.shown_counts(run).values(*STORED, "amount"))
+        return added_up(run, runs.shown_counts(run).values(*STORED, "amount"))
 
-    listed = runs.without_tries(project).select_related("release", "plan__job").order_by("-pk")
-    return [(run, None if runs.is_being_judged(run) else figures(run)) for run in listed]
+    listed = runs.without_tries(project).select_related("version", "release", "plan__job")
+    newest_first = listed.order_by("-pk")
+    return [(run, None if runs.is_being_judged(run) else figures(run)) for run in newest_first]
 
 
 @dataclass(frozen=True)

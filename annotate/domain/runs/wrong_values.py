@@ -11,7 +11,7 @@ from annotate.domain.runs.verdict_export import opened
 from annotate.domain.verdicts import runs
 from annotate.domain.verdicts.assessments import assess_output
 from annotate.models import Document, Membership, Run, Verdict
-from extraction.contract.fields import is_within
+from extraction.contract.paths import is_within
 from extraction.files.value_lines import value_lines, value_writer
 from extraction.jsontext import Json
 from extraction.reports.samples import Samples
@@ -77,6 +77,5 @@ def samples_of_opened(run: Run) -> Samples:
 
 def _values(verdict: Verdict, field: str = "") -> list[WrongValue]:
     assessment = assess_output(verdict.run, verdict.gold, verdict.output, verdict.document.text)
-    return [
-        value for value in assessment.wrong_values if not field or is_within(value.field, field)
-    ]
+    root = verdict.run.version.contract.root
+    return [v for v in assessment.wrong_values if not field or is_within(root, v.field, field)]

@@ -12,7 +12,7 @@ from extraction.verdicts.verdict import Verdict
 
 # The columns that a report reads. Many verdicts share them all, so reports group by them.
 STORED = (
-    *("syntax", "schema", "fidelity", "cause", "fields", "failed_checks"),
+    *("syntax", "schema", "fidelity", "cause", "outcomes", "failed_checks"),
     *("unlabelled", "value_counts", "notes", "looser"),
     *("row_counts", "value_causes", "schema_errors"),
 )
@@ -38,6 +38,7 @@ def columns_of(assessment: Assessment) -> dict[str, Any]:
         "fidelity": verdict.fidelity,
         "cause": verdict.cause or "",
         "fields": verdict.fields,
+        "outcomes": assessment.outcomes,
         "failed_checks": verdict.failed_checks,
         "unlabelled": list(assessment.unlabelled),
         "value_counts": assessment.values,
@@ -57,10 +58,10 @@ def assessment_of(row: Mapping[str, Any], prefix: str = "") -> Assessment:
             schema=stored["schema"],
             fidelity=stored["fidelity"],
             cause=stored["cause"] or None,
-            fields=stored["fields"],
             failed_checks=stored["failed_checks"],
         ),
         values=_counts(stored["value_counts"]),
+        outcomes=stored["outcomes"],
         notes=tuple(stored["notes"]),
         looser=stored["looser"],
         unlabelled=tuple(stored["unlabelled"]),
@@ -74,9 +75,9 @@ def _counts(stored: Mapping[str, list[int]]) -> dict[str, ValueCount]:
     return {path: ValueCount(*count) for path, count in stored.items()}
 
 
-def added_up(groups: Iterable[Mapping[str, Any]]) -> RunReport:
+def added_up(run: Run, groups: Iterable[Mapping[str, Any]]) -> RunReport:
     """Each group has the stored columns, and the `amount` of verdicts that share them."""
-    report = RunReport()
+    report = RunReport(run.version.contract.root)
     for row in groups:
         report.add(assessment_of(row), count=row["amount"])
     return report

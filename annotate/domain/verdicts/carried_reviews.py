@@ -4,10 +4,9 @@ from dataclasses import dataclass
 
 from annotate.models import Output, Review, Verdict
 from extraction.contract.contract import Contract
-from extraction.contract.fields import is_within
+from extraction.contract.paths import any_within, is_within
 from extraction.jsontext import Json, same_json
 from extraction.verdicts.assessment import read_reply
-from extraction.verdicts.comparison import has_wrong
 from extraction.verdicts.digests import same_at
 from extraction.verdicts.syntax import Reply
 
@@ -47,7 +46,7 @@ def apply_reviews(verdict: Verdict, reviews: list[Review]) -> None:
             if was_wrong:
                 paths = _wrong_now(verdict, path)
             else:
-                paths = [] if has_wrong(verdict.fields, path) else [path]
+                paths = [] if any_within(contract.root, verdict.fields, path) else [path]
             if paths and same_at(contract.root, path, own.answer, said.answer):
                 verdict.overruled |= dict.fromkeys(paths, review.pk)
     verdict.is_reviewed, verdict.is_overruled = bool(verdict.review), bool(verdict.overruled)
@@ -59,7 +58,8 @@ def _wrong_now(verdict: Verdict, path: str) -> list[str]:
     """Cotejo 0.1.0 named some faults by what holds them, such as `tags` for `tags[]`."""
     if path in verdict.fields:
         return [path]
-    return [wrong for wrong in verdict.fields if is_within(wrong, path)]
+    root = verdict.run.version.contract.root
+    return [wrong for wrong in verdict.fields if is_within(root, wrong, path)]
 
 
 def _last_words(contract: Contract, reviews: list[Review]) -> list[tuple[Review, _Said]]:

@@ -14,7 +14,7 @@ from annotate.domain.verdicts import runs
 from annotate.domain.verdicts.assessments import assess_output, columns_of
 from annotate.domain.verdicts.carried_reviews import apply_reviews
 from annotate.models import Document, Project, Review, Run, Verdict, WrongValue
-from extraction.contract.fields import is_within
+from extraction.contract.paths import is_within
 from extraction.verdicts.assessment import Assessment
 from extraction.verdicts.digests import value_digest
 
@@ -110,7 +110,11 @@ def _wrong_values(run: Run, document_id: int, assessment: Assessment) -> Iterato
     if answer is None or not wrong:
         return
     for field in run.version.contract.fields:
-        outcomes = {outcome for path, outcome in wrong.items() if is_within(path, field.name)}
+        outcomes = {
+            outcome
+            for path, outcome in wrong.items()
+            if is_within(run.version.contract.root, path, field.name)
+        }
         # What is nowhere in the document cannot be the true reference, however many runs say it.
         if outcomes - {"not_in_document"}:
             yield {

@@ -7,10 +7,10 @@ from django.db.models import Q, QuerySet
 
 from annotate.domain import counts
 from annotate.models import Run, Verdict
-from extraction.contract.fields import is_within, overlap
+from extraction.contract.fields import Field
+from extraction.contract.paths import any_within, is_within, overlap
 from extraction.jsontext import Json
 from extraction.verdicts.causes import CAUSES
-from extraction.verdicts.comparison import has_wrong
 from extraction.verdicts.value_counts import ValueCount
 
 _RESULTS = {
@@ -44,14 +44,14 @@ def matching(
     note: str = "",
 ) -> Q:
     """It filters verdicts and their counts alike."""
-    verdicts = counts.of_verdicts(run)
+    verdicts, root = counts.of_verdicts(run), run.version.contract.root
     wanted = _RESULTS.get(result, Q()) & (Q(family=family) if family else Q())
     if step or cause or field:
-        wanted &= _failing(verdicts, step, cause, field)
+        wanted &= _failing(root, verdicts, step, cause, field)
     if missed:
-        wanted &= where(verdicts, "value_counts", lambda values: _misses(values, missed))
+        wanted &= where(verdicts, "value_counts", lambda values: _misses(root, values, missed))
     if wrong:
-        wanted &= where(verdicts, "value_causes", lambda paths: has_wrong(paths, wrong))
+        wanted &= where(verdicts, "value_causes", lambda paths: any_within(root, paths, wrong))
     if schema_error:
         wanted &= where(verdicts, "schema_errors", lambda paths: schema_error in paths)
     if check:
@@ -81,17 +81,17 @@ def where(verdicts: QuerySet[Any], column: str, holds: Callable[[Json], bool]) -
     return Q(**{f"{column}__in": list(filter(holds, stored))})
 
 
-def _failing(verdicts: QuerySet[Any], step: str, cause: str, field: str) -> Q:
+def _failing(root: Field, verdicts: QuerySet[Any], step: str, cause: str, field: str) -> Q:
     causes = [name for name in CAUSES if cause in ("", name) and step in ("", CAUSES[name].step)]
 
-    def has_such_a_field(outcomes: dict[str, str]) -> bool:
-        paths = (path for path, outcome in outcomes.items() if outcome in causes)
-        return any(not field or overlap(path, field) for path in paths)
+    def has_such_a_field(outcomes: dict[str, list[str]]) -> bool:
+        paths = (path for path, own in outcomes.items() if not set(own).isdisjoint(causes))
+        return any(not field or overlap(root, path, field) for path in paths)
 
-    in_a_field = where(verdicts, "fields", has_such_a_field)
+    in_a_field = where(verdicts, "outcomes", has_such_a_field)
     return in_a_field if field else in_a_field | Q(cause__in=causes)
 
 
-def _misses(values: dict[str, list[int]], field: str) -> bool:
-    within = (count for path, count in values.items() if is_within(path, field))
+def _misses(root: Field, values: dict[str, list[int]], field: str) -> bool:
+    within = (count for path, count in values.items() if is_within(root, path, field))
     return any(ValueCount(*count).recall.failed for count in within)

@@ -138,7 +138,7 @@ def test_each_part_is_a_value():
 
     values = assessed(INVOICE, reference | {"span": ["p", 2]}, reference).values
 
-    right = dict.fromkeys(["pay.kind", "pay.holder", "taxes.vat", "span[0]", "names"], 1)
+    right = dict.fromkeys(["pay.kind", "pay.holder", "taxes.*", "span[0]", "names"], 1)
     assert {path: count.right for path, count in values.items()} == right | {"span[1]": 0}
 
 

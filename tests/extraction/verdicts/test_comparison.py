@@ -19,7 +19,7 @@ OUTPUTS = {
 
 def compared(*groups):
     """Each group is the kind of output in the first run, in the second, and how many."""
-    report = PairedReport.over(SHOP.fields, RunReport(), RunReport())
+    report = PairedReport.over(SHOP.fields, RunReport(SHOP.root), RunReport(SHOP.root))
     for first, second, count in groups:
         a, b = (assessed(SHOP, OUTPUTS[kind], RIGHT) for kind in (first, second))
         report.add(a, b, first, count)

@@ -45,7 +45,7 @@ def test_a_list_has_one_path_however_much_is_left_out(output):
 
 
 def listed(output, reference, document="ACME order."):
-    return list(wrong_values(assessed(ORDER, output, reference, document).wrong))
+    return list(wrong_values(ORDER.root, assessed(ORDER, output, reference, document).wrong))
 
 
 def test_each_wrong_value_has_its_row_and_its_own_cause():
@@ -164,7 +164,7 @@ def test_a_nearly_right_item_is_set_against_the_one_it_resembles():
     output = {"v": ["Bolt Holdings", "Initech", "Acme Corporatoin"]}
     reference = {"v": ["Acme Corporation", "Bolt Holdings LLC", "Globex"]}
 
-    found = wrong_values(assessed(contract, output, reference, "Initech").wrong)
+    found = wrong_values(contract.root, assessed(contract, output, reference, "Initech").wrong)
 
     assert [(value.path, value.got, value.cause) for value in found] == [
         ("v[0]", "Acme Corporatoin", "near_miss"),

@@ -16,18 +16,19 @@ ACME = {"name": "ACME S.A.", "total": 7.5}
 
 
 def wrong(**fields):
-    return Assessment(Verdict(True, True, False, next(iter(fields.values())), fields))
+    verdict = Verdict(True, True, False, next(iter(fields.values())), fields)
+    return Assessment(verdict, outcomes={path: [cause] for path, cause in fields.items()})
 
 
 def report_of(*assessments):
-    report = RunReport()
+    report = RunReport(SHOP.root)
     for assessment in assessments:
         report.add(assessment)
     return report
 
 
 def test_a_document_counts_once_under_each_step_that_it_fails():
-    report = RunReport()
+    report = RunReport(SHOP.root)
 
     report.add(wrong(a="wrong_role", b="omitted", c="partial"), count=2)
     report.add(wrong(a="near_miss"))
@@ -192,7 +193,7 @@ def test_invented_keys_are_bounded_and_are_not_taken_for_fields():
 
     paths = list(assessment.verdict.fields)
     assert (paths[:2], paths[-1], len(paths)) == (["total", '"items.note"'], "…", 102)
-    assert (len(assessment.values), max(map(len, paths))) == (102, 100)
+    assert (list(assessment.values), max(map(len, paths))) == (["total", "*"], 100)
     assert report_of(assessment).all_values == (0, 503, 1)
 
 
@@ -201,7 +202,7 @@ def test_a_percentage_is_never_rounded_to_all_or_nothing():
 
 
 def test_a_score_against_an_ill_defined_task_carries_a_warning():
-    [caveat] = advice.caveats(RunReport(task_status="ill_defined"), SHOP)
+    [caveat] = advice.caveats(RunReport(SHOP.root, task_status="ill_defined"), SHOP)
 
     assert "ill-defined" in caveat
 
@@ -210,7 +211,7 @@ def test_families_with_few_or_no_documents_are_named():
     contract = Contract.from_schema(
         SHOP.schema | {"x-families": ["plain", "scanned", "handwritten"]}
     )
-    report = RunReport()
+    report = RunReport(SHOP.root)
 
     report.add(wrong(a="omitted"), "plain", count=10)
     report.add(wrong(a="omitted"), "scanned", count=9)

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from extraction import Contract
 from extraction.statistics import ClusteredRate, student_t
 from extraction.verdicts import value_tally
 from extraction.verdicts.clusters import find_clusters
@@ -15,6 +16,7 @@ from extraction.verdicts.paired_values import PairedValues
 from extraction.verdicts.value_counts import ValueCount
 from extraction.verdicts.value_tally import ValueTally
 
+ROOT = Contract({"properties": {"rows": {"type": "array"}}}).root
 SIZES = {
     "ten": lambda random, shape: np.full(shape, 10),
     "lognormal": lambda random, shape: np.ceil(random.lognormal(2, 1, shape)).astype(int),
@@ -106,7 +108,7 @@ def by_definition(pairs):
 
 def test_tallies_merge_into_the_intervals_that_their_clusters_define(monkeypatch):
     monkeypatch.setattr(value_tally, "_MAX_WAITING_COUNTS", 20)
-    random, halves, clusters = Random(1), (ValueTally(), ValueTally()), {}
+    random, halves, clusters = Random(1), (ValueTally(ROOT), ValueTally(ROOT)), {}
     for number in range(90):
         counts = {}
         for path in random.sample(["total", "items", "items[].name", "items[].price"], 2):

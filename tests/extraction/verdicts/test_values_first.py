@@ -99,7 +99,7 @@ def test_reports_on_parts_of_a_run_merge_into_the_report_on_all_of_it():
         RIGHT | {"vendor": 7},
         RIGHT | {"rows": [PEN], "vendor": "ACME."},
     ] * 3
-    whole, parts = RunReport(), (RunReport(), RunReport())
+    whole, parts = RunReport(ORDER.root), (RunReport(ORDER.root), RunReport(ORDER.root))
     for n, answer in enumerate(answers):
         for report in whole, parts[n > 6]:
             report.add(assessed(ORDER, answer, RIGHT), "ab"[n % 2], cluster="g" if n % 3 else None)
