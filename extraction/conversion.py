@@ -53,13 +53,8 @@ def convert(field: Field, value: Json) -> Json:
         # Empty text can be no number, date or option, so it says that there is none.
         if not value.strip():
             return None
-    elif isinstance(value, dict | list) and field.shape.is_union:
-        # Which branch it was meant for is not known, and it may well meet one.
-        return value
-    elif isinstance(value, dict) and (field.kind is Kind.OBJECT or field.unfold):
-        return {name: convert(field.child(name), item) for name, item in value.items()}
-    elif isinstance(value, list) and (field.kind is Kind.LIST or field.unfold):
-        return [convert(field.at(index), item) for index, item in enumerate(value)]
+    elif isinstance(value, (dict, list)):
+        return _with_parts_converted(field, value)
     elif not (field.spells_numbers and is_number(value)) or value in field.options:
         return value
     try:
@@ -68,6 +63,17 @@ def convert(field: Field, value: Json) -> Json:
         raise
     except InputError:
         return value
+
+
+def _with_parts_converted(field: Field, value: Json) -> Json:
+    if field.shape.is_union:
+        # Which branch it was meant for is not known, and it may well meet one.
+        return value
+    if isinstance(value, dict) and (field.kind is Kind.OBJECT or field.unfold):
+        return {name: convert(field.child(name), item) for name, item in value.items()}
+    if isinstance(value, list) and (field.kind is Kind.LIST or field.unfold):
+        return [convert(field.at(index), item) for index, item in enumerate(value)]
+    return value
 
 
 def _is_decimal_text(field: Field, text: str) -> bool:

@@ -6,7 +6,7 @@ from decimal import Context, Decimal
 from typing import NamedTuple
 
 from extraction.contract.fields import Field
-from extraction.jsontext import MAX_DIGITS, Json, display, dumps, is_number
+from extraction.jsontext import MAX_DIGITS, Json, display, dumps, is_number, same_json
 from extraction.matching import Pairing, best_matching, pair_by_key
 from extraction.values.amounts import Amount, read_amounts
 from extraction.values.dates import read_dates, read_instant, years_of
@@ -33,20 +33,23 @@ class _Form(NamedTuple):
 
 
 def is_absent(value: Json) -> bool:
-    return value is None or value == []
+    # Not `== []`, which a Decimal is slow to answer.
+    return value is None or (isinstance(value, list) and not value)
 
 
 def is_empty(field: Field, value: Json) -> bool:
     """Absent, or an object that holds no value. Such an object equals an absent one."""
     if isinstance(value, dict):
         return all(is_empty(f, value.get(f.name)) for f in members_of(field, value))
-    return value is None or value == []
+    return is_absent(value)
 
 
 def normalised(field: Field, value: Json) -> Hashable:
     """What is left of a value once the differences that its comparison ignores are gone."""
     if is_absent(value):
         return None
+    if isinstance(value, Decimal):
+        return "number", value
     if isinstance(value, dict):
         members = ((f.name, normalised(f, value.get(f.name))) for f in members_of(field, value))
         given = frozenset(member for member in members if member[1] is not None)
@@ -62,8 +65,11 @@ def normalised(field: Field, value: Json) -> Hashable:
 
 
 def is_identical(first: Json, second: Json) -> bool:
-    """Whether both are the same scalar. Every comparison accepts that, so it is a shortcut."""
-    return type(first) is type(second) and type(first) in _PLAIN and first == second
+    """Whether both are the same value. Every comparison accepts that, so it is a shortcut."""
+    kind = type(first)
+    if kind is not type(second) or first != second:
+        return False
+    return kind in _PLAIN or (kind in (dict, list) and same_json(first, second))
 
 
 def equal(field: Field, first: Json, second: Json) -> bool:
@@ -83,6 +89,8 @@ def equal(field: Field, first: Json, second: Json) -> bool:
         return len(pairs) == len(first)
     if isinstance(first, (dict, list)) or isinstance(second, (dict, list)):
         return False
+    if field.is_transitive:
+        return normalised(field, first) == normalised(field, second)
     one, other = _form(field, first), _form(field, second)
     return one.key == other.key and _is_close(one, other)
 
@@ -90,10 +98,13 @@ def equal(field: Field, first: Json, second: Json) -> bool:
 def members_of(field: Field, *objects: dict[str, Json]) -> tuple[Field, ...]:
     """The scored fields in contract order, then any keys that the contract does not declare."""
     declared = field.children
-    if others := [name for value in objects for name in value if name not in declared]:
-        keyed = map(field.child, dict.fromkeys(others))
-        return (*field.scored_children, *(member for member in keyed if member.scored))
-    return field.scored_children
+    for value in objects:
+        if not value.keys() <= declared.keys():
+            break
+    else:
+        return field.scored_children
+    others = dict.fromkeys(name for value in objects for name in value if name not in declared)
+    return (*field.scored_children, *(m for m in map(field.child, others) if m.scored))
 
 
 def main_name(field: Field, text: str) -> str:

@@ -15,8 +15,9 @@ Json: TypeAlias = Any
 
 # Arithmetic on numbers far past this takes seconds, and no document holds one.
 MAX_DIGITS = 1000
-_DIGITS_TO_ZERO = bytes.maketrans(b"123456789E", b"000000000e")
+_DIGITS_TO_ZERO = bytes.maketrans(b"123456789E-", b"000000000e+")
 _LONG_RUN = b"0" * 400
+_LONG_EXPONENT = re.compile(rb"e(?<=0e)\+?000")
 _STRUCTURE = re.compile(r'"(?:[^"\\]++|\\.)*+"?|([{\[]++)|([}\]]++)', re.DOTALL)
 _LITERALS = {None: "null", True: "true", False: "false"}
 _POSITION = re.compile(r" at line (\d+) column (\d+)$")
@@ -51,9 +52,9 @@ def loads(text: str) -> Json:
 
 
 def _may_hold_huge(data: bytes) -> bool:
-    """A long run of digits, or a long exponent. A regular expression takes longer than parsing."""
-    shapes = data.translate(_DIGITS_TO_ZERO, b"+-")
-    return shapes.find(_LONG_RUN) >= 0 or shapes.find(b"0e000") >= 0
+    """A long run of digits, or a long exponent. A search for digits takes longer than parsing."""
+    shapes = data.translate(_DIGITS_TO_ZERO)
+    return shapes.find(_LONG_RUN) >= 0 or _LONG_EXPONENT.search(shapes) is not None
 
 
 def end_of_value(text: str, start: int) -> int | None:

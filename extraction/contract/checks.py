@@ -3,13 +3,13 @@
 import ast
 import re
 from collections.abc import Callable
-from contextvars import ContextVar
 from decimal import ROUND_HALF_UP, Context, Decimal, localcontext
 from functools import lru_cache
 
-from simpleeval import InvalidExpression, SimpleEval
+from simpleeval import InvalidExpression
 from stdnum.util import get_cc_module
 
+from extraction.contract.expressions import Term, compiled
 from extraction.contract.fields import Field
 from extraction.contract.keywords import CheckRule
 from extraction.errors import Fault, FaultsError, did_you_mean
@@ -26,8 +26,6 @@ _SYNTAX = (
     *(ast.BinOp, ast.Add, ast.Sub, ast.Mult, ast.Div, ast.Mod),
 )
 _ARITHMETIC = Context(prec=2 * MAX_DIGITS, rounding=ROUND_HALF_UP)
-# An evaluator is slow to make, so threads share it, each with an answer of its own.
-_answer: ContextVar[dict[str, Json]] = ContextVar("answer")
 
 
 class _AbsentError(Exception):
@@ -80,39 +78,40 @@ class Check:
             level = [child for node in level for child in ast.iter_child_nodes(node)]
         if level:
             raise self._error(_("it is nested too deeply"))
-        self._fields: dict[ast.expr, Field] = {}
-        self._fractions: dict[ast.expr, str] = {}
         called = [node.func for node in ast.walk(self._tree) if isinstance(node, ast.Call)]
         for node in ast.walk(self._tree):
             if node not in called:
                 self._validate(node)
-        self._evaluator = SimpleEval(functions=_FUNCTIONS)
-        self._evaluator.nodes[ast.Constant] = self._constant
-        self._evaluator.nodes[ast.Name] = self._evaluator.nodes[ast.Attribute] = self._look_up
+        self._holds = compiled(self._tree.body, _FUNCTIONS, self._leaf)
 
     def fails(self, answer: dict[str, Json]) -> bool:
-        token = _answer.set(answer)
         try:
             with localcontext(_ARITHMETIC):
-                return not self._evaluator.eval(self.expression, self._tree.body)
+                return not self._holds(answer)
         except _AbsentError:
             return False
         except (ArithmeticError, LookupError, TypeError, ValueError, InvalidExpression):
             # Such as a division by zero: the rule does not hold for this answer.
             return True
-        finally:
-            _answer.reset(token)
 
-    def _constant(self, node: ast.Constant) -> Json:
-        return Decimal(self._fractions[node]) if node in self._fractions else _exact(node.value)
+    def _leaf(self, node: ast.expr) -> Term:
+        if isinstance(node, ast.Constant):
+            if isinstance(node.value, float):
+                written = ast.get_source_segment(self.expression.strip(), node) or ""
+                return lambda _answer: Decimal(written)
+            value = _exact(node.value)
+            return lambda _answer: value
+        field = self._field(node)
+        if isinstance(node, ast.Attribute):
+            container = self._leaf(node.value)
+            return lambda answer: _look_up(field, container(answer))
+        return lambda answer: _read(field, answer.get(field.name))
 
     def _validate(self, node: ast.AST) -> None:
         if not isinstance(node, _SYNTAX):
             raise self._error(_("%(syntax)s is not allowed") % {"syntax": type(node).__name__})
         if isinstance(node, ast.Name | ast.Attribute):
-            self._fields[node] = self._field(node)
-        if isinstance(node, ast.Constant) and isinstance(node.value, float):
-            self._fractions[node] = ast.get_source_segment(self.expression.strip(), node) or ""
+            self._field(node)
         if isinstance(node, ast.Call):
             name = ast.unparse(node.func)
             if name not in _FUNCTIONS:
@@ -134,17 +133,16 @@ class Check:
             raise self._error(cause + did_you_mean(name, known))
         return known[name]
 
-    def _look_up(self, node: ast.expr) -> Json:
-        container = self._look_up(node.value) if isinstance(node, ast.Attribute) else _answer.get()
-        field = self._fields[node]
-        if isinstance(container, list):
-            cells = [_operand(field, row) for row in container]
-            # A column of lists is one column, so that orders.items.price can be summed.
-            return [part for c in cells for part in (c if isinstance(c, list) else [c])]
-        return _operand(field, container)
-
     def _error(self, cause: str) -> FaultsError:
         return FaultsError(Fault(f"{self.name}: {cause}", field="x-checks"))
+
+
+def _look_up(field: Field, container: Json) -> Json:
+    if isinstance(container, list):
+        cells = [_operand(field, row) for row in container]
+        # A column of lists is one column, so that orders.items.price can be summed.
+        return [part for c in cells for part in (c if isinstance(c, list) else [c])]
+    return _operand(field, container)
 
 
 def _operand(field: Field, container: Json) -> Json:
@@ -152,6 +150,8 @@ def _operand(field: Field, container: Json) -> Json:
 
 
 def _read(field: Field, value: Json) -> Json:
+    if isinstance(value, Decimal):
+        return value
     if value is None or value == []:
         raise _AbsentError
     if isinstance(value, list) and field.item:

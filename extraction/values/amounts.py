@@ -20,14 +20,17 @@ _GROUPED = re.compile(r"[0-9]+|[1-9][0-9]{0,2}([.,'’ ])(?:[0-9]{2,3}\1)*[0-9]{
 # Not the hyphen in "US-Dollar".
 _SIGN = re.compile(r"[+()]|(?<![^\W\d])-|-(?![^\W\d])")
 _NOT_DIGIT = re.compile(r"\D")
-_IN_TEXT = re.compile(r"[0-9]+(?:[.,'’][0-9]+)*")
+# Not `[0-9]+`, with which the search for a start is slower.
+_IN_TEXT = re.compile(r"[0-9][0-9]*(?:[.,'’][0-9]+)*")
 _SPACED_IN_TEXT = re.compile(
     r"[0-9](?<![0-9.,].)[0-9]{0,2}(?:[ \xa0\u202f][0-9]{3})+(?:[.,][0-9]+)?"
 )
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Amount:
+    """Never changed once made. It is not frozen, which would triple the time to make one."""
+
     number: Decimal
     # Every currency that the symbol can mean; empty when there is no symbol.
     currencies: frozenset[str] = frozenset()
@@ -91,7 +94,7 @@ class NumbersIn:
         self._written = {*_IN_TEXT.findall(text), *_SPACED_IN_TEXT.findall(text)}
         self._by_digits: dict[str, list[str]] = {}
         for written in self._written:
-            for piece in {written, *written.split(",")}:
+            for piece in {written, *written.split(",")} if "," in written else (written,):
                 self._by_digits.setdefault(significant_digits(piece), []).append(written)
 
     def __iter__(self) -> Iterator[Decimal]:
@@ -112,7 +115,8 @@ class NumbersIn:
 
 def significant_digits(written: str) -> str:
     """What all spellings of a number share."""
-    return _NOT_DIGIT.sub("", ascii_digits(written)).strip("0")
+    found = ascii_digits(written).replace(".", "").replace(",", "")
+    return (found if found.isdecimal() else _NOT_DIGIT.sub("", found)).strip("0")
 
 
 def _read_numbers(written: str, decimal_mark: str | None) -> list[Decimal]:

@@ -15,7 +15,7 @@ from extraction.verdicts.likeness import copy_error, figure_error, is_placeholde
 from extraction.verdicts.mentions import Mentions
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class WrongField:
     outcome: str
     # Several, in the rows of a list. The outcome is that of the first.
@@ -62,9 +62,10 @@ def outcomes_by_field(root: Field, wrong: Mapping[str, WrongField]) -> dict[str,
 
 def wrong_values(root: Field, wrong: Mapping[str, WrongField]) -> Iterator[WrongValue]:
     """Every wrong, missing or extra value with its own cause, in contract order and row by row."""
-    every = [(d, found.mentions) for found in wrong.values() for d in found.differences]
-    for difference, mentions in sorted(every, key=lambda pair: pair[0].number):
-        cause = _outcome(difference, mentions)
+    every = [(d, found) for found in wrong.values() for d in found.differences]
+    for difference, found in sorted(every, key=lambda pair: pair[0].number):
+        is_first = difference is found.differences[0]
+        cause = found.outcome if is_first else _outcome(difference, found.mentions)
         for one in single_values(difference):
             own = cause if one.given is difference.given else "omitted"
             field = without_keys(root, one.field_path)

@@ -45,26 +45,28 @@ def added(counts: Iterable[ValueCount]) -> ValueCount:
 
 def values_in(field: Field, value: Json) -> list[tuple[Field, Json]]:
     """Every plain value, with the field that it belongs to."""
-    if isinstance(value, dict):
-        parts = [(member, value.get(member.name)) for member in members_of(field, value)]
-    elif isinstance(value, list):
-        parts = [(field.at(index), item) for index, item in enumerate(value)]
-    else:
-        parts = [(field, value)]
     found = []
-    for part in parts:
-        if isinstance(part[1], (dict, list)):
-            found += values_in(*part)
-        elif part[1] is not None:
-            found.append(part)
+    if isinstance(value, dict):
+        for member in members_of(field, value):
+            if isinstance(part := value.get(member.name), (dict, list)):
+                found += values_in(member, part)
+            elif part is not None:
+                found.append((member, part))
+    elif isinstance(value, list):
+        for index, item in enumerate(value):
+            found += values_in(field.at(index), item)
+    elif value is not None:
+        found.append((field, value))
     return found
 
 
 def count_values(
-    root: Field, reference: dict[str, Json], output: dict[str, Json], wrong: Iterable[WrongField]
+    root: Field, reference: dict[str, Json], output: dict[str, Json], wrong: Collection[WrongField]
 ) -> dict[str, ValueCount]:
-    expected, given = _by_path(root, reference), _by_path(root, output)
-    right = dict(expected)
+    expected = _by_path(root, reference)
+    if not wrong:
+        return {path: _count(count, count, count) for path, count in expected.items()}
+    given, right = _by_path(root, output), dict(expected)
     for found in wrong:
         for difference in found.differences:
             if not difference.is_order_alone:
