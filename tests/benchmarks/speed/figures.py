@@ -71,6 +71,8 @@ NONE = Under(1)
 
 
 class NoTarget:
+    ratio = Better.ratio
+
     def is_met(self, _value, _ratio):
         return None
 

@@ -22,12 +22,13 @@ def require(what, found, expected):
 
 
 @contextmanager
-def cost_to(pid):
+def cost_to(pid, kibibytes=None):
     """The block's time, and the most memory that the process and its children have ever held."""
+    kibibytes = kibibytes or _peak_kibibytes
     cost, over = Cost(), threading.Event()
 
     def look():
-        cost.mebibytes = max(cost.mebibytes, _peak_kibibytes(pid) / 1024)
+        cost.mebibytes = max(cost.mebibytes, kibibytes(pid) / 1024)
 
     def watch():
         while not over.wait(_LOOK_SECONDS):
@@ -44,23 +45,43 @@ def cost_to(pid):
         look()
 
 
-def run(*command, env=None):
+def run(*command, env=None, kibibytes=None):
     """A command's cost, start-up included, and what it printed."""
     pipe = subprocess.PIPE
     with (
         subprocess.Popen(map(str, command), stdout=pipe, stderr=pipe, text=True, env=env) as child,
-        cost_to(child.pid) as cost,
+        cost_to(child.pid, kibibytes) as cost,
     ):
         printed, complaints = child.communicate()
     assert child.returncode == 0, f"{command} ended with {child.returncode}:\n{complaints}"
     return cost, printed
 
 
+def with_shared_pages_once(pid):
+    """For a process that forks. Looking slows it down, so do not time the same run."""
+    # Anonymous pages are split among the processes that share them. Libraries count in full.
+    now = _size(pid, "status", "RssFile") + sum(
+        _size(member, "smaps_rollup", "Pss_Anon") for member in _with_descendants(pid)
+    )
+    return max(now, _size(pid, "status", "VmHWM"))
+
+
 def _peak_kibibytes(pid):
     # Not getrusage: a child's figure there starts from the size of the process that forked it.
-    total, process = 0, Path(f"/proc/{pid}")
+    return sum(_size(member, "status", "VmHWM") for member in _with_descendants(pid))
+
+
+def _with_descendants(pid):
+    yield pid
     with suppress(OSError):
-        total += sum(map(int, re.findall(r"VmHWM:\s+(\d+)", (process / "status").read_text())))
-        for children in process.glob("task/*/children"):
-            total += sum(map(_peak_kibibytes, children.read_text().split()))
-    return total
+        for children in Path(f"/proc/{pid}").glob("task/*/children"):
+            for child in children.read_text().split():
+                yield from _with_descendants(child)
+
+
+def _size(pid, file, name):
+    try:
+        text = Path(f"/proc/{pid}/{file}").read_text()
+    except OSError:
+        return 0
+    return sum(map(int, re.findall(rf"{name}:\s+(\d+)", text)))

@@ -9,7 +9,7 @@ import pytest
 
 from tests.benchmarks.speed.cotejo import has_team_services
 from tests.benchmarks.speed.figures import NONE, Baseline, Better, Figure, GrowsAtMost, Under, table
-from tests.benchmarks.speed.measurements import run
+from tests.benchmarks.speed.measurements import run, with_shared_pages_once
 from tests.support.chromium import find_chromium
 
 ON_SQLITE = {
@@ -76,3 +76,13 @@ def test_memory_is_the_peak_of_a_command_and_its_children():
     forks = f"import subprocess, sys; subprocess.run([sys.executable, '-c', {holds!r}])"
     assert run(sys.executable, "-c", forks)[0].mebibytes > 100
     assert run(sys.executable, "-c", "import time; time.sleep(0.2)")[0].mebibytes < 50
+
+
+@pytest.mark.parametrize(("in_child", "mebibytes"), [("pass", 50), ("held[::999] = ones", 100)])
+def test_a_forked_page_counts_twice_only_once_it_is_copied(in_child, mebibytes):
+    forks = (
+        "import os, time; held = bytearray(b'x') * (50 << 20); ones = held[::999]\n"
+        f"if not os.fork(): {in_child}\ntime.sleep(0.7)"
+    )
+    cost, _printed = run(sys.executable, "-c", forks, kibibytes=with_shared_pages_once)
+    assert mebibytes < cost.mebibytes < mebibytes + 30
