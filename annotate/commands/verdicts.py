@@ -34,6 +34,7 @@ from extraction.evaluation.inputs import Inputs
 from extraction.evaluation.scoring import Scorer, Terms
 from extraction.files.value_lines import value_writer
 from extraction.language import _
+from extraction.parallel import usable_cores
 from extraction.revisions.looser_comparisons import declared_only
 from extraction.verdicts.gates import Gate, failed_gates
 from extraction.verdicts.report import RunReport
@@ -144,7 +145,7 @@ def _score(scorer: Scorer, outputs: Path, verdicts: Path | None, values: Path | 
             on_values = value_writer(
                 stack.enter_context(terminal.written_to(values)), as_csv=as_csv
             )
-        return scorer.score(replies, on_verdict, on_values)
+        return scorer.score(replies, on_verdict, on_values, usable_cores())
 
 
 def _write_verdict(file: BinaryIO, key: str, verdict: Verdict) -> None:

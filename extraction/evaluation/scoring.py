@@ -54,6 +54,7 @@ class Scorer:
         replies: Replies,
         on_verdict: Callable[[str, Verdict], None] | None = None,
         on_values: OnValues | None = None,
+        processes: int = 1,
     ) -> Report:
         gold = self._scoped(replies)
         failures: dict[str, Verdict] = {}
@@ -70,7 +71,9 @@ class Scorer:
             samples.add(key, values)
 
         samples = Samples()
-        run = gold.score(replies, take, take_values)
+        run = gold.score(
+            replies, take, take_values, only_failures=not on_verdict, processes=processes
+        )
         outline = run_report.outline(run, self.contract, self._caveats(gold, replies), samples)
         outline = outline.adding([], run_report.failures(failures, run))
         figures = run.to_dict() | self._scope | {"scripted": replies.is_scripted}

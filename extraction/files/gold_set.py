@@ -1,6 +1,7 @@
 """Score outputs straight from files."""
 
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing
 from dataclasses import dataclass, field
 
 from extraction.agreement.status import Status
@@ -9,14 +10,19 @@ from extraction.files.loaders import Reference, Text
 from extraction.files.value_lines import OnValues, value_lines
 from extraction.jsontext import Json
 from extraction.language import _
+from extraction.parallel import in_order
 from extraction.verdicts.assessment import Assessment, assess
 from extraction.verdicts.clusters import find_clusters
 from extraction.verdicts.comparison import PairedReport
+from extraction.verdicts.fidelity import WrongValue
 from extraction.verdicts.report import RunReport
 from extraction.verdicts.syntax import Reply
 from extraction.verdicts.verdict import Verdict
 
 Outputs = Mapping[str, Reply]
+
+_CHUNK_SIZE = 250
+_Judged = list[tuple[str, Verdict, list[WrongValue]]]
 
 
 @dataclass(frozen=True)
@@ -34,15 +40,30 @@ class GoldSet:
         outputs: Outputs,
         on_verdict: Callable[[str, Verdict], None],
         on_values: OnValues | None = None,
+        *,
+        only_failures: bool = False,
+        processes: int = 1,
     ) -> RunReport:
+        """With `only_failures`, `on_verdict` is not called for an output that passed."""
+        clusters, keys = self.clusters(), list(self.keys())
+
+        def judge(chunk: list[str]) -> tuple[RunReport, _Judged]:
+            part, judged = RunReport(), []
+            for key, assessment in [(key, self._assess(key, outputs)) for key in chunk]:
+                part.add(assessment, self._family_of(key), cluster=clusters.get(key))
+                if not (only_failures and assessment.verdict.passed):
+                    judged.append((key, assessment.verdict, assessment.wrong_values))
+            return part, judged
+
         report = self._empty_report(outputs)
-        clusters = self.clusters()
-        for key in self.keys():
-            assessment = self._assess(key, outputs)
-            report.add(assessment, self._family_of(key), cluster=clusters.get(key))
-            on_verdict(key, assessment.verdict)
-            if on_values and assessment.wrong_values:
-                on_values(key, assessment.wrong_values)
+        chunks = [keys[start : start + _CHUNK_SIZE] for start in range(0, len(keys), _CHUNK_SIZE)]
+        with closing(in_order(judge, chunks, processes)) as parts:
+            for part, judged in parts:
+                report.merge(part)
+                for key, verdict, values in judged:
+                    on_verdict(key, verdict)
+                    if on_values and values:
+                        on_values(key, values)
         return report
 
     def wrong_values(self, outputs: Outputs) -> Iterator[dict[str, Json]]:
