@@ -5,13 +5,13 @@ from collections.abc import Hashable, Iterator
 from decimal import Context, Decimal
 from typing import NamedTuple
 
-from extraction.contract.fields import Field
+from extraction.contract.fields import Field, Kind
 from extraction.jsontext import MAX_DIGITS, Json, display, dumps, is_number, same_json
 from extraction.matching import Pairing, best_matching, pair_by_key
 from extraction.values.amounts import Amount, read_amounts
 from extraction.values.dates import read_dates, read_instant, years_of
-from extraction.values.loose import Loose, loose_form, read_loosely
-from extraction.values.text import digits, is_similar, text_form
+from extraction.values.loose import Loose, loose_form, read_figures, read_loosely
+from extraction.values.text import is_similar, text_form
 
 # Wide enough that subtracting any two accepted numbers is exact.
 _EXACT = Context(prec=4 * MAX_DIGITS)
@@ -140,12 +140,12 @@ def pair_items(field: Field, first: list[Json], second: list[Json]) -> list[Pair
 
 
 def pair_unordered(item: Field, first: list[Json], second: list[Json]) -> dict[int, int]:
-    """Plain items pair with equal ones, and objects and tuples so that the most parts match."""
+    """Plain items pair with equal ones, and objects and lists so that the most parts match."""
     plain, rows = [], []
-    row = (dict, list) if item.positions else dict
+    row = (dict, list) if item.kind in (Kind.LIST, Kind.JSON) else dict
     for items in (first, second):
-        plain.append({i: value for i, value in enumerate(items) if not isinstance(value, row)})
-        rows.append({i: value for i, value in enumerate(items) if isinstance(value, row)})
+        rows.append({i: v for i, v in enumerate(items) if isinstance(v, row) and v != []})
+        plain.append({i: value for i, value in enumerate(items) if i not in rows[-1]})
     return _pair_equal(item, *plain) | _pair_rows(item, *rows)
 
 
@@ -220,6 +220,13 @@ def _unpaired(
 
 
 def _cells(item: Field, row: Json) -> Iterator[tuple[str, _Form]]:
+    if isinstance(row, list) and not item.is_ordered:
+        # A cell has no place here. Repeats are numbered, so that each matches only once.
+        seen: Counter[Hashable] = Counter()
+        for form in (_form(item.element, value) for value in row):
+            seen[form.key] += 1
+            yield str(seen[form.key]), form
+        return
     if isinstance(row, list):
         yield from ((str(i), _form(item.at(i), value)) for i, value in enumerate(row))
         return
@@ -252,7 +259,8 @@ def _form(field: Field, value: Json) -> _Form:
     if field.compare == "fuzzy" and isinstance(value, str):
         main = text_form(main_name(field, value))
         spellings = tuple(dict.fromkeys([main, text_form(value)]))
-        return _Form(("fuzzy", "".join(digits(main))), ((field, spellings),))
+        figures = read_figures(main, field.conventions.decimal_mark)
+        return _Form(("fuzzy", figures.text), ((field, spellings), (field, figures)))
     return _Form(normalised(field, value))
 
 

@@ -6,7 +6,8 @@ from extraction.contract.fields import Field
 from extraction.contract.keywords import Comparison
 from extraction.equality import equal
 from extraction.jsontext import Json
-from extraction.values.text import digits, is_similar, text_form, word_run
+from extraction.values.loose import read_figures
+from extraction.values.text import is_similar, text_form, word_run
 from extraction.verdicts.mentions import Mentions
 from extraction.verdicts.near_passes import are_numbers_or_dates
 
@@ -39,7 +40,9 @@ class Spellings:
             return False
         if "loose" in reconciling:
             return True
-        if digits(first) != digits(second):
+        mark = self._field.conventions.decimal_mark
+        ours, theirs = read_figures(first, mark), read_figures(second, mark)
+        if ours.text != theirs.text or not ours.has_marks_of(theirs):
             return False
         shorter, longer = sorted((word_run(first), word_run(second)), key=len)
         if shorter and shorter in longer:

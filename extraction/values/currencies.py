@@ -35,6 +35,7 @@ _CUSTOMARY = {
     "tl": "TRY",
     "руб": "RUB BYN",
 }
+_PLAIN_SYMBOLS = frozenset(["rm", "rmb", "rs", "rp", "kr", "s/"])
 # Each is some country's symbol or code. After a number it is likelier a unit or a multiplier.
 _UNITS = frozenset(["cr", "dr", "db", "ft", "km", "kg", "mt", "nt", "pt", "cup"])
 
@@ -63,6 +64,12 @@ def has_three_decimals(codes: Codes) -> bool:
     from babel.numbers import get_currency_precision
 
     return all(get_currency_precision(code) == 3 for code in codes)
+
+
+def is_plainly_money(word: str) -> bool:
+    """Whether a `text` form is a code or a symbol that is seldom anything else, as R or S is."""
+    has_sign = any(unicodedata.category(character) == "Sc" for character in word)
+    return has_sign or word in _PLAIN_SYMBOLS or (len(word) == 3 and word.upper() in _codes())
 
 
 def _meaning(word: str, language: str) -> Codes:

@@ -2,12 +2,14 @@
 
 import re
 from functools import lru_cache
+from itertools import accumulate, compress
 from typing import NamedTuple
 
-from extraction.values.text import text_form, unaccented, unpunctuated
+from extraction.values.currencies import is_plainly_money
+from extraction.values.text import digits, text_form, unaccented, unpunctuated
 
 # Capitals stand for what is kept, since a `text` form has none.
-_MINUS, _DECIMAL, _PAUSE = "M", "D", "P"
+_MINUS, _DECIMAL, _PAUSE, _OVER, _AND = "M", "D", "P", "O", "A"
 _DASHES = str.maketrans("−–—‒", "----")
 _SYMBOL = r"[$¢-¥₠-⃀]"
 _CURRENCY = rf"(?:[a-z]{{0,3}}{_SYMBOL}|[a-z]{{1,3}}\.?|s/\.?)"
@@ -17,8 +19,17 @@ _NEGATIVE = re.compile(
     # A minus may follow an amount, a grade or a blood group.
     rf"|({_WHOLE_AMOUNT}|[a-z]{{1,3}})(?<![.,/]) ?-|({_CURRENCY} ?)-(\d[\d.,]*[.,]\d\d)"
 )
+# Brackets are a sign where nothing but a currency stands beside the number, unlike in (555) 0100.
+_BESIDE = rf" ?({_CURRENCY})? ?"
+_BRACKETED = re.compile(rf"{_BESIDE}\({_BESIDE}\d[\d.,' ]*+{_BESIDE}\){_BESIDE}")
 # Not the hyphen in 555-0100, 10 -20 or COVID-19.
 _SIGN = re.compile(rf"(?<![\w.)/-])(?<!\d )-(?={_SYMBOL}?\.?\d)|(?<=\d[.,]\d\d)-(?= [^\d]|$)")
+_EXPONENT_SIGN = re.compile(r"(?<![\w-])(-?\d++e)-(?=\d{1,3}(?![\w-]))")
+_SIGN_AFTER_WORD = re.compile(r"\b([a-z]{2,3})\.? ?-(?=\d[\d.,]*+(?![\w/-]))")
+# With its whole part, if it has one. Not a date, a telephone number or a serial such as 2026/001.
+_FRACTION = re.compile(
+    r"(?<![\d/])(?:(\d{1,3})[ -](?=\d{1,2} ?/))?([1-9]\d{0,2}) ?/ ?([1-9]\d{0,2}|10{3,9})(?!\d| ?/)"
+)
 _NUMBER = re.compile(r"\d++(?:[.,]\d++)++|(?<![\w.,)/])\.\d++|(?<=M)\.\d++")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 # A mark with a space beside it, or any gap before more digits than a fraction usually has.
@@ -43,8 +54,13 @@ def read_loosely(text: str, decimal_mark: str | None = None) -> Loose:
         text = text.translate(_DASHES)
     if negative := _NEGATIVE.fullmatch(text):
         text = _MINUS + "".join(filter(None, negative.groups()))
+    elif (bracketed := _BRACKETED.fullmatch(text)) and _are_money(*bracketed.groups()):
+        text = _MINUS + text
     elif "-" in text:
-        text = _SIGN.sub(_MINUS, text)
+        text = _EXPONENT_SIGN.sub(rf"\1{_MINUS}", text)
+        text = _SIGN.sub(_MINUS, _SIGN_AFTER_WORD.sub(_signed_if_money, text))
+    if "/" in text:
+        text = _FRACTION.sub(_as_fraction, text)
     text = _NUMBER.sub(lambda found: _marked(found[0], decimal_mark), text)
     first, *rest = _MARKS.split(unpunctuated(_PAUSES.sub(_PAUSE, text)))
     marks: dict[str, set[int]] = {_DECIMAL: set(), _PAUSE: set()}
@@ -58,6 +74,34 @@ def read_loosely(text: str, decimal_mark: str | None = None) -> Loose:
 def loose_form(text: str, decimal_mark: str | None = None) -> tuple[str, frozenset[int]]:
     """Texts with the same form are equal. So are a few others: see `Loose.has_marks_of`."""
     return read_loosely(text, decimal_mark)[:2]
+
+
+def read_figures(text: str, decimal_mark: str | None = None) -> Loose:
+    """The digits of a text, with their signs and marks."""
+    if not digits(text):
+        return Loose("")
+    loose = read_loosely(text, decimal_mark)
+    is_kept = [c.isdecimal() or c in (_MINUS, _OVER, _AND) for c in loose.text]
+    places = [0, *accumulate(is_kept)]
+    return Loose(
+        "".join(compress(loose.text, is_kept)),
+        frozenset(places[at] for at in loose.decimals),
+        frozenset(places[at] for at in loose.pauses),
+    )
+
+
+def _signed_if_money(found: re.Match[str]) -> str:
+    """USD-500 is an amount, and INV-500 a name."""
+    return _MINUS + found[1] if _are_money(found[1]) else found[0]
+
+
+def _are_money(*words: str | None) -> bool:
+    return all(is_plainly_money(word.rstrip(".")) for word in words if word)
+
+
+def _as_fraction(found: re.Match[str]) -> str:
+    whole, above, below = found.groups()
+    return (whole + _AND if whole else "") + above + _OVER + below
 
 
 def _marked(number: str, decimal_mark: str | None) -> str:
