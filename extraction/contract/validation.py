@@ -130,6 +130,13 @@ def _explain(error: jsonschema_rs.ValidationError) -> Iterator[Violation]:
 
 def _closest_branch(branches: Json, location: tuple[str | int, ...]) -> list[Violation]:
     """The faults of the branch that the value was meant for: one of its type and tag."""
+    branches = [
+        branch for branch in branches if not any(_wants_null(e, location) for e in branch)
+    ] or branches
+    mistyped = [[e for e in branch if _is_wrong_type(e, location)] for branch in branches]
+    if len(branches) > 1 and all(mistyped):
+        types = (name for error, *_rest in mistyped for name in error.kind.as_dict()["types"])
+        return [_simple_violation(mistyped[0][0], list(dict.fromkeys(types)))]
     ranked = []
     for branch in branches:
         found = [violation for error in branch for violation in _explain(error)]
@@ -139,6 +146,16 @@ def _closest_branch(branches: Json, location: tuple[str | int, ...]) -> list[Vio
     return min(ranked, key=lambda pair: pair[0])[1]
 
 
+def _wants_null(error: jsonschema_rs.ValidationError, location: tuple[str | int, ...]) -> bool:
+    allowed = list(error.kind.as_dict().values())
+    only_null: dict[str, Json] = {"type": [["null"]], "enum": [[None]], "const": [None]}
+    return allowed == only_null.get(error.kind.name) and tuple(error.instance_path) == location
+
+
+def _is_wrong_type(error: jsonschema_rs.ValidationError, location: tuple[str | int, ...]) -> bool:
+    return error.kind.name == "type" and tuple(error.instance_path) == location
+
+
 def _is_wrong_tag(error: jsonschema_rs.ValidationError, location: tuple[str | int, ...]) -> bool:
     """A member that can have only one value names its branch."""
     details: Json = error.kind.as_dict()
@@ -146,11 +163,11 @@ def _is_wrong_tag(error: jsonschema_rs.ValidationError, location: tuple[str | in
     return is_fixed and len(error.instance_path) == len(location) + 1
 
 
-def _simple_violation(error: jsonschema_rs.ValidationError) -> Violation:
+def _simple_violation(error: jsonschema_rs.ValidationError, limit: Json = None) -> Violation:
     keyword = error.kind.name
     message = shorten(error.message, 200)
     if keyword in _LIMITS:
-        limit: Json = next(iter(error.kind.as_dict().values()))
+        limit = limit or next(iter(error.kind.as_dict().values()))
         limit = pattern_as_written(limit) if keyword == "pattern" else limit
         limits = limit if isinstance(limit, list) else [limit]
         message = _(_LIMITS[keyword]) % {

@@ -20,6 +20,7 @@ _SAME_ITEM_SIMILARITY = 0.75
 # One edit makes a shorter text into another word.
 _MIN_MISSPELT_LENGTH = 5
 _MIN_MISREAD_DIGITS = 3
+_MAX_NAME_WORDS = 12
 _MAX_ITEM_PAIRS = 2500
 _MAX_ITEM_LENGTH = 5000
 _MAX_PLACEHOLDER_LENGTH = 60
@@ -117,12 +118,32 @@ def _likeness(item: Field, expected: Json, given: Json) -> int:
     similarity = Levenshtein.normalized_similarity(ours, theirs)
     if figure_error(item, expected, given):
         similarity = 1
-    elif is_number(expected) and is_number(given):
+    elif (is_number(expected) and is_number(given)) or _is_misread_figure(ours, theirs):
         if min(len(ours), len(theirs)) < _MIN_MISREAD_DIGITS or not _is_one_edit(ours, theirs):
             return 0
-    elif similarity < _SAME_ITEM_SIMILARITY and not copy_error(item, expected, given):
+    elif similarity < _SAME_ITEM_SIMILARITY and not _is_one_name(item, expected, given):
         return 0
     return 1 + round(100 * similarity)
+
+
+def _is_misread_figure(ours: str, theirs: str) -> bool:
+    is_long = min(len(ours), len(theirs)) >= _MIN_MISREAD_DIGITS
+    return is_long and (ours + theirs).isdigit() and _is_one_edit(ours, theirs)
+
+
+def _is_one_name(item: Field, expected: Json, given: Json) -> bool:
+    if copy_error(item, expected, given):
+        return True
+    shorter, longer = sorted((word_run(display(v)).split() for v in (expected, given)), key=len)
+    if not 0 < len(shorter) < len(longer):
+        return False
+    # As "HP Inc" is of "Hewlett-Packard Inc".
+    initials, rest = shorter[0], shorter[1:]
+    return (
+        initials == "".join(word[0] for word in longer[: len(initials)])
+        and len(longer) == len(initials) + len(rest)
+        and all(map(_abbreviates, rest, longer[len(initials) :]))
+    )
 
 
 def _plain(items: dict[int, Json]) -> dict[int, Json]:
@@ -139,11 +160,8 @@ def _is_one_day(field: Field, first: str, second: str) -> bool:
 
 
 def _amounts(field: Field, value: Json) -> list[Amount]:
-    return (
-        read_amounts(value, field.conventions)
-        if isinstance(value, str)
-        else [Amount(Decimal(value))]
-    )
+    number = field.number_in(value) if isinstance(value, str) else Decimal(value)
+    return read_amounts(value, field.conventions) if number is None else [Amount(number)]
 
 
 def _is_one_edit(first: str, second: str) -> bool:
@@ -155,10 +173,21 @@ def _is_within(shorter: list[str], longer: list[str]) -> bool:
     """As one run of words, or in order with no more words between than it has itself."""
     if f" {' '.join(shorter)} " in f" {' '.join(longer)} ":
         return True
+    if 1 < len(shorter) <= _MAX_NAME_WORDS and not set(shorter).isdisjoint(longer):
+        runs = (longer[at : at + len(shorter)] for at in range(len(longer) - len(shorter) + 1))
+        if any(all(map(_abbreviates, shorter, run)) for run in runs):
+            return True
     rest = iter(longer)
     return len(longer) <= 2 * len(shorter) and all(word in rest for word in shorter)
 
 
 def _abbreviates(first: str, second: str) -> bool:
+    """By its start, as Corp, or by its ends and some letters between, as Ltd."""
     shorter, longer = sorted((first, second), key=len)
-    return shorter == longer or (longer.isalpha() and longer.startswith(shorter))
+    if shorter == longer:
+        return True
+    if shorter[0] != longer[0] or not longer.isalpha():
+        return False
+    letters = iter(longer)
+    is_contracted = shorter[-1] == longer[-1] and all(letter in letters for letter in shorter)
+    return is_contracted or longer.startswith(shorter)

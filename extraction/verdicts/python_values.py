@@ -8,7 +8,7 @@ from enum import Enum
 from math import nan
 from typing import Any
 
-from pydantic import AliasChoices, BaseModel, RootModel
+from pydantic import AliasChoices, BaseModel, RootModel, Secret, SecretBytes, SecretStr
 from pydantic.fields import FieldInfo
 from pydantic_core import to_jsonable_python
 
@@ -40,6 +40,8 @@ def to_json(value: object, field: Field | None = None) -> Json:
         return _object(members, field)
     if isinstance(value, Enum):
         return to_json(value.value, field)
+    if isinstance(value, Secret | SecretStr | SecretBytes):
+        return to_json(value.get_secret_value(), field)
     if isinstance(value, RootModel):
         return to_json(value.root, field)
     if isinstance(value, list | tuple | set | frozenset) or getattr(value, "ndim", 0) == 1:
