@@ -14,7 +14,8 @@ from extraction.verdicts.clusters import Cluster
 from extraction.verdicts.paired_values import PairedValues
 from extraction.verdicts.report import RunReport
 from extraction.verdicts.schema_faults import WHOLE_OUTPUT
-from extraction.verdicts.value_counts import added
+from extraction.verdicts.value_counts import ValueCount, added
+from extraction.verdicts.value_tally import Members
 
 
 class Change(StrEnum):
@@ -112,13 +113,16 @@ class PairedReport:
                 in_a, in_b = name not in faulty_a, name not in faulty_b
                 paired.add(readable_a and in_a, readable_b and in_b, count)
 
-    def relate(self, a: Assessment, b: Assessment, cluster: Cluster) -> None:
-        """Move a document that was added on its own into its cluster."""
-        self.a.relate(a, cluster)
-        self.b.relate(b, cluster)
-        counts = added(a.values.values()), added(b.values.values())
-        self.values.add(*counts, -1, None)
-        self.values.add(*counts, 1, cluster)
+    def relate(self, a: Members, b: Members, times: int) -> None:
+        """See `ValueTally.relate`. Both runs list the members in the same order."""
+        self.a.values.relate(a, times)
+        self.b.values.relate(b, times)
+        whole_a = whole_b = ValueCount()
+        for (counts_a, amount), (counts_b, _amount) in zip(a, b, strict=True):
+            in_a, in_b = added(counts_a.values()), added(counts_b.values())
+            self.values.add(in_a, in_b, -amount * times)
+            whole_a, whole_b = whole_a.plus(in_a, amount), whole_b.plus(in_b, amount)
+        self.values.add(whole_a, whole_b, times)
 
     def to_dict(self) -> dict[str, Json]:
         return self.end_to_end.to_dict() | {

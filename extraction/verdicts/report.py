@@ -68,7 +68,8 @@ class RunReport:
         self.end_to_end = self.end_to_end.plus(verdict.passed, count)
         if family:
             self.families[family] = self.families.get(family, Rate()).plus(verdict.passed, count)
-        self.add_values(assessment, count, cluster)
+        self.values.add(assessment.values, count, cluster)
+        self.rows.add(assessment.rows, count, cluster)
         for name in verdict.failed_checks:
             self.failed_checks[name] += count
         for name in assessment.unlabelled:
@@ -92,15 +93,6 @@ class RunReport:
             for path, by_cause in assessment.value_causes.items():
                 for cause, values in by_cause.items():
                     self.value_causes[path, cause] += values * count
-
-    def add_values(self, assessment: Assessment, count: int, cluster: Cluster) -> None:
-        self.values.add(assessment.values, count, cluster)
-        self.rows.add(assessment.rows, count, cluster)
-
-    def relate(self, assessment: Assessment, cluster: Cluster) -> None:
-        """Move a document that was added on its own into its cluster."""
-        self.add_values(assessment, -1, None)
-        self.add_values(assessment, 1, cluster)
 
     def merge(self, other: "RunReport") -> None:
         """Take in a report on later documents of the same run. The settings stay as they are."""

@@ -1,7 +1,7 @@
 """Add up the values of many documents, in the sums that an interval needs."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from operator import add
@@ -16,6 +16,8 @@ from extraction.verdicts.value_counts import ValueCount, added
 # Documents wait to be summed because many have the same counts. This bounds their memory.
 _MAX_WAITING_COUNTS = 50_000
 
+# The documents of one cluster: the counts of each, and how many have those.
+Members = Sequence[tuple[Mapping[str, ValueCount], int]]
 _Counts = tuple[tuple[str, ValueCount], ...]
 # The arguments of `ClusteredRate.of_sums`: for precision, then for recall, then for F1.
 _Sums = tuple[int, ...]
@@ -65,6 +67,15 @@ class ValueTally:
             so_far = self._related.setdefault(cluster, {})
             for path, count in counts.items():
                 so_far[path] = so_far.get(path, ValueCount()).plus(count, times)
+
+    def relate(self, members: Members, times: int) -> None:
+        """Join documents that were added on their own, in `times` clusters that are all alike."""
+        whole: dict[str, ValueCount] = {}
+        for counts, amount in members:
+            self.add(counts, -amount * times)
+            for path, count in counts.items():
+                whole[path] = whole.get(path, ValueCount()).plus(count, amount)
+        self.add(whole, times)
 
     def update(self, other: "ValueTally") -> None:
         vars(self).pop("_scores", None)

@@ -59,8 +59,9 @@ def compare(a: Run, b: Run) -> RunComparison:
     groups = _pairs(a, b).values(*columns, "family")
     for row in groups.annotate(count=Count("pk")).order_by("family"):
         report.add(assessment_of(row), assessment_of(row, "later__"), row["family"], row["count"])
-    for cluster, row in related.rows(a.project, _pairs(a, b), columns):
-        report.relate(assessment_of(row), assessment_of(row, "later__"), cluster)
+    alikes = related.read(a.project, _pairs(a, b), "value_counts", "later__value_counts")
+    for (in_a, in_b), times in related.clusters(alikes):
+        report.relate(in_a, in_b, times)
     held_out = splits.is_held_out(a, "document") | splits.is_held_out(b, "document")
     in_either = Verdict.objects.filter(run__in=[a, b]).exclude(held_out).values("document")
     return RunComparison(a, b, report, in_either.distinct().count() - report.end_to_end.total)

@@ -1,15 +1,17 @@
 """Score a run on the held-out split. Every scoring is saved, and only saved totals are shown."""
 
+from copy import deepcopy
 from dataclasses import dataclass, replace
 
-from django.db.models import Count, QuerySet
+from django.db.models import Case, Count, F, QuerySet, Value, When
 from django.utils.translation import gettext as _
 
+from annotate.db.lookups import one_of
 from annotate.db.transactions import write_transaction
 from annotate.domain.documents import splits
 from annotate.domain.runs import reports
 from annotate.domain.verdicts import related, runs
-from annotate.domain.verdicts.assessments import STORED, added_up, assessment_of
+from annotate.domain.verdicts.assessments import STORED, added_up
 from annotate.models import Membership, Project, Run, Scoring, Verdict
 from extraction import jsontext
 from extraction.errors import InputError
@@ -18,6 +20,8 @@ from extraction.reports import advice, run_report
 from extraction.reports.outline import Outline
 from extraction.verdicts.report import RunReport
 from extraction.verdicts.scores import Totals
+
+_SEEN, _UNSEEN = "seen", "unseen"
 
 
 @dataclass(frozen=True)
@@ -108,15 +112,20 @@ def totals(run: Run) -> tuple[dict[str, Json], dict[str, Json]]:
     """On every held-out document, and on those that nobody has seen."""
     seen = splits.seen(splits.for_splitting(run.project.documents.all()))
     spent = seen.intersection(verdicts(run).values_list("document", flat=True))
-    unseen = verdicts(run).exclude(document__in=spent)
-    return _totals_of(run, verdicts(run)), _totals_of(run, unseen)
+    sight = Case(When(one_of(F("document"), spent), then=Value(_SEEN)), default=Value(_UNSEEN))
+    found = verdicts(run).annotate(sight=sight)
+    groups = list(found.values(*STORED, "sight").annotate(amount=Count("pk")))
+    alikes = related.read(run.project, found, "value_counts", "sight")
 
+    def over(*sights: str) -> dict[str, Json]:
+        added = added_up(run, (row for row in groups if row["sight"] in sights))
+        among = [a._replace(stored=a.stored[:1]) for a in alikes if a.stored[1] in sights]
+        for (values,), times in related.clusters(among):
+            added.values.relate(values, times)
+        return added.totals.to_dict()
 
-def _totals_of(run: Run, found: QuerySet[Verdict]) -> dict[str, Json]:
-    added = added_up(run, found.values(*STORED).annotate(amount=Count("pk")))
-    for cluster, row in related.rows(run.project, found, STORED):
-        added.relate(assessment_of(row), cluster)
-    return added.totals.to_dict()
+    whole = over(_SEEN, _UNSEEN)
+    return whole, over(_UNSEEN) if spent else deepcopy(whole)
 
 
 def scorings(project: Project) -> QuerySet[Scoring]:

@@ -12,7 +12,7 @@ from extraction.revisions.looser_comparisons import declared_only, with_alias, w
 
 def propose_looser(manager: Membership, run: Run) -> None:
     draft = drafts.current(manager.project).contract
-    comparisons = declared_only(draft, reports.report(run).automatic.looser_comparisons)
+    comparisons = declared_only(draft, reports.without_clusters(run).looser_comparisons)
     if not comparisons:
         raise InputError(_("No field of the contract fails on punctuation or format alone."))
     drafts.save(manager.project, with_comparisons(draft, comparisons))

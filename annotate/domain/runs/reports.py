@@ -138,8 +138,10 @@ def report(run: Run) -> ReviewedReport:
         if alike.is_overruled or alike.is_reviewed:
             reviews[Review.Kind.OVERRULED if alike.is_overruled else Review.Kind.CONFIRMED] += count
             audited = audited.plus(alike.reviewed_fidelity if alike.fidelity else None, count)
-    for cluster, row in related.rows(run.project, runs.shown(run), STORED):
-        automatic.relate(assessment_of(row), cluster)
+    alikes = related.read(run.project, runs.shown(run), "value_counts", "row_counts")
+    for (values, rows), times in related.clusters(alikes):
+        automatic.values.relate(values, times)
+        automatic.rows.relate(rows, times)
     in_scope = runs.count_documents(run, Q())
     held_out = runs.count_documents(run, splits.is_held_out(run))
     automatic.left_out = in_scope - held_out - automatic.end_to_end.of
@@ -172,15 +174,18 @@ def headlines(project: Project) -> list[tuple[Run, Rate | None]]:
     return [(run, None if runs.is_being_judged(run) else rate(run)) for run in newest_first]
 
 
+def without_clusters(run: Run) -> RunReport:
+    """From the running counts alone, so its intervals for values are not to be shown."""
+    return added_up(run, runs.shown_counts(run).values(*STORED, "amount"))
+
+
 def summaries(project: Project) -> list[tuple[Run, RunReport | None]]:
     """Each run, newest first, with its figures once it is judged."""
-
-    def figures(run: Run) -> RunReport:
-        return added_up(run, runs.shown_counts(run).values(*STORED, "amount"))
-
     listed = runs.without_tries(project).select_related("version", "release", "plan__job")
     newest_first = listed.order_by("-pk")
-    return [(run, None if runs.is_being_judged(run) else figures(run)) for run in newest_first]
+    return [
+        (run, None if runs.is_being_judged(run) else without_clusters(run)) for run in newest_first
+    ]
 
 
 @dataclass(frozen=True)

@@ -60,18 +60,18 @@ def assessment_of(row: Mapping[str, Any], prefix: str = "") -> Assessment:
             cause=stored["cause"] or None,
             failed_checks=stored["failed_checks"],
         ),
-        values=_counts(stored["value_counts"]),
+        values=counts_of(stored["value_counts"]),
         outcomes=stored["outcomes"],
         notes=tuple(stored["notes"]),
         looser=stored["looser"],
         unlabelled=tuple(stored["unlabelled"]),
-        rows=_counts(stored["row_counts"]),
+        rows=counts_of(stored["row_counts"]),
         value_causes=stored["value_causes"],
         schema_errors=tuple(stored["schema_errors"]),
     )
 
 
-def _counts(stored: Mapping[str, list[int]]) -> dict[str, ValueCount]:
+def counts_of(stored: Mapping[str, list[int]]) -> dict[str, ValueCount]:
     return {path: ValueCount(*count) for path, count in stored.items()}
 
 

@@ -3,8 +3,10 @@
 from collections.abc import Callable
 from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import Q, QuerySet, TextField
+from django.db.models.functions import MD5
 
+from annotate.db.lookups import one_of
 from annotate.domain import counts
 from annotate.models import Run, Verdict
 from extraction.contract.fields import Field
@@ -76,9 +78,11 @@ def sampled(verdicts: QuerySet[Verdict], size: str) -> QuerySet[Verdict]:
 
 
 def where(verdicts: QuerySet[Any], column: str, holds: Callable[[Json], bool]) -> Q:
-    """Few distinct values are stored, and LIKE would ignore case on SQLite."""
-    stored = verdicts.order_by().values_list(column, flat=True).distinct()
-    return Q(**{f"{column}__in": list(filter(holds, stored))})
+    """Each distinct value is tested once, here: LIKE would ignore case on SQLite."""
+    # A wide contract's values are long, so the query names them by a digest.
+    digest = MD5(column, output_field=TextField())
+    stored = verdicts.order_by().values_list(column, digest).distinct()
+    return one_of(digest, [name for value, name in stored.iterator() if holds(value)])
 
 
 def _failing(root: Field, verdicts: QuerySet[Any], step: str, cause: str, field: str) -> Q:

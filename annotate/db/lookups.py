@@ -1,0 +1,29 @@
+"""`IN` for a list of any length. Django's takes a parameter for each value, and those run out."""
+
+import json
+from collections.abc import Iterable
+from typing import Any
+
+from django.core.exceptions import EmptyResultSet
+from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.models import Expression, F, Lookup, Q
+from django.db.models.sql.compiler import SQLCompiler
+
+
+def one_of(expression: F | Expression, values: Iterable[int] | Iterable[str]) -> Q:
+    return Q(_OneOf(expression, tuple(values)))
+
+
+class _OneOf(Lookup):  # type: ignore[type-arg]
+    prepare_rhs = False
+
+    def as_sql(self, compiler: SQLCompiler, connection: BaseDatabaseWrapper) -> tuple[str, Any]:
+        if not self.rhs:
+            raise EmptyResultSet
+        sql, parameters = self.process_lhs(compiler, connection)
+        if connection.vendor == "sqlite":
+            return f"{sql} IN (SELECT value FROM json_each(%s))", (
+                *parameters,
+                json.dumps(self.rhs),
+            )
+        return f"{sql} = ANY(%s)", (*parameters, list(self.rhs))
