@@ -175,6 +175,11 @@ class Verdict(Result):
 class WrongValue(models.Model):
     """What a run gave for a field that it got wrong. Derived, to find runs that agree on it."""
 
+    # In place of a digest, for a value that breaks the schema and therefore has no vote.
+    UNSOUND = ""
+    # In place of a field's id, for JSON that is not an object.
+    EVERY_FIELD = ""
+
     run = models.ForeignKey(Run, models.CASCADE, related_name="+", db_index=False)
     document = models.ForeignKey(Document, models.CASCADE, related_name="+", db_index=False)
     field_id = models.CharField(max_length=16)

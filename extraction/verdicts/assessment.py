@@ -62,8 +62,9 @@ class Assessment:
     outcomes: dict[str, list[str]] = field(default_factory=dict)
     # No figure needs these, so they are not stored.
     wrong_values: list[WrongValue] = field(default_factory=list, compare=False)
-    # Both are for an output that meets the contract.
+    # For an output that meets the contract.
     wrong: dict[str, WrongField] = field(default_factory=dict, compare=False)
+    # For any readable object. A field that is among `schema_errors` does not hold what was given.
     answer: dict[str, Json] | None = field(default=None, compare=False)
 
 
@@ -102,7 +103,7 @@ def assess(
         )
         wrong = wrong_fields(contract.root, expected, given, document)
         values = [unmarked(value, broken) for value in wrong_values(contract.root, wrong)]
-        found.schema_errors = tuple(broken)
+        found.schema_errors, found.answer = tuple(broken), marked
     else:
         given, wrong = {}, wrong_fields(contract.root, expected, {}, None)
         values = [

@@ -2,17 +2,20 @@ import csv
 import json
 
 import pytest
+from django.db import connection
 from typer.testing import CliRunner
 
 from annotate.commands import reports as commands
+from annotate.domain.blindness import openings
 from annotate.domain.retention.erasure.documents import erase_documents
-from annotate.domain.runs import comparisons, held_out_scores, pins, reports
+from annotate.domain.runs import comparisons, held_out_scores, pins, reports, suspects
+from annotate.domain.verdicts import runs
 from annotate.jobs import runner
 from annotate.models import Exposure, Opening, Scoring
 from extraction import InputError, compare, evaluate
 from tests.support import cast
 from tests.support.pages import client_of, url
-from tests.support.steps import add_run, city, export_bytes, reply
+from tests.support.steps import add_run, city, export_bytes, reply, texts
 from tests.support.versions import publish, release
 
 GIVEN = {"d1": "Lyon", "d2": "=Lima", "d3": 7, "d4": "Oslo"}
@@ -158,3 +161,84 @@ def test_related_documents_give_a_project_the_figures_of_its_export(
     assert paired.items() <= compare(project.contract, gold, *outputs).to_dict().items()
     gated = (report_command("comparison", *names, "--fail-if-worse") for names in ("ab", "ba"))
     assert [done.exit_code for done in gated] == [1, 0]
+
+
+@pytest.fixture
+def wide(db):
+    schema = {"properties": {name: {"type": "string"} for name in ("city", "host", "room")}}
+    project = cast.new_project(schema | {"type": "object", "required": ["room"]})
+    cast.add_documents(project, "ACME meets in Lyon or Lima, in room A")
+    answer = {"city": "Lyon", "host": "ACME", "room": "A"}
+    cast.upload(project, "references", [{"id": "d1", "answer": answer}])
+    return project
+
+
+def add_output(project, output):
+    line = {"id": "d1", "output": cast.as_json(output)}
+    return add_run(project, [line], f"run {project.runs.count()}")
+
+
+def test_a_value_votes_on_a_reference_whatever_is_broken_beside_it(wide):
+    def votes():
+        return [row[4:6] for row in suspects.suspects(wide)]
+
+    for output in {"city": "Lima", "host": 7, "room": "A"}, {"city": "Lima", "host": 7}:
+        add_output(wide, output)
+    assert votes() == [(2, 2)]
+
+    for output in {"city": 7, "host": "ACME", "room": "A"}, ["Lyon"], {"city": "Lyon", "host": 7}:
+        add_output(wide, output)
+    assert votes() == [(2, 3)]
+
+    add_output(wide, {"city": "Lyon", "host": 7})
+    assert votes() == []
+
+
+def test_the_review_of_a_broken_output_shows_its_other_wrong_values(wide):
+    run = add_output(wide, {"city": "Lima", "host": 7})
+    member, verdict = cast.join(wide, "Mary Major", "manager"), run.verdicts.get()
+
+    page = client_of(member).get(url(member, "review", run.pk, verdict.document_id))
+
+    rows = page.context["inspection"].rows
+    assert [([v.cause for v in row.wrong_values], len(row.violations)) for row in rows] == [
+        (["wrong_role"], 0),
+        ([], 1),
+        ([], 1),
+    ]
+    assert page.text.count('class="differs"') == page.text.count("feedback wrong") == 3
+
+
+def test_a_filter_takes_more_distinct_verdicts_than_a_query_has_parameters(db):
+    project = cast.new_project({"properties": {"tags": {"type": "array"}}, "type": "object"})
+    cast.upload(project, "documents", texts(60))
+    lines = [{"id": f"d{n}", "answer": {"tags": list(range(n))}} for n in range(1, 61)]
+    cast.upload(project, "references", lines)
+    run = add_run(project, [{"id": line["id"], "output": '{"tags": [0]}'} for line in lines])
+
+    def limited(execute, sql, parameters, *rest):
+        assert len(parameters) < 50
+        return execute(sql, parameters, *rest)
+
+    with connection.execute_wrapper(limited):
+        assert runs.count_verdicts(run, missed="tags") == 59
+        assert runs.verdicts(run, wrong="tags").count() == 59
+        assert comparisons.documents(run, run, change="neither", field="tags").count() == 59
+
+
+def test_held_out_totals_take_related_documents_together_seen_or_not(project, reviewer):
+    lines = [
+        {"id": f"d{n}", "text": f"Text {n}", "group": f"g{n // 3}", "split": "test"}
+        for n in range(30)
+    ]
+    references = [city(line["id"], "Lyon", group=line["group"]) for line in lines]
+    outputs = [reply(f"d{n}", "Lima" if n < 8 else "Lyon") for n in range(30)]
+    cast.upload(project, "documents", lines)
+    cast.upload(project, "references", references)
+    run = add_run(project, outputs)
+    openings.note(reviewer, run, [project.documents.get(key="d0")])
+
+    found = [totals["f1"] for totals in held_out_scores.totals(run)]
+
+    expected = (evaluate(project.contract, references[n:], outputs[n:]) for n in (0, 3))
+    assert found == [report.to_dict()["f1"] for report in expected]

@@ -17,6 +17,7 @@ from extraction.revisions.remedies import locate
 from extraction.verdicts.assessment import Assessment, Note, read_reply
 from extraction.verdicts.causes import CAUSES, Cause
 from extraction.verdicts.explanations import explain_field
+from extraction.verdicts.fidelity import WrongValue
 from extraction.verdicts.near_passes import looser_comparisons
 from extraction.verdicts.syntax import Reply
 
@@ -48,17 +49,19 @@ class Row:
     given: Entry | None
     results: list[FieldResult]
     violations: list[Violation]
+    # In an output that breaks the schema, and so has no results: those that no violation explains.
+    wrong_values: list[WrongValue]
 
     @property
     def is_wrong(self) -> bool:
-        return bool(self.violations) or any(
+        return bool(self.violations or self.wrong_values) or any(
             bool(m.cause) != bool(m.overruling) for m in self.results
         )
 
     @property
     def rivals(self) -> list[Entry]:
         """Both sides, when their differences are worth marking."""
-        differs = any(result.cause for result in self.results)
+        differs = self.wrong_values or any(result.cause for result in self.results)
         return [self.expected, self.given] if differs and self.expected and self.given else []
 
 
@@ -99,6 +102,9 @@ def inspect(verdict: Verdict) -> Inspection:
     violations = contract.validator.violations(parsed.value) if verdict.schema is False else []
     assessment = assess_output(verdict.run, verdict.gold, verdict.output, text)
     results = _field_results(verdict, assessment)
+    others = (
+        _beside_violations(contract.root, assessment) if violations and output is not None else []
+    )
     rows = [
         Row(
             field,
@@ -106,6 +112,7 @@ def inspect(verdict: Verdict) -> Inspection:
             None if output is None else Entry.of(output.get(field.name)),
             [result for result in results if is_within(contract.root, result.path, field.path)],
             [found for found in violations if found.location[:1] == (field.name,)],
+            [value for value in others if is_within(contract.root, value.path, field.path)],
         )
         for field in members_of(contract.root, reference, output or {})[:_MAX_ROWS]
     ]
@@ -126,6 +133,14 @@ def inspect(verdict: Verdict) -> Inspection:
         ],
         _output_spans(rows, assessment, text),
     )
+
+
+def _beside_violations(root: Field, assessment: Assessment) -> list[WrongValue]:
+    def is_explained(value: WrongValue) -> bool:
+        is_broken = any(is_within(root, value.field, path) for path in assessment.schema_errors)
+        return CAUSES[value.cause].step == "form" or (is_broken and value.got is None)
+
+    return [value for value in assessment.wrong_values if not is_explained(value)]
 
 
 def _expected(root: Field, field: Field, reference: Entries) -> Entry | None:
@@ -185,7 +200,7 @@ def _output_spans(rows: list[Row], assessment: Assessment, text: str) -> list[Sp
     given: list[tuple[Field, Entry | None]] = [
         (d.field, Entry.of(d.given)) for d in islice(differences, _MAX_ROWS)
     ]
-    uncompared = (row for row in rows if assessment.answer is None or row.expected is None)
+    uncompared = (row for row in rows if not assessment.verdict.schema or row.expected is None)
     given += [(row.field, row.given) for row in uncompared if _differs(row)]
     return [span for field, entry in given for span in find_passages(field, entry, text)]
 

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from django.db.models import Count, Exists, F, Max, OuterRef, QuerySet, Subquery
+from django.db.models import Count, Exists, F, Max, OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Coalesce
 
 from annotate.domain.runs import verdict_export, wrong_values
 from annotate.domain.verdicts import runs
@@ -21,7 +22,7 @@ class Suspect:
     key: str
     field: str
     agreeing: int
-    # The runs whose output for the document met the contract.
+    # The runs whose output is readable, and meets the contract in this field.
     conforming: int
     latest_run_id: int
     # As the latest of those runs gave them.
@@ -29,26 +30,37 @@ class Suspect:
 
 
 def suspects(project: Project) -> QuerySet[WrongValue, _Row]:
-    """Most of the usable outputs give one value, and nobody has reviewed this gold."""
+    """Most of the sound values of a field are the same, and nobody has reviewed this gold."""
     voters = runs.without_tries(project).filter(release=None, is_scripted=False)
     run_ids = list(voters.values_list("pk", flat=True))
-    usable = Verdict.objects.filter(document=OuterRef("document"), run__in=run_ids, schema=True)
+    of_document = Q(document=OuterRef("document"), run__in=run_ids)
+    readable = Verdict.objects.filter(of_document, syntax=True)
+    unsound = WrongValue.objects.filter(
+        of_document,
+        Q(field_id=OuterRef("field_id")) | Q(field_id=WrongValue.EVERY_FIELD),
+        value_digest=WrongValue.UNSOUND,
+    )
     reviews = Review.objects.filter(
         document=OuterRef("document"), gold__digest=OuterRef("document__gold__digest")
     )
     wrong = WrongValue.objects.filter(
         ~Exists(reviews),
+        ~Q(value_digest=WrongValue.UNSOUND),
         run__in=run_ids,
         document__project=project,
         document__split=Document.Split.DEV,
     )
     groups = wrong.values_list("document", "document__key", "field_id", "value_digest").annotate(
         agreeing=Count("pk"),
-        conforming=Subquery(usable.values("document").annotate(count=Count("pk")).values("count")),
+        conforming=_count(readable) - _count(unsound),
         latest_run=Max("run"),
     )
     found = groups.filter(agreeing__gte=_MIN_RUNS, conforming__lt=2 * F("agreeing"))
     return found.order_by("-agreeing", "document", "field_id")
+
+
+def _count(rows: QuerySet[Verdict] | QuerySet[WrongValue]) -> Coalesce:
+    return Coalesce(Subquery(rows.values("document").annotate(n=Count("pk")).values("n")), 0)
 
 
 def described(member: Membership, rows: Sequence[_Row]) -> list[Suspect]:

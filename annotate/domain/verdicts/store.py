@@ -14,7 +14,7 @@ from annotate.domain.verdicts import runs
 from annotate.domain.verdicts.assessments import assess_output, columns_of
 from annotate.domain.verdicts.carried_reviews import apply_reviews
 from annotate.models import Document, Project, Review, Run, Verdict, WrongValue
-from extraction.contract.paths import is_within
+from extraction.contract.paths import any_within, is_within
 from extraction.verdicts.assessment import Assessment
 from extraction.verdicts.digests import value_digest
 
@@ -106,19 +106,19 @@ def _reviews_by_gold(document_ids: list[int]) -> dict[tuple[int, str], list[Revi
 
 
 def _wrong_values(run: Run, document_id: int, assessment: Assessment) -> Iterator[_Row]:
-    wrong, answer = assessment.verdict.fields, assessment.answer
-    if answer is None or not wrong:
+    contract, answer = run.version.contract, assessment.answer
+    wrong, broken = assessment.value_causes, assessment.schema_errors
+
+    def row(field_id: str, digest: str) -> _Row:
+        return {"document_id": document_id, "field_id": field_id, "value_digest": digest}
+
+    if answer is None:
+        yield from [row(WrongValue.EVERY_FIELD, WrongValue.UNSOUND)] if broken else ()
         return
-    for field in run.version.contract.fields:
-        outcomes = {
-            outcome
-            for path, outcome in wrong.items()
-            if is_within(run.version.contract.root, path, field.name)
-        }
+    for field in contract.fields if wrong or broken else ():
+        paths = (path for path in wrong if is_within(contract.root, path, field.name))
+        if any_within(contract.root, broken, field.name):
+            yield row(run.version.field_id(field.name), WrongValue.UNSOUND)
         # What is nowhere in the document cannot be the true reference, however many runs say it.
-        if outcomes - {"not_in_document"}:
-            yield {
-                "document_id": document_id,
-                "field_id": run.version.field_id(field.name),
-                "value_digest": value_digest(field, answer.get(field.name)),
-            }
+        elif any(wrong[path].keys() - {"not_in_document"} for path in paths):
+            yield row(run.version.field_id(field.name), value_digest(field, answer.get(field.name)))
