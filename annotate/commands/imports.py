@@ -63,7 +63,6 @@ def import_file(
     if rename and kind == "outputs":
         raise InputError("A model's outputs are never renamed. To match a column, use --column.")
     project = open_up_to_date_project(slug, to_change=True)
-    from annotate.domain.imports import originals
     from annotate.domain.imports.requests import ImportRequest, ImportSummary, queue_import
     from annotate.jobs import runner
 
@@ -88,16 +87,16 @@ def import_file(
     if job is None:
         raise InputError("The import stalled and was given up. Run it again.")
     summary = ImportSummary.model_validate(job.result)
-    _print_notes(summary, are_files=originals.is_requested(asked))
+    _print_notes(summary)
     if as_json:
-        terminal.print_json(summary.model_dump(exclude={"run_id"}))
+        terminal.print_json(summary.model_dump(exclude={"run_id", "are_files"}))
     else:
         terminal.say(f"Imported {kind}: {summary.added} new, {summary.unchanged} already there.")
 
 
-def _print_notes(summary: "ImportSummary", *, are_files: bool) -> None:
+def _print_notes(summary: "ImportSummary") -> None:
     terminal.note(*summary.notices)
-    terminal.note(*skipped_notices(summary.skipped, summary.faults, are_files=are_files))
+    terminal.note(*skipped_notices(summary.skipped, summary.faults, are_files=summary.are_files))
     if summary.for_correction:
         terminal.note(f"References sent to the reviewer to correct: {summary.for_correction}.")
     if summary.differing:

@@ -13,7 +13,7 @@ from annotate.jobs.leases import Lease, LeaseLostError
 from annotate.models import Job
 from annotate.runtime import logs, outages
 from extraction.errors import InputError
-from extraction.files.findings import InvalidLinesError
+from extraction.files.findings import InvalidFilesError, InvalidLinesError
 
 logger = logging.getLogger(__name__)
 
@@ -47,7 +47,7 @@ def _attempt(lease: Lease) -> None:
         raise
     except Exception as error:
         if isinstance(error, InputError) and not outages.behind(error):
-            _fail(lease, str(error), can_skip=isinstance(error, InvalidLinesError))
+            _fail(lease, str(error), cause=error)
             raise
         raise InputError(_after_trouble(lease, error)) from error
     logger.info("Job done", extra=_facts(job))
@@ -78,14 +78,18 @@ def _after_trouble(lease: Lease, error: Exception) -> str:
     return message
 
 
-def _fail(lease: Lease, message: str, *, can_skip: bool = False, can_retry: bool = False) -> None:
+def _fail(
+    lease: Lease, message: str, *, cause: InputError | None = None, can_retry: bool = False
+) -> None:
     job = lease.job
     # What is in memory may come from a transaction that was undone.
     job.refresh_from_db(fields=["result"])
     handler = handlers.by_kind()[job.kind]
     # A command is simply run again.
     can_retry = can_retry and handler.can_retry and job.requester_id is not None
+    can_skip = isinstance(cause, InvalidLinesError)
     problem = {"errors": message.split("\n"), "can_skip": can_skip, "can_retry": can_retry}
+    problem |= {"are_files": True} if isinstance(cause, InvalidFilesError) else {}
     lease.update(state=Job.State.FAILED, result=job.result | problem)
     logger.info("Job failed", extra=_facts(job))
     handler.clean_up(job)

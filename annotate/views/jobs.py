@@ -7,11 +7,9 @@ from django.views.decorators.http import require_GET, require_POST
 
 from annotate.domain import access, counts
 from annotate.domain.exports import files
-from annotate.domain.imports import originals
-from annotate.domain.imports.requests import ImportRequest
 from annotate.forms.exports import ExportForm
 from annotate.jobs import queue
-from annotate.models import Document, Job, Role
+from annotate.models import Document, Role
 from annotate.views.common.pages import ProjectRequest, for_role, page, started
 from extraction.errors import InputError
 
@@ -41,11 +39,8 @@ def data(request: ProjectRequest) -> HttpResponse:
 def job(request: ProjectRequest, job_id: int) -> HttpResponse:
     own = access.own_job(request.member, job_id)
     template = "jobs/job.html#progress" if request.htmx else "jobs/job.html"
-    are_files = own.kind == Job.Kind.IMPORT and originals.is_requested(
-        ImportRequest.model_validate(own.arguments)
-    )
     has_file = files.file_of(own).exists()
-    return page(request, template, job=own, has_file=has_file, are_files=are_files)
+    return page(request, template, job=own, has_file=has_file)
 
 
 @require_POST

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from typing import ClassVar
 
 from extraction.errors import Fault, FaultsError, Unit
 from extraction.files.number_set import NumberSet
@@ -28,8 +27,6 @@ def skipped_notices(count: int, faults: Iterable[object], *, are_files: bool) ->
 
 @dataclass(kw_only=True)
 class Findings:
-    error_class: ClassVar[type[InvalidLinesError]] = InvalidLinesError
-
     name: str = ""
     skip_invalid: bool = False
     unit: Unit = "line"
@@ -43,6 +40,11 @@ class Findings:
     def silent(cls) -> "Findings":
         """For a first pass whose faults are dropped. The real pass reports them."""
         return cls(skip_invalid=True)
+
+    @property
+    def are_files(self) -> bool:
+        """Whether each record is a file of its own."""
+        return False
 
     def reject(self, line: int, *faults: Fault) -> None:
         self.skipped_lines.add(line)
@@ -59,10 +61,10 @@ class Findings:
             self.notices.append(text)
 
     def skipped_notices(self) -> list[str]:
-        are_files = self.error_class is InvalidFilesError
-        return skipped_notices(len(self.skipped_lines), self.faults, are_files=are_files)
+        return skipped_notices(len(self.skipped_lines), self.faults, are_files=self.are_files)
 
     def refuse_if_faulty(self) -> None:
         self.faults.sort(key=lambda fault: fault.line or 0)
         if self.faults and not self.skip_invalid:
-            raise self.error_class(*self.faults[:MAX_FAULTS])
+            error = InvalidFilesError if self.are_files else InvalidLinesError
+            raise error(*self.faults[:MAX_FAULTS])

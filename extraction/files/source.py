@@ -48,6 +48,10 @@ class Source(Findings):
     # A preview reads no further than this many records.
     max_records: int | None = None
 
+    @property
+    def are_files(self) -> bool:
+        return isinstance(vars(self).get("container"), JsonFolder)
+
     def count_lines(self) -> int:
         return (self.format if isinstance(self.format, ById) else self.container).count()
 

@@ -13,7 +13,6 @@ from pydantic import ValidationError
 from extraction.encoding import open_text
 from extraction.errors import Fault, FaultsError, shape_faults
 from extraction.files import folders
-from extraction.files.findings import InvalidFilesError
 from extraction.files.limits import UnreadableError
 from extraction.files.lines import DocumentLine
 from extraction.files.source import Source
@@ -58,13 +57,15 @@ class ReadHooks:
 class OriginalsSource(Source):
     """A file's place in `entries` stands for a line's number."""
 
-    error_class = InvalidFilesError
-
     entries: list[folders.Entry]
     folder: Path
     host: ReadHooks
     found: dict[int, OriginalFile] = field(default_factory=dict)
     done: int = 0
+
+    @property
+    def are_files(self) -> bool:
+        return True
 
     def count_lines(self) -> int:
         return len(self.entries)

@@ -103,7 +103,7 @@ def _stage_and_publish(lease: Lease, request: ImportRequest) -> None:
         stager = make_stager(batch, source, request)
         _stage(lease, stager)
     summary = stager.summary
-    summary.skipped = len(source.skipped_lines)
+    summary.skipped, summary.are_files = len(source.skipped_lines), source.are_files
     summary.faults, summary.notices = list(map(str, source.faults)), source.notices
     if request.kind == Batch.Kind.DOCUMENTS:
         summary.notices += duplicates.notices(batch)

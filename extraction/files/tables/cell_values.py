@@ -15,7 +15,7 @@ from extraction.conversion import read_text
 from extraction.errors import InputError
 from extraction.files.findings import Findings
 from extraction.files.json_files.reader import json_cause
-from extraction.files.tables.cells import Cell, Unreadable, unescape_cell
+from extraction.files.tables.cells import Cell, Unreadable, is_blank, unescape_cell
 from extraction.files.tables.workbook import EXACT_DIGITS
 from extraction.jsontext import Json, JsonError, display, is_number
 from extraction.language import _
@@ -28,6 +28,9 @@ LABEL_KEYS = frozenset(["id", "annotator", "family", "group", "split"])
 # Such as 1.234, which may mean 1234 or a little over 1.
 AMBIGUOUS_NUMBER = re.compile(r"-?[1-9][0-9]{0,2}\.[0-9]{3}")
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?")
+_WHOLE_FLOAT = re.compile(r"-?(?:0|[1-9][0-9]{0,15})\.0")
+# A shorter one, such as 2.0, is as likely a version or a grade.
+_MIN_CODE_DIGITS = 4
 _SHORTENED = re.compile(r"[0-9][.,][0-9]+E\+[0-9]{2}")
 _DECIMAL_MARK = re.compile(r"([.,])(?:[0-9]{1,2}|[0-9]{4,})[^0-9]*\Z")
 _DAY_AND_MONTH = re.compile(r"\s*([0-9]{1,2})[/.-]([0-9]{1,2})[/.-][0-9]{2}")
@@ -142,7 +145,41 @@ class FieldColumn:
             return _day_or_month(field, cell)
         if field.format == "date" or field.compare == "date":
             return self._date(field, text)
+        if _WHOLE_FLOAT.fullmatch(text) and field.compare != "amount" and not self._is_own_export:
+            return self._code(field, text)
         return text
+
+    def _code(self, field: Field, text: str) -> str:
+        """pandas writes 40150 as 40150.0 once its column has an empty cell."""
+        digits = text.removesuffix(".0")
+        fits, digits_fit = (_fits(field, spelling) for spelling in (text, digits))
+        if fits and not digits_fit:
+            return text
+        if digits_fit and (not fits or self._is_column_of_floats):
+            notice = _(
+                "Values such as 40150.0 in %(field)s were read without the “.0” that pandas adds. "
+                "Any leading zeros are lost: save the column as text to keep them."
+            )
+        else:
+            digits = text
+            notice = _(
+                "Values in %(field)s end in “.0”, and were read as they are. If pandas added "
+                "that, save the column as text."
+            )
+        self._findings.notice(notice % {"field": field.path})
+        return digits
+
+    @cached_property
+    def _is_column_of_floats(self) -> bool:
+        has_gap = has_code = False
+        for cell in self._cells():
+            if is_blank(cell):
+                has_gap = True
+            elif (isinstance(cell, str) or is_number(cell)) and _WHOLE_FLOAT.fullmatch(str(cell)):
+                has_code |= len(str(cell).removesuffix(".0")) >= _MIN_CODE_DIGITS
+            else:
+                return False
+        return has_gap and has_code
 
     def _number(self, field: Field, text: str) -> Json:
         if _NUMBER.fullmatch(text) and not AMBIGUOUS_NUMBER.fullmatch(text):
@@ -184,6 +221,10 @@ class FieldColumn:
             orders.pop() if len(orders) == 1 else None,
             separators.pop() if len(separators) == 1 else None,
         )
+
+
+def _fits(field: Field, text: str) -> bool:
+    return text in field.options if field.options else field.matches_pattern(text)
 
 
 def _day_or_month(field: Field, day: date) -> str:
