@@ -48,7 +48,7 @@ class GoldSet:
         clusters, keys = self.clusters(), list(self.keys())
 
         def judge(chunk: list[str]) -> tuple[RunReport, _Judged]:
-            part, judged = RunReport(), []
+            part, judged = RunReport(self.contract.root), []
             for key, assessment in [(key, self._assess(key, outputs)) for key in chunk]:
                 part.add(assessment, self._family_of(key), cluster=clusters.get(key))
                 if not (only_failures and assessment.verdict.passed):
