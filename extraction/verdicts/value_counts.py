@@ -65,15 +65,14 @@ def count_values(
 ) -> dict[str, ValueCount]:
     expected = _by_path(root, reference)
     if not wrong:
-        return {path: _count(count, count, count) for path, count in expected.items()}
+        return {path: _count(n, n, n) for path, n in _without_keys(root, expected).items()}
     given, right = _by_path(root, output), dict(expected)
     for found in wrong:
         for difference in found.differences:
             if not difference.is_order_alone:
                 for path, count in _by_path(difference.field, difference.expected).items():
                     right[path] = right.get(path, 0) - count
-    if not expected.keys() | given.keys() <= _fixed_paths(root):
-        right, given, expected = (_without_keys(root, n) for n in (right, given, expected))
+    right, given, expected = (_without_keys(root, n) for n in (right, given, expected))
     for path, replacement in folded(root, given, expected).items():
         given[replacement] = given.get(replacement, 0) + given.pop(path)
     return {
@@ -105,6 +104,8 @@ def _fixed_paths(root: Field) -> frozenset[str]:
 
 
 def _without_keys(root: Field, counts: dict[str, int]) -> dict[str, int]:
+    if counts.keys() <= _fixed_paths(root):
+        return counts
     found: Counter[str] = Counter()
     for path, count in counts.items():
         found[without_keys(root, path)] += count
