@@ -56,7 +56,7 @@ def normalised(field: Field, value: Json) -> Hashable:
         return ("object", given) if given else None
     if isinstance(value, list):
         items = [normalised(field.at(index), item) for index, item in enumerate(value)]
-        return "list", tuple(items) if is_ordered(field) else frozenset(Counter(items).items())
+        return "list", tuple(items) if field.is_ordered else frozenset(Counter(items).items())
     if isinstance(value, bool):
         return "boolean", value
     if amount := as_amount(field, value):
@@ -83,7 +83,7 @@ def equal(field: Field, first: Json, second: Json) -> bool:
     if isinstance(first, list) and isinstance(second, list):
         if len(first) != len(second):
             return False
-        if is_ordered(field) or len(first) == 1:
+        if field.is_ordered or len(first) == 1:
             return all(map(equal, map(field.at, range(len(first))), first, second))
         pairs = _pair_equal(field.element, dict(enumerate(first)), dict(enumerate(second)))
         return len(pairs) == len(first)
@@ -115,10 +115,6 @@ def main_name(field: Field, text: str) -> str:
     return field.aliases.get(text_form(text), text)
 
 
-def is_ordered(field: Field) -> bool:
-    return field.is_ordered
-
-
 def as_amount(field: Field, value: Json) -> Amount | None:
     if is_number(value):
         return Amount(Decimal(value))
@@ -131,7 +127,7 @@ def as_amount(field: Field, value: Json) -> Amount | None:
 
 def pair_items(field: Field, first: list[Json], second: list[Json]) -> list[Pair]:
     """Positions of the items that belong together; `None` where an item has no partner."""
-    if is_ordered(field):
+    if field.is_ordered:
         pairs = {i: i for i in range(min(len(first), len(second)))}
     else:
         pairs = pair_unordered(field.element, first, second)

@@ -9,7 +9,7 @@ from extraction.agreement.spellings import Spellings
 from extraction.agreement.tally import disagree
 from extraction.answers import State
 from extraction.contract.fields import Field
-from extraction.equality import equal, is_ordered
+from extraction.equality import equal
 from extraction.jsontext import Json
 from extraction.verdicts.mentions import Mentions
 
@@ -40,7 +40,7 @@ class DisputeClassifier:
         self._pairs_only_equals = (
             parent_list is not None
             and parent_list.item is row.field
-            and not is_ordered(parent_list)
+            and not parent_list.is_ordered
             and sum(step.item is not None for step in row.steps) == 1
         )
 

@@ -9,7 +9,6 @@ from extraction.equality import (
     equal,
     is_absent,
     is_identical,
-    is_ordered,
     members_of,
     normalised,
     pair_unordered,
@@ -126,7 +125,7 @@ def _list_differences(
     item = whole.field.element
     # Even in an ordered list, so that one dropped item does not make all the later ones wrong.
     pairs = pair_unordered(item, expected, given)
-    if is_ordered(whole.field) and len(expected) == len(given):
+    if whole.field.is_ordered and len(expected) == len(given):
         if sum(equal(item, expected[i], given[j]) for i, j in pairs.items()) == len(given):
             return [replace(whole, is_order_alone=True)]
         pairs = {i: i for i in range(len(given))}
