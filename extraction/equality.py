@@ -111,7 +111,7 @@ def main_name(field: Field, text: str) -> str:
     if not field.aliases:
         return text
     if field.compare == "loose":
-        return field.loose_aliases.get(loose_form(text, field.conventions.decimal_mark), text)
+        return field.loose_aliases.main_name(text)
     return field.aliases.get(text_form(text), text)
 
 
@@ -298,7 +298,8 @@ def _normalised_text(field: Field, text: str) -> Hashable:
         return "text", loose_form(text, field.conventions.decimal_mark)
     if field.compare == "date" and (readings := read_dates(text, field.conventions)):
         return "date", tuple(readings)
-    if field.format in ("date-time", "time") and (instant := read_instant(text)):
+    # In a union, a date alone is a date, and not its midnight.
+    if field.takes_times and (field.format or ":" in text) and (instant := read_instant(text)):
         return "instant", instant
     return "text", text_form(text)
 

@@ -22,6 +22,7 @@ from extraction.values.locales import Conventions
 from extraction.values.text import text_form
 
 _AT_ROOT = frozenset(["#"])
+_TIMES = "date-time", "time"
 _SCALARS = {kind.value: kind for kind in (Kind.STRING, Kind.INTEGER, Kind.NUMBER, Kind.BOOLEAN)}
 ITEM_KEYWORDS = ("x-compare", "x-threshold", "x-tolerance", "x-aliases", "x-catalogue")
 
@@ -78,6 +79,7 @@ class FieldReader:
             threshold=keywords.threshold,
             tolerance=keywords.tolerance,
             format=schema.get("format", ""),
+            takes_times=any(one.get("format") in _TIMES for one in alternatives(schema)),
             pattern=schema.get("pattern", ""),
             default=schema.get("default"),
             is_decimal=DECIMAL in schema,

@@ -1,7 +1,7 @@
 """A field of a contract: what forms, comparisons and reports need to know about it."""
 
 import re
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from enum import StrEnum
@@ -12,7 +12,7 @@ from extraction.contract.validation import Validator
 from extraction.errors import Fault, shorten
 from extraction.jsontext import Json, dumps
 from extraction.values.locales import Conventions
-from extraction.values.loose import loose_form
+from extraction.values.loose import LooseAliases
 
 # Pairing by a threshold or a tolerance takes much of Python's stack for each list in a list.
 _MAX_LISTS_INHERITING = 10
@@ -79,6 +79,8 @@ class Field:
     threshold: Decimal = Decimal(1)
     tolerance: Decimal = Decimal(0)
     format: str = ""
+    # A `date-time` or a `time` is among the things that it may be.
+    takes_times: bool = False
     pattern: str = ""
     # An object that allows keys which it does not declare.
     is_open: bool = False
@@ -193,9 +195,8 @@ class Field:
         return is_close or any(part.has_margin for part in self.parts)
 
     @cached_property
-    def loose_aliases(self) -> dict[Hashable, str]:
-        mark = self.conventions.decimal_mark
-        return {loose_form(spelling, mark): main for spelling, main in self.aliases.items()}
+    def loose_aliases(self) -> LooseAliases:
+        return LooseAliases(self.aliases, self.conventions.decimal_mark)
 
     @property
     def parts(self) -> tuple["Field", ...]:

@@ -1,6 +1,7 @@
 """Text without its spaces, punctuation and accents, but with its signs and decimal marks."""
 
 import re
+from collections.abc import Mapping
 from functools import lru_cache
 from itertools import accumulate, compress
 from typing import NamedTuple
@@ -102,6 +103,27 @@ def _are_money(*words: str | None) -> bool:
 def _as_fraction(found: re.Match[str]) -> str:
     whole, above, below = found.groups()
     return (whole + _AND if whole else "") + above + _OVER + below
+
+
+class LooseAliases:
+    """Finds the alias that a text equals loosely."""
+
+    def __init__(self, mains: Mapping[str, str], decimal_mark: str | None) -> None:
+        self._decimal_mark = decimal_mark
+        self._by_text: dict[str, list[tuple[Loose, str]]] = {}
+        # Of two spellings that read the same, the later one wins.
+        for spelling, main in reversed(list(mains.items())):
+            alias = read_loosely(spelling, decimal_mark)
+            self._by_text.setdefault(alias.text, []).append((alias, main))
+
+    def main_name(self, text: str) -> str:
+        given, found = read_loosely(text, self._decimal_mark), text
+        for alias, main in self._by_text.get(given.text, ()):
+            if alias.decimals == given.decimals:
+                return main
+            if found is text and alias.has_marks_of(given):
+                found = main
+        return found
 
 
 def _marked(number: str, decimal_mark: str | None) -> str:
