@@ -196,15 +196,28 @@ def _match_counts(item: Field, first: list[Json], second: list[Json]) -> list[li
 
 
 def _pair_greedily(item: Field, first: dict[int, Json], second: dict[int, Json]) -> dict[int, int]:
-    """Pair rows that match on one field, trying each field in turn. Pair the rest in order."""
+    """Pair rows that match on one cell, most varied column first. Pair the rest in order."""
+    columns: dict[Hashable, tuple[dict[int, Hashable], dict[int, Hashable]]] = {}
+    for side, rows in enumerate((first, second)):
+        for i, row in rows.items():
+            for name, field, value in _parts(item, row):
+                cell = normalised(field, value)
+                has_place = isinstance(row, dict) or item.is_ordered
+                columns.setdefault(name if has_place else cell, ({}, {}))[side][i] = cell
     pairs: dict[int, int] = {}
-    for field in item.scored_children:
-        cells = (
-            {i: normalised(field, row.get(field.name)) for i, row in side.items()}
-            for side in _unpaired(first, second, pairs)
+    taken: set[int] = set()
+    for ours, theirs in sorted(columns.values(), key=lambda sides: _rows_per_value(sides[0])):
+        found = pair_by_key(
+            {i: cell for i, cell in ours.items() if i not in pairs},
+            {j: cell for j, cell in theirs.items() if j not in taken},
         )
-        pairs |= pair_by_key(*cells)
+        pairs |= found
+        taken.update(found.values())
     return pairs | dict(zip(*_unpaired(first, second, pairs), strict=False))
+
+
+def _rows_per_value(column: dict[int, Hashable]) -> float:
+    return len(column) / (len(set(column.values())) or 1)
 
 
 def _unpaired(
@@ -223,12 +236,16 @@ def _cells(item: Field, row: Json) -> Iterator[tuple[str, _Form]]:
             seen[form.key] += 1
             yield str(seen[form.key]), form
         return
+    yield from ((name, _form(field, value)) for name, field, value in _parts(item, row))
+
+
+def _parts(item: Field, row: Json) -> Iterator[tuple[str, Field, Json]]:
     if isinstance(row, list):
-        yield from ((str(i), _form(item.at(i), value)) for i, value in enumerate(row))
+        yield from ((str(i), item.at(i), value) for i, value in enumerate(row))
         return
     for field in members_of(item, row):
         if field.name in item.children or not is_empty(field, row[field.name]):
-            yield field.name, _form(field, row.get(field.name))
+            yield field.name, field, row.get(field.name)
 
 
 def _form(field: Field, value: Json) -> _Form:

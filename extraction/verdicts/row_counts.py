@@ -1,4 +1,4 @@
-"""Count the whole rows of lists of objects. A row is right when nothing in it differs."""
+"""Count the whole rows of lists of objects or tuples. A row is right when nothing in it differs."""
 
 import re
 from collections import Counter
@@ -52,10 +52,17 @@ def _rows(field: Field, value: Json, path: str) -> Iterator[tuple[str, str]]:
     elif isinstance(value, list) and field.item:
         is_nested = _has_rows(field.item)
         for index, item in enumerate(value):
-            if isinstance(item, dict) or (field.item.kind is Kind.OBJECT and item is not None):
+            if _is_row(field.item, item):
                 yield field.path, f"{path}[{index}]"
             if is_nested:
                 yield from _rows(field.item, item, f"{path}[{index}]")
+
+
+def _is_row(item: Field, value: Json) -> bool:
+    """Something else in the place of a row is a wrong row, unless the contract allows it."""
+    if item.kind is Kind.OBJECT or (item.positions and not item.shape.is_union):
+        return value is not None
+    return isinstance(value, dict) or (isinstance(value, list) and bool(item.positions))
 
 
 @lru_cache(maxsize=1024)
@@ -65,6 +72,6 @@ def _members_with_rows(field: Field) -> tuple[Field, ...]:
 
 @lru_cache(maxsize=1024)
 def _has_rows(field: Field) -> bool:
-    # An item of the kind JSON may be a union of objects.
+    # An item of the kind JSON may be a tuple, or a union of objects.
     is_table = field.item is not None and field.item.kind in (Kind.OBJECT, Kind.JSON)
     return is_table or any(map(_has_rows, field.parts))
