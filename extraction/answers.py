@@ -8,7 +8,8 @@ from itertools import combinations
 from extraction.contract.contract import Contract
 from extraction.contract.fields import Field, Kind
 from extraction.contract.validation import Violation
-from extraction.equality import equal, is_absent, is_identical, main_name, normalised
+from extraction.defaults import member_with_defaults
+from extraction.equality import equal, is_absent, is_empty, is_one_value, main_name
 from extraction.jsontext import Json
 from extraction.subfields import Part, has_value, parts_by_path, without
 
@@ -135,7 +136,22 @@ def _is_asked(field: Field, location: Sequence[str | int]) -> bool:
     return True
 
 
+def as_gold(field: Field, entry: Entry) -> Entry:
+    """What an output would be judged against if this were the gold: with its defaults."""
+    if entry.is_marked:
+        return entry
+    holder = absence(field) if entry.value is None else {field.name: entry.value}
+    value = member_with_defaults(field, holder)
+    if value is entry.value or (entry.state is _ABSENT and is_empty(field, value)):
+        return entry
+    return replace(entry, state=_VALUE, value=value)
+
+
 def entries_agree(field: Field, first: Entry, second: Entry) -> bool:
+    return agree_as_they_are(field, as_gold(field, first), as_gold(field, second))
+
+
+def agree_as_they_are(field: Field, first: Entry, second: Entry) -> bool:
     """A marked answer equals no other, not even the same mark."""
     return not (first.is_marked or second.is_marked) and equal(field, first.value, second.value)
 
@@ -144,21 +160,14 @@ def consensus(field: Field, entries: Sequence[Entry], document: str) -> Entry | 
     """The gold entry when everyone agrees, given earliest first; else None."""
     if not entries or any(entry.is_marked for entry in entries):
         return None
-    for first, second in combinations(entries, 2):
-        if not _are_one_value(field, first.value, second.value):
-            return None
+    values = [as_gold(field, entry).value for entry in entries]
+    if not all(is_one_value(field, *pair) for pair in combinations(values, 2)):
+        return None
     as_written = (e for e in entries if isinstance(e.value, str) and e.value in document)
     chosen = inherit_unlabelled(next(as_written, entries[0]), entries)
     evidence = next((e.evidence for e in (chosen, *entries) if _has_evidence_for(e, chosen)), ())
     value = _with_main_names(field, chosen.value)
     return Entry(chosen.state, value, chosen.note, evidence, chosen.unlabelled)
-
-
-def _are_one_value(field: Field, first: Json, second: Json) -> bool:
-    """Values that match only within a threshold or tolerance do not say which one is right."""
-    return is_identical(first, second) or (
-        normalised(field, first) == normalised(field, second) and equal(field, first, second)
-    )
 
 
 def _has_evidence_for(entry: Entry, chosen: Entry) -> bool:

@@ -15,6 +15,25 @@ def with_defaults(field: Field, value: Json, *, is_reference: bool = False) -> J
     return _filled(field, value, is_reference, _MAX_DEPTH)
 
 
+def member_with_defaults(member: Field, reference: dict[str, Json]) -> Json:
+    """One member of a reference, as `with_defaults` would give it."""
+    if _takes_default(member, reference, is_reference=True):
+        return _filled(member, member.default, False, _MAX_NESTED - 1)
+    return with_defaults(member, reference.get(member.name), is_reference=True)
+
+
+def defaults_for(field: Field, value: dict[str, Json]) -> dict[str, Json]:
+    """What the keys stand for that this object leaves out."""
+    members = field.members_for(value).items()
+    return {n: f.default for n, f in members if _takes_default(f, value, is_reference=False)}
+
+
+def _takes_default(member: Field, holder: dict[str, Json], *, is_reference: bool) -> bool:
+    if member.default is None or holder.get(member.name) is not None:
+        return False
+    return member.name not in holder or (is_reference and not member.nullable)
+
+
 def _filled(field: Field, value: Json, is_reference: bool, room: int) -> Json:
     if not (room and _may_have_defaults(field)):
         return value
@@ -25,9 +44,7 @@ def _filled(field: Field, value: Json, is_reference: bool, room: int) -> Json:
     filled = dict(value)
     members = field.members_for(value)
     for name, member in members.items():
-        if member.default is None or value.get(name) is not None:
-            continue
-        if name not in value or (is_reference and not member.nullable):
+        if member.default is not None and _takes_default(member, value, is_reference=is_reference):
             filled[name] = _filled(member, member.default, False, min(room, _MAX_NESTED) - 1)
     for name, given in value.items():
         if isinstance(given, (dict, list)):

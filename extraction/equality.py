@@ -95,6 +95,28 @@ def equal(field: Field, first: Json, second: Json) -> bool:
     return one.key == other.key and _is_close(one, other)
 
 
+def is_one_value(field: Field, first: Json, second: Json) -> bool:
+    """Equal without the help of a threshold or a tolerance, so that either can stand for both."""
+    return is_identical(first, second) or (
+        _outline(field, first) == _outline(field, second) and equal(field, first, second)
+    )
+
+
+def _outline(field: Field, value: Json) -> Hashable:
+    """Like `normalised`, without what two spellings may leave open: a mark or a century."""
+    if is_empty(field, value):
+        return None
+    if isinstance(value, dict):
+        return frozenset(
+            (name, _outline(f, v)) for name, f, v in _parts(field, value) if not is_empty(f, v)
+        )
+    if isinstance(value, list):
+        items = [_outline(field.at(index), item) for index, item in enumerate(value)]
+        return "list", tuple(items) if field.is_ordered else frozenset(Counter(items).items())
+    is_near = field.compare == "fuzzy" or (field.tolerance and as_amount(field, value))
+    return normalised(field, value) if is_near else _form(field, value).key
+
+
 def members_of(field: Field, *objects: dict[str, Json]) -> tuple[Field, ...]:
     """The scored fields in contract order, then any keys that the contract does not declare."""
     declared = field.children

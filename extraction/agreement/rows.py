@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from extraction.answers import Entries, Entry, State
+from extraction.answers import Entries, Entry, State, as_gold
 from extraction.contract.contract import Contract
 from extraction.contract.fields import Field
 from extraction.equality import pair_items
@@ -54,7 +54,9 @@ def find_row(contract: Contract, path: str) -> Row | None:
 
 
 def entries_for(field: Field, answers: Mapping[str, Entries]) -> Unit:
-    return {who: entries[field.name] for who, entries in answers.items() if field.name in entries}
+    """With their defaults, which cannot be told from absence once entries are taken apart."""
+    name = field.name
+    return {who: as_gold(field, said[name]) for who, said in answers.items() if name in said}
 
 
 def units_by_part(field: Field, units: list[Unit]) -> dict[Field, list[Unit]]:

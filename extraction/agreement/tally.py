@@ -5,7 +5,7 @@ from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from itertools import combinations
 
-from extraction.answers import Entry, State, entries_agree
+from extraction.answers import Entry, State, agree_as_they_are
 from extraction.contract.fields import Field
 from extraction.equality import equal, normalised
 from extraction.statistics import Rate
@@ -16,7 +16,8 @@ _ANSWERS_BY = "by "
 
 
 def disagree(field: Field, entries: list[Entry]) -> bool:
-    return not all(entries_agree(field, *pair) for pair in combinations(entries, 2))
+    """The entries already have their defaults: see `as_gold`."""
+    return not all(agree_as_they_are(field, *pair) for pair in combinations(entries, 2))
 
 
 def equal_pair_counts(by_annotator: Collection[int]) -> dict[str, int]:
@@ -55,7 +56,7 @@ class FieldTally:
         """Returns whether the unit is a dispute in which someone found nothing."""
         counts, entries = self.counts, list(by_annotator.values())
         absences = sum(entry.state is State.ABSENT for entry in entries)
-        unequal = sum(not entries_agree(self.field, *pair) for pair in combinations(entries, 2))
+        unequal = sum(not agree_as_they_are(self.field, *pair) for pair in combinations(entries, 2))
         counts["units"] += 1
         counts["answers"] += len(entries)
         if unequal:

@@ -10,6 +10,7 @@ from extraction.answers import Entries, Entry, Span, State, violations
 from extraction.contract.contract import Contract
 from extraction.contract.fields import Field
 from extraction.conversion import TwoReadingsError, convert
+from extraction.defaults import defaults_for
 from extraction.errors import Fault, did_you_mean
 from extraction.files.coverage import missing_paths
 from extraction.files.hints import parse_pairs
@@ -88,6 +89,7 @@ class _Reader:
         self.assumed_unlabelled = False
         self.undeclared: dict[str, None] = {}
         self._declared = contract.root.children
+        self._has_defaults = any(field.default is not None for field in contract.fields)
         self._asked = {field.name: field for field in contract.fields}
 
     def read(self, number: int, line: _Line, marks: Entries) -> Labelled[_Line]:
@@ -98,6 +100,8 @@ class _Reader:
         fields = self._asked
         if others := [name for name in answer if name not in fields]:
             fields = fields | {name: self.contract.root.child(name) for name in others}
+        defaults = defaults_for(self.contract.root, answer) if self._has_defaults else {}
+        answer = answer | defaults if defaults else answer
         entries: Entries = {}
         for name, field in fields.items():
             if name in marks:
@@ -116,7 +120,9 @@ class _Reader:
             else Fault(v.message, field=v.path)
             for v in violations(self.contract, entries)
         ]
-        if not faults and self._declared and entries.keys().isdisjoint(self._declared):
+        # Defaults must not hide that all of a line's keys belong to another contract.
+        labelled = entries.keys() - defaults if others else entries.keys()
+        if not faults and self._declared and labelled.isdisjoint(self._declared):
             faults.append(Fault(_("labels none of the contract's fields"), field="answer"))
         if faults:
             self.source.reject(number, *faults)
@@ -155,7 +161,7 @@ class _Reader:
         self, field: Field, answer: dict[str, Json], unlabelled: set[str], faults: list[Fault]
     ) -> Entry | None:
         name = field.name
-        given = answer.get(name, None if field.required else field.default)
+        given = answer.get(name)
         if given is None and field.required and name not in answer:
             faults.append(Fault(_("is missing"), field=name))
             return None

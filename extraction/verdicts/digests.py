@@ -6,21 +6,21 @@ from decimal import Decimal
 
 from extraction.contract.fields import Field
 from extraction.contract.paths import is_within
-from extraction.equality import equal, members_of, normalised
+from extraction.defaults import with_defaults
+from extraction.equality import is_one_value, members_of, normalised
 from extraction.jsontext import Json, dumps
 
 
 def same_at(root: Field, path: str, first: Json, second: Json) -> bool:
     """Whether both have the same value at `path`. A path into a list means the whole list."""
-    field = root
+    field, first, second = root, with_defaults(root, first), with_defaults(root, second)
     while isinstance(first, dict) and isinstance(second, dict):
         members = members_of(field, first, second)
         inner = next((member for member in members if is_within(root, path, member.path)), None)
         if inner is None:
             break
         field, first, second = inner, first.get(inner.name), second.get(inner.name)
-    # `equal` alone would also take a value that is merely close.
-    return normalised(field, first) == normalised(field, second) and equal(field, first, second)
+    return is_one_value(field, first, second)
 
 
 def value_digest(field: Field, value: Json) -> str:

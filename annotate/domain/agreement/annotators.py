@@ -11,7 +11,7 @@ from annotate.domain.documents import records
 from annotate.domain.documents.records import Record
 from annotate.models import Answer, Project, Seat
 from extraction.agreement.tally import disagree
-from extraction.answers import entries_agree
+from extraction.answers import as_gold, entries_agree
 from extraction.statistics import Rate
 
 
@@ -52,7 +52,11 @@ def _compare(record: Record, people: dict[int, Annotator]) -> None:
                 entries_agree(asked, given[one], given[other])
             )
         ruling = decided.get(asked.name)
-        if ruling and not ruling.is_marked and disagree(asked, list(given.values())):
+        if (
+            ruling
+            and not ruling.is_marked
+            and disagree(asked, [as_gold(asked, e) for e in given.values()])
+        ):
             for author, entry in given.items():
                 people[author].upheld = people[author].upheld.plus(
                     entries_agree(asked, entry, ruling)

@@ -6,6 +6,7 @@ from annotate.db import bulk
 from annotate.domain.documents.records import Record
 from annotate.models import Disagreement
 from extraction.agreement.tally import disagree
+from extraction.answers import as_gold
 
 
 def update(records: Sequence[Record]) -> None:
@@ -15,6 +16,6 @@ def update(records: Sequence[Record]) -> None:
         {"document_id": record.document.pk, "field_id": record.version.field_id(field.name)}
         for record, said in doubly_answered
         for field in record.version.contract.fields
-        if disagree(field, [entries[field.name] for entries in said if field.name in entries])
+        if disagree(field, [as_gold(field, one[field.name]) for one in said if field.name in one])
     )
     bulk.insert(Disagreement, rows)

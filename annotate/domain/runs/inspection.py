@@ -1,12 +1,12 @@
 """One output beside its reference, row by row, with the places in the document behind both."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import islice
 
 from annotate.domain.documents.passages import find_passages
 from annotate.domain.verdicts.assessments import assess_output
 from annotate.models import Review, Verdict
-from extraction.answers import Entries, Entry, Span, absence
+from extraction.answers import Entries, Entry, Span, as_gold
 from extraction.contract.fields import Field
 from extraction.contract.paths import is_within
 from extraction.contract.validation import Violation
@@ -152,9 +152,7 @@ def _expected(root: Field, field: Field, reference: Entries) -> Entry | None:
             if field.name not in root.children and root.declares(field.name)
             else None
         )
-    if entry.value is None and absence(field) == {}:
-        return Entry.of(field.default)
-    return replace(entry, value=with_defaults(field, entry.value, is_reference=True))
+    return as_gold(field, entry)
 
 
 def side_by_side(first: Inspection, second: Inspection) -> list[tuple[Row, list[Row | None]]]:

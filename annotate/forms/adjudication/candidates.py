@@ -5,9 +5,9 @@ from itertools import zip_longest
 
 from annotate.forms.annotation.inputs import FormData, part_of
 from annotate.forms.annotation.layouts import layout_of
-from extraction.answers import Entry, State
+from extraction.answers import Entry, State, as_gold
 from extraction.contract.fields import Field, Kind
-from extraction.equality import Pair, equal, is_absent, normalised, pair_items
+from extraction.equality import Pair, equal, is_absent, is_one_value, normalised, pair_items
 from extraction.jsontext import Json
 
 
@@ -15,12 +15,18 @@ def offer(
     form_data: FormData, name: str, field: Field, entries: list[Entry], given: list[Entry]
 ) -> None:
     """Make the distinct `entries` a control's candidates, and count those `given` for each."""
-    form_data.candidates[name] = kept = _distinct(field, entries)
-    form_data.support[name] = [sum(_is_same(field, one, other) for other in given) for one in kept]
+    groups = _alike(field, entries)
+    form_data.candidates[name] = [group[0] for group in groups]
+    chosen = [
+        next((n for n, group in enumerate(groups) if _belongs(field, entry, group)), None)
+        for entry in given
+    ]
+    form_data.support[name] = [chosen.count(number) for number in range(len(groups))]
 
 
 def line_up(form_data: FormData, name: str, field: Field, entries: list[Entry]) -> None:
     """Prepare the parts of an object or a list. A plain value has none."""
+    entries = [e if e.value is None else as_gold(field, e) for e in entries]
     if layout := layout_of(field, name):
         field, entries = layout.form, [layout.shown(e) or Entry.of(None) for e in entries]
     if field.kind is Kind.OBJECT:
@@ -40,7 +46,7 @@ def line_up(form_data: FormData, name: str, field: Field, entries: list[Entry]) 
 
 def _merge(form_data: FormData, name: str, field: Field, entries: list[Entry]) -> None:
     has_parts = field.kind in (Kind.OBJECT, Kind.LIST) or layout_of(field, name)
-    if len(_distinct(field, entries)) == 1:
+    if len(_alike(field, entries)) == 1:
         form_data.fill(name, field, entries[0])
     elif has_parts and all(entry.state is State.VALUE for entry in entries):
         line_up(form_data, name, field, entries)
@@ -48,18 +54,21 @@ def _merge(form_data: FormData, name: str, field: Field, entries: list[Entry]) -
         offer(form_data, name, field, entries, entries)
 
 
-def _distinct(field: Field, entries: list[Entry]) -> list[Entry]:
-    kept: list[Entry] = []
+def _alike(field: Field, entries: list[Entry]) -> list[list[Entry]]:
+    """Groups in which every two are one value. "55, 57" must not join "55,57" to "5557"."""
+    groups: list[list[Entry]] = []
     for entry in entries:
-        if not any(_is_same(field, entry, other) for other in kept):
-            kept.append(entry)
-    return kept
+        if group := next((group for group in groups if _belongs(field, entry, group)), None):
+            group.append(entry)
+        else:
+            groups.append([entry])
+    return groups
 
 
-def _is_same(field: Field, one: Entry, other: Entry) -> bool:
+def _belongs(field: Field, entry: Entry, group: list[Entry]) -> bool:
     """Values that are equal only by a threshold stay apart, since one must be chosen."""
-    is_alike = normalised(field, one.value) == normalised(field, other.value)
-    return is_alike and equal(field, one.value, other.value)
+    value = as_gold(field, entry).value
+    return all(is_one_value(field, value, as_gold(field, other).value) for other in group)
 
 
 def _rows(field: Field, lists: list[Entry]) -> list[list[Entry]]:
