@@ -1,5 +1,6 @@
 """Which reviews bear on a verdict. A review is about an output and a reference, in any run."""
 
+import re
 from dataclasses import dataclass
 
 from annotate.models import Output, Review, Verdict
@@ -9,6 +10,8 @@ from extraction.jsontext import Json, same_json
 from extraction.verdicts.assessment import read_reply
 from extraction.verdicts.digests import same_at
 from extraction.verdicts.syntax import Reply
+
+_POSITION = re.compile(r"\[[0-9]+\]")
 
 
 @dataclass(frozen=True)
@@ -55,11 +58,13 @@ def apply_reviews(verdict: Verdict, reviews: list[Review]) -> None:
 
 
 def _wrong_now(verdict: Verdict, path: str) -> list[str]:
-    """Cotejo 0.1.0 named some faults by what holds them, such as `tags` for `tags[]`."""
-    if path in verdict.fields:
-        return [path]
+    """Cotejo 0.1.0 named some faults otherwise: `tags` for `tags[]`, `span[]` for `span[1]`."""
     root = verdict.run.version.contract.root
-    return [wrong for wrong in verdict.fields if is_within(root, wrong, path)]
+    return [
+        wrong
+        for wrong in verdict.fields
+        if is_within(root, wrong, path) or is_within(root, _POSITION.sub("[]", wrong), path)
+    ]
 
 
 def _last_words(contract: Contract, reviews: list[Review]) -> list[tuple[Review, _Said]]:
