@@ -42,7 +42,7 @@ def read_text(field: Field, text: str) -> Json:
     try:
         return jsontext.loads(text)
     except jsontext.JsonError as error:
-        raise InputError(_("is not valid JSON: %(reason)s") % {"reason": error.reason}) from None
+        raise InputError(error.cause) from None
 
 
 def convert(field: Field, value: Json) -> Json:

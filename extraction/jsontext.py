@@ -10,11 +10,14 @@ from typing import Any, TypeAlias
 
 import jiter
 
+from extraction.language import _
+
 # None, bool, int, Decimal, str, or a list or dict of those.
 Json: TypeAlias = Any
 
 # Arithmetic on numbers far past this takes seconds, and no document holds one.
 MAX_DIGITS = 1000
+TOO_DEEP = "nested too deeply"
 _DIGITS_TO_ZERO = bytes.maketrans(b"123456789E-", b"000000000e+")
 _LONG_RUN = b"0" * 400
 _LONG_EXPONENT = re.compile(rb"e(?<=0e)\+?000")
@@ -34,8 +37,24 @@ class JsonError(ValueError):
         return self.reason.startswith("Detected duplicate key")
 
     @property
+    def is_too_deep(self) -> bool:
+        return self.reason == TOO_DEEP
+
+    @property
+    def cause(self) -> str:
+        """For people, after the name of what was read."""
+        if self.is_too_deep:
+            return _("is nested too deeply")
+        return _("is not valid JSON: %(reason)s") % {"reason": self.reason}
+
+    @property
     def is_cut_short(self) -> bool:
         return self.reason.startswith("EOF while parsing")
+
+
+def unwritable(error: Exception) -> JsonError:
+    """What `dumps` or `from_python` raised for a caller's value."""
+    return JsonError(TOO_DEEP if isinstance(error, RecursionError) else str(error))
 
 
 def loads(text: str) -> Json:
@@ -169,6 +188,8 @@ def _located(message: str, data: bytes) -> JsonError:
     reason = message[: position.start()]
     if reason.startswith("Internal error"):
         reason = "number out of range"
+    elif reason.startswith("recursion limit"):
+        reason = TOO_DEEP
     return JsonError(reason, len(before))
 
 

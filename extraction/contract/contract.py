@@ -86,7 +86,7 @@ class Contract:
         try:
             text = jsontext.dumps(jsontext.from_python(schema))
         except (TypeError, ValueError, RecursionError) as error:
-            raise InputError(_("is not valid JSON: %(reason)s") % {"reason": error}) from None
+            raise InputError(jsontext.unwritable(error).cause) from None
         return cls._new(parse_source(text, is_yaml=False))
 
     @classmethod

@@ -32,8 +32,7 @@ def parse_source(text: str, *, is_yaml: bool) -> Json:
         return jsontext.loads(_yaml_as_json(text) if is_yaml else text)
     except jsontext.JsonError as error:
         line = None if is_yaml or error.offset is None else text.count("\n", 0, error.offset) + 1
-        cause = _("is not valid JSON: %(reason)s") % {"reason": error.reason}
-        raise FaultsError(Fault(cause, line=line)) from None
+        raise FaultsError(Fault(error.cause, line=line)) from None
 
 
 def _yaml_as_json(text: str) -> str:

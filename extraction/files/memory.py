@@ -113,4 +113,4 @@ def _id_of(key: object) -> str:
 
 
 def _not_json(error: Exception) -> Fault:
-    return Fault(_("is not valid JSON: %(reason)s") % {"reason": error})
+    return Fault(jsontext.unwritable(error).cause)

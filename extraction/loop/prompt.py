@@ -126,6 +126,8 @@ def fault_in(contract: Contract, reply: Reply) -> tuple[str, str] | None:
     if parsed.cause:
         reason = parsed.fault.reason[:200] if parsed.fault else parsed.cause
         feedback = _SYNTAX_FAULTS.get(parsed.cause, "").format(kind=kind)
+        if parsed.fault and parsed.fault.is_too_deep:
+            feedback = "Your answer is nested too deeply."
         feedback = feedback or f"Your answer is not valid JSON: {reason}."
         return parsed.cause, f"{feedback} {ask_again}"
     if not isinstance(parsed.value, dict):

@@ -19,6 +19,8 @@ def contract_from_example(text: str) -> Contract:
     try:
         example = jsontext.loads(text)
     except jsontext.JsonError as error:
+        if error.is_too_deep:
+            raise InputError(_("The example is nested too deeply.")) from None
         cause = _("The example is not valid JSON: %(reason)s.")
         raise InputError(cause % {"reason": error.reason}) from None
     if not isinstance(example, dict) or not example:

@@ -8,7 +8,7 @@ from extraction.contract.fields import Field
 from extraction.contract.validation import Violation
 from extraction.equality import is_absent
 from extraction.errors import shorten
-from extraction.jsontext import Json, display
+from extraction.jsontext import TOO_DEEP, Json, display
 from extraction.language import N_, _
 from extraction.verdicts.causes import CAUSES
 from extraction.verdicts.fidelity import WrongField, confused_with
@@ -38,13 +38,11 @@ _OUTCOMES = {
         "%(field)s is %(given)s, which is nowhere in the document; the reference has %(expected)s"
     ),
 }
-_TOO_DEEP = N_("The JSON is nested more deeply than Cotejo reads.")
 # By the parser's reason.
 _LIMITS = {
     "too long": N_("The text is longer than Cotejo reads."),
     "number out of range": N_("A number is larger or longer than Cotejo reads."),
-    "nested too deeply": _TOO_DEEP,
-    "recursion limit exceeded": _TOO_DEEP,
+    TOO_DEEP: N_("The JSON is nested more deeply than Cotejo reads."),
 }
 _MAX_QUOTE_LENGTH = 120
 

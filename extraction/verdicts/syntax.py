@@ -130,4 +130,4 @@ def _load(text: str) -> Json:
         if not containers:
             return value
         level = [part for h in containers for part in (h.values() if isinstance(h, dict) else h)]
-    raise JsonError("nested too deeply")
+    raise JsonError(jsontext.TOO_DEEP)

@@ -68,7 +68,7 @@ def test_values_as_people_type_them(field, locale, typed, value, echo):
         ({"type": "string", "x-compare": "date"}, "03/04/2026", "2026-04-03 or as 2026-03-04"),
         (DAY, "2026-09", "is not a date with a day"),
         ({"type": "number", "minimum": 0}, "(5.00)", "less than the minimum"),
-        ({}, "[" * 150 + "]" * 150, "is not valid JSON"),
+        ({}, "[" * 150 + "]" * 150, "is nested too deeply"),
         ({}, "1],[2", "is not valid JSON"),
     ],
 )

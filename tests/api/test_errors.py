@@ -24,7 +24,7 @@ def test_each_mistake_gets_the_one_shape_and_its_cause(manager, script, settings
         (post("exports", b"{"), 400, "not valid JSON: EOF"),
         (post("exports", b'{"kind": "gold", "kind": "gold"}'), 400, "duplicate key"),
         (post("exports", b"\xff"), 400, "not valid JSON"),
-        (post("exports", b"[" * 900), 400, "recursion limit"),
+        (post("exports", b"[" * 900), 400, "body is nested too deeply"),
         (post("exports", b" " * 1001), 413, "too large"),
         (post("exports", b""), 422, "body: Field required"),
         (post("exports", {"kind": "gold", "colour": "red"}), 422, "colour: Extra inputs"),

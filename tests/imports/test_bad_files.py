@@ -45,7 +45,7 @@ def upload(manager, kind, **form):
         (r'{"id": "\ud800", "text": "a"}', "line 1: is not valid JSON"),
         ('{"id": "' + "9" * 300 + '", "text": "a"}', "field id: is longer than 200"),
         ('{"id": "d3", "text": "a", "split": ["test"]}', "field split: must be dev or test"),
-        ('{"id": "d3", "text": "a", "x": ' + "[" * 9999 + "}", "line 1: is nested more"),
+        ('{"id": "d3", "text": "a", "x": ' + "[" * 9999 + "}", "line 1: is nested too deeply"),
         ('{"id": "d3", "text": "a", "x": 1e999999}', "out of range"),
         ("é".encode() + b"\xff", "has bytes that are not text"),
     ],

@@ -38,6 +38,8 @@ class StrictParser(Parser):
         try:
             return jsontext.loads(request.body.decode("utf-8-sig"))
         except (JsonError, UnicodeDecodeError) as error:
+            if isinstance(error, JsonError) and error.is_too_deep:
+                raise HttpError(400, _("The body is nested too deeply.")) from None
             message = _("The body is not valid JSON: %(reason)s.") % {"reason": error.reason}
             raise HttpError(400, message) from None
 

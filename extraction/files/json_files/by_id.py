@@ -16,7 +16,7 @@ from extraction.files.json_files import line_shapes, output_lines
 from extraction.files.json_files.arrays import MemberReader
 from extraction.files.json_files.batch_results import BatchRequestError
 from extraction.files.json_files.lenient import DECODER, parse_output_line
-from extraction.files.json_files.reader import JsonFile, Records, json_cause
+from extraction.files.json_files.reader import JsonFile, Records
 from extraction.files.lines import OutputLine
 from extraction.files.output_layout import note_read_as_field
 from extraction.files.targets import ReadPlan, Target
@@ -83,7 +83,7 @@ class ById(ABC):
             try:
                 value = jsontext.loads(text)
             except JsonError as error:
-                findings.reject(number, Fault(json_cause(error)))
+                findings.reject(number, Fault(error.cause))
             else:
                 yield number, key, value
 

@@ -64,7 +64,7 @@ class JsonRecords(ABC):
             except JsonError as error:
                 if not position:
                     self._refuse_other_layouts(text, number)
-                findings.reject(number, Fault(json_cause(error)))
+                findings.reject(number, Fault(error.cause))
             else:
                 yield number, value
 
@@ -139,9 +139,3 @@ class JsonFile(JsonRecords):
                 # Files that were joined end to end have a byte order mark inside.
                 if text := line.removeprefix("\ufeff").strip(" \t\r\n"):
                     yield number, text
-
-
-def json_cause(error: JsonError) -> str:
-    if error.reason.startswith("recursion limit"):
-        return _("is nested more than 200 levels deep")
-    return _("is not valid JSON: %(reason)s") % {"reason": error.reason}

@@ -14,7 +14,6 @@ from extraction.contract.fields import Field, Kind
 from extraction.conversion import read_text
 from extraction.errors import InputError
 from extraction.files.findings import Findings
-from extraction.files.json_files.reader import json_cause
 from extraction.files.tables.cells import Cell, Unreadable, is_blank, unescape_cell
 from extraction.files.tables.workbook import EXACT_DIGITS
 from extraction.jsontext import Json, JsonError, display, is_number
@@ -74,7 +73,7 @@ def key_value(key: str, cell: Cell, findings: Findings, *, in_csv: bool) -> Json
         try:
             return jsontext.loads(text)
         except JsonError as error:
-            raise InputError(json_cause(error)) from None
+            raise InputError(error.cause) from None
     if key in ("notes", "metadata", "usage") and text.startswith(("{", '"')):
         return json_or_text(text)
     return text
