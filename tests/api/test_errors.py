@@ -1,3 +1,5 @@
+from django.utils import translation
+
 from annotate.domain.accounts import users
 from annotate.models import Job
 from tests.support.api_client import refusal
@@ -51,6 +53,8 @@ def test_every_fault_is_listed(script):
 
 
 def test_messages_follow_accept_language(script):
-    response = script.client.get(script.url("jobs/1"), headers={"Accept-Language": "es"})
+    # The request's language would stay active for the tests that follow.
+    with translation.override("en"):
+        response = script.client.get(script.url("jobs/1"), headers={"Accept-Language": "es"})
 
     assert refusal(response) == (404, "not_found", "No existe, o no tienes acceso.")
