@@ -1,4 +1,4 @@
-"""`map`, with the work shared among forked processes where that is safe and worth it."""
+"""Share work among forked processes, and take its results in order, as if from one."""
 
 import gc
 import multiprocessing
@@ -8,19 +8,19 @@ import signal
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import ExitStack, suppress
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from multiprocessing.process import BaseProcess
 from tempfile import TemporaryFile
-from typing import IO, Generic, TypeVar
+from typing import IO, Generic, Self, TypeVar
 
 # Past this, the work that cannot be shared takes most of the time.
 _MAX_PROCESSES = 4
-_MIN_CHUNKS_IN_SHARE = 10
+_CHUNK_SIZE = 250
 # A child copies the memory that it reads, so each takes a small share and then ends.
-_ROUNDS = 5
+_CHUNKS_IN_SHARE = 20
 
-_Chunk = TypeVar("_Chunk")
+_Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
 
@@ -31,47 +31,105 @@ def usable_cores() -> int:
     return min(len(os.sched_getaffinity(0)), _MAX_PROCESSES)
 
 
-def in_order(
-    work: Callable[[_Chunk], _Result], chunks: Sequence[_Chunk], processes: int
-) -> Generator[_Result, None, None]:
-    """`work` must have no effect but its result. Close the iterator to end its processes."""
-    if processes < 2 or len(chunks) < 2 * _MIN_CHUNKS_IN_SHARE:
-        yield from map(work, chunks)
-        return
-    # What the first chunk loads and caches, no child has to load again.
-    yield work(chunks[0])
-    rest = chunks[1:]
-    count = processes * max(1, min(_ROUNDS, len(rest) // (processes * _MIN_CHUNKS_IN_SHARE)))
-    shares = (rest[len(rest) * n // count : len(rest) * (n + 1) // count] for n in range(count))
-    started: deque[_Share[_Chunk, _Result]] = deque()
-    with ExitStack() as cleanup:
-        for share in shares:
-            if is_busy := len(started) == processes:
-                started[0].wait()
-            started.append(_Share(work, share, cleanup))
-            if is_busy:
-                yield from started.popleft().results()
-        while started:
-            yield from started.popleft().results()
+class Pipeline(Generic[_Item, _Result]):
+    """Calls `take(chunk, work(chunk))` for each chunk of the items that are put in, in order.
 
-
-class _Share(Generic[_Chunk, _Result]):
-    """Chunks that one child works on. Its results wait in a file that has no name."""
+    `work` may run in a child, so it must have no effect but its result. Leaving the block drains.
+    """
 
     def __init__(
-        self, work: Callable[[_Chunk], _Result], chunks: Sequence[_Chunk], cleanup: ExitStack
+        self,
+        work: Callable[[list[_Item]], _Result],
+        take: Callable[[list[_Item], _Result], None],
+        processes: int,
     ) -> None:
-        self._work, self._chunks = work, chunks
+        self._work, self._take, self._processes = work, take, processes
+        self._chunk: list[_Item] = []
+        self._waiting: list[list[_Item]] = []
+        self._started: deque[_Share[list[_Item], _Result]] = deque()
+        self._is_first, self._is_taking = True, False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, *_details: object) -> None:
+        try:
+            # An error in an item that was put in earlier comes before the block's own.
+            if kind is None or issubclass(kind, Exception):
+                self.drain()
+        finally:
+            self._drop()
+
+    def put(self, item: _Item) -> None:
+        self._chunk.append(item)
+        if len(self._chunk) < _CHUNK_SIZE:
+            return
+        # What the first chunk loads and caches, no child has to load again.
+        if self._processes == 1 or self._is_first:
+            self._is_first = False
+            self.drain()
+            return
+        self._waiting.append(self._chunk)
+        self._chunk = []
+        if len(self._waiting) == _CHUNKS_IN_SHARE:
+            self._hand_over(to_child=True)
+
+    def drain(self) -> None:
+        """Take the results of all that was put in so far. Within `take`, it does nothing."""
+        if self._is_taking:
+            return
+        if self._chunk:
+            self._waiting.append(self._chunk)
+            self._chunk = []
+        if self._waiting:
+            self._hand_over(to_child=bool(self._started))
+        while self._started:
+            self._take_oldest()
+
+    def _hand_over(self, *, to_child: bool) -> None:
+        if is_busy := len(self._started) == self._processes:
+            self._started[0].wait()
+        self._started.append(_Share(self._work, self._waiting))
+        self._waiting = []
+        if to_child:
+            self._started[-1].start()
+        if is_busy:
+            self._take_oldest()
+
+    def _take_oldest(self) -> None:
+        self._is_taking = True
+        try:
+            for chunk, result in self._started[0].results():
+                self._take(chunk, result)
+        except BaseException:
+            self._drop()
+            raise
+        finally:
+            self._is_taking = False
+        self._started.popleft().close()
+
+    def _drop(self) -> None:
+        while self._started:
+            self._started.pop().close()
+
+
+class _Share(Generic[_Item, _Result]):
+    """What one child works on. Its results wait in a file that has no name."""
+
+    def __init__(self, work: Callable[[_Item], _Result], items: list[_Item]) -> None:
+        self._work, self._items = work, items
         self._child: BaseProcess | None = None
+        self._file: IO[bytes] | None = None
+
+    def start(self) -> None:
         # Ctrl+C reaches every process. The child never sees it, and the parent ends the child.
         blocked = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
         try:
             with suppress(OSError):
-                self._file: IO[bytes] = cleanup.enter_context(TemporaryFile())  # noqa: SIM115
-                child = multiprocessing.get_context("fork").Process(target=self._run)
+                self._file = TemporaryFile()  # noqa: SIM115
+                context = multiprocessing.get_context("fork")
+                child = context.Process(target=self._run, args=[self._file])
                 child.start()
-                cleanup.callback(child.join)
-                cleanup.callback(child.kill)
                 self._child = child
         finally:
             signal.pthread_sigmask(signal.SIG_SETMASK, blocked)
@@ -80,22 +138,27 @@ class _Share(Generic[_Chunk, _Result]):
         if self._child:
             self._child.join()
 
-    def results(self) -> Iterator[_Result]:
-        """A child that failed has its work done again here, which raises any error that it met."""
+    def results(self) -> Iterator[tuple[_Item, _Result]]:
+        """With no child, or one that failed, the work is done here, and raises any error."""
         self.wait()
-        if not self._child or self._child.exitcode != 0:
-            yield from map(self._work, self._chunks)
-            return
-        with self._file as file:
-            file.seek(0)
-            yield from (pickle.load(file) for _chunk in self._chunks)
+        if not (self._file and self._child and self._child.exitcode == 0):
+            return ((item, self._work(item)) for item in self._items)
+        self._file.seek(0)
+        return ((item, pickle.load(self._file)) for item in self._items)
 
-    def _run(self) -> None:
+    def close(self) -> None:
+        if self._child:
+            self._child.kill()
+            self._child.join()
+        if self._file:
+            self._file.close()
+
+    def _run(self, file: IO[bytes]) -> None:
         # A collection would write to every inherited object, and so copy it.
         gc.freeze()
         try:
-            for chunk in self._chunks:
-                pickle.dump(self._work(chunk), self._file)
-            self._file.flush()
+            for item in self._items:
+                pickle.dump(self._work(item), file)
+            file.flush()
         except Exception:
             sys.exit(1)

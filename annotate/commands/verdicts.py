@@ -82,7 +82,7 @@ def check(
     gates = list(map(Gate.parse, fail_under or []))
     refuse_to_overwrite([verdicts, values, html], contract_file, references, outputs, documents)
     hints = hints_of(column, sheet, encoding, empty, model_version)
-    inputs = Inputs(hints, rename or [], skip_invalid, terminal.note)
+    inputs = Inputs(hints, rename or [], skip_invalid, terminal.note, usable_cores())
     terms = Terms(repair, split, sample, _parse_comparisons(comparisons))
     scorer = Scorer(contract_file, references, documents, terms, inputs)
     report = _score(scorer, outputs, verdicts, values)
@@ -119,7 +119,7 @@ def compare(
     """Say what a second run fixed and broke, and whether that could be chance."""
     refuse_to_overwrite([html], contract_file, references, first, second, documents)
     hints = hints_of(column, sheet, encoding, empty, model_version)
-    inputs = Inputs(hints, rename or [], skip_invalid, terminal.note)
+    inputs = Inputs(hints, rename or [], skip_invalid, terminal.note, usable_cores())
     terms = Terms(repair, split, sample, _parse_comparisons(comparisons))
     scorer = Scorer(contract_file, references, documents, terms, inputs)
     report = scorer.compare(scorer.read(first), scorer.read(second))
@@ -145,7 +145,7 @@ def _score(scorer: Scorer, outputs: Path, verdicts: Path | None, values: Path | 
             on_values = value_writer(
                 stack.enter_context(terminal.written_to(values)), as_csv=as_csv
             )
-        return scorer.score(replies, on_verdict, on_values, usable_cores())
+        return scorer.score(replies, on_verdict, on_values)
 
 
 def _write_verdict(file: BinaryIO, key: str, verdict: Verdict) -> None:

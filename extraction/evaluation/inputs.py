@@ -26,6 +26,7 @@ class Inputs:
     skip_invalid: bool = False
     # Called with each notice as it arises, since a later error may be explained by it.
     on_notice: Callable[[str], None] | None = None
+    processes: int = 1
     notices: list[str] = field(default_factory=list)
 
     def contract(self, given: ContractLike) -> Contract:
@@ -36,7 +37,7 @@ class Inputs:
     def gold_set(self, contract: Contract, references: object, documents: object) -> GoldSet:
         renames = parse_renames(list(self.renames), contract)
         with self.open(references, "references", Content(contract.root)) as source:
-            expected = loaders.load_references(source, contract, renames)
+            expected = loaders.load_references(source, contract, renames, self.processes)
         if not expected:
             cause = _("%(file)s: has no references, so there is nothing to score")
             raise InputError(cause % {"file": source.name})

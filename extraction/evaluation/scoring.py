@@ -54,7 +54,6 @@ class Scorer:
         replies: Replies,
         on_verdict: Callable[[str, Verdict], None] | None = None,
         on_values: OnValues | None = None,
-        processes: int = 1,
     ) -> Report:
         gold = self._scoped(replies)
         failures: dict[str, Verdict] = {}
@@ -72,7 +71,11 @@ class Scorer:
 
         samples = Samples()
         run = gold.score(
-            replies, take, take_values, only_failures=not on_verdict, processes=processes
+            replies,
+            take,
+            take_values,
+            only_failures=not on_verdict,
+            processes=self._inputs.processes,
         )
         outline = run_report.outline(run, self.contract, self._caveats(gold, replies), samples)
         outline = outline.adding([], run_report.failures(failures, run))

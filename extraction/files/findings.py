@@ -1,6 +1,6 @@
 """The faults and notices collected while a file is read."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 
 from extraction.errors import Fault, FaultsError, Unit
@@ -35,6 +35,8 @@ class Findings:
     faults: list[Fault] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
     skipped_lines: NumberSet = field(default_factory=NumberSet)
+    # For a reader that has fallen behind, to report the faults of earlier lines first.
+    before_reject: Callable[[], None] | None = None
 
     @classmethod
     def silent(cls) -> "Findings":
@@ -47,6 +49,8 @@ class Findings:
         return False
 
     def reject(self, line: int, *faults: Fault) -> None:
+        if self.before_reject:
+            self.before_reject()
         self.skipped_lines.add(line)
         if len(self.faults) < _MAX_SKIPPED_LISTED:
             self.faults += [self._located(fault, line) for fault in faults]

@@ -1,7 +1,6 @@
 """Score outputs straight from files."""
 
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import closing
 from dataclasses import dataclass, field
 
 from extraction.agreement.status import Status
@@ -10,7 +9,7 @@ from extraction.files.loaders import Reference, Text
 from extraction.files.value_lines import OnValues, value_lines
 from extraction.jsontext import Json
 from extraction.language import _
-from extraction.parallel import in_order
+from extraction.parallel import Pipeline
 from extraction.verdicts.assessment import Assessment, assess
 from extraction.verdicts.clusters import find_clusters
 from extraction.verdicts.comparison import PairedReport
@@ -21,7 +20,6 @@ from extraction.verdicts.verdict import Verdict
 
 Outputs = Mapping[str, Reply]
 
-_CHUNK_SIZE = 250
 _Judged = list[tuple[str, Verdict, list[WrongValue]]]
 
 
@@ -45,7 +43,7 @@ class GoldSet:
         processes: int = 1,
     ) -> RunReport:
         """With `only_failures`, `on_verdict` is not called for an output that passed."""
-        clusters, keys = self.clusters(), list(self.keys())
+        report, clusters = self._empty_report(outputs), self.clusters()
 
         def judge(chunk: list[str]) -> tuple[RunReport, _Judged]:
             part, judged = RunReport(self.contract.root), []
@@ -55,15 +53,17 @@ class GoldSet:
                     judged.append((key, assessment.verdict, assessment.wrong_values))
             return part, judged
 
-        report = self._empty_report(outputs)
-        chunks = [keys[start : start + _CHUNK_SIZE] for start in range(0, len(keys), _CHUNK_SIZE)]
-        with closing(in_order(judge, chunks, processes)) as parts:
-            for part, judged in parts:
-                report.merge(part)
-                for key, verdict, values in judged:
-                    on_verdict(key, verdict)
-                    if on_values and values:
-                        on_values(key, values)
+        def take(_chunk: list[str], result: tuple[RunReport, _Judged]) -> None:
+            part, judged = result
+            report.merge(part)
+            for key, verdict, values in judged:
+                on_verdict(key, verdict)
+                if on_values and values:
+                    on_values(key, values)
+
+        with Pipeline(judge, take, processes) as pipeline:
+            for key in self.keys():
+                pipeline.put(key)
         return report
 
     def wrong_values(self, outputs: Outputs) -> Iterator[dict[str, Json]]:

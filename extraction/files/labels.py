@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 from unicodedata import normalize
 
 from extraction.answers import Entries, Entry, Span, State, violations
@@ -35,6 +35,16 @@ class Labelled(Generic[_Line]):
     faults: list[Fault]
 
 
+class Remarks(NamedTuple):
+    """What the user is told of one line."""
+
+    faults: list[Fault]
+    # Names of fields.
+    converted: list[str]
+    undeclared: list[str]
+    assumes_unlabelled: bool
+
+
 def parse_renames(pairs: list[str], contract: Contract) -> dict[str, str]:
     """A new name is a field's or, failing that, one of Cotejo's own keys."""
     cause = _("Cannot rename to “%(name)s”: the contract has no such field.")
@@ -44,7 +54,7 @@ def parse_renames(pairs: list[str], contract: Contract) -> dict[str, str]:
 def read_references(
     source: Source, contract: Contract, renames: Mapping[str, str]
 ) -> Iterator[Labelled[ReferenceLine]]:
-    reader = _Reader(source, contract, source.plan(ReferenceLine, contract, renames))
+    reader = LabelReader(source, contract, source.plan(ReferenceLine, contract, renames))
     for number, line in source.records(ReferenceLine, contract, renames):
         yield reader.read(number, line, {})
     reader.add_notices()
@@ -53,7 +63,7 @@ def read_references(
 def read_annotations(
     source: Source, contract: Contract, renames: Mapping[str, str]
 ) -> Iterator[Labelled[AnnotationLine]]:
-    reader = _Reader(source, contract, source.plan(AnnotationLine, contract, renames))
+    reader = LabelReader(source, contract, source.plan(AnnotationLine, contract, renames))
     annotators: set[str] = set()
     for number, line in source.records(AnnotationLine, contract, renames):
         if not line.counted:
@@ -79,7 +89,7 @@ def _similar_name_notices(annotators: set[str]) -> Iterator[str]:
             yield notice % {"first": first, "second": name}
 
 
-class _Reader:
+class LabelReader:
     def __init__(self, source: Source, contract: Contract, plan: ReadPlan) -> None:
         self.source = source
         self.contract = contract
@@ -93,10 +103,20 @@ class _Reader:
         self._asked = {field.name: field for field in contract.fields}
 
     def read(self, number: int, line: _Line, marks: Entries) -> Labelled[_Line]:
+        entries, remarks = self.entries_of(line, marks)
+        self.report(number, remarks)
+        return Labelled(number, line, entries, remarks.faults)
+
+    def entries_of(self, line: AnswerLine, marks: Entries) -> tuple[Entries, Remarks]:
+        """It changes nothing, so it can run in another process."""
         faults: list[Fault] = []
+        converted: list[str] = []
         marks = self._renamed(marks, faults)
         answer = self._renamed(line.answer, faults)
         unlabelled = self._unlabelled(line, marks, faults)
+        # A line that lists its own unlabelled fields is taken at its word.
+        if assumes := bool(self.missing_paths) and "unlabelled" not in line.model_fields_set:
+            unlabelled.update(self.missing_paths)
         fields = self._asked
         if others := [name for name in answer if name not in fields]:
             fields = fields | {name: self.contract.root.child(name) for name in others}
@@ -108,7 +128,7 @@ class _Reader:
                 entries[name] = marks[name]
             elif name in unlabelled or not field.scored:
                 continue
-            elif entry := self._entry(field, answer, unlabelled, faults):
+            elif entry := self._entry(field, answer, unlabelled, faults, converted):
                 entries[name] = entry
         for name, spans in self._renamed(line.evidence or {}, faults).items():
             if name in entries:
@@ -124,11 +144,17 @@ class _Reader:
         labelled = entries.keys() - defaults if others else entries.keys()
         if not faults and self._declared and labelled.isdisjoint(self._declared):
             faults.append(Fault(_("labels none of the contract's fields"), field="answer"))
-        if faults:
-            self.source.reject(number, *faults)
-        elif others and len(self.undeclared) < _MAX_LISTED:
-            self.undeclared |= {name: None for name in entries if name not in self._declared}
-        return Labelled(number, line, entries, faults)
+        undeclared = [name for name in entries if name not in self._declared] if others else []
+        return entries, Remarks(faults, converted, undeclared, assumes)
+
+    def report(self, number: int, remarks: Remarks) -> None:
+        self.assumed_unlabelled |= remarks.assumes_unlabelled
+        for name in remarks.converted:
+            self.converted[name] += 1
+        if remarks.faults:
+            self.source.reject(number, *remarks.faults)
+        elif remarks.undeclared and len(self.undeclared) < _MAX_LISTED:
+            self.undeclared |= dict.fromkeys(remarks.undeclared)
 
     def add_notices(self) -> None:
         if self.assumed_unlabelled:
@@ -146,19 +172,20 @@ class _Reader:
             )
             self.source.notices.append(notice % {"names": listed(self.undeclared)})
 
-    def _unlabelled(self, line: _Line, marks: Entries, faults: list[Fault]) -> set[str]:
+    def _unlabelled(self, line: AnswerLine, marks: Entries, faults: list[Fault]) -> set[str]:
         unlabelled = set(self._renamed(dict.fromkeys(line.unlabelled), faults))
         if marks or unlabelled:
             named = (*marks, *sorted(unlabelled - parts_by_path(self.contract.root).keys()))
             faults += [self._unknown(name) for name in named if name not in self._declared]
-        # A line that lists its own unlabelled fields is taken at its word.
-        if self.missing_paths and "unlabelled" not in line.model_fields_set:
-            unlabelled.update(self.missing_paths)
-            self.assumed_unlabelled = True
         return unlabelled
 
     def _entry(
-        self, field: Field, answer: dict[str, Json], unlabelled: set[str], faults: list[Fault]
+        self,
+        field: Field,
+        answer: dict[str, Json],
+        unlabelled: set[str],
+        faults: list[Fault],
+        converted: list[str],
     ) -> Entry | None:
         name = field.name
         given = answer.get(name)
@@ -173,7 +200,7 @@ class _Reader:
             return None
         # As text, because Python takes 1 and true for the same.
         if value is not given and dumps(value) != dumps(given):
-            self.converted[name] += 1
+            converted.append(name)
         if not unlabelled:
             return Entry.of(value)
         parts = [part for path, part in parts_by_path(field).items() if path in unlabelled]

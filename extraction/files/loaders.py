@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from operator import is_
 from typing import TypeVar
 
 from extraction.agreement.report import AgreementReport, measure_agreement
@@ -9,13 +10,17 @@ from extraction.agreement.status import Thresholds
 from extraction.answers import Entries, as_answer, unlabelled
 from extraction.contract.contract import Contract
 from extraction.files.duplicates import repeated_id
-from extraction.files.labels import read_annotations, read_references
-from extraction.files.lines import DocumentLine, OutputLine
+from extraction.files.labels import LabelReader, Remarks, read_annotations
+from extraction.files.lines import DocumentLine, OutputLine, ReferenceLine
 from extraction.files.source import Source
 from extraction.jsontext import Json
+from extraction.parallel import Pipeline
 from extraction.verdicts.syntax import Reply
 
 _Content = TypeVar("_Content")
+_Lines = list[tuple[int, ReferenceLine]]
+# The answer, what is unlabelled, and remarks. None is for the line's own answer, and no remarks.
+_Read = tuple[dict[str, Json] | None, list[str], Remarks | None]
 
 
 @dataclass(slots=True)
@@ -64,28 +69,39 @@ def load_outputs(source: Source, contract: Contract | None = None) -> Replies:
 
 
 def load_references(
-    source: Source, contract: Contract, renames: Mapping[str, str]
+    source: Source, contract: Contract, renames: Mapping[str, str], processes: int = 1
 ) -> dict[str, Reference]:
-    references = (
-        (
-            read.number,
-            read.line.id,
-            Reference(
-                as_answer(contract, read.entries),
-                unlabelled(contract, read.entries),
-                Text(
-                    read.line.text,
-                    read.line.family,
-                    "test" if read.line.split == "test" else "dev",
-                    read.line.group,
-                ),
-                read.line.task_status,
-            ),
+    reader = LabelReader(source, contract, source.plan(ReferenceLine, contract, renames))
+    found: dict[str, Reference] = {}
+
+    def read(line: ReferenceLine) -> _Read:
+        entries, remarks = reader.entries_of(line, {})
+        answer = as_answer(contract, entries)
+        # Numbers are slow to send between processes, and few answers change.
+        is_same = list(answer) == list(line.answer) and all(
+            map(is_, answer.values(), line.answer.values())
         )
-        for read in read_references(source, contract, renames)
-        if not read.faults
-    )
-    return _by_id(source, references)
+        left = unlabelled(contract, entries)
+        return None if is_same else answer, left, remarks if any(remarks) else None
+
+    def take(lines: _Lines, results: list[_Read]) -> None:
+        for (number, line), (answer, left, remarks) in zip(lines, results, strict=True):
+            if remarks:
+                reader.report(number, remarks)
+                if remarks.faults:
+                    continue
+            split = "test" if line.split == "test" else "dev"
+            document = Text(line.text, line.family, split, line.group)
+            answer = line.answer if answer is None else answer
+            reference = Reference(answer, left, document, line.task_status)
+            _keep(source, found, number, line.id, reference)
+
+    with Pipeline(lambda lines: [read(line) for _n, line in lines], take, processes) as pipeline:
+        source.before_reject = pipeline.drain
+        for record in source.records(ReferenceLine, contract, renames):
+            pipeline.put(record)
+    reader.add_notices()
+    return found
 
 
 def agreement_in(source: Source, contract: Contract, renames: Mapping[str, str]) -> AgreementReport:
@@ -101,6 +117,13 @@ def agreement_in(source: Source, contract: Contract, renames: Mapping[str, str])
 def _by_id(source: Source, lines: Iterable[tuple[int, str, _Content]]) -> dict[str, _Content]:
     found: dict[str, _Content] = {}
     for number, key, content in lines:
-        if found.setdefault(key, content) != content:
-            source.reject(number, repeated_id(key))
+        _keep(source, found, number, key, content)
     return found
+
+
+def _keep(
+    source: Source, found: dict[str, _Content], number: int, key: str, content: _Content
+) -> None:
+    first = found.setdefault(key, content)
+    if first is not content and first != content:
+        source.reject(number, repeated_id(key))

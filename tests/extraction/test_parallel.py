@@ -7,25 +7,50 @@ import time
 
 import pytest
 
-from extraction import parallel
-from extraction.parallel import in_order, usable_cores
+from extraction import Contract, parallel
+from extraction.errors import FaultsError
+from extraction.files.loaders import load_references
+from extraction.files.source import open_source
+from extraction.parallel import Pipeline, usable_cores
+from tests.support.contracts import NUMBER, object_of, write_lines
 
-CHUNKS = range(103)
+ITEMS = range(203)
 # pytest-xdist has a thread, which holds no lock that these children need.
 pytestmark = pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning")
 
 
+@pytest.fixture(autouse=True)
+def small_shares(monkeypatch):
+    monkeypatch.setattr(parallel, "_CHUNK_SIZE", 2)
+    monkeypatch.setattr(parallel, "_CHUNKS_IN_SHARE", 10)
+
+
+def piped(work, items, processes, results):
+    def take(_chunk, found):
+        results.extend(found)
+
+    with Pipeline(lambda chunk: list(map(work, chunk)), take, processes) as pipeline:
+        for item in items:
+            pipeline.put(item)
+    return results
+
+
+def then_raising(items, error):
+    yield from items
+    raise error
+
+
 @pytest.mark.parametrize("processes", [2, 3])
 def test_children_give_the_results_in_order(processes):
-    results = list(in_order(lambda n: (n, os.getpid()), CHUNKS, processes))
+    results = piped(lambda n: (n, os.getpid()), ITEMS, processes, [])
 
-    assert [n for n, _pid in results] == list(CHUNKS)
-    assert os.getpid() not in {pid for _n, pid in results[1:]}
+    assert [n for n, _pid in results] == list(ITEMS)
+    assert os.getpid() not in {pid for _n, pid in results[2:]}
 
 
-@pytest.mark.parametrize(("chunks", "processes"), [(CHUNKS, 1), (range(5), 2)])
-def test_little_work_or_one_core_starts_no_process(chunks, processes):
-    assert set(in_order(lambda _n: os.getpid(), chunks, processes)) == {os.getpid()}
+@pytest.mark.parametrize(("items", "processes"), [(ITEMS, 1), (range(21), 2)])
+def test_little_work_or_one_core_starts_no_process(items, processes):
+    assert set(piped(lambda _n: os.getpid(), items, processes, [])) == {os.getpid()}
 
 
 def test_the_work_of_a_child_that_dies_is_done_again():
@@ -36,7 +61,7 @@ def test_the_work_of_a_child_that_dies_is_done_again():
             os.kill(os.getpid(), signal.SIGKILL)
         return n
 
-    assert list(in_order(work, CHUNKS, 2)) == list(CHUNKS)
+    assert piped(work, ITEMS, 2, []) == list(ITEMS)
 
 
 @pytest.mark.parametrize("refused", [(os, "fork"), (parallel, "TemporaryFile")])
@@ -46,14 +71,15 @@ def test_the_work_is_done_when_the_system_has_no_room_for_a_child(monkeypatch, r
 
     monkeypatch.setattr(*refused, refuse)
 
-    assert list(in_order(str, CHUNKS, 2)) == list(map(str, CHUNKS))
+    assert piped(str, ITEMS, 2, []) == list(map(str, ITEMS))
 
 
-def test_an_error_comes_once_and_after_the_results_before_it(capfd):
+@pytest.mark.parametrize("items", [ITEMS, range(55)])
+def test_the_earliest_error_comes_once_and_after_the_results_before_it(capfd, items):
     results = []
 
     with pytest.raises(ZeroDivisionError):
-        results.extend(in_order(lambda n: 1 / (n - 50), CHUNKS, 2))
+        piped(lambda n: 1 / (n - 50), then_raising(items, ValueError), 2, results)
 
     assert len(results) == 50
     assert capfd.readouterr() == ("", "")
@@ -61,14 +87,24 @@ def test_an_error_comes_once_and_after_the_results_before_it(capfd):
 
 
 def test_an_interruption_ends_the_children():
-    results = in_order(lambda n: n < 20 or time.sleep(60), CHUNKS, 2)
-    next(results), next(results)
-    assert multiprocessing.active_children()
+    items = then_raising(range(42), KeyboardInterrupt)
 
     with pytest.raises(KeyboardInterrupt):
-        results.throw(KeyboardInterrupt)
+        piped(lambda n: n < 2 or time.sleep(600), items, 2, [])
 
     assert not multiprocessing.active_children()
+
+
+@pytest.mark.parametrize("processes", [1, 2])
+def test_the_first_faults_of_a_file_are_reported_whoever_finds_them(tmp_path, processes):
+    lines = [{"id": n, "answer": {"a": "x" if n >= 100 else n}} for n in range(119)]
+    path = write_lines(tmp_path / "references.jsonl", *lines, *["{broken"] * 30)
+    contract = Contract.from_schema(object_of(a=NUMBER))
+
+    with pytest.raises(FaultsError) as raised, open_source(path) as source:
+        load_references(source, contract, {}, processes)
+
+    assert [fault.line for fault in raised.value.faults] == list(range(101, 121))
 
 
 @pytest.mark.parametrize(
