@@ -11,8 +11,9 @@ from extraction.contract.contract import Contract
 from extraction.contract.fields import Field
 from extraction.conversion import TwoReadingsError, convert
 from extraction.defaults import defaults_for
-from extraction.errors import Fault, did_you_mean
+from extraction.errors import Fault, FaultsError, did_you_mean
 from extraction.files.coverage import missing_paths
+from extraction.files.findings import Findings
 from extraction.files.hints import parse_pairs
 from extraction.files.lines import OWN_KEYS, AnnotationLine, AnswerLine, ReferenceLine
 from extraction.files.source import Source
@@ -54,16 +55,26 @@ def parse_renames(pairs: list[str], contract: Contract) -> dict[str, str]:
 def read_references(
     source: Source, contract: Contract, renames: Mapping[str, str]
 ) -> Iterator[Labelled[ReferenceLine]]:
-    reader = LabelReader(source, contract, source.plan(ReferenceLine, contract, renames))
+    reader = LabelReader.of(source, contract, source.plan(ReferenceLine, contract, renames))
     for number, line in source.records(ReferenceLine, contract, renames):
         yield reader.read(number, line, {})
     reader.add_notices()
 
 
+def read_reference(contract: Contract, answer: dict[str, Json]) -> Entries:
+    """One with no file around it to show which fields nobody labelled. Raises if it is faulty."""
+    plan = ReadPlan.of(ReferenceLine, contract, {}, {})
+    line = ReferenceLine.model_validate({"id": "reference", "answer": answer})
+    entries, remarks = LabelReader(Findings.silent(), contract, plan, []).entries_of(line, {})
+    if remarks.faults:
+        raise FaultsError(*(replace(fault, file="reference") for fault in remarks.faults))
+    return entries
+
+
 def read_annotations(
     source: Source, contract: Contract, renames: Mapping[str, str]
 ) -> Iterator[Labelled[AnnotationLine]]:
-    reader = LabelReader(source, contract, source.plan(AnnotationLine, contract, renames))
+    reader = LabelReader.of(source, contract, source.plan(AnnotationLine, contract, renames))
     annotators: set[str] = set()
     for number, line in source.records(AnnotationLine, contract, renames):
         if not line.counted:
@@ -90,17 +101,23 @@ def _similar_name_notices(annotators: set[str]) -> Iterator[str]:
 
 
 class LabelReader:
-    def __init__(self, source: Source, contract: Contract, plan: ReadPlan) -> None:
+    def __init__(
+        self, source: Findings, contract: Contract, plan: ReadPlan, missing: list[str]
+    ) -> None:
         self.source = source
         self.contract = contract
         self.plan = plan
         self.converted: Counter[str] = Counter()
-        self.missing_paths = missing_paths(source, contract, plan)
+        self.missing_paths = missing
         self.assumed_unlabelled = False
         self.undeclared: dict[str, None] = {}
         self._declared = contract.root.children
         self._has_defaults = any(field.default is not None for field in contract.fields)
         self._asked = {field.name: field for field in contract.fields}
+
+    @classmethod
+    def of(cls, source: Source, contract: Contract, plan: ReadPlan) -> "LabelReader":
+        return cls(source, contract, plan, missing_paths(source, contract, plan))
 
     def read(self, number: int, line: _Line, marks: Entries) -> Labelled[_Line]:
         entries, remarks = self.entries_of(line, marks)

@@ -71,7 +71,7 @@ def load_outputs(source: Source, contract: Contract | None = None) -> Replies:
 def load_references(
     source: Source, contract: Contract, renames: Mapping[str, str], processes: int = 1
 ) -> dict[str, Reference]:
-    reader = LabelReader(source, contract, source.plan(ReferenceLine, contract, renames))
+    reader = LabelReader.of(source, contract, source.plan(ReferenceLine, contract, renames))
     found: dict[str, Reference] = {}
 
     def read(line: ReferenceLine) -> _Read:

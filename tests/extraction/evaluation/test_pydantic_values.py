@@ -5,7 +5,7 @@ from decimal import Decimal
 import pytest
 from pydantic import SecretBytes, SecretStr, create_model
 
-from extraction import evaluate, judge
+from extraction import InputError, evaluate, judge
 from tests.support.contracts import object_of
 
 
@@ -76,3 +76,19 @@ def test_a_union_is_explained_by_the_types_that_hold_a_value(null, types):
 
     assert verdict.cause == "wrong_type"
     assert f'"5" is not of type {", ".join(types)})' in verdict.explanation
+
+
+@pytest.mark.parametrize(
+    ("kind", "reference", "output"),
+    [(float, "7.5", 7.5), (bool, "yes", True), (list[int], ["1"], [1]), (str, 7, "7")],
+)
+def test_judge_converts_a_reference_as_evaluate_does(kind, reference, output):
+    assert judge(create_model("Model", x=(kind, ...)), {"x": output}, {"x": reference}).passed
+    assert scored(kind, reference, output).wrong_values == []
+
+
+def test_judge_refuses_the_reference_that_evaluate_refuses():
+    with pytest.raises(InputError, match=r"reference.*x.*is not of type number"):
+        judge(create_model("Model", x=(float, ...)), {"x": 1}, {"x": "many"})
+    with pytest.raises(InputError, match="is not of type number"):
+        scored(float, "many", 1)

@@ -1,9 +1,11 @@
 """`judge`, for callers who hold Python values."""
 
 from extraction import jsontext
+from extraction.answers import as_answer
 from extraction.contract.contract import Contract
 from extraction.contract.python_types import ContractLike, as_contract
 from extraction.errors import InputError
+from extraction.files.labels import read_reference
 from extraction.jsontext import Json
 from extraction.language import _
 from extraction.responses import reply_in_text
@@ -26,10 +28,12 @@ def judge(
     The contract is a `Contract`, a schema, a path or a Pydantic class. The output is the model's
     raw text, an answer that is already parsed, or a provider's response. `document` is the text
     that the model read: with it, a wrong value gets a sharper cause. `repair` unwraps JSON from
-    a code fence or prose first. A reference that JSON cannot hold raises `InputError`.
+    a code fence or prose first. The reference is read as `evaluate` reads it, and a faulty one
+    raises `InputError`.
     """
     contract = as_contract(contract)
-    reply, expected = _as_reply(contract, raw_text), _as_json(contract, reference)
+    expected = as_answer(contract, read_reference(contract, _as_json(contract, reference)))
+    reply = _as_reply(contract, raw_text)
     return assess(contract, reply, expected, document=document, repair=repair).verdict
 
 
