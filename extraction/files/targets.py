@@ -10,7 +10,7 @@ from unicodedata import normalize
 from pydantic import BaseModel
 
 from extraction.contract.contract import Contract
-from extraction.contract.fields import Field
+from extraction.contract.fields import Field, Kind
 from extraction.errors import shorten
 from extraction.files.lines import AnswerLine
 
@@ -25,6 +25,10 @@ def fold(name: str) -> str:
 
 def listed(names: Iterable[str]) -> str:
     return shorten(", ".join(f"“{shorten(name)}”" for name in names), 400)
+
+
+def _may_be_object(field: Field) -> bool:
+    return field.kind in (Kind.OBJECT, Kind.JSON) and "object" in (field.shape.types or {"object"})
 
 
 @dataclass(frozen=True)
@@ -89,10 +93,24 @@ class ReadPlan:
 
     def part(self, name: str) -> Field | None:
         """The sub-field for a column such as `buyer.name`."""
-        first, *steps = name.split(".")
-        found = self.fields.get(first) if steps and not self.field(name) else None
-        for step in steps:
-            found = found.children.get(step) if found else None
+        return next(reversed(self.steps(name)), None)
+
+    def steps(self, name: str) -> list[Field]:
+        """The fields that lead to such a column, if it is one. A map's keys are among them."""
+        first, *keys = name.split(".")
+        if not keys or self.field(name) or first not in self.fields:
+            return []
+        found = [self.fields[first]]
+        for at, key in enumerate(keys):
+            parent = found[-1]
+            if not (_may_be_object(parent) and parent.declares(key)):
+                return []
+            child = parent.child(key)
+            if key not in parent.children and not _may_be_object(child):
+                # Nothing can be inside it, so any further points are part of the key.
+                whole = ".".join(keys[at:])
+                return [*found, parent.child(whole)] if parent.declares(whole) else []
+            found.append(child)
         return found
 
     def field_or_part(self, name: str) -> Field | None:

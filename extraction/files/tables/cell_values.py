@@ -108,6 +108,13 @@ def holds_text(field: Field | None) -> bool:
     return field is not None and field.kind is Kind.STRING
 
 
+def _takes_as_text(field: Field, text: str) -> bool:
+    """Where cells have types, text that meets the contract was meant as text."""
+    if field.kind is not Kind.JSON:
+        return field.is_decimal and field.matches_pattern(text)
+    return "string" in (field.shape.types or {"string"}) and not text.startswith(("[", "{"))
+
+
 class FieldColumn:
     """Reads one field's cells. Unclear text is passed on for the contract to convert or refuse."""
 
@@ -118,11 +125,12 @@ class FieldColumn:
         findings: Findings,
         *,
         in_csv: bool,
+        is_typed: bool,
         is_own_export: bool,
     ) -> None:
         self._field, self._cells, self._findings = field, cells, findings
         self._in_csv, self._is_own_export = in_csv, is_own_export
-        self._holds_text = holds_text(field)
+        self._holds_text, self._is_typed = holds_text(field), is_typed
 
     def value(self, cell: Cell) -> Json:
         field = self._field
@@ -137,6 +145,8 @@ class FieldColumn:
         if field is None or not self._holds_text:
             if is_number(cell) or isinstance(cell, bool):
                 return cell
+            if field and self._is_typed and _takes_as_text(field, text):
+                return text
             if field and field.kind in (Kind.NUMBER, Kind.INTEGER):
                 return self._number(field, text)
             return _nested(text) if field and field.kind in _NESTED else json_or_text(text)
@@ -183,9 +193,26 @@ class FieldColumn:
     def _number(self, field: Field, text: str) -> Json:
         if _NUMBER.fullmatch(text) and not AMBIGUOUS_NUMBER.fullmatch(text):
             return json_or_text(text)
-        if len(read_amounts(text, Conventions())) > 1 and self._column_conventions.decimal_mark:
+        if len(read_amounts(text, Conventions())) < 2 or not self._column_conventions.decimal_mark:
+            return text
+        if field.number_in(text) is None or self._column_conventions.decimal_mark == ".":
             return self._read_by_column_conventions(field, text)
+        # It is a valid decimal as it stands, which a stray comma elsewhere must not multiply.
+        if field.conventions.decimal_mark == "," or self._has_mostly_commas:
+            notice = _("%(field)s has decimal commas, so a value such as 1.234 was read as 1234.")
+            self._findings.notice(notice % {"field": field.path})
+            return read_text(replace(field, conventions=self._column_conventions), text)
+        notice = _(
+            "%(field)s has a few decimal commas, but a value such as 1.234 was read with a decimal "
+            "point. If it means 1234, set x-locale."
+        )
+        self._findings.notice(notice % {"field": field.path})
         return text
+
+    @cached_property
+    def _has_mostly_commas(self) -> bool:
+        texts = (cell[-100:] for cell in self._cells() if isinstance(cell, str))
+        return sum(1 if "," in text else -("." in text) for text in texts) > 0
 
     def _date(self, field: Field, text: str) -> Json:
         if _SERIAL_DATE.fullmatch(text) and not self._is_own_export:

@@ -11,7 +11,7 @@ from extraction.errors import InputError
 from extraction.files.findings import Findings
 from extraction.files.tables.cell_values import json_or_text
 from extraction.files.tables.cells import Cell, Unreadable
-from extraction.files.tables.nesting import without_blanks
+from extraction.files.tables.nesting import Blanks
 from extraction.jsontext import Json, display
 from extraction.language import _
 
@@ -22,8 +22,8 @@ _TYPED = Kind.INTEGER, Kind.NUMBER, Kind.BOOLEAN
 class OutputCells:
     """Nothing in a cell is a fault: what does not fit its field is left for the verdict."""
 
-    def __init__(self, contract: Contract, findings: Findings) -> None:
-        self._contract, self._findings = contract, findings
+    def __init__(self, contract: Contract, findings: Findings, blanks: Blanks) -> None:
+        self._contract, self._findings, self._blanks = contract, findings, blanks
         self._converted: Counter[str] = Counter()
 
     def reader(self, field: Field | None, read: Callable[[Cell], Json]) -> Callable[[Cell], Json]:
@@ -42,7 +42,7 @@ class OutputCells:
         is_empty = all(value is None for name, value in fields.items() if name != "id")
         if is_empty and (keys.get("error") or keys.get("refusal")):
             return keys | {"output": None}
-        answer = without_blanks(self._contract.root, fields)
+        answer = self._blanks.removed(self._contract.root, fields)
         return keys | {"output": jsontext.dumps(self._contract.as_output(answer))}
 
     def add_notices(self) -> None:

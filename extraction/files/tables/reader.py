@@ -23,7 +23,7 @@ from extraction.files.tables.headers import (
     spelt_as_known,
     targets_of,
 )
-from extraction.files.tables.nesting import nest, without_blanks
+from extraction.files.tables.nesting import Blanks, Parts, nest
 from extraction.files.tables.output_cells import OutputCells
 from extraction.files.tables.stray_quotes import SwallowedRows
 from extraction.files.tables.workbook import Workbook
@@ -98,10 +98,8 @@ class Table:
         self, rows: Rows, columns: list[Column], used: _Used, plan: ReadPlan, findings: Findings
     ) -> Records:
         assert plan.contract
-        names, cells = (
-            [column.name for column in columns],
-            OutputCells(plan.contract, findings),
-        )
+        names = [column.name for column in columns]
+        cells = OutputCells(plan.contract, findings, Blanks(findings, self._is_typed))
         if "id" in plan.fields and Target("field", "id") not in (t for _column, t in used):
             used += [(c, Target("field", "id")) for c, t in used if t == Target("key", "id")]
         if lacking := plan.unmatched(t.name for _column, t in used if t.kind == "field"):
@@ -133,6 +131,7 @@ class Table:
         never_filled = {target.name for _column, target in used if target.kind == "field"}
         # In Cotejo's own export, an empty or missing `unlabelled` cell means all are labelled.
         stated: dict[str, Json] = {"unlabelled": []} if _is_own_export(names) else {}
+        blanks = Blanks(findings, self._is_typed and not _is_own_export(names))
         unanswered = 0
         for number, values in self._read(rows, columns, readers, findings, plan.known):
             line: dict[str, Json] = {"answer": {}} | stated if plan.has_answer else {}
@@ -145,12 +144,15 @@ class Table:
                 elif value is not None:
                     fields[target.name] = value
                     never_filled.discard(target.name)
-                elif plan.field_or_part(target.name):
+                elif (field := plan.field(target.name)) and blanks.means_default(field):
+                    fields[target.name] = field.default
+                    never_filled.discard(target.name)
+                elif target.name in parts or plan.field_or_part(target.name):
                     fields[target.name] = None
             if fields and isinstance(line["answer"], dict):
                 unanswered += _is_unanswered(line, fields)
-                if parts or isinstance(self.grid, TypedGrid):
-                    fields = _with_objects(fields, parts, plan)
+                if parts or self._is_typed:
+                    fields = _with_objects(nest(fields, parts), plan, blanks)
                 line["answer"] = fields | line["answer"]
             yield number, line
         if unanswered:
@@ -169,6 +171,10 @@ class Table:
     @property
     def _in_csv(self) -> bool:
         return isinstance(self.grid, Delimited)
+
+    @property
+    def _is_typed(self) -> bool:
+        return isinstance(self.grid, TypedGrid)
 
     def _open(self, known: set[str], *, strict: bool = True) -> tuple[int, list[Column], Rows]:
         """The header's number and columns, and the rows below it that have anything in them."""
@@ -199,6 +205,7 @@ class Table:
             lambda: (_cell_in(row, column) for _number, row in self._open(plan.known)[2]),
             findings,
             in_csv=self._in_csv,
+            is_typed=self._is_typed,
             is_own_export=_is_own_export(names),
         ).value
 
@@ -254,14 +261,15 @@ def _plan_for(names: list[str], plan: ReadPlan, findings: Findings) -> ReadPlan:
     return output_layout.decided(plan, spelt_as_known(names, plan), findings)
 
 
-def _parts(used: _Used, plan: ReadPlan) -> list[str]:
-    return [t.name for _column, t in used if t.kind == "field" and plan.part(t.name)]
+def _parts(used: _Used, plan: ReadPlan) -> Parts:
+    names = (target.name for _column, target in used if target.kind == "field")
+    return {name: steps for name in names if (steps := plan.steps(name))}
 
 
-def _with_objects(fields: dict[str, Json], parts: list[str], plan: ReadPlan) -> dict[str, Json]:
+def _with_objects(fields: dict[str, Json], plan: ReadPlan, blanks: Blanks) -> dict[str, Json]:
     return {
-        name: without_blanks(field, value) if (field := plan.field(name)) else value
-        for name, value in nest(fields, parts).items()
+        name: blanks.removed(field, value) if (field := plan.field(name)) else value
+        for name, value in fields.items()
     }
 
 
