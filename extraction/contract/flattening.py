@@ -34,9 +34,14 @@ class Flattener:
         parts = list(schema.pop("allOf", []))
         reference = schema.pop("$ref", None)
         has_room = self.parts < _MAX_PARTS and len(followed) < _MAX_NESTED_REFERENCES
-        if reference and reference not in followed and has_room:
-            followed |= {reference}
-            parts.append(self.document if reference == "#" else target_of(self.document, reference))
+        if reference:
+            target = self.document if reference == "#" else target_of(self.document, reference)
+            if reference not in followed and has_room:
+                followed |= {reference}
+                parts.append(target)
+            elif isinstance(target, dict) and target.get("type") == "object":
+                # With no type it would seem to allow null, and its absence would be written so.
+                schema.setdefault("type", "object")
         inside = followed
         for part in parts:
             flat, further = self.flatten(part, followed)
