@@ -67,7 +67,7 @@ def with_object_root(schema: Schema) -> Schema:
 
 def why_empty(schema: Schema) -> Fault:
     """The fault of a schema that every object meets."""
-    cause = _("the contract has no “properties”, so it names no field and any output would pass.")
+    cause = _("the contract has no “properties”, so it names no field to annotate or score.")
     objects = {key: value for key, value in schema.items() if isinstance(value, dict)}
     misspelt = (key for key in objects if did_you_mean(key, ["properties"], cutoff=0.8))
     holders = (k for k, v in objects.items() if any("properties" in s for s in subschemas(v)))

@@ -3,7 +3,6 @@
 from contextlib import suppress
 
 from extraction.contract.contract import Contract
-from extraction.contract.fields import declared_fields
 from extraction.files.findings import Findings
 from extraction.files.source import Source
 from extraction.files.targets import ReadPlan
@@ -12,9 +11,7 @@ from extraction.subfields import parts_by_path, presence
 
 def missing_paths(source: Source, contract: Contract, plan: ReadPlan) -> list[str]:
     """The paths that no line has a key for, although some line has their parent object."""
-    # To leave out a key that has a default is to give the default.
-    defaulted = {f.path for f in declared_fields(contract.root) if f.default is not None}
-    missing = dict.fromkeys(path for path in parts_by_path(contract.root) if path not in defaulted)
+    missing = dict.fromkeys(parts_by_path(contract.root))
     expected = {field.name for field in contract.fields}
     for _number, line in source.lines(plan, Findings.silent()):
         # Faulty lines are reported when they are read.

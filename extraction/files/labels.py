@@ -8,7 +8,7 @@ from unicodedata import normalize
 
 from extraction.answers import Entries, Entry, Span, State, violations
 from extraction.contract.contract import Contract
-from extraction.contract.fields import Field
+from extraction.contract.fields import Field, declared_fields
 from extraction.conversion import TwoReadingsError, convert
 from extraction.defaults import defaults_for
 from extraction.errors import Fault, FaultsError, did_you_mean
@@ -34,6 +34,8 @@ class Labelled(Generic[_Line]):
     entries: Entries
     # How it breaks the contract. These are already reported; callers must skip such a line.
     faults: list[Fault]
+    # The paths that no line of the file has, and whose values are therefore their defaults.
+    only_defaults: frozenset[str]
 
 
 class Remarks(NamedTuple):
@@ -108,7 +110,10 @@ class LabelReader:
         self.contract = contract
         self.plan = plan
         self.converted: Counter[str] = Counter()
-        self.missing_paths = missing
+        # To leave out a key that has a default is to give the default.
+        defaulted = {f.path for f in declared_fields(contract.root) if f.default is not None}
+        self.missing_paths = [path for path in missing if path not in defaulted]
+        self._only_defaults = frozenset(defaulted.intersection(missing))
         self.assumed_unlabelled = False
         self.undeclared: dict[str, None] = {}
         self._declared = contract.root.children
@@ -122,7 +127,7 @@ class LabelReader:
     def read(self, number: int, line: _Line, marks: Entries) -> Labelled[_Line]:
         entries, remarks = self.entries_of(line, marks)
         self.report(number, remarks)
-        return Labelled(number, line, entries, remarks.faults)
+        return Labelled(number, line, entries, remarks.faults, self._only_defaults)
 
     def entries_of(self, line: AnswerLine, marks: Entries) -> tuple[Entries, Remarks]:
         """It changes nothing, so it can run in another process."""

@@ -160,3 +160,17 @@ def test_a_change_from_one_to_true_is_a_change(db):
         cast.upload(project, "references", [{"id": "d1", "answer": {"it": value}}])
 
     assert cast.gold_of(document)["it"] is True
+
+
+def test_a_file_of_other_fields_does_not_reset_gold_to_a_default(db):
+    properties = {"total": {"type": "number"}, "currency": {"type": "string", "default": "USD"}}
+    project = cast.new_project({"properties": properties})
+    known, new = cast.add_documents(project, "9 euros", "7 dollars")
+    cast.upload(project, "references", [{"id": "d1", "answer": {"currency": "EUR"}}])
+    totals = [{"id": "d1", "answer": {"total": 9}}, {"id": "d2", "answer": {"total": 7}}]
+
+    cast.upload(project, "references", totals)
+
+    assert cast.gold_of(known) == {"total": 9, "currency": "EUR"}
+    assert cast.gold_of(new) == {"total": 7, "currency": "USD"}
+    assert cast.upload(project, "references", totals).unchanged == 2

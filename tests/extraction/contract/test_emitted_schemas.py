@@ -243,9 +243,9 @@ def test_a_wrapper_gives_its_schema_and_its_description(tmp_path, wrapper):
 @pytest.mark.parametrize(
     ("schema", "cause"),
     [
-        ({}, "any output would pass"),
-        ({"type": "object", "properties": {}}, "any output would pass"),
-        ({"shop": "ACME"}, "any output would pass"),
+        ({}, "names no field"),
+        ({"type": "object", "properties": {}}, "names no field"),
+        ({"shop": "ACME"}, "names no field"),
         ({"shop": TEXT}, "If “shop” is a field"),
         ({"propertis": {"shop": TEXT}}, "Did you mean “properties”"),
         ({"components": {"schemas": {"Shop": SHOP}}}, "a schema inside “components”"),

@@ -40,6 +40,9 @@ class ReferenceStager(LabelStager[ReferenceLine]):
         new = []
         for read, document in found:
             earlier = known.setdefault(document.pk, [])
+            gold = golds.get(document.gold_id)
+            if read.only_defaults:
+                self._keep_known_values(read, [*earlier, *filter(None, [gold])])
             reference = self._reference(read, document)
             if _adds_nothing(reference, earlier, self.as_of_now):
                 self._restated.add(document.pk)
@@ -51,7 +54,6 @@ class ReferenceStager(LabelStager[ReferenceLine]):
             reference.predecessor = earlier[-1] if earlier else None
             earlier.append(reference)
             new.append(reference)
-            gold = golds.get(document.gold_id)
             if read.faults:
                 self.summary.for_correction += not _is_decided(document, gold)
             elif gold:
@@ -61,6 +63,14 @@ class ReferenceStager(LabelStager[ReferenceLine]):
     def write(self, chunk: list[Labelled[ReferenceLine]], rows: list[Row]) -> None:
         insert(Reference, rows)
         self.summary.added += sum(not reference["faults"] for reference in rows)
+
+    def _keep_known_values(
+        self, read: Labelled[ReferenceLine], stored: list[Reference | Gold]
+    ) -> None:
+        """A file that labels other fields must not reset this one to its default."""
+        known = {name for row in stored for name in self.project.version.unpack(row.entries)}
+        for name in read.only_defaults & known:
+            read.entries.pop(name, None)
 
     def _reference(self, read: Labelled[ReferenceLine], document: Subject) -> Reference:
         return Reference(
