@@ -17,8 +17,8 @@ from typing import IO, Generic, Self, TypeVar
 # Past this, the work that cannot be shared takes most of the time.
 _MAX_PROCESSES = 4
 _CHUNK_SIZE = 250
-# A child copies the memory that it reads, so each takes a small share and then ends.
-_CHUNKS_IN_SHARE = 20
+# Among all the children. A child copies the memory that it reads, so it takes a share and ends.
+_CHUNKS_AT_ONCE = 60
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
@@ -71,7 +71,7 @@ class Pipeline(Generic[_Item, _Result]):
             return
         self._waiting.append(self._chunk)
         self._chunk = []
-        if len(self._waiting) == _CHUNKS_IN_SHARE:
+        if len(self._waiting) == _CHUNKS_AT_ONCE // self._processes:
             self._hand_over(to_child=True)
 
     def drain(self) -> None:

@@ -100,6 +100,7 @@ def load_references(
         source.before_reject = pipeline.drain
         for record in source.records(ReferenceLine, contract, renames):
             pipeline.put(record)
+    source.before_reject = None
     reader.add_notices()
     return found
 

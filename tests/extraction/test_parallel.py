@@ -22,7 +22,7 @@ pytestmark = pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning
 @pytest.fixture(autouse=True)
 def small_shares(monkeypatch):
     monkeypatch.setattr(parallel, "_CHUNK_SIZE", 2)
-    monkeypatch.setattr(parallel, "_CHUNKS_IN_SHARE", 10)
+    monkeypatch.setattr(parallel, "_CHUNKS_AT_ONCE", 20)
 
 
 def piped(work, items, processes, results):

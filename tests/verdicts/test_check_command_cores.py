@@ -9,7 +9,7 @@ from tests.benchmarks.speed.payslips import CONTRACT, Payslip, right_among
 from tests.support.contracts import write_lines
 from tests.support.installation import COTEJO
 
-NUMBERS = range(5400)
+NUMBERS = range(7800)
 CORES = sorted(os.sched_getaffinity(0)) if sys.platform == "linux" else []
 
 
