@@ -95,6 +95,11 @@ def equal(field: Field, first: Json, second: Json) -> bool:
     return one.key == other.key and _is_close(one, other)
 
 
+def match_key(field: Field, value: Json) -> Hashable:
+    """Equal values share it. Of a plain value, it depends only on `Field.way_of_reading`."""
+    return _form(field, value).key
+
+
 def is_one_value(field: Field, first: Json, second: Json) -> bool:
     """Equal without the help of a threshold or a tolerance, so that either can stand for both."""
     return is_identical(first, second) or (

@@ -1,7 +1,7 @@
 """A field of a contract: what forms, comparisons and reports need to know about it."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from enum import StrEnum
@@ -187,6 +187,12 @@ class Field:
         if shape.members or shape.value_at or shape.positions or shape.item:
             return False
         return all(part.is_transitive for part in self.parts)
+
+    @cached_property
+    def way_of_reading(self) -> Hashable:
+        """Fields of one contract that share it give a plain value the same `match_key`."""
+        text = self.format, self.takes_times, id(self.aliases) if self.aliases else None
+        return self.compare, self.is_transitive, self.is_decimal, bool(self.tolerance), text
 
     @cached_property
     def has_margin(self) -> bool:

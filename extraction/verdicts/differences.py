@@ -15,6 +15,7 @@ from extraction.equality import (
 )
 from extraction.jsontext import Json
 from extraction.verdicts.likeness import pair_alike
+from extraction.verdicts.neighbours import Neighbours
 
 # An output can hold a million. The rest are counted, but not listed.
 MAX_SPARE_ITEMS = 10_000
@@ -27,8 +28,7 @@ class Difference:
     given: Json
     # The field's path with its rows: the reference's, or the output's for an item too many.
     path: str = ""
-    # The other values of the reference that this one could have been confused with.
-    neighbours: tuple[tuple[Field, Json], ...] = ()
+    neighbours: Neighbours | None = None
     # The field's place among its siblings at each level, which sorts into contract order.
     place: tuple[int, ...] = ()
     is_missing_item: bool = False
@@ -103,7 +103,7 @@ def _member_differences(
         ours, theirs = expected.get(member.name), given.get(member.name)
         if not is_identical(ours, theirs):
             if neighbours is None:
-                neighbours = (*whole.neighbours, *_values(whole.field, expected))
+                neighbours = Neighbours(whole.neighbours, whole.field, expected)
             part = whole.of_member(member, index, ours, theirs)
             part.neighbours = neighbours
             found += differences(part)
@@ -158,11 +158,3 @@ def _spare_items(
         extra.is_repeated |= form in seen
         seen.add(form)
         yield from differences(extra) or [extra]
-
-
-def _values(field: Field, value: Json) -> Iterator[tuple[Field, Json]]:
-    if isinstance(value, dict):
-        for member in members_of(field, value):
-            yield from _values(member, value.get(member.name))
-    elif not (is_absent(value) or field.is_choice or isinstance(value, (bool, list))):
-        yield field, value

@@ -74,8 +74,8 @@ def wrong_values(root: Field, wrong: Mapping[str, WrongField]) -> Iterator[Wrong
 
 def confused_with(difference: Difference) -> Field | None:
     """The other field whose reference the output gave here."""
-    others = (pair for pair in difference.neighbours if pair[0] is not difference.field)
-    return next((field for field, value in others if equal(field, value, difference.given)), None)
+    neighbours = difference.neighbours
+    return neighbours.first_equal_to(difference.given, difference.field) if neighbours else None
 
 
 def _outcome(difference: Difference, mentions: Mentions | None) -> str:

@@ -1,6 +1,10 @@
+import json
+
 import pytest
 
-from extraction import judge
+from extraction import Contract, judge
+from extraction.equality import equal
+from extraction.verdicts import neighbours
 from extraction.verdicts.fidelity import wrong_values
 from tests.support.contracts import (
     NUMBER,
@@ -178,3 +182,17 @@ def test_every_cell_of_a_row_given_twice_is_repeated():
     found = outcomes(ORDER, {"items": [PEN, PEN]}, {"items": [PEN]})
 
     assert found == {"items[].name": "repeated", "items[].price": "repeated"}
+
+
+def test_an_invented_key_is_not_compared_with_every_value_of_the_reference(monkeypatch):
+    trials = []
+    monkeypatch.setattr(neighbours, "equal", lambda *args: trials.append(args) or equal(*args))
+    contract = Contract.from_schema(object_of(m={"type": "object", "additionalProperties": TEXT}))
+    known = {f"known{n}": f"Value {n}" for n in range(50)}
+    invented = {f"other{n}": f"text {n}" for n in range(50)} | {"other7": "VALUE 7"}
+
+    verdict = judge(contract, json.dumps({"m": known | invented}), {"m": known})
+
+    confused = [path for path, cause in verdict.fields.items() if cause == "wrong_field"]
+    assert confused == ["m.other7"]
+    assert len(trials) == 1
