@@ -87,16 +87,16 @@ def import_file(
     if job is None:
         raise InputError("The import stalled and was given up. Run it again.")
     summary = ImportSummary.model_validate(job.result)
-    _print_notes(summary)
+    _print_notes(summary, are_files="are_files" in job.result)
     if as_json:
-        terminal.print_json(summary.model_dump(exclude={"run_id", "are_files"}))
+        terminal.print_json(summary.model_dump(exclude={"run_id"}))
     else:
         terminal.say(f"Imported {kind}: {summary.added} new, {summary.unchanged} already there.")
 
 
-def _print_notes(summary: "ImportSummary") -> None:
+def _print_notes(summary: "ImportSummary", *, are_files: bool) -> None:
     terminal.note(*summary.notices)
-    terminal.note(*skipped_notices(summary.skipped, summary.faults, are_files=summary.are_files))
+    terminal.note(*skipped_notices(summary.skipped, summary.faults, are_files=are_files))
     if summary.for_correction:
         terminal.note(f"References sent to the reviewer to correct: {summary.for_correction}.")
     if summary.differing:

@@ -103,7 +103,7 @@ def _stage_and_publish(lease: Lease, request: ImportRequest) -> None:
         stager = make_stager(batch, source, request)
         _stage(lease, stager)
     summary = stager.summary
-    summary.skipped, summary.are_files = len(source.skipped_lines), source.are_files
+    summary.skipped = len(source.skipped_lines)
     summary.faults, summary.notices = list(map(str, source.faults)), source.notices
     if request.kind == Batch.Kind.DOCUMENTS:
         summary.notices += duplicates.notices(batch)
@@ -129,7 +129,8 @@ def _publish(lease: Lease, stager: Stager[Any]) -> None:
     batch.is_published = True
     batch.is_applied = batch.kind == Batch.Kind.DOCUMENTS
     batch.save()
-    lease.update(result=stager.summary.model_dump(mode="json"))
+    wording = {"are_files": True} if stager.source.are_files else {}
+    lease.update(result=stager.summary.model_dump(mode="json") | wording)
 
 
 def _stage(lease: Lease, stager: Stager[Any]) -> None:

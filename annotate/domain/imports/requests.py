@@ -66,8 +66,6 @@ class ImportSummary(BaseModel):
     added: int = 0
     unchanged: int = 0
     skipped: int = 0
-    # Whether those are files, and not lines.
-    are_files: bool = False
     for_correction: int = 0
     faults: list[str] = []
     notices: list[str] = []
