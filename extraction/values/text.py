@@ -9,7 +9,8 @@ from typing import Literal
 from rapidfuzz.distance import Levenshtein
 
 _DIGIT = re.compile(r"\d")
-_SYMBOL_RUN = re.compile(r"([^\w\s\x00-\x7f]{30,200})")
+_MIN_RUN = 30
+_SYMBOL_RUN = re.compile(rf"([^\w\s\x00-\x7f]{{{_MIN_RUN},200}})")
 # Over the classes that `_class_of` gives: marks that follow a Latin letter.
 _ACCENTS = re.compile(r"(?<=L)M+")
 _LOOKALIKES = {
@@ -108,6 +109,8 @@ def _normalise(form: Literal["NFC", "NFD"], text: str) -> str:
     """Piece by piece, because Python takes quadratic time over a long run of combining marks."""
     if text.isascii():
         return text
+    if len(text) - len(text.encode("ascii", "ignore")) < _MIN_RUN:
+        return unicodedata.normalize(form, text)
     return "".join(unicodedata.normalize(form, piece) for piece in _SYMBOL_RUN.split(text))
 
 

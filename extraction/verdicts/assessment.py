@@ -157,12 +157,12 @@ def _compared(
         failed_checks=[check.name for check in contract.failed_checks(answer)],
         explanation=explanations.explain_fidelity(contract.root, expected, given, wrong),
     )
-    looser = looser_comparisons(wrong)
-    notes = [Note.FORMAT_ONLY] if wrong and all(map(looser.get, wrong)) else []
-    notes += [Note.UNSCORED_KEYS] if given is not labelled else []
-    found = Assessment(verdict, {}, tuple(notes), looser, tuple(unlabelled))
-    found.wrong, found.answer = wrong, answer
+    notes = (Note.UNSCORED_KEYS,) if given is not labelled else ()
+    found = Assessment(verdict, {}, notes, {}, tuple(unlabelled), wrong=wrong, answer=answer)
     if wrong:
+        looser = looser_comparisons(wrong)
+        if all(map(looser.get, wrong)):
+            found.notes = (Note.FORMAT_ONLY, *notes)
         found.outcomes = outcomes_by_field(contract.root, wrong)
         found.looser = looser_by_field(contract.root, wrong, looser)
     values = list(wrong_values(contract.root, wrong)) if wrong else []
