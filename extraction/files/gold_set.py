@@ -44,8 +44,11 @@ class GoldSet:
     ) -> RunReport:
         """With `only_failures`, `on_verdict` is not called for an output that passed."""
         report, clusters = self._empty_report(outputs), self.clusters()
+        # The pipeline gets positions: to touch a key once a child has forked would copy its page.
+        keys = list(self.keys())
 
-        def judge(chunk: list[str]) -> tuple[RunReport, _Judged]:
+        def judge(positions: list[int]) -> tuple[RunReport, _Judged]:
+            chunk = [keys[position] for position in positions]
             part, judged = RunReport(self.contract.root), []
             for key, assessment in [(key, self._assess(key, outputs)) for key in chunk]:
                 part.add(assessment, self._family_of(key), cluster=clusters.get(key))
@@ -53,7 +56,7 @@ class GoldSet:
                     judged.append((key, assessment.verdict, assessment.wrong_values))
             return part, judged
 
-        def take(_chunk: list[str], result: tuple[RunReport, _Judged]) -> None:
+        def take(_positions: list[int], result: tuple[RunReport, _Judged]) -> None:
             part, judged = result
             report.merge(part)
             for key, verdict, values in judged:
@@ -62,8 +65,8 @@ class GoldSet:
                     on_values(key, values)
 
         with Pipeline(judge, take, processes) as pipeline:
-            for key in self.keys():
-                pipeline.put(key)
+            for position in range(len(keys)):
+                pipeline.put(position)
         return report
 
     def wrong_values(self, outputs: Outputs) -> Iterator[dict[str, Json]]:
