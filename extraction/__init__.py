@@ -3,8 +3,8 @@
 from extraction.contract.contract import Contract
 from extraction.errors import InputError
 from extraction.evaluation.api import compare, evaluate
-from extraction.evaluation.judging import judge
 from extraction.evaluation.results import Comparison, Report
+from extraction.evaluation.single_output import judge
 from extraction.verdicts.verdict import Verdict
 
 __all__ = [

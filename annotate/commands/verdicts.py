@@ -31,7 +31,7 @@ from annotate.commands.common.options import (
 )
 from extraction import Contract, InputError, Report, Verdict, jsontext
 from extraction.evaluation.inputs import Inputs
-from extraction.evaluation.scoring import Scorer, Terms
+from extraction.evaluation.scorer import Scorer, Terms
 from extraction.files.value_lines import value_writer
 from extraction.language import _
 from extraction.parallel import usable_cores

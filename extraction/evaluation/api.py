@@ -6,7 +6,7 @@ from typing import Literal, TypedDict, Unpack
 from extraction.contract.python_types import ContractLike
 from extraction.evaluation.inputs import Inputs
 from extraction.evaluation.results import Comparison, Report
-from extraction.evaluation.scoring import Scorer, Terms
+from extraction.evaluation.scorer import Scorer, Terms
 from extraction.files.hints import Hints, parse_columns
 
 
