@@ -23,6 +23,7 @@ class VerdictFilters(FilterForm):
     result = filter_field(_("Result"))
     step = filter_field(_("Step"))
     cause = filter_field(_("Cause"))
+    value_cause = filter_field(_("Cause of any value"))
     field = filter_field(_("Wrong field"))
     missed = filter_field(_("Misses a value of"))
     wrong = filter_field(_("Has a wrong value in"))
@@ -36,6 +37,7 @@ class VerdictFilters(FilterForm):
     def __init__(self, query: QueryDict, run: Run) -> None:
         contract = run.version.contract
         fields = {field.path: field.label for field in contract.fields}
+        causes = [(name, cause.label) for name, cause in CAUSES.items()]
         sizes = {size: size for size in ("10", "20", "50", "100")}
         choices: Choices = {
             "result": [
@@ -46,7 +48,8 @@ class VerdictFilters(FilterForm):
                 ("schema", _("passed schema")),
             ],
             "step": [(name, step.label) for name, step in STEPS.items()],
-            "cause": [(name, cause.label) for name, cause in CAUSES.items()],
+            "cause": causes,
+            "value_cause": causes,
             "field": _including(query.get("field"), fields),
             # Only a report's link sets these, so they are offered only then.
             **{

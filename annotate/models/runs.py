@@ -166,6 +166,12 @@ class Verdict(Result):
         return f"verdict {self.pk}"
 
     @property
+    def causes(self) -> list[str]:
+        """Its own cause, then the others by which a filter finds it."""
+        of_fields = (cause for causes in self.outcomes.values() for cause in causes)
+        return list(dict.fromkeys(filter(None, (self.cause, *of_fields))))
+
+    @property
     def etag(self) -> str:
         """Changes with the reference, the output or the result, so that a page can tell."""
         result = zlib.crc32(ascii([self.cause, list(self.fields)]).encode())

@@ -37,6 +37,7 @@ def matching(
     result: str = "",
     step: str = "",
     cause: str = "",
+    value_cause: str = "",
     field: str = "",
     missed: str = "",
     wrong: str = "",
@@ -50,6 +51,10 @@ def matching(
     wanted = _RESULTS.get(result, Q()) & (Q(family=family) if family else Q())
     if step or cause or field:
         wanted &= _failing(root, verdicts, step, cause, field)
+    if value_cause:
+        wanted &= where(
+            verdicts, "value_causes", lambda found: any(value_cause in c for c in found.values())
+        )
     if missed:
         wanted &= where(verdicts, "value_counts", lambda values: _misses(root, values, missed))
     if wrong:
