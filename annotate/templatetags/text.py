@@ -1,5 +1,6 @@
 """Show users' text: documents, guidelines and values. All of it is escaped here."""
 
+import hashlib
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -17,10 +18,12 @@ from annotate.domain.documents.records import rows_about
 from annotate.models import Document, Original
 from extraction.answers import Entry, Span, State
 from extraction.contract.contract import Contract
+from extraction.equality import is_absent
 from extraction.errors import shorten
 from extraction.jsontext import Json, JsonError, display
 from extraction.values.dates import written_dates
 from extraction.values.locales import Conventions
+from extraction.verdicts.fidelity import WrongValue
 
 register = template.Library()
 
@@ -132,6 +135,19 @@ def value_beside(value: Json, other: Json) -> SafeString:
         # Only the quotes tell the text "7" from the number.
         return _value(f'"{value}"')
     return entry(Entry.of(value), [Entry.of(other)])
+
+
+@register.filter
+def anchor(value: WrongValue) -> str:
+    """Its place on the review page. An extra item can share its path with a row of the gold."""
+    place = f"{legible(value.path)} {is_absent(value.expected)}"
+    return f"value-{hashlib.sha256(place.encode()).hexdigest()[:12]}"
+
+
+@register.filter
+def breakable(path: str) -> SafeString:
+    """A path that wraps between its steps."""
+    return mark_safe(escape(legible(path)).replace(".", ".<wbr>"))
 
 
 def _value(value: Json) -> SafeString:

@@ -8,7 +8,9 @@ from extraction.limits import MAX_FILE_BYTES
 from tests.journeys.people import Person, lines_file
 from tests.support import cast
 from tests.support.corpora import corpus
+from tests.support.original_files import zipped
 from tests.support.pages import run_jobs_at_once
+from tests.support.steps import city
 
 
 def test_a_refused_upload_names_its_faults_and_offers_the_valid_lines(administrator):
@@ -93,3 +95,15 @@ def test_a_spreadsheet_is_matched_in_the_preview_and_exported_again(
     sheet = openpyxl.load_workbook(io.BytesIO(download.value.path().read_bytes())).active
     assert download.value.suggested_filename == "acme-gold.xlsx"
     assert (sheet["C1"].value, sheet["C2"].value) == ("meeting_city", "A Coruña")
+
+
+def test_a_zip_of_outputs_becomes_a_run(visit, manager, monkeypatch):
+    run_jobs_at_once(monkeypatch)
+    cast.add_documents(manager.project, "ACME meets in Lyon.")
+    cast.upload(manager.project, "references", [city("d1", "Lyon")])
+    content = zipped({"outputs/d1.json": b'{"meeting_city": "Lyon"}'})
+    mary = Person(visit(manager))
+
+    mary.upload_run("zipped", {"name": "a.zip", "mimeType": "application/zip", "buffer": content})
+
+    mary.sees_rate("End to end", "1 of 1")

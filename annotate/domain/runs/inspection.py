@@ -22,6 +22,8 @@ from extraction.verdicts.near_passes import looser_comparisons
 from extraction.verdicts.syntax import Reply
 
 _MAX_ROWS = 200
+# Each is a box in a form, and Django takes a thousand.
+_MAX_RESULTS = 900
 
 
 @dataclass(frozen=True)
@@ -68,7 +70,7 @@ class Row:
 @dataclass(frozen=True)
 class Inspection:
     verdict: Verdict
-    explanation: str
+    assessment: Assessment
     reply: Reply | None
     fault: JsonError | None
     rows: list[Row]
@@ -77,6 +79,14 @@ class Inspection:
     violations: list[Violation]
     reference_spans: list[Span]
     output_spans: list[Span]
+
+    @property
+    def explanation(self) -> str:
+        return self.assessment.verdict.explanation
+
+    @property
+    def every_violation(self) -> list[Violation]:
+        return [*self.violations, *(found for row in self.rows for found in row.violations)]
 
     @property
     def holds_the_information(self) -> bool:
@@ -105,6 +115,7 @@ def inspect(verdict: Verdict) -> Inspection:
     others = (
         _beside_violations(contract.root, assessment) if violations and output is not None else []
     )
+    fields = members_of(contract.root, reference, output or {})
     rows = [
         Row(
             field,
@@ -114,12 +125,12 @@ def inspect(verdict: Verdict) -> Inspection:
             [found for found in violations if found.location[:1] == (field.name,)],
             [value for value in others if is_within(contract.root, value.path, field.path)],
         )
-        for field in members_of(contract.root, reference, output or {})[:_MAX_ROWS]
+        for field in fields[: max(len(contract.fields), _MAX_ROWS)]
     ]
     shown = {(row.field.name,) for row in rows}
     return Inspection(
         verdict,
-        assessment.verdict.explanation,
+        assessment,
         reply,
         parsed.fault,
         rows,
@@ -127,11 +138,11 @@ def inspect(verdict: Verdict) -> Inspection:
         [found for found in violations if found.location[:1] not in shown],
         [
             span
-            for row in rows
+            for row in rows[:_MAX_ROWS]
             if row.expected
             for span in find_passages(row.field, row.expected, text)
         ],
-        _output_spans(rows, assessment, text),
+        _output_spans(rows[:_MAX_ROWS], assessment, text),
     )
 
 
@@ -170,7 +181,7 @@ def _field_results(verdict: Verdict, assessment: Assessment) -> list[FieldResult
         verdict.overruled.values()
     )
     results, looser = [], looser_comparisons(assessment.wrong)
-    for number, path in enumerate(overrulable(verdict)[:_MAX_ROWS], 1):
+    for number, path in enumerate(overrulable(verdict)[:_MAX_RESULTS], 1):
         wrong, overruling = assessment.wrong.get(path), reviews.get(verdict.overruled.get(path))
         # An alias would merge two options of a choice, and strike one from the contract.
         differences = wrong.differences if wrong and overruling else []

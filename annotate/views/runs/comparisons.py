@@ -9,6 +9,7 @@ from annotate.domain import access
 from annotate.domain.blindness import openings
 from annotate.domain.runs import comparisons
 from annotate.domain.runs.inspection import inspect, side_by_side
+from annotate.domain.runs.value_tables import value_table
 from annotate.domain.verdicts import runs
 from annotate.forms.runs import ChangeFilters
 from annotate.models import Role, Run, Verdict
@@ -69,6 +70,7 @@ def pair(request: ProjectRequest, run_id: int, later_id: int, document_id: int) 
         document=document,
         sides=[(run.name, side) for run, side in zip((a, b), sides, strict=True)],
         rows=side_by_side(*sides),
+        table=value_table(*sides),
         spans={
             "reference": sides[1].reference_spans,
             "answer-1": sides[0].output_spans,

@@ -12,6 +12,7 @@ from django.views.decorators.http import require_GET, require_http_methods, requ
 from annotate.domain import access
 from annotate.domain.blindness import openings
 from annotate.domain.runs import inspection, remedies, reviews, suspects, verdict_export
+from annotate.domain.runs.value_tables import value_table
 from annotate.domain.verdicts import runs
 from annotate.forms.runs import VerdictFilters
 from annotate.models import Document, Review, Role, Run, Verdict
@@ -25,6 +26,8 @@ from annotate.views.common.pages import (
 )
 from annotate.views.common.pagination import paginate
 from extraction.errors import InputError, shorten
+
+_DIGIT_KEYS = 9
 
 
 @require_GET
@@ -62,13 +65,19 @@ def review(request: ProjectRequest, run_id: int, document_id: int) -> HttpRespon
     if request.POST.get("kind") in Review.Kind.values and _save(request, verdict):
         return _move_on(request, run, document)
     listed, total = _listed(request, run, VerdictFilters(request.GET, run))
+    inspected = inspection.inspect(verdict)
+    table = value_table(inspected)
+    results = list(dict.fromkeys([*(table.overrulable if table else ()), *inspected.results]))
     return page(
         request,
         "runs/review.html",
         run=run,
         verdict=verdict,
         document=document,
-        inspection=inspection.inspect(verdict),
+        inspection=inspected,
+        table=table,
+        results=results,
+        keyed=results[:_DIGIT_KEYS],
         **neighbours(listed, document, total),
     )
 

@@ -12,6 +12,7 @@ from annotate.domain.blindness import exposure, openings
 from annotate.domain.documents import variants
 from annotate.domain.runs import order_tests
 from annotate.domain.runs.inspection import inspect, side_by_side
+from annotate.domain.runs.value_tables import value_table
 from annotate.domain.verdicts import runs
 from annotate.models import Role
 from annotate.views.common.pages import ProjectRequest, attachment, for_role, page
@@ -89,4 +90,5 @@ def flip(request: ProjectRequest, run_id: int, variant_id: int) -> HttpResponse:
         variant=variant,
         sides=list(zip((_("Original order"), _("This order")), sides, strict=True)),
         rows=side_by_side(*sides),
+        table=value_table(*sides),
     )
