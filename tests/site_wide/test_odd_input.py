@@ -186,7 +186,7 @@ def test_an_answer_that_is_nested_too_deeply_is_refused_and_stays_in_its_input(d
     first, typed, page = submit_nested(depth)
 
     assert (page.status_code, first.answers.count()) == (200, 0)
-    assert "is not valid JSON" in page.text
+    assert "is nested too deeply" in page.text
     assert f"{typed}</textarea>" in page.text
     assert client_of(first).get(url(first, "seat", first.seats.get().pk)).status_code == 200
 
