@@ -15,7 +15,7 @@ from extraction.errors import Fault, FaultsError, did_you_mean
 from extraction.files.coverage import missing_paths
 from extraction.files.findings import Findings
 from extraction.files.hints import parse_pairs
-from extraction.files.lines import OWN_KEYS, AnnotationLine, AnswerLine, ReferenceLine
+from extraction.files.lines import OWN_KEYS, AnnotationLine, AnswerLine, EvidenceItem, ReferenceLine
 from extraction.files.source import Source
 from extraction.files.targets import ReadPlan, listed
 from extraction.jsontext import Json, dumps
@@ -142,7 +142,8 @@ class LabelReader:
         fields = self._asked
         if others := [name for name in answer if name not in fields]:
             fields = fields | {name: self.contract.root.child(name) for name in others}
-        defaults = defaults_for(self.contract.root, answer) if self._has_defaults else {}
+        is_valid = self.contract.validator.accepts(answer)
+        defaults = self._defaults(answer, is_valid) if self._has_defaults else {}
         answer = answer | defaults if defaults else answer
         entries: Entries = {}
         for name, field in fields.items():
@@ -150,17 +151,21 @@ class LabelReader:
                 entries[name] = marks[name]
             elif name in unlabelled or not field.scored:
                 continue
-            elif entry := self._entry(field, answer, unlabelled, faults, converted):
+            elif is_valid:
+                # A value that already meets the contract is never converted.
+                entries[name] = Entry.of(answer.get(name))
+            elif entry := self._converted(field, answer, faults, converted):
                 entries[name] = entry
-        for name, spans in self._renamed(line.evidence or {}, faults).items():
-            if name in entries:
-                evidence = tuple(Span(s.start, s.end, tuple(s.location)) for s in spans)
-                entries[name] = replace(entries[name], evidence=evidence)
+            if unlabelled and name in entries and name not in marks:
+                parts = [part for path, part in parts_by_path(field).items() if path in unlabelled]
+                entries[name] = entries[name].with_unlabelled(parts)
+        if line.evidence:
+            self._add_evidence(entries, line.evidence, faults)
         faults += [
             self._unknown(v.path)
             if v.cause == "extra_field" and len(v.location) == 1
             else Fault(v.message, field=v.path)
-            for v in violations(self.contract, entries)
+            for v in (() if is_valid else violations(self.contract, entries))
         ]
         # Defaults must not hide that all of a line's keys belong to another contract.
         labelled = entries.keys() - defaults if others else entries.keys()
@@ -201,11 +206,24 @@ class LabelReader:
             faults += [self._unknown(name) for name in named if name not in self._declared]
         return unlabelled
 
-    def _entry(
+    def _add_evidence(
+        self, entries: Entries, by_name: dict[str, list[EvidenceItem]], faults: list[Fault]
+    ) -> None:
+        for name, spans in self._renamed(by_name, faults).items():
+            if name in entries:
+                evidence = tuple(Span(s.start, s.end, tuple(s.location)) for s in spans)
+                entries[name] = replace(entries[name], evidence=evidence)
+
+    def _defaults(self, answer: dict[str, Json], is_valid: bool) -> dict[str, Json]:
+        """A default may break its own field's rules, and must not spoil a valid answer."""
+        defaults = defaults_for(self.contract.root, answer)
+        is_spoilt = is_valid and defaults and not self.contract.validator.accepts(answer | defaults)
+        return {} if is_spoilt else defaults
+
+    def _converted(
         self,
         field: Field,
         answer: dict[str, Json],
-        unlabelled: set[str],
         faults: list[Fault],
         converted: list[str],
     ) -> Entry | None:
@@ -223,10 +241,7 @@ class LabelReader:
         # As text, because Python takes 1 and true for the same.
         if value is not given and dumps(value) != dumps(given):
             converted.append(name)
-        if not unlabelled:
-            return Entry.of(value)
-        parts = [part for path, part in parts_by_path(field).items() if path in unlabelled]
-        return Entry.of(value).with_unlabelled(parts)
+        return Entry.of(value)
 
     def _renamed(self, by_name: dict[str, Json], faults: list[Fault]) -> dict[str, Json]:
         if not (self.plan.renames or self.plan.columns):

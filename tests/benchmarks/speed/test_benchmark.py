@@ -75,7 +75,7 @@ def test_memory_is_the_peak_of_a_command_and_its_children():
     holds = "import time; size = 100 << 20; b'x' * size; time.sleep(1)"
     forks = f"import subprocess, sys; subprocess.run([sys.executable, '-c', {holds!r}])"
     assert run(sys.executable, "-c", forks)[0].mebibytes > 100
-    assert run(sys.executable, "-c", "import time; time.sleep(0.2)")[0].mebibytes < 50
+    assert run(sys.executable, "-S", "-c", "import time; time.sleep(0.2)")[0].mebibytes < 50
 
 
 @pytest.mark.parametrize(("in_child", "mebibytes"), [("pass", 50), ("held[::999] = ones", 100)])
@@ -84,5 +84,6 @@ def test_a_forked_page_counts_twice_only_once_it_is_copied(in_child, mebibytes):
         "import os, time; held = bytearray(b'x') * (50 << 20); ones = held[::999]\n"
         f"if not os.fork(): {in_child}\ntime.sleep(0.7)"
     )
-    cost, _printed = run(sys.executable, "-c", forks, kibibytes=with_shared_pages_once)
+    # -S, or coverage would load itself into the process and add its own memory.
+    cost, _printed = run(sys.executable, "-S", "-c", forks, kibibytes=with_shared_pages_once)
     assert mebibytes < cost.mebibytes < mebibytes + 30

@@ -5,6 +5,8 @@ import pytest
 from extraction import Contract, jsontext, judge
 from extraction.contract.validation import Validator
 from extraction.errors import InputError
+from extraction.verdicts.assessment import assess
+from extraction.verdicts.syntax import Reply
 from tests.support.contracts import NUMBER, TEXT, list_of, object_of
 from tests.support.corpora import corpus
 
@@ -76,7 +78,13 @@ def test_every_schema_of_the_suite_serves_as_a_contract_or_a_field(groups):
                 contract = Contract(root)
             for answer, valid in answers:
                 judged += 1
-                verdict = judge(contract, jsontext.dumps(answer), answer)
+                text = jsontext.dumps(answer)
+                # `judge` refuses a reference that breaks the contract.
+                verdict = (
+                    judge(contract, text, answer)
+                    if valid
+                    else assess(contract, Reply(text), answer, document=None, repair=False).verdict
+                )
                 is_zoneless = name == "time" and answer.get("a") in ZONELESS
                 assert verdict.passed == (valid or is_zoneless), (name, group["description"])
 
