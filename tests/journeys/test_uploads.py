@@ -97,6 +97,22 @@ def test_a_spreadsheet_is_matched_in_the_preview_and_exported_again(
     assert (sheet["C1"].value, sheet["C2"].value) == ("meeting_city", "A Coruña")
 
 
+def test_a_choice_made_the_moment_the_preview_appears_is_not_lost(visit, manager):
+    cast.add_documents(manager.project, "ACME meets in Lyon.")
+    mary = Person(visit(manager, "data/upload/references/"))
+    mary.page.evaluate("""() => new MutationObserver((_, observer) => {
+        const town = [...document.querySelectorAll("label")].find((l) => l.innerText === "Town");
+        if (!town) return;
+        observer.disconnect();
+        [...town.control.options].find((option) => option.text === "meeting_city").selected = true;
+        town.control.dispatchEvent(new Event("change", { bubbles: true }));
+    }).observe(document.body, { childList: true, subtree: true })""")
+
+    mary.choose_file({"name": "a.csv", "mimeType": "text/csv", "buffer": b"id,Town\nd1,Lyon\n"})
+
+    expect(mary.main.get_by_role("cell")).to_have_text(["d1", "Lyon"])
+
+
 def test_a_zip_of_outputs_becomes_a_run(visit, manager, monkeypatch):
     run_jobs_at_once(monkeypatch)
     cast.add_documents(manager.project, "ACME meets in Lyon.")
