@@ -3,6 +3,12 @@
 from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from math import inf
+from typing import Any
+
+_MAX_TRIALS = 1_000_000
+
+# What two that fit have in common, and a key that sorts likely partners near each other.
+_Place = tuple[Hashable, Any]
 
 
 def pair_by_key(rows: Mapping[int, Hashable], columns: Mapping[int, Hashable]) -> dict[int, int]:
@@ -13,14 +19,31 @@ def pair_by_key(rows: Mapping[int, Hashable], columns: Mapping[int, Hashable]) -
     return {row: same.pop() for row, key in rows.items() if (same := free.get(key))}
 
 
-class Pairing:
-    """A maximum matching, or the best found within `trials` comparisons."""
+def pair_within_groups(
+    rows: Mapping[int, _Place], columns: Mapping[int, _Place], fits: Callable[[int, int], bool]
+) -> dict[int, int]:
+    """As many pairs that fit as there can be. Two with the same place are known to fit."""
+    pairing = Pairing(fits, pair_by_key(rows, columns))
+    groups: dict[Hashable, tuple[list[int], list[int]]] = {}
+    for side, by_index in enumerate((rows, columns)):
+        for index, (group, _order) in by_index.items():
+            groups.setdefault(group, ([], []))[side].append(index)
+    for ours, theirs in groups.values():
+        # In sorted order a partner is usually among the first few that are tried.
+        pairing.extend(
+            sorted(ours, key=lambda i: rows[i][1]), sorted(theirs, key=lambda j: columns[j][1])
+        )
+    return pairing.pairs
 
-    def __init__(self, fits: Callable[[int, int], bool], start: dict[int, int], trials: int):
+
+class Pairing:
+    """A maximum matching, or the best found within `_MAX_TRIALS` comparisons."""
+
+    def __init__(self, fits: Callable[[int, int], bool], start: dict[int, int]) -> None:
         self.pairs = dict(start)
         self._fits = fits
         self._row_of = {column: row for row, column in start.items()}
-        self._comparisons_left = trials
+        self._comparisons_left = _MAX_TRIALS
 
     def extend(self, rows: Iterable[int], columns: list[int]) -> None:
         free = deque(column for column in columns if column not in self._row_of)

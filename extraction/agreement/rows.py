@@ -7,8 +7,8 @@ from itertools import pairwise
 from extraction.answers import Entries, Entry, State, as_gold
 from extraction.contract.contract import Contract
 from extraction.contract.fields import Field
-from extraction.equality import pair_items
 from extraction.jsontext import Json, dumps
+from extraction.pairing import pair_items
 
 # Each annotator's entry for one field of a document, or of one list item.
 Unit = dict[str, Entry]

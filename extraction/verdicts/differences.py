@@ -5,15 +5,9 @@ from dataclasses import dataclass, replace
 from itertools import islice, zip_longest
 
 from extraction.contract.fields import Field
-from extraction.equality import (
-    equal,
-    is_absent,
-    is_identical,
-    members_of,
-    normalised,
-    pair_unordered,
-)
+from extraction.equality import equal, is_absent, is_identical, members_of, normalised
 from extraction.jsontext import Json
+from extraction.pairing import pair_unordered
 from extraction.verdicts.likeness import pair_alike
 from extraction.verdicts.neighbours import Neighbours
 

@@ -2,7 +2,8 @@ from decimal import Decimal
 
 import pytest
 
-from extraction.equality import equal, pair_items
+from extraction.equality import equal
+from extraction.pairing import pair_items
 from tests.support.contracts import NUMBER, TEXT, field_of, list_of, object_of
 
 WEIGHT = NUMBER | {"x-tolerance": 1}

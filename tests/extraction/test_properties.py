@@ -4,8 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from extraction import jsontext, judge
-from extraction.equality import equal, pair_items
+from extraction.equality import equal
 from extraction.matching import Pairing, best_matching
+from extraction.pairing import pair_items
 from extraction.verdicts.extra_keys import without_unasked
 from extraction.verdicts.report import RunReport
 from tests.support.contracts import (
@@ -107,7 +108,7 @@ def test_best_matching_agrees_with_brute_force(scores):
 @given(tables)
 def test_pairing_finds_as_many_pairs_as_brute_force(scores):
     fits = [[score % 2 for score in row] for row in scores]
-    pairing = Pairing(lambda i, j: fits[i][j], {}, trials=1000)
+    pairing = Pairing(lambda i, j: fits[i][j], {})
 
     pairing.extend(range(len(fits)), list(range(len(fits[0]))))
 

@@ -8,8 +8,9 @@ from itertools import islice
 from annotate.domain.runs.inspection import FieldResult, Inspection, Row
 from extraction.answers import Entry
 from extraction.contract.fields import Field
-from extraction.equality import is_absent, members_of, pair_unordered
+from extraction.equality import is_absent, members_of
 from extraction.jsontext import Json
+from extraction.pairing import pair_unordered
 from extraction.verdicts.causes import CAUSES, Cause
 from extraction.verdicts.differences import single_values
 from extraction.verdicts.fidelity import WrongValue

@@ -7,8 +7,9 @@ from annotate.forms.annotation.inputs import FormData, part_of
 from annotate.forms.annotation.layouts import layout_of
 from extraction.answers import Entry, State, as_gold
 from extraction.contract.fields import Field, Kind
-from extraction.equality import Pair, equal, is_absent, is_one_value, normalised, pair_items
+from extraction.equality import equal, is_absent, is_one_value, normalised
 from extraction.jsontext import Json
+from extraction.pairing import Pair, pair_items
 
 
 def offer(
