@@ -27,7 +27,9 @@ class Seat(models.Model):
     position = models.PositiveSmallIntegerField(null=True)
     state = models.CharField(max_length=16, choices=State)
     touched_at = models.DateTimeField(default=timezone.now)
+    # Of the latest skip. They stay when the seat is taken again.
     skip_reason = models.TextField(blank=True)
+    skipped_at = models.DateTimeField(null=True)
 
     class Meta:
         constraints = [
@@ -136,7 +138,7 @@ class Decision(Statement):
         SETTLED = "settled", _("settled it")
         CONTRACT_FAULT = "contract_fault", _("ruled that the contract is at fault")
         SENT_BACK = "sent_back", _("sent it back to its annotators")
-        REOPENED = "reopened", _("said that the reference is wrong")
+        REOPENED = "reopened", _("reopened it for a reviewer")
 
     class Tag(models.TextChoices):
         SLIP = "slip", _("a slip")

@@ -4,12 +4,14 @@ import pytest
 
 from annotate.domain.agreement.figures import agreement, by_version
 from annotate.domain.annotation.assignment import claim_next
-from annotate.domain.contracts import versions
+from annotate.domain.contracts import drafts, versions
 from annotate.domain.gold.rules import document_status
 from annotate.domain.runs import reports
 from extraction.answers import Entry, Span, State
+from extraction.contract.contract import Contract
 from extraction.errors import InputError
 from tests.support import cast
+from tests.support.pages import client_of, url
 from tests.support.steps import add_run, exported, stage_of
 from tests.support.versions import TEXT, TEXTS, both, one_of, publish, revise, revision, schema
 
@@ -207,5 +209,37 @@ def test_nothing_or_a_stale_revision_cannot_be_published(project, manager):
         publish(manager, schema(city=TEXT, host=TEXT))
     revise(manager, schema(host=TEXT))
 
-    with pytest.raises(InputError, match="published meanwhile"):
+    with pytest.raises(InputError, match="Version 2 was published"):
         versions.publish(manager, stale)
+
+
+@pytest.mark.parametrize(
+    ("is_published", "told"),
+    [(True, "Version 2 was published after you"), (False, "The draft changed after you opened")],
+)
+def test_a_stale_publish_says_what_happened(project, manager, is_published, told):
+    client, address = client_of(manager), url(manager, "publish")
+    drafts.save(project, Contract(schema(city=TEXT)))
+    shown = client.get(address).context["etag"]
+    if is_published:
+        revise(manager, schema(host=TEXT))
+    else:
+        drafts.save(project, Contract(schema(host=TEXT)))
+
+    refused = client.post(address, {"etag": shown, "publish": ""})
+
+    assert told in refused.text
+    assert project.versions.count() == 1 + is_published
+
+
+def test_a_stale_editor_keeps_the_text_and_says_what_to_do(project, manager):
+    revise(manager, schema(host=TEXT))
+    typed = "properties: {town: {type: string}}"
+
+    refused = client_of(manager).post(
+        url(manager, "contract-source"), {"version": "1", "source": typed}
+    )
+
+    assert "Version 2 was published after you opened this editor" in refused.text
+    assert typed in refused.text
+    assert not drafts.exists(project)

@@ -7,10 +7,10 @@ import re
 import pytest
 from django.utils import timezone
 
-from annotate.domain import access
-from annotate.domain.adjudication import audits
-from annotate.domain.annotation import answers
-from annotate.domain.history import timeline
+from annotate.domain import access, bulk_actions
+from annotate.domain.adjudication import audits, decisions
+from annotate.domain.annotation import answers, assignment
+from annotate.domain.history import events, timeline
 from annotate.domain.runs import held_out_split, pins
 from annotate.jobs import runner
 from annotate.models import Answer, Event, Job, Role
@@ -68,7 +68,7 @@ def test_every_kind_of_event_is_told_with_who_did_it_and_with_no_answer(db):
         (None, "gave the role of reviewer", "Richard Roe"),
         (
             "Mary Major",
-            "changed the settings (idle_minutes: 60 → 30; reliable_alpha: 0.8 → 0.9)",
+            "changed the settings (idle minutes: 60 → 30; reliable alpha: 0.8 → 0.9)",
             None,
         ),
     }
@@ -141,3 +141,64 @@ def test_a_document_tells_the_same_events_with_what_was_said(project, first, sec
         ("corrected their answer", "", None),
         ("answered", "", None),
     ]
+
+
+def story(document, viewer):
+    """Oldest first."""
+    return [event for event, _version, _said in timeline.of_document(document, viewer)][::-1]
+
+
+def test_reopening_is_not_told_as_a_wrong_reference(project, first, second, manager):
+    (document,) = cast.add_documents(project, "Lyon")
+    for annotator in first, second:
+        cast.answer(annotator, meeting_city="Lyon")
+
+    bulk_actions.reopen(manager, project.documents.all(), "A second look")
+
+    (told,) = (line for line in lines(manager) if line["act"] == "decision")
+    assert told["description"] == "reopened it for a reviewer"
+    assert story(document, manager)[-1].description.words == told["description"]
+
+
+def test_exports_and_settings_are_named_in_the_readers_language(project, manager):
+    for what in "gold", "verdicts: gold", "acme-gold.zip":
+        events.exported(project, None, what)
+    events.record(project, manager, Event.Kind.SETTINGS, settle_together=[False, True])
+    lines(manager)
+
+    page = client_of(manager).get(url(manager, "history"), headers={"Accept-Language": "es"})
+
+    told = [event.description for event in page.context["events"]]
+    exports = [one.subject for one in told if one.code == "export"]
+    assert exports == ["historial", "acme-gold.zip", "veredictos: gold", "oro"]
+    assert "(resolver juntos: no → sí)" in page.text
+
+
+def test_a_skip_keeps_its_time_when_the_document_is_offered_again(project, first, manager):
+    (document,) = cast.add_documents(project, "Lyon")
+    answers.skip(assignment.claim_next(first), "Illegible")
+    (skip,) = story(document, manager)
+
+    bulk_actions.offer_again(manager, project.documents.all())
+    cast.answer(first, meeting_city="Lyon")
+
+    assert story(document, manager)[0] == skip
+    assert [line["act"] for line in lines(manager, "?topic=answers")] == ["answer", "skip"]
+
+
+def test_each_reply_to_a_send_back_is_told_once(project, first, second, reviewer):
+    (document,) = cast.add_documents(project, "Lyon or Lima")
+    kept = cast.answer(first, meeting_city="Lyon")
+    skipped = cast.answer(second, meeting_city="Lima")
+    decisions.send_back(reviewer, document, cast.record_of(document).etag, "Look again")
+
+    for _click in range(2):
+        answers.submit(kept, cast.entries(meeting_city="Lyon"))
+        answers.skip(skipped, "No time")
+
+    assert [(e.description.words, e.note) for e in story(document, reviewer)[2:]] == [
+        ("sent it back to its annotators", "Look again"),
+        ("answered again, no longer blind", ""),
+        ("skipped it", "No time"),
+    ]
+    assert cast.record_of(document).document.stage == "disputed"

@@ -13,6 +13,7 @@ from annotate import migrations
 from annotate.db import schema
 from annotate.domain.derived import rebuild
 from annotate.domain.exports import releases
+from annotate.domain.history import timeline
 from annotate.domain.retention.backups import manifest, restore
 from annotate.domain.retention.backups.backup import save_backup
 from annotate.domain.retention.backups.restore import restore_backup
@@ -221,3 +222,9 @@ def test_every_page_of_a_frozen_installation_opens(frozen):
     if frozen == "now":
         missed = {page.url_name for page in pages_of_the_site()} - {*pages, *own_pages} - _UNLINKED
         assert not missed, f"Give the full installation what leads to {sorted(missed)}"
+
+
+def test_a_frozen_installation_keeps_its_skips_in_the_history(frozen):
+    told = timeline.of_project(Project.objects.earliest("pk"), timeline.Filter(topic="answers"))
+
+    assert [event.description.code for event in told].count("skip") == 1

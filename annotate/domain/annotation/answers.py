@@ -40,7 +40,7 @@ def submit(seat: Seat, entries: Entries, note: str = "", tab: drafts.Tab | None 
             note=note,
             predecessor=earlier,
         )
-        if earlier and _repeats(answer, earlier):
+        if earlier and _repeats(answer, earlier) and not _was_sent_back(record, member):
             answer = earlier
             with suppress(drafts.EditedElsewhereError):
                 drafts.close(seat, tab)
@@ -61,10 +61,12 @@ def skip(seat: Seat, reason: str) -> None:
     project = seat.member.project
     with lock_record(project, seat.document_id) as record:
         (own,) = (other for other in record.seats if other.pk == seat.pk)
+        if own.state != Seat.State.ANSWERED:
+            own.skip_reason, own.skipped_at = reason.strip(), timezone.now()
         if own.state in _ANSWERED:
             take_seat(record, own.member_id, Seat.State.ANSWERED)
         else:
-            own.skip_reason, own.touched_at = reason.strip(), timezone.now()
+            own.touched_at = timezone.now()
             vacate_seat(own, Seat.State.SKIPPED)
         refresh(project, record)
 
@@ -116,6 +118,12 @@ def _is_blind(record: Record, member: Membership, in_round: int) -> bool:
     has_seen = any(look.member_id == member.pk and look.round >= in_round for look in looks)
     is_decided = any(decision.round >= in_round for decision in record.decisions)
     return not (is_decided or knows_outcome or document.is_example or has_seen)
+
+
+def _was_sent_back(record: Record, member: Membership) -> bool:
+    """Standing by the same answer is then a reply, which the reviewer must be able to see."""
+    seat = record.seat_of(member.pk)
+    return seat is not None and seat.state == Seat.State.RETURNED
 
 
 def _repeats(answer: Answer, earlier: Answer) -> bool:

@@ -71,4 +71,4 @@ def _save(seat: Seat) -> None:
     if seat.pk is None:
         seat.save()
     else:
-        bulk.update([seat], ["position", "state", "touched_at", "skip_reason"])
+        bulk.update([seat], ["position", "state", "touched_at", "skip_reason", "skipped_at"])

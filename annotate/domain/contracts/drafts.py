@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from annotate.db.transactions import write_transaction
 from annotate.domain.agreement.explanation import Explanation
 from annotate.domain.locks import lock_project
-from annotate.models import ContractDraft, Project
+from annotate.models import ContractDraft, ContractVersion, Project
 from extraction import jsontext
 from extraction.contract.contract import Contract
 from extraction.errors import InputError
@@ -28,12 +28,27 @@ def exists(project: Project) -> bool:
 
 def etag(project: Project, draft: ContractDraft) -> str:
     """Changes with the draft and with the version that it would follow."""
-    return hashlib.sha256(f"{project.version.pk} {draft.schema}".encode()).hexdigest()
+    return f"{project.version.number}.{hashlib.sha256(draft.schema.encode()).hexdigest()}"
 
 
 def require_unchanged(project: Project, draft: ContractDraft, shown: str) -> None:
+    if not shown.startswith(f"{project.version.number}."):
+        raise overtaken_by(project.version)
     if etag(project, draft) != shown:
-        raise InputError(_("The draft changed while you were reading. Look again."))
+        raise InputError(
+            _(
+                "The draft changed after you opened this page, so nothing was published. Check "
+                "the latest draft below, then publish it."
+            )
+        )
+
+
+def overtaken_by(latest: ContractVersion) -> InputError:
+    message = _(
+        "Version %(number)d was published after you opened this page, so nothing more was "
+        "published. Check whether it has your changes."
+    )
+    return InputError(message % {"number": latest.number})
 
 
 def save(
@@ -50,8 +65,13 @@ def save(
     require_fields(contract)
     with write_transaction():
         lock_project(project)
-        if opened_under not in ("", str(project.versions.latest("number").number)):
-            raise InputError(_("Another version was published meanwhile. Look again."))
+        latest = project.versions.latest("number")
+        if opened_under not in ("", str(latest.number)):
+            message = _(
+                "Version %(number)d was published after you opened this editor, and saving here "
+                "would undo it. Copy what you want to keep, then open Contract and edit it again."
+            )
+            raise InputError(message % {"number": latest.number})
         draft = current(project)
         if origins is None:
             steps = likely_origins(draft.contract.root, contract.root)

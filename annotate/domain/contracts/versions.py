@@ -37,8 +37,8 @@ def publish(
     apply_to_documents(project)
     with write_transaction():
         lock_project(project)
-        if project.versions.latest("number") != revision.base:
-            raise InputError(_("Another version was published meanwhile. Look again."))
+        if (latest := project.versions.latest("number")) != revision.base:
+            raise drafts.overtaken_by(latest)
         if etag is not None:
             drafts.require_unchanged(project, drafts.current(project), etag)
         project.version = project.versions.create(

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from django.template.defaultfilters import yesno
 from django.utils.translation import gettext as _
 
 from annotate.models import (
@@ -114,7 +115,36 @@ def job(slug: str, kind: str, state: str, arguments: dict[str, Json]) -> Descrip
 
 
 def event(kind: str, subject: str, details: dict[str, Json]) -> Description:
-    return Description(kind, _event_words(kind, details), subject)
+    about = _export_name(subject) if kind == Event.Kind.EXPORT else subject
+    return Description(kind, _event_words(kind, details), about)
+
+
+def _export_name(stored: str) -> str:
+    """It is stored in English, as `gold` or `verdicts: RUN`, unless it is a file's name."""
+    names = {
+        "annotations": _("annotations"),
+        "documents": _("documents"),
+        "gold": _("gold"),
+        "history": _("history"),
+        "values": _("values"),
+        "variants": _("variants"),
+        "verdicts": _("verdicts"),
+    }
+    what, colon, run = stored.partition(": ")
+    return names.get(what, what) + colon + run
+
+
+def _setting_change(name: str, before: Json, after: Json) -> str:
+    labels = {
+        "name": _("name"),
+        "overlap": _("annotators for each document"),
+        "settle_together": _("settle together"),
+        "idle_minutes": _("idle minutes"),
+        "reliable_alpha": _("reliable alpha"),
+        "tentative_alpha": _("ill-defined alpha"),
+    }
+    old, new = (yesno(v) if isinstance(v, bool) else display(v) for v in (before, after))
+    return f"{labels[name]}: {old} → {new}"
 
 
 def _event_words(kind: str, details: dict[str, Json]) -> str:
@@ -129,7 +159,7 @@ def _event_words(kind: str, details: dict[str, Json]) -> str:
         case Event.Kind.ACCOUNT:
             return str(AccountChange(details["change"]).label)
         case Event.Kind.SETTINGS:
-            changes = (f"{n}: {display(a)} → {display(b)}" for n, (a, b) in details.items())
+            changes = (_setting_change(name, *values) for name, values in details.items())
             return _("changed the settings (%(changes)s)") % {"changes": "; ".join(changes)}
         case Event.Kind.ERASURE if details["releases"]:
             words = _("erased a document, which was in the releases %(names)s")

@@ -6,6 +6,7 @@ from typing import Any
 
 from django.db import models
 from django.db.models import Q, QuerySet
+from django.db.models.functions import Coalesce
 from django.utils.translation import gettext_lazy as _
 
 from annotate.domain.history import descriptions
@@ -47,9 +48,8 @@ class Source:
     project: str = "document__project"
     time: str = "created_at"
     in_project: Q = field(default_factory=Q)
-    # The columns that a document's page adds, by their names in `TimelineEvent`, and its rows.
+    # The columns that a document's page adds, by their names in `TimelineEvent`.
     details: dict[str, str] = field(default_factory=dict)
-    on_document_page: Q = field(default_factory=Q)
 
 
 def _jobs(topic: Topic, *kinds: Job.Kind) -> Source:
@@ -84,13 +84,13 @@ SOURCES = (
     ),
     Source(
         Topic.ANSWERS,
-        Seat.objects.exclude(skip_reason=""),
+        Seat.objects.exclude(skip_reason="").annotate(at=Coalesce("skipped_at", "touched_at")),
         descriptions.skip,
         _DOCUMENT,
         _MEMBER,
-        time="touched_at",
-        # Taking the seat again moves its time, so the skip would be misdated.
-        in_project=Q(state=Seat.State.SKIPPED),
+        time="at",
+        # Cotejo 0.1.0 kept no time for a skip that was undone. Only its document's page lists it.
+        in_project=Q(skipped_at__isnull=False),
         details={"note": "skip_reason"},
     ),
     Source(
@@ -107,8 +107,6 @@ SOURCES = (
         descriptions.review,
         (*_DOCUMENT, "kind", "run__name"),
         details={"note": "reason"},
-        # The decision that reopened the document says the same.
-        on_document_page=~Q(kind=Review.Kind.REFERENCE_WRONG),
     ),
     Source(
         Topic.RUNS,

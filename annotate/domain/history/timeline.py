@@ -68,7 +68,7 @@ def of_document(
     """With what was said, in the terms of the version that it was said under."""
     versions = viewer.project.versions.in_bulk()
     for event in _newest_first(
-        _read(number, Q(document=document) & source.on_document_page, source.details)
+        _read(number, Q(document=document), source.details)
         for number, source in enumerate(SOURCES)
         if source.details
     ):
