@@ -1,8 +1,7 @@
-"""Open text files however they were saved: a BOM, then strict UTF-8, then Windows-1252."""
+"""Open text files: as their byte order mark says, in the encoding named, or else as UTF-8."""
 
 import codecs
 import io
-import re
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -15,8 +14,6 @@ from extraction.errors import Fault, FaultsError
 from extraction.language import _
 
 _BLOCK = 1 << 20
-_UNDECODED = re.compile(r"[\udc80-\udcff]")
-_NON_ASCII = re.compile(r"[^\x00-\x7f\udc80-\udcff]")
 _BOMS = [
     (codecs.BOM_UTF8, "utf-8-sig"),
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -24,13 +21,12 @@ _BOMS = [
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 ]
-# Without a byte order mark, UTF-16 shows as a zero byte beside each Latin letter.
-_UTF16_WITHOUT_BOM: dict[tuple[bool, ...], str] = {
-    (False, True) * 2: "utf-16-le",
-    (True, False) * 2: "utf-16-be",
-}
 _GZIP = b"\x1f\x8b"
 _NOT_TEXT = b"%PDF", b"PK\3\4", b"\x89PNG"
+
+
+class EncodingError(FaultsError):
+    """The file may be text, but not in the encoding that it was read in."""
 
 
 @contextmanager
@@ -53,14 +49,14 @@ def rereadable(path: Path, name: str) -> Iterator[Path]:
 
 
 @contextmanager
-def open_text(path: Path, name: str) -> Iterator[TextIO]:
+def open_text(path: Path, name: str, given: str | None = None) -> Iterator[TextIO]:
     """A text file whose lines end at `\\n` only."""
     with rereadable(path, name) as found, found.open("rb") as file:
-        yield decoded(file, name)
+        yield decoded(file, name, given)
 
 
-def decoded(file: IO[bytes], name: str) -> TextIO:
-    encoding = encoding_of(file, name)
+def decoded(file: IO[bytes], name: str, given: str | None = None) -> TextIO:
+    encoding = encoding_of(file, name, given)
     file.seek(0)
     return io.TextIOWrapper(file, encoding=encoding, newline="\n")
 
@@ -73,24 +69,39 @@ def lines_of(file: TextIO, name: str) -> Iterator[str]:
         yield line
 
 
-def encoding_of(file: IO[bytes], name: str, given: str = "") -> str:
-    """An encoding in which the whole file decodes. A byte order mark outranks the one given."""
+def encoding_of(file: IO[bytes], name: str, given: str | None = None) -> str:
+    """The file's encoding, once all of it is known to decode.
+
+    `given` is what the user named. It is None for a kind of file that has no such option.
+    """
     file.seek(0)
     start = file.read(4)
-    declared = next((encoding for bom, encoding in _BOMS if start.startswith(bom)), None)
-    zeros = tuple(byte == 0 for byte in start)
-    declared = declared or (_text_encoding(given) if given else _UTF16_WITHOUT_BOM.get(zeros))
     if start.startswith(_GZIP):
         raise FaultsError(Fault(_("is compressed; unpack it first"), name))
-    if not declared and (b"\0" in start or start in _NOT_TEXT):
+    if start in _NOT_TEXT:
         raise FaultsError(Fault(_("is not a text file; save it as UTF-8"), name))
-    line, met_non_ascii = _first_bad_line(file, declared or "utf-8")
-    if line is None:
-        return declared or "utf-8"
-    # Damaged UTF-8 would also pass as Windows-1252, with every accent garbled.
-    if not declared and not met_non_ascii and _first_bad_line(file, "cp1252")[0] is None:
-        return "cp1252"
-    raise FaultsError(Fault(_("has bytes that are not text; save it as UTF-8"), name, line))
+    marked = next((encoding for bom, encoding in _BOMS if start.startswith(bom)), None)
+    encoding = marked or _text_encoding(given or "utf-8")
+    # A zero byte is valid UTF-8, but no text starts with one.
+    line = 1 if encoding == "utf-8" and b"\0" in start else _first_bad_line(file, encoding)
+    if marked and line:
+        raise FaultsError(Fault(_("has bytes that are not text; save it as UTF-8"), name, line))
+    if not encoding.startswith("utf") and _is_utf8_beyond_ascii(file):
+        # One option covers all the files of a command, and must not garble the others.
+        cause = _(
+            "is UTF-8 text, not %(encoding)s. Save the other files as UTF-8 too, or name each "
+            "file's encoding (--encoding FILE=NAME)."
+        )
+        raise EncodingError(Fault(cause % {"encoding": given}, name))
+    if line and given is None:
+        raise EncodingError(Fault(_("is not UTF-8 text; save it as UTF-8"), name, line))
+    if line:
+        cause = _(
+            "is not %(encoding)s text. Save it as UTF-8, or choose its encoding "
+            "(--encoding NAME, such as cp1252 for Western Europe or cp1251 for Cyrillic)."
+        )
+        raise EncodingError(Fault(cause % {"encoding": given or "UTF-8"}, name, line))
+    return encoding
 
 
 def has_surrogate(text: str) -> bool:
@@ -123,21 +134,22 @@ def _copy(pipe: IO[bytes], path: Path) -> None:
             copy.write(block)
 
 
-def _first_bad_line(file: IO[bytes], encoding: str) -> tuple[int | None, bool]:
-    """The first line that does not decode, and whether any non-ASCII text does."""
+def _blocks(file: IO[bytes]) -> Iterator[bytes]:
     file.seek(0)
-    decoder = codecs.getincrementaldecoder(encoding)("surrogateescape")
-    line, bad_line, met_non_ascii = 1, None, False
-    while True:
-        block = file.read(_BLOCK)
-        try:
-            text = decoder.decode(block, final=not block)
-        except UnicodeError as error:
-            return line + block.count(b"\n", 0, getattr(error, "start", 0)), met_non_ascii
-        if not text.isascii():
-            met_non_ascii = met_non_ascii or bool(_NON_ASCII.search(text))
-            if bad_line is None and has_surrogate(text) and (bad := _UNDECODED.search(text)):
-                bad_line = line + text.count("\n", 0, bad.start())
-        line += text.count("\n")
-        if not block:
-            return bad_line, met_non_ascii
+    return iter(partial(file.read, _BLOCK), b"")
+
+
+def _first_bad_line(file: IO[bytes], encoding: str) -> int | None:
+    line = 1
+    try:
+        for text in codecs.iterdecode(_blocks(file), encoding):
+            line += text.count("\n")
+    except UnicodeDecodeError as error:
+        return line + error.object.count(b"\n", 0, error.start)
+    except UnicodeError:
+        return line
+    return None
+
+
+def _is_utf8_beyond_ascii(file: IO[bytes]) -> bool:
+    return not all(map(bytes.isascii, _blocks(file))) and not _first_bad_line(file, "utf-8")

@@ -30,7 +30,8 @@ class Options(BaseModel):
         [], serialization_alias="columns", description="`OLD=NEW`, once for each column to match."
     )
     sheet: Text = Field("", description="The workbook's sheet.")
-    encoding: Text = Field("", description="Unless it is UTF-8, UTF-16 or Windows-1252.")
+    header_row: int = Field(0, ge=0, description="The row that names the columns. 0 looks for it.")
+    encoding: Text = Field("", description="Such as `cp1252`, for text that is not UTF-8.")
 
 
 class LabelOptions(Options):

@@ -13,7 +13,8 @@ from annotate.commands.common.options import (
     Columns,
     ContractFile,
     EmptyFields,
-    Encoding,
+    Encodings,
+    HeaderRow,
     Renames,
     Sheet,
     SkipInvalid,
@@ -33,12 +34,13 @@ def agree(
     as_json: AsJson = False,
     column: Columns = None,
     sheet: Sheet = "",
-    encoding: Encoding = "",
+    header_row: HeaderRow = 0,
+    encoding: Encodings = None,
     empty: EmptyFields = "unlabelled",
 ) -> None:
     """Measure agreement between annotators, and flag ill-defined fields."""
     contract = load_contract(contract_file)
-    hints = hints_of(column, sheet, encoding, empty)
+    hints = hints_of(column, sheet, header_row, encoding, empty)
     with open_input(annotations, skip_invalid, hints) as source:
         report = loaders.agreement_in(source, contract, parse_renames(rename or [], contract))
     if as_json:

@@ -7,12 +7,14 @@ import typer
 from typer import Argument, Option
 
 from annotate.commands.common import terminal
+from annotate.commands.common.inputs import hints_of
 from annotate.commands.common.installation import open_up_to_date_project
 from annotate.commands.common.options import (
     AsJson,
     Columns,
     EmptyFields,
-    Encoding,
+    Encodings,
+    HeaderRow,
     ModelVersion,
     Renames,
     Repair,
@@ -51,7 +53,8 @@ def import_file(
     as_json: AsJson = False,
     column: Columns = None,
     sheet: Sheet = "",
-    encoding: Encoding = "",
+    header_row: HeaderRow = 0,
+    encoding: Encodings = None,
     empty: EmptyFields = "unlabelled",
     model_version: ModelVersion = "",
 ) -> None:
@@ -74,7 +77,8 @@ def import_file(
         skip_invalid=skip_invalid,
         columns=column or [],
         sheet=sheet,
-        encoding=encoding,
+        header_row=header_row,
+        encoding=hints_of(column, sheet, header_row, encoding).for_file(file).encoding,
         empty=empty,
         model_version=model_version,
         run=run,

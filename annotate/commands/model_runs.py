@@ -16,7 +16,8 @@ from annotate.commands.common.options import (
     AsJson,
     Columns,
     ContractFile,
-    Encoding,
+    Encodings,
+    HeaderRow,
     Sheet,
     SkipInvalid,
 )
@@ -75,7 +76,8 @@ def extract(
     as_json: AsJson = False,
     column: Columns = None,
     sheet: Sheet = "",
-    encoding: Encoding = "",
+    header_row: HeaderRow = 0,
+    encoding: Encodings = None,
 ) -> None:
     """Run a model over documents. The key comes from COTEJO_MODEL_KEY."""
     from extraction.loop.conversation import Task
@@ -113,7 +115,7 @@ def extract(
         raise InputError("\n".join(f"--{o}: {why}" if o else why for o, why in faults)) from None
     contract = load_contract(contract_file)
     with open_input(
-        documents, skip_invalid, hints_of(column, sheet, encoding), documents=True
+        documents, skip_invalid, hints_of(column, sheet, header_row, encoding), documents=True
     ) as source:
         cases = _cases(source)
     shown: list[Example] = []

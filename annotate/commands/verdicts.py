@@ -16,9 +16,10 @@ from annotate.commands.common.options import (
     Columns,
     ContractFile,
     EmptyFields,
-    Encoding,
+    Encodings,
     FailIfWorse,
     Gates,
+    HeaderRow,
     HtmlFile,
     ModelVersion,
     Renames,
@@ -74,14 +75,15 @@ def check(
     as_json: AsJson = False,
     column: Columns = None,
     sheet: Sheet = "",
-    encoding: Encoding = "",
+    header_row: HeaderRow = 0,
+    encoding: Encodings = None,
     empty: EmptyFields = "unlabelled",
     model_version: ModelVersion = "",
 ) -> None:
     """Judge a model's outputs against references."""
     gates = list(map(Gate.parse, fail_under or []))
     refuse_to_overwrite([verdicts, values, html], contract_file, references, outputs, documents)
-    hints = hints_of(column, sheet, encoding, empty, model_version)
+    hints = hints_of(column, sheet, header_row, encoding, empty, model_version)
     inputs = Inputs(hints, rename or [], skip_invalid, terminal.note, usable_cores())
     terms = Terms(repair, split, sample, _parse_comparisons(comparisons))
     scorer = Scorer(contract_file, references, documents, terms, inputs)
@@ -112,13 +114,14 @@ def compare(
     as_json: AsJson = False,
     column: Columns = None,
     sheet: Sheet = "",
-    encoding: Encoding = "",
+    header_row: HeaderRow = 0,
+    encoding: Encodings = None,
     empty: EmptyFields = "unlabelled",
     model_version: ModelVersion = "",
 ) -> None:
     """Say what a second run fixed and broke, and whether that could be chance."""
     refuse_to_overwrite([html], contract_file, references, first, second, documents)
-    hints = hints_of(column, sheet, encoding, empty, model_version)
+    hints = hints_of(column, sheet, header_row, encoding, empty, model_version)
     inputs = Inputs(hints, rename or [], skip_invalid, terminal.note, usable_cores())
     terms = Terms(repair, split, sample, _parse_comparisons(comparisons))
     scorer = Scorer(contract_file, references, documents, terms, inputs)

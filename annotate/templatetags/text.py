@@ -33,7 +33,9 @@ _LONGEST_VALUE_SHOWN = 2000
 _MAX_ITEMS_SHOWN = 200
 _LONGEST_RAW_SHOWN = 20_000
 
-_FLAG = re.compile(r" \(--(?:rename|column|sheet|empty|model-version)\b[^()]*\)")
+_FLAG = re.compile(
+    r" \(--(?:rename|column|sheet|header-row|encoding|empty|model-version)\b[^()]*\)"
+)
 
 # No raw HTML and no images: guidelines must not run code or call other hosts.
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")

@@ -20,7 +20,9 @@ class Options(TypedDict, total=False):
     column: Mapping[str, str]
     skip_invalid: bool
     sheet: str
-    encoding: str
+    header_row: int
+    # One for every file, or one for each of some files by its path or name.
+    encoding: str | Mapping[str, str]
 
 
 def evaluate(
@@ -64,8 +66,15 @@ def _scorer(
         repair, options.get("split"), options.get("sample", False), options.get("compare", {})
     )
     columns = parse_columns(_pairs(options.get("column", {})))
+    encoding = options.get("encoding", "")
     inputs = Inputs(
-        Hints(columns, options.get("sheet", ""), options.get("encoding", "")),
+        Hints(
+            columns,
+            options.get("sheet", ""),
+            encoding if isinstance(encoding, str) else "",
+            header_row=options.get("header_row", 0),
+            encodings={} if isinstance(encoding, str) else encoding,
+        ),
         _pairs(options.get("rename", {})),
         options.get("skip_invalid", False),
     )

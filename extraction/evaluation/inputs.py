@@ -87,13 +87,14 @@ class Inputs:
         self._note(*source.notices, *source.skipped_notices())
 
     def _open_path(self, path: Path, may_be_originals: bool) -> AbstractContextManager[Source]:
+        hints = self.hints.for_file(path)
         if may_be_originals:
             # Its readers of PDFs and images are slow to import, and seldom needed.
             from extraction.originals.source import holds_originals, open_originals
 
-            if holds_originals(path, path.name):
-                return open_originals(path, skip_invalid=self.skip_invalid)
-        return open_source(path, skip_invalid=self.skip_invalid, hints=self.hints)
+            if holds_originals(path, path.name, hints.encoding):
+                return open_originals(path, skip_invalid=self.skip_invalid, encoding=hints.encoding)
+        return open_source(path, skip_invalid=self.skip_invalid, hints=hints)
 
     def _note(self, *notices: str) -> None:
         self.notices += notices

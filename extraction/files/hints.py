@@ -1,7 +1,8 @@
 """The user's options for reading a file whose content leaves a choice."""
 
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Literal
 
 from extraction.errors import Fault, FaultsError, did_you_mean
@@ -20,6 +21,16 @@ class Hints:
     # For Label Studio: what a field with no result means, and whose predictions to take.
     empty: Empty = "unlabelled"
     model_version: str = ""
+    # The number of the row that names a table's columns. At 0, Cotejo looks for it.
+    header_row: int = 0
+    # Where several files are read at once: the encodings of single files, by path or name.
+    encodings: Mapping[str, str] = field(default_factory=dict)
+
+    def for_file(self, path: Path) -> "Hints":
+        own = (
+            name for file, name in self.encodings.items() if Path(file) in (path, Path(path.name))
+        )
+        return replace(self, encoding=next(own, self.encoding))
 
 
 def parse_columns(pairs: Iterable[str]) -> dict[str, str]:

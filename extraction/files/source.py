@@ -104,7 +104,7 @@ class Source(Findings):
     def container(self) -> Container:
         """Detected from the content first, because a file's name may be wrong or missing."""
         if self.path.is_dir():
-            return JsonFolder(self.name, self.path)
+            return JsonFolder(self.name, self.path, self.hints.encoding)
         found: Container
         with self.path.open("rb") as file:
             start = file.read(4)
@@ -114,9 +114,11 @@ class Source(Findings):
             if start == b"PAR1":
                 found = Table(Parquet(self.name, self.path))
             elif start == b"PK\3\4" and is_zip_of_files(self.path, self.name):
-                found = JsonFolder(self.name, self.path)
+                found = JsonFolder(self.name, self.path, self.hints.encoding)
             elif start == b"PK\3\4":
-                found = Table(Workbook(self.path, self.name, self.hints.sheet))
+                found = Table(
+                    Workbook(self.path, self.name, self.hints.sheet), self.hints.header_row
+                )
             else:
                 found = self._text_file(encoding_of(file, self.name, self.hints.encoding))
         self.unit = found.unit
@@ -129,9 +131,6 @@ class Source(Findings):
         return super()._located(fault, line)
 
     def _text_file(self, encoding: str) -> JsonFile | Table:
-        if encoding == "cp1252" and not self.hints.encoding:
-            notice = _("%(file)s is not UTF-8, so it was read as Windows-1252. Check its accents.")
-            self.notice(notice % {"file": self.name})
         with self.path.open(encoding=encoding) as file:
             start = file.read(1 << 16).lstrip()
         is_array = bool(re.match(r"\[\s*(?:[{\]]|\Z)", start))
@@ -144,7 +143,8 @@ class Source(Findings):
             is_json = is_array or start.startswith("{") or bool(_OBJECT_LINE.search(start))
         if is_json:
             return JsonFile(self.name, self.path, encoding, is_array)
-        return Table(Delimited(self.path, self.name, encoding))
+        header_row = self.hints.header_row
+        return Table(Delimited(self.path, self.name, encoding, header_row), header_row)
 
 
 def _with_list_held(contract: Contract, line: Json) -> Json:

@@ -42,13 +42,14 @@ class Reading:
     # The indexes of the pages that OCR has yet to read, and how many it did read.
     unscanned: list[int] = field(default_factory=list)
     scanned: int = 0
-    is_windows_1252: bool = False
 
 
-def read(path: Path, kind: Kind, on_page: Callable[[], None] = lambda: None) -> Reading:
+def read(
+    path: Path, kind: Kind, on_page: Callable[[], None] = lambda: None, encoding: str = ""
+) -> Reading:
     """Everything but OCR, which is slow: pass the result to `scan` if it has `unscanned` pages."""
     if kind is Kind.TEXT:
-        reading = _plain_text(path)
+        reading = _plain_text(path, encoding)
     elif kind is Kind.DOCX:
         reading = Reading(docx.read(path))
     else:
@@ -90,14 +91,14 @@ def _open(path: Path, kind: Kind) -> Paged:
     return Images(path)
 
 
-def _plain_text(path: Path) -> Reading:
+def _plain_text(path: Path, encoding: str) -> Reading:
     try:
-        with open_text(path, "") as file:
+        with open_text(path, "", encoding) as file:
             text = file.read(MAX_DOCUMENT_CHARACTERS + 1)
             limits.check_length(len(text))
             # The same file, checked out on Windows, must be the same document.
             text = text.replace("\r\n", "\n").replace("\r", "\n")
-            return Reading(text, is_windows_1252=file.encoding == "cp1252")
+            return Reading(text)
     except FaultsError as error:
         raise limits.UnreadableError(error.faults[0].cause) from None
 

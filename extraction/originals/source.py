@@ -13,6 +13,7 @@ from pydantic import ValidationError
 from extraction.encoding import open_text
 from extraction.errors import Fault, FaultsError, shape_faults
 from extraction.files import folders
+from extraction.files.hints import Hints
 from extraction.files.limits import UnreadableError
 from extraction.files.lines import DocumentLine
 from extraction.files.source import Source
@@ -72,18 +73,14 @@ class OriginalsSource(Source):
 
     def records(self, *_shape: Any, **_options: Any) -> Iterator[tuple[int, Any]]:
         """Scans come last, so that a faulty file is reported before an hour of OCR."""
-        scans, recoded = [], []
+        scans = []
         for number, entry in enumerate(self.entries):
             with self._rejecting(number):
                 found = self.found[number] = self._read(number, entry)
-                recoded += [entry.name] * found.reading.is_windows_1252
                 if found.reading.unscanned:
                     scans.append(number)
                 else:
                     yield number, self._line(found)
-        if recoded:
-            notice = _("%(file)s is not UTF-8, so it was read as Windows-1252. Check its accents.")
-            self.notices.append(notice % {"file": folders.first_names(recoded)})
         for number in scans:
             self.refuse_if_faulty()
             with self._rejecting(number):
@@ -110,7 +107,11 @@ class OriginalsSource(Source):
         digest = entry.copy_to(path)
         known = self.host.recall(digest) if kind is not Kind.TEXT else None
         return OriginalFile(
-            entry, kind, path, digest, known or reader.read(path, kind, self.report)
+            entry,
+            kind,
+            path,
+            digest,
+            known or reader.read(path, kind, self.report, self.hints.encoding),
         )
 
     def _line(self, found: OriginalFile) -> DocumentLine:
@@ -136,14 +137,14 @@ class OriginalsSource(Source):
         self.reject(number, *faults)
 
 
-def holds_originals(path: Path, name: str) -> bool:
+def holds_originals(path: Path, name: str, encoding: str = "") -> bool:
     """Whether this is a document or a collection of them, and not a file with one on each line."""
     suffix = Path(name).suffix.lower()
     if path.is_dir():
         return True
     if suffix == ".txt" and path.is_file():
         # Spreadsheets and scripts also save their data under this ending.
-        with suppress(FaultsError), open_text(path, name) as file:
+        with suppress(FaultsError), open_text(path, name, encoding) as file:
             return not _DATA.search(file.read(500))
     return suffix in (*KINDS, *_UNSUPPORTED, ".zip")
 
@@ -156,6 +157,7 @@ def open_originals(
     skip_invalid: bool = False,
     folder: Path | None = None,
     host: ReadHooks | None = None,
+    encoding: str = "",
 ) -> Iterator[OriginalsSource]:
     """Like `open_source`. Files are copied to `folder` as they are read, or to a temporary one."""
     name = name or str(path)
@@ -169,6 +171,7 @@ def open_originals(
             path=path,
             name=name,
             skip_invalid=skip_invalid,
+            hints=Hints(encoding=encoding),
             entries=[entry for entry in entries if entry.suffix in suffixes],
             folder=folder or Path(stack.enter_context(tempfile.TemporaryDirectory())),
             host=host or ReadHooks(),

@@ -47,7 +47,7 @@ def upload(manager, kind, **form):
         ('{"id": "d3", "text": "a", "split": ["test"]}', "field split: must be dev or test"),
         ('{"id": "d3", "text": "a", "x": ' + "[" * 9999 + "}", "line 1: is nested too deeply"),
         ('{"id": "d3", "text": "a", "x": 1e999999}', "out of range"),
-        ("é".encode() + b"\xff", "has bytes that are not text"),
+        ("é".encode() + b"\xff", "is not UTF-8 text"),
     ],
     ids=lambda value: value[:25] if isinstance(value, str) else "bytes",
 )

@@ -50,7 +50,7 @@ def test_a_preview_imports_nothing_and_shows_text_as_text(project, manager):
         (b"PK\3\4", "damaged workbook"),
         (b"[{}, 1", "must hold objects"),
         (b"\x1f\x8b\x08\x08", "is compressed"),
-        (b"\x81\x8d", "not text"),
+        (b"\x81\x8d", "not UTF-8 text"),
         (b'id,meeting_city\n1,"', "quote mark"),
         (b'{"id": 1, "answer": {"town": "Lyon"}}', "is not in the contract"),
         (b'[{"data": {"text": "a"}}]', "has no ground truth"),

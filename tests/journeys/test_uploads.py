@@ -78,7 +78,9 @@ def test_a_spreadsheet_is_matched_in_the_preview_and_exported_again(
     mary.sees("larger than 4 GiB")
 
     mary.choose_file({"name": "meetings.csv", "mimeType": "text/csv", "buffer": table})
-    mary.sees("separated by semicolons", "Windows-1252", "has no column “id”")
+    mary.sees("is not UTF-8 text")
+    mary.main.get_by_label("Encoding").select_option("cp1252")
+    mary.sees("separated by semicolons", "has no column “id”")
     mary.main.get_by_label("Note").select_option(label="id")
     mary.sees("the column “Town” is not in the contract")
     mary.main.get_by_label("Town").select_option(label="meeting_city")

@@ -19,11 +19,15 @@ def load_contract(path: Path) -> Contract:
 def hints_of(
     columns: list[str] | None,
     sheet: str,
-    encoding: str,
+    header_row: int,
+    encodings: list[str] | None,
     empty: Empty = "unlabelled",
     model_version: str = "",
 ) -> Hints:
-    return Hints(parse_columns(columns or []), sheet, encoding, empty, model_version)
+    by_file = dict(given.rpartition("=")[::2] for given in encodings or [])
+    encoding = by_file.pop("", "")
+    matches = parse_columns(columns or [])
+    return Hints(matches, sheet, encoding, empty, model_version, header_row, by_file)
 
 
 def open_input(

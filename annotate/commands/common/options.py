@@ -69,12 +69,23 @@ Sheet = Annotated[
     str,
     Option("--sheet", metavar="NAME", help="The workbook's sheet.", rich_help_panel=_READING),
 ]
-Encoding = Annotated[
-    str,
+HeaderRow = Annotated[
+    int,
+    Option(
+        "--header-row",
+        metavar="N",
+        min=0,
+        show_default=False,
+        help="The number of the row that names a table's columns, if Cotejo takes another.",
+        rich_help_panel=_READING,
+    ),
+]
+Encodings = Annotated[
+    list[str] | None,
     Option(
         "--encoding",
-        metavar="NAME",
-        help="Such as cp1251, for text that is not UTF-8, UTF-16 or Windows-1252.",
+        metavar="[FILE=]NAME",
+        help="Such as cp1252 or cp1251, for text that is not UTF-8. FILE= limits it to one file.",
         rich_help_panel=_READING,
     ),
 ]

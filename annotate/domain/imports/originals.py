@@ -33,7 +33,9 @@ from extraction.originals.source import (
 
 
 def is_requested(request: ImportRequest) -> bool:
-    return request.kind == Batch.Kind.DOCUMENTS and holds_originals(request.path, request.file_name)
+    return request.kind == Batch.Kind.DOCUMENTS and holds_originals(
+        request.path, request.file_name, request.encoding
+    )
 
 
 def queue_files(manager: Membership, files: list[UploadedFile], paths: list[str]) -> Job:
@@ -68,6 +70,7 @@ def opened(lease: Lease, request: ImportRequest, batch: Batch) -> Iterator[Origi
             skip_invalid=request.skip_invalid,
             folder=Path(copies),
             host=_Job(lease),
+            encoding=request.encoding,
         ) as source,
     ):
         yield source
@@ -140,7 +143,7 @@ class _Job(ReadHooks):
         same = Original.objects.filter(document__project=self._lease.job.project, digest=digest)
         if kept := same.select_related("document").first():
             return Reading(kept.document.text, kept.sizes, scanned=kept.scanned_pages)
-        with suppress(OSError, ValueError):
+        with suppress(OSError, ValueError, TypeError):
             return Reading(**json.loads((self._scans / digest).read_bytes()))
         return None
 

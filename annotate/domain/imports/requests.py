@@ -33,6 +33,7 @@ class ImportRequest(BaseModel):
     # How to read the file, as in `Hints`.
     columns: list[str] = []
     sheet: str = ""
+    header_row: int = 0
     encoding: str = ""
     empty: Empty = "unlabelled"
     model_version: str = ""
@@ -44,7 +45,9 @@ class ImportRequest(BaseModel):
 
     def open(self) -> AbstractContextManager[Source]:
         columns = parse_columns(self.columns)
-        hints = Hints(columns, self.sheet, self.encoding, self.empty, self.model_version)
+        hints = Hints(
+            columns, self.sheet, self.encoding, self.empty, self.model_version, self.header_row
+        )
         return open_source(self.path, self.file_name, skip_invalid=self.skip_invalid, hints=hints)
 
     # A path is bytes, which need not be UTF-8, so it is stored percent-encoded. An upload's is

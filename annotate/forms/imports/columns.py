@@ -72,7 +72,7 @@ class ColumnsForm(forms.Form):
         if len(outline.sheets) > 1:
             yield "sheet", _("Sheet"), _as_choices(outline.sheets), outline.sheet
         if not outline.is_unicode:
-            yield "encoding", _("Encoding"), [("", _("Automatic")), *_as_choices(_ENCODINGS)], ""
+            yield "encoding", _("Encoding"), [("", "UTF-8"), *_as_choices(_ENCODINGS)], ""
         if outline.is_label_studio and issubclass(self._shape, AnswerLine):
             choices = [("unlabelled", _("unlabelled")), ("absent", _("absent"))]
             yield "empty", _("An empty field is"), choices, "unlabelled"

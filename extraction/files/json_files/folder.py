@@ -31,6 +31,7 @@ def is_zip_of_files(path: Path, name: str) -> bool:
 @dataclass
 class JsonFolder(ById):
     path: Path
+    encoding: str
     is_raw = True
     _names: list[str] = field(default_factory=list, init=False)
 
@@ -49,22 +50,13 @@ class JsonFolder(ById):
             self._names = [entry.name for entry in entries]
             for number, entry in enumerate(entries, 1):
                 try:
-                    data = entry.read()
+                    text = decoded(io.BytesIO(entry.read()), "", self.encoding).read()
                 except UnreadableError as error:
                     findings.reject(number, Fault(str(error)))
+                except FaultsError as error:
+                    findings.reject(number, *error.faults)
                 else:
-                    yield number, entry.id, self._text(data, findings)
-
-    def _text(self, data: bytes, findings: Findings) -> str:
-        try:
-            file = decoded(io.BytesIO(data), self.name)
-        except FaultsError:
-            # It is then no JSON: an output gets that verdict, and a reference that fault.
-            return data.decode("utf-8", "surrogateescape")
-        if file.encoding == "cp1252":
-            notice = _("%(file)s is not UTF-8, so it was read as Windows-1252. Check its accents.")
-            findings.notice(notice % {"file": self.name})
-        return file.read()
+                    yield number, entry.id, text
 
     @contextmanager
     def _entries(self, findings: Findings) -> Iterator[list[folders.Entry]]:

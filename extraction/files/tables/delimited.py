@@ -29,6 +29,7 @@ class Delimited:
     path: Path
     name: str
     encoding: str
+    header_row: int = 0
     unit: Unit = "line"
 
     def describe(self, known: set[str]) -> str:

@@ -39,6 +39,7 @@ _Used = list[tuple[Column, Target]]
 @dataclass
 class Table:
     grid: Delimited | Workbook | TypedGrid
+    header_row: int = 0
 
     @property
     def unit(self) -> Unit:
@@ -179,10 +180,13 @@ class Table:
     def _open(self, known: set[str], *, strict: bool = True) -> tuple[int, list[Column], Rows]:
         """The header's number and columns, and the rows below it that have anything in them."""
         rows = (r for r in self.grid.rows(known, strict=strict) if not all(map(is_blank, r[1])))
-        top = list(islice(rows, TOP_ROWS))
+        top = list(islice((row for row in rows if row[0] >= self.header_row), TOP_ROWS))
+        if self.header_row and not (top and top[0][0] == self.header_row):
+            cause = _("is empty, so it cannot be the header")
+            raise FaultsError(Fault(cause, self.grid.name, self.header_row, unit=self.unit))
         if not top:
             return 0, [], iter(())
-        position = find_header([row for _number, row in top], known)[0]
+        position = 0 if self.header_row else find_header([row for _n, row in top], known)[0]
         number, header = top[position]
         names = ["" if isinstance(cell, Unreadable) else self._name_in(cell) for cell in header]
         # Files that were joined end to end repeat their header.

@@ -1,6 +1,8 @@
 import pytest
 
-from extraction import InputError
+from extraction import InputError, evaluate
+from extraction.evaluation.inputs import Inputs
+from extraction.files.hints import Hints
 from extraction.files.loaders import load_documents, load_outputs
 from extraction.files.source import open_source
 from tests.support.contracts import write_lines
@@ -18,24 +20,59 @@ def path(tmp_path):
     return tmp_path / "lines.jsonl"
 
 
-@pytest.mark.parametrize(
-    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252"]
-)
-def test_usual_encodings_are_read_and_a_guess_is_announced(path, encoding):
+@pytest.mark.parametrize("given", ["", "cp1251"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-32"])
+def test_a_byte_order_mark_decides_the_encoding(path, encoding, given):
     path.write_bytes(LINE.encode(encoding))
 
-    documents, source = load(path)
+    assert load(path, hints=Hints(encoding=given))[0]["1"].text == "A Coruña"
 
-    assert documents["1"].text == "A Coruña"
-    assert bool(source.notices) == (encoding == "cp1252")
+
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("cp1252", "Coruña"),
+        ("cp1251", "Счёт"),
+        ("cp1250", "Łódź"),
+        ("cp932", "請求書"),
+        ("utf-16-le", "a"),
+    ],
+)
+@pytest.mark.parametrize("name", ["lines.jsonl", "folder/1.json", "folder/1.txt"])
+def test_another_encoding_is_read_only_when_it_is_named(tmp_path, name, encoding, text):
+    content = text + "." if name.endswith("txt") else LINE.replace("A Coruña", text + ".")
+    (tmp_path / "folder").mkdir()
+    (tmp_path / name).write_bytes(content.encode(encoding))
+
+    def read(given):
+        inputs, path = Inputs(Hints(encoding=given)), tmp_path / name.split("/")[0]
+        with inputs.open(path, "", may_be_originals=name.endswith("txt")) as source:
+            return load_documents(source)
+
+    with pytest.raises(InputError, match=r"is not UTF-8 text.*--encoding"):
+        read("")
+    assert text in read(encoding)["1"].text
+
+
+def test_an_encoding_for_one_file_does_not_garble_another(tmp_path):
+    schema = {"type": "object", "properties": {"city": {"type": "string"}}}
+    files = tmp_path / "references.csv", tmp_path / "outputs.csv"
+    for file, encoding in zip(files, ["cp1252", "utf-8"], strict=True):
+        file.write_text("id,city\n1,A Coruña\n", encoding)
+
+    with pytest.raises(InputError, match=r"outputs.csv: is UTF-8 text, not cp1252"):
+        evaluate(schema, *files, encoding="cp1252")
+    report = evaluate(schema, *files, encoding={"references.csv": "cp1252"})
+
+    assert report.to_dict()["end_to_end"]["passed"] == 1
 
 
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (LINE.encode() + LINE.encode("cp1252"), "line 2: has bytes that are not text"),
+        (LINE.encode() + LINE.encode("cp1252"), "line 2: is not UTF-8 text"),
         (LINE.encode("utf-16")[:-1], "has bytes that are not text"),
-        (b"\0\1\2\3", "is not a text file"),
+        (b"\0\1\2\3", "is not UTF-8 text"),
         (b"PK\3\4", "is a damaged workbook"),
         (b"\xd0\xcf\x11\xe0", "save it as xlsx with no password"),
         (b"[1, 2]", "item 1: the array must hold objects"),

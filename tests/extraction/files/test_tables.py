@@ -57,7 +57,6 @@ def answers(path, contract=CONTRACT, renames=None, **hints):
         pytest.param(CLEAN, id="clean"),
         pytest.param(CLEAN.encode("utf-8-sig"), id="BOM"),
         pytest.param(CLEAN.replace(",", "\t").encode("utf-16"), id="UTF-16 with tabs"),
-        pytest.param(CLEAN.encode("cp1252"), id="Windows-1252"),
         pytest.param("sep=^\r\n" + CLEAN.replace(",", "^"), id="sep line"),
         pytest.param(CLEAN.replace("\n", "\r\n"), id="CRLF"),
         pytest.param(CLEAN.replace("\n", "\r"), id="CR"),

@@ -111,7 +111,7 @@ def test_a_docx_reads_as_word_shows_it(stored):
     )
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_text_is_the_same_however_it_was_saved(stored, encoding):
     content = "# A Coruña\r\n\r\n  9,50 €\r\n".encode(encoding)
 
