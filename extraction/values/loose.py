@@ -6,27 +6,11 @@ from functools import lru_cache
 from itertools import accumulate, compress
 from typing import NamedTuple
 
-from extraction.values.currencies import is_plainly_money
+from extraction.values.signs import MINUS, with_signs_marked
 from extraction.values.text import digits, text_form, unaccented, unpunctuated
 
 # Capitals stand for what is kept, since a `text` form has none.
-_MINUS, _DECIMAL, _PAUSE, _OVER, _AND = "M", "D", "P", "O", "A"
-_DASHES = str.maketrans("−–—‒", "----")
-_SYMBOL = r"[$¢-¥₠-⃀]"
-_CURRENCY = rf"(?:[a-z]{{0,3}}{_SYMBOL}|[a-z]{{1,3}}\.?|s/\.?)"
-_WHOLE_AMOUNT = rf"(?:{_CURRENCY} ?)?\d[\d.,' ]*+{_CURRENCY}?"
-_NEGATIVE = re.compile(
-    rf"- ?({_WHOLE_AMOUNT})|\((?=.*(?:[.,]|{_SYMBOL}))({_WHOLE_AMOUNT})\)"
-    # A minus may follow an amount, a grade or a blood group.
-    rf"|({_WHOLE_AMOUNT}|[a-z]{{1,3}})(?<![.,/]) ?-|({_CURRENCY} ?)-(\d[\d.,]*[.,]\d\d)"
-)
-# Brackets are a sign where nothing but a currency stands beside the number, unlike in (555) 0100.
-_BESIDE = rf" ?({_CURRENCY})? ?"
-_BRACKETED = re.compile(rf"{_BESIDE}\({_BESIDE}\d[\d.,' ]*+{_BESIDE}\){_BESIDE}")
-# Not the hyphen in 555-0100, 10 -20 or COVID-19.
-_SIGN = re.compile(rf"(?<![\w.)/-])(?<!\d )-(?={_SYMBOL}?\.?\d)|(?<=\d[.,]\d\d)-(?= [^\d]|$)")
-_EXPONENT_SIGN = re.compile(r"(?<![\w-])(-?\d++e)-(?=\d{1,3}(?![\w-]))")
-_SIGN_AFTER_WORD = re.compile(r"\b([a-z]{2,3})\.? ?-(?=\d[\d.,]*+(?![\w/-]))")
+_DECIMAL, _PAUSE, _OVER, _AND = "D", "P", "O", "A"
 # With its whole part, if it has one. Not a date, a telephone number or a serial such as 2026/001.
 _FRACTION = re.compile(
     r"(?<![\d/])(?:(\d{1,3})[ -](?=\d{1,2} ?/))?([1-9]\d{0,2}) ?/ ?([1-9]\d{0,2}|10{3,9})(?!\d| ?/)"
@@ -50,16 +34,7 @@ class Loose(NamedTuple):
 
 @lru_cache(maxsize=4)
 def read_loosely(text: str, decimal_mark: str | None = None) -> Loose:
-    text = unaccented(text_form(text))
-    if not text.isascii():
-        text = text.translate(_DASHES)
-    if negative := _NEGATIVE.fullmatch(text):
-        text = _MINUS + "".join(filter(None, negative.groups()))
-    elif (bracketed := _BRACKETED.fullmatch(text)) and _are_money(*bracketed.groups()):
-        text = _MINUS + text
-    elif "-" in text:
-        text = _EXPONENT_SIGN.sub(rf"\1{_MINUS}", text)
-        text = _SIGN.sub(_MINUS, _SIGN_AFTER_WORD.sub(_signed_if_money, text))
+    text = with_signs_marked(unaccented(text_form(text)))
     if "/" in text:
         text = _FRACTION.sub(_as_fraction, text)
     text = _NUMBER.sub(lambda found: _marked(found[0], decimal_mark), text)
@@ -82,22 +57,13 @@ def read_figures(text: str, decimal_mark: str | None = None) -> Loose:
     if not digits(text):
         return Loose("")
     loose = read_loosely(text, decimal_mark)
-    is_kept = [c.isdecimal() or c in (_MINUS, _OVER, _AND) for c in loose.text]
+    is_kept = [c.isdecimal() or c in (MINUS, _OVER, _AND) for c in loose.text]
     places = [0, *accumulate(is_kept)]
     return Loose(
         "".join(compress(loose.text, is_kept)),
         frozenset(places[at] for at in loose.decimals),
         frozenset(places[at] for at in loose.pauses),
     )
-
-
-def _signed_if_money(found: re.Match[str]) -> str:
-    """USD-500 is an amount, and INV-500 a name."""
-    return _MINUS + found[1] if _are_money(found[1]) else found[0]
-
-
-def _are_money(*words: str | None) -> bool:
-    return all(is_plainly_money(word.rstrip(".")) for word in words if word)
 
 
 def _as_fraction(found: re.Match[str]) -> str:
