@@ -8,6 +8,8 @@ from typing import Any
 
 # Read before the others, so that no rarer language can take a word away from them.
 USUAL_LANGUAGES = ("en", "es")
+# A month's name in one of these is not put in doubt by a language that no country has as its own.
+WIDELY_WRITTEN = frozenset(["de", "fr", "id", "it", "ms", "nl", "pl", "pt", "ru", "tr"])
 
 
 def languages() -> list[str]:

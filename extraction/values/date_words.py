@@ -38,6 +38,7 @@ _CUSTOMARY = {
 
 @dataclass(frozen=True)
 class DateWords:
+    languages: Words
     # A name can be several words, as Vietnamese "tháng 3" is.
     months: dict[Words, int]
     fillers: frozenset[str]
@@ -82,7 +83,7 @@ def date_words(*languages: str) -> DateWords:
     for words, month in list(months.items()):
         months.setdefault(tuple(w.zfill(2) if w.isdigit() else w for w in words), month)
     known = frozenset(fillers.union(*months))
-    return DateWords(months, frozenset(fillers), any(orders[:1]), known)
+    return DateWords(languages, months, frozenset(fillers), any(orders[:1]), known)
 
 
 @cache

@@ -42,6 +42,14 @@ def read_dates(text: str, conventions: Conventions) -> list[str]:
     return [] if len(text) > _MAX_LENGTH else list(_readings(text, conventions)[0])
 
 
+def languages_of(text: str) -> list[str]:
+    """Every language, however rare, in which a date with words can be read. It loads them all."""
+    if not read_dates(text, Conventions()) or all(map(str.isdigit, tokens := _tokens(text))):
+        return []
+    found = (_by_language(tokens, Conventions(), national=n) for n in (True, False))
+    return [language for readings in found for language in readings]
+
+
 def years_of(text: str, conventions: Conventions) -> frozenset[str]:
     """The years that a date can mean. Two digits a little ahead may also be a year of birth."""
     readings, is_short = _readings(text, conventions)
@@ -89,7 +97,7 @@ def _readings(
     text: str, conventions: Conventions, any_language: bool = True
 ) -> tuple[list[str], bool]:
     """And whether the year has only two digits."""
-    tokens = tokens_of(_TIME.sub("", ascii_digits(text_form(text))).replace("primero", "1"))
+    tokens = _tokens(text)
     sizes = [len(token) for token in tokens if token.isdigit()]
     if not 0 < len(sizes) <= 3 or not {*sizes} <= {1, 2, 4, 8} or sum(sizes) < 3:
         return [], False
@@ -100,8 +108,12 @@ def _readings(
     return readings, max(sizes) == 2
 
 
+def _tokens(text: str) -> list[str]:
+    return tokens_of(_TIME.sub("", ascii_digits(text_form(text))).replace("primero", "1"))
+
+
 def _read_words(tokens: list[str], conventions: Conventions, any_language: bool) -> list[str]:
-    """In the locale's language, the usual ones, the national ones, or the rest: they must agree."""
+    """In the locale's language, or the usual ones, or else in each language that has its words."""
     words = {token for token in tokens if not token.isdigit()}
     own = [(conventions.language,)] if conventions.language else []
     for languages in (*own, cldr.USUAL_LANGUAGES):
@@ -111,12 +123,23 @@ def _read_words(tokens: list[str], conventions: Conventions, any_language: bool)
     # "Sat" and "no" are months somewhere, but much likelier to be what they seem.
     if not any_language or words <= date_words(*cldr.USUAL_LANGUAGES).known:
         return []
-    for national in (True, False):
-        candidates = languages_by_word(national=national).get(min(words), ())
-        fitting = (language for language in candidates if words <= language.known)
-        if found := {tuple(_read(tokens, language, conventions)) for language in fitting} - {()}:
-            return list(found.pop()) if len(found) == 1 else []
-    return []
+    found = _by_language(tokens, conventions, national=True)
+    if cldr.WIDELY_WRITTEN.isdisjoint(found):
+        found |= _by_language(tokens, conventions, national=False)
+    distinct = sorted({tuple(readings) for readings in found.values()})
+    days = list(dict.fromkeys(day for readings in distinct for day in readings))
+    return days if len(days) <= 2 else []
+
+
+def _by_language(
+    tokens: list[str], conventions: Conventions, *, national: bool
+) -> dict[str, list[str]]:
+    words = {token for token in tokens if not token.isdigit()}
+    return {
+        language.languages[0]: readings
+        for language in languages_by_word(national=national).get(min(words), ())
+        if words <= language.known and (readings := _read(tokens, language, conventions))
+    }
 
 
 def _read(tokens: list[str], language: DateWords | None, conventions: Conventions) -> list[str]:

@@ -85,7 +85,7 @@ def test_what_cldr_writes_is_read_and_with_no_locale_is_never_misread(locale):
 
         assert read_dates(text, conventions_of(locale)) == [day.isoformat()], text
         if length == "long":
-            assert read_dates(text, OPEN) in ([], [day.isoformat()]), text
+            assert day.isoformat() in read_dates(text, OPEN), text
 
 
 @pytest.mark.parametrize(
@@ -93,7 +93,8 @@ def test_what_cldr_writes_is_read_and_with_no_locale_is_never_misread(locale):
     [
         ("5 listopada 2026", "pl-PL", ["2026-11-05"]),
         ("5 listopada 2026", "hr-HR", ["2026-10-05"]),
-        ("5 listopada 2026", None, []),
+        ("5 listopada 2026", None, ["2026-10-05", "2026-11-05"]),
+        ("Mat 5, 2026", None, ["2026-03-05", "2026-04-05"]),
         ("Sat 5 2026", None, []),
         ("5 mai 2026", None, ["2026-05-05"]),
         ("5 AOUT 2026", "en-US", ["2026-08-05"]),
@@ -103,7 +104,7 @@ def test_what_cldr_writes_is_read_and_with_no_locale_is_never_misread(locale):
         ("03/04/2026", "sv-SE", ["2026-04-03"]),
     ],
 )
-def test_a_month_is_read_only_where_its_language_is_clear(text, locale, days):
+def test_a_month_has_each_reading_that_its_languages_give(text, locale, days):
     assert read_dates(text, conventions_of(locale)) == days
 
 

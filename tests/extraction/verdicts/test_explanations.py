@@ -81,6 +81,15 @@ def test_long_texts_are_quoted_where_they_part():
         ("amount", "1.234", "1234", None, True),
         ("amount", "1.234", "$1.234", None, False),
         ("amount", "1.234", "1234", "de-DE", False),
+        ("date", "5 listopada 2026", "2026-11-05", None, True),
+        ("date", "5 listopada 2026", "2026-11-05", "pl-PL", False),
+        ("date", "5 out 2026", "2026-08-05", None, True),
+        ("date", "5 out 2026", "2026-09-05", None, False),
+        ("date", "5 Mar 2026", "2026-03-05", None, False),
+        ("date", "26. 12. 23.", "2026-12-23", None, True),
+        ("date", "26/12/23", "2023-12-26", None, True),
+        ("date", "26/12/23", "26-12-23", None, False),
+        ("date", "26/12/23", "2026-12-23", "en-GB", False),
     ],
 )
 def test_a_verdict_that_a_locale_could_turn_says_so(compare, expected, given, locale, is_said):
