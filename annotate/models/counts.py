@@ -63,6 +63,7 @@ class GivenValue(models.Model):
     """How often each annotator gave one value for one field, which chance agreement depends on."""
 
     digest = models.BigIntegerField(primary_key=True)
+    # See `extraction.agreement.chance.counted_as`.
     by_annotator = JsonText()
 
     def __str__(self) -> str:

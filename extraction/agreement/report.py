@@ -192,9 +192,9 @@ class Tallies:
         return {str(n): {name: c for name, c in counts.items() if c} for n, counts in numbered}
 
     def given(self) -> Iterator[tuple[str, Hashable, dict[str, int]]]:
-        """Yield (tally number, value, how often each annotator gave it)."""
+        """Yield (tally number, value, how often each annotator gave it): see `counted_as`."""
         for number, tally in enumerate(self._fields.values()):
-            for value, by_annotator in tally.given():
+            for value, by_annotator in tally.values.items():
                 yield str(number), value, by_annotator
 
     def add_sums(self, sums: Sums) -> None:

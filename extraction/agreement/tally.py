@@ -1,13 +1,14 @@
 """Agreement on one field. It uses counts, so many distinct values still take linear time."""
 
 from collections import Counter
-from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from fractions import Fraction
 from itertools import combinations
 
+from extraction.agreement.chance import counted_as, equal_pair_counts
 from extraction.answers import Entry, State, agree_as_they_are
 from extraction.contract.fields import Field
-from extraction.equality import equal, normalised
+from extraction.equality import equal
 from extraction.statistics import Rate
 
 # Unequal pairs are counted by the number of answers on the unit, which sets their weight.
@@ -20,22 +21,13 @@ def disagree(field: Field, entries: list[Entry]) -> bool:
     return not all(agree_as_they_are(field, *pair) for pair in combinations(entries, 2))
 
 
-def equal_pair_counts(by_annotator: Collection[int]) -> dict[str, int]:
-    """Count the ordered pairs of equal answers, given how often each person gave one value."""
-    answers = sum(by_annotator)
-    return {
-        "equal_pairs": answers * (answers - 1),
-        "pairs_across": answers**2 - sum(count**2 for count in by_annotator),
-    }
-
-
 class FieldTally:
     def __init__(self, field: Field) -> None:
         self.field = field
         # Summed over documents. The counts of equal pairs cannot be, so they come from `values`.
         self.counts: Counter[str] = Counter()
-        # By annotator. Marked answers equal no other, so they are in no count of values.
-        self.values: dict[str, Counter[Hashable]] = {}
+        # See `counted_as`. Marked answers equal no other, so they are in no count of values.
+        self.values: dict[Hashable, dict[str, int]] = {}
 
     def add(self, *units: Mapping[str, Entry]) -> None:
         """Count one document: a single unit, or one for each item of a list."""
@@ -68,23 +60,15 @@ class FieldTally:
         for annotator, entry in by_annotator.items():
             counts[f"{_ANSWERS_BY}{annotator}"] += 1
             if not entry.is_marked:
-                if annotator not in self.values:
-                    self.values[annotator] = Counter()
-                self.values[annotator][normalised(self.field, entry.value)] += 1
+                key, label = counted_as(self.field, entry.value, annotator)
+                given = self.values.setdefault(key, {})
+                given[label] = given.get(label, 0) + 1
         return bool(unequal and absences)
-
-    def given(self) -> Iterator[tuple[Hashable, dict[str, int]]]:
-        """Each value, with how often each annotator gave it."""
-        by_value: dict[Hashable, dict[str, int]] = {}
-        for annotator, values in self.values.items():
-            for value, count in values.items():
-                by_value.setdefault(value, {})[annotator] = count
-        return iter(by_value.items())
 
     def count_pairs(self) -> None:
         """Call once, after the last document."""
-        for _value, by_annotator in self.given():
-            self.counts.update(equal_pair_counts(by_annotator.values()))
+        for given in self.values.values():
+            self.counts.update(equal_pair_counts(given))
 
     @property
     def observed_disagreement(self) -> float:

@@ -7,8 +7,8 @@ from annotate.db import bulk
 from annotate.domain.documents.records import Record
 from annotate.domain.locks import lock_counts
 from annotate.models import AgreementShare, AgreementSums, Document, GivenValue, Project
+from extraction.agreement.chance import equal_pair_counts
 from extraction.agreement.report import Tallies
-from extraction.agreement.tally import equal_pair_counts
 from extraction.verdicts.digests import form_digest
 
 
@@ -78,8 +78,8 @@ class _Changes:
         for digest, (tally, change) in self._values.items():
             before = stored[digest].by_annotator if digest in stored else {}
             change.update(before)
-            self._sums[tally].subtract(equal_pair_counts(before.values()))
-            self._sums[tally].update(equal_pair_counts(change.values()))
+            self._sums[tally].subtract(equal_pair_counts(before))
+            self._sums[tally].update(equal_pair_counts(change))
             if after := dict(+change):
                 rows.append({"digest": digest, "by_annotator": after})
         GivenValue.objects.filter(pk__in=stored).delete()

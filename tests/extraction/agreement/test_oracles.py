@@ -1,4 +1,6 @@
+from itertools import chain, combinations, product
 from random import Random
+from statistics import mean
 
 import krippendorff
 import pytest
@@ -7,6 +9,7 @@ from sklearn.metrics import cohen_kappa_score
 from extraction.agreement.report import measure_agreement
 from extraction.agreement.status import Thresholds
 from extraction.answers import Entry, State
+from extraction.equality import equal
 from tests.support.contracts import NUMBER, TEXT, contract_of, list_of, object_of
 
 ABSENT, MARKED = 0, 1
@@ -92,3 +95,28 @@ def test_a_shuffled_list_gives_the_alpha_of_its_items(seed, annotators):
     columns = list(zip(*table, strict=True))
     assert price.figures.alpha == oracle_alpha(columns)
     assert price.kappa == (pytest.approx(cohen_kappa_score(*columns)) if annotators == 2 else None)
+
+
+@pytest.mark.parametrize(
+    ("compare", "spellings"),
+    [
+        ("loose", ["55,57", "55, 57", "55 57", "No. 5", "no 5", None]),
+        ("amount", ["$5", "5.00", "€5", "USD 5", "6", None]),
+    ],
+)
+def test_chance_takes_the_same_pairs_for_equal_as_the_comparison(compare, spellings):
+    contract, random = contract_of(v=TEXT | {"x-compare": compare}), Random(1)
+    table = [random.choices(spellings, k=2) for _ in range(30)]
+    documents = (
+        {who: {"v": Entry.of(v)} for who, v in zip("ab", row, strict=True)} for row in table
+    )
+
+    [row] = measure_agreement(contract, documents, Thresholds()).fields
+
+    def share_equal(pairs):
+        return mean(equal(contract.fields[0], *pair) for pair in pairs)
+
+    observed, by_chance = share_equal(table), share_equal(combinations(chain(*table), 2))
+    across = share_equal(product(*zip(*table, strict=True)))
+    assert row.figures.alpha == pytest.approx((observed - by_chance) / (1 - by_chance))
+    assert row.kappa == pytest.approx((observed - across) / (1 - across))
