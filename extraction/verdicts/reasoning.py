@@ -7,6 +7,8 @@ from extraction import jsontext
 _MAX_CANDIDATES = 100
 _TAGS = [
     (r"(?i:<(?:seed:)?think(?:ing)?>)", r"(?i:</(?:seed:)?think(?:ing)?>)"),
+    (r"(?i:<reasoning>)", r"(?i:</reasoning>)"),
+    (r"(?i:<thought>)", r"(?i:</thought>)"),
     (r"(?i:\[think\])", r"(?i:\[/think\])"),
     ("◁think▷", "◁/think▷"),
     (r"<\|START_THINKING\|>", r"<\|END_THINKING\|>"),

@@ -11,6 +11,8 @@ PIECES = [*"{}[]\":,\\' \n\0a1", "\ud83d", "```", "<think>", "</think>", '{"a": 
 REASONING = [
     ("<think>", "</think>"),
     ("[THINK]", "[/THINK]"),
+    ("<reasoning>", "</reasoning>"),
+    ("<thought>", "</thought>"),
     ("<|channel|>analysis<|message|>", "<|end|><|start|>assistant<|channel|>final<|message|>"),
     ("analysis", "assistantfinal"),
     ("analysis ", " assistant final "),
