@@ -13,6 +13,7 @@ from extraction.contract.field_reader import FieldReader, shape_faults_in
 from extraction.contract.fields import Field, Kind
 from extraction.contract.keywords import RootKeywords, read_keywords
 from extraction.contract.label_studio import schema_from_config
+from extraction.contract.paths import shared_paths
 from extraction.contract.source import parse_source
 from extraction.contract.validation import Validator
 from extraction.contract.wrappers import unwrapped, why_empty, with_object_root
@@ -63,6 +64,7 @@ class Contract:
                     "in the same order, and 1.234 is read as 1234."
                 )
             )
+        notices += map(str, _path_faults(self.root))
         self.notices = list(dict.fromkeys(notices))
 
     @classmethod
@@ -76,7 +78,7 @@ class Contract:
         contract = cls(schema)
         if not contract.constrains:
             raise FaultsError(why_empty(schema))
-        if faults := shape_faults_in(contract.root):
+        if faults := [*shape_faults_in(contract.root), *_path_faults(contract.root)]:
             raise FaultsError(*faults)
         return contract
 
@@ -138,6 +140,14 @@ class Contract:
 
     def failed_checks(self, answer: dict[str, Json]) -> list[Check]:
         return [check for check in self.checks if check.fails(answer)]
+
+
+def _path_faults(root: Field) -> list[Fault]:
+    cause = _(
+        "also names a part of “%(other)s”, so reports cannot tell the two apart; rename one of them"
+    )
+    pairs = shared_paths(root)
+    return [Fault(cause % {"other": other.path}, field=field.path) for field, other in pairs]
 
 
 def _needs_locale(field: Field) -> bool:

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from copy import deepcopy
 
-from extraction.contract.flattening import Schema
 from extraction.jsontext import Json
+
+Schema = dict[str, Json]
 
 # Their keys are names that the user chose, and their values are schemas.
 _BY_NAME = frozenset(

@@ -3,13 +3,13 @@
 from dataclasses import replace
 from functools import cache, partial
 
-from extraction.contract.fields import Field, Kind, Shape, child_path
+from extraction.contract.dialects import Schema
+from extraction.contract.fields import Field, Kind, Shape, child_path, holders
 from extraction.contract.flattening import (
     BRANCHES,
     DECIMAL,
     EITHER,
     Flattener,
-    Schema,
     alternatives,
     types_of,
 )
@@ -60,12 +60,13 @@ class FieldReader:
         schema, followed = self._flatten(given, followed)
         schema, keywords, aliases = self._keywords(schema, path)
         kind = _kind(schema)
-        options = schema.get("enum", [])
+        options, usual = schema.get("enum", []), _default_comparison(kind, schema)
         field = Field(
             name=name,
             path=path,
             kind=kind,
-            compare=keywords.compare or _default_comparison(kind, schema),
+            compare=keywords.compare or usual,
+            usual_compare=usual,
             conventions=self.conventions,
             # A shared definition's title names a type, and would give its fields one label.
             title=given.get("title", "") if isinstance(given, dict) else "",
@@ -195,22 +196,8 @@ def _read_shape(
 
 
 def shape_faults_in(root: Field) -> list[Fault]:
-    """The faulty keywords inside unions, maps and tuples. Each schema is looked at once."""
-    faults: list[Fault] = []
-    seen: set[str] = set()
-    waiting = [root]
-    while waiting:
-        field = waiting.pop()
-        waiting += [*field.children.values(), *filter(None, [field.item])]
-        if field.unfold and (shape := field.shape).source not in seen:
-            seen.add(shape.source)
-            waiting += [
-                *shape.members.values(),
-                *shape.positions,
-                *filter(None, [shape.item, shape.any_value]),
-            ]
-            faults += shape.faults
-    return list(dict.fromkeys(faults))
+    """The faulty keywords inside unions, maps and tuples."""
+    return list(dict.fromkeys(fault for field in holders(root) for fault in field.shape.faults))
 
 
 @cache
@@ -275,8 +262,16 @@ def _is_tuple_as_list(schema: Schema) -> bool:
 def _default_comparison(kind: Kind, schema: Schema) -> Comparison:
     if DECIMAL in schema:
         return "amount"
-    texts = ("string" in types_of(one) and "enum" not in one for one in alternatives(schema))
-    return "text" if kind is Kind.STRING or (kind is Kind.JSON and any(texts)) else "exact"
+    is_text = kind is Kind.JSON and any(map(_takes_text, alternatives(schema)))
+    return "text" if kind is Kind.STRING or is_text else "exact"
+
+
+def _takes_text(schema: Schema) -> bool:
+    """As its value, or in parts that have no schema of their own, as with `dict[str, Any]`."""
+    types = types_of(schema) or {"string"}
+    is_free_object = "object" in types and not (schema.get("properties") or _key_rules(schema))
+    is_free_list = "array" in types and not (_rest(schema) or _positions(schema))
+    return "enum" not in schema and ("string" in types or is_free_object or is_free_list)
 
 
 def _is_open(schema: Schema) -> bool:

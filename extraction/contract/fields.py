@@ -1,7 +1,7 @@
 """A field of a contract: what forms, comparisons and reports need to know about it."""
 
 import re
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from enum import StrEnum
@@ -66,6 +66,8 @@ class Field:
     # None for a key that the contract does not declare: each value takes its type's default.
     compare: Comparison | None
     conventions: Conventions
+    # What `compare` would be with no `x-compare`.
+    usual_compare: Comparison = "exact"
     title: str = ""
     description: str = ""
     required: bool = False
@@ -250,6 +252,21 @@ def _keyed_child(parent: Field, name: str) -> Field:
 def declared_fields(parent: Field) -> list[Field]:
     """The scored fields inside it, at any depth."""
     return [field for part in parent.parts for field in (part, *declared_fields(part))]
+
+
+def holders(root: Field) -> Iterator[Field]:
+    """Each field that has parts, in unions, maps and tuples too. A recursion is followed once."""
+    seen: set[str] = set()
+    waiting = [root]
+    while waiting:
+        field = waiting.pop()
+        parts = [*field.children.values(), field.item]
+        if field.unfold and (shape := field.shape).source not in seen:
+            seen.add(shape.source)
+            parts += [*shape.members.values(), *shape.positions, shape.item, shape.any_value]
+        if any(parts):
+            yield field
+            waiting += filter(None, parts)
 
 
 def child_path(parent: str, name: str) -> str:

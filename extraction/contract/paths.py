@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from extraction.contract.fields import Field, Kind
+from extraction.contract.fields import Field, Kind, holders
 
 _ANY_KEY = "*"
 _ITEM = re.compile(r"\[([0-9]{0,9})\]")
@@ -41,6 +41,31 @@ def any_within(root: Field, paths: Iterable[str], parent: str) -> bool:
 def overlap(root: Field, path: str, other: str) -> bool:
     """Whether one path contains the other. A fault in either is then a fault in both."""
     return is_within(root, path, other) or is_within(root, other, path)
+
+
+def shared_paths(root: Field) -> list[tuple[Field, Field]]:
+    """Each field whose name, such as `a.b`, also spells a part of another field, and that one."""
+    found = {}
+    for holder in holders(root):
+        members = holder.shape.members | holder.children
+        for name, member in members.items():
+            for end in (step.start() for step in _NAME_END.finditer(name)):
+                other = members.get(name[:end])
+                if other and other is not member and _has_part(other, name[end:]):
+                    found[member.path] = member, other
+    return list(found.values())
+
+
+def _has_part(field: Field, steps: str) -> bool:
+    if item := _ITEM.match(steps):
+        is_list = field.item or "array" in field.shape.types
+        return bool(is_list) and _has_part(field.element, steps[item.end() :])
+    if not steps.startswith("."):
+        return not steps
+    if name := _declared_start(field, steps[1:]):
+        return _has_part(field.child(name), steps[1 + len(name) :])
+    is_object = field.kind is Kind.JSON and "object" in (field.shape.types or {"object"})
+    return (is_object or field.kind is Kind.OBJECT) and field.declares(steps[1:])
 
 
 @lru_cache(maxsize=16384)

@@ -2,8 +2,8 @@
 
 from copy import deepcopy
 
-from extraction.contract.dialects import standard, subschemas
-from extraction.contract.flattening import Flattener, Schema, types_of
+from extraction.contract.dialects import Schema, standard, subschemas
+from extraction.contract.flattening import Flattener, types_of
 from extraction.contract.keywords import ROOT_KEYWORDS
 from extraction.errors import Fault, FaultsError, did_you_mean, shorten
 from extraction.jsontext import Json

@@ -2,8 +2,9 @@
 
 from copy import deepcopy
 
+from extraction.contract.dialects import Schema
 from extraction.contract.field_reader import ITEM_KEYWORDS
-from extraction.contract.flattening import Schema, types_of
+from extraction.contract.flattening import types_of
 from extraction.errors import InputError
 from extraction.jsontext import Json
 from extraction.language import _

@@ -4,7 +4,7 @@ from decimal import Decimal
 
 from extraction import jsontext
 from extraction.contract.contract import Contract
-from extraction.contract.flattening import Schema
+from extraction.contract.dialects import Schema
 from extraction.contract.validation import Validator
 from extraction.errors import InputError
 from extraction.jsontext import Json

@@ -55,11 +55,6 @@ class FieldSettings:
     def of(cls, field: Field) -> Self:
         one = field.item or field
         is_date = one.kind is Kind.STRING and one.format == "date"
-        default = "text" if one.kind is Kind.STRING else "exact"
-        if one.is_decimal or one.kind is Kind.JSON:
-            default = (
-                "amount" if one.is_decimal else "text" if "string" in one.shape.types else default
-            )
         spellings: dict[str, tuple[str, ...]] = {}
         for spelling, main in one.aliases.items():
             if spelling != text_form(main):
@@ -73,7 +68,7 @@ class FieldSettings:
             may_be_absent=field.may_be_absent,
             values=one.options or one.catalogue,
             aliases=tuple(spellings.items()),
-            compare="" if one.compare == default else one.compare or "",
+            compare="" if one.compare == one.usual_compare else one.compare or "",
             threshold=one.threshold,
             tolerance=one.tolerance,
         )

@@ -3,10 +3,11 @@
 import json
 from datetime import datetime, time, timedelta
 from decimal import Decimal
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import pytest
-from pydantic import BaseModel, Field, TypeAdapter
+from pydantic import BaseModel, Field, JsonValue, TypeAdapter, create_model
+from pydantic.json_schema import GenerateJsonSchema
 
 from extraction import Contract, InputError, judge
 from extraction.conversion import convert
@@ -91,8 +92,78 @@ def test_a_decimal_has_a_point_in_every_locale(tmp_path, locale, schema, written
         assert judge(contract, json.dumps({"v": output}), reference).fidelity is is_right
 
 
-def test_a_decimal_that_is_only_text_is_compared_as_a_number():
-    assert outcomes(contract_of(v=DECIMAL_TEXT), {"v": "2.1"}, {"v": "2.100"}) == {}
+@pytest.mark.parametrize(
+    ("schema", "is_decimal"),
+    [
+        (DECIMAL_TEXT, True),
+        ({"format": "decimal"}, True),
+        ({"pattern": r"^-?\d{0,8}(?:\.\d{0,2})?$"}, True),
+        ({}, False),
+        ({"pattern": r"^\d+\.\d+$"}, False),
+        ({"pattern": r"^[-\d.]+$"}, False),
+        ({"pattern": r"\d"}, False),
+    ],
+)
+def test_text_is_compared_as_a_number_where_the_schema_shows_a_decimal(schema, is_decimal):
+    contract = contract_of(v=TEXT | schema)
+
+    assert judge(contract, '{"v": "2.1"}', {"v": "2.10"}).fidelity is is_decimal
+    assert judge(contract, '{"v": "21.0"}', {"v": "2.10"}).fidelity is False
+
+
+class WithPatterns(GenerateJsonSchema):
+    def get_decimal_pattern(self, schema):
+        return self.build_decimal_pattern(schema)
+
+
+@pytest.mark.parametrize(("digits", "places"), [(None, None), (5, 2), (2, 2), (3, None), (4, 0)])
+def test_each_of_pydantics_patterns_shows_a_decimal(digits, places):
+    kind = Annotated[Decimal, Field(max_digits=digits, decimal_places=places)] | None
+    schema = TypeAdapter(kind).json_schema(mode="serialization", schema_generator=WithPatterns)
+
+    assert outcomes(contract_of(v=schema), {"v": "0.0"}, {"v": "0.00"}) == {}
+
+
+@pytest.mark.parametrize("kind", [Any, dict, dict[str, Any], dict[str, Any] | None, JsonValue])
+def test_a_part_with_no_schema_is_compared_as_a_map_is(kind):
+    model = create_model("Model", v=(kind, ...))
+    reference = {"v": {"shop": "ACME", "tags": ["a", "b"], "rows": [{"n": 1}, {"n": 2}]}}
+    output = {"v": {"shop": "Acme ", "tags": ["B", "a"], "rows": [{"n": 2}, {"n": 3}]}}
+
+    assert list(judge(model, output, reference).fields) == ["v.rows[].n"]
+
+
+def test_a_part_with_no_schema_can_still_be_compared_exactly():
+    contract = contract_of(v={"x-compare": "exact"})
+
+    wrong = outcomes(contract, {"v": {"a": "x", "b": [1, 2]}}, {"v": {"a": "X", "b": [2, 1]}})
+
+    assert list(wrong) == ["v.a", "v.b[]"]
+
+
+@pytest.mark.parametrize(
+    ("name", "other"),
+    [
+        ("a.b", object_of(b=TEXT)),
+        ("a.b", {"type": "object", "additionalProperties": TEXT}),
+        ("a.b", {"anyOf": [object_of(b=TEXT), object_of(c=TEXT)]}),
+        ("a[].b", list_of(object_of(b=TEXT))),
+    ],
+)
+def test_two_fields_with_one_path_are_refused_unless_already_stored(name, other):
+    schema = object_of(rows=list_of(object_of(a=other, **{name: TEXT})))
+
+    with pytest.raises(InputError, match=r"also names a part of “rows\[\].a”") as refusal:
+        Contract.from_schema(schema)
+
+    assert Contract(schema).notices == [str(refusal.value)]
+
+
+@pytest.mark.parametrize("other", [TEXT, object_of(c=TEXT), {"type": ["string", "boolean"]}])
+def test_a_full_stop_in_a_name_is_no_fault_in_itself(other):
+    contract = Contract.from_schema(object_of(a=other, **{"a.b": TEXT}))
+
+    assert list(outcomes(contract, {"a.b": "x"}, {"a.b": "y"})) == ["a.b"]
 
 
 def test_only_what_breaks_the_contract_is_converted():
