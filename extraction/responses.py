@@ -1,19 +1,31 @@
-"""The reply inside a response of OpenAI's or Anthropic's, as the keys of an outputs line."""
+"""The reply inside a response of OpenAI, Anthropic or Google, as the keys of an outputs line."""
 
 import json
+import re
 from collections.abc import Container
 from decimal import Decimal
+from functools import lru_cache
+
+from pydantic.alias_generators import to_snake
 
 from extraction.jsontext import Json, as_object, display, dumps
 from extraction.language import _
 
 _Object = dict[str, Json]
+# Google's servers write names in camel case, and its Python SDK dumps them in snake case.
+_GEMINI_KEYS = "usageMetadata", "usage_metadata", "promptFeedback", "prompt_feedback"
+_CANDIDATE_KEYS = "finishReason", "finish_reason"
+_RESPONSE_WORDS = re.compile(r'"(?:choices|role|object|candidates|prompt(?:F|_f)eedback)"')
+_GEMINI_FAILURES = re.compile(r"OTHER|MALFORMED_\w+|\w+_TOOL_CALLS?|MISSING_THOUGHT_SIGNATURE")
+_to_snake = lru_cache(to_snake)
 
 
 def is_response(value: _Object, fields: Container[str]) -> bool:
     """An answer is never taken for one, even to a contract with `fields` of the same names."""
     if choices := _objects(value.get("choices")):
         return "choices" not in fields and ("message" in choices[0] or "object" in value)
+    if is_gemini(value, fields):
+        return True
     if value.get("object") == "chat.completion":
         return "object" not in fields
     if value.get("object") == "response":
@@ -22,9 +34,26 @@ def is_response(value: _Object, fields: Container[str]) -> bool:
     return is_message and "role" not in fields and isinstance(value.get("content"), list)
 
 
+def is_gemini(value: _Object, fields: Container[str] = ()) -> bool:
+    if not value.keys().isdisjoint(_GEMINI_KEYS) and any(
+        isinstance(value.get(key), dict) and key not in fields for key in _GEMINI_KEYS
+    ):
+        return True
+    if "candidates" not in value or "candidates" in fields:
+        return False
+    return any(
+        "parts" in as_object(first.get("content")) or not first.keys().isdisjoint(_CANDIDATE_KEYS)
+        for first in _objects(value["candidates"])[:1]
+    )
+
+
+def snake_cased(value: Json) -> _Object:
+    return {_to_snake(name): member for name, member in as_object(value).items()}
+
+
 def reply_in_text(text: str, fields: Container[str]) -> _Object | None:
     """None unless the text is a whole response, stored in place of the model's words."""
-    if '"choices"' not in text and '"role"' not in text and '"object"' not in text:
+    if not _RESPONSE_WORDS.search(text):
         return None
     try:
         # Leniently, since half a surrogate pair in the reply must get its own verdict.
@@ -37,16 +66,15 @@ def reply_in_text(text: str, fields: Container[str]) -> _Object | None:
 def reply_in(response: _Object) -> _Object:
     if error := response.get("error"):
         reply = {"error": error_text(error)}
+    elif is_gemini(response):
+        reply = _gemini(snake_cased(response))
     elif "content" in response:
         reply = _message(response)
     else:
         reply = _responses_endpoint(response) if "output" in response else _completion(response)
     output = reply.get("output")
-    return reply | {
-        "output": output if isinstance(output, str | None) else dumps(output),
-        "model": response.get("model"),
-        "usage": response.get("usage"),
-    }
+    details = {"model": response.get("model"), "usage": response.get("usage")}
+    return details | reply | {"output": output if isinstance(output, str | None) else dumps(output)}
 
 
 def error_text(error: Json) -> Json:
@@ -95,6 +123,27 @@ def _message(message: _Object) -> _Object:
     return {
         "output": _answer(_joined(blocks, "text"), calls),
         "finish_reason": message.get("stop_reason"),
+    }
+
+
+def _gemini(response: _Object) -> _Object:
+    details = {"model": response.get("model_version"), "usage": response.get("usage_metadata")}
+    feedback = snake_cased(response.get("prompt_feedback"))
+    if blocked := feedback.get("block_reason"):
+        return details | {"refusal": feedback.get("block_reason_message") or blocked}
+    if not (candidates := _objects(response.get("candidates"))):
+        return details | {"error": _("The response has no choices.")}
+    first = snake_cased(candidates[0])
+    parts = map(snake_cased, _objects(as_object(first.get("content")).get("parts")))
+    said = [part for part in parts if not part.get("thought")]
+    texts = [part["text"] for part in said if isinstance(part.get("text"), str)]
+    calls = [call.get("args") or {} for call in _objects([p.get("function_call") for p in said])]
+    reason = first.get("finish_reason")
+    has_failed = _GEMINI_FAILURES.fullmatch(str(reason))
+    return details | {
+        "output": _answer("".join(texts) if texts else None, calls),
+        "finish_reason": reason,
+        "error": (first.get("finish_message") or reason) if has_failed else None,
     }
 
 

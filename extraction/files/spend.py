@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from decimal import Decimal, InvalidOperation
 
 from extraction.files.lines import OutputLine
-from extraction.jsontext import Json, as_object, is_number
+from extraction.jsontext import Json, is_number
+from extraction.responses import snake_cased
 
 # By name: input_tokens, output_tokens, cost and seconds. Any may be lacking.
 Spend = dict[str, Decimal]
@@ -20,7 +21,7 @@ def spend_of(line: OutputLine) -> tuple[Spend, list[str]]:
     """The line's figures, and the names of those that are given but are no figure."""
     if line.usage is line.input_tokens is line.output_tokens is line.cost is line.seconds is None:
         return {}, []
-    usage = as_object(line.usage)
+    usage = _with_thinking(snake_cased(line.usage))
     given = {
         "input_tokens": (line.input_tokens, usage.get("input_tokens"), usage.get("prompt_tokens")),
         "output_tokens": (
@@ -40,10 +41,30 @@ def spend_of(line: OutputLine) -> tuple[Spend, list[str]]:
         else:
             spend[name] = figure
     if "input_tokens" in spend and line.input_tokens is None:
-        spend["input_tokens"] += sum(_figure(usage.get(name)) or 0 for name in _CACHED)
+        spend["input_tokens"] += _sum(usage, *_CACHED)
     if line.usage and not spend.keys() & {"input_tokens", "output_tokens"}:
         unreadable.append("usage")
     return spend, unreadable
+
+
+def _with_thinking(usage: dict[str, Json]) -> dict[str, Json]:
+    """Google bills thinking as output, but counts it apart. It also omits a count that is zero."""
+    if _figure(usage.get("prompt_token_count")) is not None:
+        return usage | {
+            "input_tokens": _sum(usage, "prompt_token_count", "tool_use_prompt_token_count"),
+            "output_tokens": _sum(usage, "candidates_token_count", "thoughts_token_count"),
+        }
+    # In OpenAI's format, only its total has the thinking.
+    prompt, completion, total = (
+        _figure(usage.get(f"{name}_tokens")) for name in ("prompt", "completion", "total")
+    )
+    if prompt and completion is not None and total and total > prompt + completion:
+        return usage | {"completion_tokens": total - prompt}
+    return usage
+
+
+def _sum(usage: dict[str, Json], *names: str) -> Decimal:
+    return sum((_figure(usage.get(name)) or Decimal(0) for name in names), Decimal(0))
 
 
 def cost_in_words(cost: Decimal) -> str:

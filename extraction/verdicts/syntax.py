@@ -11,8 +11,14 @@ MAX_OUTPUT_CHARACTERS = 16_000_000
 # Comparing and showing a value take several of Python's stack frames for each level.
 MAX_DEPTH = 64
 
-_LENGTH_LIMITS = {"length", "max_tokens", "max_output_tokens", "model_length"}
-_REFUSALS = {"content_filter", "refusal", "safety"}
+_LENGTH_LIMITS = {
+    *("length", "max_tokens", "max_output_tokens", "model_length"),
+    "model_context_window_exceeded",
+}
+_REFUSALS = {
+    *("content_filter", "refusal", "safety", "recitation", "language", "blocklist"),
+    *("prohibited_content", "spii", "model_armor", "escalation"),
+}
 _STRAY_JSON = re.compile(r'\s*+(?:[}\]]|,\s*+(?:"|\Z))')
 _FENCE = re.compile(r"\A```\w*+|```\Z")
 _LOOKS_LIKE_JSON = re.compile(

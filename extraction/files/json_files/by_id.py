@@ -14,7 +14,7 @@ from extraction.errors import Fault, FaultsError, Unit, shorten
 from extraction.files.findings import Findings
 from extraction.files.json_files import line_shapes, output_lines
 from extraction.files.json_files.arrays import MemberReader
-from extraction.files.json_files.batch_results import BatchRequestError
+from extraction.files.json_files.batch_results import BatchRequestError, is_googles
 from extraction.files.json_files.lenient import DECODER, parse_output_line
 from extraction.files.json_files.reader import JsonFile, Records
 from extraction.files.lines import OutputLine
@@ -30,7 +30,10 @@ _ID_KEYS = frozenset(["id", "custom_id"])
 _LINE_KEYS = frozenset(["text", "answer", "output", "annotator", "data"])
 _MAX_LINE_KEYS = 10
 # An output with none of these in its text is no line, and need not be parsed to find that out.
-_SIGNS_OF_A_LINE = '"output"', '"error"', '"refusal"', '"choices"', '"role"'
+_SIGNS_OF_A_LINE = (
+    *('"output"', '"error"', '"refusal"', '"choices"', '"role"'),
+    *('"finishReason"', '"promptFeedback"'),
+)
 
 
 @dataclass
@@ -149,6 +152,7 @@ class KeyedFile(ById):
         # Among many ids, one may well be "text".
         keys = _ID_KEYS | matched | (_LINE_KEYS if len(names) <= _MAX_LINE_KEYS else set())
         is_line = reader.is_followed or not keys.isdisjoint(names)
+        is_line = is_line or (len(names) <= _MAX_LINE_KEYS and is_googles(file.first()))
         return cls(file.name, file.path, file.encoding) if names and not is_line else None
 
     def _texts(self, findings: Findings) -> Iterator[tuple[int, str, str]]:

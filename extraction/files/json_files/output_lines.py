@@ -26,15 +26,15 @@ def names_in(rows: Iterable[_Object], plan: ReadPlan) -> list[str]:
 
 
 def holds_response(row: _Object, plan: ReadPlan) -> bool:
-    return batch_results.is_batch_line(row) or _stored_response(row, plan) is not None
+    return batch_results.is_batch_line(row, plan.fields) or _stored_response(row, plan) is not None
 
 
 def output_line(row: _Object, plan: ReadPlan, findings: Findings) -> _Object:
     if plan.has_fields_beside_id or not isinstance(row.get("output"), str):
-        if stored := _stored_response(row, plan):
+        if not batch_results.is_googles(row) and (stored := _stored_response(row, plan)):
             row = stored
-        elif batch_results.is_batch_line(row):
-            row = batch_results.output_line(row)
+        elif batch_results.is_batch_line(row, plan.fields):
+            row = batch_results.output_line(row, plan.columns)
         elif plan.has_fields_beside_id and ("output" not in row or "output" in plan.fields):
             return _with_fields_as_output(row, plan, findings)
     if plan.columns:
@@ -58,6 +58,7 @@ def _stored_response(row: _Object, plan: ReadPlan) -> _Object | None:
         is_own = not str(row.get("id")).startswith(_PROVIDER_IDS)
         ids = [row.get("id")] * is_own + [
             row.get("custom_id"),
+            row.get("key"),
             *map(metadata.get, _ID_KEYS),
             row.get("id"),
         ]
