@@ -139,6 +139,8 @@ class _ShapeReader(FieldReader):
         super().__init__(document, conventions, [])
         self.inherited = inherited
         self.faults: list[Fault] = []
+        # By the patterns that a key meets.
+        self._map_values: dict[tuple[str, ...], Field | None] = {}
 
     def shape(self, name: str, path: str, given: Json) -> Shape:
         schema, followed = self._flatten(given, frozenset())
@@ -161,9 +163,8 @@ class _ShapeReader(FieldReader):
             types=frozenset(t for one in options for t in types_of(one)) - {"null"},
             members=members or next(iter(branches), {}),
             branches=tuple(filter(None, branches)),
-            value_at=partial(self._map_value, rules) if rules else None,
+            value_at=partial(self._map_value, rules, f"{path}.*") if rules else None,
             any_value=self._field(name, f"{path}.*", _either(values), followed) if values else None,
-            has_patterns=any(pattern for pattern, _schema in rules),
             has_free_keys=is_free,
             positions=tuple(positions),
             item=item,
@@ -173,12 +174,16 @@ class _ShapeReader(FieldReader):
             faults=self.faults,
         )
 
-    def _map_value(self, rules: list[tuple[str, Json]], name: str, path: str) -> Field | None:
-        matching = [schema for pattern, schema in rules if pattern and _test(pattern).accepts(name)]
-        if not (schemas := matching or [schema for pattern, schema in rules if not pattern]):
-            return None
-        reader = _ShapeReader(self.document, self.conventions, self.inherited)
-        return reader._field(name, path, _either(schemas), frozenset())
+    def _map_value(self, rules: list[tuple[str, Json]], path: str, key: str) -> Field | None:
+        met = tuple(
+            pattern for pattern, _schema in rules if pattern and _test(pattern).accepts(key)
+        )
+        if met not in self._map_values:
+            schemas = [schema for pattern, schema in rules if pattern in (met or [""])]
+            reader = _ShapeReader(self.document, self.conventions, self.inherited)
+            found = reader._field("", path, _either(schemas), frozenset()) if schemas else None
+            self._map_values[met] = found
+        return self._map_values[met]
 
     def _keywords(self, schema: Schema, path: str) -> tuple[Schema, FieldKeywords, dict[str, str]]:
         own = {word: value for word, value in schema.items() if word not in ROOT_KEYWORDS}

@@ -40,11 +40,10 @@ class Shape:
     # The members of all the objects that the value may be, and then those of each.
     members: dict[str, "Field"] = field(default_factory=dict)
     branches: tuple[dict[str, "Field"], ...] = ()
-    # A map's field for a key and its path, if the key fits the map.
-    value_at: "Callable[[str, str], Field | None] | None" = None
+    # What a map's value is for a key, if the key fits the map. Its path has `*` for the key.
+    value_at: "Callable[[str], Field | None] | None" = None
     # What a map's value may be, whatever its key.
     any_value: "Field | None" = None
-    has_patterns: bool = False
     # It may be an object that declares no members, so that its keys are its data.
     has_free_keys: bool = False
     positions: tuple["Field", ...] = ()
@@ -53,6 +52,16 @@ class Shape:
     is_union: bool = False
     source: str = ""
     faults: list[Fault] = field(default_factory=list)
+
+    def moved(self, name: str, path: str) -> "Shape":
+        return replace(
+            self,
+            members=_moved_members(self.members, path),
+            branches=tuple(_moved_members(branch, path) for branch in self.branches),
+            any_value=self.any_value and self.any_value.moved(name, f"{path}.*"),
+            positions=tuple(p.moved(name, f"{path}[{i}]") for i, p in enumerate(self.positions)),
+            item=self.item and self.item.moved(name, f"{path}[]"),
+        )
 
 
 _NO_SHAPE = Shape()
@@ -227,11 +236,31 @@ class Field:
     def _pattern(self) -> Validator:
         return Validator({"pattern": self.pattern})
 
+    def moved(self, name: str, path: str) -> "Field":
+        """A copy under another key. A map can have many thousands, and `replace` is slow."""
+        copy = object.__new__(Field)
+        vars(copy).update(
+            self._arguments,
+            name=name,
+            path=path,
+            children=_moved_members(self.children, path),
+            item=self.item and self.item.moved(name, f"{path}[]"),
+            unfold=self.unfold and (lambda: self.shape.moved(name, path)),
+        )
+        return copy
+
+    @cached_property
+    def _arguments(self) -> dict[str, object]:
+        return {name: getattr(self, name) for name in self.__dataclass_fields__}
+
+    @cached_property
+    def _free_part(self) -> "Field":
+        return replace(self, required=False, nullable=True, default=None, unfold=None)
+
     def _undeclared(self, name: str, path: str) -> "Field":
         is_free = self.kind is Kind.JSON and not (self.shape.members and self.compare == "exact")
         if is_free and path.count("[]") <= _MAX_LISTS_INHERITING:
-            plain = replace(self, required=False, nullable=True, default=None, unfold=None)
-            return replace(plain, name=name, path=path)
+            return self._free_part.moved(name, path)
         is_exact = is_free and self.compare == "exact" and not self.unfold
         return Field(name, path, Kind.JSON, "exact" if is_exact else None, self.conventions)
 
@@ -242,11 +271,12 @@ def _keyed_child(parent: Field, name: str) -> Field:
     is_plain = name and not any(character in name for character in '.["')
     step = shorten(name, _MAX_KEY_LENGTH)
     path, shape = child_path(parent.path, step if is_plain else dumps(step)), parent.shape
-    value = shape.any_value
-    # A plain value has no parts whose paths would need the key, so its schema is not read again.
-    if value and not (shape.has_patterns or value.holds_objects or value.item):
-        return replace(value, name=name, path=path)
-    return (shape.value_at and shape.value_at(name, path)) or parent._undeclared(name, path)
+    value = shape.value_at and shape.value_at(name)
+    return value.moved(name, path) if value else parent._undeclared(name, path)
+
+
+def _moved_members(members: dict[str, Field], path: str) -> dict[str, Field]:
+    return {name: member.moved(name, child_path(path, name)) for name, member in members.items()}
 
 
 def declared_fields(parent: Field) -> list[Field]:

@@ -62,7 +62,7 @@ def _has_part(field: Field, steps: str) -> bool:
         return bool(is_list) and _has_part(field.element, steps[item.end() :])
     if not steps.startswith("."):
         return not steps
-    if name := _declared_start(field, steps[1:]):
+    if name := declared_start(field, steps[1:]):
         return _has_part(field.child(name), steps[1 + len(name) :])
     is_object = field.kind is Kind.JSON and "object" in (field.shape.types or {"object"})
     return (is_object or field.kind is Kind.OBJECT) and field.declares(steps[1:])
@@ -88,7 +88,7 @@ def _steps(field: Field, path: str) -> Iterator[tuple[int, str, bool]]:
             continue
         joint = path[end] if end else ""
         rest = path[end + len(joint) :]
-        if name := _declared_start(field, rest):
+        if name := declared_start(field, rest):
             field, step = field.child(name), name
         else:
             name = next(_KEY.finditer(rest))[0]
@@ -99,7 +99,9 @@ def _steps(field: Field, path: str) -> Iterator[tuple[int, str, bool]]:
         yield end, joint + step, False
 
 
-def _declared_start(field: Field, rest: str) -> str:
+def declared_start(field: Field, rest: str) -> str:
     """The longest name of a member with which the rest of a path starts."""
+    if not (field.children or field.shape.members):
+        return ""
     names = [rest[: found.start()] for found in _NAME_END.finditer(rest)]
     return next((n for n in reversed(names) if n in field.children or n in field.shape.members), "")

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 
 from extraction.contract.fields import Field, child_path
-from extraction.contract.paths import is_within
+from extraction.contract.paths import declared_start
 from extraction.jsontext import Json
 
 MAX_INVENTED_PATHS = 100
@@ -55,8 +55,7 @@ def folded(root: Field, paths: Collection[str], known: Collection[str] = ()) -> 
     declared = _declared(root)
     invented = [path for path in paths if path not in declared and path not in known]
     return {
-        path: child_path(next((n for n in root.children if is_within(root, path, n)), ""), "…")
-        for path in invented[MAX_INVENTED_PATHS:]
+        path: child_path(declared_start(root, path), "…") for path in invented[MAX_INVENTED_PATHS:]
     }
 
 
