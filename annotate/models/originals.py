@@ -5,6 +5,7 @@ from django.db import models
 
 from annotate.models.columns import JsonText
 from annotate.models.documents import Batch, Document, Published
+from extraction.originals.unread import describe
 
 
 def folder_of(batch_id: int) -> Path:
@@ -23,12 +24,19 @@ class Original(models.Model):
     # The width and height of each page. A docx has none that can be shown.
     sizes = JsonText(default=list)
     scanned_pages = models.PositiveSmallIntegerField(default=0)
+    # What the file holds that is not in the text. Version 1 of the reader did not record it.
+    unread = JsonText(default=dict)
+    reader_version = models.PositiveSmallIntegerField(default=1)
 
     objects = Published["Original"]()
     with_unpublished = models.Manager["Original"]()
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def unread_parts(self) -> str:
+        return describe(self.unread)
 
     @property
     def path(self) -> Path:

@@ -29,7 +29,10 @@ class Images:
             return getattr(file, "n_frames", 1) if file.format == "TIFF" else 1
 
     def page(self, index: int) -> Page:
-        return Page("", *self.image(index).size, is_scan=True)
+        return Page("", [], *self.image(index).size, is_scan=True, unread=set())
+
+    def has_attachments(self) -> bool:
+        return False
 
     def image(self, index: int) -> Image.Image:
         with self._opened() as file:
@@ -55,7 +58,7 @@ class Images:
         try:
             with Image.open(self._path, formats=_FORMATS) as file:
                 yield file
-        except limits.UnreadableError:
+        except (limits.UnreadableError, MemoryError):
             raise
         except Image.DecompressionBombError:
             raise limits.too_many_pixels() from None

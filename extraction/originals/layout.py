@@ -1,81 +1,82 @@
-"""Set pieces of text in plain lines, so that rows and columns stay as they were on the page."""
+"""Set phrases in plain lines. Prose in columns reads on, and all else keeps its row and column."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from math import cos, sin
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from statistics import median
 
+from extraction.originals import bidi, columns
+from extraction.originals.words import (
+    COLUMN_GAP,
+    Phrase,
+    Piece,
+    Word,
+    direction_of,
+    lines_of,
+    place_of,
+)
+
 _MAX_COLUMNS = 200
-# Distances, as multiples of the text's height.
-_SAME_LINE = 0.5
-COLUMN_GAP = 0.8
+# As a multiple of the text's height.
 _PARAGRAPH_GAP = 1.7
 
 
-@dataclass(slots=True)
-class Piece:
-    """Some words on one line. `middle` grows down the page."""
-
-    text: str
-    left: float
-    right: float
-    middle: float
-    height: float
-
-    def is_level_with(self, other: "Piece") -> bool:
-        return abs(self.middle - other.middle) <= _SAME_LINE * min(self.height, other.height)
-
-    def gap_to(self, other: "Piece") -> float:
-        gap = max(other.left - self.right, self.left - other.right)
-        return gap / (max(self.height, other.height) or 1)
+def text_of(phrases: Sequence[Phrase]) -> str:
+    return "".join(space + word.text for space, word in lay_out(phrases))
 
 
-def upright(text: str, corners: Iterable[Sequence[float]], angle: float) -> Piece:
-    """The piece within `corners`, on a page turned so that lines at `angle` are level."""
-    along, across = cos(angle), sin(angle)
-    turned = [(x * along + y * across, y * along - x * across) for x, y in corners]
-    xs, ys = zip(*turned, strict=True)
-    return Piece(text, min(xs), max(xs), (min(ys) + max(ys)) / 2, max(ys) - min(ys))
+def lay_out(phrases: Sequence[Phrase]) -> Iterator[tuple[str, Word]]:
+    """Each word in reading order, with the white space before it.
+
+    Text at another angle, such as a watermark or a note up the margin, follows the rest.
+    """
+    directions = defaultdict(list)
+    for phrase in phrases:
+        directions[direction_of(phrase.angle)].append(phrase)
+    before = ""
+    for same in sorted(directions.values(), key=lambda same: -len(_letters(same))):
+        for block in columns.blocks(_pieces(same)):
+            for space, piece in _spaced(block, before):
+                first, *rest = piece.phrase.words
+                yield space, first
+                yield from ((" ", word) for word in rest)
+            before = "\n\n"
 
 
-def lay_out(pieces: Sequence[Piece]) -> str:
-    if not pieces:
-        return ""
-    margin = min(piece.left for piece in pieces)
-    width = max(piece.right for piece in pieces) - margin
-    usual = median((piece.right - piece.left) / len(piece.text) for piece in pieces)
+def _letters(phrases: list[Phrase]) -> str:
+    return "".join(word.text for phrase in phrases for word in phrase.words)
+
+
+def _pieces(phrases: list[Phrase]) -> list[Piece]:
+    """A page that reads from the right is mirrored, so that `left` is always where lines start."""
+    angle = sorted(phrase.angle for phrase in phrases)[len(phrases) // 2]
+    is_mirrored = bidi.is_mostly_right_to_left(_letters(phrases))
+    pieces = []
+    for phrase in phrases:
+        places = [place_of(word.corners, angle) for word in phrase.words]
+        left, right = min(p.left for p in places), max(p.right for p in places)
+        if is_mirrored:
+            left, right = -right, -left
+        widest = max(places, key=lambda place: place.width)
+        text = " ".join(word.text for word in phrase.words)
+        pieces.append(Piece(left, right, widest.middle, widest.height, phrase, text))
+    return pieces
+
+
+def _spaced(block: list[Piece], start: str) -> Iterator[tuple[str, Piece]]:
+    margin = min(piece.left for piece in block)
+    width = max(piece.right for piece in block) - margin
+    usual = median(piece.width / len(piece.text) for piece in block)
     column = max(usual, width / _MAX_COLUMNS) or 1
-    written: list[str] = []
     above = None
-    for line in _lines(pieces):
-        first = line[0]
-        if above and first.middle - above.middle > _PARAGRAPH_GAP * max(first.height, above.height):
-            written.append("")
-        written.append(_spaced(line, margin, column))
-        above = first
-    return "\n".join(written)
-
-
-def _lines(pieces: Sequence[Piece]) -> list[list[Piece]]:
-    lines: list[list[Piece]] = []
-    for piece in sorted(pieces, key=lambda piece: piece.middle):
-        if lines and piece.is_level_with(lines[-1][0]):
-            lines[-1].append(piece)
-        else:
-            lines.append([piece])
-    return lines
-
-
-def _spaced(line: list[Piece], margin: float, column: float) -> str:
-    text, before = "", None
-    for piece in sorted(line, key=lambda piece: piece.left):
-        place = round((piece.left - margin) / column)
-        if before is None:
-            text = " " * place
-        elif before.gap_to(piece) > COLUMN_GAP:
-            text = f"{text}  ".ljust(place)
-        else:
-            text += " "
-        text += piece.text
-        before = piece
-    return text
+    for line in lines_of(block):
+        first = min(line, key=lambda piece: piece.middle)
+        if above:
+            gap = (first.middle - above.middle) / (max(first.height, above.height) or 1)
+            start = "\n\n" if gap > _PARAGRAPH_GAP else "\n"
+        above, before, length = first, None, 0
+        for piece in line:
+            spaces = round((piece.left - margin) / column) - length
+            if before:
+                spaces = max(spaces, 2) if before.gap_to(piece) > COLUMN_GAP else 1
+            yield ("" if before else start) + " " * spaces, piece
+            before, length = piece, length + spaces + len(piece.text)

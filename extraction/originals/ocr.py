@@ -4,7 +4,7 @@ import os
 import threading
 from functools import cache
 from importlib.util import find_spec
-from math import atan2, dist
+from math import atan2, dist, radians
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -12,7 +12,7 @@ from typing import Any
 from PIL import Image
 
 from extraction.language import _
-from extraction.originals.layout import lay_out, upright
+from extraction.originals.words import Phrase, Word, turned
 
 _MODELS = {
     "Det": "PP-OCRv6_det_small.onnx",
@@ -34,23 +34,30 @@ def how_to_install() -> str:
     return _("In Cotejo's source folder, run: %(command)s") % {"command": 'pip install ".[ocr]"'}
 
 
-def read(image: Image.Image) -> str:
+def read(image: Image.Image, page_width: float) -> list[Phrase]:
+    """The engine finds stretches of lines, so each phrase is one `Word`, spaces and all."""
+    scale = page_width / image.width
     with _LOCK:
-        image = _padded(image)
+        upright = image = _padded(image)
         boxes, strips = _find_lines(image)
         if degrees := _rotation(boxes, strips):
-            boxes, strips = _find_lines(image.rotate(degrees, expand=True))
+            upright = image.rotate(degrees, expand=True)
+            boxes, strips = _find_lines(upright)
         if not boxes:
-            return ""
+            return []
         found = _engine().recognize_txt(strips)
-    slant = _slant(boxes)
-    return lay_out(
-        [
-            upright(text.strip(), box, slant)
-            for box, text, score in zip(boxes, found.txts, found.scores, strict=True)
-            if text.strip() and score >= _MIN_SCORE
-        ]
-    )
+    phrases: list[Phrase] = []
+    turn, slant = radians(degrees), _slant(boxes)
+    for box, text, score in zip(boxes, found.txts, found.scores, strict=True):
+        if text.strip() and score >= _MIN_SCORE:
+            centred = turned(
+                ((x - upright.width / 2, y - upright.height / 2) for x, y in box), turn
+            )
+            corners = [
+                ((x + image.width / 2) * scale, (y + image.height / 2) * scale) for x, y in centred
+            ]
+            phrases.append(Phrase([Word(text.strip(), corners)], turn + slant, len(phrases)))
+    return phrases
 
 
 @cache

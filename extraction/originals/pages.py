@@ -5,6 +5,9 @@ from typing import Protocol
 
 from PIL.Image import Image
 
+from extraction.originals.unread import Part
+from extraction.originals.words import Phrase
+
 # About what an A4 page has at 200 dots an inch.
 _PICTURE_PIXELS = 4_000_000
 _MAX_SIDE = 8_000
@@ -13,10 +16,13 @@ _MAX_SIDE = 8_000
 @dataclass(frozen=True)
 class Page:
     text: str
+    # What the text was laid out from.
+    phrases: list[Phrase]
     width: int
     height: int
     # Its words, or most of them, are only in a picture.
     is_scan: bool
+    unread: set[Part]
 
 
 @dataclass(frozen=True)
@@ -32,7 +38,10 @@ class Paged(Protocol):
 
     def page(self, index: int) -> Page: ...
 
-    def image(self, index: int) -> Image: ...
+    def has_attachments(self) -> bool: ...
+
+    def image(self, index: int) -> Image:
+        """For OCR, so without the text that `page` has read exactly."""
 
     def picture(self, index: int) -> Picture: ...
 

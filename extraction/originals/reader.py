@@ -1,7 +1,6 @@
-"""Turn one file into a document's text. PDFium and OCR load only when a file needs them."""
+"""Turn one file into a document's text. OCR loads only when a file needs it."""
 
 from collections.abc import Callable
-from contextlib import closing
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
@@ -11,9 +10,13 @@ from extraction.errors import FaultsError
 from extraction.files import limits
 from extraction.files.lines import MAX_DOCUMENT_CHARACTERS
 from extraction.language import _
-from extraction.originals import docx, ocr
-from extraction.originals.images import Images
-from extraction.originals.pages import Page, Paged, Picture
+from extraction.originals import isolation, layout, ocr
+from extraction.originals.docx import package
+from extraction.originals.pages import Picture
+from extraction.originals.unread import Part, Unread, describe
+
+# Raise it when a file would get another text. Stored documents keep theirs.
+VERSION = 2
 
 
 class Kind(StrEnum):
@@ -42,6 +45,8 @@ class Reading:
     # The indexes of the pages that OCR has yet to read, and how many it did read.
     unscanned: list[int] = field(default_factory=list)
     scanned: int = 0
+    unread: Unread = field(default_factory=dict)
+    version: int = VERSION
 
 
 def read(
@@ -51,44 +56,44 @@ def read(
     if kind is Kind.TEXT:
         reading = _plain_text(path, encoding)
     elif kind is Kind.DOCX:
-        reading = Reading(docx.read(path))
+        text, parts = package.read(path)
+        reading = Reading(text, unread={part: [] for part in sorted(parts)})
     else:
         reading = _pages(path, kind, on_page)
     if not reading.unscanned:
-        _check(reading.text)
+        _check(reading)
     return reading
 
 
 def scan(
     path: Path, kind: Kind, reading: Reading, on_page: Callable[[], None] = lambda: None
 ) -> Reading:
-    texts, scanned = reading.text.split("\f"), 0
-    with closing(_open(path, kind)) as file:
-        for index in reading.unscanned:
-            seen = ocr.read(file.image(index))
-            # A title over a photograph is better taken from the text layer, which is exact.
-            if _letters(seen) > 1.2 * _letters(texts[index]):
-                texts[index], scanned = seen, scanned + 1
+    texts, unseen = reading.text.split("\f"), []
+    for index in reading.unscanned:
+        # The child is not held through OCR, since pages may be waiting to be drawn.
+        with isolation.opened(path, is_pdf=kind is Kind.PDF) as file:
+            page = file.page(index)
             on_page()
-    text = "\f".join(texts)
-    _check(text)
-    return Reading(text, reading.sizes, scanned=scanned)
+            image = file.image(index)
+        if seen := ocr.read(image, page.width):
+            texts[index] = layout.text_of(seen + page.phrases)
+        else:
+            unseen.append(index + 1)
+        on_page()
+    pictures = sorted(reading.unread.get(Part.PICTURE, []) + unseen)
+    scanned = Reading(
+        "\f".join(texts),
+        reading.sizes,
+        scanned=len(reading.unscanned) - len(unseen),
+        unread=reading.unread | ({Part.PICTURE: pictures} if pictures else {}),
+    )
+    _check(scanned)
+    return scanned
 
 
 def picture(path: Path, kind: Kind, index: int) -> Picture:
-    with closing(_open(path, kind)) as file:
+    with isolation.opened(path, is_pdf=kind is Kind.PDF) as file:
         return file.picture(index)
-
-
-def _open(path: Path, kind: Kind) -> Paged:
-    if kind is Kind.PDF:
-        from extraction.originals.pdf import Pdf
-
-        return Pdf(path)
-    if not ocr.is_installed():
-        cause = _("is an image, and OCR is not installed. %(advice)s")
-        raise limits.UnreadableError(cause % {"advice": ocr.how_to_install()})
-    return Images(path)
 
 
 def _plain_text(path: Path, encoding: str) -> Reading:
@@ -104,27 +109,37 @@ def _plain_text(path: Path, encoding: str) -> Reading:
 
 
 def _pages(path: Path, kind: Kind, on_page: Callable[[], None]) -> Reading:
-    pages: list[Page] = []
-    length = 0
-    with closing(_open(path, kind)) as file:
-        limits.check_pages(len(file))
-        for index in range(len(file)):
-            pages.append(file.page(index))
-            limits.check_length(length := length + len(pages[-1].text))
+    if kind is Kind.IMAGE and not ocr.is_installed():
+        cause = _("is an image, and OCR is not installed. %(advice)s")
+        raise limits.UnreadableError(cause % {"advice": ocr.how_to_install()})
+    reading, texts, length = Reading(""), [], 0
+    with isolation.opened(path, is_pdf=kind is Kind.PDF) as file:
+        limits.check_pages(count := len(file))
+        if file.has_attachments():
+            reading.unread[Part.EMBEDDED] = []
+        for index in range(count):
             on_page()
-    scans = [index for index, page in enumerate(pages) if page.is_scan]
-    if scans and not ocr.is_installed():
+            page = file.page(index)
+            limits.check_length(length := length + len(page.text))
+            texts.append(page.text)
+            reading.sizes.append([page.width, page.height])
+            reading.unscanned += [index] * page.is_scan
+            for part in sorted(page.unread):
+                reading.unread.setdefault(part, []).append(index + 1)
+    if reading.unscanned and not ocr.is_installed():
         cause = _("page %(page)d is a picture, and OCR is not installed. %(advice)s")
-        raise limits.UnreadableError(cause % {"page": scans[0] + 1, "advice": ocr.how_to_install()})
-    sizes = [[page.width, page.height] for page in pages]
-    return Reading("\f".join(page.text for page in pages), sizes, scans)
+        first = reading.unscanned[0] + 1
+        raise limits.UnreadableError(cause % {"page": first, "advice": ocr.how_to_install()})
+    reading.text = "\f".join(texts)
+    return reading
 
 
-def _check(text: str) -> None:
-    limits.check_length(len(text))
-    if not text.strip():
-        raise limits.UnreadableError(_("has no text that can be read"))
-
-
-def _letters(text: str) -> int:
-    return len("".join(text.split()))
+def _check(reading: Reading) -> None:
+    limits.check_length(len(reading.text))
+    if reading.text.strip():
+        return
+    # That a blank scan is a picture goes without saying.
+    if reading.unread and not (reading.sizes and set(reading.unread) == {Part.PICTURE}):
+        cause = _("has no text that can be read, only %(parts)s")
+        raise limits.UnreadableError(cause % {"parts": describe(reading.unread)})
+    raise limits.UnreadableError(_("has no text that can be read"))

@@ -18,9 +18,10 @@ from extraction.files.limits import UnreadableError
 from extraction.files.lines import DocumentLine
 from extraction.files.source import Source
 from extraction.language import _
-from extraction.originals import reader
+from extraction.originals import reader, unread
 from extraction.originals.reader import KINDS, Kind, Reading
 
+_MAX_NAMED = 20
 # These are documents, so passing over them would lose something.
 _UNSUPPORTED = ".doc", ".odt", ".rtf", ".pages", ".heic", ".heif", ".avif"
 # The start of JSON, or a header with the two columns that a table of documents needs.
@@ -44,7 +45,7 @@ class OriginalFile:
 class ReadHooks:
     """Lets an application cache OCR results and report progress. By default it does neither."""
 
-    def recall(self, digest: str) -> Reading | None:
+    def recall(self, document_id: str, digest: str) -> Reading | None:
         return None
 
     def remember(self, digest: str, scanned: Reading) -> None:
@@ -63,6 +64,8 @@ class OriginalsSource(Source):
     host: ReadHooks
     found: dict[int, OriginalFile] = field(default_factory=dict)
     done: int = 0
+    # The files that have something which is not in their text.
+    incomplete: int = 0
 
     @property
     def are_files(self) -> bool:
@@ -88,6 +91,9 @@ class OriginalsSource(Source):
                 found.reading = reader.scan(found.path, found.kind, found.reading, self.report)
                 self.host.remember(found.digest, found.reading)
                 yield number, self._line(found)
+        if self.incomplete > _MAX_NAMED:
+            notice = _("More files with something that is not in their text: %(count)d.")
+            self.notices.append(notice % {"count": self.incomplete - _MAX_NAMED})
 
     def _located(self, fault: Fault, line: int) -> Fault:
         return replace(fault, file=self.entries[line].name, line=None)
@@ -105,7 +111,7 @@ class OriginalsSource(Source):
             # A docx, or a file that is known already, has no pages at which to report.
             self.report()
         digest = entry.copy_to(path)
-        known = self.host.recall(digest) if kind is not Kind.TEXT else None
+        known = self.host.recall(entry.id, digest) if kind is not Kind.TEXT else None
         return OriginalFile(
             entry,
             kind,
@@ -117,6 +123,10 @@ class OriginalsSource(Source):
     def _line(self, found: OriginalFile) -> DocumentLine:
         line = DocumentLine(id=found.entry.id, text=found.reading.text)
         self.done += 1
+        self.incomplete += bool(found.reading.unread)
+        if found.reading.unread and self.incomplete <= _MAX_NAMED:
+            said = {"file": found.entry.name, "parts": unread.describe(found.reading.unread)}
+            self.notices.append(_("Not in the text of %(file)s: %(parts)s.") % said)
         return line
 
     @contextmanager

@@ -1,9 +1,12 @@
 """Documents as files: from the upload, through the import, to who may see them."""
 
+import hashlib
 import json
 import shutil
+from importlib import import_module
 
 import pytest
+from django.apps import apps
 
 from annotate.domain.annotation import assignment
 from annotate.domain.imports import uploads
@@ -11,8 +14,9 @@ from annotate.domain.imports.requests import ImportRequest, queue_import
 from annotate.jobs import runner
 from annotate.models import Job, Original, Role
 from extraction.originals import ocr
+from extraction.originals.words import Phrase, Word
 from tests.support import cast, original_files
-from tests.support.original_files import at, pdf, saved, sheet
+from tests.support.original_files import CASES, at, pdf, saved, sheet
 from tests.support.pages import client_of, file, run_jobs_at_once, url
 
 LYON, LIMA = pdf(at(50, 800, "ACME meets in Lyon.")), pdf(at(50, 800, "ACME meets in Lima."))
@@ -61,8 +65,8 @@ def test_a_folder_imports_alike_from_the_browser_and_from_its_path(manager, home
 def test_a_refusal_keeps_nothing_and_the_rest_is_taken_without_scanning_again(
     manager, home, monkeypatch
 ):
-    readings = iter(["Total 9.50", "", ""])
-    monkeypatch.setattr(ocr, "read", lambda image: next(readings))
+    readings = iter([[Phrase([Word("Total 9.50", [(0, 0), (90, 9)])], 0, 0)], [], []])
+    monkeypatch.setattr(ocr, "read", lambda image, width: next(readings))
     files = {"a.pdf": LYON, "b.png": saved(sheet("Total")), "blank.png": saved(sheet())}
 
     refused = upload(manager, files)
@@ -153,3 +157,49 @@ def test_the_lease_is_renewed_at_each_file_though_it_has_no_pages(manager):
     runner.run(job.pk, lambda _phase, done, _total: reported.add(done))
 
     assert reported == {0, 1, 2, 3}
+
+
+def test_what_was_not_read_is_named_on_the_import_and_to_the_annotator(manager, first):
+    logo = original_files.scanned_page(sheet("PAID", size=(99, 60)), "99 0 0 60 50 600")
+    pages = [at(50, 800, "ACME meets in Lyon.") + logo] * 2
+
+    job = upload(manager, {"<a>.pdf": pdf(*pages), "b.pdf": LIMA})
+
+    notices = ["Not in the text of <a>.pdf: pictures on pages 1–2."]
+    assert job.result["notices"] == notices
+    assert "&lt;a&gt;.pdf: pictures" in client_of(manager).get(url(manager, "job", job.pk)).text
+    seat = assignment.claim_next(first)
+    page = client_of(first).get(url(first, "seat", seat.pk))
+    assert "Not in this text: pictures on pages 1–2." in page.text
+    assert upload(manager, {"<a>.pdf": pdf(*pages)}).result["notices"] == notices
+
+
+def test_a_file_that_0_1_0_read_keeps_its_text_and_a_new_id_gets_the_new_one(manager):
+    texts = json.loads((CASES / "texts-read-by-0.1.0.json").read_bytes())
+    files = {name: (CASES / name).read_bytes() for name in texts}
+    stored = {name.partition(".")[0]: text for name, text in texts.items()}
+    cast.upload(manager.project, "documents", [{"id": k, "text": t} for k, t in stored.items()])
+    for name, content in files.items():
+        key, kind = name.split(".")
+        document, digest = manager.project.documents.get(key=key), hashlib.sha256(content)
+        document.originals.create(batch=document.batch, kind=kind, digest=digest.hexdigest())
+
+    copy = upload(manager, {"copy.docx": files["form.docx"]})
+    again = upload(manager, files | {"copy.docx": files["form.docx"]})
+
+    assert (again.result["added"], again.result["unchanged"]) == (0, 4)
+    now = dict(manager.project.documents.values_list("key", "text"))
+    assert "Yes ☒ No ☐" in now.pop("copy")
+    assert (now, Original.objects.count()) == (stored, 4)
+    assert copy.result["notices"][-1].endswith("not count as duplicates: copy.")
+
+
+def test_the_upgrade_tells_old_imports_of_files_from_imports_of_lines(manager):
+    files = upload(manager, {"a.pdf": b"", "b.pdf": b""})
+    cast.add_documents(manager.project, "ACME")
+    del files.result["are_files"]
+    files.save()
+
+    import_module("annotate.migrations.0007_unread_parts").mark_imports_of_files(apps, None)
+
+    assert [job.pk for job in Job.objects.all() if "are_files" in job.result] == [files.pk]

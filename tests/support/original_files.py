@@ -2,9 +2,11 @@
 
 import io
 import zipfile
+from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageFont
 
+CASES = Path(__file__).parents[1] / "cases" / "files"
 _WORD = (
     'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main" '
     'xmlns:mc="http://schemas.openxmlformats.org/markup-compatibility/2006"'
@@ -27,12 +29,12 @@ def pdf(*pages, page_entries="", catalogue="", trailer="", extra=()):
     kids = " ".join(f"{first + 2 * index} 0 R" for index in range(len(pages)))
     objects = [
         f"<< /Type /Catalog /Pages 2 0 R {catalogue} >>",
-        f"<< /Type /Pages /Kids [{kids}] /Count {len(pages)} >>",
+        f"<< /Type /Pages /Kids [{kids}] /Count {len(pages)} /MediaBox [0 0 595 842] >>",
         "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica /Encoding /WinAnsiEncoding >>",
         *extra,
     ]
     for content in pages:
-        page = f"/Type /Page /Parent 2 0 R /MediaBox [0 0 595 842] /Resources << {_FONTS} >>"
+        page = f"/Type /Page /Parent 2 0 R /Resources << {_FONTS} >>"
         objects += [
             f"<< {page} /Contents {len(objects) + 2} 0 R {page_entries} >>",
             stream(content),
@@ -52,11 +54,11 @@ def locked_pdf():
     return pdf(at(50, 800, "ACME"), extra=[keys], trailer="/Encrypt 4 0 R /ID [<00> <00>]")
 
 
-def scanned_page(image):
-    """Drawing instructions for a picture that fills the page."""
+def scanned_page(image, matrix="595 0 0 842 0 0"):
+    """Drawing instructions for a picture, which by default fills the page."""
     pixels = image.convert("L").tobytes().hex()
     header = f"/W {image.width} /H {image.height} /CS /G /BPC 8 /F /AHx"
-    return f"q 595 0 0 842 0 0 cm BI {header} ID {pixels}> EI Q\n"
+    return f"q {matrix} cm BI {header} ID {pixels}> EI Q\n"
 
 
 def paragraph(text):

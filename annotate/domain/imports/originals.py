@@ -21,8 +21,9 @@ from annotate.domain.imports.stagers.documents import DocumentStager
 from annotate.jobs.leases import Lease
 from annotate.models import Batch, Document, Job, Membership, Original
 from annotate.models.originals import folder_of
+from extraction.files.folders import first_names
 from extraction.files.lines import DocumentLine
-from extraction.originals.reader import Kind, Reading
+from extraction.originals.reader import VERSION, Kind, Reading
 from extraction.originals.source import (
     OriginalFile,
     OriginalsSource,
@@ -62,6 +63,7 @@ def _save_as_zip(files: Iterable[tuple[str, Iterable[bytes]]]) -> Path:
 def opened(lease: Lease, request: ImportRequest, batch: Batch) -> Iterator[OriginalsSource]:
     folder = folder_of(batch.pk)
     folder.mkdir(parents=True, exist_ok=True)
+    host = _Job(lease)
     with (
         tempfile.TemporaryDirectory(dir=folder, ignore_cleanup_errors=True) as copies,
         open_originals(
@@ -69,11 +71,17 @@ def opened(lease: Lease, request: ImportRequest, batch: Batch) -> Iterator[Origi
             request.file_name,
             skip_invalid=request.skip_invalid,
             folder=Path(copies),
-            host=_Job(lease),
+            host=host,
             encoding=request.encoding,
         ) as source,
     ):
         yield source
+    if host.read_anew:
+        notice = _(
+            "These files are also in the project under another id, with the text that an earlier "
+            "version read. Their texts may differ and not count as duplicates: %(ids)s."
+        )
+        source.notices.append(notice % {"ids": first_names(host.read_anew)})
     with suppress(OSError):
         # Only if it is empty.
         folder.rmdir()
@@ -125,6 +133,8 @@ class OriginalStager(DocumentStager):
             digest=found.digest,
             sizes=found.reading.sizes,
             scanned_pages=found.reading.scanned,
+            unread=found.reading.unread,
+            reader_version=found.reading.version,
         )
         with found.path.open("rb+") as file:
             os.fsync(file.fileno())
@@ -138,23 +148,40 @@ class _Job(ReadHooks):
     def __init__(self, lease: Lease) -> None:
         self._lease = lease
         self._scans = _scans_of(lease.job.project_id)
+        self.read_anew: list[str] = []
 
-    def recall(self, digest: str) -> Reading | None:
+    def recall(self, document_id: str, digest: str) -> Reading | None:
+        """A document keeps its text, however it was read. A new one gets today's reading."""
         same = Original.objects.filter(document__project=self._lease.job.project, digest=digest)
-        if kept := same.select_related("document").first():
-            return Reading(kept.document.text, kept.sizes, scanned=kept.scanned_pages)
-        with suppress(OSError, ValueError, TypeError):
-            return Reading(**json.loads((self._scans / digest).read_bytes()))
+        usable = same.select_related("document")
+        if kept := (
+            usable.filter(document__key=document_id).first()
+            or usable.filter(reader_version=VERSION).first()
+        ):
+            return Reading(
+                kept.document.text,
+                kept.sizes,
+                scanned=kept.scanned_pages,
+                unread=kept.unread,
+                version=kept.reader_version,
+            )
+        if same.exists():
+            self.read_anew.append(document_id)
+        with suppress(OSError, ValueError):
+            return Reading(**json.loads(self._scan_of(digest).read_bytes()))
         return None
 
     def remember(self, digest: str, scanned: Reading) -> None:
         # Another import may clear the folder at any time, which only costs a second reading.
         with suppress(FileNotFoundError):
             self._scans.mkdir(parents=True, exist_ok=True)
-            (self._scans / digest).write_text(json.dumps(asdict(scanned)))
+            self._scan_of(digest).write_text(json.dumps(asdict(scanned)))
 
     def progress(self, files_done: int) -> None:
         self._lease.update(done=files_done)
+
+    def _scan_of(self, digest: str) -> Path:
+        return self._scans / f"{digest}-{VERSION}"
 
 
 def _scans_of(project_id: int) -> Path:

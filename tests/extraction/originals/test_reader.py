@@ -9,18 +9,9 @@ from PIL import Image
 from extraction.files import limits
 from extraction.files.limits import UnreadableError
 from extraction.originals import ocr, reader
-from extraction.originals.reader import KINDS, Kind
+from extraction.originals.reader import Kind
 from tests.support import original_files
 from tests.support.original_files import at, docx, paragraph, pdf, saved, sheet
-
-
-@pytest.fixture
-def stored(tmp_path):
-    def store(content, suffix):
-        (tmp_path / "file").write_bytes(content)
-        return tmp_path / "file", KINDS[suffix]
-
-    return store
 
 
 def words(text):
@@ -126,7 +117,7 @@ def test_only_the_scanned_page_of_a_pdf_goes_through_ocr_and_it_is_set_upright(s
 
     found = reader.scan(*file, reader.read(*file))
 
-    assert words(found.text) == [["Cover"], ["Scanned"], ["ACME", "Stationery"], ["Total", "9.50"]]
+    assert words(found.text) == [["Cover"], ["ACME", "Stationery"], ["Total", "9.50"], ["Scanned"]]
     assert (found.text.count("\f"), found.scanned) == (1, 1)
 
 
@@ -162,6 +153,8 @@ def png_that_claims(side):
 REFUSALS = {
     "locked PDF": (original_files.locked_pdf(), ".pdf", "password"),
     "cut PDF": (pdf(at(50, 800, "ACME"))[:150], ".pdf", "damaged"),
+    "dynamic form": ((original_files.CASES / "xfa.pdf").read_bytes(), ".pdf", "dynamic.*print it"),
+    "hidden PDF": (pdf("3 Tr " + at(50, 800, "ACME")), ".pdf", "only hidden or cropped text"),
     "blank PDF": (pdf("", "50 50 m 500 50 l S"), ".pdf", "has no text"),
     "long PDF": (pdf(*[""] * (limits.MAX_PAGES + 1)), ".pdf", "more than 2000 pages"),
     "locked docx": (

@@ -1,0 +1,189 @@
+"""Tell columns of prose, which are read one after another, from the columns of a table.
+
+A gutter is a white strip with wrapped prose beside it. The order in which the file draws its text
+settles doubtful cases, since most programs draw a column at a time and a table row by row.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from statistics import median
+
+from extraction.originals.words import Piece, lines_of
+
+# Prose has lines of at least so many characters. Chinese and Japanese ones count double.
+_MIN_LINE = 18
+_MAX_GUTTERS_TRIED = 8
+_MAX_DEPTH = 8
+# Up to so many lines may be a single row of a table.
+_MAX_ROW_LINES = 8
+
+
+def blocks(pieces: list[Piece], depth: int = 0) -> Iterator[list[Piece]]:
+    """The parts of a page in reading order. Each is then read row by row."""
+    tried = (_sections(pieces, x) for x in _gutters(pieces)) if depth < _MAX_DEPTH else ()
+    sections = max(tried, key=lambda found: sum(s.score for s in found), default=[])
+    if not any(section.score for section in sections):
+        yield pieces
+        return
+    rows: list[Piece] = []
+    for section in sections:
+        if not section.score:
+            rows += section.left + section.right
+            continue
+        for part in filter(None, (rows, section.left, section.right)):
+            yield from blocks(part, depth + 1)
+        rows = []
+    if rows:
+        yield from blocks(rows, depth + 1)
+
+
+@dataclass
+class _Section:
+    """A stretch down the page, on the two sides of a gutter."""
+
+    left: list[Piece]
+    right: list[Piece]
+    is_crossed: bool = False
+    # How many lines show that the sides are columns of prose. 0 if they are not.
+    score: int = 0
+
+
+def _gutters(pieces: list[Piece]) -> list[float]:
+    """Just before the places where several long lines start."""
+    long = [piece for piece in pieces if _is_wordy(piece)]
+    if len(long) < 3:
+        return []
+    height = median(piece.height for piece in long) or 1
+    first_end = min(piece.right for piece in long)
+    last_start = max(piece.left for piece in long)
+    starts = Counter(round(2 * p.left / height) for p in long if p.left > first_end)
+    ends = Counter(round(2 * p.right / height) for p in long if p.right < last_start + height)
+    # Where only the first column has prose, the gutter is after the end of its lines.
+    ends = ends or Counter(round(2 * piece.right / height) for piece in long)
+    places = [step - 1 for step, count in starts.most_common(_MAX_GUTTERS_TRIED) if count > 1]
+    places += [step + 1 for step, count in ends.most_common(2) if count > 2]
+    return [step * height / 2 for step in places]
+
+
+def _sections(pieces: list[Piece], x: float) -> list[_Section]:
+    sections: list[_Section] = []
+    for strip in _strips(pieces, x):
+        if sections and _continues(sections[-1], strip):
+            sections[-1].left += strip.left
+            sections[-1].right += strip.right
+        else:
+            sections.append(strip)
+    for section in sections:
+        section.score = _score(section)
+    return sections
+
+
+def _strips(pieces: list[Piece], x: float) -> Iterator[_Section]:
+    """Cut at each line that crosses the gutter, and wherever both sides have a blank line."""
+    strip, bottom = None, 0.0
+    for line in lines_of(pieces):
+        is_crossed = any(piece.left < x < piece.right for piece in line)
+        is_apart = all(piece.middle - piece.height > bottom for piece in line)
+        if strip is None or is_apart or is_crossed != strip.is_crossed:
+            if strip:
+                yield strip
+            strip = _Section([], [], is_crossed)
+        for piece in line:
+            (strip.left if piece.left < x else strip.right).append(piece)
+        bottom = max(piece.middle + piece.height * 0.6 for piece in line)
+    if strip:
+        yield strip
+
+
+def _continues(above: _Section, below: _Section) -> bool:
+    if above.is_crossed or below.is_crossed or not above.right:
+        return False
+    if above.left and _is_drawn_by_line(above) and _score(above):
+        # The order says nothing here, as in what OCR finds.
+        sides = [side for side in (below.left, below.right) if side]
+        return all(_wrapped(side) for side in sides)
+    if not below.left:
+        return _order(above.right) < _order(below.right)
+    is_onward = not above.left or _order(above.left) < _order(below.left)
+    return is_onward and _order(below.left) < _order(above.right)
+
+
+def _score(section: _Section) -> int:
+    if section.is_crossed or not (section.left and section.right):
+        return 0
+    left, right = lines_of(section.left), lines_of(section.right)
+    wrapped = _wrapped([line[-1] for line in left]), _wrapped([line[0] for line in right])
+    cells = [_cells(line) for line in left + right]
+    length = max(len(left), len(right))
+    is_short = length <= _MAX_ROW_LINES
+    has_row_on_top = cells[0] + cells[len(left)] >= max(2, sum(cells))
+    if (is_short and any(cells)) or (has_row_on_top and length <= 3 * _MAX_ROW_LINES):
+        # One row of a table, with wrapped text in some of its cells.
+        return 0
+    if _switches(section) <= 2 + len(left) // 8:
+        # Prose may also stand beside a table, a list or a drawing that has its own lines.
+        is_beside = max(wrapped) >= 4 and not _share_rows(left, right)
+        is_prose = min(wrapped) >= (1 if is_short else 2) or is_beside
+    else:
+        is_prose = (
+            _is_drawn_by_line(section)
+            and wrapped[0] >= max(2, len(left) / 3)
+            and wrapped[1] >= max(2, len(right) / 3)
+            and sum(cells) <= len(cells) / 10
+        )
+    return sum(wrapped) if is_prose else 0
+
+
+def _wrapped(lines: list[Piece]) -> int:
+    """How many lines fill their column and run on in the next, in the middle of a sentence."""
+    ends = sorted(line.right for line in lines if _is_wordy(line))
+    count = 0
+    for line, below in pairwise(lines):
+        if _is_wordy(line) and below.middle - line.middle < 2.2 * line.height:
+            edge = ends[len(ends) * 3 // 4]
+            is_full = line.width >= 0.75 * (edge - line.left)
+            count += is_full and below.text[0].isalpha() and not below.text[0].isupper()
+    return count
+
+
+def _share_rows(left: list[list[Piece]], right: list[list[Piece]]) -> bool:
+    """Whether the shorter side may be cells that belong to lines of the longer."""
+    few, many = sorted((left, right), key=len)
+    if sum(any(map(_is_wordy, line)) for line in few) > len(few) / 2 >= 2:
+        return False
+    level = {round(line[0].middle) + step for line in many for step in (-1, 0, 1)}
+    return len(few) < 3 or sum(round(line[0].middle) in level for line in few) >= 0.7 * len(few)
+
+
+def _switches(section: _Section) -> int:
+    """How often the file goes from one side to the other."""
+    drawn = [(piece.phrase.order, False) for piece in section.left]
+    drawn += [(piece.phrase.order, True) for piece in section.right]
+    return sum(a[1] != b[1] for a, b in pairwise(sorted(drawn)))
+
+
+def _is_drawn_by_line(section: _Section) -> bool:
+    lines = min(len(lines_of(section.left)), len(lines_of(section.right)))
+    return _switches(section) >= max(3, lines)
+
+
+def _order(pieces: list[Piece]) -> float:
+    return median(piece.phrase.order for piece in pieces)
+
+
+def _is_wordy(piece: Piece) -> bool:
+    text = piece.text
+    length = len(text) * (2 if max(text) >= "\u2e80" else 1)
+    return length >= _MIN_LINE and sum(map(str.isdigit, text)) < len(text) / 3
+
+
+def _cells(line: list[Piece]) -> int:
+    """How many figures the line has, and short labels that stand well apart from the rest."""
+    is_apart = any(a.gap_to(b) > 1.5 for a, b in pairwise(line))
+    return sum(
+        sum(map(str.isdigit, piece.text)) >= len(piece.text) / 2
+        or (is_apart and len(piece.text) > 2 and not _is_wordy(piece))
+        for piece in line
+    )

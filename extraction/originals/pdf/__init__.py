@@ -1,0 +1,1 @@
+"""Read and draw PDFs, through PDFium. Only the child process imports this."""

@@ -1,0 +1,115 @@
+"""The characters of a page's text layer, each in its place on the page as it is shown."""
+
+import ctypes
+import unicodedata
+from dataclasses import dataclass
+from math import atan2, hypot
+from typing import Any
+
+import pypdfium2.raw as pdfium
+
+from extraction.originals import symbols
+from extraction.originals.pdf.view import Box, View
+from extraction.originals.words import DIRECTION_STEP, Place, direction_of, place_of, turned
+
+# PDFium's marks for a hyphen at the end of a line.
+_HYPHENS = 0x02, 0xFFFE
+_UNPAINTED = pdfium.FPDF_TEXTRENDERMODE_INVISIBLE, pdfium.FPDF_TEXTRENDERMODE_CLIP
+
+
+@dataclass(eq=False)
+class Run:
+    """One of the page's text objects: letters that are drawn together, in one style."""
+
+    handle: Any
+    # Later objects are drawn over earlier ones.
+    depth: int
+    direction: int
+    size: float
+    symbol_font: str
+    is_painted: bool
+    is_font_embedded: bool
+
+
+@dataclass(slots=True)
+class Letter(Place):
+    text: str
+    order: int
+    run: Run
+    # The room that it takes in its line, and the part of that which has ink.
+    box: Box
+    ink: Box
+    # The white space that PDFium puts before it, whether drawn or inferred.
+    spaces: str
+
+
+def read(layer: Any, view: View) -> list[Letter]:
+    """In PDFium's order. Spaces are among them only where the file draws one."""
+    letters, spaces = [], ""
+    runs: dict[bytes, Run] = {}
+    depths = {bytes(h): n for n, h in enumerate(view.objects(pdfium.FPDF_PAGEOBJ_TEXT))}
+    loose = pdfium.FS_RECTF()
+    left, right, bottom, top, x, y = (ctypes.c_double() for _each in range(6))
+    for index in range(pdfium.FPDFText_CountChars(layer)):
+        text = _character(pdfium.FPDFText_GetUnicode(layer, index))
+        handle = pdfium.FPDFText_GetTextObject(layer, index)
+        if not handle or (text.isspace() and pdfium.FPDFText_IsGenerated(layer, index)):
+            spaces += text
+            continue
+        if not (run := runs.get(key := bytes(handle))):
+            run = runs[key] = _run(layer, index, handle, depths[key], view)
+        if run.symbol_font and (text >= "\uf000" or run.symbol_font != "Symbol"):
+            text = symbols.meaning(run.symbol_font, text)
+        pdfium.FPDFText_GetLooseCharBox(layer, index, loose)
+        pdfium.FPDFText_GetCharBox(layer, index, left, right, bottom, top)
+        pdfium.FPDFText_GetCharOrigin(layer, index, x, y)
+        box = view.box(loose.left, loose.bottom, loose.right, loose.top)
+        ink = view.box(left.value, bottom.value, right.value, top.value)
+        place = _place(box, view.point(x.value, y.value), run)
+        letters.append(Letter(*place, text, index, run, box, ink, spaces))
+        spaces = " " if text.isspace() else ""
+    return letters
+
+
+def _place(box: Box, origin: tuple[float, float], run: Run) -> tuple[float, float, float, float]:
+    left, top, right, bottom = box
+    middle, height, baseline = (top + bottom) / 2, bottom - top, origin[1]
+    if run.direction:
+        angle = run.direction * DIRECTION_STEP
+        place = place_of([(left, top), (right, top), (right, bottom), (left, bottom)], angle)
+        left, right, middle, height = place.left, place.right, place.middle, place.height
+        baseline = turned([origin], -angle)[0][1]
+    # Fonts claim very different heights, so the size is better, unless it is in odd units.
+    if height / 4 < run.size < height * 12 or not height:
+        middle, height = baseline - 0.3 * run.size, 1.15 * run.size
+    return left, right, middle, height
+
+
+def _run(layer: Any, index: int, handle: Any, depth: int, view: View) -> Run:
+    matrix = pdfium.FS_MATRIX()
+    pdfium.FPDFText_GetMatrix(layer, index, matrix)
+    size = pdfium.FPDFText_GetFontSize(layer, index)
+    (x0, y0), (x1, y1) = view.point(0, 0), view.point(matrix.a * size, matrix.b * size)
+    font, name = pdfium.FPDFTextObj_GetFont(handle), ctypes.create_string_buffer(128)
+    pdfium.FPDFFont_GetBaseFontName(font, name, len(name))
+    *colour, alpha = (ctypes.c_uint(255) for _each in range(4))
+    pdfium.FPDFPageObj_GetFillColor(handle, *colour, alpha)
+    mode = pdfium.FPDFTextObj_GetTextRenderMode(handle)
+    is_clear = mode == pdfium.FPDF_TEXTRENDERMODE_FILL and not alpha.value
+    return Run(
+        handle,
+        depth,
+        direction=direction_of(atan2(y1 - y0, x1 - x0)),
+        size=abs(size) * hypot(matrix.c, matrix.d),
+        symbol_font=symbols.font_named(name.value.decode("latin-1")),
+        is_painted=mode not in _UNPAINTED and not is_clear,
+        is_font_embedded=pdfium.FPDFFont_GetIsEmbedded(font) == 1,
+    )
+
+
+def _character(code: int) -> str:
+    if code in _HYPHENS:
+        return "-"
+    character = chr(code) if code <= 0x10FFFF else "\ufffd"
+    is_control = unicodedata.category(character) == "Cc" and not character.isspace()
+    return "\ufffd" if is_control else character

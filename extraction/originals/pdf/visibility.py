@@ -1,0 +1,167 @@
+"""Which letters a person can see.
+
+There are many ways to hide text: no paint, the paper's colour, a box on top, a clip, a layer that
+is off. One test finds them all, which is to draw the page with and without its text.
+"""
+
+from collections import defaultdict
+from functools import cached_property
+from math import ceil, floor
+
+import pypdfium2.raw as pdfium
+from PIL import Image, ImageChops, ImageFilter
+
+from extraction.originals.pages import scale_for
+from extraction.originals.pdf.letters import Letter, Run
+from extraction.originals.pdf.view import Box, View
+
+# Pixels for each point.
+_SCALE = 1.5
+# Differences of brightness, out of 255.
+_FAINTEST_TEXT = 3
+_FAINTEST_PRINT = 30
+# Letters whose middles fall in one square of so many points are on top of each other.
+_OVERLAP = 3
+
+
+class Visibility:
+    def __init__(self, view: View, letters: list[Letter]) -> None:
+        self._view = view
+        self._scale = min(_SCALE, scale_for(view.width, view.height))
+        self._texts = view.objects(pdfium.FPDF_PAGEOBJ_TEXT)
+        # Whether the text is what some program's OCR laid, unseen, over a scan.
+        self.is_ocr_layer = False
+        self._copies: set[int] = set()
+        marks = [letter for letter in letters if not letter.text.isspace()]
+        seen = self._seen([letter for letter in marks if view.holds(letter.box)])
+        self.letters = [each for each in letters if each.order in seen or each.text.isspace()]
+        self.count = len(seen)
+        left_out = (e for e in marks if e.order not in seen and e.order not in self._copies)
+        self.has_hidden = any(letter.text.isalnum() for letter in left_out)
+
+    def has_print(self, box: Box, share: float = 1) -> bool:
+        """Whether anything but text shows in the box, or in that share of it around its middle."""
+        left, top, right, bottom = (side * self._scale for side in box)
+        x, y = (right - left) * (1 - share) / 2, (bottom - top) * (1 - share) / 2
+        width, height = self._grey.size
+        inner = max(0, left + x), max(0, top + y), min(width, right - x), min(height, bottom - y)
+        if inner[0] >= inner[2] or inner[1] >= inner[3]:
+            return False
+        part = self._grey.crop((floor(inner[0]), floor(inner[1]), ceil(inner[2]), ceil(inner[3])))
+        shades = part.tobytes()
+        return max(shades) - min(shades) > _FAINTEST_PRINT
+
+    def is_mostly_printed_paper(self) -> bool:
+        """Whether the page under the text is light, and has more fine detail than the text."""
+        shades = self._grey.histogram()
+        is_light = sum(shades[150:]) > 0.7 * sum(shades)
+        return is_light and _detail(self._grey) > _detail(self._ink)
+
+    @cached_property
+    def _backdrop(self) -> Image.Image:
+        return self._view.draw(self._scale, without=self._texts)
+
+    @cached_property
+    def _grey(self) -> Image.Image:
+        return self._backdrop.convert("L")
+
+    @cached_property
+    def _ink(self) -> Image.Image:
+        return self._added(self._view.draw(self._scale))
+
+    def _added(self, drawn: Image.Image) -> Image.Image:
+        difference = ImageChops.difference(drawn, self._backdrop).convert("L")
+        return difference.point([0] * _FAINTEST_TEXT + [255] * (256 - _FAINTEST_TEXT))
+
+    def _seen(self, letters: list[Letter]) -> set[int]:
+        runs: dict[Run, list[Letter]] = defaultdict(list)
+        for letter in letters:
+            runs[letter.run].append(letter)
+        painted = [letter for letter in letters if letter.run.is_painted]
+        seen = self._inked(painted, self._ink) if painted else set()
+        if under := _written_over(painted):
+            # The ink in their place may be that of the text on top, so draw them alone.
+            kept = {bytes(run.handle) for run in under}
+            alone = self._view.draw(self._scale, (h for h in self._texts if bytes(h) not in kept))
+            doubtful = [letter for letter in painted if letter.run in under]
+            seen -= {letter.order for letter in doubtful}
+            seen |= self._inked(doubtful, self._added(alone))
+        unseen = [run for run in runs.values() if not any(each.order in seen for each in run)]
+        if under:
+            self._copies = _copies([letter for letter in painted if letter.order in seen])
+            seen -= self._copies
+        return seen | {
+            letter.order for run in self._over_print(unseen, len(seen)) for letter in run
+        }
+
+    def _inked(self, letters: list[Letter], ink: Image.Image) -> set[int]:
+        pixels = ink.tobytes()
+        found = [_may_lack_glyph(e) or self._has_ink(e.ink, pixels, ink.width) for e in letters]
+        # One letter that is missed among others is more likely faint than hidden.
+        for index in range(1, len(letters) - 1):
+            if not found[index] and letters[index - 1].run is letters[index + 1].run:
+                found[index] = found[index - 1] and found[index + 1]
+        return {letter.order for letter, has_ink in zip(letters, found, strict=True) if has_ink}
+
+    def _has_ink(self, box: Box, pixels: bytes, width: int) -> bool:
+        left, top, right, bottom = (side * self._scale for side in box)
+        # A neighbour's ink may reach the edge of the box, and a thin stroke may move by a pixel.
+        margin = (right - left) / 5 if right - left > 4 else -1
+        first, last = max(0, floor(left + margin)), min(width, ceil(right - margin))
+        rows = range(max(0, floor(top) - 1), min(len(pixels) // width, ceil(bottom) + 1))
+        return any(pixels.find(255, row * width + first, row * width + last) >= 0 for row in rows)
+
+    def _over_print(self, unseen: list[list[Letter]], seen: int) -> list[list[Letter]]:
+        """Unseen text stands for the print under it in a searchable scan, or a drawn heading."""
+        printed = [sum(self.has_print(letter.box, 0.6) for letter in run) for run in unseen]
+        total = sum(map(len, unseen))
+        self.is_ocr_layer = sum(printed) > max(seen, total / 2)
+        if self.is_ocr_layer:
+            return [run for run in unseen if any(self.has_print(each.box, 1.2) for each in run)]
+        return [
+            run
+            for run, count in zip(unseen, printed, strict=True)
+            if not run[0].run.is_painted and count >= 0.7 * len(run)
+        ]
+
+
+def _may_lack_glyph(letter: Letter) -> bool:
+    """This machine may not have the font that the reader's has."""
+    return not letter.run.is_font_embedded and letter.text > "\xff"
+
+
+def _written_over(letters: list[Letter]) -> set[Run]:
+    squares: dict[tuple[float, float], Letter] = {}
+    under = set()
+    for letter in letters:
+        left, top, right, bottom = letter.box
+        square = (left + right) // (2 * _OVERLAP), (top + bottom) // (2 * _OVERLAP)
+        other = squares.setdefault(square, letter)
+        if other.run is not letter.run and other.gap_to(letter) < -0.2:
+            under.add(min(other.run, letter.run, key=lambda run: run.depth))
+    return under
+
+
+def _copies(letters: list[Letter]) -> set[int]:
+    """Bold type and shadows are sometimes made by drawing the text twice."""
+    on_top: dict[tuple[str, float], list[Letter]] = defaultdict(list)
+    copies = set()
+    for letter in sorted(letters, key=lambda letter: -letter.run.depth):
+        row, near = letter.middle // _OVERLAP, min(letter.width / 3, _OVERLAP)
+        if any(
+            other.run is not letter.run
+            and abs(other.left - letter.left) < near
+            and abs(other.middle - letter.middle) < near
+            for step in (-1, 0, 1)
+            for other in on_top[letter.text, row + step]
+        ):
+            copies.add(letter.order)
+        else:
+            on_top[letter.text, row].append(letter)
+    return copies
+
+
+def _detail(image: Image.Image) -> int:
+    # The filter leaves the outermost pixels as they were.
+    edges = image.filter(ImageFilter.FIND_EDGES).crop((1, 1, image.width - 1, image.height - 1))
+    return sum(edges.histogram()[100:])

@@ -1,0 +1,74 @@
+"""The process that reads PDFs and images may end or hang, and the next file is still read."""
+
+import os
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from extraction import language
+from extraction.files.limits import UnreadableError
+from extraction.originals import isolation, reader
+from extraction.originals.reader import Kind
+from tests.support.original_files import at, locked_pdf, pdf
+
+
+@pytest.fixture
+def path(tmp_path):
+    (tmp_path / "a.pdf").write_bytes(pdf(at(50, 800, "ACME"), at(50, 800, "Lyon")))
+    return tmp_path / "a.pdf"
+
+
+def next_child(path):
+    reader.read(path, Kind.PDF)
+    return isolation._POOL.idle[-1].process
+
+
+def test_one_child_serves_file_after_file_though_some_are_refused(path, tmp_path, monkeypatch):
+    child = next_child(path)
+    (tmp_path / "b.pdf").write_bytes(locked_pdf())
+    monkeypatch.setattr(language, "_translate", str.upper)
+
+    with pytest.raises(UnreadableError, match="IS PROTECTED BY A PASSWORD"):
+        reader.read(tmp_path / "b.pdf", Kind.PDF)
+
+    assert reader.picture(path, Kind.PDF, 1).media_type == "image/png"
+    assert next_child(path) is child
+
+
+def test_a_child_that_ends_costs_only_the_file_that_it_was_reading(path):
+    child = next_child(path)
+
+    with pytest.raises(UnreadableError, match="stopped the program that was reading it"):
+        reader.read(path, Kind.PDF, on_page=child.kill)
+
+    idle = next_child(path)
+    idle.kill()
+    idle.wait()
+    assert reader.read(path, Kind.PDF).text == "ACME\fLyon"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot pause a process by a signal")
+def test_a_child_that_hangs_is_ended(path, monkeypatch):
+    child = next_child(path)
+    os.kill(child.pid, signal.SIGSTOP)
+    monkeypatch.setattr(isolation, "MAX_SECONDS", 0.1)
+
+    with pytest.raises(UnreadableError, match="takes more than"):
+        reader.picture(path, Kind.PDF, 0)
+
+    assert child.returncode == -signal.SIGKILL
+
+
+@pytest.mark.extended
+def test_a_daemonic_worker_reads_a_pdf_without_loading_pdfium(path):
+    script = """
+import multiprocessing, pathlib, sys
+from extraction.originals import reader
+multiprocessing.current_process().daemon = True
+print(reader.read(pathlib.Path(sys.argv[1]), reader.Kind.PDF).sizes[1], "pypdfium2" in sys.modules)
+"""
+    printed = subprocess.check_output([sys.executable, "-W", "error", "-c", script, path])
+
+    assert printed.strip() == b"[595, 842] False"

@@ -1,0 +1,205 @@
+"""A PDF reads as a person sees it."""
+
+import pytest
+
+from extraction.originals import bidi, isolation, layout, reader
+from tests.support.original_files import CASES, at, pdf, scanned_page, sheet, stream
+
+LEFT = [
+    "The committee met at the head office in",
+    "the spring and heard a report on the sale",
+    "of example widgets, which rose at first and",
+    "fell again in the summer for reasons that",
+    "nobody present could explain.",
+]
+RIGHT = [
+    "The treasurer said that the accounts had",
+    "been checked by an auditor, who found",
+    "nothing wrong with them and asked only",
+    "that receipts be kept in a single box from",
+    "now on.",
+]
+STAMP = "".join(at(20, 5 + 12 * n, "Filed with the ACME registry as a true copy") for n in range(3))
+
+
+@pytest.fixture
+def read(stored):
+    return lambda content: reader.read(*stored(content, ".pdf"))
+
+
+def lines(reading):
+    return [" ".join(line.split()) for line in reading.text.splitlines() if line.strip()]
+
+
+def column(x, texts, top=700):
+    return [at(x, top - 12 * row, text) for row, text in enumerate(texts)]
+
+
+def test_prose_in_columns_reads_on_and_the_table_below_keeps_its_rows(read):
+    found = lines(read((CASES / "two-columns.pdf").read_bytes()))
+
+    assert "end of this month. The treasurer said that the accounts had been" in " ".join(found)
+    assert "will be held at the Grand Example Hotel and Conference Centre" in " ".join(found)
+    assert found[-3:] == ["Room hire 1 250.00", "Coffee 12 36.00", "Printing 40 8.40"]
+
+
+@pytest.mark.parametrize("order", ["by column", "backwards", "by line"])
+def test_columns_read_on_whatever_order_they_were_drawn_in(read, order):
+    left, right = column(50, LEFT), column(300, RIGHT)
+    by_line = map("".join, zip(left, right, strict=True))
+    drawn = {"by column": left + right, "backwards": right + left, "by line": by_line}[order]
+
+    assert lines(read(pdf("".join(drawn)))) == LEFT + RIGHT
+
+
+@pytest.mark.parametrize("order", ["by row", "by column"])
+def test_wrapped_descriptions_stay_beside_their_amounts(read, order):
+    cells = [
+        "".join(cell)
+        for top in (700, 640, 580)
+        for cell in (column(50, LEFT, top), column(400, ["250.00"], top))
+    ]
+
+    found = lines(read(pdf("".join(cells if order == "by row" else cells[::2] + cells[1::2]))))
+
+    assert found == [f"{LEFT[0]} 250.00", *LEFT[1:]] * 3
+
+
+def test_a_row_with_two_cells_of_prose_keeps_its_amount(read):
+    row = column(50, LEFT) + column(270, RIGHT) + column(500, ["250.00"])
+
+    assert lines(read(pdf("".join(row))))[0] == f"{LEFT[0]} {RIGHT[0]} 250.00"
+
+
+def test_each_word_of_the_text_has_its_box_on_the_page_as_it_is_shown(stored):
+    up = at(100, 50, "Gross pay", "0 1 -1 0")
+    path, _kind = stored(pdf(up, page_entries="/Rotate 90 /CropBox [10 20 595 842]"), ".pdf")
+
+    with isolation.opened(path, is_pdf=True) as file:
+        (_start, gross), (space, pay) = layout.lay_out(file.page(0).phrases)
+
+    assert (gross.text, space, pay.text) == ("Gross", " ", "pay")
+    assert [*gross.corners[0], *gross.corners[2]] == pytest.approx([30, 81, 57, 93], abs=1)
+
+
+def test_hebrew_and_arabic_come_out_in_reading_order(read):
+    meanings = dict(zip("abcdefg", ["ש", "ם", "ע", "ט", "س", "لا", "م"], strict=True))
+    pairs = " ".join(f"<{ord(k):02x}> <{v.encode('utf-16-be').hex()}>" for k, v in meanings.items())
+    cmap = f"1 begincodespacerange <00> <ff> endcodespacerange 7 beginbfchar {pairs} endbfchar"
+    content = at(400, 700, "1,250.50 ba") + at(100, 700, "2 dc") + at(400, 688, "gfe 17 gfe")
+    file = pdf(content, extra=[stream(cmap)]).replace(
+        b"/Encoding /WinAnsiEncoding", b"/ToUnicode 4 0 R".ljust(26)
+    )
+
+    assert lines(read(file)) == ["שם 1,250.50 עט 2", "سلام 17 سلام"]
+
+
+@pytest.mark.parametrize(
+    ("from_left", "meant"),
+    [
+        (".)17% םע( ACME Ltd םש", "שם ACME Ltd (עם 17%)."),
+        (".(17% םע) ACME (UK) םש", "שם ACME (UK) (עם 17%)."),
+        ("john@example.org :םש", "שם: john@example.org"),
+        ("The word םע םש means 12", "The word שם עם means 12"),
+        ("%17 مقر 2018-12-25 مقر", "رقم 2018-12-25 رقم 17%"),
+    ],
+)
+def test_numbers_brackets_and_latin_words_keep_their_own_direction(from_left, meant):
+    ordered = bidi.reading_order(from_left, is_page_from_right=True)
+
+    assert "".join(text for _index, text in ordered) == meant
+
+
+def test_a_form_shows_its_ticks(read):
+    found = read((CASES / "form.pdf").read_bytes())
+
+    assert (lines(found), found.unread) == (["Name: John Doe", "Married: Yes ☒ No ☐"], {})
+
+
+def test_choices_are_read_and_notes_are_named_on_a_page_that_inherits_its_size(read):
+    field = "<< /Subtype /Widget /F {} /T ({}) /DA (/F1 10 Tf) /Rect [200 {} 300 {}] {} >>"
+    choice = "/FT /Ch /Opt [(USD) (EUR)] /V (EUR)"
+    annotations = [
+        field.format(4, "list", 817, 829, choice),
+        field.format(4, "menu", 697, 711, f"{choice} /Ff {1 << 17}"),
+        field.format(4, "comb", 597, 609, f"/FT /Tx /V (1234) /MaxLen 4 /Ff {1 << 24}"),
+        field.format(32, "unseen", 497, 511, "/FT /Tx /V (Secret)"),
+        "<< /Subtype /Text /Contents (Check this) /Rect [9 9 29 29] >>",
+    ]
+    listed = "[4 0 R 5 0 R 6 0 R 7 0 R 8 0 R]"
+    file = pdf(
+        at(50, 820, "List") + at(50, 700, "Menu") + at(50, 600, "Comb"),
+        extra=annotations,
+        page_entries=f"/Annots {listed}",
+        catalogue=f"/AcroForm << /Fields {listed} /DR << /Font << /F1 3 0 R >> >> >>",
+    )
+
+    found = read(file)
+
+    assert lines(found) == ["List EUR", "Menu EUR", "Comb 1234"]
+    assert (found.sizes, found.unread) == ([[595, 842]], {"comment": [1]})
+
+
+HIDDEN = {
+    "unpainted": "q 3 Tr {} Q",
+    "white": "q 1 g {} Q",
+    "under a black box": "{} 70 695 90 15 re f",
+    "clipped": "q 0 0 72 842 re W n {} Q",
+    "off the page": "q 1 0 0 1 600 0 cm {} Q",
+}
+
+
+@pytest.mark.parametrize("way", HIDDEN)
+def test_hidden_text_is_left_out_and_named(read, way):
+    found = read(pdf(HIDDEN[way].format(at(87, 700, "99")) + "\n" + at(25, 700, "Total: 10")))
+
+    assert (found.text, found.unread) == ("Total: 10", {"hidden": [1]})
+
+
+def test_only_what_shows_is_read_where_text_is_on_top_of_text(read):
+    corrected = at(50, 700, "Rent 100") + "1 g 40 695 90 15 re f 0 g " + at(50, 700, "Rent 250")
+    on_black = "40 595 90 15 re f q 1 g " + at(50, 600, "White") + "Q "
+    bold = at(50, 500, "Bo") + at(62.2, 500, "ld") + at(50.3, 500, "Bold")
+
+    assert lines(read(pdf(corrected + on_black + bold))) == ["Rent 250", "White", "Bold"]
+
+
+def test_cropped_text_is_left_out(read):
+    assert read((CASES / "crop.pdf").read_bytes()).text == "Payslip of John Doe 100"
+
+
+def test_text_in_a_font_that_this_machine_lacks_is_not_taken_for_hidden(read):
+    system = "/CIDSystemInfo << /Registry (Adobe) /Ordering (GB1) /Supplement 2 >>"
+    glyphs = f"<< /Subtype /CIDFontType0 /BaseFont /STSong-Light {system} >>"
+    font = b"/Type0 /BaseFont /STSong-Light /Encoding /UniGB-UCS2-H /DescendantFonts [4 0 R]"
+    file = pdf("BT /F1 10 Tf 50 700 Td <53d17968> Tj ET", extra=[glyphs])
+
+    found = read(file.replace(b"/Type1 /BaseFont /Helvetica /Encoding /WinAnsiEncoding", font))
+
+    assert found.text == "发票"
+
+
+def test_a_searchable_scan_keeps_its_unseen_text(read):
+    page = scanned_page(sheet("Total 9.50"), "420 0 0 300 0 0")
+
+    found = read(pdf(page + "3 Tr " + at(20, 255, "Total 9.50", "2.6 0 0 2.6")))
+
+    assert (found.text, found.unscanned, found.unread) == ("Total 9.50", [], {})
+
+
+def test_a_stamped_scan_is_a_scan_and_a_page_on_tinted_paper_is_not(read):
+    printed = scanned_page(sheet(*["ACME Stationery, total 9.50"] * 6))
+    tinted = scanned_page(sheet(size=(9, 9)).point(lambda shade: 230))
+
+    found = read(pdf(printed + STAMP, tinted + STAMP))
+
+    assert (found.unscanned, found.unread) == ([0], {})
+    assert read((CASES / "scan-in-form.pdf").read_bytes()).unscanned == [0]
+
+
+def test_attached_files_are_named(read):
+    files = "/Names << /EmbeddedFiles << /Names [(a.xml) << /F (a.xml) /EF << /F 4 0 R >> >>] >> >>"
+
+    found = read(pdf(at(50, 800, "ACME"), extra=[stream("<a/>")], catalogue=files))
+
+    assert found.unread == {"embedded": []}
