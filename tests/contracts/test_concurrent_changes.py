@@ -125,7 +125,7 @@ def test_an_editor_opened_on_an_earlier_version_cannot_save(project, manager):
     opened_on = project.contract
     revise(manager, schema(town=TEXT), {"town": "city"})
 
-    with pytest.raises(InputError, match="Another version was published"):
+    with pytest.raises(InputError, match="Version 2 was published"):
         drafts.save(project, opened_on, {"city": "city"}, opened_under="1")
 
 

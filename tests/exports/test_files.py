@@ -116,7 +116,7 @@ def test_agree_on_exported_annotations_gives_the_projects_report(project, histor
 
     result = cotejo_without_django("agree", "--contract", contract, file, "--json")
 
-    assert sum(not line["counted"] for line in lines) == 3
+    assert sum(not line["counted"] for line in lines) == 4
     assert json.loads(result.stdout) == json.loads(cast.as_json(agreement(project).to_dict()))
 
 
