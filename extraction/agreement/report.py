@@ -179,12 +179,12 @@ class Tallies:
             unit = entries_for(field, answers)
             if len(unit) < 2:
                 continue
-            by_part = units_by_part(field, [unit])
+            by_part = units_by_part((field,), [unit])
             for part, units in by_part.items():
                 if part in self._fields:
                     self._fields[part].add(*units)
                 elif part in self._lists:
-                    self._lists[part].add(units, by_part[part.element])
+                    self._lists[part].add(units, by_part[self._lists[part].item])
 
     def sums(self) -> Sums:
         """The counts that can be summed over documents. Projects store them, so keep their keys."""

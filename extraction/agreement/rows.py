@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from extraction.answers import Entries, Entry, State, as_gold
 from extraction.contract.contract import Contract
-from extraction.contract.fields import Field
+from extraction.contract.fields import Field, Kind
 from extraction.jsontext import Json, dumps
 from extraction.pairing import pair_items
 
@@ -29,12 +29,18 @@ class Row:
 
     @property
     def label(self) -> str:
-        named = (part for whole, part in pairwise(self.steps) if part is not whole.item)
-        return " › ".join(field.label for field in (self.steps[0], *named))
+        names = [self.steps[0].label]
+        for whole, part in pairwise(self.steps):
+            if part in whole.positions:
+                names.append(part.title or str(whole.positions.index(part) + 1))
+            elif part is not item_of(whole):
+                names.append(part.label)
+        return " › ".join(names)
 
     @property
     def nearest_list(self) -> Field | None:
-        return next((field for field in reversed(self.steps) if field.item), None)
+        """Or map, whose values are its items."""
+        return next((field for field in reversed(self.steps[:-1]) if item_of(field)), None)
 
     def units(self, answers: Mapping[str, Entries]) -> list[Unit]:
         units = [entries_for(self.steps[0], answers)]
@@ -59,31 +65,62 @@ def entries_for(field: Field, answers: Mapping[str, Entries]) -> Unit:
     return {who: as_gold(field, said[name]) for who, said in answers.items() if name in said}
 
 
-def units_by_part(field: Field, units: list[Unit]) -> dict[Field, list[Unit]]:
-    """The units of a field and of everything in it, pairing each list once."""
-    found = {field: units}
-    for part in field.parts:
-        found |= units_by_part(part, _units_of_part(field, part, units))
+def units_by_part(steps: tuple[Field, ...], units: list[Unit]) -> dict[Field, list[Unit]]:
+    """The units of the last field and of everything in it, pairing each list once."""
+    found = {steps[-1]: units}
+    for part in _parts_of(steps):
+        found |= units_by_part((*steps, part), _units_of_part(steps[-1], part, units))
     return found
 
 
+def item_of(field: Field) -> Field | None:
+    """What each item of a list is, or each value of a map."""
+    return field.item or (None if field.children or field.shape.members else field.shape.any_value)
+
+
+def _parts_of(steps: tuple[Field, ...]) -> tuple[Field, ...]:
+    field, shape = steps[-1], steps[-1].shape
+    # Only the outermost union, map or tuple is taken apart, since a recursion has no end.
+    if field.kind is not Kind.JSON or any(step.kind is Kind.JSON for step in steps[:-1]):
+        return field.parts
+    if shape.types == {"array"} and not shape.item:
+        return tuple(part for part in shape.positions if part.scored)
+    if shape.types != {"object"} or (shape.members and (shape.any_value or shape.has_free_keys)):
+        return ()
+    parts = shape.members.values() if shape.members else filter(None, [shape.any_value])
+    return tuple(part for part in parts if part.scored)
+
+
 def _rows_under(steps: tuple[Field, ...]) -> Iterator[Row]:
-    if not steps[-1].parts:
+    if not (parts := _parts_of(steps)):
         yield Row(steps)
-    for part in steps[-1].parts:
+    for part in parts:
         yield from _rows_under((*steps, part))
 
 
 def _units_of_part(whole: Field, part: Field, units: list[Unit]) -> list[Unit]:
     if part is whole.item:
         return [item for unit in units for item in _paired_items(whole, unit)]
-    return [{who: _member(entry, part.name) for who, entry in unit.items()} for unit in units]
+    if part is whole.shape.any_value:
+        return [item for unit in units for item in _values_by_key(unit)]
+    step = whole.positions.index(part) if part in whole.positions else part.name
+    return [{who: _member(entry, step) for who, entry in unit.items()} for unit in units]
 
 
-def _member(entry: Entry, name: str) -> Entry:
-    if entry.is_marked or not isinstance(entry.value, dict):
+def _member(entry: Entry, step: str | int) -> Entry:
+    value = entry.value
+    if isinstance(step, int) and isinstance(value, list):
+        value = dict(enumerate(value))
+    if entry.is_marked or not isinstance(value, dict):
         return entry
-    return _part(entry, name, entry.value.get(name))
+    return _part(entry, step, value.get(step))
+
+
+def _values_by_key(unit: Unit) -> list[Unit]:
+    maps = [entry.value for entry in unit.values() if isinstance(entry.value, dict)]
+    # With no key at all, any one gives the absence that everyone agrees on.
+    keys = sorted(set().union(*maps)) or [""]
+    return [{who: _member(entry, key) for who, entry in unit.items()} for key in keys]
 
 
 def _paired_items(field: Field, unit: Unit) -> list[Unit]:

@@ -6,6 +6,7 @@ from fractions import Fraction
 from itertools import combinations
 
 from extraction.agreement.chance import counted_as, equal_pair_counts
+from extraction.agreement.rows import item_of
 from extraction.answers import Entry, State, agree_as_they_are
 from extraction.contract.fields import Field
 from extraction.equality import equal
@@ -104,10 +105,10 @@ class FieldTally:
 
 
 class ListTally:
-    """A list taken whole, and its items taken whole."""
+    """A list or a map taken whole, and its items taken whole."""
 
     def __init__(self, field: Field) -> None:
-        self.field = field
+        self.field, self.item = field, item_of(field) or field.element
         self.counts: Counter[str] = Counter()
 
     def add(
@@ -120,7 +121,7 @@ class ListTally:
             unmarked = (entry for entry in item.values() if not entry.is_marked)
             for one, other in combinations(unmarked, 2):
                 given = (one.state is State.VALUE) + (other.state is State.VALUE)
-                is_match = equal(self.field.element, one.value, other.value)
+                is_match = equal(self.item, one.value, other.value)
                 self.counts.update(items=given, matched=given * is_match)
 
     @property

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from extraction.agreement.disputes import PatternKind
 from extraction.agreement.patterns import Pattern
+from extraction.agreement.rows import find_row
 from extraction.contract.contract import Contract
 from extraction.contract.fields import Field, Kind
 from extraction.errors import InputError
@@ -39,7 +40,7 @@ class Remedy:
     def applied_to(self, contract: Contract, path: str, sentence: str = "") -> Contract:
         if self.question and not sentence.strip():
             raise InputError(_("Write the sentence to add to the field's guidance."))
-        found = locate(contract, path)
+        found = _locate_row(contract, path)
         if found is None:
             cause = _("The draft of the contract no longer has %(field)s.")
             raise InputError(cause % {"field": path})
@@ -63,7 +64,24 @@ def locate(contract: Contract, path: str) -> tuple[Place, Field] | None:
     return next(within(contract.root, ()), None)
 
 
-def remedies_for(pattern: Pattern, field: Field) -> list[Remedy]:
+def _locate_row(contract: Contract, path: str) -> tuple[Place, Field] | None:
+    """The parts of a union, a map or a tuple have no settings of their own, but the whole has."""
+    row = find_row(contract, path)
+    whole = next((field for field in row.steps if field.kind is Kind.JSON), None) if row else None
+    return locate(contract, whole.path if whole else path)
+
+
+def remedies_at(pattern: Pattern, contract: Contract, path: str) -> list[Remedy]:
+    if not (found := _locate_row(contract, path)):
+        return []
+    field, remedies = found[1].item or found[1], _remedies_for(pattern, found[1])
+    if path == field.path:
+        return remedies
+    # A comparison that is set on the whole applies to every part, which suits only a map.
+    return [r for r in remedies if r.question or (r.can_preview and path == f"{field.path}.*")]
+
+
+def _remedies_for(pattern: Pattern, field: Field) -> list[Remedy]:
     offer = _OFFERS.get(pattern.kind)
     return list(offer(pattern, field)) if offer else []
 

@@ -18,7 +18,7 @@ from extraction.agreement.report import FieldAgreement, measure_agreement
 from extraction.answers import Entry
 from extraction.errors import InputError
 from extraction.jsontext import display, dumps
-from extraction.revisions.remedies import Remedy, locate, remedies_for
+from extraction.revisions.remedies import Remedy, remedies_at
 
 
 @dataclass(frozen=True)
@@ -93,8 +93,7 @@ class Explanation:
         ]
 
     def _remedies(self, pattern: Pattern) -> list[Remedy]:
-        found = locate(self.project.contract, self.row.path)
-        return remedies_for(pattern, found[1]) if found else []
+        return remedies_at(pattern, self.project.contract, self.row.path)
 
     def _shown(self, example: Example, record: Record) -> ShownCase:
         # Unnamed and in no telling order, since the reviewer may have yet to settle it.

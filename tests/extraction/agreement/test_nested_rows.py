@@ -1,8 +1,10 @@
 from itertools import permutations
 
+from extraction.agreement.patterns import Case, explain
 from extraction.agreement.report import measure_agreement
 from extraction.agreement.status import Thresholds
 from extraction.answers import Entry, State
+from extraction.revisions.remedies import remedies_at
 from extraction.statistics import Rate
 from tests.support.contracts import NUMBER, TEXT, contract_of, list_of, object_of
 
@@ -124,3 +126,44 @@ def test_one_ill_defined_column_flags_the_task():
 
     assert [row.status for row in report.fields] == ["reliable", "ill_defined"]
     assert report.status == "ill_defined"
+
+
+def test_a_union_and_a_tuple_have_a_row_for_each_part():
+    union = {"anyOf": [object_of(kind={"const": "card"}, holder=TEXT), object_of(change=NUMBER)]}
+    pair = {"type": "array", "prefixItems": [TEXT, NUMBER]}
+    card = {"kind": "card", "holder": "John Doe"}
+
+    found = rows(union, (card, card | {"holder": "Jane Doe"}), (None, {"change": 1}))
+    found |= rows(pair, (["a", 1], ["A", 2]))
+
+    assert {row.label: (row.disputed_value, row.disputed_presence) for row in found.values()} == {
+        "x › kind": (0, 0),
+        "x › holder": (1, 0),
+        "x › change": (0, 1),
+        "x › 1": (0, 0),
+        "x › 2": (1, 0),
+    }
+    assert list(found) == ["x.kind", "x.holder", "x.change", "x[0]", "x[1]"]
+
+
+def test_each_key_of_a_map_is_an_item():
+    taxes = {"type": "object", "additionalProperties": NUMBER}
+
+    found = rows(taxes, ({"a": 1, "b": 2, "c": 3}, {"c": 4, "a": 1}), ({}, None))
+
+    assert list(found) == ["x.*"]
+    assert (found["x.*"].agreed_items, found["x.*"].whole_list) == (Rate(1, 3), Rate(1, 2))
+
+
+def test_what_may_be_an_object_or_text_has_one_row():
+    assert rows({"anyOf": [BUYER, TEXT]}, ("ACME", {"name": "ACME"}))["x"].disputed_value == 1
+
+
+def test_a_remedy_for_a_maps_values_is_set_on_the_map():
+    contract = contract_of(x={"type": "object", "additionalProperties": TEXT})
+    said = {who: {"x": Entry.of({"shop": v})} for who, v in [("1", "A.C.M.E."), ("2", "ACME")]}
+    [pattern] = explain(contract, "x.*", [Case("a", "", said)])
+
+    revised = remedies_at(pattern, contract, "x.*")[0].applied_to(contract, "x.*")
+
+    assert measure_agreement(revised, [said], Thresholds()).fields[0].disputed == 0
