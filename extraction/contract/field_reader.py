@@ -1,7 +1,7 @@
 """Read a JSON Schema as a tree of fields."""
 
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 
 from extraction.contract.dialects import Schema
 from extraction.contract.fields import Field, Kind, Shape, child_path, holders
@@ -14,7 +14,7 @@ from extraction.contract.flattening import (
     types_of,
 )
 from extraction.contract.keywords import ROOT_KEYWORDS, Comparison, FieldKeywords, read_keywords
-from extraction.contract.validation import Validator
+from extraction.contract.patterns import is_time_text, validator_of
 from extraction.errors import Fault, FaultsError
 from extraction.jsontext import Json, dumps
 from extraction.language import _
@@ -22,7 +22,6 @@ from extraction.values.locales import Conventions
 from extraction.values.text import text_form
 
 _AT_ROOT = frozenset(["#"])
-_TIMES = "date-time", "time"
 _SCALARS = {kind.value: kind for kind in (Kind.STRING, Kind.INTEGER, Kind.NUMBER, Kind.BOOLEAN)}
 ITEM_KEYWORDS = ("x-compare", "x-threshold", "x-tolerance", "x-aliases", "x-catalogue")
 
@@ -80,7 +79,7 @@ class FieldReader:
             threshold=keywords.threshold,
             tolerance=keywords.tolerance,
             format=schema.get("format", ""),
-            takes_times=any(one.get("format") in _TIMES for one in alternatives(schema)),
+            takes_times=any(map(is_time_text, alternatives(schema))),
             pattern=schema.get("pattern", ""),
             default=schema.get("default"),
             is_decimal=DECIMAL in schema,
@@ -176,7 +175,7 @@ class _ShapeReader(FieldReader):
 
     def _map_value(self, rules: list[tuple[str, Json]], path: str, key: str) -> Field | None:
         met = tuple(
-            pattern for pattern, _schema in rules if pattern and _test(pattern).accepts(key)
+            pattern for pattern, _schema in rules if pattern and validator_of(pattern).accepts(key)
         )
         if met not in self._map_values:
             schemas = [schema for pattern, schema in rules if pattern in (met or [""])]
@@ -203,11 +202,6 @@ def _read_shape(
 def shape_faults_in(root: Field) -> list[Fault]:
     """The faulty keywords inside unions, maps and tuples."""
     return list(dict.fromkeys(fault for field in holders(root) for fault in field.shape.faults))
-
-
-@cache
-def _test(pattern: str) -> Validator:
-    return Validator({"pattern": pattern})
 
 
 def _either(schemas: list[Json]) -> Json:

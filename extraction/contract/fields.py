@@ -8,7 +8,7 @@ from enum import StrEnum
 from functools import cached_property, lru_cache
 
 from extraction.contract.keywords import Comparison
-from extraction.contract.validation import Validator
+from extraction.contract.patterns import validator_of
 from extraction.errors import Fault, shorten
 from extraction.jsontext import Json, dumps
 from extraction.values.locales import Conventions
@@ -90,7 +90,7 @@ class Field:
     threshold: Decimal = Decimal(1)
     tolerance: Decimal = Decimal(0)
     format: str = ""
-    # A `date-time` or a `time` is among the things that it may be.
+    # A `date-time`, a `time` or a `duration` is among the things that it may be.
     takes_times: bool = False
     pattern: str = ""
     # An object that allows keys which it does not declare.
@@ -230,11 +230,7 @@ class Field:
         return not (self.children or shape.members)
 
     def matches_pattern(self, text: str) -> bool:
-        return not self.pattern or self._pattern.accepts(text)
-
-    @cached_property
-    def _pattern(self) -> Validator:
-        return Validator({"pattern": self.pattern})
+        return not self.pattern or validator_of(self.pattern).accepts(text)
 
     def moved(self, name: str, path: str) -> "Field":
         """A copy under another key. A map can have many thousands, and `replace` is slow."""

@@ -1,10 +1,9 @@
 """Fold references, `allOf` and unions into one schema."""
 
-from functools import lru_cache
 from urllib.parse import unquote
 
 from extraction.contract.dialects import Schema
-from extraction.contract.validation import Validator
+from extraction.contract.patterns import is_decimal_text
 from extraction.jsontext import Json
 
 # Keys that flattening adds: a union's branches, and that a number may be written as text.
@@ -15,21 +14,6 @@ EITHER = "$either"
 # References that share definitions can multiply; parts past this are edited as JSON.
 _MAX_PARTS = 5000
 _MAX_NESTED_REFERENCES = 40
-# A version or a code may look like a decimal too, but has no sign.
-_DECIMALS = ("-0.5", "-0.50", "-0.500", "-0.5000", "-0.0", "-1.5", "-1.50")
-_NOT_DECIMALS = (
-    "a",
-    "-1a",
-    "-1.5a",
-    "1.2.3",
-    "1-2",
-    "1 5",
-    "1,5",
-    "1,500.50",
-    "1/2",
-    "1:2",
-    "$1.50",
-)
 
 
 class Flattener:
@@ -43,7 +27,7 @@ class Flattener:
         schema: Schema = dict(given) if isinstance(given, dict) else {}
         if "const" in schema:
             schema["enum"] = [schema.pop("const")]
-        if schema.get("format") == "decimal" or _is_decimal_pattern(schema.get("pattern", "")):
+        if is_decimal_text(schema):
             schema[DECIMAL] = True
         parts = list(schema.pop("allOf", []))
         reference = schema.pop("$ref", None)
@@ -69,17 +53,6 @@ class Flattener:
         if flats := [flat for flat, _further in flattened]:
             schema = merge(_union(flats if either else _with_decimal(flats)), schema)
         return schema, inside.union(*(further for _flat, further in flattened))
-
-
-@lru_cache(maxsize=1024)
-def _is_decimal_pattern(pattern: str) -> bool:
-    """By what it accepts, since each tool and version writes another one."""
-    if not pattern:
-        return False
-    accepts = Validator({"pattern": pattern}).accepts
-    # Some versions of Pydantic leave out an anchor, so that their pattern accepts more.
-    is_pydantics = pattern.startswith("^(?!^[-+.]*$)")
-    return is_pydantics or (any(map(accepts, _DECIMALS)) and not any(map(accepts, _NOT_DECIMALS)))
 
 
 def alternatives(schema: Schema) -> list[Schema]:

@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterator
 from datetime import UTC, date, datetime
+from decimal import Decimal
 from functools import lru_cache
+from operator import mul
 
 from extraction.values import cldr
 from extraction.values.date_words import DateWords, date_words, languages_by_word, tokens_of
@@ -19,6 +21,13 @@ _TIME = re.compile(
     r"(?: ?(?:[ap]\.? ?m\.?|hrs?\.?|h|horas))?(?: ?(?:z|utc|gmt|[a-z]{1,2}[sd]?t))?"
     r"(?: ?[+-]\d\d(?::?\d\d)?)?\)?$"
 )
+
+_DURATION = re.compile(
+    r"(-?)P(?=T?\d)(?:(\d{1,9})Y)?(?:(\d{1,9})M)?(?:(\d{1,9})W)?(?:(\d{1,9})D)?"
+    r"(?:T(?:(\d{1,9})H)?(?:(\d{1,9})M)?(?:(\d{1,12}(?:\.\d{1,9})?)S)?)?"
+)
+# In a week, a day, an hour, a minute and a second.
+_SECONDS = (604_800, 86_400, 3600, 60, 1)
 
 # Letters, and the marks that are vowels in the scripts of India and South-East Asia.
 _WORD = r"(?:[^\W\d_]|[\u0900-\u0dff\u0e31-\u0e4e](?<!\d))"
@@ -65,8 +74,13 @@ def time_of(text: str) -> str:
 
 
 def read_instant(text: str) -> str | None:
-    """An ISO date and time, or a time alone, in one spelling. One with a zone is given in UTC."""
+    """An ISO date and time, a time or a duration, in one spelling. A zone becomes UTC."""
     written = text.strip().upper()
+    if duration := _DURATION.fullmatch(written):
+        years, months, *rest = (Decimal(part or 0) for part in duration.groups()[1:])
+        # A month has no fixed number of days.
+        seconds = sum(map(mul, rest, _SECONDS), Decimal()).normalize()
+        return f"{duration[1]}P{years * 12 + months}M{seconds:f}S"
     try:
         moment = datetime.fromisoformat(f"2000-01-02T{written}" if written[2:3] == ":" else written)
         moment = moment.astimezone(UTC) if moment.tzinfo else moment

@@ -111,6 +111,29 @@ def test_text_is_compared_as_a_number_where_the_schema_shows_a_decimal(schema, i
     assert judge(contract, '{"v": "21.0"}', {"v": "2.10"}).fidelity is False
 
 
+CLOCK = {"pattern": r"^(?:[01]\d|2[0-3]):[0-5]\d(?::[0-5]\d)?$"}
+
+
+@pytest.mark.parametrize(
+    ("schema", "first", "second", "is_equal"),
+    [
+        (CLOCK, "09:00", "09:00:00", True),
+        (CLOCK, "09:00", "09:00:01", False),
+        ({"pattern": r"^[\d:]+$"}, "09:00", "09:00:00", False),
+        ({"format": "duration"}, "PT1H", "PT60M", True),
+        ({"format": "duration"}, "P2W", "P14D", True),
+        ({"format": "duration"}, "P1Y", "P12M", True),
+        ({"format": "duration"}, "P1M", "P30D", False),
+        ({"format": "duration"}, "P1M", "PT1M", False),
+        ({"format": "duration"}, "-PT1H", "PT1H", False),
+    ],
+)
+def test_a_time_or_a_duration_may_be_spelt_otherwise(schema, first, second, is_equal):
+    verdict = judge(contract_of(v=TEXT | schema), {"v": first}, {"v": second})
+
+    assert verdict.fidelity is is_equal
+
+
 class WithPatterns(GenerateJsonSchema):
     def get_decimal_pattern(self, schema):
         return self.build_decimal_pattern(schema)
