@@ -15,6 +15,8 @@ from extraction.values.text import text_form
 _BOOLEANS = dict.fromkeys(["true", "yes", "sí", "si", "verdadero", "1"], True) | dict.fromkeys(
     ["false", "no", "falso", "0"], False
 )
+# A shorter one, such as 2.0, is as likely a version or a grade.
+MIN_CODE_DIGITS = 4
 _SCIENTIFIC = re.compile(r"-?[0-9]+(\.[0-9]+)?[eE][+-]?[0-9]{1,2}")
 
 
@@ -58,11 +60,28 @@ def convert(field: Field, value: Json) -> Json:
     elif not (field.spells_numbers and is_number(value)) or value in field.options:
         return value
     try:
-        return read_text(field, display(value))
+        return read_text(field, _without_added_point(field, value))
     except TwoReadingsError:
         raise
     except InputError:
         return value
+
+
+def _without_added_point(field: Field, value: Json) -> str:
+    """pandas writes the code 40150 as the number 40150.0 once its column has a gap."""
+    text = display(value)
+    if not (is_number(value) and text.endswith(".0")) or field.compare == "amount":
+        return text
+    return text if _keeps_point(field, text) else text.removesuffix(".0")
+
+
+def fits(field: Field, text: str) -> bool:
+    return text in field.options if field.options else field.matches_pattern(text)
+
+
+def _keeps_point(field: Field, text: str) -> bool:
+    digits = text.removesuffix(".0")
+    return not fits(field, digits) or (fits(field, text) and len(digits) < MIN_CODE_DIGITS)
 
 
 def _with_parts_converted(field: Field, value: Json) -> Json:

@@ -8,7 +8,8 @@ MAX_UNPACKED_BYTES = 1 << 30
 # One line, row or item is held in memory whole.
 MAX_RECORD_CHARACTERS = 100_000_000
 # A sheet is held in memory as a rectangle, however few of its cells are filled.
-MAX_SHEET_CELLS = 20_000_000
+MAX_SHEET_CELLS = 5_000_000
+MAX_SHEET_TEXT_BYTES = 300_000_000
 MAX_METADATA_DEPTH = 100
 
 

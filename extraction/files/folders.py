@@ -4,6 +4,7 @@ import hashlib
 import lzma
 import os
 import re
+import struct
 import unicodedata
 import zipfile
 import zlib
@@ -24,6 +25,7 @@ ZIP_ERRORS = zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeEr
 _BLOCK = 1 << 20
 _MAX_NAMED = 10
 _ENCRYPTED_FLAG, _UTF8_FLAG = 0x1, 0x800
+_UNICODE_PATH = 0x7075
 # What operating systems and Word leave in folders.
 _SYSTEM_FILES = re.compile(r"\.(?!\.?$).*|~\$.*|__MACOSX|Thumbs\.db|desktop\.ini", re.IGNORECASE)
 
@@ -139,12 +141,26 @@ def _in_zip(archive: zipfile.ZipFile) -> list[Entry]:
 
 
 def _name_in_zip(member: zipfile.ZipInfo) -> str:
-    name = member.filename
+    # Not `filename`, which follows the Unicode Path field only from Python 3.12 on.
+    name = member.orig_filename
     if not member.flag_bits & _UTF8_FLAG:
+        written = name.encode("cp437")
         # macOS writes UTF-8 without saying so.
         with suppress(UnicodeError):
-            name = name.encode("cp437").decode()
+            name = (_unicode_path(member.extra, written) or written).decode()
     return _normalised_name(name.replace("\\", "/"))
+
+
+def _unicode_path(extra: bytes, written: bytes) -> bytes:
+    """The UTF-8 name that WinRAR and Info-ZIP put beside the one in the computer's code page."""
+    # Its version, and a checksum that fails if another program has since renamed the file.
+    start = b"\1" + zlib.crc32(written).to_bytes(4, "little")
+    while len(extra) >= 4:
+        kind, size = struct.unpack_from("<HH", extra)
+        content, extra = extra[4 : 4 + size], extra[4 + size :]
+        if kind == _UNICODE_PATH and content.startswith(start):
+            return content.removeprefix(start)
+    return b""
 
 
 def _normalised_name(name: str) -> str:

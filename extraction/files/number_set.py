@@ -8,8 +8,10 @@ class NumberSet:
 
     def __init__(self) -> None:
         self._blocks: dict[int, int] = {}
+        self._count = 0
 
     def add(self, number: int) -> None:
+        self._count += number not in self
         block, bit = divmod(number, _BLOCK)
         self._blocks[block] = self._blocks.get(block, 0) | 1 << bit
 
@@ -18,4 +20,4 @@ class NumberSet:
         return bool(self._blocks.get(block, 0) >> bit & 1)
 
     def __len__(self) -> int:
-        return sum(bits.bit_count() for bits in self._blocks.values())
+        return self._count

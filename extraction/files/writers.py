@@ -12,9 +12,8 @@ from extraction import limits
 from extraction.encoding import utf8_safe
 from extraction.errors import InputError
 from extraction.files.tables.cell_values import LABEL_KEYS
-from extraction.files.tables.cells import escape_cell
+from extraction.files.tables.cells import EXACT_DIGITS, escape_cell
 from extraction.files.tables.headers import PART
-from extraction.files.tables.workbook import EXACT_DIGITS
 from extraction.jsontext import Json, display, dumps, is_number
 from extraction.language import _
 
@@ -103,10 +102,9 @@ def _measure(columns: Sequence[str], rows: Iterable[Row]) -> tuple[list[int], in
         for position, name in enumerate(columns):
             parts = _parts(name, row.get(name))
             widths[position] = max(widths[position], len(parts))
-            # With its markup, a cell takes about this much of the unpacked file.
-            size += sum(len(part.encode()) + 80 for part in parts)
+            size += sum(len(part.encode()) for part in parts)
     is_too_wide = sum(widths) > _MAX_COLUMNS or sum(widths) * (count + 1) > limits.MAX_SHEET_CELLS
-    if is_too_wide or size > limits.MAX_UNPACKED_BYTES:
+    if is_too_wide or size > limits.MAX_SHEET_TEXT_BYTES:
         raise _too_large()
     check_sheet_rows(count)
     return widths, count

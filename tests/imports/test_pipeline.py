@@ -112,6 +112,7 @@ def test_a_refusal_lists_the_first_twenty_faults_in_order(project, document):
         upload(project, "references", lines)
 
     assert [fault.line for fault in refusal.value.faults] == list(range(1, 21))
+    assert "Lines to correct: 60." in str(refusal.value)
 
 
 @pytest.mark.parametrize(

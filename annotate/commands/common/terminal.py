@@ -11,7 +11,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 
 from extraction import jsontext
 from extraction.errors import InputError
-from extraction.files.findings import MAX_FAULTS, InvalidFilesError, InvalidLinesError
+from extraction.files.findings import InvalidFilesError, InvalidLinesError
 from extraction.jsontext import Json
 from extraction.language import _
 from extraction.reports.plain_text import CONTROL, without_controls
@@ -40,8 +40,6 @@ def note(*texts: object) -> None:
 def refuse(error: InputError) -> None:
     note(error)
     if isinstance(error, InvalidLinesError):
-        if len(error.faults) == MAX_FAULTS:
-            note(_("Reading stopped at %(count)d faults.") % {"count": MAX_FAULTS})
         note(
             _("Nothing was taken. Fix those files, or pass --skip-invalid to take the rest.")
             if isinstance(error, InvalidFilesError)

@@ -25,7 +25,7 @@ from annotate.domain.locks import lock_project
 from annotate.jobs.leases import Lease, heartbeat
 from annotate.models import Answer, Batch, Document, Job, Output, Reference, User
 from extraction.errors import Fault, FaultsError, InputError
-from extraction.files.findings import MAX_FAULTS, InvalidLinesError
+from extraction.files.findings import InvalidLinesError
 
 _STAGERS: dict[str, Callable[..., Stager[Any]]] = {
     Batch.Kind.DOCUMENTS: DocumentStager,
@@ -134,9 +134,9 @@ def _publish(lease: Lease, stager: Stager[Any]) -> None:
 
 
 def _stage(lease: Lease, stager: Stager[Any]) -> None:
-    """Some faults show only on comparing, so a chunk is finished before the first are chosen."""
+    """Some faults show only on comparing, so a faulty file is staged too, to count them all."""
     source, items, growth = stager.source, stager.read(), TableGrowth(Batch, stager.table)
-    while source.skip_invalid or len(source.faults) < MAX_FAULTS:
+    while not source.has_counted_enough:
         if not (chunk := _next_chunk(stager, items, chunk_size.scale(stager.summary.added))):
             growth.analyse()
             return

@@ -7,6 +7,7 @@ from extraction import jsontext
 from extraction.jsontext import Json, JsonError
 
 DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str, strict=False)
+_TEXT_OR_NAN = re.compile(r'("(?:[^"\\]++|\\.)*+"?)|NaN', re.DOTALL)
 _BEFORE_FIRST_NAME = re.compile(r"\s*\{\s*")
 _BEFORE_NAME = re.compile(r"\s*,\s*")
 _BEFORE_VALUE = re.compile(r"\s*:\s*")
@@ -25,7 +26,25 @@ def parse_output_line(text: str) -> Json:
     try:
         return jsontext.loads(text)
     except JsonError as strict_fault:
-        return _members(text, strict_fault)
+        line = _members(text, strict_fault)
+    if "NaN" not in line.written.values():
+        return line
+    # An empty cell of a DataFrame. Further in, NaN is the model's own.
+    members = (
+        f"{jsontext.dumps(name)}: {'null' if written == 'NaN' else written}"
+        for name, written in line.written.items()
+    )
+    return parse_output_line("{" + ", ".join(members) + "}")
+
+
+def parse_line(text: str) -> Json:
+    """Like `loads`, but NaN is null: Python's `json` writes a DataFrame's empty cells so."""
+    try:
+        return jsontext.loads(text)
+    except JsonError:
+        if "NaN" not in text:
+            raise
+    return jsontext.loads(_TEXT_OR_NAN.sub(lambda found: found[1] or "null", text))
 
 
 def _members(text: str, strict_fault: JsonError) -> LenientLine:

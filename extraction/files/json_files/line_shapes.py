@@ -1,6 +1,7 @@
 """An object in a file of documents or labels, as a line with Cotejo's own keys."""
 
 from extraction.files.lines import DocumentLine
+from extraction.files.tables.nesting import nest_flattened
 from extraction.files.targets import FIELD_PREFIX, ReadPlan
 from extraction.jsontext import Json
 
@@ -49,10 +50,12 @@ def _with_answer(row: _Object, plan: ReadPlan) -> _Object:
         for name in row
         if is_field(name, plan) and FIELD_PREFIX + name not in row
     }
-    if not any(map(plan.field, names)):
+    parts = {name: steps for name in names if "." in name and (steps := plan.steps(name))}
+    if not (parts or any(map(plan.field, names))):
         return row
     if not plan.unmatched(names):
-        names = {new: old for new, old in names.items() if plan.field(new)}
+        names = {new: old for new, old in names.items() if plan.field(new) or new in parts}
     taken = set(names.values())
     rest = {name: value for name, value in row.items() if name not in taken}
-    return rest | {"answer": {new: row[old] for new, old in names.items()}}
+    answer = {new: row[old] for new, old in names.items()}
+    return rest | {"answer": nest_flattened(answer, parts) if parts else answer}

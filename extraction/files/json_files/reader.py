@@ -15,7 +15,7 @@ from extraction.files.findings import Findings
 from extraction.files.json_files import line_shapes, output_lines
 from extraction.files.json_files.arrays import ArrayReader
 from extraction.files.json_files.batch_results import BatchRequestError, is_batch_line
-from extraction.files.json_files.lenient import parse_output_line
+from extraction.files.json_files.lenient import parse_line, parse_output_line
 from extraction.files.lines import OutputLine
 from extraction.files.targets import ReadPlan, Target
 from extraction.jsontext import Json, JsonError
@@ -52,10 +52,10 @@ class JsonRecords(ABC):
         """The first record, or nothing if it is faulty."""
         with suppress(JsonError):
             text = next(self._texts(Findings.silent()), (0, ""))[1]
-            return jsontext.as_object(jsontext.loads(text))
+            return jsontext.as_object(parse_line(text))
         return {}
 
-    def rows(self, findings: Findings, parse: Callable[[str], Json] = jsontext.loads) -> Records:
+    def rows(self, findings: Findings, parse: Callable[[str], Json] = parse_line) -> Records:
         for position, (number, text) in enumerate(self._texts(findings)):
             try:
                 value = parse(text)

@@ -2,8 +2,9 @@
 
 import csv
 import re
+from collections import deque
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from io import StringIO
@@ -14,7 +15,7 @@ from extraction import limits
 from extraction.encoding import lines_of
 from extraction.errors import Fault, FaultsError, Unit
 from extraction.files.tables.cells import Cell
-from extraction.files.tables.headers import TOP_ROWS, find_header
+from extraction.files.tables.header_row import TOP_ROWS, find_header
 from extraction.language import N_, _
 
 _DELIMITERS = {",": N_("commas"), ";": N_("semicolons"), "\t": N_("tabs"), "|": N_("bars")}
@@ -41,14 +42,13 @@ class Delimited:
         """Each row, with the line on which it starts."""
         delimiter = self.delimiter(known)
         is_spaced = self._is_spaced(delimiter, known)
-        # The limit is the whole process's, and the default refuses a long document.
-        csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_RECORD_CHARACTERS))
-        with self.path.open(encoding=self.encoding, newline="") as file:
-            lines = lines_of(file, self.name)
-            if _DECLARED.match(self._start):
-                lines = chain(["\n"], islice(lines, 1, None))
+        with self._lines() as lines:
             reader = csv.reader(
-                lines, delimiter=delimiter, strict=strict, skipinitialspace=is_spaced
+                lines,
+                delimiter=delimiter,
+                strict=strict,
+                skipinitialspace=is_spaced,
+                quoting=csv.QUOTE_NONE if self.has_bare_quotes(known) else csv.QUOTE_MINIMAL,
             )
             start = 1
             try:
@@ -64,12 +64,33 @@ class Delimited:
                 )
                 raise FaultsError(Fault(cause, self.name, start)) from None
 
+    def has_bare_quotes(self, known: set[str]) -> bool:
+        """Many programs write tabs between values and quote nothing, so a quote mark is text."""
+        return self.delimiter(known) == "\t" and self._has_unpaired_quotes
+
+    @cached_property
+    def _has_unpaired_quotes(self) -> bool:
+        with self._lines() as lines:
+            try:
+                deque(csv.reader(lines, delimiter="\t", strict=True), maxlen=0)
+            except csv.Error:
+                return True
+        return False
+
+    @contextmanager
+    def _lines(self) -> Iterator[Iterator[str]]:
+        # The limit is the whole process's, and the default refuses a long document.
+        csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_RECORD_CHARACTERS))
+        with self.path.open(encoding=self.encoding, newline="") as file:
+            lines = lines_of(file, self.name)
+            yield chain(["\n"], islice(lines, 1, None)) if _DECLARED.match(self._start) else lines
+
     def _is_spaced(self, delimiter: str, known: set[str]) -> bool:
         """Typed by hand, as "id, text": the spaces are not part of the values."""
         top = self._top(delimiter)
         if not top:
             return False
-        header, *body = top[find_header(top, known)[0] :]
+        header, *body = top[self._header(top, known)[0] :]
         if len(header) > 1 and all(name.startswith(" ") for name in header[1:]):
             return True
         # The header may lack the spaces. If only one column has them, they may be intended.
@@ -92,13 +113,17 @@ class Delimited:
         top = self._top(delimiter)
         if not top:
             return 0, False, 0, 0
-        position, names = find_header(top, known)
+        position, names = self._header(top, known)
         width, body = len(top[position]), top[position:]
         return names, width > 1, sum(len(row) == width for row in body) / len(top), width
+
+    def _header(self, top: list[list[str]], known: set[str]) -> tuple[int, int]:
+        return find_header(top[:1] if self.header_row else top, known)
 
     def _top(self, delimiter: str) -> list[list[str]]:
         top: list[list[str]] = []
         with suppress(csv.Error):
-            rows = csv.reader(StringIO(self._start, newline=""), delimiter=delimiter)
+            lines = islice(StringIO(self._start, newline=""), max(self.header_row - 1, 0), None)
+            rows = csv.reader(lines, delimiter=delimiter)
             top.extend(islice(filter(any, rows), TOP_ROWS))
         return top

@@ -1,4 +1,4 @@
-"""Find a table's header, and say where each of its columns goes."""
+"""Say where each of a table's columns goes."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -10,12 +10,13 @@ from extraction.files.tables.cells import Cell, is_blank
 from extraction.files.targets import FIELD_PREFIX, ReadPlan, Target, fold, listed
 from extraction.language import _
 
-TOP_ROWS = 50
+# What pandas itself calls its index on reading it back, and in Parquet.
+_UNNAMED_INDEX = "Unnamed: 0"
+_INDEX = re.compile(r"Unnamed: 0(?:\.[0-9]+)?|__index_level_0__")
 # A sheet's cell holds 32,767 characters, so a longer value goes on in further columns.
 PART = "{name} [part {number}]"
 PART_PATTERN = re.compile(r"(.*) \[part ([0-9]+)\]", re.DOTALL)
 _NOWHERE = Target("nowhere")
-_MAX_NAME_LENGTH = 1000
 
 
 @dataclass
@@ -24,21 +25,23 @@ class Column:
     positions: list[int]
 
 
-def find_header(top: Sequence[Sequence[Cell]], known: set[str]) -> tuple[int, int]:
-    """Which of the first rows is the header, and how many known names it has."""
-    names = [
-        {fold(cell) for cell in row if isinstance(cell, str) and len(cell) <= _MAX_NAME_LENGTH}
-        & known
-        for row in top
-    ]
-    filled = [sum(not is_blank(cell) for cell in row) for row in top]
-    # A title, or a line such as "Exported:, 2026-01-05", is narrower than the table below it.
-    usual = sorted(filled)[len(filled) // 2]
-    first_wide = next(at for at, width in enumerate(filled) if width >= usual)
-    best = max(range(len(top)), key=lambda at: len(names[at]))
-    if len(names[best]) > 1 or "id" in names[best]:
-        return best, len(names[best])
-    return first_wide, len(names[first_wide])
+def with_index_named(header: list[str], below: Sequence[Sequence[Cell]]) -> list[str]:
+    """pandas writes its index with no name. It holds the ids, or else merely numbers the rows."""
+    at = next((at for at, name in enumerate(header) if _INDEX.fullmatch(name)), 0)
+    cells = [row[at] if at < len(row) else "" for row in below]
+    if len(header) < 2 or not cells or any(map(is_blank, cells)):
+        return header
+    if header[at] and not _INDEX.fullmatch(header[at]):
+        return header
+    if all(str(cell).isdigit() for cell in cells):
+        name = header[at] or _UNNAMED_INDEX
+    else:
+        name = header[at] if "id" in map(fold, header) else "id"
+    return [*header[:at], name, *header[at + 1 :]]
+
+
+def is_index(name: str) -> bool:
+    return bool(_INDEX.fullmatch(name))
 
 
 def columns_in(header: Sequence[str]) -> list[Column]:
@@ -131,7 +134,7 @@ def _guessed_target(name: str, plan: ReadPlan, prefixed: Collection[str]) -> Tar
             return Target("field", field)
     if key:
         return Target("key", key)
-    if plan.takes_fields and _match(name, OWN_KEYS | PROVENANCE_KEYS):
+    if is_index(name) or (plan.takes_fields and _match(name, OWN_KEYS | PROVENANCE_KEYS)):
         return _NOWHERE
     return Target("other", name)
 

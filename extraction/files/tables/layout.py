@@ -13,7 +13,7 @@ from extraction.contract.fields import Field, Kind
 from extraction.files.label_studio.tasks import ROW_KEYS
 from extraction.files.lines import OWN_KEYS, PROVENANCE_KEYS
 from extraction.files.tables.cell_values import AMBIGUOUS_NUMBER, holds_text, json_or_text
-from extraction.files.tables.headers import PART_PATTERN
+from extraction.files.tables.headers import PART_PATTERN, is_index
 from extraction.files.targets import FIELD_PREFIX, fold
 from extraction.files.writers import Row
 from extraction.jsontext import Json
@@ -96,7 +96,7 @@ class _Layout:
 
 
 def _is_plain(name: str) -> bool:
-    is_special = fold(name) in _RESERVED or name.startswith(FIELD_PREFIX)
+    is_special = fold(name) in _RESERVED or name.startswith(FIELD_PREFIX) or is_index(name)
     return bool(fold(name)) and not is_special and not PART_PATTERN.fullmatch(name)
 
 

@@ -28,6 +28,13 @@ def nest(fields: dict[str, Json], parts: Parts) -> dict[str, Json]:
     return fields
 
 
+def nest_flattened(fields: dict[str, Json], parts: Parts) -> dict[str, Json]:
+    """The same for a JSON record, such as pandas writes after `json_normalize`."""
+    blanks, nested = Blanks(Findings.silent(), are_padding=False), nest(fields, parts)
+    tops = {steps[0].name: steps[0] for steps in parts.values()}
+    return nested | {name: blanks.removed(field, nested[name]) for name, field in tops.items()}
+
+
 @dataclass(frozen=True)
 class Blanks:
     """A table cannot leave a key out, so its blank stands for that where no null is allowed."""

@@ -10,7 +10,7 @@ from extraction.conversion import TwoReadingsError, convert
 from extraction.errors import InputError
 from extraction.files.findings import Findings
 from extraction.files.tables.cell_values import json_or_text
-from extraction.files.tables.cells import Cell, Unreadable
+from extraction.files.tables.cells import Cell, Unreadable, plain
 from extraction.files.tables.nesting import Blanks
 from extraction.jsontext import Json, display
 from extraction.language import _
@@ -33,7 +33,7 @@ class OutputCells:
             try:
                 found = read(cell)
             except InputError:
-                return cell.cause if isinstance(cell, Unreadable) else display(cell)
+                return cell.cause if isinstance(cell, Unreadable) else display(plain(cell))
             return self._typed(field, found) if field and is_typed else found
 
         return value

@@ -139,7 +139,7 @@ def test_a_broken_reference_is_named_by_its_file_or_its_id(tmp_path):
         ("$3.00,", {}),
         ("three,", {"wrong_type": 1}),
         ("3,[oops", {"wrong_type": 1}),
-        ("3,['a' 'b']", {"wrong_type": 1}),
+        ("3,['a' 'b']", {"wrong_value": 1}),
     ],
 )
 def test_a_cell_is_typed_by_the_contract_or_gets_a_verdict(cells, expected, tmp_path):
@@ -152,7 +152,11 @@ def test_a_programs_three_decimals_are_not_thousands(tmp_path):
 
 
 def test_a_fault_beside_the_id_is_the_models(tmp_path):
-    lines = '{"id": "c", "total": NaN}', '{"id": "b", "error": "timeout"}', '{"id": "007", "x": 1}'
+    lines = (
+        '{"id": "c", "total": Infinity}',
+        '{"id": "b", "error": "timeout"}',
+        '{"id": "007", "x": 1}',
+    )
     found = causes(write_lines(tmp_path / "a.jsonl", *lines))
     assert found == {"malformed": 1, "error": 1, "extra_field": 1}
 

@@ -51,20 +51,29 @@ def test_a_workbook_has_a_greatest_unpacked_size(tmp_path):
 
 
 def test_a_shared_text_counts_for_each_cell_that_has_it(tmp_path, monkeypatch):
-    monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", 200_000)
+    monkeypatch.setattr(limits, "MAX_SHEET_TEXT_BYTES", 200_000)
     with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
         book.add_worksheet().write_column(0, 0, ["a" * 30_000] * 10)
 
-    with pytest.raises(InputError, match="unpacks to more than"):
+    with pytest.raises(InputError, match="MB of text"):
         read(tmp_path / "a.xlsx", load_documents)
 
 
-def test_a_stray_cell_far_away_is_refused_before_the_sheet_is_laid_out(tmp_path):
+def test_a_sheet_has_a_greatest_number_of_cells(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_SHEET_CELLS", 10)
+    path = write_workbook(tmp_path / "a.xlsx", Data=[["id", "text"], *[[1, "a"]] * 5])
+
+    with pytest.raises(InputError, match="spans more than 10 cells"):
+        read(path, load_documents)
+
+
+@pytest.mark.parametrize("place", ["XFD9999", "B1000000"])
+def test_a_stray_cell_far_away_is_named_before_the_sheet_is_laid_out(tmp_path, place):
     book = openpyxl.Workbook()
-    book.active["A1"], book.active["XFD9999"] = "id", "stray"
+    book.active["A1"], book.active[place] = "id", "stray"
     book.save(tmp_path / "a.xlsx")
 
-    with pytest.raises(InputError, match="clear stray cells"):
+    with pytest.raises(InputError, match=f"far from the others: the sheet reaches {place}[.]"):
         read(tmp_path / "a.xlsx", load_documents)
 
 

@@ -121,6 +121,14 @@ def test_a_refusal_lists_the_first_twenty_faults_in_order(path):
         load(path)
 
     assert [fault.line for fault in refusal.value.faults] == list(range(2, 22))
+    assert str(refusal.value).endswith("Lines to correct: 30. Only the first 20 faults are listed.")
+
+
+def test_faulty_lines_are_counted_only_so_far(path, monkeypatch):
+    monkeypatch.setattr("extraction.files.findings.MAX_COUNTED", 25)
+
+    with pytest.raises(InputError, match=r"Lines to correct: 25\+"):
+        load(write_lines(path, *[{"id": "1"}] * 30))
 
 
 def test_invalid_lines_can_be_skipped(path):

@@ -163,7 +163,8 @@ def test_a_cell_that_has_lost_its_value_is_not_taken_for_absent(tmp_path, row, m
         ("id,total,day\n1,2,\n", "Every cell of “day” is empty"),
         ("id,total,day\n1,2,\n2,,\n3,,\n", "all are absent: 2."),
         ("id,total,day\n1,2\n", "shorter than the header"),
-        (",id,total\n0,1,2\n", "under no header"),
+        (",id,total\n0,1,2\n", "the index that pandas adds"),
+        (",id,total\npaid,1,2\n", "under no header"),
     ],
 )
 def test_what_is_doubtful_gets_a_notice(table, content, notice):
@@ -216,7 +217,9 @@ def test_a_month_that_a_spreadsheet_made_a_day_is_a_month_again(tmp_path):
 def test_a_refusal_names_the_sheets_that_were_not_read(tmp_path):
     path = write_workbook(tmp_path / "a.xlsx", Cover=[["Made by", "ACME"]], Data=[["id", "total"]])
 
-    with pytest.raises(InputError, match="Only the sheet “Cover” was read, of “Cover”, “Data”"):
+    with pytest.raises(
+        InputError, match=r"Only the sheet “Cover” was read\. Sheets left out: 1, “Data”"
+    ):
         answers(path)
 
 
@@ -273,8 +276,9 @@ def test_an_empty_output_is_kept_for_its_verdict(table):
 
 
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r", "\n\n"])
-def test_a_bare_quote_mark_cannot_swallow_rows_between_tabs(table, end):
-    lines = "id\ttext", '1\t"Urgent', "2\tLyon", '3\tA pipe of 5"', "4\tLima"
+@pytest.mark.parametrize("header", ["id\ttext", "id\ttext\tfamily"])
+def test_a_bare_quote_mark_cannot_swallow_rows_between_tabs(table, header, end):
+    lines = header, '1\t"Urgent', "2\tLyon", '3\tA pipe of 5"', "4\tLima"
 
     with pytest.raises(InputError, match=r"line \d: has a quote mark that joins 3 rows into one"):
         read(table(end.join(lines), "table.tsv"), load_documents)
@@ -285,7 +289,7 @@ def test_a_bare_quote_mark_cannot_swallow_rows_between_tabs(table, end):
     [
         ('id\ttext\n1\t"Dear John,\nLyon"\n', "Dear John,\nLyon", False),
         ('id\ttext\n1\t"""Urgent"" note"\n', '"Urgent" note', False),
-        ('id\ttext\tfamily\n1\t"Urgent\ta\n2\t5"\n', "Urgent\ta\n2\t5", True),
+        ('id\ttext\n1\t"Item\tPrice\nPen\t5"\n', "Item\tPrice\nPen\t5", True),
         ('id,text\n1,"Urgent\n2,5"\n', "Urgent\n2,5", True),
         ('id,text\n1,"Dear John\nThanks, Jane"\n', "Dear John\nThanks, Jane", False),
         ('id,text\n1,"ACME\nTotal 1,200"\n', "ACME\nTotal 1,200", False),

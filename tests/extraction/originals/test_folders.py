@@ -61,6 +61,7 @@ def test_every_bad_file_is_named_before_any_scan_is_read(tmp_path, monkeypatch):
         "e.zip: is a zip among other files; import it on its own",
         "f.txt, field text: has a NUL or half a surrogate pair, which is not text",
         "g.txt: cannot be read: No such file or directory",
+        "Files to correct: 6.",
     ]
 
 
