@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from copy import deepcopy
+from urllib.parse import unquote
 
 from extraction.jsontext import Json
 
@@ -28,6 +29,20 @@ def subschemas(node: Json) -> Iterator[Schema]:
                 yield from subschemas(value)
 
 
+def target_of(document: Schema, reference: str) -> Json:
+    if not reference.startswith("#/"):
+        definitions = document.get("$defs", {}).values()
+        named = (d for d in definitions if isinstance(d, dict) and "$anchor" in d)
+        return next((d for d in named if reference == f"#{d['$anchor']}"), {})
+    target: Json = document
+    for step in unquote(reference).split("/")[1:]:
+        name = step.replace("~1", "/").replace("~0", "~")
+        if isinstance(target, list):
+            target = {str(index): item for index, item in enumerate(target)}
+        target = target.get(name, {}) if isinstance(target, dict) else {}
+    return target
+
+
 def standard(schema: Schema) -> Schema:
     """A copy. What is not a valid schema is left for the validator to report."""
     document = deepcopy(schema)
@@ -46,6 +61,8 @@ def standard(schema: Schema) -> Schema:
     for node in subschemas(document):
         if isinstance(node.get("$ref"), str):
             node["$ref"] = _moved(document, node["$ref"])
+        if isinstance(node.get("discriminator"), dict):
+            _tell_branches_apart(document, node)
     return document
 
 
@@ -65,6 +82,36 @@ def _allow_null(node: Schema) -> None:
                 branches.append({"type": "null"})
     elif parts := {word: node.pop(word) for word in ("$ref", "allOf") if word in node}:
         node["anyOf"] = [parts, {"type": "null"}]
+
+
+def _tell_branches_apart(document: Schema, node: Schema) -> None:
+    """In OpenAPI a tag may name its branch with no `const`. Each rules out the others' names."""
+    tag, mapping = (node["discriminator"].get(word) for word in ("propertyName", "mapping"))
+    branches = node.get("oneOf", node.get("anyOf"))
+    if not (isinstance(tag, str) and isinstance(branches, list)):
+        return
+    references = {
+        index: str(branch["$ref"])
+        for index, branch in enumerate(branches)
+        if isinstance(branch, dict) and str(branch.get("$ref")).startswith("#/")
+    }
+    by_name = {reference.rpartition("/")[2]: reference for reference in references.values()}
+    if isinstance(mapping, dict):
+        by_name |= {name: by_name.get(str(target), target) for name, target in mapping.items()}
+    for index, reference in references.items():
+        others = [name for name, target in by_name.items() if target != reference]
+        if others and not _fixes(target_of(document, reference), tag):
+            rule = {"properties": {tag: {"not": {"enum": others}}}}
+            branches[index] = {"allOf": [rule, branches[index]]}
+
+
+def _fixes(schema: Json, name: str) -> bool:
+    """Whether the object allows only one value for this member."""
+    match schema:
+        case {"properties": dict(members)} if isinstance(member := members.get(name), dict):
+            options = member.get("enum")
+            return "const" in member or (isinstance(options, list) and len(options) == 1)
+    return False
 
 
 def _names_null(branch: Json) -> bool:

@@ -16,7 +16,7 @@ from extraction.contract.flattening import (
 from extraction.contract.keywords import ROOT_KEYWORDS, Comparison, FieldKeywords, read_keywords
 from extraction.contract.patterns import is_time_text, validator_of
 from extraction.errors import Fault, FaultsError
-from extraction.jsontext import Json, dumps
+from extraction.jsontext import Json, as_object, dumps
 from extraction.language import _
 from extraction.values.locales import Conventions
 from extraction.values.text import text_form
@@ -74,6 +74,7 @@ class FieldReader:
             scored=keywords.score,
             ordered=keywords.ordered or _is_tuple_as_list(schema),
             options=tuple(option for option in options if option is not None),
+            ruled_out=tuple(as_object(schema.get("not")).get("enum", ())),
             catalogue=tuple(keywords.catalogue),
             aliases=aliases,
             threshold=keywords.threshold,

@@ -84,6 +84,8 @@ class Field:
     scored: bool = True
     ordered: bool = False
     options: tuple[Json, ...] = ()
+    # The values that it may not have, as the tag of another branch of a union.
+    ruled_out: tuple[Json, ...] = ()
     catalogue: tuple[Json, ...] = ()
     # The `text` form of every spelling, main names included, to its main name.
     aliases: dict[str, str] = field(default_factory=dict)
@@ -176,14 +178,17 @@ class Field:
         given = {name for name, member in value.items() if member is not None}
 
         def misfit(members: dict[str, Field]) -> tuple[int, int, int]:
-            tags = (f for f in members.values() if f.options and f.name in given)
+            tags = (f for f in members.values() if f.name in given)
             return (
-                sum(value[tag.name] not in tag.options for tag in tags),
+                sum(f._rules_out(value[f.name]) for f in tags),
                 len(given - members.keys()),
                 sum(f.required and name not in value for name, f in members.items()),
             )
 
         return min(branches, key=misfit)
+
+    def _rules_out(self, value: Json) -> bool:
+        return value in self.ruled_out or (bool(self.options) and value not in self.options)
 
     def number_in(self, text: str) -> Decimal | None:
         """A decimal's text is a program's, so its point is a point in every locale."""

@@ -1,8 +1,6 @@
 """Fold references, `allOf` and unions into one schema."""
 
-from urllib.parse import unquote
-
-from extraction.contract.dialects import Schema
+from extraction.contract.dialects import Schema, target_of
 from extraction.contract.patterns import is_decimal_text
 from extraction.jsontext import Json
 
@@ -61,20 +59,6 @@ def alternatives(schema: Schema) -> list[Schema]:
     if BRANCHES not in schema:
         return [shared]
     return [one for branch in schema[BRANCHES] for one in alternatives(merge(shared, branch))]
-
-
-def target_of(document: Schema, reference: str) -> Json:
-    if not reference.startswith("#/"):
-        definitions = document.get("$defs", {}).values()
-        named = (d for d in definitions if isinstance(d, dict) and "$anchor" in d)
-        return next((d for d in named if reference == f"#{d['$anchor']}"), {})
-    target: Json = document
-    for step in unquote(reference).split("/")[1:]:
-        name = step.replace("~1", "/").replace("~0", "~")
-        if isinstance(target, list):
-            target = {str(index): item for index, item in enumerate(target)}
-        target = target.get(name, {}) if isinstance(target, dict) else {}
-    return target
 
 
 def merge(base: Schema, over: Schema) -> Schema:

@@ -3,8 +3,8 @@
 from copy import deepcopy
 from itertools import count
 
-from extraction.contract.dialects import Schema, subschemas
-from extraction.contract.flattening import merge, target_of, types_of
+from extraction.contract.dialects import Schema, subschemas, target_of
+from extraction.contract.flattening import merge, types_of
 from extraction.jsontext import Json
 
 _MAX_STEPS = 50

@@ -134,6 +134,30 @@ def test_a_time_or_a_duration_may_be_spelt_otherwise(schema, first, second, is_e
     assert verdict.fidelity is is_equal
 
 
+@pytest.mark.parametrize(
+    ("mapping", "tag"),
+    [({}, "Cash"), ({"c": "#/components/schemas/Cash"}, "c"), ({"c": "Cash"}, "c")],
+)
+@pytest.mark.parametrize("union", ["oneOf", "anyOf"])
+def test_a_discriminator_chooses_among_branches_that_overlap(union, mapping, tag):
+    def named(name):
+        return {"$ref": f"#/components/schemas/{name}"}
+
+    schemas = {
+        "Payment": {"type": "object", "properties": {"kind": TEXT}},
+        "Card": {"allOf": [named("Payment"), {"properties": {"fee": NUMBER | {"default": 1}}}]},
+        "Cash": {"allOf": [named("Payment"), {"properties": {"change": NUMBER | {"default": 0}}}]},
+    }
+    discriminator = {"propertyName": "kind", "mapping": mapping}
+    pay = {union: [named("Card"), named("Cash")], "discriminator": discriminator}
+    contract = Contract.from_schema(object_of(pay=pay) | {"components": {"schemas": schemas}})
+    reference = {"pay": {"kind": tag, "change": 0}}
+
+    assert judge(contract, {"pay": {"kind": tag}}, reference).passed
+    faulty = judge(contract, {"pay": {"kind": tag, "change": "none"}}, reference)
+    assert (faulty.cause, "pay.change" in faulty.explanation) == ("wrong_type", True)
+
+
 class WithPatterns(GenerateJsonSchema):
     def get_decimal_pattern(self, schema):
         return self.build_decimal_pattern(schema)
