@@ -112,6 +112,13 @@ def caveats(report: RunReport, contract: Contract) -> list[str]:
     sentence = _("%(field)s is unlabelled in %(count)d of %(of)d references, and not scored there.")
     for name, count in sorted(report.unlabelled.items()):
         found.append(sentence % {"field": name, "count": count, "of": report.end_to_end.of})
+    if report.end_to_end.of in report.unlabelled.values():
+        found.append(
+            _(
+                "An output can give any value there and still pass. If the documents have no such "
+                "value, give the field as null in a reference, and it is scored in all of them."
+            )
+        )
     return [*found, *_never_labelled(report)]
 
 

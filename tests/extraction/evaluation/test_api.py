@@ -166,3 +166,18 @@ def test_outputs_that_share_no_id_are_an_error(files, tmp_path):
 def test_bad_input_is_named(contract, references, said):
     with pytest.raises(InputError, match=said):
         evaluate(contract, references, {"a": ANSWER})
+
+
+def test_a_field_that_no_reference_has_is_scored_as_judge_does_once_one_gives_it_as_null():
+    schema = object_of(shop={"type": "string"}, tip={"type": "number"})
+    references = {"a": {"shop": "ACME"}, "b": {"shop": "ACME"}}
+    outputs = references | {"a": {"shop": "ACME", "tip": 5}}
+
+    unlabelled = evaluate(schema, references, outputs)
+    labelled = evaluate(schema, references | {"b": {"shop": "ACME", "tip": None}}, outputs)
+
+    assert "tip is unlabelled in 2 of 2" in str(unlabelled)
+    assert "give the field as null" in str(unlabelled)
+    assert "give the field as null" not in str(labelled)
+    wrong = {line["path"]: line["cause"] for line in labelled.wrong_values}
+    assert wrong == judge(schema, outputs["a"], references["a"]).fields == {"tip": "wrong_value"}
