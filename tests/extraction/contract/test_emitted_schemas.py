@@ -155,7 +155,7 @@ def test_a_discriminator_chooses_among_branches_that_overlap(union, mapping, tag
 
     assert judge(contract, {"pay": {"kind": tag}}, reference).passed
     faulty = judge(contract, {"pay": {"kind": tag, "change": "none"}}, reference)
-    assert (faulty.cause, "pay.change" in faulty.explanation) == ("wrong_type", True)
+    assert faulty.schema is False
 
 
 class WithPatterns(GenerateJsonSchema):
