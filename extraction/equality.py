@@ -6,7 +6,7 @@ from decimal import Context, Decimal
 from typing import NamedTuple
 
 from extraction.contract.fields import Field
-from extraction.jsontext import MAX_DIGITS, Json, display, dumps, is_number, same_json
+from extraction.jsontext import MAX_DIGITS, Json, display, dumps, is_number
 from extraction.matching import pair_by_key, pair_within_groups
 from extraction.values.amounts import Amount, read_amounts
 from extraction.values.dates import read_dates, read_instant, years_of
@@ -15,7 +15,6 @@ from extraction.values.text import is_similar, text_form
 
 # Wide enough that subtracting any two accepted numbers is exact.
 _EXACT = Context(prec=4 * MAX_DIGITS)
-_PLAIN = frozenset([str, Decimal, int, bool, type(None)])
 
 
 class Form(NamedTuple):
@@ -60,10 +59,16 @@ def normalised(field: Field, value: Json) -> Hashable:
 
 def is_identical(first: Json, second: Json) -> bool:
     """Whether both are the same value. Every comparison accepts that, so it is a shortcut."""
-    kind = type(first)
-    if kind is not type(second) or first != second:
+    return type(first) is type(second) and first == second and _has_same_types(first, second)
+
+
+def _has_same_types(first: Json, second: Json) -> bool:
+    """Of two that are `==`, which takes 1, 1.0 and true for the same."""
+    if (kind := type(first)) is not type(second):
         return False
-    return kind in _PLAIN or (kind in (dict, list) and same_json(first, second))
+    if kind is dict:
+        return all(map(_has_same_types, first.values(), map(second.get, first)))
+    return kind is not list or all(map(_has_same_types, first, second))
 
 
 def equal(field: Field, first: Json, second: Json) -> bool:

@@ -147,4 +147,5 @@ class GoldSet:
             document=self._document(key).text,
             repair=self.repair,
             unlabelled=reference.unlabelled,
+            is_whole=reference.is_whole,
         )

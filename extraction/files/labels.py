@@ -119,6 +119,9 @@ class LabelReader:
         self._declared = contract.root.children
         self._has_defaults = any(field.default is not None for field in contract.fields)
         self._asked = {field.name: field for field in contract.fields}
+        self._changes_lines = bool(
+            plan.renames or plan.columns or self.missing_paths or not self._asked
+        )
 
     @classmethod
     def of(cls, source: Source, contract: Contract, plan: ReadPlan) -> "LabelReader":
@@ -128,6 +131,14 @@ class LabelReader:
         entries, remarks = self.entries_of(line, marks)
         self.report(number, remarks)
         return Labelled(number, line, entries, remarks.faults, self._only_defaults)
+
+    def is_whole(self, line: AnswerLine) -> bool:
+        """Whether its answer has every field and meets the contract, so that it stands as it is."""
+        return (
+            line.answer.keys() == self._asked.keys()
+            and not (line.unlabelled or self._changes_lines)
+            and self.contract.validator.accepts(line.answer)
+        )
 
     def entries_of(self, line: AnswerLine, marks: Entries) -> tuple[Entries, Remarks]:
         """It changes nothing, so it can run in another process."""

@@ -1,8 +1,7 @@
 """Read whole files into memory, for the commands that have no database."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from operator import is_
+from dataclasses import dataclass, field
 from typing import TypeVar
 
 from extraction.agreement.report import AgreementReport, measure_agreement
@@ -19,8 +18,8 @@ from extraction.verdicts.syntax import Reply
 
 _Content = TypeVar("_Content")
 _Lines = list[tuple[int, ReferenceLine]]
-# The answer, what is unlabelled, and remarks. None is for the line's own answer, and no remarks.
-_Read = tuple[dict[str, Json] | None, list[str], Remarks | None]
+# The answer, what is unlabelled, and remarks. None is for a line that stands as it is.
+_Read = tuple[dict[str, Json], list[str], Remarks] | None
 
 
 @dataclass(slots=True)
@@ -37,6 +36,8 @@ class Reference:
     unlabelled: list[str]
     document: Text
     task_status: str | None
+    # See `LabelReader.is_whole`.
+    is_whole: bool = field(default=False, compare=False)
 
 
 def load_documents(source: Source) -> dict[str, Text]:
@@ -75,25 +76,21 @@ def load_references(
     found: dict[str, Reference] = {}
 
     def read(line: ReferenceLine) -> _Read:
+        if reader.is_whole(line):
+            return None
         entries, remarks = reader.entries_of(line, {})
-        answer = as_answer(contract, entries)
-        # Numbers are slow to send between processes, and few answers change.
-        is_same = list(answer) == list(line.answer) and all(
-            map(is_, answer.values(), line.answer.values())
-        )
-        left = unlabelled(contract, entries)
-        return None if is_same else answer, left, remarks if any(remarks) else None
+        return as_answer(contract, entries), unlabelled(contract, entries), remarks
 
     def take(lines: _Lines, results: list[_Read]) -> None:
-        for (number, line), (answer, left, remarks) in zip(lines, results, strict=True):
+        for (number, line), result in zip(lines, results, strict=True):
+            answer, left, remarks = result or (line.answer, [], None)
             if remarks:
                 reader.report(number, remarks)
                 if remarks.faults:
                     continue
             split = "test" if line.split == "test" else "dev"
             document = Text(line.text, line.family, split, line.group)
-            answer = line.answer if answer is None else answer
-            reference = Reference(answer, left, document, line.task_status)
+            reference = Reference(answer, left, document, line.task_status, result is None)
             _keep(source, found, number, line.id, reference)
 
     with Pipeline(lambda lines: [read(line) for _n, line in lines], take, processes) as pipeline:

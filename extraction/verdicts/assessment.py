@@ -8,6 +8,7 @@ from extraction.contract.contract import Contract
 from extraction.contract.fields import Field
 from extraction.contract.validation import Violation
 from extraction.defaults import with_defaults
+from extraction.equality import is_identical
 from extraction.jsontext import Json
 from extraction.subfields import parts_by_path, without
 from extraction.verdicts import explanations
@@ -76,10 +77,15 @@ def assess(
     document: str | None,
     repair: bool,
     unlabelled: Collection[str] = (),
+    is_whole: bool = False,
 ) -> Assessment:
+    """`is_whole` says that the reference meets the contract and labels every field."""
+    parsed = read_reply(contract, reply, repair=repair)
+    is_copy = is_whole and is_identical(parsed.value, reference)
+    if is_copy and not parsed.cause:
+        return _of_copy(contract, reference)
     reference = with_defaults(contract.root, reference, is_reference=True)
     expected = _labelled(contract, reference, unlabelled)
-    parsed = read_reply(contract, reply, repair=repair)
     unusable, violations = _form_fault(contract, parsed)
     if unusable is None:
         return _compared(contract, expected, parsed.value, document, unlabelled)
@@ -87,9 +93,8 @@ def assess(
     if reply and reply.text and holds_reference(contract.root, expected, reply.text):
         notes.append(Note.RIGHT_INFORMATION)
     is_usable_unwrapped = parsed.cause == "wrapped" and contract.validator.accepts(parsed.value)
-    if (
-        is_usable_unwrapped
-        and _compared(contract, expected, parsed.value, None, unlabelled).verdict.passed
+    if is_usable_unwrapped and (
+        is_copy or _compared(contract, expected, parsed.value, None, unlabelled).verdict.passed
     ):
         notes.append(Note.RIGHT_WITH_REPAIR)
     found = Assessment(unusable, notes=tuple(notes), unlabelled=tuple(unlabelled))
@@ -134,6 +139,14 @@ def _form_fault(contract: Contract, parsed: Parsed) -> tuple[Verdict | None, lis
     first = violations[0] if violations else None
     cause, explanation = first.cause if first else "wrong_type", explanations.explain_schema(first)
     return Verdict(True, False, cause=cause, explanation=explanation), violations
+
+
+def _of_copy(contract: Contract, reference: dict[str, Json]) -> Assessment:
+    """Most outputs repeat their reference, and need be neither validated nor compared."""
+    answer = with_defaults(contract.root, reference)
+    failed = [check.name for check in contract.failed_checks(answer)]
+    verdict = Verdict(True, True, True, None, {}, failed, explanations.explain_pass())
+    return _counted(Assessment(verdict, answer=answer), contract.root, answer, answer, {}, [])
 
 
 def _compared(

@@ -67,12 +67,15 @@ def explain_schema(violation: Violation | None) -> str:
     return _("The output breaks the contract (%(fault)s).") % {"fault": fault}
 
 
+def explain_pass() -> str:
+    return _("Every scored field equals the reference.")
+
+
 def explain_fidelity(
     root: Field, reference: Json, output: Json, wrong: Mapping[str, WrongField]
 ) -> str:
     if not wrong:
-        sentence = _("Every scored field equals the reference.")
-        return _with_reading(sentence, passed_by_reading(root, reference, output))
+        return _with_reading(explain_pass(), passed_by_reading(root, reference, output))
     clause = _clause(next(iter(wrong.values())))
     more = {"clause": clause, "count": len(wrong)}
     sentence = (

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import lru_cache
 
 from extraction.contract.fields import Field
 from extraction.contract.keywords import Comparison
@@ -61,10 +62,14 @@ def _accepting(differences: list[Difference]) -> Comparison | None:
     for comparison in _LOOSER.get(field.compare, ()):
         if comparison in ("date", "amount") and not any(may_be_one_figure(*p) for p in pairs):
             continue
-        loosened = replace(field, compare=comparison)
-        if all(equal(loosened, *pair) for pair in pairs):
+        if all(equal(_compared_by(field, comparison), *pair) for pair in pairs):
             return comparison
     return None
+
+
+@lru_cache(maxsize=1024)
+def _compared_by(field: Field, comparison: Comparison) -> Field:
+    return replace(field, compare=comparison)
 
 
 def are_numbers_or_dates(field: Field, *texts: str) -> bool:
@@ -79,7 +84,7 @@ def holds_reference(root: Field, reference: dict[str, Json], raw_text: str) -> b
         return False
     unescaped = _ESCAPE.sub(lambda found: chr(int(found[1], 16)) if found[1] else " ", raw_text)
     mentions = Mentions(unescaped, root.conventions)
-    values = list(values_in(root, reference))
+    values = values_in(root, reference)
     return bool(values) and all(
         mentions.include(field, dumps(value) if isinstance(value, bool) else value)
         for field, value in values

@@ -23,10 +23,8 @@ class RunReport:
     # Outputs with no reference, and documents with no final reference.
     unreferenced: int = 0
     left_out: int = 0
-    syntax: Rate = field(default_factory=Rate)
-    schema: Rate = field(default_factory=Rate)
-    fidelity: Rate = field(default_factory=Rate)
-    end_to_end: Rate = field(default_factory=Rate)
+    # Documents, by how many of the three verdicts they passed.
+    reached: Counter[int] = field(default_factory=Counter)
     families: dict[str, Rate] = field(default_factory=dict)
     # Each failed document once, under its first cause.
     errors: Counter[str] = field(default_factory=Counter)
@@ -62,10 +60,7 @@ class RunReport:
         verdict = assessment.verdict
         if assessment.notes:
             self.notes.update(dict.fromkeys(assessment.notes, count))
-        self.syntax = self.syntax.plus(verdict.syntax, count)
-        self.schema = self.schema.plus(verdict.schema, count)
-        self.fidelity = self.fidelity.plus(verdict.fidelity, count)
-        self.end_to_end = self.end_to_end.plus(verdict.passed, count)
+        self.reached[(verdict.syntax, verdict.schema, verdict.fidelity).count(True)] += count
         if family:
             self.families[family] = self.families.get(family, Rate()).plus(verdict.passed, count)
         self.values.add(assessment.values, count, cluster)
@@ -97,13 +92,29 @@ class RunReport:
     def merge(self, other: "RunReport") -> None:
         """Take in a report on later documents of the same run. The settings stay as they are."""
         for name, ours in vars(self).items():
-            theirs = getattr(other, name)
-            if isinstance(ours, Rate):
-                setattr(self, name, ours + theirs)
-            elif isinstance(ours, Counter | set | ValueTally):
-                ours.update(theirs)
+            if isinstance(ours, Counter | set | ValueTally):
+                ours.update(getattr(other, name))
         for family, rate in other.families.items():
             self.families[family] = self.families.get(family, Rate()) + rate
+
+    @property
+    def syntax(self) -> Rate:
+        return Rate(self._passing(1), self._passing(0))
+
+    @property
+    def schema(self) -> Rate:
+        return Rate(self._passing(2), self._passing(1))
+
+    @property
+    def fidelity(self) -> Rate:
+        return Rate(self._passing(3), self._passing(2))
+
+    @property
+    def end_to_end(self) -> Rate:
+        return Rate(self._passing(3), self._passing(0))
+
+    def _passing(self, verdicts: int) -> int:
+        return sum(count for reached, count in self.reached.items() if reached >= verdicts)
 
     @property
     def all_values(self) -> ValueCount:
