@@ -84,11 +84,14 @@ class GoldSet:
         return report
 
     def keys(self) -> Iterator[str]:
-        return filter(self._is_in_scope, self.references)
+        is_whole = self.split is None and self.sample is None
+        return iter(self.references) if is_whole else filter(self._is_in_scope, self.references)
 
     def clusters(self) -> dict[str, str]:
+        documents = ((key, self._document(key)) for key in self.keys())
         return find_clusters(
-            (key, self._document(key).text, self._group_of(key)) for key in self.keys()
+            (key, document.text, document.group or self.references[key].document.group)
+            for key, document in documents
         )
 
     def caveats(self) -> list[str]:
@@ -120,9 +123,6 @@ class GoldSet:
 
     def _family_of(self, key: str) -> str:
         return self._document(key).family or self.references[key].document.family
-
-    def _group_of(self, key: str) -> str:
-        return self._document(key).group or self.references[key].document.group
 
     def _document(self, key: str) -> Text:
         return self.documents.get(key) or self.references[key].document

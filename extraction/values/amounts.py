@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
@@ -20,6 +21,7 @@ _GROUPED = re.compile(r"[0-9]+|[1-9][0-9]{0,2}([.,'’ ])(?:[0-9]{2,3}\1)*[0-9]{
 # Not the hyphen in "US-Dollar".
 _SIGN = re.compile(r"[+()]|(?<![^\W\d])-|-(?![^\W\d])")
 _NOT_DIGIT = re.compile(r"\D")
+_MARK_BUT_COMMA = re.compile(r"[^0-9,\n]")
 # Not `[0-9]+`, with which the search for a start is slower.
 _IN_TEXT = re.compile(r"[0-9][0-9]*(?:[.,'’][0-9]+)*")
 _SPACED_IN_TEXT = re.compile(
@@ -92,10 +94,14 @@ class NumbersIn:
     def __init__(self, text: str, conventions: Conventions) -> None:
         self._conventions = conventions
         self._written = {*_IN_TEXT.findall(text), *_SPACED_IN_TEXT.findall(text)}
-        self._by_digits: dict[str, list[str]] = {}
-        for written in self._written:
-            for piece in {written, *written.split(",")} if "," in written else (written,):
-                self._by_digits.setdefault(significant_digits(piece), []).append(written)
+        self._by_digits: dict[str, set[str]] = defaultdict(set)
+        # As `significant_digits` would, but for all the numbers in one pass.
+        bare = _MARK_BUT_COMMA.sub("", "\n".join(self._written)).split()
+        for written, digits in zip(self._written, bare, strict=True):
+            for piece in (
+                (digits.replace(",", ""), *digits.split(",")) if "," in digits else [digits]
+            ):
+                self._by_digits[piece.strip("0")].add(written)
 
     def __iter__(self) -> Iterator[Decimal]:
         return (number for written in self._written for number in self._read(written))

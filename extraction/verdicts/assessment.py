@@ -90,7 +90,8 @@ def assess(
     if unusable is None:
         return _compared(contract, expected, parsed.value, document, unlabelled)
     notes = []
-    if reply and reply.text and holds_reference(contract.root, expected, reply.text):
+    text = reply.text if reply else None
+    if text and holds_reference(contract.root, expected, text, is_copy=is_copy):
         notes.append(Note.RIGHT_INFORMATION)
     is_usable_unwrapped = parsed.cause == "wrapped" and contract.validator.accepts(parsed.value)
     if is_usable_unwrapped and (

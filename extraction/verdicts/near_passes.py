@@ -78,14 +78,17 @@ def are_numbers_or_dates(field: Field, *texts: str) -> bool:
     return all(read_amounts(text, conventions) or read_dates(text, conventions) for text in texts)
 
 
-def holds_reference(root: Field, reference: dict[str, Json], raw_text: str) -> bool:
-    """Whether the text mentions every value of a reference that has any."""
-    if len(raw_text) > _MAX_SEARCHED_LENGTH:
+def holds_reference(
+    root: Field, reference: dict[str, Json], raw_text: str, *, is_copy: bool
+) -> bool:
+    """Whether the text mentions every value of a reference that has any, as a copy of it does."""
+    if len(raw_text) > _MAX_SEARCHED_LENGTH or not (values := values_in(root, reference)):
         return False
+    if is_copy:
+        return True
     unescaped = _ESCAPE.sub(lambda found: chr(int(found[1], 16)) if found[1] else " ", raw_text)
     mentions = Mentions(unescaped, root.conventions)
-    values = values_in(root, reference)
-    return bool(values) and all(
+    return all(
         mentions.include(field, dumps(value) if isinstance(value, bool) else value)
         for field, value in values
     )
