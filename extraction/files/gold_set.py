@@ -84,8 +84,8 @@ class GoldSet:
         return report
 
     def keys(self) -> Iterator[str]:
-        is_whole = self.split is None and self.sample is None
-        return iter(self.references) if is_whole else filter(self._is_in_scope, self.references)
+        takes_all = self.split is None and self.sample is None
+        return iter(self.references) if takes_all else filter(self._is_in_scope, self.references)
 
     def clusters(self) -> dict[str, str]:
         documents = ((key, self._document(key)) for key in self.keys())
