@@ -1,9 +1,10 @@
 """Read the contract, references, outputs and documents of an evaluation, and keep the notices."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from extraction.contract.contract import Contract
@@ -12,6 +13,7 @@ from extraction.errors import InputError
 from extraction.files import loaders
 from extraction.files.gold_set import GoldSet
 from extraction.files.hints import Hints
+from extraction.files.label_studio.matching import KnownDocuments
 from extraction.files.labels import parse_renames
 from extraction.files.memory import Content, open_values
 from extraction.files.source import Source, open_source
@@ -36,22 +38,28 @@ class Inputs:
 
     def gold_set(self, contract: Contract, references: object, documents: object) -> GoldSet:
         renames = parse_renames(list(self.renames), contract)
+        texts = None
+        if documents is not None:
+            with self.open(documents, "documents", may_be_originals=True) as given:
+                texts = loaders.load_documents(given)
         with self.open(references, "references", Content(contract.root)) as source:
+            source.documents = partial(_known, texts or {})
             expected = loaders.load_references(source, contract, renames, self.processes)
         if not expected:
             cause = _("%(file)s: has no references, so there is nothing to score")
             raise InputError(cause % {"file": source.name})
-        if documents is None:
+        if texts is None:
             return GoldSet(contract, expected)
-        with self.open(documents, "documents", may_be_originals=True) as source:
-            texts = loaders.load_documents(source)
         if lacking := len(expected.keys() - texts.keys()):
             notice = _("References with no document in %(file)s: %(count)d.")
-            self._note(notice % {"file": source.name, "count": lacking})
+            self._note(notice % {"file": given.name, "count": lacking})
         return GoldSet(contract, expected, texts)
 
     def outputs(self, data: object, name: str, gold: GoldSet) -> loaders.Replies:
         with self.open(data, name, Content(gold.contract.root, are_outputs=True)) as source:
+            source.documents = lambda: _known(
+                {key: each.document for key, each in gold.references.items()} | dict(gold.documents)
+            )
             replies = loaders.load_outputs(source, gold.contract)
         if not replies:
             cause = _("%(file)s: has no outputs, so there is nothing to score")
@@ -101,3 +109,8 @@ class Inputs:
         if self.on_notice:
             for notice in notices:
                 self.on_notice(notice)
+
+
+def _known(texts: Mapping[str, loaders.Text]) -> KnownDocuments:
+    """A Label Studio export may well have more tasks than are being scored."""
+    return KnownDocuments(((key, each.text) for key, each in texts.items()), are_all=False)

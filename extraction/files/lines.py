@@ -133,6 +133,8 @@ class AnnotationLine(AnswerLine):
     notes: str | dict[str, str] | None = None
     # Cotejo's own export also holds late answers and earlier versions, which count nowhere.
     counted: bool = True
+    # It began from a model's prediction or another person's answer, so it is not blind.
+    prefilled: bool = False
 
 
 class OutputLine(BaseModel):

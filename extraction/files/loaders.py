@@ -105,6 +105,8 @@ def load_references(
 def agreement_in(source: Source, contract: Contract, renames: Mapping[str, str]) -> AgreementReport:
     documents: dict[str, dict[str, Entries]] = {}
     for read in read_annotations(source, contract, renames):
+        if read.line.prefilled:
+            continue
         answers = documents.setdefault(read.line.id, {})
         if answers.setdefault(read.line.annotator, read.entries) != read.entries:
             source.reject(read.number, repeated_id(read.line.id))

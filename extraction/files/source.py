@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -22,6 +22,7 @@ from extraction.files.json_files.folder import JsonFolder, is_zip_of_files
 from extraction.files.json_files.output_lines import with_reply
 from extraction.files.json_files.reader import JsonFile, JsonRecords, Records
 from extraction.files.label_studio.export import LabelStudioExport, is_label_studio
+from extraction.files.label_studio.matching import KnownDocuments
 from extraction.files.lines import OutputLine
 from extraction.files.tables.delimited import Delimited
 from extraction.files.tables.frames import Parquet
@@ -47,6 +48,8 @@ class Source(Findings):
     hints: Hints = field(default_factory=Hints)
     # A preview reads no further than this many records.
     max_records: int | None = None
+    # Finds the documents that a Label Studio export's tasks must be about.
+    documents: Callable[[], KnownDocuments | None] = lambda: None
 
     @property
     def are_files(self) -> bool:
@@ -75,7 +78,7 @@ class Source(Findings):
                 self.reject(number, *shape_faults(error))
             else:
                 yield number, record
-        if is_empty and not self.faults:
+        if is_empty and not (self.faults or isinstance(self.format, LabelStudioExport)):
             self.notice(_("%(file)s is empty.") % {"file": self.name})
 
     def plan(
@@ -97,7 +100,7 @@ class Source(Findings):
             matched = frozenset(old for old, new in self.hints.columns.items() if new)
             found = KeyedFile.of(found, matched) or found
         if not isinstance(found, ById) and is_label_studio(found):
-            return LabelStudioExport(found, self.name, self.hints, self.max_records)
+            return LabelStudioExport(found, self.name, self.hints, self.max_records, self._known)
         return found
 
     @cached_property
@@ -123,6 +126,9 @@ class Source(Findings):
                 found = self._text_file(encoding_of(file, self.name, self.hints.encoding))
         self.unit = found.unit
         return found
+
+    def _known(self) -> KnownDocuments | None:
+        return self.documents()
 
     def _located(self, fault: Fault, line: int) -> Fault:
         # Not `self.format`, which a source that is read by its rows has no reason to detect.

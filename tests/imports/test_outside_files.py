@@ -44,7 +44,7 @@ def test_agree_takes_a_label_studio_export_and_its_config():
         *("--empty", "absent", "--json"),
     )
 
-    assert json.loads(done.stdout)["fields"]["periodo"]["n"] == 3
+    assert json.loads(done.stdout)["fields"]["periodo"]["n"] == 2
     assert "Empty fields taken as absent: 1." in done.stderr
 
 

@@ -82,7 +82,7 @@ def test_a_label_studio_export_goes_in_four_times_with_what_the_preview_selected
         form = {name: re.search(r'value="([^"]*)" selected', body)[1] for name, body in selects}
 
         assert f"{count} new" in send(manager, kind, kept=kept(page), run="a", scope="all", **form)
-    assert agreement(project).to_dict()["fields"]["descuentos"]["n"] == 3
+    assert agreement(project).to_dict()["fields"]["descuentos"]["n"] == 2
 
 
 def test_a_refused_form_keeps_its_file(project, manager):

@@ -4,9 +4,12 @@ import re
 from collections.abc import Collection, Iterator
 
 from extraction.contract.fields import Field, Kind
-from extraction.files.label_studio.tasks import Results, TextSpan
+from extraction.files.label_studio.results import Results, TextSpan
 from extraction.files.targets import ReadPlan
 from extraction.jsontext import Json, display, dumps
+
+# In a quote, each CR and each LF is exported as a backslash and an n.
+_BREAKS = r"(?:\\n|[\r\n])++"
 
 
 def values_in(results: Results, controls: Collection[str], text: str) -> dict[str, list[Json]]:
@@ -14,9 +17,15 @@ def values_in(results: Results, controls: Collection[str], text: str) -> dict[st
     values = {name: found for name, found in results.values.items() if found}
     for label, spans in results.spans.items():
         if label not in controls:
-            quotes = (span.text or text[slice(*_place(span, text) or (0, 0))] for span in spans)
-            values[label] = [quote.strip() for quote in quotes if quote.strip()]
+            values[label] = [quote for span in spans if (quote := quote_of(span, text))]
     return {name: found for name, found in values.items() if found}
+
+
+def quote_of(span: TextSpan, text: str) -> str:
+    if place := _place(span, text):
+        return text[slice(*place)].strip()
+    is_typed = span.start is None
+    return (span.text or "").strip() if is_typed else (span.text or "").replace("\\n", "\n").strip()
 
 
 def as_one(field: Field | None, values: list[Json]) -> Json:
@@ -49,7 +58,7 @@ def answer_keys(
 
 
 def _evidence(spans: list[TextSpan], text: str, field: Field | None) -> Iterator[dict[str, Json]]:
-    for position, span in enumerate(spans):
+    for position, span in enumerate(span for span in spans if quote_of(span, text)):
         if place := _place(span, text):
             location = [position] if field and field.kind is Kind.LIST else []
             yield {"start": place[0], "end": place[1], "location": location}
@@ -60,11 +69,11 @@ def _place(span: TextSpan, text: str) -> tuple[int, int] | None:
     if not (isinstance(span.start, int) and isinstance(span.end, int)):
         return None
     start, end = span.start, span.end
-    if 0 <= start < end <= len(text) and span.text in (None, text[start:end]):
+    if 0 <= start < end <= len(text) and span.text in (None, "", text[start:end]):
         return start, end
-    if not span.text:
+    pieces = [re.escape(piece) for piece in re.split(_BREAKS, span.text or "") if piece]
+    if not pieces:
         return None
-    # A line break inside the quote is exported as a backslash and an n.
-    pattern = r"\r?\n".join(map(re.escape, re.split(r"\\n|\r?\n", span.text)))
+    pattern = _BREAKS.join(pieces)
     places = (found.span() for found in re.finditer(pattern, text))
     return min(places, key=lambda place: abs(place[0] - start), default=None)

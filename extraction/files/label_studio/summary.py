@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
+from extraction.files.label_studio.addresses import Address, address_in
 from extraction.files.label_studio.tasks import Annotation, Prediction, Task
 
 
@@ -15,7 +16,12 @@ class ExportSummary:
         self.unread: set[str] = set()
         self.models: Counter[str] = Counter()
         self.annotators: set[str] = set()
-        self.answers = self.cancelled = self.prefilled = self.ground_truths = 0
+        self.transcribers: set[str] = set()
+        # By key of the data: each file's address, with a hash of the texts beside it.
+        self.addresses: dict[str, dict[Address, int]] = {}
+        # Keys whose files each have tasks about different texts, and so name no document.
+        self.sources: set[str] = set()
+        self.tasks = self.answers = self.cancelled = self.ground_truths = 0
         self.bare_predictions = 0
         for task in tasks:
             self._add(task)
@@ -35,18 +41,24 @@ class ExportSummary:
         return has_plain_answers and annotation.author not in self.annotators
 
     def _add(self, task: Task) -> None:
+        self.tasks += 1
         self.data_keys |= dict.fromkeys(task.data)
+        for name, value in task.data.items():
+            if address := address_in(value, may_be_bare=name != "text"):
+                beside = hash(tuple(task.texts(without=name)))
+                if self.addresses.setdefault(name, {}).setdefault(address, beside) != beside:
+                    self.sources.add(name)
         predictions = [found for found in task.predictions if isinstance(found, Prediction)]
         self.bare_predictions += len(task.predictions) - len(predictions)
-        self.models.update(prediction.model for prediction in predictions)
+        self.models.update(list(dict.fromkeys(prediction.model for prediction in predictions)))
         self.cancelled += len(task.annotations) - len(task.answers)
         self.ground_truths += any(answer.ground_truth for answer in task.answers)
         for answer in task.answers:
             self.answers += 1
-            self.prefilled += answer.parent_prediction is not None
             if not answer.ground_truth:
                 self.annotators.add(answer.author)
-        for results in (each.results() for each in (*task.answers, *predictions)):
+        for results in (each.results for each in (*task.answers, *predictions)):
             self.controls |= dict.fromkeys(results.values)
             self.labels |= dict.fromkeys(results.spans)
             self.unread |= results.unread
+            self.transcribers |= results.transcribers

@@ -59,13 +59,13 @@ def test_the_samples_give_an_agreement_report(samples, drafted, name):
     assert {
         name: (found["n"], round(found["observed"] * found["n"])) for name, found in fields.items()
     } == {
-        "ruc": (3, 3),
-        "trabajador": (3, 3),
-        "periodo": (2, 2),
-        "bruto": (3, 3),
-        "descuentos": (3, 2),
-        "neto": (3, 3),
-        "periodo_estado": (3, 2),
+        "ruc": (2, 2),
+        "trabajador": (2, 2),
+        "periodo": (1, 1),
+        "bruto": (2, 2),
+        "descuentos": (2, 1),
+        "neto": (2, 2),
+        "periodo_estado": (2, 1),
     }
     for part in "Cancelled annotations", "ground truth", "left unlabelled", "from a prediction":
         assert part in " ".join(notices)

@@ -23,6 +23,7 @@ class AnnotationStager(LabelStager[AnnotationLine]):
 
     def read(self) -> Iterator[Labelled[AnnotationLine]]:
         self._members: dict[str, Membership] = {}
+        self._stay_blind = 0
         return read_annotations(self.source, self.project.contract, self.renames)
 
     def new_rows(self, chunk: list[Labelled[AnnotationLine]]) -> list[Row]:
@@ -58,6 +59,9 @@ class AnnotationStager(LabelStager[AnnotationLine]):
             else:
                 stored = [self.as_of_now(other.entries) for other in earlier]
                 is_same = any(same_json(e, answer.entries) for e in (*stored, self._said(earlier)))
+                self._stay_blind += read.line.prefilled and all(
+                    other.is_blind and other.batch_id for other in earlier
+                )
                 self.met_again(
                     read.number,
                     document.key,
@@ -66,6 +70,14 @@ class AnnotationStager(LabelStager[AnnotationLine]):
                     cause=cause,
                 )
         return list(map(vars, new))
+
+    def before_publishing(self) -> None:
+        if self._stay_blind:
+            notice = _(
+                "Prefilled answers that an earlier import stored as blind, and that still count "
+                "in agreement: %(count)d."
+            )
+            self.summary.notices.append(notice % {"count": self._stay_blind})
 
     def _refuse_double(
         self, read: Labelled[AnnotationLine], answer: Answer, imported: list[Answer]
@@ -107,7 +119,7 @@ class AnnotationStager(LabelStager[AnnotationLine]):
             round=document.round,
             author_id=author.pk,
             kind=Answer.Kind.IMPORTED,
-            is_blind=(document.pk, document.round, author.pk) not in seen,
+            is_blind=not (read.line.prefilled or (document.pk, document.round, author.pk) in seen),
             entries=self.project.version.pack(read.entries),
             note=_document_note(read).replace("\0", "\ufffd"),
             batch_id=self.batch.pk,

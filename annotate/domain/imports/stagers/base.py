@@ -2,15 +2,18 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from functools import partial
 from typing import Any, ClassVar, Generic, TypeVar
 
-from django.db.models import Model, Q
+from django.db.models import Model, Q, QuerySet
 
 from annotate.db.bulk import insert
 from annotate.domain.imports.requests import ImportRequest, ImportSummary
-from annotate.models import Batch
+from annotate.models import Batch, Document, Job, Project
+from annotate.models.documents import digest_of
 from extraction.errors import Fault
 from extraction.files.duplicates import repeated_id
+from extraction.files.label_studio.matching import KnownDocuments
 from extraction.files.labels import parse_renames
 from extraction.files.source import Source
 
@@ -34,6 +37,7 @@ class Stager(ABC, Generic[_Item]):
         self.source = source
         self.request = request
         self.summary = ImportSummary()
+        source.documents = partial(known_documents, self.project, batch.job)
 
     @abstractmethod
     def read(self) -> Iterator[_Item]: ...
@@ -68,6 +72,10 @@ class Stager(ABC, Generic[_Item]):
         """Rows that count when looking for repeats. Another unfinished import's rows do not."""
         return Q(batch=self.batch) | Q(batch__is_published=True)
 
+    @property
+    def documents(self) -> QuerySet[Document]:
+        return _documents(self.project, self.batch.job)
+
     def met_again(
         self, line: int, key: str, *, is_same: bool, batch_id: int | None, cause: str
     ) -> None:
@@ -78,3 +86,15 @@ class Stager(ABC, Generic[_Item]):
             self.source.reject(line, repeated_id(key))
         else:
             self.source.reject(line, Fault(cause % {"id": key}, field="id"))
+
+
+def known_documents(project: Project, job: Job | None = None) -> KnownDocuments:
+    """Label Studio's tasks find their documents by text or by file, and not by id alone."""
+    digests = _documents(project, job).values_list("key", "digest")
+    return KnownDocuments(digests.iterator(), digest_of)
+
+
+def _documents(project: Project, job: Job | None) -> QuerySet[Document]:
+    """The project's, with any that the job has just staged."""
+    is_there = Q(batch__is_published=True) | (Q(batch__job=job) if job else Q())
+    return Document.with_unpublished.filter(is_there, project=project)

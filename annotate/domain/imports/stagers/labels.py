@@ -60,7 +60,7 @@ class LabelStager(Stager[Labelled[_Line]]):
         return found
 
     def _by_key(self, keys: Iterable[str]) -> dict[str, Subject]:
-        same_ids = self.project.documents.filter(key__in=keys).annotate(length=Length("text"))
+        same_ids = self.documents.filter(key__in=keys).annotate(length=Length("text"))
         found = map(Subject._make, same_ids.values_list(*Subject._fields))
         return {document.key: document for document in found}
 

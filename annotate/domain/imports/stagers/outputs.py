@@ -60,7 +60,7 @@ class OutputStager(Stager[tuple[int, OutputLine]]):
 
     def _count_strays(self, keys: list[str]) -> None:
         """Their documents may come later, but more often the ids are of another kind."""
-        there = set(self.project.documents.filter(key__in=keys).values_list("key", flat=True))
+        there = set(self.documents.filter(key__in=keys).values_list("key", flat=True))
         strays = [key for key in keys if key not in there]
         self._strays += len(strays)
         self._first_stray = self._first_stray or next(iter(strays), "")
@@ -69,7 +69,7 @@ class OutputStager(Stager[tuple[int, OutputLine]]):
         self._first_id = self._first_id or keys[0]
         self._shares_an_id = self._shares_an_id or any(
             known.filter(key__in=keys).exists()
-            for known in (self.project.documents, variants.of_project(self.project))
+            for known in (self.documents, variants.of_project(self.project))
         )
 
     def _require_shared_id(self) -> None:
