@@ -14,6 +14,7 @@ from annotate.api.common.router import Routes
 from annotate.domain import access
 from annotate.domain.documents import search
 from annotate.domain.exports import lists
+from annotate.domain.imports.requests import LABEL_STUDIO
 from annotate.models import Batch, Membership, Role
 from annotate.models.documents import DocumentState
 
@@ -72,3 +73,14 @@ def import_documents(
 ) -> HttpResponse:
     """For managers."""
     return imports.start(request, project, Batch.Kind.DOCUMENTS, options)
+
+
+@routes.post(
+    "/projects/{slug:project}/label-studio",
+    **imports.taking(data={"text": "ACME meets in Lyon."}, annotations=[], predictions=[]),
+)
+def import_label_studio(
+    request: Request, project: Slug, options: Query[imports.LabelStudioOptions]
+) -> HttpResponse:
+    """For managers. The documents, annotations, references and predictions of one export."""
+    return imports.start(request, project, LABEL_STUDIO, options)

@@ -14,8 +14,8 @@ from annotate.api import jobs
 from annotate.api.common.payloads import Request, Text
 from annotate.domain import access
 from annotate.domain.imports import uploads
-from annotate.domain.imports.requests import ImportRequest, queue_import
-from annotate.models import Batch, Role, Run
+from annotate.domain.imports.requests import ImportKind, ImportRequest, queue_import
+from annotate.models import Role, Run
 from extraction.files.hints import Empty
 
 _READ_BYTES = 1 << 16
@@ -49,6 +49,12 @@ class OutputOptions(Options):
     model_version: Text = Field("", description="Whose Label Studio predictions to take.")
 
 
+class LabelStudioOptions(LabelOptions):
+    run: Text = Field("", description="Names the runs, in place of `Label Studio`.")
+    scope: Run.Scope = Field(Run.Scope.ALL, description="The documents that a run should cover.")
+    model_version: Text = Field("", description="Take only this model's predictions.")
+
+
 def taking(**example: object) -> dict[str, Any]:
     """The options of an import's route, whose body Ninja neither reads nor describes."""
     content = {
@@ -60,7 +66,7 @@ def taking(**example: object) -> dict[str, Any]:
     return {"response": {202: jobs.Job}, "openapi_extra": {"requestBody": body}}
 
 
-def start(request: Request, slug: str, kind: Batch.Kind, options: Options) -> HttpResponse:
+def start(request: Request, slug: str, kind: ImportKind, options: Options) -> HttpResponse:
     member = access.member(request.user, slug, Role.MANAGER)
     if request.content_type == "multipart/form-data":
         raise HttpError(400, _("Send the file itself as the body, not inside a form."))

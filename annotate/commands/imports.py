@@ -1,7 +1,7 @@
 """The command that imports a file into a project."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 from typer import Argument, Option
@@ -33,7 +33,10 @@ app = typer.Typer()
 
 @app.command("import")
 def import_file(
-    kind: Annotated[Literal["documents", "annotations", "references", "outputs"], Argument()],
+    kind: Annotated[
+        Literal["documents", "annotations", "references", "outputs", "label-studio"],
+        Argument(help="label-studio brings all four from one export."),
+    ],
     slug: Slug,
     file: Annotated[
         Path,
@@ -61,7 +64,7 @@ def import_file(
     """Import a file: all of it, or nothing."""
     if kind == "outputs" and not run:
         raise InputError("Outputs need --run NAME.")
-    if kind != "outputs" and (run or repair or release or scope != "all"):
+    if kind not in ("outputs", "label-studio") and (run or repair or release or scope != "all"):
         raise InputError("--run, --scope, --repair and --release are for outputs only.")
     if rename and kind == "outputs":
         raise InputError("A model's outputs are never renamed. To match a column, use --column.")
@@ -93,7 +96,12 @@ def import_file(
     summary = ImportSummary.model_validate(job.result)
     _print_notes(summary, are_files="are_files" in job.result)
     if as_json:
-        terminal.print_json(summary.model_dump(exclude={"run_id"}))
+        hidden: dict[str, Any] = {"run_id": True, "parts": {"__all__": {"run_id"}}}
+        terminal.print_json(summary.model_dump(mode="json", exclude=hidden))
+    elif summary.parts:
+        for part in summary.parts:
+            name = f"{part.kind} into “{part.run}”" if part.run else part.kind
+            terminal.say(f"Imported {name}: {part.added} new, {part.unchanged} already there.")
     else:
         terminal.say(f"Imported {kind}: {summary.added} new, {summary.unchanged} already there.")
 

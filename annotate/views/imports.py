@@ -1,5 +1,7 @@
 """Upload a file, and import it."""
 
+from typing import cast
+
 from django.contrib import messages
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect
@@ -8,6 +10,7 @@ from django.views.decorators.http import require_http_methods, require_POST
 
 from annotate.domain import access
 from annotate.domain.imports import originals, previews, requests
+from annotate.forms.imports.label_studio import LabelStudioForm
 from annotate.forms.imports.originals import OriginalsForm
 from annotate.forms.imports.uploads import OutputsForm, UploadForm
 from annotate.models import Batch, Role
@@ -15,17 +18,21 @@ from annotate.views.common.pages import ProjectRequest, for_role, page, started
 from extraction import jsontext
 from extraction.errors import InputError
 
+_FORMS: dict[str, type[UploadForm]] = {
+    Batch.Kind.OUTPUTS: OutputsForm,
+    requests.LABEL_STUDIO: LabelStudioForm,
+}
+
 
 @require_http_methods(["GET", "POST"])
 @for_role(Role.MANAGER)
 def upload(request: ProjectRequest, kind: str) -> HttpResponse:
-    if kind not in Batch.Kind.values:
+    if kind not in (*Batch.Kind.values, requests.LABEL_STUDIO):
         raise Http404
     project = request.member.project
     posted = (request.POST, request.FILES) if request.method == "POST" else ()
     file = previews.receive(request.member, request.POST.get("kept", ""), request.FILES.get("file"))
-    form_class = OutputsForm if kind == Batch.Kind.OUTPUTS else UploadForm
-    form = form_class(project, Batch.Kind(kind), file, *posted)
+    form = _FORMS.get(kind, UploadForm)(project, cast("requests.ImportKind", kind), file, *posted)
     if request.htmx:
         return page(request, "imports/preview.html", form=form)
     if form.is_valid() and file:

@@ -82,20 +82,27 @@ def read_sample(
 ) -> Sample:
     source = replace(source, skip_invalid=True, max_records=RECORDS_READ)
     try:
-        read = list(_records(source, shape, contract, renames))
+        read = list(records_in(source, shape, contract, renames))
     except InputError as error:
         return Sample(problems=str(error).split("\n")[:_MAX_SHOWN], notices=source.notices)
+    is_partial = len(read) + len(source.skipped_lines) >= RECORDS_READ
+    return sample_of(source, read, is_partial=is_partial)
+
+
+def sample_of(
+    source: Source, read: list[dict[tuple[bool, str], Cell]], *, is_partial: bool
+) -> Sample:
     header = list(dict.fromkeys(name for record in read[:_MAX_SHOWN] for name in record))
     return Sample(
         [name for _is_key, name in header],
         [[record.get(name, Cell("")) for name in header] for record in read[:_MAX_SHOWN]],
-        [str(fault) for fault in source.faults[:_MAX_SHOWN]],
+        list(dict.fromkeys(map(str, source.faults)))[:_MAX_SHOWN],
         source.notices,
-        is_partial=len(read) + len(source.skipped_lines) >= RECORDS_READ,
+        is_partial,
     )
 
 
-def _records(
+def records_in(
     source: Source, shape: type[BaseModel], contract: Contract, renames: Mapping[str, str]
 ) -> Iterator[dict[tuple[bool, str], Cell]]:
     """Each record's cells, keyed by (whether it is one of Cotejo's keys, name)."""

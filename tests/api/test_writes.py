@@ -99,3 +99,14 @@ def test_an_export_takes_a_format_and_pseudonyms(document, script):
     text = script.get(job["url"] + "/file").getvalue().decode("utf-8-sig")
     assert [row["meeting_city"] for row in csv.DictReader(io.StringIO(text))] == ["Lyon", "Lyon"]
     assert (job["subject"], "Doe" in text) == ("acme-annotations.csv", False)
+
+
+def test_one_request_imports_all_of_a_label_studio_export(project, script):
+    said = {"result": [{"from_name": "town", "value": {"text": ["Lyon"]}}], "ground_truth": True}
+    task = {"id": 1, "data": {"text": "Lyon"}, "annotations": [said], "predictions": [said]}
+
+    result = script.finished("label-studio?rename=town=meeting_city&run=a", [task])["result"]
+
+    assert [part["added"] for part in result["parts"]] == [1, 1, 1, 1]
+    report = script.read(f"runs/{result['parts'][-1]['run_id']}/report")
+    assert report["end_to_end"]["passed"] == 1

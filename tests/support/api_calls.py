@@ -44,6 +44,7 @@ CALLS = [
     Call(MANAGER, "annotations", [_ANSWER | {"annotator": "Jack Doe"}]),
     Call(MANAGER, "references", [_ANSWER | {"id": "{open_key}"}]),
     Call(MANAGER, "outputs?run=new", [{"id": "d1", "output": ""}]),
+    Call(MANAGER, "label-studio", [{"id": "new", "data": {"text": "A task"}}]),
     *(Call(MANAGER, "exports", {"kind": kind}) for kind in ("gold", "annotations", "documents")),
     Call(MANAGER, "releases"),
     Call(MANAGER, "releases", {"name": "v3", "accept_ill_defined": True}),

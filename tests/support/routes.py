@@ -125,7 +125,7 @@ ROUTES = {
     "model-server": Route(ADMINISTRATOR, ("1",), ({"remove": ""},)),
     "settings": Route(MANAGER, posts=({"name": "A", "overlap": "1"},)),
     "data": Route(MANAGER),
-    "upload": Route(MANAGER, ("documents", "outputs")),
+    "upload": Route(MANAGER, ("documents", "outputs", "label-studio")),
     "export": Route(MANAGER, ("gold", "annotations", "documents")),
     "job": Route(MANAGER, _JOBS),
     "valid-lines": Route(MANAGER, _JOBS),

@@ -95,6 +95,8 @@ def version(number: int) -> Description:
 def job(slug: str, kind: str, state: str, arguments: dict[str, Json]) -> Description:
     row = Job(project=Project(slug=slug), kind=kind, state=state, arguments=arguments)
     match kind:
+        case Job.Kind.IMPORT if arguments["kind"] not in Batch.Kind.values:
+            words = _("imported a Label Studio export")
         case Job.Kind.IMPORT:
             words = _("imported %(kind)s") % {"kind": Batch.Kind(arguments["kind"]).label}
         case Job.Kind.EXPORT:

@@ -1,7 +1,7 @@
 """An import is all or nothing: stage its rows unseen, publish them at once, then apply them."""
 
 from collections.abc import Callable, Iterator
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from itertools import islice
 from typing import Any
 
@@ -14,8 +14,8 @@ from annotate.db.transactions import checkpoint, write_transaction
 from annotate.domain.contracts import versions
 from annotate.domain.derived.pending import finish_pending
 from annotate.domain.documents import duplicates
-from annotate.domain.imports import chunk_size, originals
-from annotate.domain.imports.requests import ImportRequest
+from annotate.domain.imports import chunk_size, label_studio, originals
+from annotate.domain.imports.requests import LABEL_STUDIO, ImportRequest
 from annotate.domain.imports.stagers.annotations import AnnotationStager
 from annotate.domain.imports.stagers.base import MAX_CHARACTERS, Stager
 from annotate.domain.imports.stagers.documents import DocumentStager
@@ -62,14 +62,15 @@ def discard_upload(job: Job) -> None:
 
 
 def discard_unpublished(job: Job) -> None:
-    for batch in job.batches.filter(is_published=False):
+    # Answers go before the documents that they are about.
+    for batch in job.batches.filter(is_published=False).order_by("-pk"):
         _discard(batch, job)
 
 
 def discard_left_over() -> None:
     """What failed jobs could not clear away, for lack of room or of a database."""
     long_failed = Job.objects.filter(state=Job.State.FAILED, lease_ends_at__lte=timezone.now())
-    for batch in Batch.objects.filter(is_published=False, job__in=long_failed):
+    for batch in Batch.objects.filter(is_published=False, job__in=long_failed).order_by("-pk"):
         _discard(batch, batch.job)
 
 
@@ -88,25 +89,16 @@ def _discard(batch: Batch, job: Job) -> None:
 
 def _stage_and_publish(lease: Lease, request: ImportRequest) -> None:
     project, version = lease.job.project, lease.job.project.version
-    published = project.batches.filter(kind=request.kind, is_published=True)
-    with write_transaction():
-        published_before = published.count()
-        batch = project.batches.create(job=lease.job, kind=request.kind)
-    are_files = originals.is_requested(request)
-    opened = originals.opened(lease, request, batch) if are_files else request.open()
-    # Reading originals reports its own progress, a page at a time.
-    with opened as source, nullcontext() if are_files else heartbeat(lease):
-        lease.begin(Job.Phase.READING, source.count_lines())
-        if not lease.job.total:
-            raise FaultsError(Fault(_("the file is empty"), request.file_name))
-        make_stager = originals.OriginalStager if are_files else _STAGERS[request.kind]
-        stager = make_stager(batch, source, request)
-        _stage(lease, stager)
-    summary = stager.summary
-    summary.skipped = len(source.skipped_lines)
-    summary.faults, summary.notices = list(map(str, source.faults)), source.notices
-    if request.kind == Batch.Kind.DOCUMENTS:
-        summary.notices += duplicates.notices(batch)
+    kinds = Batch.Kind.values if request.kind == LABEL_STUDIO else [request.kind]
+    published = project.batches.filter(kind__in=kinds, is_published=True)
+    published_before = published.count()
+    if originals.is_requested(request):
+        stagers = [_stage_originals(lease, request)]
+    else:
+        stagers = _stage_parts(lease, request)
+    for stager in stagers:
+        if stager.batch.kind == Batch.Kind.DOCUMENTS:
+            stager.summary.notices += duplicates.notices(stager.batch)
     while True:
         with write_transaction():
             lock_project(project)
@@ -116,21 +108,72 @@ def _stage_and_publish(lease: Lease, request: ImportRequest) -> None:
                 or project.versions.latest("number") != version
             ):
                 return
-            if not stager.is_behind():
-                _publish(lease, stager)
+            if not (behind := [stager for stager in stagers if stager.is_behind()]):
+                _publish(lease, request, stagers)
                 return
         with heartbeat(lease):
-            stager.update_staged_rows()
+            for stager in behind:
+                stager.update_staged_rows()
 
 
-def _publish(lease: Lease, stager: Stager[Any]) -> None:
-    batch = stager.batch
-    stager.before_publishing()
-    batch.is_published = True
-    batch.is_applied = batch.kind == Batch.Kind.DOCUMENTS
-    batch.save()
-    wording = {"are_files": True} if stager.source.are_files else {}
-    lease.update(result=stager.summary.model_dump(mode="json") | wording)
+def _stage_originals(lease: Lease, request: ImportRequest) -> Stager[Any]:
+    """Reading them reports its own progress, a page at a time."""
+    batch = _new_batch(lease.job, request)
+    with originals.opened(lease, request, batch) as source:
+        _begin(lease, source.count_lines(), request)
+        stager = originals.OriginalStager(batch, source, request)
+        _stage(lease, stager)
+    return stager
+
+
+def _stage_parts(lease: Lease, request: ImportRequest) -> list[Stager[Any]]:
+    """Only a Label Studio export has several."""
+    job, stagers = lease.job, list[Stager[Any]]()
+    is_whole = request.kind == LABEL_STUDIO
+    with request.open() as source, heartbeat(lease):
+        total = source.count_lines()
+        _begin(lease, total, request)
+        parts = label_studio.part_requests(job.project, source, request) if is_whole else [request]
+        for part in parts:
+            if stagers:
+                _begin(lease, total, request)
+            stager = _STAGERS[part.kind](_new_batch(job, part), source, part)
+            _stage(lease, stager)
+            source.refuse_if_faulty()
+            # Predictions that were all skipped make no run, and must not hold back the rest.
+            if is_whole and part.run and not (stager.summary.added or stager.summary.unchanged):
+                with write_transaction():
+                    stager.batch.delete()
+            else:
+                stagers.append(stager)
+    return stagers
+
+
+def _new_batch(job: Job, request: ImportRequest) -> Batch:
+    with write_transaction():
+        return job.project.batches.create(job=job, kind=request.kind)
+
+
+def _begin(lease: Lease, total: int, request: ImportRequest) -> None:
+    lease.begin(Job.Phase.READING, total)
+    if not total:
+        raise FaultsError(Fault(_("the file is empty"), request.file_name))
+
+
+def _publish(lease: Lease, request: ImportRequest, stagers: list[Stager[Any]]) -> None:
+    for stager in stagers:
+        batch = stager.batch
+        stager.before_publishing()
+        batch.is_published = True
+        batch.is_applied = batch.kind == Batch.Kind.DOCUMENTS
+        batch.save()
+    source = stagers[0].source
+    summary = label_studio.total(stagers) if request.kind == LABEL_STUDIO else stagers[0].summary
+    summary.skipped = len(source.skipped_lines)
+    summary.faults = list(dict.fromkeys(map(str, source.faults)))
+    summary.notices = source.notices + summary.notices
+    wording = {"are_files": True} if source.are_files else {}
+    lease.update(result=summary.model_dump(mode="json") | wording)
 
 
 def _stage(lease: Lease, stager: Stager[Any]) -> None:

@@ -4,6 +4,7 @@ import os
 import re
 from contextlib import AbstractContextManager
 from pathlib import Path
+from typing import Final, Literal
 from urllib.parse import quote, unquote_to_bytes
 
 from django.conf import settings
@@ -23,9 +24,13 @@ from extraction.files.labels import parse_renames
 from extraction.files.lines import MAX_NAME_LENGTH
 from extraction.files.source import Source, open_source
 
+# In place of a kind: every part of a Label Studio export, each as a batch of the same job.
+LABEL_STUDIO: Final = "label-studio"
+ImportKind = Batch.Kind | Literal["label-studio"]
+
 
 class ImportRequest(BaseModel):
-    kind: Batch.Kind
+    kind: ImportKind
     path: Path
     file_name: str
     renames: list[str] = []
@@ -65,6 +70,15 @@ class ImportRequest(BaseModel):
         return Path(settings.HOME, os.fsdecode(unquote_to_bytes(path)))
 
 
+class PartSummary(BaseModel):
+    kind: Literal["documents", "annotations", "references", "outputs"]
+    added: int
+    unchanged: int
+    # For outputs.
+    run: str = ""
+    run_id: int | None = None
+
+
 class ImportSummary(BaseModel):
     added: int = 0
     unchanged: int = 0
@@ -76,6 +90,8 @@ class ImportSummary(BaseModel):
     differing: int = 0
     differences: list[str] = []
     run_id: int | None = None
+    # Of a Label Studio export. The figures above are then their totals.
+    parts: list[PartSummary] = []
 
 
 def queue_import(project: Project, requester: Membership | None, request: ImportRequest) -> Job:
@@ -84,8 +100,8 @@ def queue_import(project: Project, requester: Membership | None, request: Import
         raise InputError(_("An option has bytes that are not UTF-8 text."))
     parse_columns(request.columns)
     parse_renames(request.renames, project.contract)
+    request.run = request.run.strip()
     if request.kind == Batch.Kind.OUTPUTS:
-        request.run = request.run.strip()
         # Asked again on publishing, but by then the whole file has been read.
         run_for(project, request)
     return queue.enqueue(project, requester, Job.Kind.IMPORT, request.model_dump(mode="json"))

@@ -19,7 +19,7 @@ _ENCODINGS = [
     *("mac-roman", "gb18030", "big5", "shift_jis", "euc-kr"),
 ]
 # Only Cotejo's own files have these.
-_RARE_KEYS = "answer", "counted", "evidence", "metadata", "scripted", "task_status"
+_RARE_KEYS = "answer", "counted", "evidence", "metadata", "prefilled", "scripted", "task_status"
 
 _Choices = list[tuple[str, Any]]
 

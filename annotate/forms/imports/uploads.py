@@ -1,7 +1,7 @@
 """Choose a file, see what Cotejo makes of it, and import it."""
 
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from django import forms
@@ -12,7 +12,8 @@ from pydantic import BaseModel
 from annotate.domain.exports import releases
 from annotate.domain.imports import originals
 from annotate.domain.imports.previews import PendingUpload
-from annotate.domain.imports.requests import ImportRequest
+from annotate.domain.imports.requests import LABEL_STUDIO, ImportKind, ImportRequest
+from annotate.domain.imports.stagers.base import known_documents
 from annotate.forms.imports.columns import ColumnsForm
 from annotate.models import Batch, Project, Run
 from extraction.errors import InputError
@@ -31,6 +32,8 @@ _SHAPES: dict[str, type[BaseModel]] = {
     Batch.Kind.ANNOTATIONS: AnnotationLine,
     Batch.Kind.REFERENCES: ReferenceLine,
     Batch.Kind.OUTPUTS: OutputLine,
+    # It has both a document's keys and an answer's.
+    LABEL_STUDIO: ReferenceLine,
 }
 
 
@@ -43,9 +46,10 @@ class UploadForm(forms.Form):
     )
 
     def __init__(
-        self, project: Project, kind: Batch.Kind, upload: PendingUpload | None, *posted: Any
+        self, project: Project, kind: ImportKind, upload: PendingUpload | None, *posted: Any
     ) -> None:
         super().__init__(*posted)
+        self._project = project
         self._kind, self._contract, self.upload = kind, project.contract, upload
         # Choices that were made for one file do not hold for the next.
         is_replaced = self.data.get("kept") and "file" in self.files
@@ -76,6 +80,7 @@ class UploadForm(forms.Form):
         try:
             renames = parse_renames(request.renames, self._contract)
             with request.open() as source:
+                source.documents = partial(known_documents, self._project)
                 return preview.read_sample(source, _SHAPES[self._kind], self._contract, renames)
         except InputError as error:
             return preview.Sample(problems=[str(error)])

@@ -1,0 +1,48 @@
+"""Choose a Label Studio export, see what it will bring, and import all of it."""
+
+from functools import cached_property
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from annotate.domain.imports import label_studio
+from annotate.forms.imports.uploads import UploadForm
+from annotate.models import Run
+from extraction.files.label_studio.preview import ExportPreview
+from extraction.files.lines import MAX_NAME_LENGTH
+from extraction.files.preview import Sample
+
+
+class LabelStudioForm(UploadForm):
+    file = forms.FileField(
+        label=_("Label Studio export"),
+        help_text=_("JSON holds the most. JSON-MIN and CSV work too."),
+    )
+    run = forms.CharField(
+        label=_("Name of the run"),
+        max_length=MAX_NAME_LENGTH,
+        required=False,
+        help_text=_("For its predictions. If you leave it empty, a run is named after its model."),
+    )
+    scope = forms.ChoiceField(
+        label=_("The run was meant to cover"),
+        choices=Run.Scope.choices,
+        help_text=_("A covered document with no output counts as a failure."),
+    )
+
+    @cached_property
+    def sample(self) -> Sample:
+        return self._preview.sample
+
+    @property
+    def parts(self) -> list[tuple[str, str, int]]:
+        """Each one's kind, model and number of records."""
+        return [
+            (str(label_studio.KINDS[part.shape].label), part.model, count)
+            for part, count in self._preview.counts.items()
+        ]
+
+    @cached_property
+    def _preview(self) -> ExportPreview:
+        request = self._request(**self.columns.options())
+        return label_studio.preview(self._project, request)
