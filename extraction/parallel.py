@@ -9,7 +9,7 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from multiprocessing.process import BaseProcess
 from tempfile import TemporaryFile
 from typing import IO, Generic, Self, TypeVar
@@ -29,6 +29,17 @@ def usable_cores() -> int:
     if sys.platform != "linux" or threading.active_count() > 1:
         return 1
     return min(len(os.sched_getaffinity(0)), _MAX_PROCESSES)
+
+
+@contextmanager
+def ahead(work: Callable[[], _Result]) -> Iterator[Callable[[], _Result | None]]:
+    """Start the work in a child, and give a function that waits for it. None if it failed."""
+    share = _Share(lambda _item: work(), [None])
+    try:
+        share.start()
+        yield lambda: next(share.results())[1] if share.succeeded() else None
+    finally:
+        share.close()
 
 
 class Pipeline(Generic[_Item, _Result]):
@@ -138,10 +149,13 @@ class _Share(Generic[_Item, _Result]):
         if self._child:
             self._child.join()
 
+    def succeeded(self) -> bool:
+        self.wait()
+        return self._child is not None and self._child.exitcode == 0
+
     def results(self) -> Iterator[tuple[_Item, _Result]]:
         """With no child, or one that failed, the work is done here, and raises any error."""
-        self.wait()
-        if not (self._file and self._child and self._child.exitcode == 0):
+        if not (self._file and self.succeeded()):
             return ((item, self._work(item)) for item in self._items)
         self._file.seek(0)
         return ((item, pickle.load(self._file)) for item in self._items)

@@ -10,7 +10,7 @@ import typer
 from typer import Argument, Option
 
 from annotate.commands.common import printer, terminal
-from annotate.commands.common.inputs import hints_of
+from annotate.commands.common.inputs import hints_of, inputs_of
 from annotate.commands.common.options import (
     AsJson,
     Columns,
@@ -31,11 +31,9 @@ from annotate.commands.common.options import (
     refuse_to_overwrite,
 )
 from extraction import Contract, InputError, Report, Verdict, jsontext
-from extraction.evaluation.inputs import Inputs
 from extraction.evaluation.scorer import Scorer, Terms
 from extraction.files.value_lines import value_writer
 from extraction.language import _
-from extraction.parallel import usable_cores
 from extraction.revisions.looser_comparisons import declared_only
 from extraction.verdicts.gates import Gate, failed_gates
 from extraction.verdicts.report import RunReport
@@ -84,10 +82,10 @@ def check(
     gates = list(map(Gate.parse, fail_under or []))
     refuse_to_overwrite([verdicts, values, html], contract_file, references, outputs, documents)
     hints = hints_of(column, sheet, header_row, encoding, empty, model_version)
-    inputs = Inputs(hints, rename or [], skip_invalid, terminal.note, usable_cores())
+    inputs = inputs_of(hints, rename, skip_invalid)
     terms = Terms(repair, split, sample, _parse_comparisons(comparisons))
-    scorer = Scorer(contract_file, references, documents, terms, inputs)
-    report = _score(scorer, outputs, verdicts, values)
+    scorer = Scorer(contract_file, references, {"outputs": outputs}, documents, terms, inputs)
+    report = _score(scorer, verdicts, values)
     failures = failed_gates(gates, report.run, scorer.contract)
     outline = report.outline.adding(_offer(report.run, scorer.contract))
     printer.deliver(report.title, outline, report.to_dict(), html=html, as_json=as_json)
@@ -122,10 +120,10 @@ def compare(
     """Say what a second run fixed and broke, and whether that could be chance."""
     refuse_to_overwrite([html], contract_file, references, first, second, documents)
     hints = hints_of(column, sheet, header_row, encoding, empty, model_version)
-    inputs = Inputs(hints, rename or [], skip_invalid, terminal.note, usable_cores())
+    inputs = inputs_of(hints, rename, skip_invalid)
     terms = Terms(repair, split, sample, _parse_comparisons(comparisons))
-    scorer = Scorer(contract_file, references, documents, terms, inputs)
-    report = scorer.compare(scorer.read(first), scorer.read(second))
+    outputs = {"first": first, "second": second}
+    report = Scorer(contract_file, references, outputs, documents, terms, inputs).compare()
     printer.deliver(report.title, report.outline, report.to_dict(), html=html, as_json=as_json)
     if fail_if_worse:
         printer.exit_if_failed(report.regressions)
@@ -138,8 +136,8 @@ def _parse_comparisons(comparisons: list[str] | None) -> dict[str, str]:
     return dict(pairs)
 
 
-def _score(scorer: Scorer, outputs: Path, verdicts: Path | None, values: Path | None) -> Report:
-    as_csv, replies = is_csv(None, values), scorer.read(outputs)
+def _score(scorer: Scorer, verdicts: Path | None, values: Path | None) -> Report:
+    as_csv = is_csv(None, values)
     with ExitStack() as stack:
         on_verdict = on_values = None
         if verdicts:
@@ -148,7 +146,7 @@ def _score(scorer: Scorer, outputs: Path, verdicts: Path | None, values: Path | 
             on_values = value_writer(
                 stack.enter_context(terminal.written_to(values)), as_csv=as_csv
             )
-        return scorer.score(replies, on_verdict, on_values)
+        return scorer.score(on_verdict, on_values)
 
 
 def _write_verdict(file: BinaryIO, key: str, verdict: Verdict) -> None:

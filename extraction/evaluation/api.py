@@ -39,8 +39,7 @@ def evaluate(
     documents are each a path, a list of lines, a mapping by id or a DataFrame. A bad output
     gets a verdict; any other bad input raises `InputError`.
     """
-    scorer = _scorer(contract, references, documents, repair, options)
-    return scorer.score(scorer.read(outputs))
+    return _scorer(contract, references, {"outputs": outputs}, documents, repair, options).score()
 
 
 def compare(
@@ -53,12 +52,17 @@ def compare(
     **options: Unpack[Options],
 ) -> Comparison:
     """Say what a second run fixed and broke, as `cotejo compare` does. See `evaluate`."""
-    scorer = _scorer(contract, references, documents, repair, options)
-    return scorer.compare(scorer.read(outputs_a, "outputs_a"), scorer.read(outputs_b, "outputs_b"))
+    outputs = {"outputs_a": outputs_a, "outputs_b": outputs_b}
+    return _scorer(contract, references, outputs, documents, repair, options).compare()
 
 
 def _scorer(
-    contract: ContractLike, references: object, documents: object, repair: bool, options: Options
+    contract: ContractLike,
+    references: object,
+    outputs: Mapping[str, object],
+    documents: object,
+    repair: bool,
+    options: Options,
 ) -> Scorer:
     if unknown := options.keys() - Options.__annotations__.keys():
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
@@ -78,7 +82,7 @@ def _scorer(
         _pairs(options.get("rename", {})),
         options.get("skip_invalid", False),
     )
-    return Scorer(contract, references, documents, terms, inputs)
+    return Scorer(contract, references, outputs, documents, terms, inputs)
 
 
 def _pairs(names: Mapping[str, str]) -> list[str]:

@@ -2,8 +2,8 @@
 
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass, field
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
@@ -18,6 +18,9 @@ from extraction.files.labels import parse_renames
 from extraction.files.memory import Content, open_values
 from extraction.files.source import Source, open_source
 from extraction.language import _
+from extraction.parallel import ahead
+
+_LARGE_BYTES = 1_000_000
 
 
 @dataclass
@@ -36,7 +39,29 @@ class Inputs:
         self._note(*contract.notices)
         return contract
 
-    def gold_set(self, contract: Contract, references: object, documents: object) -> GoldSet:
+    def read(
+        self,
+        contract: Contract,
+        references: object,
+        documents: object,
+        outputs: Mapping[str, object],
+    ) -> tuple[GoldSet, list[loaders.Replies]]:
+        """Each run's outputs come under a name, which is for data that is not a path."""
+        with ExitStack() as stack:
+            early = {
+                name: stack.enter_context(ahead(partial(self._outputs, data, name, contract)))
+                for name, data in outputs.items()
+                if self.processes > 1 and _is_large_file(data)
+            }
+            gold, runs = self._gold_set(contract, references, documents), []
+            for name, data in outputs.items():
+                found = early[name]() if name in early else None
+                replies, notices = found or self._outputs(data, name, contract, gold)
+                self._note(*notices)
+                runs.append(_checked(replies, gold))
+            return gold, runs
+
+    def _gold_set(self, contract: Contract, references: object, documents: object) -> GoldSet:
         renames = parse_renames(list(self.renames), contract)
         texts = None
         if documents is not None:
@@ -55,23 +80,15 @@ class Inputs:
             self._note(notice % {"file": given.name, "count": lacking})
         return GoldSet(contract, expected, texts)
 
-    def outputs(self, data: object, name: str, gold: GoldSet) -> loaders.Replies:
-        with self.open(data, name, Content(gold.contract.root, are_outputs=True)) as source:
-            source.documents = lambda: _known(
-                {key: each.document for key, each in gold.references.items()} | dict(gold.documents)
-            )
-            replies = loaders.load_outputs(source, gold.contract)
-        if not replies:
-            cause = _("%(file)s: has no outputs, so there is nothing to score")
-            raise InputError(cause % {"file": source.name})
-        if gold.references.keys().isdisjoint(replies):
-            cause = _(
-                "%(file)s: no output has the id of a reference. The outputs have ids such as "
-                "“%(output)s”, and the references such as “%(other)s”."
-            )
-            ids = {"output": next(iter(replies)), "other": next(iter(gold.references))}
-            raise InputError(cause % (ids | {"file": source.name}))
-        return replies
+    def _outputs(
+        self, data: object, name: str, contract: Contract, gold: GoldSet | None = None
+    ) -> tuple[loaders.Replies, list[str]]:
+        """With their notices, since this may run in another process."""
+        quiet = replace(self, on_notice=None, notices=[])
+        with quiet.open(data, name, Content(contract.root, are_outputs=True)) as source:
+            source.documents = partial(_known_in, gold)
+            replies = loaders.load_outputs(source, contract)
+        return replies, quiet.notices
 
     @contextmanager
     def open(
@@ -111,6 +128,33 @@ class Inputs:
                 self.on_notice(notice)
 
 
+def _checked(replies: loaders.Replies, gold: GoldSet) -> loaders.Replies:
+    if not replies:
+        cause = _("%(file)s: has no outputs, so there is nothing to score")
+        raise InputError(cause % {"file": replies.name})
+    if gold.references.keys().isdisjoint(replies):
+        cause = _(
+            "%(file)s: no output has the id of a reference. The outputs have ids such as "
+            "“%(output)s”, and the references such as “%(other)s”."
+        )
+        ids = {"output": next(iter(replies)), "other": next(iter(gold.references))}
+        raise InputError(cause % (ids | {"file": replies.name}))
+    return replies
+
+
 def _known(texts: Mapping[str, loaders.Text]) -> KnownDocuments:
     """A Label Studio export may well have more tasks than are being scored."""
     return KnownDocuments(((key, each.text) for key, each in texts.items()), are_all=False)
+
+
+def _known_in(gold: GoldSet | None) -> KnownDocuments:
+    if gold is None:
+        raise LookupError("these outputs can be read only after the references")
+    return _known(
+        {key: each.document for key, each in gold.references.items()} | {**gold.documents}
+    )
+
+
+def _is_large_file(data: object) -> bool:
+    """Never a pipe, which could not be read again to report a fault."""
+    return isinstance(data, Path) and os.path.isfile(data) and data.stat().st_size > _LARGE_BYTES  # noqa: PTH113

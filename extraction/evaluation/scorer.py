@@ -38,23 +38,21 @@ class Scorer:
         self,
         contract: ContractLike,
         references: object,
+        outputs: Mapping[str, object],
         documents: object,
         terms: Terms,
         inputs: Inputs,
     ) -> None:
         self._terms, self._inputs = terms, inputs
         self.contract = with_comparisons(inputs.contract(contract), terms.comparisons)
-        self._gold = inputs.gold_set(self.contract, references, documents)
-
-    def read(self, outputs: object, name: str = "outputs") -> Replies:
-        return self._inputs.outputs(outputs, name, self._gold)
+        self._gold, self._runs = inputs.read(self.contract, references, documents, outputs)
 
     def score(
         self,
-        replies: Replies,
         on_verdict: Callable[[str, Verdict], None] | None = None,
         on_values: OnValues | None = None,
     ) -> Report:
+        [replies] = self._runs
         gold = self._scoped(replies)
         failures: dict[str, Verdict] = {}
 
@@ -85,7 +83,8 @@ class Scorer:
             Path(replies.name).name, outline, figures, self._inputs.notices, run, gold, replies
         )
 
-    def compare(self, a: Replies, b: Replies) -> Comparison:
+    def compare(self) -> Comparison:
+        a, b = self._runs
         gold = self._scoped(a.keys() & b.keys())
         paired = gold.compare(a, b)
         one, other = Path(a.name), Path(b.name)

@@ -9,6 +9,7 @@ import pytest
 
 from extraction import Contract, parallel
 from extraction.errors import FaultsError
+from extraction.evaluation import inputs
 from extraction.files.loaders import load_references
 from extraction.files.source import open_source
 from extraction.parallel import Pipeline, usable_cores
@@ -124,3 +125,22 @@ def test_usable_cores(monkeypatch, platform, threads, allowed, cores):
         found = usable_cores()
 
     assert found == cores
+
+
+@pytest.mark.parametrize("processes", [1, 2])
+def test_outputs_read_ahead_keep_their_notices_and_faults(tmp_path, monkeypatch, processes):
+    monkeypatch.setattr(inputs, "_LARGE_BYTES", 0)
+    contract = Contract.from_schema(object_of(total=NUMBER))
+    references = {"a": {"total": 7}}
+    path = write_lines(tmp_path / "o.jsonl", {"id": "a", "output": "7"}, {"output": "8"})
+
+    def read(**options):
+        said = []
+        reader = inputs.Inputs(on_notice=said.append, processes=processes, **options)
+        _gold, [replies] = reader.read(contract, references, None, {"outputs": path})
+        return {key: reply.text for key, reply in replies.items()}, said[0]
+
+    assert read(skip_invalid=True) == ({"a": "7"}, "Invalid lines left out: 1.")
+    with pytest.raises(FaultsError, match="line 2"):
+        read()
+    assert not multiprocessing.active_children()

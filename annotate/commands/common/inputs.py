@@ -8,6 +8,7 @@ from extraction import Contract
 from extraction.evaluation.inputs import Inputs
 from extraction.files.hints import Empty, Hints, parse_columns
 from extraction.files.source import Source
+from extraction.parallel import usable_cores
 
 
 def load_contract(path: Path) -> Contract:
@@ -30,9 +31,13 @@ def hints_of(
     return Hints(matches, sheet, encoding, empty, model_version, header_row, by_file)
 
 
+def inputs_of(hints: Hints, renames: list[str] | None, skip_invalid: bool) -> Inputs:
+    return Inputs(hints, renames or [], skip_invalid, terminal.note, usable_cores())
+
+
 def open_input(
     path: Path, skip_invalid: bool, hints: Hints | None = None, *, documents: bool = False
 ) -> AbstractContextManager[Source]:
     """With `documents`, the path may also be a PDF, a folder or the like."""
-    inputs = Inputs(hints or Hints(), skip_invalid=skip_invalid, on_notice=terminal.note)
+    inputs = inputs_of(hints or Hints(), None, skip_invalid)
     return inputs.open(path, path.name, may_be_originals=documents)
