@@ -1,5 +1,6 @@
 """Upload a file, and import it."""
 
+import re
 from typing import cast
 
 from django.contrib import messages
@@ -13,7 +14,7 @@ from annotate.domain.imports import originals, previews, requests
 from annotate.forms.imports.label_studio import LabelStudioForm
 from annotate.forms.imports.originals import OriginalsForm
 from annotate.forms.imports.uploads import OutputsForm, UploadForm
-from annotate.models import Batch, Role
+from annotate.models import Batch, Job, Role
 from annotate.views.common.pages import ProjectRequest, for_role, page, started
 from extraction import jsontext
 from extraction.errors import InputError
@@ -33,6 +34,10 @@ def upload(request: ProjectRequest, kind: str) -> HttpResponse:
     posted = (request.POST, request.FILES) if request.method == "POST" else ()
     file = previews.receive(request.member, request.POST.get("kept", ""), request.FILES.get("file"))
     form = _FORMS.get(kind, UploadForm)(project, cast("requests.ImportKind", kind), file, *posted)
+    if not posted and re.fullmatch(r"[0-9]{1,18}", corrects := request.GET.get("corrects", "")):
+        refused = request.member.jobs.filter(pk=corrects, kind=Job.Kind.IMPORT).first()
+        if refused:
+            form.start_from(requests.ImportRequest.model_validate(refused.arguments))
     if request.htmx:
         return page(request, "imports/preview.html", form=form)
     if form.is_valid() and file:
@@ -43,7 +48,14 @@ def upload(request: ProjectRequest, kind: str) -> HttpResponse:
     answer = (
         "{" + ", ".join(f"{jsontext.dumps(f.name)}: …" for f in project.contract.fields[:3]) + "}"
     )
-    return page(request, "imports/upload.html", form=form, kind=kind, example_answer=answer)
+    return page(
+        request,
+        "imports/upload.html",
+        form=form,
+        kind=kind,
+        example_answer=answer,
+        originals_form=OriginalsForm(),
+    )
 
 
 @require_POST

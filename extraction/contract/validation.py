@@ -35,6 +35,14 @@ _LIMITS = {
     "enum": N_("%(value)s is not one of %(limit)s"),
     "type": N_("%(value)s is not of type %(limit)s"),
 }
+_TYPES = {
+    "string": N_("text"),
+    "number": N_("a number"),
+    "integer": N_("a whole number"),
+    "boolean": N_("true or false"),
+    "array": N_('a list, written as ["first", "second"]'),
+    "object": N_('given in parts, as {"part": "value"} or in a column for each part'),
+}
 
 
 @dataclass(frozen=True)
@@ -42,6 +50,8 @@ class Violation:
     cause: str
     location: tuple[str | int, ...]
     message: str
+    # For whoever has to correct a label, where the message is in JSON's terms.
+    advice: str = ""
 
     @property
     def path(self) -> str:
@@ -165,7 +175,7 @@ def _is_wrong_tag(error: jsonschema_rs.ValidationError, location: tuple[str | in
 
 def _simple_violation(error: jsonschema_rs.ValidationError, limit: Json = None) -> Violation:
     keyword = error.kind.name
-    message = shorten(error.message, 200)
+    message, advice = shorten(error.message, 200), ""
     if keyword in _LIMITS:
         limit = limit or next(iter(error.kind.as_dict().values()))
         limit = pattern_as_written(limit) if keyword == "pattern" else limit
@@ -174,5 +184,15 @@ def _simple_violation(error: jsonschema_rs.ValidationError, limit: Json = None) 
             "value": shorten(dumps(error.instance)),
             "limit": shorten(", ".join(v if isinstance(v, str) else dumps(v) for v in limits), 200),
         }
+        advice = _advice(keyword, error.instance, limits)
     cause = "wrong_type" if keyword == "type" else "constraint"
-    return Violation(cause, tuple(error.instance_path), message)
+    return Violation(cause, tuple(error.instance_path), message, advice)
+
+
+def _advice(keyword: str, value: Json, allowed: list[Json]) -> str:
+    if keyword in ("type", "enum") and value is None:
+        return _("is empty, but needs a value")
+    if keyword != "type" or not (kinds := [_(_TYPES[name]) for name in allowed if name in _TYPES]):
+        return ""
+    words = {"value": shorten(dumps(value)), "kinds": _(", or ").join(kinds)}
+    return _("%(value)s must be %(kinds)s") % words

@@ -175,7 +175,7 @@ class LabelReader:
         faults += [
             self._unknown(v.path)
             if v.cause == "extra_field" and len(v.location) == 1
-            else Fault(v.message, field=v.path)
+            else Fault(v.advice or v.message, field=v.path)
             for v in (() if is_valid else violations(self.contract, entries))
         ]
         # Defaults must not hide that all of a line's keys belong to another contract.

@@ -1,5 +1,6 @@
 """The shape of a line in each kind of file."""
 
+from decimal import Decimal
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
@@ -21,6 +22,9 @@ GOLD_KEYS = frozenset(["answer", "unlabelled", "evidence", "provenance", "task_s
 def _as_name(value: Json) -> Json:
     if isinstance(value, int) and not isinstance(value, bool):
         return str(value)
+    # pandas writes 1 as 1.0 once its column has a gap. Past 15 digits, a float has lost some.
+    if isinstance(value, Decimal) and abs(value) < 10**15 and str(value).endswith(".0"):
+        return str(int(value))
     return value
 
 

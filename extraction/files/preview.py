@@ -10,12 +10,10 @@ from extraction.answers import Entry, State
 from extraction.contract.contract import Contract
 from extraction.encoding import utf8_safe
 from extraction.errors import InputError, shorten
-from extraction.files.json_files.reader import JsonFile
 from extraction.files.label_studio.export import LabelStudioExport
 from extraction.files.labels import read_annotations, read_references
 from extraction.files.lines import AnnotationLine, DocumentLine, ReferenceLine
 from extraction.files.source import Source
-from extraction.files.tables.delimited import Delimited
 from extraction.files.tables.reader import Table
 from extraction.files.tables.workbook import Workbook
 from extraction.files.targets import Target
@@ -38,7 +36,11 @@ class FileInfo:
     sheet: str = ""
     models: list[str] = field(default_factory=list)
     is_label_studio: bool = False
-    is_unicode: bool = True
+    # A label for each of a table's first rows, and the one that is taken for the header.
+    top_rows: dict[int, str] = field(default_factory=dict)
+    header_row: int = 0
+    # If the file is not UTF-8: a piece of it, by each encoding that it may have.
+    encodings: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -58,15 +60,14 @@ class Sample:
 
 def inspect_file(source: Source, shape: type[BaseModel], contract: Contract) -> FileInfo:
     """Describe as much of the file as can be read. `read_sample` reports any error."""
-    source.max_records, info = RECORDS_READ, FileInfo(is_unicode=False)
+    source.max_records, info = RECORDS_READ, FileInfo()
     plan = source.plan(shape, contract, {})
     try:
         container = source.container
-        reader = container.grid if isinstance(container, Table) else container
-        encoding = reader.encoding if isinstance(reader, Delimited | JsonFile) else "utf-8"
-        info.is_unicode = encoding.startswith("utf")
-        if isinstance(reader, Workbook):
-            info.sheets, info.sheet = list(reader.sheets), reader.sheet_name
+        if isinstance(container, Table):
+            if isinstance(book := container.grid, Workbook):
+                info.sheets, info.sheet = list(book.sheets), book.sheet_name
+            info.top_rows, info.header_row = container.top_rows(plan)
         info.description = source.format.describe(plan)
         info.targets = dict(islice(source.format.targets(plan).items(), _MAX_COLUMNS))
         if isinstance(source.format, LabelStudioExport):

@@ -5,6 +5,7 @@ import os
 import re
 
 import pytest
+from bs4 import BeautifulSoup
 
 from annotate.domain.agreement.figures import agreement
 from annotate.domain.imports.previews import PendingUpload
@@ -12,8 +13,10 @@ from annotate.domain.projects.configuration import create_project
 from annotate.models import Role
 from extraction import Contract
 from tests.support import cast
+from tests.support.contracts import CASES
 from tests.support.corpora import corpus
 from tests.support.data_files import write_workbook
+from tests.support.original_files import zipped
 from tests.support.pages import client_of, file, run_jobs_at_once, url
 
 
@@ -40,7 +43,8 @@ def test_a_preview_imports_nothing_and_shows_text_as_text(project, manager):
     page = preview(manager, "documents", file=file("id;text;<b>\n007;<i>;<u>\n", "<a>.csv"))
 
     assert "a table separated by semicolons" in page
-    assert re.findall(r"&lt;(\w)&gt;", page) == ["a", "b", "b", "i", "u"]
+    assert set(re.findall(r"&lt;(\w)&gt;", page)) == set("abiu")
+    assert not re.search("<[aiu]>", page)
     assert not project.jobs.exists()
 
 
@@ -110,3 +114,81 @@ def test_a_page_speaks_of_no_command_line_flag(manager):
 
     for shown in page, refusal:
         assert "Match it to a field, or leave it out." in shown
+
+
+def shown_choices(page):
+    """What a browser would send."""
+    soup = BeautifulSoup(page, "html.parser")
+    inputs = soup.select("input[type=hidden], input[checked]")
+    chosen = {select["name"]: select.find(selected=True) for select in soup.select("select")}
+    return {each["name"]: each.get("value", "") for each in inputs} | {
+        name: option["value"] for name, option in chosen.items() if option
+    }
+
+
+def control(page, label):
+    return BeautifulSoup(page, "html.parser").find("label", string=label)["for"].removeprefix("id_")
+
+
+@pytest.mark.parametrize("name", ["a.csv", "1.txt", "a.zip"])
+def test_the_text_is_shown_in_each_usual_encoding(project, manager, name):
+    text = "Счёт на оплату от ACME"
+    contents = {
+        "a.csv": (CASES / "files/cp1251.csv").read_bytes(),
+        "1.txt": text.encode("cp1251"),
+        "a.zip": zipped({"1.txt": text.encode("cp1251")}),
+    }
+
+    page = preview(manager, "documents", file=file(contents[name], name))
+
+    assert re.search(rf"Cyrillic \(cp1251\)</span> <bdi>[1;]*{text}<", page)
+    assert "Ñ÷¸ò" in page
+    assert "--encoding" not in page
+    assert "1 new" in send(manager, "documents", kept=kept(page), encoding="cp1251")
+    assert project.documents.get().text == text
+
+
+def test_the_header_row_can_be_chosen(project, manager):
+    page = preview(manager, "documents", file=file("id,text\nID,Text\n1,a\n", "a.csv"))
+
+    assert "Automatic, 1: “id | text”" in page
+    assert "1 new" in send(manager, "documents", kept=kept(page), header_row="2")
+
+
+def test_choices_that_do_not_suit_the_next_file_are_dropped(project, manager, tmp_path):
+    book = write_workbook(tmp_path / "a.xlsx", Data=[["id", "text"], [1, "é"]]).read_bytes()
+    stale = {"sheet": "Old", "header_row": "9", "encoding": "cp1251"}
+
+    for content in book, "id,text\n2,é\n":
+        assert "1 new" in send(manager, "documents", file=file(content, "a"), **stale)
+    assert [document.text for document in project.documents.all()] == ["é", "é"]
+
+
+def test_a_corrected_file_is_read_as_the_refused_one_was(project, manager):
+    cast.add_documents(project, "ACME meets in Lyon.")
+    table = "Notas;ACME\nCódigo;Ciudad\n%s;Lyon\nd1;Lyon\n%s;Lyon\n"
+    first = file((table % ("d8", "d9")).encode("cp1252"), "a.csv")
+    settings = {"encoding": "cp1252", "header_row": "2"}
+    page = preview(manager, "references", file=first, **settings)
+    matches = {control(page, "Código"): "key:id", control(page, "Ciudad"): "field:meeting_city"}
+
+    refusal = send(manager, "references", **(shown_choices(page) | matches))
+    link = re.search(r'href="([^"]+)">Upload a corrected file', refusal)[1]
+    again = shown_choices(client_of(manager).get(link).text)
+    corrected = file((table % ("d1", "d1")).encode("cp1252"), "b.csv")
+    page = preview(manager, "references", file=corrected, **again)
+
+    assert "Lines to correct: 2." in refusal
+    assert "1 new" in send(manager, "references", **shown_choices(page))
+    other = cast.join(project, "Jane Roe", Role.MANAGER)
+    assert "header_row" not in shown_choices(client_of(other).get(link).text)
+
+
+def test_chosen_text_files_take_an_encoding(project, manager):
+    chosen = [file("Счёт".encode("cp1251"), "a.txt"), file("ACME", "b.txt")]
+
+    client_of(manager).post(
+        url(manager, "upload-originals"), {"chosen": chosen, "encoding": "cp1251"}
+    )
+
+    assert {document.text for document in project.documents.all()} == {"Счёт", "ACME"}

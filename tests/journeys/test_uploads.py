@@ -79,7 +79,7 @@ def test_a_spreadsheet_is_matched_in_the_preview_and_exported_again(
 
     mary.choose_file({"name": "meetings.csv", "mimeType": "text/csv", "buffer": table})
     mary.sees("is not UTF-8 text")
-    mary.main.get_by_label("Encoding").select_option("cp1252")
+    mary.main.get_by_label("Western European (cp1252) d1;A Coruña;John Doe").check()
     mary.sees("separated by semicolons", "has no column “id”")
     mary.main.get_by_label("Note").select_option(label="id")
     mary.sees("the column “Town” is not in the contract")

@@ -59,7 +59,7 @@ def test_repair_rescues_wrapped_outputs_and_says_that_it_was_on():
 def test_a_bad_reference_is_named_by_file_line_field_and_cause(tmp_path):
     bad = {"id": "m-003", "answer": {"meeting_city": ["Lima"]}}
     references = write_lines(tmp_path / "references.jsonl", LYON, bad)
-    message = f'{references}, line 2, field meeting_city: ["Lima"] is not of type'
+    message = f'{references}, line 2, field meeting_city: ["Lima"] must be text'
 
     refused = check("--json", references=references)
     skipped = check("--json", "--skip-invalid", references=references)

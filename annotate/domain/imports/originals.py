@@ -39,14 +39,16 @@ def is_requested(request: ImportRequest) -> bool:
     )
 
 
-def queue_files(manager: Membership, files: list[UploadedFile], paths: list[str]) -> Job:
+def queue_files(
+    manager: Membership, files: list[UploadedFile], paths: list[str], encoding: str = ""
+) -> Job:
     if len(files) == 1 and "/" not in paths[0]:
         path, name = uploads.save(files[0].chunks()), files[0].name
     else:
         path = _save_as_zip(zip(paths, (file.chunks() for file in files), strict=True))
         folder = PurePosixPath(paths[0]).parts[0] if "/" in paths[0] else _("files")
         name = f"{folder}.zip"
-    request = ImportRequest(kind=Batch.Kind.DOCUMENTS, path=path, file_name=name)
+    request = ImportRequest(kind=Batch.Kind.DOCUMENTS, path=path, file_name=name, encoding=encoding)
     return queue_import(manager.project, manager, request)
 
 

@@ -1,23 +1,26 @@
-"""The controls that say how to read one file: its sheet, its encoding and its columns."""
+"""The controls that say how to read one file: its encoding, sheet, header and columns."""
 
 import hashlib
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from typing import Any
 
 from django import forms
+from django.utils.html import format_html
 from django.utils.translation import gettext as _
 from pydantic import BaseModel
 
+from annotate.domain.imports.requests import ImportRequest
 from extraction.contract.contract import Contract
-from extraction.errors import shorten
+from extraction.errors import InputError, shorten
+from extraction.files.encoding_samples import USUAL_ENCODINGS
+from extraction.files.hints import parse_columns
+from extraction.files.labels import parse_renames
 from extraction.files.lines import AnswerLine, DocumentLine, OutputLine
 from extraction.files.preview import FileInfo
 from extraction.files.targets import Target
 
-_ENCODINGS = [
-    *(f"cp{number}" for number in (1250, 1251, 1252, 1253, 1254, 1255, 1256, 1257, 850)),
-    *("mac-roman", "gb18030", "big5", "shift_jis", "euc-kr"),
-]
+_SETTINGS = "encoding", "sheet", "header_row", "empty", "model_version"
 # Only Cotejo's own files have these.
 _RARE_KEYS = "answer", "counted", "evidence", "metadata", "prefilled", "scripted", "task_status"
 
@@ -39,16 +42,21 @@ class ColumnsForm(forms.Form):
         self._defaults: dict[str, tuple[str, str]] = {}
         for name, label, choices, default in self._settings(outline):
             self._add(name, label, choices, default)
+        if outline.encodings:
+            choices = _encoding_choices(outline.encodings)
+            self._add("encoding", _("Encoding"), choices, "", forms.RadioSelect)
         for column, target in outline.targets.items():
-            # By its name and not its place, since another sheet has other columns.
-            name = "column-" + hashlib.sha256(column.encode("utf-8", "replace")).hexdigest()[:12]
-            default = self._value(target)
+            name, default = _control_of(column), self._value(target)
             self._defaults[name] = column, default
             self._add(name, shorten(column, 60), self._choices(default), default)
 
     @property
     def settings(self) -> list[forms.BoundField]:
-        return [field for field in self if field.name not in self._defaults]
+        return [f for f in self if f.name not in self._defaults and f.name != "encoding"]
+
+    @property
+    def encoding(self) -> forms.BoundField | None:
+        return self["encoding"] if "encoding" in self.fields else None
 
     @property
     def matches(self) -> list[forms.BoundField]:
@@ -61,18 +69,28 @@ class ColumnsForm(forms.Form):
             if (chosen := self.initial[name]) != default and column.strip():
                 kind, _colon, new = chosen.partition(":")
                 pairs["renames" if kind == "field" else "columns"].append(f"{column}={new}")
-        return pairs | {field.name: self.initial[field.name] for field in self.settings}
+        return pairs | {name: v for name, v in self.initial.items() if name not in self._defaults}
 
-    def _add(self, name: str, label: str, choices: _Choices, default: str) -> None:
-        field = self.fields[name] = forms.ChoiceField(label=label, choices=choices, required=False)
+    def _add(
+        self,
+        name: str,
+        label: str,
+        choices: _Choices,
+        default: str,
+        widget: type[forms.Widget] = forms.Select,
+    ) -> None:
+        field = forms.ChoiceField(label=label, choices=choices, required=False, widget=widget)
+        self.fields[name] = field
         chosen = self._posted.get(name)
         self.initial[name] = chosen if chosen is not None and field.valid_value(chosen) else default
 
     def _settings(self, outline: FileInfo) -> Iterator[tuple[str, str, _Choices, str]]:
         if len(outline.sheets) > 1:
             yield "sheet", _("Sheet"), _as_choices(outline.sheets), outline.sheet
-        if not outline.is_unicode:
-            yield "encoding", _("Encoding"), [("", "UTF-8"), *_as_choices(_ENCODINGS)], ""
+        if len(outline.top_rows) > 1 and not outline.is_label_studio:
+            found = _("Automatic, %(row)s") % {"row": outline.top_rows[outline.header_row]}
+            rows = [(str(number), label) for number, label in outline.top_rows.items()]
+            yield "header_row", _("Header row"), [("0", found), *rows], "0"
         if outline.is_label_studio and issubclass(self._shape, AnswerLine):
             choices = [("unlabelled", _("unlabelled")), ("absent", _("absent"))]
             yield "empty", _("An empty field is"), choices, "unlabelled"
@@ -110,6 +128,41 @@ class ColumnsForm(forms.Form):
             (_("Cotejo's keys"), keys),
             ("nowhere", _("Leave out")),
         ]
+
+
+def choices_in(request: ImportRequest, contract: Contract) -> dict[str, str]:
+    """What these controls would post, to read another file as this request reads its own."""
+    settings = request.model_dump(include=set(_SETTINGS), exclude_defaults=True)
+    chosen = {name: str(value) for name, value in settings.items()}
+    for old, new in parse_columns(request.columns).items():
+        chosen[_control_of(old)] = f"key:{new}" if new else "nowhere"
+    for pair in request.renames:
+        # The contract may have lost the field since.
+        with suppress(InputError):
+            [(old, new)] = parse_renames([pair], contract).items()
+            kind = "field" if new in contract.root.children else "key"
+            chosen[_control_of(old)] = f"{kind}:{new}" if new else "nowhere"
+    return chosen
+
+
+def _control_of(column: str) -> str:
+    """By its name and not its place, since another sheet or file has other columns."""
+    return "column-" + hashlib.sha256(column.encode("utf-8", "replace")).hexdigest()[:12]
+
+
+def is_control(name: str) -> bool:
+    return name in _SETTINGS or name.startswith("column-")
+
+
+def encoding_name(encoding: str) -> str:
+    return f"{_(USUAL_ENCODINGS[encoding])} ({encoding})"
+
+
+def _encoding_choices(samples: Mapping[str, str]) -> _Choices:
+    return [
+        (name, format_html("<span>{}</span> <bdi>{}</bdi>", encoding_name(name), text))
+        for name, text in samples.items()
+    ]
 
 
 def _as_choices(names: list[str]) -> _Choices:

@@ -4,6 +4,10 @@ from typing import Any
 
 from django import forms
 from django.core.files.uploadedfile import UploadedFile
+from django.utils.translation import gettext_lazy as _
+
+from annotate.forms.imports.columns import encoding_name
+from extraction.files.encoding_samples import USUAL_ENCODINGS
 
 _UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 
@@ -17,6 +21,12 @@ class OriginalsForm(forms.Form):
     chosen = forms.Field(widget=_FilesInput)
     # Django drops the folders from a file's name, so a script sends them apart.
     paths = forms.CharField(required=False)
+    encoding = forms.ChoiceField(
+        label=_("Encoding of text files"),
+        choices=lambda: [("", "UTF-8"), *((name, encoding_name(name)) for name in USUAL_ENCODINGS)],
+        required=False,
+        widget=forms.Select({"id": "original-encoding"}),
+    )
 
     def clean(self) -> dict[str, Any]:
         files: list[UploadedFile] = self.cleaned_data.get("chosen", [])
@@ -27,7 +37,8 @@ class OriginalsForm(forms.Form):
         is_usable = (
             isinstance(paths, list) and len(paths) == len(files) and all(map(_is_path, paths))
         )
-        return {"files": files, "paths": paths if is_usable else [file.name for file in files]}
+        paths = paths if is_usable else [file.name for file in files]
+        return {"files": files, "paths": paths, "encoding": self.cleaned_data.get("encoding", "")}
 
 
 def _is_path(path: object) -> bool:

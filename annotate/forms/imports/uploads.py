@@ -1,6 +1,8 @@
 """Choose a file, see what Cotejo makes of it, and import it."""
 
+import re
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any
 
@@ -14,10 +16,10 @@ from annotate.domain.imports import originals
 from annotate.domain.imports.previews import PendingUpload
 from annotate.domain.imports.requests import LABEL_STUDIO, ImportKind, ImportRequest
 from annotate.domain.imports.stagers.base import known_documents
-from annotate.forms.imports.columns import ColumnsForm
+from annotate.forms.imports.columns import ColumnsForm, choices_in, is_control
 from annotate.models import Batch, Project, Run
 from extraction.errors import InputError
-from extraction.files import preview
+from extraction.files import encoding_samples, preview
 from extraction.files.labels import parse_renames
 from extraction.files.lines import (
     MAX_NAME_LENGTH,
@@ -51,18 +53,27 @@ class UploadForm(forms.Form):
         super().__init__(*posted)
         self._project = project
         self._kind, self._contract, self.upload = kind, project.contract, upload
-        # Choices that were made for one file do not hold for the next.
-        is_replaced = self.data.get("kept") and "file" in self.files
-        self._choices: Mapping[str, Any] = {} if is_replaced else self.data
+        # They outlast a change of file, which is most often the same one corrected.
+        self._choices: Mapping[str, Any] = self.data
         if upload:
             self.fields["file"].required = False
             self.fields["file"].label = _("Choose another file")
 
     def import_request(self) -> ImportRequest:
         options = {name: value for name, value in self.cleaned_data.items() if name != "file"}
-        # Straight from the file, with no preview, there is nothing to have chosen.
-        chosen = self.columns.options() if "kept" in self._choices else {}
-        return self._request(**options, **chosen)
+        # Straight from the file, with no preview, there may be nothing to have chosen.
+        is_chosen = "kept" in self._choices or any(map(is_control, self._choices))
+        return self._request(**options, **(self.columns.options() if is_chosen else {}))
+
+    def start_from(self, earlier: ImportRequest) -> None:
+        """Offer what was chosen for a file that was refused."""
+        self._choices = choices_in(earlier, self._contract)
+        self.initial = earlier.model_dump(include=set(self.fields), mode="json")
+
+    @property
+    def earlier_choices(self) -> list[tuple[str, str]]:
+        """For the page to send again until the preview has a control for each."""
+        return [(name, value) for name, value in self._choices.items() if is_control(name)]
 
     @property
     def description(self) -> str:
@@ -87,9 +98,23 @@ class UploadForm(forms.Form):
 
     @cached_property
     def _outline(self) -> preview.FileInfo:
-        request = self._request(
-            **{key: self._choices.get(key, "") for key in ("sheet", "encoding")}
+        assert self.upload
+        encodings = encoding_samples.samples(self.upload.path, self.upload.file_name)
+        encoding, sheet, row = (
+            self._choices.get(k, "") for k in ("encoding", "sheet", "header_row")
         )
+        encoding = encoding if encoding in encodings else ""
+        row = int(row) if re.fullmatch(r"[0-9]{1,9}", row) else 0
+        # A choice that was made for another file may not suit this one.
+        found = self._inspect(encoding=encoding, sheet=sheet, header_row=row)
+        if sheet and sheet not in found.sheets:
+            sheet, found = "", self._inspect(encoding=encoding, header_row=row)
+        if row and row not in found.top_rows:
+            found = self._inspect(encoding=encoding, sheet=sheet)
+        return replace(found, encodings=encodings)
+
+    def _inspect(self, **options: Any) -> preview.FileInfo:
+        request = self._request(**options)
         if originals.is_requested(request):
             return preview.FileInfo(gettext("a document, or a zip of documents"))
         try:

@@ -3,6 +3,7 @@
 const form = document.querySelector("[data-originals]");
 
 form.addEventListener("change", ({ target }) => {
+  if (target.name !== "chosen") return;
   for (const input of form.elements.chosen) {
     if (input !== target) input.value = "";
     input.setCustomValidity(input.files.length > form.dataset.most ? form.dataset.tooMany : "");

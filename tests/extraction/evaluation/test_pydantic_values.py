@@ -88,7 +88,7 @@ def test_judge_converts_a_reference_as_evaluate_does(kind, reference, output):
 
 
 def test_judge_refuses_the_reference_that_evaluate_refuses():
-    with pytest.raises(InputError, match=r"reference.*x.*is not of type number"):
+    with pytest.raises(InputError, match=r"reference.*x.*must be a number"):
         judge(create_model("Model", x=(float, ...)), {"x": 1}, {"x": "many"})
-    with pytest.raises(InputError, match="is not of type number"):
+    with pytest.raises(InputError, match="must be a number"):
         scored(float, "many", 1)

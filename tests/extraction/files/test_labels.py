@@ -57,7 +57,7 @@ def test_one_line_can_leave_a_field_unlabelled(references):
     ("line", "message"),
     [
         ({"answer": {"name": "ACME"}}, "field total: is missing"),
-        ({"answer": ANSWER | {"total": "many"}}, 'field total: "many" is not of type number'),
+        ({"answer": ANSWER | {"total": "many"}}, 'field total: "many" must be a number'),
         ({"answer": ANSWER | {"total": "1.234"}}, "field total: .*set x-locale"),
         ({"answer": ANSWER | {"totl": 1}}, "field totl: .*Did you mean “total”"),
         ({"answer": ANSWER, "unlabelled": ["nam"]}, "field nam: is not in the contract"),

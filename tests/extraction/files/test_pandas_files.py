@@ -38,6 +38,8 @@ WRITERS = {
     "NaN": lambda path: FRAME.to_csv(path, sep="\t", na_rep="NaN"),
     "arrays": lambda path: FRAME.assign(tags=FRAME.tags.map(np.array)).to_csv(path),
     "xlsx": lambda path: FRAME.to_excel(path.open("wb", buffering=0), na_rep="nan"),
+    "JSON Lines": lambda path: FRAME.to_json(path, orient="records", lines=True),
+    "records": lambda path: path.write_text(json.dumps(FRAME.to_dict("records"))),
 }
 
 
@@ -56,7 +58,7 @@ def test_a_saved_frame_of_right_outputs_passes(tmp_path, writer):
 
 
 def test_nan_beside_an_output_is_no_error(tmp_path):
-    line = {"id": 1, "output": json.dumps(ANSWERS["1"]), "error": float("nan")}
+    line = {"id": 1.0, "output": json.dumps(ANSWERS["1"]), "error": float("nan")}
     (tmp_path / "a.jsonl").write_text(json.dumps(line))
 
     assert evaluate(SCHEMA, ANSWERS, tmp_path / "a.jsonl").to_dict()["end_to_end"]["passed"] == 1

@@ -134,6 +134,7 @@ def test_a_number_with_two_readings_follows_its_column_rather_than_the_task(tabl
         ("key,total\n1,2\n", "has no column “id”, only “key”, “total”"),
         ("id,totl\n1,2\n", "“totl” is not in the contract.*Did you mean “total”"),
         ("id,total\n1,2\nChecked by hand\n", "line 3: has no separator"),
+        ("id,tags\n1,paid\n", 'line 2, field tags: "paid" must be a list, written as'),
         ("id,total\n,2\n", "line 2, field id: is missing"),
     ],
 )
@@ -169,6 +170,13 @@ def test_a_cell_that_has_lost_its_value_is_not_taken_for_absent(tmp_path, row, m
 )
 def test_what_is_doubtful_gets_a_notice(table, content, notice):
     assert notice in " ".join(read(table(content), load_references, CONTRACT, {})[1])
+
+
+def test_an_empty_cell_that_needs_a_value_is_named_in_plain_words(table):
+    contract = Contract.from_schema(object_of(total={"type": "number"}) | {"required": ["total"]})
+
+    with pytest.raises(InputError, match="line 3, field total: is empty, but needs a value"):
+        answers(table("id,total\n1,2\n2,\n"), contract)
 
 
 def test_a_code_keeps_the_zeros_that_its_sheet_shows(tmp_path):
