@@ -26,13 +26,14 @@ class Neighbours:
             return None
         if self.outer and (found := self.outer.first_equal_to(given, but)):
             return found
-        alike = [
-            entry
-            for reader, by_key in self._indexed().values()
-            for entry in by_key.get(match_key(reader, given), ())
-        ]
-        others = ((field, value) for _position, field, value in sorted(alike) if field is not but)
-        return next((field for field, value in others if equal(field, value, given)), None)
+        firsts: dict[int, Field] = {}
+        for reader, by_key in self._indexed().values():
+            # Only up to the first, since every value of a large map may be the same.
+            for position, field, value in by_key.get(match_key(reader, given), ()):
+                if field is not but and equal(field, value, given):
+                    firsts[position] = field
+                    break
+        return firsts[min(firsts)] if firsts else None
 
     def _indexed(self) -> dict[Hashable, tuple[Field, _ByKey]]:
         if self._index is None:
