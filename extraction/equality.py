@@ -1,5 +1,6 @@
 """The one comparison that agreement, adjudication and fidelity share."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator
 from decimal import Context, Decimal
@@ -15,6 +16,8 @@ from extraction.values.text import is_similar, text_form
 
 # Wide enough that subtracting any two accepted numbers is exact.
 _EXACT = Context(prec=4 * MAX_DIGITS)
+# Pydantic adds a slash to such an address.
+_SITE_ALONE = re.compile(r"https?://[^/?#]+", re.IGNORECASE)
 
 
 class Form(NamedTuple):
@@ -150,6 +153,9 @@ def as_amount(field: Field, value: Json) -> Amount | None:
     if is_number(value):
         return Amount(Decimal(value))
     if field.compare == "amount" and isinstance(value, str):
+        # Such a field may as well be an id that is a number or text, where 007 is not 7.
+        if field.is_decimal and value[:1] == "0" and value[1:].isdecimal():
+            return None
         if (number := field.number_in(value)) is not None:
             return Amount(number)
         return next(iter(read_amounts(main_name(field, value), field.conventions)), None)
@@ -258,6 +264,8 @@ def _normalised_text(field: Field, text: str) -> Hashable:
     # In a union, a date alone is a date, and not its midnight.
     if field.takes_times and (field.format or ":" in text) and (instant := read_instant(text)):
         return "instant", instant
+    if field.format == "uri" and _SITE_ALONE.fullmatch(text):
+        text += "/"
     return "text", text_form(text)
 
 

@@ -167,9 +167,9 @@ def _is_wrong_type(error: jsonschema_rs.ValidationError, location: tuple[str | i
 
 
 def _is_wrong_tag(error: jsonschema_rs.ValidationError, location: tuple[str | int, ...]) -> bool:
-    """A member that can have only one value names its branch."""
+    """A member that can have only one value, or not that of another branch, names its branch."""
     details: Json = error.kind.as_dict()
-    is_fixed = error.kind.name == "const" or len(details.get("options", ())) == 1
+    is_fixed = error.kind.name in ("const", "not") or len(details.get("options", ())) == 1
     return is_fixed and len(error.instance_path) == len(location) + 1
 
 

@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import Annotated, Any, Literal
 
 import pytest
-from pydantic import BaseModel, Field, JsonValue, TypeAdapter, create_model
+from pydantic import BaseModel, Field, HttpUrl, JsonValue, TypeAdapter, create_model
 from pydantic.json_schema import GenerateJsonSchema
 
 from extraction import Contract, InputError, judge
@@ -155,7 +155,37 @@ def test_a_discriminator_chooses_among_branches_that_overlap(union, mapping, tag
 
     assert judge(contract, {"pay": {"kind": tag}}, reference).passed
     faulty = judge(contract, {"pay": {"kind": tag, "change": "none"}}, reference)
-    assert faulty.schema is False
+    assert (faulty.cause, "pay.change" in faulty.explanation) == ("wrong_type", True)
+
+
+def test_an_address_equals_what_pydantic_makes_of_it():
+    model = create_model("Model", site=(HttpUrl, ...))
+
+    def passes(written, given):
+        return judge(model, json.dumps({"site": given}), model(site=written)).passed
+
+    assert passes("https://example.org", "https://example.org")
+    assert not passes("https://example.org/a/", "https://example.org/a")
+
+
+def test_zeros_in_front_of_a_whole_number_make_it_a_code():
+    contract = contract_of(v={"type": ["string", "number"]})
+
+    assert list(outcomes(contract, {"v": 7}, {"v": "007"})) == ["v"]
+    assert outcomes(contract, {"v": 7.5}, {"v": "07.50"}) == {}
+    assert outcomes(contract, {"v": 0}, {"v": "0"}) == {}
+
+
+def test_every_part_of_a_maps_value_is_named_by_its_own_key():
+    model = create_model("Model", v=(dict[str, Cash | tuple[int, int] | dict[str, list[int]]], ...))
+
+    def answer(n):
+        parts = {"a": {"kind": "cash", "change": n}, "b": [0, n], "c": [n, 0], "d": {"e": [n]}}
+        return {"v": parts}
+
+    wrong = judge(model, answer(1), answer(2)).fields
+
+    assert list(wrong) == ["v.a.change", "v.b[1]", "v.c[0]", "v.d.e[]"]
 
 
 class WithPatterns(GenerateJsonSchema):
