@@ -39,7 +39,8 @@ _FIGURE = re.compile(r"\d*[.,]\d+|\d{1,3}(?:[.,' ]\d{2,3})*[.,' ]\d{3}(?:[.,]\d+
 _CODE_BEFORE = re.compile(r"(?:[\w)+]|\+\d{1,3}[ -])$")
 _SCALES = frozenset(["%", "k", "bn", "mn", "thousand", "million", "billion", "mil", "millones"])
 _COUNT_OR_YEAR = re.compile(r"\d|(?:19|20)\d\d")
-_SERIAL = re.compile(r"0\d*|\d{6,}")
+_SERIAL = re.compile(r"\d{6,}")
+_PADDED = re.compile(r"0\d*")
 _LONG_RUN = re.compile(r"\d{4,}")
 # The number in brackets after one of these is a label, or repeats the word in figures.
 _NAMING_WORDS = frozenset(
@@ -92,7 +93,7 @@ def _is_negative(bracketed: re.Match[str]) -> bool:
         return not start if unit == "%" else unit in _SCALES and not _LONG_RUN.fullmatch(number)
     last = _LAST_WORD.search(text, max(start - _MAX_WORD_LENGTH, 0), start)
     word, following = last[1] if last else "", _NEXT_WORD.match(text, end)
-    if word in _NAMING_WORDS or (last and _SERIAL.fullmatch(number)):
+    if word in _NAMING_WORDS or (last and _SERIAL.fullmatch(number)) or _PADDED.fullmatch(number):
         return False
     if _is_money(word) or (following and _is_money(following[1])) or _FIGURE.fullmatch(number):
         return True

@@ -21,6 +21,7 @@ LOOSELY_EQUAL = [
     ("A-71", "A 71"),
     ("Lot (5)", "Lot 5"),
     ("Suite (2)", "Suite 2"),
+    ("(08) Rain shoe", "08 Rain shoe"),
     ("Suite (200)", "Suite 200"),
     ("Widget (2)", "Widget 2"),
     ("Tel. (555) 010-0000", "Tel 555 010 0000"),
