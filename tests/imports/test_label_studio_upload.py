@@ -193,7 +193,7 @@ def test_the_page_previews_and_then_imports(project, manager, monkeypatch):
     kept = re.search(r'name="kept" value="([^"]+)"', preview)[1]
     done = client.post(address, {"kept": kept, "scope": "all"}, follow=True).text
     assert stored() == [3, 5, 1, 3]
-    assert "12 new" in done
+    assert url(manager, "run", project.runs.get().pk) in done
     assert "imported a Label Studio export" in client.get(url(manager, "history")).text
 
 
@@ -207,7 +207,8 @@ def test_a_preview_says_when_a_task_has_no_document(project, manager, kind):
     assert "no document was made from the file “a.jpg”" in html.unescape(page.text)
 
 
-def test_the_command_names_each_part(project, tmp_path):
+def test_the_command_names_each_part(project, tmp_path, monkeypatch):
+    monkeypatch.setattr("annotate.commands.common.installation.open_installation", lambda: None)
     path = write_lines(tmp_path / "export.jsonl", *export())
 
     first = CliRunner().invoke(app, ["import", "label-studio", "acme", str(path)])
@@ -216,3 +217,13 @@ def test_the_command_names_each_part(project, tmp_path):
     assert "Imported outputs into “Label Studio: a”: 3 new, 0 already there." in first.stdout
     documents = {"kind": "documents", "run": "", "added": 0, "unchanged": 3}
     assert json.loads(again.stdout)["parts"][0] == documents
+
+
+def test_tasks_with_no_known_text_add_no_document_and_say_so(project):
+    cast.add_documents(project, "ACME meets in Lyon.")
+    data = {"question": "Where?", "context": "ACME meets in Lyon."}
+
+    summary = cast.upload(project, "label-studio", [task(7, "Lyon", data=data)])
+
+    assert stored() == [1, 2, 0, 1]
+    assert "Tasks that add no document" in summary.notices[0]

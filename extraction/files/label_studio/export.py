@@ -26,22 +26,30 @@ _TASK_PARTS = "annotations", "predictions", "completions"
 
 
 def is_label_studio(container: JsonRecords | Table) -> bool:
+    return _has_rows(container) or (
+        not isinstance(container, Table) and _is_task(next(_first_records(container), {}))
+    )
+
+
+def _has_rows(container: JsonRecords | Table) -> bool:
+    """Whether it is JSON-MIN or CSV."""
     if isinstance(container, Table):
         return is_row(container.names())
-    first = _first_sound(container)
-    is_task = (
-        "text" not in first
-        and isinstance(first.get("data"), dict)
-        and (not first.keys().isdisjoint(_TASK_PARTS) or first.keys() <= {"id", "data", "meta"})
+    return any(record.keys() >= ROW_KEYS for record in _first_records(container))
+
+
+def _is_task(record: dict[str, Json]) -> bool:
+    return (
+        "text" not in record
+        and isinstance(record.get("data"), dict)
+        and (not record.keys().isdisjoint(_TASK_PARTS) or record.keys() <= {"id", "data", "meta"})
     )
-    return is_task or first.keys() >= ROW_KEYS
 
 
-def _first_sound(container: JsonRecords) -> dict[str, Json]:
-    """Read as plain lines, the rest of a damaged export would go by the tasks' numbers."""
+def _first_records(container: JsonRecords) -> Iterator[dict[str, Json]]:
+    """The first may be damaged. Read as plain lines, the others would go by the tasks' numbers."""
     with suppress(FaultsError):
-        return container.first() or next(container.rows(Findings.silent()), (0, {}))[1]
-    return {}
+        yield from (record for _number, record in islice(container.rows(Findings.silent()), 3))
 
 
 @dataclass
@@ -56,12 +64,8 @@ class LabelStudioExport:
 
     def __post_init__(self) -> None:
         self._summaries: dict[frozenset[tuple[str, str]], ExportSummary] = {}
+        self._has_rows = _has_rows(self.container)
         self._layouts: dict[frozenset[tuple[str, str]], RowLayout] = {}
-
-    @property
-    def has_rows(self) -> bool:
-        """Whether it is JSON-MIN or CSV."""
-        return isinstance(self.container, Table) or _first_sound(self.container).keys() >= ROW_KEYS
 
     def describe(self, plan: ReadPlan) -> str:
         return _("a Label Studio export")
@@ -113,7 +117,7 @@ class LabelStudioExport:
                 yield from ((number, line) for line in lines)
         for notice in builder.notices():
             findings.notice(notice)
-        if self.has_rows and plan.has_answer:
+        if self._has_rows and plan.has_answer:
             notice = _(
                 "JSON-MIN and CSV exports do not say which annotations began from a prediction, "
                 "so all count as blind. If annotators were shown predictions, export as JSON."
@@ -143,7 +147,7 @@ class LabelStudioExport:
     def _tasks(self, plan: ReadPlan, findings: Findings) -> Iterator[tuple[int, Task]]:
         """The rows of one task are next to each other, and are joined."""
         last: tuple[int, Task] | None = None
-        layout = self._layout(plan) if self.has_rows else None
+        layout = self._layout(plan) if self._has_rows else None
         for number, row in islice(self.container.rows(findings), self.max_records):
             try:
                 task = layout.task_of(row) if layout else Task.model_validate(row)

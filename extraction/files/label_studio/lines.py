@@ -24,7 +24,7 @@ _REPLACED = N_("Annotations replaced by a later one from the same person: %(coun
 _BLANK = N_("Annotations with nothing filled in, which were left out: %(count)d.")
 _PREFILLED = N_(
     "Annotations that began from a prediction or from another person's answer, and so are not "
-    "blind and are left out of agreement: %(count)d."
+    "blind and are left out of agreement: %(count)d. Gold made from them can favour the model."
 )
 _BESIDE_PREDICTION = N_(
     "Annotations that count as blind because they did not begin from their task's prediction, "
@@ -44,6 +44,10 @@ _BY_FILE = N_("Tasks that take their id from the name of their file: %(count)d."
 _BY_NUMBER = N_(
     "Tasks matched by Label Studio's number alone, since the references have no texts to check "
     "it by (--documents): %(count)d."
+)
+_NO_TEXT = N_(
+    "Tasks that add no document, because none of their data is matched to “text” "
+    "(--column NAME=text): %(count)d."
 )
 _ABSENT = N_("Empty fields taken as absent: %(count)d.")
 
@@ -150,6 +154,7 @@ class LineBuilder:
         known = self._documents.digests if self._documents else {}
         # Its document must be there already. If it is not, its answers say so.
         if known and task.text is None and (task.address or "text" not in self._keys.values()):
+            self._counts[_NO_TEXT] += not task.address
             return []
         if task.address:
             cause = _(

@@ -53,7 +53,7 @@ def _models(source: Source, summary: ExportSummary) -> list[str]:
         source.notice(
             _(
                 "Predictions were left out, because the export has only the ids of some. In Label "
-                "Studio, create a snapshot with predictions in full, and upload that."
+                "Studio, create a snapshot with predictions in full, and upload that as a run."
             )
         )
         return []

@@ -90,7 +90,7 @@ class Stager(ABC, Generic[_Item]):
 
 def known_documents(project: Project, job: Job | None = None) -> KnownDocuments:
     """Label Studio's tasks find their documents by text or by file, and not by id alone."""
-    digests = _documents(project, job).values_list("key", "digest")
+    digests = _documents(project, job).order_by("pk").values_list("key", "digest")
     return KnownDocuments(digests.iterator(), digest_of)
 
 
