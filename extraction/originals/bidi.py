@@ -26,6 +26,11 @@ def is_mostly_right_to_left(text: str) -> bool:
     )
 
 
+def cell_break(text: str) -> str:
+    """What ends the gap between cells. Across mere spaces, a screen would reorder them."""
+    return "\t" if has_right_to_left(text) else " "
+
+
 def reading_order(glyphs: Sequence[str], *, is_page_from_right: bool) -> list[tuple[int, str]]:
     """Each glyph's index and text, given the glyphs of a phrase from left to right."""
     classes = "".join(map(_class_of, glyphs))

@@ -46,7 +46,7 @@ class _Server:
         except MemoryError:
             return "raise", UnreadableError(_("needs too much memory to read; it may be damaged"))
         except Exception:
-            return "raise", RuntimeError(traceback.format_exc())
+            return "fail", traceback.format_exc()
 
     def _open(self, path: Path, is_pdf: bool) -> None:
         self._file = Pdf(path) if is_pdf else Images(path)

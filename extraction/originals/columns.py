@@ -68,11 +68,20 @@ def _gutters(pieces: list[Piece]) -> list[float]:
 
 
 def _sections(pieces: list[Piece], x: float) -> list[_Section]:
+    strips = list(_strips(pieces, x))
+    paired = [strip for strip in strips if strip.left and strip.right and not strip.is_crossed]
+    whole = _Section([p for s in paired for p in s.left], [p for s in paired for p in s.right])
+    # In what OCR finds, as in some files, the order says nothing.
+    continues = _continues_by_shape if _is_drawn_by_line(whole) else _continues_by_order
+    # Paragraphs that keep starting side by side are the cells of a table.
+    level = [s.left[0].is_level_with(s.right[0]) for s in paired if not _is_table(s)]
+    are_rows = continues is _continues_by_shape and sum(level) >= max(3, 0.8 * len(level))
     sections: list[_Section] = []
-    for strip in _strips(pieces, x):
-        if sections and _continues(sections[-1], strip):
-            sections[-1].left += strip.left
-            sections[-1].right += strip.right
+    for strip in strips:
+        above = sections[-1] if sections and not are_rows else None
+        if above and not (above.is_crossed or strip.is_crossed) and continues(above, strip):
+            above.left += strip.left
+            above.right += strip.right
         else:
             sections.append(strip)
     for section in sections:
@@ -84,26 +93,35 @@ def _strips(pieces: list[Piece], x: float) -> Iterator[_Section]:
     """Cut at each line that crosses the gutter, and wherever both sides have a blank line."""
     strip, bottom = None, 0.0
     for line in lines_of(pieces):
-        is_crossed = any(piece.left < x < piece.right for piece in line)
+        # A line that is a little too long reaches into the gutter without crossing it.
+        is_crossed = any(p.left + p.height < x < p.right - p.height for p in line)
         is_apart = all(piece.middle - piece.height > bottom for piece in line)
         if strip is None or is_apart or is_crossed != strip.is_crossed:
             if strip:
                 yield strip
             strip = _Section([], [], is_crossed)
         for piece in line:
-            (strip.left if piece.left < x else strip.right).append(piece)
+            (strip.left if piece.left + piece.right < 2 * x else strip.right).append(piece)
         bottom = max(piece.middle + piece.height * 0.6 for piece in line)
     if strip:
         yield strip
 
 
-def _continues(above: _Section, below: _Section) -> bool:
-    if above.is_crossed or below.is_crossed or not above.right:
+def _continues_by_shape(above: _Section, below: _Section) -> bool:
+    return bool(above.right) and not (_is_table(above) or _is_table(below))
+
+
+def _is_table(section: _Section) -> bool:
+    """Whether it is rows that span the gutter. So is a page's heading, with its number."""
+    if not (section.left and section.right) or _wrapped(section.left) or _wrapped(section.right):
         return False
-    if above.left and _is_drawn_by_line(above) and _score(above):
-        # The order says nothing here, as in what OCR finds.
-        sides = [side for side in (below.left, below.right) if side]
-        return all(_wrapped(side) for side in sides)
+    left, right = lines_of(section.left), lines_of(section.right)
+    return any(map(_cells, left + right)) and _share_rows(left, right)
+
+
+def _continues_by_order(above: _Section, below: _Section) -> bool:
+    if not above.right:
+        return False
     if not below.left:
         return _order(above.right) < _order(below.right)
     is_onward = not above.left or _order(above.left) < _order(below.left)
@@ -127,11 +145,13 @@ def _score(section: _Section) -> int:
         is_beside = max(wrapped) >= 4 and not _share_rows(left, right)
         is_prose = min(wrapped) >= (1 if is_short else 2) or is_beside
     else:
+        wordy = [[line for line in side if any(map(_is_wordy, line))] for side in (left, right)]
+        # A drawing or a table in one column has cells too, but not on the lines of its prose.
+        rows = sum(len(line) > 1 and _cells(line) > 0 for side in wordy for line in side)
         is_prose = (
             _is_drawn_by_line(section)
-            and wrapped[0] >= max(2, len(left) / 3)
-            and wrapped[1] >= max(2, len(right) / 3)
-            and sum(cells) <= len(cells) / 10
+            and all(n >= max(2, len(side) / 3) for n, side in zip(wrapped, wordy, strict=True))
+            and rows <= sum(map(len, wordy)) / 15
         )
     return sum(wrapped) if is_prose else 0
 

@@ -5,6 +5,7 @@ Children are started as programs: a fork is unsafe beside threads and absent on 
 """
 
 import atexit
+import logging
 import os
 import pickle
 import subprocess
@@ -24,6 +25,8 @@ from extraction.originals.pages import Page, Picture
 # For opening a file, and for each page. It is less than a job's lease.
 MAX_SECONDS = 45
 _MAX_CHILDREN = 4
+
+_log = logging.getLogger(__name__)
 
 
 class _Child:
@@ -53,11 +56,18 @@ class _Child:
             timer.cancel()
             timer.join()
         self.is_usable = not self._is_late
+        if outcome == "fail":
+            _log.info("A file could not be read.\n%s", value)
+            raise _stopped(is_late=False)
         if outcome == "raise":
             raise value
         return value
 
     def end(self) -> None:
+        if self.is_usable:
+            # With its input closed, it ends by itself.
+            with suppress(OSError, subprocess.TimeoutExpired):
+                self.process.communicate(timeout=1)
         self.process.kill()
         # Leaving the block closes the pipes, and waits.
         with suppress(OSError), self.process:

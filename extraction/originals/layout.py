@@ -67,6 +67,7 @@ def _spaced(block: list[Piece], start: str) -> Iterator[tuple[str, Piece]]:
     width = max(piece.right for piece in block) - margin
     usual = median(piece.width / len(piece.text) for piece in block)
     column = max(usual, width / _MAX_COLUMNS) or 1
+    cell_break = bidi.cell_break("".join(piece.text for piece in block))
     above = None
     for line in lines_of(block):
         first = min(line, key=lambda piece: piece.middle)
@@ -76,7 +77,11 @@ def _spaced(block: list[Piece], start: str) -> Iterator[tuple[str, Piece]]:
         above, before, length = first, None, 0
         for piece in line:
             spaces = round((piece.left - margin) / column) - length
-            if before:
-                spaces = max(spaces, 2) if before.gap_to(piece) > COLUMN_GAP else 1
-            yield ("" if before else start) + " " * spaces, piece
-            before, length = piece, length + spaces + len(piece.text)
+            if before is None:
+                space = " " * spaces
+            elif before.gap_to(piece) > COLUMN_GAP:
+                space = " " * max(spaces - 1, 1) + cell_break
+            else:
+                space = " "
+            yield ("" if before else start) + space, piece
+            before, length = piece, length + len(space) + len(piece.text)

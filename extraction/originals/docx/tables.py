@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from itertools import zip_longest
 from xml.etree.ElementTree import Element
 
+from extraction.originals import bidi
 from extraction.originals.docx.markup import number
 
 _MAX_CELL_WIDTH = 40
@@ -30,7 +31,8 @@ def _lines(row: list[list[str]], widths: dict[int, int]) -> Iterator[str]:
     # However wide an inner table is, what stands beside it must line up.
     needed = [max(widths[n], *map(len, c)) if c[1:] else widths[n] for n, c in enumerate(row)]
     for texts in zip_longest(*row, fillvalue=""):
-        yield "  ".join(map(str.ljust, texts, needed)).rstrip()
+        gap = " " + bidi.cell_break("".join(texts))
+        yield gap.join(map(str.ljust, texts, needed)).rstrip()
 
 
 def _cell(cell: Element, read: Callable[[Element], str]) -> list[list[str]]:

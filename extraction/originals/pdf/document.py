@@ -13,7 +13,7 @@ from extraction.files import limits
 from extraction.language import _
 from extraction.originals import layout, symbols
 from extraction.originals.pages import Page, Picture, scale_for
-from extraction.originals.pdf import annotations, letters
+from extraction.originals.pdf import annotations, letters, tick_boxes
 from extraction.originals.pdf.phrases import phrases_of
 from extraction.originals.pdf.view import View
 from extraction.originals.pdf.visibility import Visibility
@@ -51,7 +51,8 @@ class Pdf:
         with self._view(index) as view, closing(view.page.get_textpage()) as layer:
             limits.check_length(layer.count_chars())
             visibility = Visibility(view, letters.read(layer.raw, view))
-            phrases = phrases_of(visibility.letters) + fields
+            boxes, shown = tick_boxes.find(view, visibility, fields)
+            phrases = phrases_of(shown) + fields + boxes
             text, is_scan = layout.text_of(phrases), _is_scan(view, visibility)
             if not is_scan and _has_pictures(view, visibility):
                 unread.add(Part.PICTURE)

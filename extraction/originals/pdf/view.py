@@ -1,5 +1,6 @@
 """A page as it is shown: cropped, turned, and measured from its top left."""
 
+import ctypes
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from functools import cached_property
@@ -7,7 +8,7 @@ from typing import Any
 
 import pypdfium2
 import pypdfium2.raw as pdfium
-from PIL.Image import Image
+from PIL import Image
 
 from extraction.originals.words import Point
 
@@ -32,8 +33,13 @@ class View:
         return a * x + c * y + e, b * x + d * y + f
 
     def box(self, left: float, bottom: float, right: float, top: float) -> Box:
-        (x0, y0), (x1, y1) = self.point(left, top), self.point(right, bottom)
-        return min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)
+        # Written out, because it runs twice for each letter.
+        a, b, c, d, e, f = self._matrix
+        x0, x1 = a * left + c * top + e, a * right + c * bottom + e
+        y0, y1 = b * left + d * top + f, b * right + d * bottom + f
+        if x0 > x1:
+            x0, x1 = x1, x0
+        return (x0, y0, x1, y1) if y0 < y1 else (x0, y1, x1, y0)
 
     def holds(self, box: Box) -> bool:
         left, top, right, bottom = box
@@ -46,23 +52,33 @@ class View:
         """The part of the page that each covers, and how many pixels it has."""
         for handle, kind, matrix in self._objects:
             if kind == pdfium.FPDF_PAGEOBJ_IMAGE:
-                item = pypdfium2.PdfObject(handle, page=self.page)
-                x0, y0, x1, y1 = self.box(*matrix.on_rect(*item.get_bounds()))
+                x0, y0, x1, y1 = self._bounds(handle, matrix)
                 box = max(x0, 0), max(y0, 0), min(x1, self.width), min(y1, self.height)
                 if box[0] < box[2] and box[1] < box[3]:
-                    width, height = item.get_px_size()
+                    width, height = pypdfium2.PdfObject(handle, page=self.page).get_px_size()
                     yield box, width * height
 
-    def draw(self, scale: float, without: Iterable[Any] = ()) -> Image:
+    def shapes(self) -> Iterator[Box]:
+        """The bounds of the paths that are simple enough to be a rectangle or a frame."""
+        for handle, kind, matrix in self._objects:
+            if kind == pdfium.FPDF_PAGEOBJ_PATH and pdfium.FPDFPath_CountSegments(handle) <= 10:
+                yield self._bounds(handle, matrix)
+
+    def draw(self, scale: float, without: Iterable[Any] = ()) -> Image.Image:
         left_out = list(without)
         for handle in left_out:
             pdfium.FPDFPageObj_SetIsActive(handle, False)
         with closing(self.page.render(scale)) as bitmap:
-            # A copy, because closing the bitmap frees its pixels.
-            image: Image = bitmap.to_pil().convert("RGB")
+            size = bitmap.width, bitmap.height
+            image = Image.frombytes("RGB", size, bitmap.buffer, "raw", bitmap.mode, bitmap.stride)
         for handle in left_out:
             pdfium.FPDFPageObj_SetIsActive(handle, True)
         return image
+
+    def _bounds(self, handle: Any, matrix: Any) -> Box:
+        sides = [ctypes.c_float() for _side in range(4)]
+        pdfium.FPDFPageObj_GetBounds(handle, *sides)
+        return self.box(*matrix.on_rect(*(side.value for side in sides)))
 
     @cached_property
     def _objects(self) -> list[tuple[Any, int, Any]]:

@@ -41,15 +41,18 @@ class Visibility:
 
     def has_print(self, box: Box, share: float = 1) -> bool:
         """Whether anything but text shows in the box, or in that share of it around its middle."""
-        left, top, right, bottom = (side * self._scale for side in box)
+        left, top, right, bottom = box
         x, y = (right - left) * (1 - share) / 2, (bottom - top) * (1 - share) / 2
-        width, height = self._grey.size
-        inner = max(0, left + x), max(0, top + y), min(width, right - x), min(height, bottom - y)
-        if inner[0] >= inner[2] or inner[1] >= inner[3]:
-            return False
-        part = self._grey.crop((floor(inner[0]), floor(inner[1]), ceil(inner[2]), ceil(inner[3])))
-        shades = part.tobytes()
-        return max(shades) - min(shades) > _FAINTEST_PRINT
+        shades = self.shades((left + x, top + y, right - x, bottom - y))
+        return bool(shades) and max(shades) - min(shades) > _FAINTEST_PRINT
+
+    def shades(self, box: Box) -> bytes:
+        """The brightness of each pixel in the box, on the page without its text."""
+        left, top, right, bottom = (side * self._scale for side in box)
+        left, top = max(0, floor(left)), max(0, floor(top))
+        right, bottom = min(self._grey.width, ceil(right)), min(self._grey.height, ceil(bottom))
+        is_empty = left >= right or top >= bottom
+        return b"" if is_empty else self._grey.crop((left, top, right, bottom)).tobytes()
 
     def is_mostly_printed_paper(self) -> bool:
         """Whether the page under the text is light, and has more fine detail than the text."""

@@ -49,6 +49,15 @@ def test_a_child_that_ends_costs_only_the_file_that_it_was_reading(path):
     assert reader.read(path, Kind.PDF).text == "ACME\fLyon"
 
 
+def test_an_unforeseen_error_in_the_child_is_logged_and_refuses_only_that_file(path, caplog):
+    caplog.set_level("INFO")
+
+    with pytest.raises(UnreadableError, match="stopped the program"):
+        reader.picture(path, Kind.PDF, "no page")
+
+    assert "Traceback" in caplog.text
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot pause a process by a signal")
 def test_a_child_that_hangs_is_ended(path, monkeypatch):
     child = next_child(path)

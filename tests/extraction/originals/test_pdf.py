@@ -52,6 +52,19 @@ def test_columns_read_on_whatever_order_they_were_drawn_in(read, order):
     assert lines(read(pdf("".join(drawn)))) == LEFT + RIGHT
 
 
+def test_columns_drawn_by_line_read_on_past_a_drawing_and_not_into_a_table(read):
+    labels = ["Start", "", "12", "", "End"]
+    left, right = [*LEFT, "", *LEFT], [*labels, "", *RIGHT]
+    drawn = map("".join, zip(column(50, left), column(300, right), strict=True))
+    table = (
+        at(50, 500, "Coffee") + at(300, 500, "36.00") + at(50, 488, "Tea") + at(300, 488, "8.40")
+    )
+
+    found = lines(read(pdf("".join(drawn) + table)))
+
+    assert found == [*LEFT, *LEFT, "Start", "12", "End", *RIGHT, "Coffee 36.00", "Tea 8.40"]
+
+
 @pytest.mark.parametrize("order", ["by row", "by column"])
 def test_wrapped_descriptions_stay_beside_their_amounts(read, order):
     cells = [
@@ -91,7 +104,10 @@ def test_hebrew_and_arabic_come_out_in_reading_order(read):
         b"/Encoding /WinAnsiEncoding", b"/ToUnicode 4 0 R".ljust(26)
     )
 
-    assert lines(read(file)) == ["שם 1,250.50 עט 2", "سلام 17 سلام"]
+    found = read(file)
+
+    assert lines(found) == ["שם 1,250.50 עט 2", "سلام 17 سلام"]
+    assert "\tעט" in found.text
 
 
 @pytest.mark.parametrize(
@@ -114,6 +130,18 @@ def test_a_form_shows_its_ticks(read):
     found = read((CASES / "form.pdf").read_bytes())
 
     assert (lines(found), found.unread) == (["Name: John Doe", "Married: Yes ☒ No ☐"], {})
+
+
+def test_a_printed_form_shows_its_ticks_and_a_bullet_is_not_one(read):
+    def square(x, y, paint="S", side=9):
+        return f"{x} {y - 1} {side} {side} re {paint} "
+
+    crossed = square(50, 700) + "50 699 m 59 708 l S 50 708 m 59 699 l S " + at(64, 700, "Yes")
+    empty = square(100, 700) + at(114, 700, "No")
+    typed = square(50, 680) + at(52, 680, "x") + at(64, 680, "Paid")
+    bullet = square(50, 661, "f", side=6) + at(64, 660, "Item")
+
+    assert lines(read(pdf(crossed + empty + typed + bullet))) == ["☒ Yes ☐ No", "☒ Paid", "Item"]
 
 
 def test_choices_are_read_and_notes_are_named_on_a_page_that_inherits_its_size(read):
