@@ -27,6 +27,7 @@ from extraction.encoding import open_text
 from extraction.errors import shape_faults
 from extraction.files import loaders
 from extraction.files.duplicates import repeated_id
+from extraction.files.hints import Hints
 from extraction.files.lines import DocumentLine
 from extraction.files.source import Source
 from extraction.language import _
@@ -114,19 +115,20 @@ def extract(
         faults = ((f.field.replace("_", "-"), f.cause) for f in shape_faults(error))
         raise InputError("\n".join(f"--{o}: {why}" if o else why for o, why in faults)) from None
     contract = load_contract(contract_file)
-    with open_input(
-        documents, skip_invalid, hints_of(column, sheet, header_row, encoding), documents=True
-    ) as source:
+    hints = hints_of(column, sheet, header_row, encoding)
+    # The other options describe the documents alone.
+    text_hints = Hints(encoding=hints.encoding, encodings=hints.encodings)
+    with open_input(documents, skip_invalid, hints, documents=True) as source:
         cases = _cases(source)
     shown: list[Example] = []
     if examples:
-        with open_input(examples, skip_invalid) as source:
+        with open_input(examples, skip_invalid, text_hints) as source:
             labelled = _cases(source, "dev")
-        shown = _examples(examples, labelled, contract, skip_invalid)
+        shown = _examples(examples, labelled, contract, skip_invalid, text_hints)
         # A document that came as a file has no group to keep related documents out of the prompt.
         for key in cases.keys() & labelled.keys():
             cases[key] = replace(cases[key], group=labelled[key].group or cases[key].group)
-    task = Task(contract, settings, shared_tools(_registries(registry or [])), shown)
+    task = Task(contract, settings, shared_tools(_registries(registry or [], text_hints)), shown)
     if not base_url:
         terminal.note(_("No model server is set, so this run is scripted: no model answers."))
     who = Server(base_url, model, os.environ.get(KEY_VARIABLE, "")) if model else Guesser(contract)
@@ -169,11 +171,11 @@ def _cases(source: Source, split: str = "") -> dict[str, "Case"]:
 
 
 def _examples(
-    path: Path, cases: dict[str, "Case"], contract: Contract, skip_invalid: bool
+    path: Path, cases: dict[str, "Case"], contract: Contract, skip_invalid: bool, hints: Hints
 ) -> list["Example"]:
     from extraction.loop.prompt import SPARE_EXAMPLES, Example
 
-    with open_input(path, skip_invalid) as source:
+    with open_input(path, skip_invalid, hints) as source:
         references = loaders.load_references(source, contract, {})
     whole = [key for key in cases if key in references and not references[key].unlabelled]
     if not whole:
@@ -182,7 +184,9 @@ def _examples(
     return [Example(cases[key], references[key].answer) for key in whole[: 20 + SPARE_EXAMPLES]]
 
 
-def _registries(paths: list[Path]) -> dict[str, "Registry"]:
+def _registries(paths: list[Path], hints: Hints) -> dict[str, "Registry"]:
     from extraction.loop.registries import read_registry
 
-    return {path.stem: read_registry(path, str(path)) for path in paths}
+    return {
+        path.stem: read_registry(path, str(path), hints.for_file(path).encoding) for path in paths
+    }

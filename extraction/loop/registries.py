@@ -4,6 +4,7 @@ from pathlib import Path
 
 from extraction import jsontext
 from extraction.errors import Fault, FaultsError
+from extraction.files.hints import Hints
 from extraction.files.lines import MAX_NAME_LENGTH
 from extraction.files.source import open_source
 from extraction.jsontext import Json
@@ -13,10 +14,10 @@ from extraction.values.text import text_form
 MAX_ROWS = 100_000
 
 
-def read_registry(path: Path, name: str) -> dict[str, dict[str, Json]]:
+def read_registry(path: Path, name: str, encoding: str = "") -> dict[str, dict[str, Json]]:
     rows: dict[str, dict[str, Json]] = {}
     column = ""
-    with open_source(path, name) as source:
+    with open_source(path, name, hints=Hints(encoding=encoding)) as source:
         for number, row in source.rows():
             column = column or next(iter(row), "")
             written = "" if row.get(column) is None else jsontext.display(row[column])

@@ -14,8 +14,8 @@ from extraction.loop.registries import read_registry
 _ROWS_AT_ONCE = 1000
 
 
-def add(project: Project, name: str, path: Path, file_name: str) -> Registry:
-    rows = read_registry(path, file_name)
+def add(project: Project, name: str, path: Path, file_name: str, encoding: str = "") -> Registry:
+    rows = read_registry(path, file_name, encoding)
     with write_transaction():
         lock_project(project)
         if project.registries.filter(name=name, size__isnull=False).exists():

@@ -11,9 +11,9 @@ from django.utils.translation import gettext as _
 from pydantic import BaseModel
 
 from annotate.domain.imports.requests import ImportRequest
+from annotate.forms.common.encodings import encoding_name
 from extraction.contract.contract import Contract
 from extraction.errors import InputError, shorten
-from extraction.files.encoding_samples import USUAL_ENCODINGS
 from extraction.files.hints import parse_columns
 from extraction.files.labels import parse_renames
 from extraction.files.lines import AnswerLine, DocumentLine, OutputLine
@@ -152,10 +152,6 @@ def _control_of(column: str) -> str:
 
 def is_control(name: str) -> bool:
     return name in _SETTINGS or name.startswith("column-")
-
-
-def encoding_name(encoding: str) -> str:
-    return f"{_(USUAL_ENCODINGS[encoding])} ({encoding})"
 
 
 def _encoding_choices(samples: Mapping[str, str]) -> _Choices:

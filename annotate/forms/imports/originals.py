@@ -4,10 +4,8 @@ from typing import Any
 
 from django import forms
 from django.core.files.uploadedfile import UploadedFile
-from django.utils.translation import gettext_lazy as _
 
-from annotate.forms.imports.columns import encoding_name
-from extraction.files.encoding_samples import USUAL_ENCODINGS
+from annotate.forms.common.encodings import encoding_field
 
 _UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 
@@ -21,12 +19,7 @@ class OriginalsForm(forms.Form):
     chosen = forms.Field(widget=_FilesInput)
     # Django drops the folders from a file's name, so a script sends them apart.
     paths = forms.CharField(required=False)
-    encoding = forms.ChoiceField(
-        label=_("Encoding of text files"),
-        choices=lambda: [("", "UTF-8"), *((name, encoding_name(name)) for name in USUAL_ENCODINGS)],
-        required=False,
-        widget=forms.Select({"id": "original-encoding"}),
-    )
+    encoding = encoding_field()
 
     def clean(self) -> dict[str, Any]:
         files: list[UploadedFile] = self.cleaned_data.get("chosen", [])

@@ -4,6 +4,7 @@ from django import forms
 from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
+from annotate.forms.common.encodings import encoding_field
 from annotate.models import ModelServer
 from annotate.runtime.environment import URL_VARIABLE
 from extraction.errors import InputError
@@ -68,3 +69,4 @@ class RegistryForm(forms.Form):
         label=_("Table"),
         help_text=_("CSV, TSV, xlsx or JSON. The first column is the key."),
     )
+    encoding = encoding_field()

@@ -49,7 +49,8 @@ def registry_list(request: ProjectRequest) -> HttpResponse:
         file = form.cleaned_data["file"]
         path = save(file.chunks())
         try:
-            registries.add(project, form.cleaned_data["name"], path, file.name)
+            name, encoding = form.cleaned_data["name"], form.cleaned_data["encoding"]
+            registries.add(project, name, path, file.name, encoding)
             return redirect("registries", project.slug)
         except InputError as error:
             for line in str(error).split("\n"):

@@ -18,7 +18,8 @@ def find_header(top: Sequence[_Row], known: set[str]) -> tuple[int, int]:
     names = [set(map(fold, _texts(row))) & known for row in top]
     filled = [sum(not is_blank(cell) for cell in row) for row in top]
     # pandas gives the column of its index no name.
-    if names[0] and is_blank(top[0][0]) and len(top) > 1 and top[1] and not is_blank(top[1][0]):
+    first_below = str(top[1][0]) if len(top) > 1 and top[1] else ""
+    if is_blank(top[0][0]) and (first_below.isdigit() or (names[0] and first_below)):
         filled[0] += 1
     best = max(range(len(top)), key=lambda at: len(names[at]))
     # A row of data can hold a word such as "ID" too, but then it is under a row as wide.

@@ -87,11 +87,12 @@ class Table:
     def rows(self, findings: Findings) -> Records:
         """Every cell as text, by its header. An empty one is None."""
         header, rows = self._open(_ANY_KEY, findings)
-        names = header.names
+        columns = [column for column in header.columns if not is_index(column.name)]
+        names = [column.name for column in columns]
         if repeated := [name for name in dict.fromkeys(names) if names.count(name) > 1]:
             cause = _("has two columns named %(names)s") % {"names": listed(repeated)}
             raise FaultsError(Fault(cause, self.grid.name, header.number, unit=self.unit))
-        readers = [(column, self._text_reader(column, findings)) for column in header.columns]
+        readers = [(column, self._text_reader(column, findings)) for column in columns]
         for number, values in self._read(rows, header, readers, findings, _ANY_KEY):
             yield number, dict(zip(names, values, strict=True))
 

@@ -10,6 +10,7 @@ from extraction import Contract, InputError, evaluate
 from extraction.files.loaders import load_documents, load_references
 from extraction.files.tables.python_literals import literal_in
 from extraction.files.writers import write_csv
+from extraction.loop.registries import read_registry
 from tests.support.contracts import CASES, NUMBER, TEXT, list_of, object_of
 from tests.support.data_files import read
 
@@ -113,3 +114,11 @@ def test_ids_that_are_meant_to_end_in_a_zero_keep_it(tmp_path):
 )
 def test_python_and_numpy_spell_lists_their_own_way(text, value):
     assert literal_in(text) == value
+
+
+def test_a_registry_is_not_keyed_by_the_index(tmp_path):
+    pd.DataFrame({"city": ["A Coruña"]}).to_csv(tmp_path / "a.csv", encoding="cp1252")
+
+    rows = read_registry(tmp_path / "a.csv", "a.csv", "cp1252")
+
+    assert rows == {"a coruña": {"city": "A Coruña"}}
