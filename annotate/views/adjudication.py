@@ -13,9 +13,15 @@ from annotate.domain.documents.records import Record
 from annotate.forms.adjudication.audits import AuditForm
 from annotate.forms.adjudication.decision import DecisionForm
 from annotate.models import Decision, Document, Role
-from annotate.views.common.pages import ProjectRequest, for_role, page, posted_text, started
+from annotate.views.common.pages import (
+    ProjectRequest,
+    for_role,
+    page,
+    posted_text,
+    showing_refusal,
+    started,
+)
 from extraction.answers import Span
-from extraction.errors import InputError
 
 
 @require_GET
@@ -35,11 +41,9 @@ def adjudicate(request: ProjectRequest, document_id: int) -> HttpResponse:
     inputs = dict(request.POST.lists()) if request.method == "POST" else None
     form = DecisionForm(record, inputs)
     if inputs is not None:
-        try:
+        with showing_refusal(request):
             if _decide(request, record, form):
                 return _next_after(request, document.pk)
-        except InputError as error:
-            messages.error(request, str(error))
     waiting = disputes.disputes_for(member)
     return page(
         request,

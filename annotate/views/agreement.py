@@ -1,6 +1,5 @@
 """Agreement: by field and by person."""
 
-from django.contrib import messages
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
@@ -14,9 +13,8 @@ from annotate.domain.blindness import exposure
 from annotate.domain.contracts import drafts
 from annotate.forms.adjudication.audits import AuditForm
 from annotate.models import Role
-from annotate.views.common.pages import ProjectRequest, for_role, page, posted_text
+from annotate.views.common.pages import ProjectRequest, for_role, page, posted_text, showing_refusal
 from extraction.agreement.report import FieldAgreement
-from extraction.errors import InputError
 
 
 @require_GET
@@ -49,12 +47,10 @@ def field(request: ProjectRequest) -> HttpResponse:
 def remedy(request: ProjectRequest) -> HttpResponse:
     project, row = request.member.project, _row(request)
     key, sentence = request.POST.get("remedy", ""), posted_text(request, "sentence")
-    try:
+    with showing_refusal(request):
         drafts.apply_remedy(Explanation(request.member, row), key, sentence)
-    except InputError as error:
-        messages.error(request, str(error))
-        return redirect(reverse("field", args=[project.slug], query={"path": row.path}))
-    return redirect("publish", project.slug)
+        return redirect("publish", project.slug)
+    return redirect(reverse("field", args=[project.slug], query={"path": row.path}))
 
 
 @require_GET

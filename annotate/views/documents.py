@@ -17,9 +17,8 @@ from annotate.domain.history import timeline
 from annotate.forms.documents.bulk_actions import BulkForm, actions_for
 from annotate.forms.documents.filters import DocumentFilters
 from annotate.models import Document, Original, Role
-from annotate.views.common.pages import ProjectRequest, for_role, page
+from annotate.views.common.pages import ProjectRequest, for_role, page, showing_refusal
 from annotate.views.common.pagination import paginate
-from extraction.errors import InputError
 from extraction.files.limits import UnreadableError
 from extraction.originals import reader
 
@@ -50,18 +49,15 @@ def bulk_action(request: ProjectRequest) -> HttpResponse:
         messages.error(request, " ".join(str(errors[0]) for errors in form.errors.values()))
         return back
     action = form.cleaned_data["action"]
-    try:
+    with showing_refusal(request):
         outcome = action.apply(member, form.chosen, form.cleaned_data["text"])
-    except InputError as error:
-        messages.error(request, str(error))
-        return back
-    report = _("Done for %(passed)d of %(of)d documents.") % vars(outcome)
-    if outcome.failed:
-        messages.warning(request, f"{report} {action.limit}")
-    else:
-        messages.success(request, report)
-    if action.next_page and outcome.passed:
-        return redirect(action.next_page, member.project.slug)
+        report = _("Done for %(passed)d of %(of)d documents.") % vars(outcome)
+        if outcome.failed:
+            messages.warning(request, f"{report} {action.limit}")
+        else:
+            messages.success(request, report)
+        if action.next_page and outcome.passed:
+            return redirect(action.next_page, member.project.slug)
     return back
 
 

@@ -15,9 +15,8 @@ from annotate.forms.imports.label_studio import LabelStudioForm
 from annotate.forms.imports.originals import OriginalsForm
 from annotate.forms.imports.uploads import OutputsForm, UploadForm
 from annotate.models import Batch, Job, Role
-from annotate.views.common.pages import ProjectRequest, for_role, page, started
+from annotate.views.common.pages import ProjectRequest, for_role, page, showing_refusal, started
 from extraction import jsontext
-from extraction.errors import InputError
 
 _FORMS: dict[str, type[UploadForm]] = {
     Batch.Kind.OUTPUTS: OutputsForm,
@@ -41,10 +40,8 @@ def upload(request: ProjectRequest, kind: str) -> HttpResponse:
     if request.htmx:
         return page(request, "imports/preview.html", form=form)
     if form.is_valid() and file:
-        try:
+        with showing_refusal(form):
             return started(file.queue(form.import_request()))
-        except InputError as error:
-            form.add_error(None, str(error))
     answer = (
         "{" + ", ".join(f"{jsontext.dumps(f.name)}: …" for f in project.contract.fields[:3]) + "}"
     )
@@ -62,11 +59,9 @@ def upload(request: ProjectRequest, kind: str) -> HttpResponse:
 @for_role(Role.MANAGER)
 def import_valid_lines(request: ProjectRequest, job_id: int) -> HttpResponse:
     refused = access.own_job(request.member, job_id)
-    try:
+    with showing_refusal(request):
         return started(requests.queue_valid_lines(refused))
-    except InputError as error:
-        messages.error(request, str(error))
-        return redirect("job", refused.project.slug, refused.pk)
+    return redirect("job", refused.project.slug, refused.pk)
 
 
 @require_POST

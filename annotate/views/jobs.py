@@ -1,6 +1,5 @@
 """The Data page, and the progress of each job."""
 
-from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_GET, require_POST
@@ -10,8 +9,7 @@ from annotate.domain.exports import files
 from annotate.forms.exports import ExportForm
 from annotate.jobs import queue
 from annotate.models import Document, Role
-from annotate.views.common.pages import ProjectRequest, for_role, page, started
-from extraction.errors import InputError
+from annotate.views.common.pages import ProjectRequest, for_role, page, showing_refusal, started
 
 
 @require_GET
@@ -47,9 +45,7 @@ def job(request: ProjectRequest, job_id: int) -> HttpResponse:
 @for_role(Role.MANAGER)
 def retry(request: ProjectRequest, job_id: int) -> HttpResponse:
     failed = access.own_job(request.member, job_id)
-    try:
+    with showing_refusal(request):
         queue.retry(failed)
-    except InputError as error:
-        messages.error(request, str(error))
-        return redirect("job", failed.project.slug, failed.pk)
-    return started(failed)
+        return started(failed)
+    return redirect("job", failed.project.slug, failed.pk)

@@ -21,8 +21,7 @@ from annotate.domain.projects.overview import Pipeline
 from annotate.domain.runs import reports
 from annotate.forms.projects import NewProjectForm, SettingsForm
 from annotate.models import Document, Membership, Project, Role
-from annotate.views.common.pages import ProjectRequest, for_role, page, started
-from extraction.errors import InputError
+from annotate.views.common.pages import ProjectRequest, for_role, page, showing_refusal, started
 
 
 @require_GET
@@ -40,13 +39,10 @@ def new_project(request: HttpRequest) -> HttpResponse:
     form = NewProjectForm(request.POST or None, request.FILES or None)
     if form.is_valid():
         options = {name: form.cleaned_data[name] for name in ("name", "overlap", "settle_together")}
-        try:
+        with showing_refusal(form):
             project = create_project(
                 free_slug(options["name"]), form.contract, creator=creator, **options
             )
-        except InputError as error:
-            form.add_error(None, str(error))
-        else:
             for notice in form.contract.notices:
                 messages.warning(request, notice)
             return redirect("contract-edit" if form.needs_editing else "home", project.slug)
@@ -90,10 +86,8 @@ def settings(request: ProjectRequest) -> HttpResponse:
 @require_POST
 @for_role(Role.MANAGER)
 def archive(request: ProjectRequest) -> HttpResponse:
-    try:
+    with showing_refusal(request):
         archive_project(request.member)
-    except InputError as error:
-        messages.error(request, str(error))
     return redirect("settings", request.member.project.slug)
 
 

@@ -10,8 +10,7 @@ from annotate.domain import access
 from annotate.domain.documents import duplicates
 from annotate.domain.retention.erasure.documents import erase_documents, erasure_warnings
 from annotate.models import Role
-from annotate.views.common.pages import ProjectRequest, for_role, page
-from extraction.errors import InputError
+from annotate.views.common.pages import ProjectRequest, for_role, page, showing_refusal
 
 
 @require_http_methods(["GET", "POST"])
@@ -22,11 +21,8 @@ def erase(request: ProjectRequest, document_id: int) -> HttpResponse:
     copies = duplicates.all_of(document)
     if "confirmed" in request.POST:
         chosen = [document, *copies] if "copies" in request.POST else [document]
-        try:
+        with showing_refusal(request):
             notices = erase_documents(project, member, chosen, hides_ids="hide_ids" in request.POST)
-        except InputError as error:
-            messages.error(request, str(error))
-        else:
             messages.success(request, _("Documents erased: %(count)d.") % {"count": len(chosen)})
             for notice in notices:
                 messages.warning(request, notice)

@@ -14,8 +14,7 @@ from annotate.domain import access
 from annotate.domain.accounts import passwords
 from annotate.forms.accounts import ChangePasswordForm, NewPasswordForm
 from annotate.models import User
-from annotate.views.common.pages import posted_text
-from extraction.errors import InputError
+from annotate.views.common.pages import posted_text, showing_refusal
 
 
 @require_http_methods(["GET", "POST"])
@@ -24,11 +23,8 @@ def change(request: HttpRequest) -> HttpResponse:
     form = ChangePasswordForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
         typed = form.cleaned_data
-        try:
+        with showing_refusal(form):
             passwords.change(user, typed["current"], typed["new"], request.META["REMOTE_ADDR"])
-        except InputError as error:
-            form.add_error(None, str(error))
-        else:
             update_session_auth_hash(request, user)
             return _changed(request)
     return render(request, "accounts/password.html", {"form": form, "owner": user})
@@ -42,11 +38,9 @@ def reset(request: HttpRequest, user_id: int, token: str) -> HttpResponse:
         return render(request, "accounts/link_expired.html", status=404)
     form = NewPasswordForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
-        try:
+        with showing_refusal(form):
             login(request, passwords.reset(user_id, token, form.cleaned_data["new"]))
             return _changed(request)
-        except InputError as error:
-            form.add_error(None, str(error))
     context = {"form": form, "owner": owner, "is_reset": True}
     return render(request, "accounts/password.html", context)
 
@@ -74,11 +68,8 @@ def lock(request: HttpRequest, user_id: int) -> HttpResponse:
     owner = get_object_or_404(User, pk=user_id)
     if request.method == "GET":
         return render(request, "accounts/lock.html", {"owner": owner})
-    try:
+    with showing_refusal(request):
         passwords.lock(owner, administrator)
-    except InputError as error:
-        messages.error(request, str(error))
-    else:
         messages.success(request, _("%(name)s can no longer sign in.") % {"name": owner.name})
     return redirect("accounts")
 

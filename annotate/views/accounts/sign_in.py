@@ -1,5 +1,4 @@
 from django.conf import settings
-from django.contrib import messages
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.forms import AuthenticationForm
@@ -13,7 +12,7 @@ from annotate.domain import access
 from annotate.domain.accounts import invitations
 from annotate.forms.accounts import SignInForm, SignUpForm
 from annotate.models import Invitation, User
-from extraction.errors import InputError
+from annotate.views.common.pages import showing_refusal
 
 
 class SignInView(LoginView):
@@ -35,15 +34,13 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
     if invitation is None:
         return render(request, "accounts/link_expired.html", status=404)
     form = SignUpForm(request.POST if request.method == "POST" else None)
-    try:
+    with showing_refusal(request):
         if request.method == "POST" and isinstance(request.user, User):
             invitations.accept(invitation, request.user)
             return _welcome(invitation)
         if form.is_valid():
             login(request, invitations.sign_up(invitation, **form.cleaned_data))
             return _welcome(invitation)
-    except InputError as error:
-        messages.error(request, str(error))
     return render(request, "accounts/join.html", {"invitation": invitation, "form": form})
 
 

@@ -9,8 +9,7 @@ from django.views.decorators.http import require_GET, require_http_methods, requ
 from annotate.domain.accounts import invitations, roles
 from annotate.forms.accounts import RoleForm
 from annotate.models import Invitation, Role
-from annotate.views.common.pages import ProjectRequest, for_role, page
-from extraction.errors import InputError
+from annotate.views.common.pages import ProjectRequest, for_role, page, showing_refusal
 
 # Only a hash of the token is stored, so the link rides in the session to be shown once.
 _NEW_LINK = "new_invitation"
@@ -58,11 +57,8 @@ def change_role(request: ProjectRequest, member_id: int) -> HttpResponse:
     colleague = get_object_or_404(project.members, pk=member_id, is_active=True)
     form = RoleForm(request.POST)
     if form.is_valid():
-        try:
+        with showing_refusal(request):
             roles.set_role(project, colleague.user, form.cleaned_data["role"], request.member.user)
-        except InputError as error:
-            messages.error(request, str(error))
-        else:
             messages.success(request, _("Role saved."))
     return redirect("home" if colleague == request.member else "team", project.slug)
 
@@ -74,10 +70,10 @@ def remove_member(request: ProjectRequest, member_id: int) -> HttpResponse:
     colleague = get_object_or_404(project.members, pk=member_id, is_active=True)
     if request.method == "GET":
         return page(request, "accounts/remove_member.html", colleague=colleague)
-    try:
+    with showing_refusal(request):
         roles.remove_member(request.member, colleague)
-    except InputError as error:
-        messages.error(request, str(error))
-        return redirect("team", project.slug)
-    messages.success(request, _("%(name)s was removed. Their answers stay.") % {"name": colleague})
-    return redirect("projects") if colleague == request.member else redirect("team", project.slug)
+        removed = _("%(name)s was removed. Their answers stay.")
+        messages.success(request, removed % {"name": colleague})
+        if colleague == request.member:
+            return redirect("projects")
+    return redirect("team", project.slug)

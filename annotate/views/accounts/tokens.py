@@ -12,8 +12,7 @@ from annotate.domain import access
 from annotate.domain.accounts import tokens
 from annotate.models import User
 from annotate.models.accounts import MAX_TOKEN_NAME_LENGTH
-from annotate.views.common.pages import posted_text
-from extraction.errors import InputError
+from annotate.views.common.pages import posted_text, showing_refusal
 
 
 @require_http_methods(["GET", "POST"])
@@ -21,10 +20,8 @@ def token_list(request: HttpRequest) -> HttpResponse:
     user, name, secret = cast(User, request.user), posted_text(request, "name"), None
     if request.method == "POST":
         # No redirect: the secret would have to wait in the session, which is in the database.
-        try:
+        with showing_refusal(request):
             secret, name = tokens.create(user, name), ""
-        except InputError as error:
-            messages.error(request, str(error))
     address = request.build_absolute_uri(settings.PUBLIC_URL + reverse("api:list_projects"))
     context = {
         "tokens": user.tokens.order_by("-pk"),

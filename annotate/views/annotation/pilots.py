@@ -10,7 +10,7 @@ from annotate.domain.agreement import figures
 from annotate.domain.annotation import pilots
 from annotate.forms.annotation.pilots import USUAL_PILOT_SIZE, PilotForm
 from annotate.models import Role
-from annotate.views.common.pages import ProjectRequest, for_role, page
+from annotate.views.common.pages import ProjectRequest, for_role, page, showing_refusal
 from extraction.errors import InputError
 
 
@@ -31,12 +31,10 @@ def pilot_list(request: ProjectRequest) -> HttpResponse:
 @for_role(Role.MANAGER)
 def start_pilot(request: ProjectRequest) -> HttpResponse:
     form = PilotForm(request.POST)
-    try:
+    with showing_refusal(request):
         if not form.is_valid():
             raise InputError(str(form.errors["size"][0]))
         pilots.start(request.member.project, form.cleaned_data["size"], request.member)
-    except InputError as error:
-        messages.error(request, str(error))
     return redirect("pilots", request.member.project.slug)
 
 

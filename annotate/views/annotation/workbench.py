@@ -16,7 +16,7 @@ from annotate.forms.annotation.inputs import Inputs
 from annotate.forms.annotation.seat import SeatForm
 from annotate.forms.annotation.tab import new_tab, posted_tab, typed_inputs
 from annotate.models import Answer, Role, Seat
-from annotate.views.common.pages import ProjectRequest, for_role, page, posted_text
+from annotate.views.common.pages import ProjectRequest, for_role, page, posted_text, showing_refusal
 from annotate.views.common.pagination import paginate
 from extraction.errors import InputError
 
@@ -88,14 +88,11 @@ def draft(request: ProjectRequest, seat_id: int) -> HttpResponse:
 @for_role(Role.ANNOTATOR)
 def skip(request: ProjectRequest, seat_id: int) -> HttpResponse:
     own = access.own_seat(request.member, seat_id)
-    try:
+    with showing_refusal(request):
         answers.skip(own, posted_text(request, "reason"))
-    except InputError as error:
-        messages.error(request, str(error))
-        return _workbench(
-            request, own, _form(own, typed_inputs(request.POST)), posted_tab(request.POST)
-        )
-    return _move_on(request)
+        return _move_on(request)
+    form = _form(own, typed_inputs(request.POST))
+    return _workbench(request, own, form, posted_tab(request.POST))
 
 
 @require_GET

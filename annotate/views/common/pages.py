@@ -1,12 +1,15 @@
 """What every view shares."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import wraps
 from tempfile import TemporaryFile
 from typing import IO, Any, Concatenate, ParamSpec
 
 from django.conf import settings
+from django.contrib import messages
 from django.db.models import QuerySet
+from django.forms import BaseForm
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django_htmx.middleware import HtmxDetails
@@ -19,6 +22,7 @@ from annotate.domain.projects import archive
 from annotate.domain.retention.erasure.documents import was_erased
 from annotate.jobs import tasks
 from annotate.models import Document, Job, Membership, Role, Verdict
+from extraction.errors import InputError
 
 _Arguments = ParamSpec("_Arguments")
 
@@ -74,6 +78,18 @@ def page(
         "may_manage": is_open and member.is_manager,
     }
     return render(request, template, context, status=status)
+
+
+@contextmanager
+def showing_refusal(where: HttpRequest | BaseForm) -> Iterator[None]:
+    """An `InputError` ends the block, and is shown on the form or as the request's message."""
+    try:
+        yield
+    except InputError as error:
+        if isinstance(where, BaseForm):
+            where.add_error(None, str(error))
+        else:
+            messages.error(where, str(error))
 
 
 def reloading(refusal: HttpResponse) -> HttpResponse:

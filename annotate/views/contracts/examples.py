@@ -7,8 +7,7 @@ from django.views.decorators.http import require_POST
 from annotate.domain import access
 from annotate.domain.contracts import examples
 from annotate.models import Role
-from annotate.views.common.pages import ProjectRequest, for_role, posted_text
-from extraction.errors import InputError
+from annotate.views.common.pages import ProjectRequest, for_role, posted_text, showing_refusal
 
 
 @require_POST
@@ -16,13 +15,10 @@ from extraction.errors import InputError
 def add(request: ProjectRequest, document_id: int) -> HttpResponse:
     member = request.member
     document = access.document(member, document_id)
-    try:
+    with showing_refusal(request):
         examples.add(
             member, document, request.POST.get("field", ""), posted_text(request, "explanation")
         )
-    except InputError as error:
-        messages.error(request, str(error))
-    else:
         messages.success(
             request, _("%(id)s is now an example in the guidelines.") % {"id": document.key}
         )

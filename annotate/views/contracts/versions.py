@@ -1,6 +1,5 @@
 """Read the contract and its history, and publish a new version."""
 
-from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_GET, require_http_methods
@@ -8,9 +7,15 @@ from django.views.decorators.http import require_GET, require_http_methods
 from annotate.domain.contracts import drafts, versions
 from annotate.domain.contracts.revisions import Revision
 from annotate.models import ContractDraft, Role
-from annotate.views.common.pages import ProjectRequest, for_role, page, posted_text, started
+from annotate.views.common.pages import (
+    ProjectRequest,
+    for_role,
+    page,
+    posted_text,
+    showing_refusal,
+    started,
+)
 from extraction import jsontext
-from extraction.errors import InputError
 from extraction.revisions.traps import traps_in
 
 
@@ -58,14 +63,12 @@ def publish(request: ProjectRequest) -> HttpResponse:
         posted_text(request, "note"),
     )
     etag = request.POST.get("etag", "")
-    try:
+    with showing_refusal(request):
         if request.method == "POST":
             drafts.require_unchanged(project, draft, etag)
             revision = _as_chosen(request, draft)
         if "publish" in request.POST:
             return started(versions.publish(request.member, revision, note.strip(), etag=etag))
-    except InputError as error:
-        messages.error(request, str(error))
     kept = {field.name for field in draft.contract.fields}
     return page(
         request,

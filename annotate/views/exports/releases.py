@@ -1,4 +1,3 @@
-from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
@@ -7,8 +6,14 @@ from annotate.domain import counts
 from annotate.domain.agreement.figures import agreement
 from annotate.domain.exports import data_cards, files, release_comparison, releases
 from annotate.models import Document, Role
-from annotate.views.common.pages import ProjectRequest, for_role, page, posted_text, started
-from extraction.errors import InputError
+from annotate.views.common.pages import (
+    ProjectRequest,
+    for_role,
+    page,
+    posted_text,
+    showing_refusal,
+    started,
+)
 
 
 @require_http_methods(["GET", "POST"])
@@ -17,12 +22,10 @@ def release_list(request: ProjectRequest) -> HttpResponse:
     project, name = request.member.project, posted_text(request, "name").strip()
     if request.method == "POST":
         accepts = "accepts_ill_defined" in request.POST
-        try:
+        with showing_refusal(request):
             return started(
                 releases.request(project, request.member, name, accepts_ill_defined=accepts)
             )
-        except InputError as error:
-            messages.error(request, str(error))
     published = list(releases.published(project))
     return page(
         request,
@@ -59,9 +62,7 @@ def release(request: ProjectRequest, release_id: int) -> HttpResponse:
 def export(request: ProjectRequest, release_id: int) -> HttpResponse:
     member = request.member
     shown = get_object_or_404(releases.published(member.project), pk=release_id)
-    try:
+    with showing_refusal(request):
         gives_up = "give_up_blindness" in request.POST
         return started(files.request_release(member, shown, give_up_blindness=gives_up))
-    except InputError as error:
-        messages.error(request, str(error))
-        return redirect("release", member.project.slug, shown.pk)
+    return redirect("release", member.project.slug, shown.pk)

@@ -1,6 +1,5 @@
 """Make a run, watch it, and read its journal."""
 
-from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
@@ -11,8 +10,7 @@ from annotate.domain.model_runs import figures, journals, plans
 from annotate.forms.model_runs.plans import PolicyForm, RunForm
 from annotate.jobs import tasks
 from annotate.models import Membership, Plan, Role
-from annotate.views.common.pages import ProjectRequest, for_role, page
-from extraction.errors import InputError
+from annotate.views.common.pages import ProjectRequest, for_role, page, showing_refusal
 
 
 @require_http_methods(["GET", "POST"])
@@ -22,14 +20,11 @@ def new_run(request: ProjectRequest, run_id: int | None = None) -> HttpResponse:
     copied = _plan(member, run_id) if run_id is not None else None
     form = RunForm(member.project, copied, request.POST or None)
     if form.is_valid():
-        try:
+        with showing_refusal(form):
             if "try" in request.POST:
                 plan = plans.try_first(member, form.asked, form.cleaned_data["try_on"])
             else:
                 plan = plans.start(member, form.asked)
-        except InputError as error:
-            form.add_error(None, str(error))
-        else:
             tasks.dispatch(plan.job)
             if plan.try_of:
                 document = member.project.documents.get(key=plan.coverage["document"])
@@ -52,7 +47,7 @@ def progress(request: ProjectRequest, run_id: int) -> HttpResponse:
 @for_role(Role.MANAGER)
 def steer(request: ProjectRequest, run_id: int) -> HttpResponse:
     member, plan = request.member, _plan(request.member, run_id)
-    try:
+    with showing_refusal(request):
         if "cancel" in request.POST:
             plans.cancel(plan)
         elif "discard" in request.POST:
@@ -62,8 +57,6 @@ def steer(request: ProjectRequest, run_id: int) -> HttpResponse:
             tasks.dispatch(plans.resume(member, plan, form.policy))
         else:
             return _progress(request, plan, form)
-    except InputError as error:
-        messages.error(request, str(error))
     return redirect("progress", member.project.slug, run_id)
 
 

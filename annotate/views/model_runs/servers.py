@@ -2,7 +2,6 @@
 
 import os
 
-from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_http_methods
@@ -13,7 +12,7 @@ from annotate.domain.model_runs import registries
 from annotate.domain.model_runs.servers import available_servers, remove_server, save_server
 from annotate.forms.model_runs.servers import ModelServerForm, RegistryForm
 from annotate.models import ModelServer, Role
-from annotate.views.common.pages import ProjectRequest, for_role, page, posted_text
+from annotate.views.common.pages import ProjectRequest, for_role, page, posted_text, showing_refusal
 from extraction.errors import InputError
 
 
@@ -39,10 +38,8 @@ def registry_list(request: ProjectRequest) -> HttpResponse:
     project = request.member.project
     complete = project.registries.filter(size__isnull=False).order_by("name")
     if "remove" in request.POST:
-        try:
+        with showing_refusal(request):
             registries.remove(get_object_or_404(complete, name=posted_text(request, "remove")))
-        except InputError as error:
-            messages.error(request, str(error))
         return redirect("registries", project.slug)
     form = RegistryForm(request.POST or None, request.FILES or None)
     if form.is_valid():

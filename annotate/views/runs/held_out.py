@@ -1,4 +1,3 @@
-from django.contrib import messages
 from django.db.models import Exists, OuterRef
 from django.http import HttpResponse
 from django.shortcuts import redirect
@@ -11,9 +10,8 @@ from annotate.domain.runs import held_out_scores, held_out_split
 from annotate.domain.verdicts.runs import without_tries
 from annotate.forms.runs import HoldOutForm
 from annotate.models import Opening, Role
-from annotate.views.common.pages import ProjectRequest, for_role, page, started
+from annotate.views.common.pages import ProjectRequest, for_role, page, showing_refusal, started
 from annotate.views.common.pagination import paginate
-from extraction.errors import InputError
 
 _MAX_SCORINGS_SHOWN = 50
 
@@ -44,10 +42,8 @@ def split(request: ProjectRequest) -> HttpResponse:
 def report(request: ProjectRequest, run_id: int) -> HttpResponse:
     project, run = request.member.project, access.run(request.member, run_id)
     if request.method == "POST":
-        try:
+        with showing_refusal(request):
             held_out_scores.score(access.member(request.user, project.slug, Role.MANAGER), run)
-        except InputError as error:
-            messages.error(request, str(error))
         return redirect("held-out", project.slug, run.pk)
     judged = project.documents.filter(pk__in=held_out_scores.verdicts(run).values("document"))
     is_opened = Exists(Opening.objects.filter(document=OuterRef("pk")))

@@ -1,4 +1,3 @@
-from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_GET, require_POST
@@ -9,8 +8,14 @@ from annotate.domain.model_runs.figures import plan_of
 from annotate.domain.runs import pins, remedies, reports
 from annotate.domain.verdicts import runs
 from annotate.models import Role
-from annotate.views.common.pages import ProjectRequest, for_role, page, posted_text, started
-from extraction.errors import InputError
+from annotate.views.common.pages import (
+    ProjectRequest,
+    for_role,
+    page,
+    posted_text,
+    showing_refusal,
+    started,
+)
 from extraction.reports.phrases import field_label
 from extraction.revisions.looser_comparisons import declared_only
 
@@ -68,21 +73,17 @@ def report(request: ProjectRequest, run_id: int) -> HttpResponse:
 def pin(request: ProjectRequest, run_id: int) -> HttpResponse:
     member = request.member
     run, name = access.run(member, run_id), posted_text(request, "release")
-    try:
+    with showing_refusal(request):
         release = releases.named(member.project, name) if name else None
         return started(pins.pin(member, run, release, repair="repair" in request.POST))
-    except InputError as error:
-        messages.error(request, str(error))
-        return redirect("run", member.project.slug, run.pk)
+    return redirect("run", member.project.slug, run.pk)
 
 
 @require_POST
 @for_role(Role.MANAGER)
 def loosen(request: ProjectRequest, run_id: int) -> HttpResponse:
     member, run = request.member, access.run(request.member, run_id)
-    try:
+    with showing_refusal(request):
         remedies.propose_looser(member, run)
-    except InputError as error:
-        messages.error(request, str(error))
-        return redirect("run", member.project.slug, run.pk)
-    return redirect("publish", member.project.slug)
+        return redirect("publish", member.project.slug)
+    return redirect("run", member.project.slug, run.pk)

@@ -23,9 +23,10 @@ from annotate.views.common.pages import (
     neighbours,
     page,
     posted_text,
+    showing_refusal,
 )
 from annotate.views.common.pagination import paginate
-from extraction.errors import InputError, shorten
+from extraction.errors import shorten
 
 _DIGIT_KEYS = 9
 
@@ -62,8 +63,10 @@ def review(request: ProjectRequest, run_id: int, document_id: int) -> HttpRespon
         )
         return redirect("run", member.project.slug, run.pk)
     openings.look(member, run, document)
-    if request.POST.get("kind") in Review.Kind.values and _save(request, verdict):
-        return _move_on(request, run, document)
+    if request.POST.get("kind") in Review.Kind.values:
+        with showing_refusal(request):
+            _save(request, verdict)
+            return _move_on(request, run, document)
     listed, total = _listed(request, run, VerdictFilters(request.GET, run))
     inspected = inspection.inspect(verdict)
     table = value_table(inspected)
@@ -88,14 +91,12 @@ def alias(request: ProjectRequest, run_id: int, document_id: int) -> HttpRespons
     member, run = request.member, access.run(request.member, run_id)
     verdict = get_object_or_404(run.verdicts, document=access.document(member, document_id))
     openings.look(member, run, verdict.document)
-    try:
+    with showing_refusal(request):
         main, other = remedies.propose_alias(member, verdict, posted_text(request, "path"))
-    except InputError as error:
-        messages.error(request, str(error))
-        return redirect("review", member.project.slug, run.pk, document_id)
-    notice = _("Once you publish, “%(other)s” will equal “%(main)s” in every document and run.")
-    messages.warning(request, notice % {"other": shorten(other), "main": shorten(main)})
-    return redirect("publish", member.project.slug)
+        notice = _("Once you publish, “%(other)s” will equal “%(main)s” in every document and run.")
+        messages.warning(request, notice % {"other": shorten(other), "main": shorten(main)})
+        return redirect("publish", member.project.slug)
+    return redirect("review", member.project.slug, run.pk, document_id)
 
 
 @require_GET
@@ -120,22 +121,17 @@ def _filtered(request: ProjectRequest, run: Run) -> QuerySet[Verdict]:
     return _listed(request, run, VerdictFilters(request.GET, run))[0]
 
 
-def _save(request: ProjectRequest, verdict: Verdict) -> bool:
+def _save(request: ProjectRequest, verdict: Verdict) -> None:
     posted = request.POST
-    try:
-        reviews.review(
-            request.member,
-            verdict.run,
-            verdict.document,
-            Review.Kind(posted["kind"]),
-            shown=posted.get("shown", ""),
-            reason=posted_text(request, "reason"),
-            fields=_ticked(request, verdict) if "by_field" in posted else None,
-        )
-    except InputError as error:
-        messages.error(request, str(error))
-        return False
-    return True
+    reviews.review(
+        request.member,
+        verdict.run,
+        verdict.document,
+        Review.Kind(posted["kind"]),
+        shown=posted.get("shown", ""),
+        reason=posted_text(request, "reason"),
+        fields=_ticked(request, verdict) if "by_field" in posted else None,
+    )
 
 
 def _ticked(request: ProjectRequest, verdict: Verdict) -> list[str]:

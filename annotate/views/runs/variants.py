@@ -15,9 +15,8 @@ from annotate.domain.runs.inspection import inspect, side_by_side
 from annotate.domain.runs.value_tables import value_table
 from annotate.domain.verdicts import runs
 from annotate.models import Role
-from annotate.views.common.pages import ProjectRequest, attachment, for_role, page
+from annotate.views.common.pages import ProjectRequest, attachment, for_role, page, showing_refusal
 from annotate.views.common.pagination import paginate
-from extraction.errors import InputError
 
 
 @require_GET
@@ -50,13 +49,10 @@ def check(request: ProjectRequest, variant_id: int) -> HttpResponse:
     variant = get_object_or_404(variants.of_project(project), pk=variant_id)
     record = exposure.look(member, variant.document)
     if (word := request.POST.get("holds")) in ("yes", "no"):
-        try:
+        with showing_refusal(request):
             order_tests.confirm_or_reject(
                 member, variant, holds=word == "yes", shown=request.POST.get("shown", "")
             )
-        except InputError as error:
-            messages.error(request, str(error))
-        else:
             following = variants.to_check(project).filter(pk__gt=variant.pk).first()
             if following:
                 return redirect("variant", project.slug, following.pk)
