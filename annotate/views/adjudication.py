@@ -3,7 +3,6 @@ from django.core.exceptions import PermissionDenied
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
 from annotate.domain import access, counts
 from annotate.domain.adjudication import audits, decisions, disputes
@@ -24,14 +23,12 @@ from annotate.views.common.pages import (
 from extraction.answers import Span
 
 
-@require_GET
-@for_role(Role.REVIEWER)
+@for_role(Role.REVIEWER, "GET")
 def adjudicate_next(request: ProjectRequest) -> HttpResponse:
     return _next_after(request, 0)
 
 
-@require_http_methods(["GET", "POST"])
-@for_role(Role.REVIEWER)
+@for_role(Role.REVIEWER, "GET", "POST")
 def adjudicate(request: ProjectRequest, document_id: int) -> HttpResponse:
     member = request.member
     document = access.document(member, document_id)
@@ -106,8 +103,7 @@ def _evidence_layers(form: DecisionForm, text: str) -> dict[str, list[Span]]:
     return layers
 
 
-@require_POST
-@for_role(Role.MANAGER)
+@for_role(Role.MANAGER, "POST")
 def audit(request: ProjectRequest) -> HttpResponse:
     form = AuditForm(request.POST)
     if form.is_valid():

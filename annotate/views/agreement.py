@@ -3,7 +3,6 @@
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
-from django.views.decorators.http import require_GET, require_POST
 
 from annotate.domain.adjudication import audits
 from annotate.domain.agreement import figures, samples
@@ -17,15 +16,13 @@ from annotate.views.common.pages import ProjectRequest, for_role, page, posted_t
 from extraction.agreement.report import FieldAgreement
 
 
-@require_GET
-@for_role(Role.REVIEWER)
+@for_role(Role.REVIEWER, "GET")
 def overview(request: ProjectRequest) -> HttpResponse:
     report = figures.agreement(request.member.project)
     return page(request, "agreement/overview.html", agreement=report)
 
 
-@require_GET
-@for_role(Role.REVIEWER)
+@for_role(Role.REVIEWER, "GET")
 def field(request: ProjectRequest) -> HttpResponse:
     member, row = request.member, _row(request)
     explanation = Explanation(member, row)
@@ -42,8 +39,7 @@ def field(request: ProjectRequest) -> HttpResponse:
     )
 
 
-@require_POST
-@for_role(Role.MANAGER)
+@for_role(Role.MANAGER, "POST")
 def remedy(request: ProjectRequest) -> HttpResponse:
     project, row = request.member.project, _row(request)
     key, sentence = request.POST.get("remedy", ""), posted_text(request, "sentence")
@@ -53,8 +49,7 @@ def remedy(request: ProjectRequest) -> HttpResponse:
     return redirect(reverse("field", args=[project.slug], query={"path": row.path}))
 
 
-@require_GET
-@for_role(Role.REVIEWER)
+@for_role(Role.REVIEWER, "GET")
 def annotators(request: ProjectRequest) -> HttpResponse:
     project = request.member.project
     everyone = figures_by_annotator(project)

@@ -8,7 +8,6 @@ from django.http import FileResponse, Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_GET, require_POST
 
 from annotate.domain import access
 from annotate.domain.blindness import exposure
@@ -23,8 +22,7 @@ from extraction.files.limits import UnreadableError
 from extraction.originals import reader
 
 
-@require_GET
-@for_role(Role.REVIEWER)
+@for_role(Role.REVIEWER, "GET")
 def document_list(request: ProjectRequest) -> HttpResponse:
     filters = DocumentFilters(request.GET, request.member.project)
     found = search.find(request.member, **filters.wanted)
@@ -38,8 +36,7 @@ def document_list(request: ProjectRequest) -> HttpResponse:
     )
 
 
-@require_POST
-@for_role(Role.REVIEWER)
+@for_role(Role.REVIEWER, "POST")
 def bulk_action(request: ProjectRequest) -> HttpResponse:
     member = request.member
     back = redirect(reverse("documents", args=[member.project.slug], query=request.GET))
@@ -61,8 +58,7 @@ def bulk_action(request: ProjectRequest) -> HttpResponse:
     return back
 
 
-@require_GET
-@for_role(Role.REVIEWER)
+@for_role(Role.REVIEWER, "GET")
 def document(request: ProjectRequest, document_id: int) -> HttpResponse:
     member = request.member
     record = exposure.look(member, access.document(member, document_id))
@@ -80,15 +76,13 @@ def document(request: ProjectRequest, document_id: int) -> HttpResponse:
     )
 
 
-@require_POST
-@for_role(Role.REVIEWER)
+@for_role(Role.REVIEWER, "POST")
 def look_anyway(request: ProjectRequest, document_id: int) -> HttpResponse:
     exposure.look(request.member, access.document(request.member, document_id), warned=True)
     return redirect("document", request.member.project.slug, document_id)
 
 
-@require_GET
-@for_role(Role.ANNOTATOR)
+@for_role(Role.ANNOTATOR, "GET")
 def download_original(request: ProjectRequest, document_id: int) -> HttpResponseBase:
     original = access.original(request.member, document_id)
     # Never shown in place: whatever is in it must not run as one of our pages.
@@ -100,8 +94,7 @@ def download_original(request: ProjectRequest, document_id: int) -> HttpResponse
     )
 
 
-@require_GET
-@for_role(Role.ANNOTATOR)
+@for_role(Role.ANNOTATOR, "GET")
 def page_picture(request: ProjectRequest, document_id: int, number: int) -> HttpResponse:
     original = access.original(request.member, document_id)
     if not 1 <= number <= len(original.sizes):

@@ -1,7 +1,6 @@
 from functools import partial
 
 from django.http import FileResponse, HttpResponse
-from django.views.decorators.http import require_GET, require_POST
 
 from annotate.domain.history import timeline
 from annotate.domain.history.export import export_history
@@ -11,8 +10,7 @@ from annotate.views.common.pages import ProjectRequest, attachment, for_role, pa
 from annotate.views.common.pagination import PAGE_SIZE
 
 
-@require_GET
-@for_role(Role.MANAGER)
+@for_role(Role.MANAGER, "GET")
 def event_list(request: ProjectRequest) -> HttpResponse:
     project = request.member.project
     filters = HistoryFilters(request.GET, project)
@@ -28,8 +26,7 @@ def event_list(request: ProjectRequest) -> HttpResponse:
     )
 
 
-@require_POST
-@for_role(Role.MANAGER)
+@for_role(Role.MANAGER, "POST")
 def export(request: ProjectRequest) -> FileResponse:
     member, as_csv = request.member, request.POST.get("format") == "csv"
     wanted = _wanted(HistoryFilters(request.GET, member.project), looks="looks" in request.POST)

@@ -7,7 +7,6 @@ from django.contrib import messages
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_http_methods, require_POST
 
 from annotate.domain import access
 from annotate.domain.imports import originals, previews, requests
@@ -24,8 +23,7 @@ _FORMS: dict[str, type[UploadForm]] = {
 }
 
 
-@require_http_methods(["GET", "POST"])
-@for_role(Role.MANAGER)
+@for_role(Role.MANAGER, "GET", "POST")
 def upload(request: ProjectRequest, kind: str) -> HttpResponse:
     if kind not in (*Batch.Kind.values, requests.LABEL_STUDIO):
         raise Http404
@@ -55,8 +53,7 @@ def upload(request: ProjectRequest, kind: str) -> HttpResponse:
     )
 
 
-@require_POST
-@for_role(Role.MANAGER)
+@for_role(Role.MANAGER, "POST")
 def import_valid_lines(request: ProjectRequest, job_id: int) -> HttpResponse:
     refused = access.own_job(request.member, job_id)
     with showing_refusal(request):
@@ -64,8 +61,7 @@ def import_valid_lines(request: ProjectRequest, job_id: int) -> HttpResponse:
     return redirect("job", refused.project.slug, refused.pk)
 
 
-@require_POST
-@for_role(Role.MANAGER)
+@for_role(Role.MANAGER, "POST")
 def upload_originals(request: ProjectRequest) -> HttpResponse:
     project = request.member.project
     form = OriginalsForm(request.POST, request.FILES)

@@ -2,7 +2,6 @@
 
 from django.http import HttpResponse
 from django.shortcuts import redirect
-from django.views.decorators.http import require_GET, require_POST
 
 from annotate.domain import access, counts
 from annotate.domain.exports import files
@@ -12,8 +11,7 @@ from annotate.models import Document, Role
 from annotate.views.common.pages import ProjectRequest, for_role, page, showing_refusal, started
 
 
-@require_GET
-@for_role(Role.MANAGER)
+@for_role(Role.MANAGER, "GET")
 def data(request: ProjectRequest) -> HttpResponse:
     member = request.member
     documents = counts.of_documents(member.project)
@@ -32,8 +30,7 @@ def data(request: ProjectRequest) -> HttpResponse:
     )
 
 
-@require_GET
-@for_role(Role.MANAGER)
+@for_role(Role.MANAGER, "GET")
 def job(request: ProjectRequest, job_id: int) -> HttpResponse:
     own = access.own_job(request.member, job_id)
     template = "jobs/job.html#progress" if request.htmx else "jobs/job.html"
@@ -41,8 +38,7 @@ def job(request: ProjectRequest, job_id: int) -> HttpResponse:
     return page(request, template, job=own, has_file=has_file)
 
 
-@require_POST
-@for_role(Role.MANAGER)
+@for_role(Role.MANAGER, "POST")
 def retry(request: ProjectRequest, job_id: int) -> HttpResponse:
     failed = access.own_job(request.member, job_id)
     with showing_refusal(request):

@@ -8,7 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_GET, require_http_methods, require_POST
+from django.views.decorators.http import require_GET, require_http_methods
 
 from annotate.domain import access
 from annotate.domain.agreement.figures import agreement
@@ -49,8 +49,7 @@ def new_project(request: HttpRequest) -> HttpResponse:
     return render(request, "projects/new.html", {"form": form})
 
 
-@require_GET
-@for_role(Role.ANNOTATOR)
+@for_role(Role.ANNOTATOR, "GET")
 def home(request: ProjectRequest) -> HttpResponse:
     member = request.member
     assignment.release_idle(member.project)
@@ -70,8 +69,7 @@ def home(request: ProjectRequest) -> HttpResponse:
     )
 
 
-@require_http_methods(["GET", "POST"])
-@for_role(Role.MANAGER)
+@for_role(Role.MANAGER, "GET", "POST")
 def settings(request: ProjectRequest) -> HttpResponse:
     # A copy, since a model form writes even refused values into its instance.
     project = Project.objects.get(pk=request.member.project_id)
@@ -83,16 +81,14 @@ def settings(request: ProjectRequest) -> HttpResponse:
     return started(job) if job else redirect("home", project.slug)
 
 
-@require_POST
-@for_role(Role.MANAGER)
+@for_role(Role.MANAGER, "POST")
 def archive(request: ProjectRequest) -> HttpResponse:
     with showing_refusal(request):
         archive_project(request.member)
     return redirect("settings", request.member.project.slug)
 
 
-@require_POST
-@for_role(Role.MANAGER)
+@for_role(Role.MANAGER, "POST")
 def unarchive(request: ProjectRequest) -> HttpResponse:
     unarchive_project(request.member)
     messages.success(request, _("The project is open again."))

@@ -4,7 +4,6 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_http_methods
 
 from annotate.domain import access
 from annotate.domain.documents import duplicates
@@ -13,8 +12,7 @@ from annotate.models import Role
 from annotate.views.common.pages import ProjectRequest, for_role, page, showing_refusal
 
 
-@require_http_methods(["GET", "POST"])
-@for_role(Role.MANAGER)
+@for_role(Role.MANAGER, "GET", "POST")
 def erase(request: ProjectRequest, document_id: int) -> HttpResponse:
     member, project = request.member, request.member.project
     document = access.document(member, document_id)

@@ -4,7 +4,6 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
 from annotate.domain.accounts import invitations, roles
 from annotate.forms.accounts import RoleForm
@@ -15,8 +14,7 @@ from annotate.views.common.pages import ProjectRequest, for_role, page, showing_
 _NEW_LINK = "new_invitation"
 
 
-@require_GET
-@for_role(Role.MANAGER)
+@for_role(Role.MANAGER, "GET")
 def team(request: ProjectRequest) -> HttpResponse:
     project = request.member.project
     return page(
@@ -30,8 +28,7 @@ def team(request: ProjectRequest) -> HttpResponse:
     )
 
 
-@require_POST
-@for_role(Role.MANAGER)
+@for_role(Role.MANAGER, "POST")
 def invite(request: ProjectRequest) -> HttpResponse:
     project = request.member.project
     form = RoleForm(request.POST)
@@ -42,16 +39,14 @@ def invite(request: ProjectRequest) -> HttpResponse:
     return redirect("team", project.slug)
 
 
-@require_POST
-@for_role(Role.MANAGER)
+@for_role(Role.MANAGER, "POST")
 def withdraw(request: ProjectRequest, invitation_id: int) -> HttpResponse:
     invitations.withdraw(request.member, invitation_id)
     messages.success(request, _("That link no longer works."))
     return redirect("team", request.member.project.slug)
 
 
-@require_POST
-@for_role(Role.MANAGER)
+@for_role(Role.MANAGER, "POST")
 def change_role(request: ProjectRequest, member_id: int) -> HttpResponse:
     project = request.member.project
     colleague = get_object_or_404(project.members, pk=member_id, is_active=True)
@@ -63,8 +58,7 @@ def change_role(request: ProjectRequest, member_id: int) -> HttpResponse:
     return redirect("home" if colleague == request.member else "team", project.slug)
 
 
-@require_http_methods(["GET", "POST"])
-@for_role(Role.MANAGER)
+@for_role(Role.MANAGER, "GET", "POST")
 def remove_member(request: ProjectRequest, member_id: int) -> HttpResponse:
     project = request.member.project
     colleague = get_object_or_404(project.members, pk=member_id, is_active=True)

@@ -4,7 +4,6 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_GET, require_POST
 
 from annotate.domain.agreement import figures
 from annotate.domain.annotation import pilots
@@ -14,8 +13,7 @@ from annotate.views.common.pages import ProjectRequest, for_role, page, showing_
 from extraction.errors import InputError
 
 
-@require_GET
-@for_role(Role.REVIEWER)
+@for_role(Role.REVIEWER, "GET")
 def pilot_list(request: ProjectRequest) -> HttpResponse:
     project = request.member.project
     rows = [
@@ -27,8 +25,7 @@ def pilot_list(request: ProjectRequest) -> HttpResponse:
     return page(request, "annotation/pilots.html", rows=rows, fresh=fresh, form=form)
 
 
-@require_POST
-@for_role(Role.MANAGER)
+@for_role(Role.MANAGER, "POST")
 def start_pilot(request: ProjectRequest) -> HttpResponse:
     form = PilotForm(request.POST)
     with showing_refusal(request):
@@ -38,8 +35,7 @@ def start_pilot(request: ProjectRequest) -> HttpResponse:
     return redirect("pilots", request.member.project.slug)
 
 
-@require_POST
-@for_role(Role.MANAGER)
+@for_role(Role.MANAGER, "POST")
 def end_pilot(request: ProjectRequest) -> HttpResponse:
     pilots.end(request.member.project, request.member)
     messages.success(request, _("The pilot is over. Every document is now offered."))

@@ -5,7 +5,6 @@ from django.http import HttpResponse, JsonResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_GET, require_http_methods, require_POST
 from django_htmx.http import push_url
 
 from annotate.domain import access
@@ -21,15 +20,13 @@ from annotate.views.common.pagination import paginate
 from extraction.errors import InputError
 
 
-@require_GET
-@for_role(Role.ANNOTATOR)
+@for_role(Role.ANNOTATOR, "GET")
 def annotate(request: ProjectRequest) -> HttpResponse:
     seat = assignment.claim_next(request.member)
     return redirect(_url(request, seat)) if seat else _opened(request, None)
 
 
-@require_http_methods(["GET", "POST"])
-@for_role(Role.ANNOTATOR)
+@for_role(Role.ANNOTATOR, "GET", "POST")
 def seat(request: ProjectRequest, seat_id: int) -> HttpResponse:
     own = access.own_seat(request.member, seat_id)
     if request.method == "POST":
@@ -70,8 +67,7 @@ def _submit(request: ProjectRequest, own: Seat) -> HttpResponse:
     return _move_on(request)
 
 
-@require_POST
-@for_role(Role.ANNOTATOR)
+@for_role(Role.ANNOTATOR, "POST")
 def draft(request: ProjectRequest, seat_id: int) -> HttpResponse:
     """Save what is typed, and say how it reads."""
     own = access.own_seat(request.member, seat_id)
@@ -84,8 +80,7 @@ def draft(request: ProjectRequest, seat_id: int) -> HttpResponse:
     return page(request, "annotation/readings.html", form=form)
 
 
-@require_POST
-@for_role(Role.ANNOTATOR)
+@for_role(Role.ANNOTATOR, "POST")
 def skip(request: ProjectRequest, seat_id: int) -> HttpResponse:
     own = access.own_seat(request.member, seat_id)
     with showing_refusal(request):
@@ -95,8 +90,7 @@ def skip(request: ProjectRequest, seat_id: int) -> HttpResponse:
     return _workbench(request, own, form, posted_tab(request.POST))
 
 
-@require_GET
-@for_role(Role.ANNOTATOR)
+@for_role(Role.ANNOTATOR, "GET")
 def own_answers(request: ProjectRequest) -> HttpResponse:
     search = request.GET.get("search", "").replace("\0", "").strip()[:200]
     found = own_work.worked_on(request.member, search).select_related("document")

@@ -12,6 +12,7 @@ from django.db.models import QuerySet
 from django.forms import BaseForm
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
+from django.views.decorators.http import require_http_methods
 from django_htmx.middleware import HtmxDetails
 
 from annotate.demo.cast import CAST
@@ -32,17 +33,22 @@ class ProjectRequest(HttpRequest):
     member: Membership
 
 
+_View = Callable[..., HttpResponseBase]
 _ProjectView = Callable[Concatenate[ProjectRequest, _Arguments], HttpResponseBase]
 
 
-def for_role(role: Role) -> Callable[[_ProjectView[_Arguments]], Callable[..., HttpResponseBase]]:
-    """Admit members of the URL's project who have the role, and set `request.member`."""
+def for_role(role: Role, *methods: str) -> Callable[[_ProjectView[_Arguments]], _View]:
+    """Admit members of the URL's project who have the role, and set `request.member`.
 
-    def decorate(view: _ProjectView[_Arguments]) -> Callable[..., HttpResponseBase]:
+    Any HTTP method but `methods` is refused first.
+    """
+
+    def decorate(view: _ProjectView[_Arguments]) -> _View:
+        @require_http_methods(methods)
         @wraps(view)
         def admitted(request: ProjectRequest, slug: str, **arguments: Any) -> HttpResponseBase:
             request.member = access.member(request.user, slug, role)
-            call: Callable[..., HttpResponseBase] = view
+            call: _View = view
             route = request.resolver_match.url_name if request.resolver_match else None
             try:
                 archive.admit(request.member.project, route, request.method)

@@ -7,7 +7,6 @@ from django.core.exceptions import BadRequest
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_http_methods, require_POST
 
 from annotate.domain.contracts import drafts
 from annotate.forms.annotation.answer import AnswerForm
@@ -24,8 +23,7 @@ from extraction.revisions.traps import traps_in
 _DESTINATIONS = {"source": "contract-source", "fields": "contract-edit", "publish": "publish"}
 
 
-@require_http_methods(["GET", "POST"])
-@for_role(Role.MANAGER)
+@for_role(Role.MANAGER, "GET", "POST")
 def edit(request: ProjectRequest) -> HttpResponse:
     project = request.member.project
     if request.method == "GET":
@@ -44,8 +42,7 @@ def edit(request: ProjectRequest) -> HttpResponse:
     return redirect(_DESTINATIONS.get(action, "contract-edit"), project.slug)
 
 
-@require_http_methods(["GET", "POST"])
-@for_role(Role.MANAGER)
+@for_role(Role.MANAGER, "GET", "POST")
 def source(request: ProjectRequest) -> HttpResponse:
     project = request.member.project
     if request.method == "GET":
@@ -63,8 +60,7 @@ def source(request: ProjectRequest) -> HttpResponse:
     )
 
 
-@require_POST
-@for_role(Role.MANAGER)
+@for_role(Role.MANAGER, "POST")
 def discard(request: ProjectRequest) -> HttpResponse:
     drafts.discard(request.member.project)
     messages.success(request, _("The draft was discarded."))

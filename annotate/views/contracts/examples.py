@@ -2,7 +2,6 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_POST
 
 from annotate.domain import access
 from annotate.domain.contracts import examples
@@ -10,8 +9,7 @@ from annotate.models import Role
 from annotate.views.common.pages import ProjectRequest, for_role, posted_text, showing_refusal
 
 
-@require_POST
-@for_role(Role.REVIEWER)
+@for_role(Role.REVIEWER, "POST")
 def add(request: ProjectRequest, document_id: int) -> HttpResponse:
     member = request.member
     document = access.document(member, document_id)
@@ -25,8 +23,7 @@ def add(request: ProjectRequest, document_id: int) -> HttpResponse:
     return redirect("document", member.project.slug, document.pk)
 
 
-@require_POST
-@for_role(Role.REVIEWER)
+@for_role(Role.REVIEWER, "POST")
 def remove(request: ProjectRequest, example_id: int) -> HttpResponse:
     examples.remove(request.member, example_id)
     return redirect("contract", request.member.project.slug)

@@ -2,7 +2,6 @@
 
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
-from django.views.decorators.http import require_GET, require_http_methods
 
 from annotate.domain.contracts import drafts, versions
 from annotate.domain.contracts.revisions import Revision
@@ -19,8 +18,7 @@ from extraction import jsontext
 from extraction.revisions.traps import traps_in
 
 
-@require_GET
-@for_role(Role.ANNOTATOR)
+@for_role(Role.ANNOTATOR, "GET")
 def contract(request: ProjectRequest) -> HttpResponse:
     project = request.member.project
     return page(
@@ -32,8 +30,7 @@ def contract(request: ProjectRequest) -> HttpResponse:
     )
 
 
-@require_GET
-@for_role(Role.ANNOTATOR)
+@for_role(Role.ANNOTATOR, "GET")
 def contract_file(request: ProjectRequest) -> HttpResponse:
     project = request.member.project
     disposition = f'attachment; filename="{project.slug}-contract.json"'
@@ -44,8 +41,7 @@ def contract_file(request: ProjectRequest) -> HttpResponse:
     )
 
 
-@require_GET
-@for_role(Role.ANNOTATOR)
+@for_role(Role.ANNOTATOR, "GET")
 def version(request: ProjectRequest, number: int) -> HttpResponse:
     shown = get_object_or_404(request.member.project.versions, number=number)
     return page(
@@ -53,8 +49,7 @@ def version(request: ProjectRequest, number: int) -> HttpResponse:
     )
 
 
-@require_http_methods(["GET", "POST"])
-@for_role(Role.MANAGER)
+@for_role(Role.MANAGER, "GET", "POST")
 def publish(request: ProjectRequest) -> HttpResponse:
     project = request.member.project
     draft = drafts.current(project)

@@ -2,7 +2,6 @@
 
 from django.core.exceptions import BadRequest
 from django.http import FileResponse, Http404, HttpResponse, HttpResponseBase
-from django.views.decorators.http import require_GET, require_POST
 
 from annotate.domain import access
 from annotate.domain.exports import files
@@ -11,8 +10,7 @@ from annotate.models import Role
 from annotate.views.common.pages import ProjectRequest, for_role, started
 
 
-@require_POST
-@for_role(Role.MANAGER)
+@for_role(Role.MANAGER, "POST")
 def export(request: ProjectRequest, kind: str) -> HttpResponse:
     if kind not in list(files.Kind):
         raise Http404
@@ -22,8 +20,7 @@ def export(request: ProjectRequest, kind: str) -> HttpResponse:
     return started(files.request(request.member, files.Kind(kind), **form.cleaned_data))
 
 
-@require_GET
-@for_role(Role.MANAGER)
+@for_role(Role.MANAGER, "GET")
 def download(request: ProjectRequest, job_id: int) -> HttpResponseBase:
     own = access.own_job(request.member, job_id)
     file = files.open_file(own)

@@ -1,6 +1,5 @@
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
-from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
 from annotate.domain import counts
 from annotate.domain.agreement.figures import agreement
@@ -16,8 +15,7 @@ from annotate.views.common.pages import (
 )
 
 
-@require_http_methods(["GET", "POST"])
-@for_role(Role.MANAGER)
+@for_role(Role.MANAGER, "GET", "POST")
 def release_list(request: ProjectRequest) -> HttpResponse:
     project, name = request.member.project, posted_text(request, "name").strip()
     if request.method == "POST":
@@ -38,8 +36,7 @@ def release_list(request: ProjectRequest) -> HttpResponse:
     )
 
 
-@require_GET
-@for_role(Role.MANAGER)
+@for_role(Role.MANAGER, "GET")
 def release(request: ProjectRequest, release_id: int) -> HttpResponse:
     published = releases.published(request.member.project)
     shown = get_object_or_404(published, pk=release_id)
@@ -57,8 +54,7 @@ def release(request: ProjectRequest, release_id: int) -> HttpResponse:
     )
 
 
-@require_POST
-@for_role(Role.MANAGER)
+@for_role(Role.MANAGER, "POST")
 def export(request: ProjectRequest, release_id: int) -> HttpResponse:
     member = request.member
     shown = get_object_or_404(releases.published(member.project), pk=release_id)

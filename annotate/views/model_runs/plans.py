@@ -2,7 +2,6 @@
 
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
-from django.views.decorators.http import require_GET, require_http_methods, require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
 from annotate.domain import access
@@ -13,8 +12,7 @@ from annotate.models import Membership, Plan, Role
 from annotate.views.common.pages import ProjectRequest, for_role, page, showing_refusal
 
 
-@require_http_methods(["GET", "POST"])
-@for_role(Role.MANAGER)
+@for_role(Role.MANAGER, "GET", "POST")
 def new_run(request: ProjectRequest, run_id: int | None = None) -> HttpResponse:
     member = request.member
     copied = _plan(member, run_id) if run_id is not None else None
@@ -33,8 +31,7 @@ def new_run(request: ProjectRequest, run_id: int | None = None) -> HttpResponse:
     return page(request, "model_runs/new.html", form=form, copied=copied)
 
 
-@require_GET
-@for_role(Role.REVIEWER)
+@for_role(Role.REVIEWER, "GET")
 def progress(request: ProjectRequest, run_id: int) -> HttpResponse:
     plan = _plan(request.member, run_id)
     if request.htmx and not plan.is_active:
@@ -43,8 +40,7 @@ def progress(request: ProjectRequest, run_id: int) -> HttpResponse:
     return _progress(request, plan, PolicyForm(initial=plan.stored_policy))
 
 
-@require_POST
-@for_role(Role.MANAGER)
+@for_role(Role.MANAGER, "POST")
 def steer(request: ProjectRequest, run_id: int) -> HttpResponse:
     member, plan = request.member, _plan(request.member, run_id)
     with showing_refusal(request):
@@ -60,8 +56,7 @@ def steer(request: ProjectRequest, run_id: int) -> HttpResponse:
     return redirect("progress", member.project.slug, run_id)
 
 
-@require_http_methods(["GET", "POST"])
-@for_role(Role.REVIEWER)
+@for_role(Role.REVIEWER, "GET", "POST")
 def journal(request: ProjectRequest, run_id: int, document_id: int) -> HttpResponse:
     member = request.member
     plan, document = _plan(member, run_id), access.document(member, document_id)

@@ -32,8 +32,7 @@ def server_list(request: HttpRequest, server_id: int | None = None) -> HttpRespo
     return render(request, "model_runs/servers.html", context)
 
 
-@require_http_methods(["GET", "POST"])
-@for_role(Role.MANAGER)
+@for_role(Role.MANAGER, "GET", "POST")
 def registry_list(request: ProjectRequest) -> HttpResponse:
     project = request.member.project
     complete = project.registries.filter(size__isnull=False).order_by("name")

@@ -3,7 +3,6 @@ from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_GET
 
 from annotate.domain import access
 from annotate.domain.blindness import openings
@@ -17,8 +16,7 @@ from annotate.views.common.pages import ProjectRequest, for_role, neighbours, pa
 from annotate.views.common.pagination import paginate
 
 
-@require_GET
-@for_role(Role.REVIEWER)
+@for_role(Role.REVIEWER, "GET")
 def pick(request: ProjectRequest) -> HttpResponse:
     project = request.member.project
     known = {str(pk) for pk in project.runs.values_list("pk", flat=True)}
@@ -29,8 +27,7 @@ def pick(request: ProjectRequest) -> HttpResponse:
     return redirect("runs", project.slug)
 
 
-@require_GET
-@for_role(Role.REVIEWER)
+@for_role(Role.REVIEWER, "GET")
 def comparison(request: ProjectRequest, run_id: int, later_id: int) -> HttpResponse:
     a, b = _both(request, run_id, later_id)
     if waiting := next(filter(runs.is_being_judged, (a, b)), None):
@@ -40,8 +37,7 @@ def comparison(request: ProjectRequest, run_id: int, later_id: int) -> HttpRespo
     )
 
 
-@require_GET
-@for_role(Role.REVIEWER)
+@for_role(Role.REVIEWER, "GET")
 def changes(request: ProjectRequest, run_id: int, later_id: int) -> HttpResponse:
     a, b = _both(request, run_id, later_id)
     filters = ChangeFilters(request.GET, b)
@@ -51,8 +47,7 @@ def changes(request: ProjectRequest, run_id: int, later_id: int) -> HttpResponse
     return page(request, "runs/changes.html", a=a, b=b, filters=filters, page=rows, rows=causes)
 
 
-@require_GET
-@for_role(Role.REVIEWER)
+@for_role(Role.REVIEWER, "GET")
 def pair(request: ProjectRequest, run_id: int, later_id: int, document_id: int) -> HttpResponse:
     member = request.member
     (a, b), document = _both(request, run_id, later_id), access.document(member, document_id)

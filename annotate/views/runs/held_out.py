@@ -1,7 +1,6 @@
 from django.db.models import Exists, OuterRef
 from django.http import HttpResponse
 from django.shortcuts import redirect
-from django.views.decorators.http import require_http_methods, require_POST
 
 from annotate.domain import access
 from annotate.domain.blindness import openings
@@ -16,8 +15,7 @@ from annotate.views.common.pagination import paginate
 _MAX_SCORINGS_SHOWN = 50
 
 
-@require_http_methods(["GET", "POST"])
-@for_role(Role.REVIEWER)
+@for_role(Role.REVIEWER, "GET", "POST")
 def split(request: ProjectRequest) -> HttpResponse:
     project = request.member.project
     form = HoldOutForm(request.POST if request.method == "POST" else None)
@@ -37,8 +35,7 @@ def split(request: ProjectRequest) -> HttpResponse:
     )
 
 
-@require_http_methods(["GET", "POST"])
-@for_role(Role.REVIEWER)
+@for_role(Role.REVIEWER, "GET", "POST")
 def report(request: ProjectRequest, run_id: int) -> HttpResponse:
     project, run = request.member.project, access.run(request.member, run_id)
     if request.method == "POST":
@@ -58,8 +55,7 @@ def report(request: ProjectRequest, run_id: int) -> HttpResponse:
     )
 
 
-@require_POST
-@for_role(Role.REVIEWER)
+@for_role(Role.REVIEWER, "POST")
 def open_anyway(request: ProjectRequest, run_id: int, document_id: int) -> HttpResponse:
     member = request.member
     run, document = access.run(member, run_id), access.document(member, document_id)

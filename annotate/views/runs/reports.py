@@ -1,6 +1,5 @@
 from django.http import HttpResponse
 from django.shortcuts import redirect
-from django.views.decorators.http import require_GET, require_POST
 
 from annotate.domain import access
 from annotate.domain.exports import releases
@@ -22,8 +21,7 @@ from extraction.revisions.looser_comparisons import declared_only
 _AUDIT_SIZE = 20
 
 
-@require_GET
-@for_role(Role.REVIEWER)
+@for_role(Role.REVIEWER, "GET")
 def run_list(request: ProjectRequest) -> HttpResponse:
     summaries = reports.summaries(request.member.project)
     measured = [(run, figures) for run, figures in summaries if figures and figures.end_to_end.of]
@@ -39,8 +37,7 @@ def run_list(request: ProjectRequest) -> HttpResponse:
     )
 
 
-@require_GET
-@for_role(Role.REVIEWER)
+@for_role(Role.REVIEWER, "GET")
 def report(request: ProjectRequest, run_id: int) -> HttpResponse:
     project, run = request.member.project, access.run(request.member, run_id)
     if (plan := plan_of(run)) and plan.is_active:
@@ -68,8 +65,7 @@ def report(request: ProjectRequest, run_id: int) -> HttpResponse:
     )
 
 
-@require_POST
-@for_role(Role.MANAGER)
+@for_role(Role.MANAGER, "POST")
 def pin(request: ProjectRequest, run_id: int) -> HttpResponse:
     member = request.member
     run, name = access.run(member, run_id), posted_text(request, "release")
@@ -79,8 +75,7 @@ def pin(request: ProjectRequest, run_id: int) -> HttpResponse:
     return redirect("run", member.project.slug, run.pk)
 
 
-@require_POST
-@for_role(Role.MANAGER)
+@for_role(Role.MANAGER, "POST")
 def loosen(request: ProjectRequest, run_id: int) -> HttpResponse:
     member, run = request.member, access.run(request.member, run_id)
     with showing_refusal(request):

@@ -7,7 +7,6 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.utils.text import slugify
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
 from annotate.domain import access
 from annotate.domain.blindness import openings
@@ -31,8 +30,7 @@ from extraction.errors import shorten
 _DIGIT_KEYS = 9
 
 
-@require_GET
-@for_role(Role.REVIEWER)
+@for_role(Role.REVIEWER, "GET")
 def verdict_list(request: ProjectRequest, run_id: int) -> HttpResponse:
     run = access.run(request.member, run_id)
     filters = VerdictFilters(request.GET, run)
@@ -42,8 +40,7 @@ def verdict_list(request: ProjectRequest, run_id: int) -> HttpResponse:
     return page(request, "runs/verdicts.html", run=run, filters=filters, page=rows)
 
 
-@require_POST
-@for_role(Role.REVIEWER)
+@for_role(Role.REVIEWER, "POST")
 def export(request: ProjectRequest, run_id: int) -> FileResponse:
     member, run = request.member, access.run(request.member, run_id)
     verdicts, as_csv = _filtered(request, run), request.POST.get("format") == "csv"
@@ -51,8 +48,7 @@ def export(request: ProjectRequest, run_id: int) -> FileResponse:
     return attachment(name, partial(verdict_export.write, member, run, verdicts, as_csv=as_csv))
 
 
-@require_http_methods(["GET", "POST"])
-@for_role(Role.REVIEWER)
+@for_role(Role.REVIEWER, "GET", "POST")
 def review(request: ProjectRequest, run_id: int, document_id: int) -> HttpResponse:
     member = request.member
     run, document = access.run(member, run_id), access.document(member, document_id)
@@ -85,8 +81,7 @@ def review(request: ProjectRequest, run_id: int, document_id: int) -> HttpRespon
     )
 
 
-@require_POST
-@for_role(Role.MANAGER)
+@for_role(Role.MANAGER, "POST")
 def alias(request: ProjectRequest, run_id: int, document_id: int) -> HttpResponse:
     member, run = request.member, access.run(request.member, run_id)
     verdict = get_object_or_404(run.verdicts, document=access.document(member, document_id))
@@ -99,8 +94,7 @@ def alias(request: ProjectRequest, run_id: int, document_id: int) -> HttpRespons
     return redirect("review", member.project.slug, run.pk, document_id)
 
 
-@require_GET
-@for_role(Role.REVIEWER)
+@for_role(Role.REVIEWER, "GET")
 def suspect_list(request: ProjectRequest) -> HttpResponse:
     project = request.member.project
     rows = paginate(request, suspects.suspects(project))

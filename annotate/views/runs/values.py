@@ -3,7 +3,6 @@ from functools import partial
 from django.db.models import QuerySet
 from django.http import FileResponse, HttpResponse
 from django.utils.text import slugify
-from django.views.decorators.http import require_GET, require_POST
 
 from annotate.domain import access
 from annotate.domain.runs import verdict_export, wrong_values
@@ -18,8 +17,7 @@ _MAX_IN_THE_TREE = 5
 _MAX_VALUES_SHOWN = 10
 
 
-@require_GET
-@for_role(Role.REVIEWER)
+@for_role(Role.REVIEWER, "GET")
 def value_list(request: ProjectRequest, run_id: int) -> HttpResponse:
     member, run = request.member, access.run(request.member, run_id)
     is_in_tree = "HX-Request" in request.headers
@@ -39,8 +37,7 @@ def value_list(request: ProjectRequest, run_id: int) -> HttpResponse:
     return page(request, template, run=run, filters=filters, page=rows, documents=documents)
 
 
-@require_POST
-@for_role(Role.REVIEWER)
+@for_role(Role.REVIEWER, "POST")
 def export(request: ProjectRequest, run_id: int) -> FileResponse:
     member, run = request.member, access.run(request.member, run_id)
     filters, as_csv = ValueFilters(request.GET, run), request.POST.get("format") == "csv"

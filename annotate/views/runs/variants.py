@@ -5,7 +5,6 @@ from django.db.models import Exists, OuterRef
 from django.http import FileResponse, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_GET, require_http_methods
 
 from annotate.domain import access
 from annotate.domain.blindness import exposure, openings
@@ -19,8 +18,7 @@ from annotate.views.common.pages import ProjectRequest, attachment, for_role, pa
 from annotate.views.common.pagination import paginate
 
 
-@require_GET
-@for_role(Role.REVIEWER)
+@for_role(Role.REVIEWER, "GET")
 def variant_list(request: ProjectRequest) -> HttpResponse:
     project = request.member.project
     to_check = variants.to_check(project)
@@ -35,15 +33,13 @@ def variant_list(request: ProjectRequest) -> HttpResponse:
     )
 
 
-@require_GET
-@for_role(Role.MANAGER)
+@for_role(Role.MANAGER, "GET")
 def download(request: ProjectRequest) -> FileResponse:
     project = request.member.project
     return attachment(f"{project.slug}-variants.jsonl", partial(variants.write_confirmed, project))
 
 
-@require_http_methods(["GET", "POST"])
-@for_role(Role.REVIEWER)
+@for_role(Role.REVIEWER, "GET", "POST")
 def check(request: ProjectRequest, variant_id: int) -> HttpResponse:
     member, project = request.member, request.member.project
     variant = get_object_or_404(variants.of_project(project), pk=variant_id)
@@ -70,8 +66,7 @@ def check(request: ProjectRequest, variant_id: int) -> HttpResponse:
     )
 
 
-@require_GET
-@for_role(Role.REVIEWER)
+@for_role(Role.REVIEWER, "GET")
 def flip(request: ProjectRequest, run_id: int, variant_id: int) -> HttpResponse:
     member, run = request.member, access.run(request.member, run_id)
     variant = get_object_or_404(variants.of_project(member.project), pk=variant_id)
