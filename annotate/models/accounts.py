@@ -72,9 +72,6 @@ class Invitation(models.Model):
 
     objects = InvitationManager()
 
-    def __str__(self) -> str:
-        return f"invitation {self.pk}"
-
 
 class Attempt(models.Model):
     """A recent try of a password, which was wrong or is still being checked."""
@@ -83,9 +80,6 @@ class Attempt(models.Model):
     name_hash = models.CharField(max_length=64, db_index=True)
     network = models.CharField(max_length=64, db_index=True)
     made_at = models.DateTimeField(default=timezone.now, db_index=True)
-
-    def __str__(self) -> str:
-        return f"attempt {self.pk}"
 
 
 class Token(models.Model):

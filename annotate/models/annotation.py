@@ -46,9 +46,6 @@ class Seat(models.Model):
             models.Index(fields=["member", "id"], name="seats_in_order"),
         ]
 
-    def __str__(self) -> str:
-        return f"seat {self.pk}"
-
 
 class AnswerDraft(models.Model):
     """The raw inputs of a seat's form, valid or not. Empty once they have been submitted."""
@@ -60,9 +57,6 @@ class AnswerDraft(models.Model):
     # The browser tab that wrote last, and that tab's count of its own edits.
     writer = models.CharField(max_length=16, blank=True)
     sequence = models.PositiveIntegerField(default=0)
-
-    def __str__(self) -> str:
-        return f"draft {self.pk}"
 
 
 class Statement(models.Model):
@@ -111,9 +105,6 @@ class Answer(Statement):
             models.Index(fields=["batch", "document"], name="answers_by_batch"),
         ]
 
-    def __str__(self) -> str:
-        return f"answer {self.pk}"
-
 
 class Reference(Statement):
     """A final answer that was made elsewhere and imported."""
@@ -128,9 +119,6 @@ class Reference(Statement):
 
     class Meta:
         indexes = [models.Index(fields=["batch", "document"], name="references_by_batch")]
-
-    def __str__(self) -> str:
-        return f"reference {self.pk}"
 
 
 class Decision(Statement):
@@ -158,9 +146,6 @@ class Decision(Statement):
     last_answer_id = models.BigIntegerField(default=0)
     last_reference_id = models.BigIntegerField(default=0)
 
-    def __str__(self) -> str:
-        return f"decision {self.pk}"
-
 
 class Gold(Statement):
     """A reference as it stood. `Document.gold` points to the one that holds now."""
@@ -176,9 +161,6 @@ class Gold(Statement):
     digest = models.CharField(max_length=64)
     decision = models.ForeignKey(Decision, models.PROTECT, null=True, related_name="+")
     reference = models.ForeignKey(Reference, models.PROTECT, null=True, related_name="+")
-
-    def __str__(self) -> str:
-        return f"gold {self.pk}"
 
 
 class Disagreement(models.Model):
@@ -208,9 +190,6 @@ class Exposure(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["document", "round", "member"], name="seen_once")
         ]
-
-    def __str__(self) -> str:
-        return f"exposure {self.pk}"
 
 
 class Pilot(models.Model):

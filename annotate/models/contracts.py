@@ -18,9 +18,6 @@ class ContractDraft(models.Model):
     # For each field that is not new, its name in the version that holds now.
     origins = JsonText(default=dict)
 
-    def __str__(self) -> str:
-        return f"contract draft {self.pk}"
-
     @property
     def contract(self) -> Contract:
         return compiled(self.schema)
@@ -34,6 +31,3 @@ class Example(models.Model):
     explanation = models.TextField()
     author = models.ForeignKey(Membership, models.PROTECT, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
-
-    def __str__(self) -> str:
-        return f"example {self.pk}"

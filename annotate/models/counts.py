@@ -42,9 +42,6 @@ class AgreementSums(models.Model):
     # See `extraction.agreement.report.Tallies.sums`.
     sums = JsonText(default=dict)
 
-    def __str__(self) -> str:
-        return f"sums {self.pk}"
-
 
 class AgreementShare(models.Model):
     """What one document has put into the sums and the given values, so that it can be taken out."""
@@ -55,9 +52,6 @@ class AgreementShare(models.Model):
     # For each value: its digest, the tally that it belongs to, and who gave it how often.
     given = JsonText()
 
-    def __str__(self) -> str:
-        return f"share {self.pk}"
-
 
 class GivenValue(models.Model):
     """How often each annotator gave one value for one field, which chance agreement depends on."""
@@ -65,6 +59,3 @@ class GivenValue(models.Model):
     digest = models.BigIntegerField(primary_key=True)
     # See `extraction.agreement.chance.counted_as`.
     by_annotator = JsonText()
-
-    def __str__(self) -> str:
-        return f"value {self.pk}"

@@ -8,6 +8,3 @@ class Rebuild(models.Model):
     project_id_reached = models.BigIntegerField(null=True)
     document_id_reached = models.BigIntegerField(default=0)
     golds_changed = models.PositiveBigIntegerField(default=0)
-
-    def __str__(self) -> str:
-        return f"rebuild {self.pk}"

@@ -32,9 +32,6 @@ class Batch(models.Model):
     is_applied = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
 
-    def __str__(self) -> str:
-        return f"import {self.pk}"
-
 
 class Published(models.Manager[_Row]):
     """Hides the rows of unfinished imports. It is the default manager of every imported table."""

@@ -19,9 +19,6 @@ class Opening(models.Model):
     run = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
 
-    def __str__(self) -> str:
-        return f"opening {self.pk}"
-
 
 class Scoring(models.Model):
     """One look at a run's totals on the held-out split, with the totals that it showed."""
@@ -33,6 +30,3 @@ class Scoring(models.Model):
     # How the run was judged then, and what was left out. See `held_out_scores.scoring_terms`.
     terms = JsonText()
     created_at = models.DateTimeField(default=timezone.now)
-
-    def __str__(self) -> str:
-        return f"scoring {self.pk}"

@@ -38,6 +38,3 @@ class Event(models.Model):
     subject = models.TextField(blank=True)
     details = JsonText(default=dict)
     created_at = models.DateTimeField(default=timezone.now)
-
-    def __str__(self) -> str:
-        return f"event {self.pk}"

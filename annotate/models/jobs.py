@@ -55,9 +55,6 @@ class Job(models.Model):
     class Meta:
         indexes = [models.Index(fields=["state", "lease_ends_at"], name="jobs_to_sweep")]
 
-    def __str__(self) -> str:
-        return f"job {self.pk}"
-
     @property
     def subject(self) -> str:
         """The file or the release that it is about, if any."""

@@ -99,9 +99,6 @@ class Plan(models.Model):
     is_listed = models.BooleanField(default=False)
     is_cancelled = models.BooleanField(default=False)
 
-    def __str__(self) -> str:
-        return f"plan {self.pk}"
-
     @property
     def settings(self) -> Settings:
         return Settings.model_validate(self.stored_settings)

@@ -108,9 +108,6 @@ class Review(models.Model):
     class Meta:
         indexes = [models.Index(fields=["run", "document"], name="reviews_by_run")]
 
-    def __str__(self) -> str:
-        return f"review {self.pk}"
-
 
 class Result(models.Model):
     """The columns by which verdicts are counted. Many verdicts share them all."""
@@ -161,9 +158,6 @@ class Verdict(Result):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["run", "document"], name="one_verdict_each")]
-
-    def __str__(self) -> str:
-        return f"verdict {self.pk}"
 
     @property
     def causes(self) -> list[str]:
