@@ -10,12 +10,10 @@ from annotate.commands.common import terminal
 from annotate.commands.common.installation import open_installation
 from extraction.errors import InputError
 
-app = typer.Typer()
-user_app = typer.Typer(help="Manage accounts.", no_args_is_help=True)
-app.add_typer(user_app, name="user")
+app = typer.Typer(name="user", help="Manage accounts.", no_args_is_help=True)
 
 
-@user_app.command("add")
+@app.command("add")
 def add_user(
     name: Annotated[str, Argument(help="The name to sign in with.")],
     project: Annotated[str | None, Option(metavar="SLUG", help="A project to join.")] = None,

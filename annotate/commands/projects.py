@@ -10,12 +10,10 @@ from annotate.commands.common.inputs import load_contract
 from annotate.commands.common.installation import open_installation
 from annotate.commands.common.options import ContractFile, Slug
 
-app = typer.Typer()
-project_app = typer.Typer(help="Manage projects.", no_args_is_help=True)
-app.add_typer(project_app, name="project")
+app = typer.Typer(name="project", help="Manage projects.", no_args_is_help=True)
 
 
-@project_app.command("create")
+@app.command("create")
 def create_project(
     slug: Slug,
     contract_file: ContractFile,

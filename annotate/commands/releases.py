@@ -13,14 +13,14 @@ from annotate.commands.common.installation import open_project, open_up_to_date_
 from annotate.commands.common.options import AsJson, Slug
 from extraction.errors import InputError
 
-app = typer.Typer()
-release_app = typer.Typer(help="Freeze, export and compare gold sets.", no_args_is_help=True)
-app.add_typer(release_app, name="release")
+app = typer.Typer(
+    name="release", help="Freeze, export and compare gold sets.", no_args_is_help=True
+)
 
 Name = Annotated[str, Argument(help="A release's name.")]
 
 
-@release_app.command()
+@app.command()
 def create(
     slug: Slug,
     name: Name,
@@ -43,7 +43,7 @@ def create(
     )
 
 
-@release_app.command()
+@app.command()
 def export(
     slug: Slug, name: Name, out: Annotated[Path, Option(help="The zip file to write.")]
 ) -> None:
@@ -61,7 +61,7 @@ def export(
         shutil.copyfileobj(whole, file)
 
 
-@release_app.command()
+@app.command()
 def compare(slug: Slug, earlier: Name, later: Name, as_json: AsJson = False) -> None:
     """Count the documents that were added, removed and changed."""
     project = open_project(slug)

@@ -29,12 +29,10 @@ if TYPE_CHECKING:
 
 _RunName = Annotated[str, Argument(help="The run's name.")]
 
-app = typer.Typer()
-report_app = typer.Typer(help="Print a project's reports.", no_args_is_help=True)
-app.add_typer(report_app, name="report")
+app = typer.Typer(name="report", help="Print a project's reports.", no_args_is_help=True)
 
 
-@report_app.command("agreement")
+@app.command("agreement")
 def report_agreement(slug: Slug, as_json: AsJson = False) -> None:
     """Agreement on each field, and the task's status."""
     project = open_up_to_date_project(slug)
@@ -46,7 +44,7 @@ def report_agreement(slug: Slug, as_json: AsJson = False) -> None:
         printer.print_agreement(agreement(project))
 
 
-@report_app.command("run")
+@app.command("run")
 def report_run(
     slug: Slug,
     name: _RunName,
@@ -99,7 +97,7 @@ def report_run(
     printer.exit_if_failed(failures)
 
 
-@report_app.command("comparison")
+@app.command("comparison")
 def report_comparison(
     slug: Slug,
     first: Annotated[str, Argument(metavar="RUN_A", help="The earlier run's name.")],
@@ -120,7 +118,7 @@ def report_comparison(
         printer.exit_if_failed(regressions(found.report))
 
 
-@report_app.command("verdicts")
+@app.command("verdicts")
 def report_verdicts(
     slug: Slug,
     name: _RunName,
@@ -139,7 +137,7 @@ def report_verdicts(
         verdict_export.write(None, run, verdicts, file, as_csv=as_csv)
 
 
-@report_app.command("variants")
+@app.command("variants")
 def report_variants(slug: Slug, out: Out = None) -> None:
     """The confirmed order variants, as documents for a model to answer."""
     project = open_up_to_date_project(slug)

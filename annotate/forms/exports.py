@@ -1,12 +1,9 @@
 from django import forms
 
+_FORMATS = [("jsonl", "JSON Lines"), ("csv", "CSV"), ("xlsx", "Excel (xlsx)")]
+
 
 class ExportForm(forms.Form):
-    file_format = forms.ChoiceField(
-        choices=[("jsonl", "JSON Lines"), ("csv", "CSV"), ("xlsx", "Excel (xlsx)")], required=False
-    )
+    file_format = forms.TypedChoiceField(choices=_FORMATS, required=False, empty_value="jsonl")
     pseudonyms = forms.BooleanField(required=False)
     give_up_blindness = forms.BooleanField(required=False)
-
-    def clean_file_format(self) -> str:
-        return str(self.cleaned_data["file_format"] or "jsonl")

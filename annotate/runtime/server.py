@@ -38,10 +38,11 @@ def serve(host: str, port: int, on_ready: Callable[[str], None], processes: int 
         settings.ALLOWED_HOSTS = ["*"]
     elif host not in settings.ALLOWED_HOSTS:
         settings.ALLOWED_HOSTS.append(host)
-    listener, application = _listen(host, port), get_wsgi_application()
+    listener = _listen(host, port)
+    application = priority.serving_request()(get_wsgi_application())
 
     def answer() -> None:
-        create_server(_before_jobs(application), sockets=[listener], **_waitress_options()).run()
+        create_server(application, sockets=[listener], **_waitress_options()).run()
 
     signal.signal(signal.SIGTERM, lambda *_details: sys.exit(0))
     with suppress(KeyboardInterrupt), nullcontext() if settings.REDIS_URL else worker_in_thread():
@@ -82,14 +83,6 @@ def worker_in_thread() -> Iterator[None]:
         worker_state.should_terminate = 0  # type: ignore[assignment]
         thread.join(timeout=3)
         worker_state.should_terminate = None
-
-
-def _before_jobs(application: Callable[..., Any]) -> Callable[..., Any]:
-    def answer(*request: Any) -> Any:
-        with priority.serving_request():
-            return application(*request)
-
-    return answer
 
 
 def _listen(host: str, port: int) -> socket.socket:

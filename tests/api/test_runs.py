@@ -34,7 +34,7 @@ def test_a_report_and_a_comparison_open_no_document(add_run, project, script, mo
 
     assert (report["end_to_end"]["passed"], report["documents"], report["held_out"]) == (1, 3, 1)
     monkeypatch.setattr(reports, "open_up_to_date_project", lambda slug, to_change: project)
-    printed = CliRunner().invoke(reports.report_app, ["run", "acme", "a/1", "--json"])
+    printed = CliRunner().invoke(reports.app, ["run", "acme", "a/1", "--json"])
     assert report == json.loads(printed.stdout)
     assert [compared[key] for key in ("both", "only_a", "only_b", "neither")] == [0, 1, 2, 0]
     assert [f"runs/{run['id']}" for run in script.read("runs", name="a/2")["items"]] == [after]

@@ -39,7 +39,7 @@ def report_command(project, monkeypatch):
 
     def invoke(kind, *arguments):
         arguments = [kind, project.slug, *map(str, arguments)]
-        return CliRunner().invoke(commands.report_app, arguments, catch_exceptions=False)
+        return CliRunner().invoke(commands.app, arguments, catch_exceptions=False)
 
     return invoke
 

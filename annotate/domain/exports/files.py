@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from enum import StrEnum
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import BinaryIO
 
 from django.conf import settings
@@ -130,9 +131,11 @@ def write(
     """Returns the number of lines. `reader` is None on the command line."""
     if file_format is Format.XLSX:
         check_sheet_rows(documents.count())
-    with snapshot.taken(project, documents, with_said=kind is not Kind.DOCUMENTS) as moment:
+    has_answers = kind is not Kind.DOCUMENTS
+    with TemporaryFile() as scratch:
+        moment = snapshot.Snapshot(project, documents, scratch, with_said=has_answers)
         lines_of = _line_maker(project, kind, pseudonyms)
-        exposed = None if kind is Kind.DOCUMENTS else reader
+        exposed = reader if has_answers else None
 
         def written() -> Iterator[lines.Line]:
             for records in moment.chunks(exposed, with_gold=kind is Kind.GOLD):
@@ -140,14 +143,11 @@ def write(
                 advance(len(records))
 
         if file_format is Format.JSONL:
-            given = map(lines.as_given, written()) if kind is Kind.DOCUMENTS else written()
+            given = written() if has_answers else map(lines.as_given, written())
             return write_json_lines(file, given)
+        contract = project.contract
         first = ("id", "annotator") if kind is Kind.ANNOTATIONS else ("id", "text")
-        with_fields = kind is not Kind.DOCUMENTS
-        with tabulated(written(), project.contract, first, with_fields=with_fields) as (
-            names,
-            rows,
-        ):
+        with tabulated(written(), contract, first, with_fields=has_answers) as (names, rows):
             writer = write_csv if file_format is Format.CSV else write_xlsx
             return writer(file, names, rows)
 
@@ -189,11 +189,7 @@ def _line_maker(
     project: Project, kind: Kind, pseudonyms: bool
 ) -> Callable[[Record], Iterable[lines.Line]]:
     if kind is Kind.DOCUMENTS:
-        return _document_lines
+        return lambda record: [lines.document_line(record.document)]
     if kind is Kind.GOLD:
         return lines.GoldLines(project, agreement(project).status, pseudonyms=pseudonyms)
     return lines.AnnotationLines(project, pseudonyms=pseudonyms)
-
-
-def _document_lines(record: Record) -> Iterator[lines.Line]:
-    yield lines.document_line(record.document)

@@ -5,10 +5,8 @@ what. Answers, decisions and gold are append-only, so it is enough to note how f
 """
 
 import pickle
-import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import islice, starmap
 from typing import IO, Any, NamedTuple, TypeVar
 
@@ -38,8 +36,9 @@ class _Then(NamedTuple):
 
 class Snapshot:
     def __init__(
-        self, project: Project, documents: QuerySet[Document], file: IO[bytes], with_said: bool
+        self, project: Project, documents: QuerySet[Document], file: IO[bytes], *, with_said: bool
     ) -> None:
+        """`file` is scratch space. Without what was said, records have only their document."""
         self._project, self._file = project, file
         self._version = project.version
         # An import's rows get their ids long before they are published.
@@ -102,15 +101,6 @@ class Snapshot:
             if any(record.version != self._version for record in records):
                 raise InputError(_("Another version was published meanwhile. Look again."))
         return documents
-
-
-@contextmanager
-def taken(
-    project: Project, documents: QuerySet[Document], *, with_said: bool
-) -> Iterator[Snapshot]:
-    """Without what was said, records have no answers, references or decisions."""
-    with tempfile.TemporaryFile() as file:
-        yield Snapshot(project, documents, file, with_said)
 
 
 @Prepared

@@ -6,6 +6,7 @@ from typing import Any
 
 from django import forms
 from django.http import QueryDict
+from django.utils.text import normalize_newlines
 from django.utils.translation import gettext_lazy as _
 
 from extraction.contract.fields import Field
@@ -55,7 +56,7 @@ class EditedForm(forms.Form):
     @property
     def edits(self) -> dict[str, Any]:
         return {
-            name: _with_plain_newlines(value) if type(value) is str else value
+            name: normalize_newlines(value) if type(value) is str else value
             for name, value in self.cleaned_data.items()
             if not self._is_untouched(name)
         }
@@ -67,7 +68,7 @@ class EditedForm(forms.Form):
         # Browsers drop the line breaks from a one-line input.
         newline = "\n" if isinstance(widget, forms.Textarea) else ""
         texts = ("" if value is None else str(value) for value in (before, posted))
-        return len({_with_plain_newlines(t).replace("\n", newline).strip() for t in texts}) == 1
+        return len({normalize_newlines(t).replace("\n", newline).strip() for t in texts}) == 1
 
 
 class FieldForm(EditedForm):
@@ -140,7 +141,3 @@ def forms_for(
 def _aliases(text: str) -> tuple[tuple[str, tuple[str, ...]], ...]:
     halves = (line.partition("=") for line in lines_of(text))
     return tuple((m.strip(), tuple(lines_of(s.replace(";", "\n")))) for m, _equals, s in halves)
-
-
-def _with_plain_newlines(text: str) -> str:
-    return text.replace("\r\n", "\n").replace("\r", "\n")
