@@ -1,4 +1,4 @@
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django import forms
 from django.core.files.uploadedfile import UploadedFile
@@ -11,11 +11,6 @@ from extraction.contract.contract import MAX_CONTRACT_CHARACTERS, Contract, pars
 from extraction.encoding import decoded
 from extraction.errors import InputError
 from extraction.revisions.example import contract_from_example
-
-if TYPE_CHECKING:
-    _ProjectForm = forms.ModelForm[Project]
-else:
-    _ProjectForm = forms.ModelForm
 
 
 def _overlap_field() -> forms.IntegerField:
@@ -92,7 +87,7 @@ def _uploaded_contract(file: UploadedFile) -> Contract:
     return parse_contract(decoded(stream, name).read(MAX_CONTRACT_CHARACTERS + 1), name)
 
 
-class SettingsForm(_ProjectForm):
+class SettingsForm(forms.ModelForm):  # type: ignore[type-arg]
     overlap = _overlap_field()
     settle_together = _settle_together_field()
     idle_minutes = forms.IntegerField(

@@ -1,19 +1,12 @@
 """Column types that Django lacks."""
 
-from typing import TYPE_CHECKING, Any
-
 from django.db import models
 
 from extraction import jsontext
 from extraction.jsontext import Json
 
-if TYPE_CHECKING:
-    _Field = models.Field[Any, Any]
-else:
-    _Field = models.Field
 
-
-class JsonText(_Field):
+class JsonText(models.Field):  # type: ignore[type-arg]
     """JSON kept as text: PostgreSQL's jsonb would reorder keys and refuse a NUL in a value."""
 
     def get_internal_type(self) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django import forms
 from django.db.models import QuerySet
@@ -13,11 +13,6 @@ from annotate.domain import bulk_actions
 from annotate.models import Document, Membership, Role
 from extraction.files.lines import MAX_NAME_LENGTH
 from extraction.statistics import Rate
-
-if TYPE_CHECKING:
-    _ModelMultipleChoiceField = forms.ModelMultipleChoiceField[Document]
-else:
-    _ModelMultipleChoiceField = forms.ModelMultipleChoiceField
 
 
 @dataclass(frozen=True)
@@ -90,7 +85,7 @@ def actions_for(member: Membership) -> dict[str, Action]:
     return {name: action for name, action in ACTIONS.items() if member.is_at_least(action.role)}
 
 
-class _DocumentsField(_ModelMultipleChoiceField):
+class _DocumentsField(forms.ModelMultipleChoiceField):  # type: ignore[type-arg]
     def clean(self, value: Any) -> Any:
         try:
             return super().clean(value)

@@ -1,5 +1,3 @@
-from typing import TYPE_CHECKING
-
 from django import forms
 from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
@@ -10,13 +8,8 @@ from annotate.runtime.environment import URL_VARIABLE
 from extraction.errors import InputError
 from extraction.loop.server import check_address
 
-if TYPE_CHECKING:
-    _ServerForm = forms.ModelForm[ModelServer]
-else:
-    _ServerForm = forms.ModelForm
 
-
-class ModelServerForm(_ServerForm):
+class ModelServerForm(forms.ModelForm):  # type: ignore[type-arg]
     class Meta:
         model = ModelServer
         fields = ["name", "url", "model", "key_variable"]
