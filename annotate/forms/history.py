@@ -9,20 +9,20 @@ from django.utils.translation import gettext_lazy as _
 from annotate.domain import access
 from annotate.domain.history.sources import Topic
 from annotate.domain.history.timeline import Position
-from annotate.forms.common.filters import FilterForm
+from annotate.forms.common.filters import ANY, FilterForm
 from annotate.models import Project
-from extraction.files.lines import MAX_NAME_LENGTH
 
 _MOMENT = "%Y%m%dT%H%M%S.%f"
 
 
 class HistoryFilters(FilterForm):
-    person = forms.CharField(label=_("Who"), required=False, max_length=MAX_NAME_LENGTH)
-    topic = forms.ChoiceField(label=_("What"), required=False, choices=Topic.choices)
+    topic = forms.ChoiceField(label=_("What"), required=False, choices=[ANY, *Topic.choices])
 
     def __init__(self, query: QueryDict, project: Project) -> None:
+        super().__init__(query)
         names = sorted(access.member_names(project).values())
-        super().__init__(query, {"person": [(n, n) for n in names], "topic": Topic.choices})
+        self.add("person", _("Who"), [(name, name) for name in names])
+        self.order_fields(["person"])
 
 
 def spell_position(position: Position) -> str:

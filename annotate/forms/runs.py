@@ -6,11 +6,39 @@ from django import forms
 from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
-from annotate.forms.common.filters import Choices, FilterForm, family_choices, filter_field
+from annotate.forms.common.filters import FilterForm
 from annotate.models import Run
 from extraction.verdicts.assessment import Note
 from extraction.verdicts.causes import CAUSES, STEPS
 from extraction.verdicts.comparison import Change
+
+_RESULTS = [
+    ("right", _("right")),
+    ("right_after_review", _("right after review")),
+    ("failed", _("failed")),
+    ("syntax", _("passed syntax")),
+    ("schema", _("passed schema")),
+]
+_NOTES = [
+    (Note.RIGHT_INFORMATION, _("right information, wrong form")),
+    (Note.RIGHT_WITH_REPAIR, _("right with repair")),
+    (Note.FORMAT_ONLY, _("only punctuation or format")),
+    ("format", _("a field’s punctuation or format")),
+]
+_REVIEWS = [
+    ("unreviewed", _("not reviewed")),
+    ("reviewed", _("reviewed")),
+    ("overruled", _("overruled")),
+]
+_CHANGES = [
+    (Change.ONLY_B, _("fixed")),
+    (Change.ONLY_A, _("broken")),
+    ("changed", _("fixed or broken")),
+    (Change.BOTH, _("right in both")),
+    (Change.NEITHER, _("wrong in both")),
+    ("in_a", _("right in the first")),
+    ("in_b", _("right in the second")),
+]
 
 
 class HoldOutForm(forms.Form):
@@ -20,95 +48,45 @@ class HoldOutForm(forms.Form):
 
 
 class VerdictFilters(FilterForm):
-    result = filter_field(_("Result"))
-    step = filter_field(_("Step"))
-    cause = filter_field(_("Cause"))
-    value_cause = filter_field(_("Cause of any value"))
-    field = filter_field(_("Wrong field"))
-    missed = filter_field(_("Misses a value of"))
-    wrong = filter_field(_("Has a wrong value in"))
-    schema_error = filter_field(_("Breaks the schema at"))
-    family = filter_field(_("Family"))
-    check = filter_field(_("Failed check"))
-    note = filter_field(_("Nearly right"))
-    sample = filter_field(_("Random sample"))
-    review = filter_field(_("Review"))
-
     def __init__(self, query: QueryDict, run: Run) -> None:
+        super().__init__(query)
         contract = run.version.contract
         fields = {field.path: field.label for field in contract.fields}
         causes = [(name, cause.label) for name, cause in CAUSES.items()]
         sizes = {size: size for size in ("10", "20", "50", "100")}
-        choices: Choices = {
-            "result": [
-                ("right", _("right")),
-                ("right_after_review", _("right after review")),
-                ("failed", _("failed")),
-                ("syntax", _("passed syntax")),
-                ("schema", _("passed schema")),
-            ],
-            "step": [(name, step.label) for name, step in STEPS.items()],
-            "cause": causes,
-            "value_cause": causes,
-            "field": _including(query.get("field"), fields),
-            # Only a report's link sets these, so they are offered only then.
-            **{
-                name: _including(query.get(name), {})
-                for name in ("missed", "wrong", "schema_error")
-            },
-            "family": family_choices(run.project),
-            "check": [(check.name, check.name) for check in contract.checks],
-            "note": [
-                (Note.RIGHT_INFORMATION, _("right information, wrong form")),
-                (Note.RIGHT_WITH_REPAIR, _("right with repair")),
-                (Note.FORMAT_ONLY, _("only punctuation or format")),
-                ("format", _("a field’s punctuation or format")),
-            ],
-            "sample": _including(query.get("sample"), sizes),
-            "review": [
-                ("unreviewed", _("not reviewed")),
-                ("reviewed", _("reviewed")),
-                ("overruled", _("overruled")),
-            ],
-        }
-        super().__init__(query, choices)
+        self.add("result", _("Result"), _RESULTS)
+        self.add("step", _("Step"), [(name, step.label) for name, step in STEPS.items()])
+        self.add("cause", _("Cause"), causes)
+        self.add("value_cause", _("Cause of any value"), causes)
+        self.add("field", _("Wrong field"), _including(query.get("field"), fields))
+        # Only a report's link sets these three, so they are offered only then.
+        self.add("missed", _("Misses a value of"), _including(query.get("missed"), {}))
+        self.add("wrong", _("Has a wrong value in"), _including(query.get("wrong"), {}))
+        self.add(
+            "schema_error", _("Breaks the schema at"), _including(query.get("schema_error"), {})
+        )
+        self.add_family(run.project)
+        self.add("check", _("Failed check"), [(c.name, c.name) for c in contract.checks])
+        self.add("note", _("Nearly right"), _NOTES)
+        self.add("sample", _("Random sample"), _including(query.get("sample"), sizes))
+        self.add("review", _("Review"), _REVIEWS)
 
 
 class ValueFilters(FilterForm):
-    wrong = filter_field(_("Field"))
-    family = filter_field(_("Family"))
-
     def __init__(self, query: QueryDict, run: Run) -> None:
+        super().__init__(query)
         fields = {field.path: field.label for field in run.version.contract.fields}
-        choices: Choices = {
-            "wrong": _including(query.get("wrong"), fields),
-            "family": family_choices(run.project),
-        }
-        super().__init__(query, choices)
+        self.add("wrong", _("Field"), _including(query.get("wrong"), fields))
+        self.add_family(run.project)
 
 
 class ChangeFilters(FilterForm):
-    change = filter_field(_("Result"))
-    field = filter_field(_("Field"))
-    aspect = filter_field(_("Judged on"))
-    family = filter_field(_("Family"))
-
     def __init__(self, query: QueryDict, run: Run) -> None:
-        choices: Choices = {
-            "change": [
-                (Change.ONLY_B, _("fixed")),
-                (Change.ONLY_A, _("broken")),
-                ("changed", _("fixed or broken")),
-                (Change.BOTH, _("right in both")),
-                (Change.NEITHER, _("wrong in both")),
-                ("in_a", _("right in the first")),
-                ("in_b", _("right in the second")),
-            ],
-            "field": [(field.name, field.label) for field in run.version.contract.fields],
-            "aspect": [("form", _("meeting the contract"))],
-            "family": family_choices(run.project),
-        }
-        super().__init__(query, choices)
+        super().__init__(query)
+        self.add("change", _("Result"), _CHANGES)
+        self.add("field", _("Field"), [(f.name, f.label) for f in run.version.contract.fields])
+        self.add("aspect", _("Judged on"), [("form", _("meeting the contract"))])
+        self.add_family(run.project)
 
 
 def _including(linked: str | None, options: Mapping[str, str]) -> Iterable[tuple[str, str]]:

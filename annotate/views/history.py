@@ -15,7 +15,8 @@ def event_list(request: ProjectRequest) -> HttpResponse:
     project = request.member.project
     filters = HistoryFilters(request.GET, project)
     after = read_position(request.GET.get("after", ""))
-    found = list(timeline.of_project(project, _wanted(filters), after, PAGE_SIZE + 1))
+    wanted = timeline.Filter(**filters.wanted)
+    found = list(timeline.of_project(project, wanted, after, PAGE_SIZE + 1))
     return page(
         request,
         "history/history.html",
@@ -29,12 +30,8 @@ def event_list(request: ProjectRequest) -> HttpResponse:
 @for_role(Role.MANAGER, "POST")
 def export(request: ProjectRequest) -> FileResponse:
     member, as_csv = request.member, request.POST.get("format") == "csv"
-    wanted = _wanted(HistoryFilters(request.GET, member.project), looks="looks" in request.POST)
+    filters = HistoryFilters(request.GET, member.project)
+    wanted = timeline.Filter(**filters.wanted, looks="looks" in request.POST)
     name = f"{member.project.slug}-history.{'csv' if as_csv else 'jsonl'}"
     write = partial(export_history, member.project, member, wanted, as_csv=as_csv)
     return attachment(name, write)
-
-
-def _wanted(filters: HistoryFilters, *, looks: bool = False) -> timeline.Filter:
-    chosen = filters.wanted
-    return timeline.Filter(chosen.get("person", ""), chosen.get("topic", ""), looks)
