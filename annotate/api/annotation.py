@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 
 from annotate import models
 from annotate.api import imports
-from annotate.api.common.pagination import Page
+from annotate.api.common.pagination import Page, page_of
 from annotate.api.common.payloads import Request, Slug
 from annotate.api.common.router import Routes
 from annotate.api.documents import ById, ByLabel, Split, Stage
@@ -65,10 +65,6 @@ class Gold(Labelled):
     provenance: Provenance
 
 
-class GoldPage(Page):
-    items: list[Gold]
-
-
 @routes.get("/projects/{slug:project}/annotations", response=AnnotationPage)
 def list_annotations(request: Request, project: Slug, query: Query[ById]) -> object:
     """An annotator gets their own. A reviewer gets everyone's, and is on record as having seen
@@ -80,7 +76,7 @@ def list_annotations(request: Request, project: Slug, query: Query[ById]) -> obj
     return {"items": items, "next_cursor": following, "withheld": withheld}
 
 
-@routes.get("/projects/{slug:project}/gold", response=GoldPage)
+@routes.get("/projects/{slug:project}/gold", response=page_of(Gold))
 def list_gold(request: Request, project: Slug, query: Query[ByLabel]) -> object:
     """For reviewers. The references that hold now, each with its document's text."""
     member = access.member(request.user, project, Role.REVIEWER)

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 
 from annotate import models
 from annotate.api import imports
-from annotate.api.common.pagination import Page, PageQuery
+from annotate.api.common.pagination import PageQuery, page_of
 from annotate.api.common.payloads import Request, Slug, Text
 from annotate.api.common.router import Routes
 from annotate.domain import access
@@ -34,10 +34,6 @@ class Document(BaseModel):
     metadata: dict[str, Any] | None = Field(description="Null unless you are a manager.")
 
 
-class DocumentPage(Page):
-    items: list[Document]
-
-
 class ById(PageQuery):
     # A parameter and not a path, since an id can hold anything, such as “../a”.
     id: Text = Field("", description="Only the document with this id.")
@@ -59,7 +55,7 @@ class DocumentFilters(ByLabel):
     search: Text = Field("", description="Part of the id or of the text.")
 
 
-@routes.get("/projects/{slug:project}/documents", response=DocumentPage)
+@routes.get("/projects/{slug:project}/documents", response=page_of(Document))
 def list_documents(request: Request, project: Slug, query: Query[DocumentFilters]) -> object:
     """For reviewers. It shows no answer, so you stay blind."""
     member = access.member(request.user, project, Role.REVIEWER)

@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field
 from annotate import models
 from annotate.api.common import idempotency, payloads
 from annotate.api.common.errors import Error
-from annotate.api.common.pagination import Page, PageQuery
+from annotate.api.common.pagination import PageQuery, page_of
 from annotate.api.common.payloads import Id, Request, Slug
 from annotate.api.common.router import Routes
 from annotate.domain import access
@@ -62,10 +62,6 @@ class Job(BaseModel):
         )
 
 
-class JobPage(Page):
-    items: list[Job]
-
-
 def started(
     request: Request, member: Membership, queue: Callable[[], models.Job], body_hash: str = ""
 ) -> HttpResponse:
@@ -79,7 +75,7 @@ def started(
     return response
 
 
-@routes.get("/projects/{slug:project}/jobs", response=JobPage)
+@routes.get("/projects/{slug:project}/jobs", response=page_of(Job))
 def list_jobs(request: Request, project: Slug, paging: Query[PageQuery]) -> object:
     """For managers. The jobs that you asked for, here or on a page."""
     member = access.member(request.user, project, Role.MANAGER)

@@ -5,7 +5,7 @@ from ninja import Query, Status
 from pydantic import BaseModel, ConfigDict, Field
 
 from annotate.api.common import idempotency
-from annotate.api.common.pagination import Page, PageQuery
+from annotate.api.common.pagination import PageQuery, page_of
 from annotate.api.common.payloads import Body, Request, Slug, Text
 from annotate.api.common.router import Routes
 from annotate.domain import access
@@ -30,10 +30,6 @@ class Project(BaseModel):
     contract_version: int
     created_at: datetime
     archived_at: datetime | None = Field(description="While it is archived, changes get a 403.")
-
-
-class ProjectPage(Page):
-    items: list[Project]
 
 
 class CreatedProject(Project):
@@ -66,7 +62,7 @@ class Agreement(BaseModel):
     fields: dict[str, FieldAgreement]
 
 
-@routes.get("/projects", response=ProjectPage)
+@routes.get("/projects", response=page_of(Project))
 def list_projects(request: Request, paging: Query[PageQuery]) -> object:
     """The projects that you belong to."""
     return paging.page(access.memberships(request.user), _shown)

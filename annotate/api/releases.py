@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 
 from annotate import models
 from annotate.api import jobs
-from annotate.api.common.pagination import Page, PageQuery
+from annotate.api.common.pagination import PageQuery, page_of
 from annotate.api.common.payloads import Body, Request, Slug, Text
 from annotate.api.common.router import Routes
 from annotate.api.exports import Consent
@@ -30,10 +30,6 @@ class Release(BaseModel):
     card: dict[str, Any] = Field(description="The data card, as in the archive's `card.json`.")
 
 
-class ReleasePage(Page):
-    items: list[Release]
-
-
 class NewRelease(Body):
     name: str = Field(
         description="Up to 50 letters, digits, dots, hyphens or underscores.", examples=["v1"]
@@ -41,7 +37,7 @@ class NewRelease(Body):
     accept_ill_defined: bool = Field(False, description="Release even an ill-defined task.")
 
 
-@routes.get("/projects/{slug:project}/releases", response=ReleasePage)
+@routes.get("/projects/{slug:project}/releases", response=page_of(Release))
 def list_releases(request: Request, project: Slug, paging: Query[PageQuery]) -> object:
     """For managers."""
     member = access.member(request.user, project, Role.MANAGER)

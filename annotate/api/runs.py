@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field, SkipValidation
 from annotate import models
 from annotate.api import imports, run_reports
 from annotate.api.common import idempotency
-from annotate.api.common.pagination import Page, PageQuery
+from annotate.api.common.pagination import Page, PageQuery, page_of
 from annotate.api.common.payloads import Id, Request, Slug, Text
 from annotate.api.common.router import Routes
 from annotate.domain import access
@@ -38,10 +38,6 @@ class Run(BaseModel):
     created_at: datetime
 
 
-class RunPage(Page):
-    items: list[Run]
-
-
 class RunFilters(PageQuery):
     name: Text = ""
 
@@ -56,10 +52,6 @@ class Verdict(run_reports.Figures):
     cause: str | None
     fields: dict[str, str] = Field(description="The cause for each wrong field, by its path.")
     failed_checks: list[str]
-
-
-class VerdictPage(Page):
-    items: list[Verdict]
 
 
 class VerdictFilters(PageQuery):
@@ -95,7 +87,7 @@ def import_outputs(
     return imports.start(request, project, Batch.Kind.OUTPUTS, options)
 
 
-@routes.get("/projects/{slug:project}/runs", response=RunPage)
+@routes.get("/projects/{slug:project}/runs", response=page_of(Run))
 def list_runs(request: Request, project: Slug, query: Query[RunFilters]) -> object:
     """For reviewers."""
     member = access.member(request.user, project, Role.REVIEWER)
@@ -110,7 +102,7 @@ def get_report(request: Request, project: Slug, run: Id) -> object:
     return reports.full_report(judged).to_dict()
 
 
-@routes.get(f"{_RUN}/verdicts", response=VerdictPage)
+@routes.get(f"{_RUN}/verdicts", response=page_of(Verdict))
 def list_verdicts(request: Request, project: Slug, run: Id, query: Query[VerdictFilters]) -> object:
     """For reviewers. Each counts as opened. It never lists a held-out document, or one that you
     may still answer.

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 from django.db.models import Model, QuerySet
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, create_model
 
 from annotate.db.chunks import CHUNK_SIZE
 
@@ -32,3 +32,7 @@ class PageQuery(BaseModel):
 class Page(BaseModel):
     items: Sequence[Any]
     next_cursor: str | None = Field(description="Null on the last page, and only there.")
+
+
+def page_of(item: Any) -> type[Page]:
+    return create_model(f"{item.__name__}Page", __base__=Page, items=(list[item], ...))
