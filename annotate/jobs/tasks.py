@@ -16,8 +16,6 @@ from annotate.models import Job
 from annotate.runtime import logs, outages
 from extraction.errors import InputError
 
-_SWEEP_SECONDS = 5
-
 logger = logging.getLogger(__name__)
 
 app = Celery("cotejo")
@@ -78,24 +76,21 @@ def dispatch(job: Job) -> None:
         logger.warning("A job waits, and no worker is running", extra=logs.facts(job=job.pk))
 
 
-def sweep_until(stop: threading.Event) -> None:
+def sweep() -> None:
     """Resend jobs whose message was lost or whose worker died, and tidy up after failed ones."""
-    while True:
-        try:
-            for job_id in queue.to_resend():
-                _send(job_id)
-            for handler in handlers.by_kind().values():
-                handler.sweep()
-        except Exception as error:
-            if outage := outages.behind(error):
-                # It comes round every few seconds, and tracebacks would bury the log.
-                logger.warning("Could not look for stalled jobs: %s", outage.value)
-            else:
-                logger.exception("Could not look for stalled jobs")
-        finally:
-            connection.close()
-        if stop.wait(_SWEEP_SECONDS):
-            return
+    try:
+        for job_id in queue.to_resend():
+            _send(job_id)
+        for handler in handlers.by_kind().values():
+            handler.sweep()
+    except Exception as error:
+        if outage := outages.behind(error):
+            # It comes round every few seconds, and tracebacks would bury the log.
+            logger.warning("Could not look for stalled jobs: %s", outage.value)
+        else:
+            logger.exception("Could not look for stalled jobs")
+    finally:
+        connection.close()
 
 
 def _send(job_id: int) -> bool:

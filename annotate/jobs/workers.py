@@ -1,12 +1,11 @@
 """Whether any worker is running. Each keeps one short-lived key in Redis alive."""
 
-import threading
 from contextlib import suppress
 
 import redis
 from django.conf import settings
 
-_BEAT_SECONDS = 2
+BEAT_SECONDS = 2
 _LIFE_SECONDS = 15
 _TIMEOUT_SECONDS = 2
 
@@ -15,12 +14,9 @@ def connect() -> redis.Redis:
     return redis.Redis.from_url(settings.REDIS_URL, socket_timeout=_TIMEOUT_SECONDS)
 
 
-def beat_until(stop: threading.Event) -> None:
-    while True:
-        with suppress(redis.RedisError), connect() as server:
-            server.set(_key(), "", ex=_LIFE_SECONDS)
-        if stop.wait(_BEAT_SECONDS):
-            return
+def beat() -> None:
+    with suppress(redis.RedisError), connect() as server:
+        server.set(_key(), "", ex=_LIFE_SECONDS)
 
 
 def are_missing() -> bool:

@@ -16,24 +16,23 @@ logger = logging.getLogger(__name__)
 
 
 def checks() -> dict[str, bool]:
-    found = {"database": _passes("database", _database), "disk": _passes("disk", _disk)}
+    found = {
+        "database": _passes("database", Project.objects.exists),
+        "disk": _passes("disk", _disk),
+    }
     if settings.REDIS_URL:
         found["redis"] = _passes("redis", _redis)
         found["worker"] = found["redis"] and not workers.are_missing()
     return found
 
 
-def _passes(name: str, probe: Callable[[], None]) -> bool:
+def _passes(name: str, probe: Callable[[], object]) -> bool:
     try:
         probe()
     except (Error, OSError, redis.RedisError) as error:
         logger.warning("A check failed", extra=logs.facts(check=name, error=type(error).__name__))
         return False
     return True
-
-
-def _database() -> None:
-    Project.objects.exists()
 
 
 def _disk() -> None:

@@ -24,6 +24,7 @@ from extraction.errors import InputError
 from extraction.limits import MAX_FILE_BYTES
 
 _WEB_THREADS = 8
+_SWEEP_SECONDS = 5
 # After each query, a request waits this long for a job to give up the interpreter, not 5 ms.
 _SECONDS_BETWEEN_THREADS = 0.0005
 # A browser holds up to six open, so waitress's own 100 would stall a team of twenty.
@@ -60,7 +61,7 @@ def work(concurrency: int, on_ready: Callable[[], None]) -> None:
     warnings.filterwarnings("ignore", "You're running the worker with superuser", SecurityWarning)
     tasks.app.conf.update(worker_redirect_stdouts=False)
     worker_ready.connect(lambda **_details: on_ready(), weak=False)
-    with _alongside(tasks.sweep_until), _alongside(workers.beat_until):
+    with _every(_SWEEP_SECONDS, tasks.sweep), _every(workers.BEAT_SECONDS, workers.beat):
         options = ["--pool=threads", f"--concurrency={concurrency}", "--loglevel=WARNING"]
         quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
         tasks.app.worker_main(["--quiet", "worker", *options, *quiet])
@@ -76,7 +77,7 @@ def worker_in_thread() -> Iterator[None]:
     thread = threading.Thread(target=worker.start, name="worker", daemon=True)
     thread.start()
     try:
-        with _alongside(tasks.sweep_until):
+        with _every(_SWEEP_SECONDS, tasks.sweep):
             yield
     finally:
         # A job that is cut off here is taken up again when its lease ends.
@@ -111,9 +112,15 @@ def _waitress_options() -> dict[str, Any]:
 
 
 @contextmanager
-def _alongside(work_until: Callable[[threading.Event], None]) -> Iterator[None]:
+def _every(seconds: float, work: Callable[[], None]) -> Iterator[None]:
     stop = threading.Event()
-    thread = threading.Thread(target=work_until, args=[stop], daemon=True)
+
+    def repeat() -> None:
+        while not stop.is_set():
+            work()
+            stop.wait(seconds)
+
+    thread = threading.Thread(target=repeat, daemon=True)
     thread.start()
     try:
         yield
