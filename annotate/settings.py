@@ -99,8 +99,7 @@ TEMPLATES = [
         "APP_DIRS": True,
         "OPTIONS": {
             "builtins": [
-                "annotate.templatetags.guidelines",
-                "annotate.templatetags.navigation",
+                "annotate.templatetags.pages",
                 "annotate.templatetags.text",
                 "annotate.templatetags.figures",
                 "django.templatetags.static",
