@@ -89,7 +89,7 @@ def erase(
 
     documents = documents_named(project, ids)
     if not yes:
-        terminal.note(*erasure_warnings(project, documents))
+        terminal.note(*erasure_warnings(documents))
         raise InputError(f"Documents to erase for good: {len(documents)}. Confirm with --yes.")
     notices = erase_documents(project, None, documents, hides_ids=hide_ids)
     terminal.say(f"Documents erased: {len(documents)}.")

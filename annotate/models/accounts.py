@@ -111,6 +111,3 @@ class IdempotencyKey(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["user", "key"], name="one_receipt_per_key")]
-
-    def __str__(self) -> str:
-        return self.key

@@ -174,9 +174,6 @@ class Disagreement(models.Model):
             models.UniqueConstraint(fields=["document", "field_id"], name="one_row_per_field")
         ]
 
-    def __str__(self) -> str:
-        return self.field_id
-
 
 class Exposure(models.Model):
     """This person has seen the document's answers, gold or outputs, and is not blind this round."""

@@ -19,9 +19,6 @@ class Count(models.Model):
     class Meta:
         abstract = True
 
-    def __str__(self) -> str:
-        return str(self.amount)
-
 
 class DocumentCount(Count, DocumentState):
     project = models.ForeignKey(Project, models.CASCADE, related_name="+")

@@ -61,9 +61,6 @@ class RegistryRow(models.Model):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["registry", "key"], name="one_row_per_key")]
 
-    def __str__(self) -> str:
-        return self.key
-
 
 class Plan(models.Model):
     """A run's settings. Only its policy can change once it has begun."""
@@ -164,9 +161,6 @@ class Step(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["trial", "number"], name="one_step_each")]
-
-    def __str__(self) -> str:
-        return f"step {self.number}"
 
     @staticmethod
     def columns_of(step: steps.Step) -> dict[str, Any]:

@@ -49,6 +49,3 @@ class ReleaseRow(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["release", "document"], name="released_once")
         ]
-
-    def __str__(self) -> str:
-        return self.digest

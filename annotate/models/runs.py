@@ -189,6 +189,3 @@ class WrongValue(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["document", "run", "field_id"], name="wrong_once")
         ]
-
-    def __str__(self) -> str:
-        return self.field_id

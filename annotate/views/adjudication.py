@@ -42,6 +42,7 @@ def adjudicate(request: ProjectRequest, document_id: int) -> HttpResponse:
             if _decide(request, record, form):
                 return _next_after(request, document.pk)
     waiting = disputes.disputes_for(member)
+    last = record.decision
     return page(
         request,
         "adjudication/adjudicate.html",
@@ -50,7 +51,7 @@ def adjudicate(request: ProjectRequest, document_id: int) -> HttpResponse:
         form=form,
         layers=_evidence_layers(form, record.document.text),
         notes=[answer.note for answer in record.counted if answer.note],
-        reopened=record.decision if _is_reopened(record) else None,
+        reopened=last if last and last.kind == Decision.Kind.REOPENED else None,
         failures=form.new_failures if form.entries and not form.wrong_controls else [],
         tags=Decision.Tag.choices,
         waiting=disputes.count_disputes(member),
@@ -87,10 +88,6 @@ def _next_after(request: ProjectRequest, document_id: int) -> HttpResponse:
         return redirect("adjudicate-next", member.project.slug)
     for_others = counts.of_documents(member.project).filter(stage=Document.Stage.DISPUTED).total()
     return page(request, "adjudication/nothing.html", for_others=for_others)
-
-
-def _is_reopened(record: Record) -> bool:
-    return record.decision is not None and record.decision.kind == Decision.Kind.REOPENED
 
 
 def _evidence_layers(form: DecisionForm, text: str) -> dict[str, list[Span]]:

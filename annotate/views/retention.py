@@ -30,5 +30,5 @@ def erase(request: ProjectRequest, document_id: int) -> HttpResponse:
         "retention/erase.html",
         document=document,
         copies=copies.count(),
-        warnings=erasure_warnings(project, [document]),
+        warnings=erasure_warnings([document]),
     )

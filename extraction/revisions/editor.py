@@ -63,9 +63,9 @@ class Editor:
         owner["required"] = [*owner.get("required", []), settings.name]
         self.change((*parent, settings.name), FieldSettings(settings.name), settings)
 
-    def free_name(self, parent: Place, stem: str = "field") -> str:
+    def free_name(self, parent: Place) -> str:
         taken = self._parent_object(parent).get("properties", {})
-        return next(name for n in range(1, len(taken) + 2) if (name := f"{stem}_{n}") not in taken)
+        return next(name for n in range(1, len(taken) + 2) if (name := f"field_{n}") not in taken)
 
     def remove(self, place: Place) -> None:
         owner = self._owner(place)

@@ -15,8 +15,7 @@ from annotate.models import Document, Exposure, Membership, Seat
 class StillBlindError(Exception):
     """This person may still answer the document, and has not agreed to give that up."""
 
-    def __init__(self, member: Membership, document: Document) -> None:
-        self.member = member
+    def __init__(self, document: Document) -> None:
         self.document = document
 
 
@@ -24,7 +23,7 @@ def look(member: Membership, document: Document, *, warned: bool = False) -> Rec
     with lock_record(member.project, document.pk) as record:
         if not record.is_untouched:
             if not warned and access.may_answer(member, document):
-                raise StillBlindError(member, document)
+                raise StillBlindError(document)
             expose(member, [record])
         return record
 

@@ -74,9 +74,9 @@ class HeldOutReport:
         if terms["release"]:
             found.append(_("It was scored against the release %(release)s.") % terms)
         if terms["scripted"]:
-            found.append(reports.scripted_warning())
+            found.append(_(reports.SCRIPTED_WARNING))
         if not self.scoring.run.has_raw_text:
-            found.append(reports.syntax_warning())
+            found.append(_(reports.SYNTAX_WARNING))
         contract = self.scoring.run.version.contract
         then = RunReport(
             contract.root, terms["repair"], terms["task_status"], left_out=terms["left_out"]

@@ -15,11 +15,15 @@ from annotate.domain.verdicts import related, runs
 from annotate.domain.verdicts.assessments import STORED, added_up, assessment_of
 from annotate.models import Document, Project, Review, Run
 from extraction.jsontext import Json
+from extraction.language import N_
 from extraction.reports import run_report
 from extraction.reports.outline import Outline
 from extraction.reports.samples import Samples
 from extraction.statistics import Rate
 from extraction.verdicts.report import RunReport
+
+SCRIPTED_WARNING = N_("This run is scripted: no model answered, so it measures no model.")
+SYNTAX_WARNING = N_("Syntax was not tested: the outputs came as fields, not as the model's text.")
 
 
 @dataclass(frozen=True)
@@ -94,9 +98,9 @@ def run_caveats(run: Run) -> list[str]:
     """What holds for every figure of the run, on either split."""
     found = []
     if run.is_scripted:
-        found.append(scripted_warning())
+        found.append(_(SCRIPTED_WARNING))
     if not run.has_raw_text:
-        found.append(syntax_warning())
+        found.append(_(SYNTAX_WARNING))
     if run.release:
         sentence = _("It is pinned to the release %(name)s, and ignores later changes to the gold.")
         found.append(sentence % {"name": run.release.name})
@@ -109,14 +113,6 @@ def run_caveats(run: Run) -> list[str]:
         )
         found.append(sentence % {"number": run.version.number})
     return found
-
-
-def scripted_warning() -> str:
-    return _("This run is scripted: no model answered, so it measures no model.")
-
-
-def syntax_warning() -> str:
-    return _("Syntax was not tested: the outputs came as fields, not as the model's text.")
 
 
 def task_status(run: Run) -> str | None:

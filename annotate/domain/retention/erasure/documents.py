@@ -33,7 +33,7 @@ def documents_named(project: Project, keys: Sequence[str]) -> list[Document]:
     return list(found.values())
 
 
-def erasure_warnings(project: Project, documents: Sequence[Document]) -> list[str]:
+def erasure_warnings(documents: Sequence[Document]) -> list[str]:
     """What to know before confirming."""
     found = []
     if touched := releases.holding(documents):
