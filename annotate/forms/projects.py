@@ -5,6 +5,7 @@ from django.core.files.uploadedfile import UploadedFile
 from django.utils.translation import gettext_lazy as _
 
 from annotate.domain.contracts.starters import STARTERS, starter
+from annotate.domain.projects import configuration
 from annotate.models import Project
 from annotate.models.projects import MAX_OVERLAP
 from extraction.contract.contract import MAX_CONTRACT_CHARACTERS, Contract, parse_contract
@@ -104,12 +105,5 @@ class SettingsForm(forms.ModelForm):  # type: ignore[type-arg]
 
     class Meta:
         model = Project
-        fields = [
-            "name",
-            "overlap",
-            "settle_together",
-            "idle_minutes",
-            "reliable_alpha",
-            "tentative_alpha",
-        ]
+        fields = configuration.SETTINGS
         labels = {"name": _("Name")}

@@ -7,7 +7,7 @@ from extraction.contract.contract import Contract
 from extraction.errors import InputError
 from extraction.language import _
 from extraction.loop.conversation import Task
-from extraction.loop.harness import Harness
+from extraction.loop.harness import Harness, Journal
 from extraction.loop.prompt import Case
 from extraction.loop.protocol import Model
 from extraction.loop.settings import Policy, Settings
@@ -48,7 +48,7 @@ def extract(
 
 
 @dataclass
-class _Listener:
+class _Listener(Journal):
     on_step: Callable[[Step], object] | None
     outcome: Outcome | None = None
 
@@ -58,6 +58,3 @@ class _Listener:
 
     def finish(self, case: Case, outcome: Outcome) -> None:
         self.outcome = outcome
-
-    def should_continue(self) -> bool:
-        return True

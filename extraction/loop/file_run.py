@@ -12,7 +12,7 @@ from extraction.jsontext import Json
 from extraction.language import _
 from extraction.loop.conversation import Conversation, Task
 from extraction.loop.figures import Effort, median_and_p95
-from extraction.loop.harness import BUDGET, Halt, Harness
+from extraction.loop.harness import BUDGET, Halt, Harness, Journal
 from extraction.loop.journal_file import JournalFile, append_line, digest, whole_lines
 from extraction.loop.prompt import Case
 from extraction.loop.protocol import Model
@@ -25,7 +25,7 @@ def journal_beside(out: Path) -> Path:
     return out.with_name(out.name + ".journal")
 
 
-class FileRun:
+class FileRun(Journal):
     """Given the files of an earlier run, it goes on where that one stopped."""
 
     def __init__(self, task: Task, cases: Mapping[str, Case], out: Path, model_name: str) -> None:
@@ -75,9 +75,6 @@ class FileRun:
 
     def finish(self, case: Case, outcome: Outcome) -> None:
         self._write_line(case, outcome)
-
-    def should_continue(self) -> bool:
-        return True
 
     def _write_line(self, case: Case, outcome: Outcome, **more: bool) -> None:
         line = {"id": case.id} | outcome.to_dict() | self._model_keys | more

@@ -40,6 +40,7 @@ class Journal(Protocol):
 
     def should_continue(self) -> bool:
         """Asked at least every second."""
+        return True
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,7 @@ from extraction.contract.contract import Contract
 from extraction.errors import InputError, did_you_mean
 
 SLUG = r"[A-Za-z0-9_-]{1,50}"
-_SETTINGS = [
+SETTINGS = [
     *("name", "overlap", "settle_together", "idle_minutes"),
     *("reliable_alpha", "tentative_alpha"),
 ]
@@ -81,10 +81,10 @@ def save_settings(manager: Membership, project: Project) -> Job | None:
     """Returns the job that applies a new overlap to the documents that still need answers."""
     with write_transaction():
         lock_project(project)
-        before = Project.objects.values(*_SETTINGS).get(pk=project.pk)
-        project.save(update_fields=_SETTINGS)
-        after = {name: getattr(project, name) for name in _SETTINGS}
-        if changes := {n: [before[n], after[n]] for n in _SETTINGS if before[n] != after[n]}:
+        before = Project.objects.values(*SETTINGS).get(pk=project.pk)
+        project.save(update_fields=SETTINGS)
+        after = {name: getattr(project, name) for name in SETTINGS}
+        if changes := {n: [before[n], after[n]] for n in SETTINGS if before[n] != after[n]}:
             events.record(project, manager, Event.Kind.SETTINGS, **jsontext.from_python(changes))
         waiting = project.documents.filter(stage=Document.Stage.ANNOTATING)
         if not waiting.exclude(overlap=project.overlap).exists():
