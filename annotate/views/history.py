@@ -6,7 +6,7 @@ from annotate.domain.history import timeline
 from annotate.domain.history.export import export_history
 from annotate.forms.history import HistoryFilters, read_position, spell_position
 from annotate.models import Role
-from annotate.views.common.pages import ProjectRequest, attachment, for_role, page
+from annotate.views.common.pages import ProjectRequest, csv_or_jsonl, for_role, page
 from annotate.views.common.pagination import PAGE_SIZE
 
 
@@ -29,9 +29,7 @@ def event_list(request: ProjectRequest) -> HttpResponse:
 
 @for_role(Role.MANAGER, "POST")
 def export(request: ProjectRequest) -> FileResponse:
-    member, as_csv = request.member, request.POST.get("format") == "csv"
+    member = request.member
     filters = HistoryFilters(request.GET, member.project)
     wanted = timeline.Filter(**filters.wanted, looks="looks" in request.POST)
-    name = f"{member.project.slug}-history.{'csv' if as_csv else 'jsonl'}"
-    write = partial(export_history, member.project, member, wanted, as_csv=as_csv)
-    return attachment(name, write)
+    return csv_or_jsonl(request, "history", partial(export_history, member.project, member, wanted))

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from typing import BinaryIO
 
 from annotate.db.chunks import id_chunks
-from annotate.domain.annotation.state import lock_records
 from annotate.domain.blindness import exposure
 from annotate.models import Membership, Release
 from extraction import jsontext
@@ -29,8 +28,7 @@ def write(
             with archive.open(_member(f"{split}.jsonl"), "w", force_zip64=True) as lines:
                 for ids in id_chunks(project.documents.filter(pk__in=rows.values("document"))):
                     if reader:
-                        with lock_records(project, ids) as locked:
-                            exposure.expose(reader, locked)
+                        exposure.expose_many(reader, ids)
                     chunk = rows.filter(document__in=ids).order_by("document")
                     for line, text in chunk.values_list("line", "document__text"):
                         lines.write(jsontext.dumps(line | {"text": text}).encode() + b"\n")

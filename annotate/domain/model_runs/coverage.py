@@ -56,14 +56,11 @@ def examples(version: ContractVersion, pool: list[int]) -> list[Example]:
     """One that has been held out since the run began is left out."""
     golds = Gold.objects.filter(document__split=Document.Split.DEV).select_related("document")
     found = golds.in_bulk(pool)
-    return [
-        Example(case_of(gold.document), as_answer(version.contract, version.unpack(gold.entries)))
-        for gold in filter(None, map(found.get, pool))
-    ]
-
-
-def case_of(document: Document) -> Case:
-    return Case(document.key, document.text, document.group)
+    shown = []
+    for gold in filter(None, map(found.get, pool)):
+        case = Case(gold.document.key, gold.document.text, gold.document.group)
+        shown.append(Example(case, as_answer(version.contract, version.unpack(gold.entries))))
+    return shown
 
 
 def _drawn(documents: QuerySet[Document]) -> QuerySet[Document]:

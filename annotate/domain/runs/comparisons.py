@@ -75,7 +75,7 @@ def documents(
     found = listed.filter(Q(family=family) if family else Q())
     if field:
         for side in ("", "later__"):
-            found = found.exclude(_has(found, f"{side}unlabelled", field))
+            found = found.exclude(where(found, f"{side}unlabelled", lambda names: field in names))
     in_a, in_b = (_right(run, field, aspect).values("document") for run in (a, b))
     right_a, right_b = Q(document__in=in_a), Q(document__in=in_b)
     changes = {
@@ -103,10 +103,6 @@ def causes(verdict: Verdict, field: str) -> list[str]:
         else cause
         for cause, wrong in sides
     ]
-
-
-def _has(found: QuerySet[Verdict], column: str, name: str) -> Q:
-    return where(found, column, lambda names: name in names)
 
 
 def _right(run: Run, field: str, aspect: str) -> QuerySet[Verdict]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import wraps
+from functools import partial, wraps
 from tempfile import TemporaryFile
 from typing import IO, Any, Concatenate, ParamSpec
 
@@ -121,6 +121,13 @@ def attachment(name: str, write: Callable[[IO[bytes]], None]) -> FileResponse:
     write(file)
     file.seek(0)
     return FileResponse(file, as_attachment=True, filename=name)
+
+
+def csv_or_jsonl(request: ProjectRequest, about: str, write: Callable[..., None]) -> FileResponse:
+    """In the format of the button that was pressed. `write` takes the file and `as_csv`."""
+    as_csv = request.POST.get("format") == "csv"
+    name = f"{request.member.project.slug}-{about}.{'csv' if as_csv else 'jsonl'}"
+    return attachment(name, partial(write, as_csv=as_csv))
 
 
 def started(job: Job) -> HttpResponse:

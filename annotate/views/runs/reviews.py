@@ -17,7 +17,7 @@ from annotate.forms.runs import VerdictFilters
 from annotate.models import Document, Review, Role, Run, Verdict
 from annotate.views.common.pages import (
     ProjectRequest,
-    attachment,
+    csv_or_jsonl,
     for_role,
     neighbours,
     page,
@@ -43,9 +43,8 @@ def verdict_list(request: ProjectRequest, run_id: int) -> HttpResponse:
 @for_role(Role.REVIEWER, "POST")
 def export(request: ProjectRequest, run_id: int) -> FileResponse:
     member, run = request.member, access.run(request.member, run_id)
-    verdicts, as_csv = _filtered(request, run), request.POST.get("format") == "csv"
-    name = f"{member.project.slug}-{slugify(run.name)}-verdicts.{'csv' if as_csv else 'jsonl'}"
-    return attachment(name, partial(verdict_export.write, member, run, verdicts, as_csv=as_csv))
+    write = partial(verdict_export.write, member, run, _filtered(request, run))
+    return csv_or_jsonl(request, f"{slugify(run.name)}-verdicts", write)
 
 
 @for_role(Role.REVIEWER, "GET", "POST")

@@ -9,7 +9,7 @@ from annotate.domain.runs import verdict_export, wrong_values
 from annotate.domain.verdicts import runs
 from annotate.forms.runs import ValueFilters
 from annotate.models import Role, Run, Verdict
-from annotate.views.common.pages import ProjectRequest, attachment, for_role, page
+from annotate.views.common.pages import ProjectRequest, csv_or_jsonl, for_role, page
 from annotate.views.common.pagination import paginate
 
 # Documents in a field of the report's tree, and values of one document anywhere.
@@ -40,12 +40,10 @@ def value_list(request: ProjectRequest, run_id: int) -> HttpResponse:
 @for_role(Role.REVIEWER, "POST")
 def export(request: ProjectRequest, run_id: int) -> FileResponse:
     member, run = request.member, access.run(request.member, run_id)
-    filters, as_csv = ValueFilters(request.GET, run), request.POST.get("format") == "csv"
+    filters = ValueFilters(request.GET, run)
     found, field = _listed(request, run, filters), filters.wanted.get("wrong", "")
-    name = f"{member.project.slug}-{slugify(run.name)}-values.{'csv' if as_csv else 'jsonl'}"
-    return attachment(
-        name, partial(wrong_values.write, member, run, found, field=field, as_csv=as_csv)
-    )
+    write = partial(wrong_values.write, member, run, found, field=field)
+    return csv_or_jsonl(request, f"{slugify(run.name)}-values", write)
 
 
 def _listed(request: ProjectRequest, run: Run, filters: ValueFilters) -> QuerySet[Verdict]:
