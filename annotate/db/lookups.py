@@ -22,8 +22,6 @@ class _OneOf(Lookup):  # type: ignore[type-arg]
             raise EmptyResultSet
         sql, parameters = self.process_lhs(compiler, connection)
         if connection.vendor == "sqlite":
-            return f"{sql} IN (SELECT value FROM json_each(%s))", (
-                *parameters,
-                json.dumps(self.rhs),
-            )
+            listed = json.dumps(self.rhs)
+            return f"{sql} IN (SELECT value FROM json_each(%s))", (*parameters, listed)
         return f"{sql} = ANY(%s)", (*parameters, list(self.rhs))

@@ -18,9 +18,8 @@ def lock_project(project: Project) -> None:
 
 def for_update(documents: QuerySet[Document], *, skip_locked: bool = False) -> QuerySet[Document]:
     """Always in one order, so that two writers cannot wait for each other."""
-    return documents.select_for_update(skip_locked=skip_locked, of=["self"], no_key=True).order_by(
-        "pk"
-    )
+    in_order = documents.order_by("pk")
+    return in_order.select_for_update(skip_locked=skip_locked, of=["self"], no_key=True)
 
 
 def lock_documents(project: Project, ids: Iterable[int]) -> list[Document]:

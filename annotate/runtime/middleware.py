@@ -71,6 +71,5 @@ def _readiness() -> JsonResponse:
 def _known_user(request: HttpRequest) -> int | None:
     """Looking the user up would cost a query, on a database that may be the trouble."""
     user = getattr(request, "user", None)
-    return getattr(
-        user if type(user) is User else getattr(request, "_cached_user", None), "pk", None
-    )
+    known = user if type(user) is User else getattr(request, "_cached_user", None)
+    return getattr(known, "pk", None)

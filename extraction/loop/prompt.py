@@ -68,9 +68,8 @@ def default_instructions(contract: Contract) -> str:
 def _wanted(contract: Contract) -> str:
     root = contract.root
     if not contract.list_field:
-        return "Answer with one JSON object and nothing else. Its keys are:\n" + "\n".join(
-            _keys(root)
-        )
+        opening = "Answer with one JSON object and nothing else. Its keys are:\n"
+        return opening + "\n".join(_keys(root))
     field = root.children[contract.list_field]
     opening = f"Answer with one JSON list and nothing else ({_shape(field)}). {field.description}"
     keys = list(_keys(field.element))

@@ -123,11 +123,10 @@ def _by_error(error: dict[str, Json], message: str, status: int) -> Result | Non
         return Result.WRONG_KEY
     if "content_filter" in codes:
         return Result.REFUSED
-    if status in (200, 400, 422) and _TOO_LONG.search(" ".join([message, *codes])):
+    said = " ".join([message, *codes])
+    if status in (200, 400, 422) and _TOO_LONG.search(said):
         return Result.TOO_LONG
-    is_about_a_setting = error.get("param") in _SETTINGS or _UNSUPPORTED.search(
-        " ".join([message, *codes])
-    )
+    is_about_a_setting = error.get("param") in _SETTINGS or _UNSUPPORTED.search(said)
     return Result.UNSUPPORTED if status in (400, 422, 500) and is_about_a_setting else None
 
 

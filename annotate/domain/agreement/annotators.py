@@ -52,12 +52,9 @@ def _compare(record: Record, people: dict[int, Annotator]) -> None:
                 entries_agree(asked, given[one], given[other])
             )
         ruling = decided.get(asked.name)
-        if (
-            ruling
-            and not ruling.is_marked
-            and disagree(asked, [as_gold(asked, e) for e in given.values()])
-        ):
+        if ruling is None or ruling.is_marked:
+            continue
+        if disagree(asked, [as_gold(asked, entry) for entry in given.values()]):
             for author, entry in given.items():
-                people[author].upheld = people[author].upheld.plus(
-                    entries_agree(asked, entry, ruling)
-                )
+                is_upheld = entries_agree(asked, entry, ruling)
+                people[author].upheld = people[author].upheld.plus(is_upheld)

@@ -49,9 +49,8 @@ def fields_for(record: Record, member: Membership) -> list[Field]:
     )
     is_asked = (has_place or not own) and member.pk not in record.round_authors
     fields = record.version.contract.fields
-    return [f for f in fields if f.name in own or (is_asked and record.is_asked(f.name))] or [
-        *fields
-    ]
+    wanted = [f for f in fields if f.name in own or (is_asked and record.is_asked(f.name))]
+    return wanted or list(fields)
 
 
 def unseen_version(member: Membership) -> ContractVersion | None:

@@ -51,17 +51,11 @@ class GoldLines:
         self.task_status = task_status
 
     def __call__(self, record: Record) -> Iterator[Line]:
-        gold = record.document.gold
-        if gold is not None:
-            yield (
-                document_line(record.document)
-                | _answer_keys(
-                    record.version.contract,
-                    record.document.text,
-                    gold.read(record.version),
-                )
-                | {"task_status": self.task_status, "provenance": self._provenance(record, gold)}
-            )
+        document, version = record.document, record.version
+        if gold := document.gold:
+            answer = _answer_keys(version.contract, document.text, gold.read(version))
+            about = {"task_status": self.task_status, "provenance": self._provenance(record, gold)}
+            yield document_line(document) | answer | about
 
     def _provenance(self, record: Record, gold: Gold) -> Line:
         decision = next((d for d in record.decisions if d.pk == gold.decision_id), None)

@@ -73,11 +73,8 @@ class Snapshot:
         records = []
         for row in then:
             if document := documents.get(row.pk):
-                document.gold_id, document.split, document.family = (
-                    row.gold_id,
-                    row.split,
-                    row.family,
-                )
+                document.gold_id = row.gold_id
+                document.split, document.family = row.split, row.family
                 if row.gold_id in golds:
                     document.gold = golds[row.gold_id]
                 said = answers[row.pk], references[row.pk], decisions[row.pk]

@@ -53,10 +53,8 @@ class Source:
 
 
 def _jobs(topic: Topic, *kinds: Job.Kind) -> Source:
-    rows, columns = (
-        Job.objects.filter(kind__in=kinds),
-        ("project__slug", "kind", "state", "arguments"),
-    )
+    rows = Job.objects.filter(kind__in=kinds)
+    columns = "project__slug", "kind", "state", "arguments"
     return Source(topic, rows, descriptions.job, columns, "requester__user__name", "project")
 
 

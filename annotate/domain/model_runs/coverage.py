@@ -43,9 +43,8 @@ def example_pool(project: Project, count: int) -> list[int]:
     candidates = project.documents.filter(split=Document.Split.DEV, gold__isnull=False)
     by_family: dict[str, list[int]] = {}
     version = project.version
-    for gold, family, stored in _drawn(candidates).values_list("gold", "family", "gold__entries")[
-        :_CANDIDATES
-    ]:
+    drawn = _drawn(candidates).values_list("gold", "family", "gold__entries")
+    for gold, family, stored in drawn[:_CANDIDATES]:
         if not unlabelled(version.contract, version.unpack(stored)):
             by_family.setdefault(family, []).append(gold)
     in_turns = chain.from_iterable(zip_longest(*by_family.values()))

@@ -57,9 +57,8 @@ def archive_project(manager: Membership) -> None:
     with write_transaction():
         lock_project(project)
         require_idle(project)
-        if Project.objects.filter(pk=project.pk, archived_at=None).update(
-            archived_at=timezone.now()
-        ):
+        still_open = Project.objects.filter(pk=project.pk, archived_at=None)
+        if still_open.update(archived_at=timezone.now()):
             assignment.take_back(project, Seat.objects.filter(member__project=project))
             events.record(project, manager, Event.Kind.ARCHIVING)
     project.refresh_from_db(fields=["archived_at"])

@@ -88,9 +88,8 @@ def documents(
         Change.NEITHER: ~right_a & ~right_b,
     }
     found = found.filter(changes.get(change, Q()))
-    return found.annotate(later_cause=F("later__cause"), later_fields=F("later__fields")).order_by(
-        "document_id"
-    )
+    found = found.annotate(later_cause=F("later__cause"), later_fields=F("later__fields"))
+    return found.order_by("document_id")
 
 
 def causes(verdict: Verdict, field: str) -> list[str]:

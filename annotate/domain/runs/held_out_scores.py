@@ -139,15 +139,10 @@ def report(run: Run) -> HeldOutReport | None:
     if scoring is None:
         return None
     whole, unseen = totals(run)
-    is_current = jsontext.dumps(whole) == jsontext.dumps(
-        scoring.totals
-    ) and not runs.is_being_judged(run)
-    return HeldOutReport(
-        scoring,
-        unseen if is_current else scoring.unseen_totals,
-        is_current,
-        scorings(run.project).count(),
-    )
+    is_same = jsontext.dumps(whole) == jsontext.dumps(scoring.totals)
+    is_current = is_same and not runs.is_being_judged(run)
+    shown = unseen if is_current else scoring.unseen_totals
+    return HeldOutReport(scoring, shown, is_current, scorings(run.project).count())
 
 
 def score(manager: Membership | None, run: Run) -> HeldOutReport:

@@ -38,9 +38,8 @@ class SeatForm(AnswerForm):
 
     @property
     def questions(self) -> list[Control]:
-        return [
-            c for c in self.controls if c.field.name not in self._answered_before
-        ] or self.controls
+        new = [c for c in self.controls if c.field.name not in self._answered_before]
+        return new or self.controls
 
     @property
     def carried_over(self) -> list[Control]:

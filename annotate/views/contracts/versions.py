@@ -53,10 +53,8 @@ def version(request: ProjectRequest, number: int) -> HttpResponse:
 def publish(request: ProjectRequest) -> HttpResponse:
     project = request.member.project
     draft = drafts.current(project)
-    revision, note = (
-        Revision(project.version, draft.contract, draft.origins),
-        posted_text(request, "note"),
-    )
+    revision = Revision(project.version, draft.contract, draft.origins)
+    note = posted_text(request, "note")
     etag = request.POST.get("etag", "")
     with showing_refusal(request):
         if request.method == "POST":

@@ -110,9 +110,8 @@ def _refuse_too_many(count: int) -> None:
 def was_erased(project: Project, route_arguments: Mapping[str, int]) -> bool:
     """An erasure keeps no row of its document, so a wrong number in an address looks the same."""
     if "seat_id" in route_arguments:
-        is_there = Seat.objects.filter(
-            member__project=project, pk=route_arguments["seat_id"]
-        ).exists()
+        seats = Seat.objects.filter(member__project=project)
+        is_there = seats.filter(pk=route_arguments["seat_id"]).exists()
     elif "document_id" in route_arguments:
         is_there = project.documents.filter(pk=route_arguments["document_id"]).exists()
     else:
