@@ -124,7 +124,8 @@ def entry(said: Entry | None, others: Sequence[Entry] = ()) -> SafeString:
         return _state(_("absent, which the contract forbids"))
     if said.is_marked:
         label = _("ambiguous") if said.state is State.AMBIGUOUS else _("unlisted")
-        return format_html('<span class="badge warn">{}</span> {}', label, _value(said.note or " "))
+        note = _value(said.note) if said.note else ""
+        return format_html('<span class="badge warn">{}</span> {}', label, note)
     rival = next((o.value for o in others if o.value != said.value and _is_plain(o.value)), None)
     if rival is None or not _is_plain(said.value):
         return _value(said.value)

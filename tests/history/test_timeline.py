@@ -14,6 +14,7 @@ from annotate.domain.history import events, timeline
 from annotate.domain.runs import held_out_split, pins
 from annotate.jobs import runner
 from annotate.models import Answer, Event, Job, Role
+from extraction.answers import Entry, State
 from tests.support import cast, full_installation
 from tests.support.pages import client_of, url
 
@@ -202,3 +203,13 @@ def test_each_reply_to_a_send_back_is_told_once(project, first, second, reviewer
         ("skipped it", "No time"),
     ]
     assert cast.record_of(document).document.stage == "disputed"
+
+
+def test_a_mark_with_no_note_is_shown_with_no_empty_value(project, first, reviewer):
+    (document,) = cast.add_documents(project, "Lyon or Lima")
+    cast.answer(first, meeting_city=Entry(State.AMBIGUOUS))
+
+    page = client_of(reviewer).post(url(reviewer, "look", document.pk), follow=True)
+
+    assert ">ambiguous</span>" in page.text
+    assert 'class="value"' not in page.text
