@@ -203,3 +203,13 @@ def test_too_many_rows_for_a_workbook_are_refused_before_any_is_read(
         export_as(manager, "annotations", file_format="xlsx", give_up_blindness=True)
 
     assert claim_next(manager) is not None
+
+
+def test_only_an_export_has_a_file(home, project):
+    cast.upload(project, "documents", [{"id": "d1", "text": "Lyon"}])
+    job = project.jobs.get()
+    files.file_of(job).parent.mkdir()
+    files.file_of(job).write_text("left by an export that had this number")
+
+    assert job.state == job.State.DONE
+    assert files.open_file(job) is None

@@ -105,8 +105,10 @@ def file_of(job: Job) -> Path:
 
 def open_file(job: Job) -> BinaryIO | None:
     """None unless it is a finished export that no later one has replaced."""
+    if job.kind != Job.Kind.EXPORT or job.state != Job.State.DONE:
+        return None
     try:
-        return file_of(job).open("rb") if job.state == Job.State.DONE else None
+        return file_of(job).open("rb")
     except FileNotFoundError:
         return None
 
