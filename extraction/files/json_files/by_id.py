@@ -15,10 +15,11 @@ from extraction.files.findings import Findings
 from extraction.files.json_files import line_shapes, output_lines
 from extraction.files.json_files.arrays import MemberReader
 from extraction.files.json_files.batch_results import BatchRequestError, is_googles
-from extraction.files.json_files.lenient import DECODER, parse_output_line
+from extraction.files.json_files.lenient import DECODER, parse_line, parse_output_line
 from extraction.files.json_files.reader import JsonFile, Records
 from extraction.files.lines import OutputLine
 from extraction.files.output_layout import note_read_as_field
+from extraction.files.tables.nesting import nest_flattened
 from extraction.files.targets import ReadPlan, Target
 from extraction.jsontext import Json, JsonError, as_object
 from extraction.language import _
@@ -84,7 +85,7 @@ class ById(ABC):
         for number, key, text in self._texts(findings):
             self._ids[number] = key
             try:
-                value = jsontext.loads(text)
+                value = parse_line(text)
             except JsonError as error:
                 findings.reject(number, Fault(error.cause))
             else:
@@ -133,7 +134,8 @@ def _labels_line(key: str, value: Json, plan: ReadPlan, findings: Findings) -> _
         note_read_as_field("answer", findings)
     if "id" not in plan.fields and "id" in value and jsontext.display(value["id"]) == key:
         value = {name: member for name, member in value.items() if name != "id"}
-    return {"answer": value}
+    parts = line_shapes.parts_among(value, plan)
+    return {"answer": nest_flattened(value, parts) if parts else value}
 
 
 @dataclass

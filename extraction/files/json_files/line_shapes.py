@@ -1,7 +1,9 @@
 """An object in a file of documents or labels, as a line with Cotejo's own keys."""
 
+from collections.abc import Iterable
+
 from extraction.files.lines import DocumentLine
-from extraction.files.tables.nesting import nest_flattened
+from extraction.files.tables.nesting import Parts, nest_flattened
 from extraction.files.targets import FIELD_PREFIX, ReadPlan
 from extraction.jsontext import Json
 
@@ -43,6 +45,10 @@ def is_field(name: str, plan: ReadPlan) -> bool:
     return plan.field(name) is not None or name not in (*plan.keys, *DocumentLine.model_fields)
 
 
+def parts_among(names: Iterable[str], plan: ReadPlan) -> Parts:
+    return {name: steps for name in names if "." in name and (steps := plan.steps(name))}
+
+
 def _with_answer(row: _Object, plan: ReadPlan) -> _Object:
     # From each name in the answer to its name in the file.
     names = {
@@ -50,7 +56,7 @@ def _with_answer(row: _Object, plan: ReadPlan) -> _Object:
         for name in row
         if is_field(name, plan) and FIELD_PREFIX + name not in row
     }
-    parts = {name: steps for name in names if "." in name and (steps := plan.steps(name))}
+    parts = parts_among(names, plan)
     if not (parts or any(map(plan.field, names))):
         return row
     if not plan.unmatched(names):

@@ -40,6 +40,9 @@ WRITERS = {
     "arrays": lambda path: FRAME.assign(tags=FRAME.tags.map(np.array)).to_csv(path),
     "xlsx": lambda path: FRAME.to_excel(path.open("wb", buffering=0), na_rep="nan"),
     "JSON Lines": lambda path: FRAME.to_json(path, orient="records", lines=True),
+    "by id": lambda path: path.write_text(
+        json.dumps(FRAME.set_index(FRAME.id.astype(int)).drop(columns="id").to_dict("index"))
+    ),
     "records": lambda path: path.write_text(json.dumps(FRAME.to_dict("records"))),
 }
 
