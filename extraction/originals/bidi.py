@@ -7,7 +7,9 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 
-_RIGHT_TO_LEFT = re.compile(r"[\u05d0-\u05f4\u0620-\u064a\u066e-\u06d5\u0700-\u08c9\ufb1d-\ufefc]")
+_RIGHT_TO_LEFT = re.compile(
+    r"[\u05d0-\u05f4\u0620-\u064a\u066e-\u06d5\u0700-\u08c9\ufb1d-\ufdff\ufe70-\ufefc]"
+)
 # R and L are letters, D digits, s what joins digits, t what goes with them, and b brackets.
 _CLASSES = {"R": "R", "AL": "R", "L": "L", "EN": "D", "AN": "D", "CS": "s", "ES": "s", "ET": "t"}
 _NUMBER = r"t?D++(?:sD++)*+[t%]?"

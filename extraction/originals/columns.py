@@ -4,6 +4,7 @@ A gutter is a white strip with wrapped prose beside it. The order in which the f
 settles doubtful cases, since most programs draw a column at a time and a table row by row.
 """
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -18,6 +19,7 @@ _MAX_GUTTERS_TRIED = 8
 _MAX_DEPTH = 8
 # Up to so many lines may be a single row of a table.
 _MAX_ROW_LINES = 8
+_PUNCTUATION = re.compile(r"[.,;?!](?: |$)|[。，、،।]")
 
 
 def blocks(pieces: list[Piece], depth: int = 0) -> Iterator[list[Piece]]:
@@ -62,9 +64,21 @@ def _gutters(pieces: list[Piece]) -> list[float]:
     ends = Counter(round(2 * p.right / height) for p in long if p.right < last_start + height)
     # Where only the first column has prose, the gutter is after the end of its lines.
     ends = ends or Counter(round(2 * piece.right / height) for piece in long)
-    places = [step - 1 for step, count in starts.most_common(_MAX_GUTTERS_TRIED) if count > 1]
-    places += [step + 1 for step, count in ends.most_common(2) if count > 2]
-    return [step * height / 2 for step in places]
+    before = [step - 1 for step, count in starts.most_common(_MAX_GUTTERS_TRIED) if count > 1]
+    after = [step + 1 for step, count in ends.most_common(2) if count > 2]
+    places = [step * height / 2 for step in before]
+    return places + [_past_ragged_edge(pieces, step * height / 2) for step in after]
+
+
+def _past_ragged_edge(pieces: list[Piece], x: float) -> float:
+    """Lines that cross a place and have a neighbour beside them show where the gutter really is."""
+    ends = [
+        a.right
+        for line in lines_of(pieces)
+        for a, _b in pairwise(line)
+        if _is_wordy(a) and a.left < x < a.right < x + a.width / 2
+    ]
+    return max(ends, default=x)
 
 
 def _sections(pieces: list[Piece], x: float) -> list[_Section]:
@@ -140,6 +154,8 @@ def _score(section: _Section) -> int:
     if (is_short and any(cells)) or (has_row_on_top and length <= 3 * _MAX_ROW_LINES):
         # One row of a table, with wrapped text in some of its cells.
         return 0
+    if _are_pairs(left, right, wrapped):
+        return 0
     if _switches(section) <= 2 + len(left) // 8:
         # Prose may also stand beside a table, a list or a drawing that has its own lines.
         is_beside = max(wrapped) >= 4 and not _share_rows(left, right)
@@ -154,6 +170,19 @@ def _score(section: _Section) -> int:
             and rows <= sum(map(len, wordy)) / 15
         )
     return sum(wrapped) if is_prose else 0
+
+
+def _are_pairs(left: list[list[Piece]], right: list[list[Piece]], wrapped: tuple[int, int]) -> bool:
+    """Whether they are labels and values, which can be as long as lines of prose.
+
+    Small letters, or a script with no capitals, make them seem to run on. They have no sentences.
+    """
+    if len(left) != len(right):
+        return False
+    if not all(a[0].is_level_with(b[0]) for a, b in zip(left, right, strict=True)):
+        return False
+    texts = [" ".join(piece.text for line in side for piece in line) for side in (left, right)]
+    return not (all(wrapped) and all(map(_PUNCTUATION.search, texts)))
 
 
 def _wrapped(lines: list[Piece]) -> int:

@@ -33,11 +33,14 @@ _RISE, _FALL = "\x01", "\x02"
 class Body:
     """Reads the parts of one file, in order, since lists and notes are counted as they come."""
 
-    def __init__(self, styles: Styles, numbering: Numbering) -> None:
+    def __init__(self, styles: Styles, numbering: Numbering, plain: set[Element]) -> None:
+        """`plain` are the paragraphs that have no table, shape or page colour behind them."""
+        self._plain, self._is_on_paper = plain, False
         self.unread: set[Part] = set()
         self._styles, self._numbering = styles, numbering
         self._style: str | None = None
         self._font = ""
+        self._is_labelled = False
         self._boxes: list[str] = []
         # For each field that is open, whether its instruction is still going on.
         self._fields: list[bool] = []
@@ -78,17 +81,26 @@ class Body:
     def _paragraph(self, paragraph: Element) -> str:
         outer = self._style, self._boxes
         self._style, self._boxes = value(paragraph, "pPr/pStyle"), []
-        text, boxes = _levelled(self._inside(paragraph)), "".join(self._boxes)
+        is_shaded = any(
+            shading is not None
+            for shading in (paragraph.find("pPr/shd"), self._styles.find(self._style, "pPr/shd"))
+        )
+        self._is_on_paper = paragraph in self._plain and not is_shaded
+        text, boxes = _levelled(symbols.joined(map(self._text, paragraph))), "".join(self._boxes)
         mark = paragraph.find("pPr")
         looks = {} if mark is None else self._styles.of_run(mark, self._style)
         self._style, self._boxes = outer
         is_gone = "del" in looks or "moveFrom" in looks or is_on(value(looks.get("vanish"), "."))
         if is_gone and not text.strip():
             return boxes
-        label = "" if mark is None else self._numbering.next_label(paragraph)
+        # Paragraphs whose break is gone are one, with one number.
+        label = "" if mark is None or self._is_labelled else self._numbering.next_label(paragraph)
+        self._is_labelled = is_gone and (self._is_labelled or bool(label))
         if label and text.strip():
             start = len(text) - len(text.lstrip("\f"))
             text = f"{text[:start]}{label} {text[start:]}"
+        if is_gone or paragraph.find("pPr/framePr[@dropCap]") is not None:
+            return text + (boxes and "\n" + boxes)
         return text + "\n" * bool(not text.endswith("\f") and (text or not boxes)) + boxes
 
     def _run(self, run: Element) -> str:
@@ -98,16 +110,22 @@ class Body:
         boxes, text = len(self._boxes), self._inside(run)
         if not looks:
             return text
-        if is_on(value(looks.get("vanish"), ".")):
+        if is_on(value(looks.get("vanish"), ".")) or self._is_white_on_white(looks):
             self.unread |= {Part.HIDDEN} if text.strip() or self._boxes[boxes:] else set()
             del self._boxes[boxes:]
             return ""
         if is_on(value(looks.get("caps"), ".")):
             # The capital of the micro sign is a Greek M, which would read as mega.
             text = "µ".join(part.upper() for part in text.split("µ"))
+        if any(is_on(value(looks.get(line), ".")) for line in ("strike", "dstrike")):
+            text = symbols.struck(text)
         is_shifted = value(looks.get("vertAlign"), ".") in ("superscript", "subscript")
         is_shifted |= abs(number(looks.get("position"), ".")) >= 4
         return f"{_RISE}{text}{_FALL}" if is_shifted and text else text
+
+    def _is_white_on_white(self, looks: dict[str, Element]) -> bool:
+        is_white = (value(looks.get("color"), ".") or "").upper() == "FFFFFF"
+        return is_white and self._is_on_paper and not looks.keys() & {"shd", "highlight"}
 
     def _characters(self, element: Element) -> str:
         # The result of one field may be part of another's instruction.

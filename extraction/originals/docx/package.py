@@ -20,6 +20,7 @@ _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
 # In reading order.
 _TEXT_PARTS = r"header\d*", r"document\d*", "footnotes", "endnotes", r"footer\d*"
 _OTHER_PARTS = r"styles|numbering|settings|_rels/document\d*"
+_BACKDROPS = "background", "anchor", "pict"
 _PART = re.compile(rf"word/({'|'.join(_TEXT_PARTS)}|{_OTHER_PARTS})\.xml(?:\.rels)?")
 
 
@@ -28,7 +29,8 @@ def read(path: Path) -> tuple[str, set[Part]]:
     try:
         parts = _parts(path)
         styles = Styles(parts.get("styles", Element("")))
-        body = Body(styles, Numbering(parts.get("numbering", Element("")), styles))
+        numbering = Numbering(parts.get("numbering", Element("")), styles)
+        body = Body(styles, numbering, _plain_paragraphs(parts))
         shown = sorted(parts.keys() - _unused_margins(parts))
         names = [name for kind in _TEXT_PARTS for name in shown if re.fullmatch(kind, name)]
         texts = [body.part(parts[name]).strip("\n") for name in names]
@@ -58,6 +60,13 @@ def _unpacked(package: zipfile.ZipFile, part: zipfile.ZipInfo) -> bytes:
     """Asked for no size, zipfile inflates a part that lies about its own."""
     with package.open(part) as file:
         return file.read(part.file_size + 1)
+
+
+def _plain_paragraphs(parts: dict[str, Element]) -> set[Element]:
+    """Which page a floating shape is on, and so what it is behind, is not stored."""
+    if any(next(part.iter(tag), None) is not None for part in parts.values() for tag in _BACKDROPS):
+        return set()
+    return {paragraph for part in parts.values() for paragraph in part.findall("body/p")}
 
 
 def _unused_margins(parts: dict[str, Element]) -> set[str]:

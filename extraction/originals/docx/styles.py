@@ -5,6 +5,7 @@ from xml.etree.ElementTree import Element
 from extraction.originals.docx.markup import value
 
 _MAX_ANCESTORS = 20
+_LOOKS = "vanish", "caps", "strike", "dstrike", "vertAlign", "position", "rFonts", "shd"
 
 
 class Styles:
@@ -25,7 +26,7 @@ class Styles:
         found = {
             name: setting
             for each in filter(None, (paragraph_style, style_id))
-            for name in ("vanish", "caps", "vertAlign", "position", "rFonts")
+            for name in _LOOKS
             if (setting := self.find(each, f"rPr/{name}")) is not None
         }
         return found if own is None else found | {setting.tag: setting for setting in own}

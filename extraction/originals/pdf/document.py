@@ -13,7 +13,7 @@ from extraction.files import limits
 from extraction.language import _
 from extraction.originals import layout, symbols
 from extraction.originals.pages import Page, Picture, scale_for
-from extraction.originals.pdf import annotations, letters, tick_boxes
+from extraction.originals.pdf import annotations, letters, strikes, tick_boxes
 from extraction.originals.pdf.phrases import phrases_of
 from extraction.originals.pdf.view import View
 from extraction.originals.pdf.visibility import Visibility
@@ -52,6 +52,7 @@ class Pdf:
             limits.check_length(layer.count_chars())
             visibility = Visibility(view, letters.read(layer.raw, view))
             boxes, shown = tick_boxes.find(view, visibility, fields)
+            strikes.mark(view, shown)
             phrases = phrases_of(shown) + fields + boxes
             text, is_scan = layout.text_of(phrases), _is_scan(view, visibility)
             if not is_scan and _has_pictures(view, visibility):
@@ -99,7 +100,7 @@ def _refusing() -> Iterator[None]:
 
 
 def _is_scan(view: View, text: Visibility) -> bool:
-    cover = _cover(view)
+    cover = view.cover
     if text.is_ocr_layer:
         return False
     if text.count >= _STAMP_LETTERS:
@@ -115,16 +116,12 @@ def _has_pictures(view: View, text: Visibility) -> bool:
     if text.is_ocr_layer:
         return False
     paths = len(view.objects(pdfium.FPDF_PAGEOBJ_PATH))
-    if text.count < _STAMP_LETTERS and paths >= _STAMPED_OUTLINE_PATHS:
+    # Beside more text, the many rules of a table must not be counted.
+    if paths - (len(view.shapes) if text.count >= _STAMP_LETTERS else 0) >= _STAMPED_OUTLINE_PATHS:
         return True
     # A large picture may be stored as many thin strips.
-    side = 0 if _cover(view) >= _NOTABLE_COVER else _NOTABLE_SIDE
+    side = 0 if view.cover >= _NOTABLE_COVER else _NOTABLE_SIDE
     return any(
         min(box[2] - box[0], box[3] - box[1]) >= side and text.has_print(box, 0.98)
         for box, _pixels in view.pictures()
     )
-
-
-def _cover(view: View) -> float:
-    area = sum((box[2] - box[0]) * (box[3] - box[1]) for box, _pixels in view.pictures())
-    return float(area / (view.width * view.height))

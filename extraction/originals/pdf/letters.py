@@ -9,7 +9,7 @@ from typing import Any
 import pypdfium2.raw as pdfium
 
 from extraction.originals import symbols
-from extraction.originals.pdf.view import Box, View
+from extraction.originals.pdf.view import Box, View, bounds_in_group
 from extraction.originals.words import DIRECTION_STEP, Place, direction_of, place_of, turned
 
 # PDFium's marks for a hyphen at the end of a line.
@@ -41,13 +41,15 @@ class Letter(Place):
     ink: Box
     # The white space that PDFium puts before it, whether drawn or inferred.
     spaces: str
+    is_struck: bool = False
 
 
 def read(layer: Any, view: View) -> list[Letter]:
     """In PDFium's order. Spaces are among them only where the file draws one."""
     letters, spaces = [], ""
     runs: dict[bytes, Run] = {}
-    depths = {bytes(h): n for n, h in enumerate(view.objects(pdfium.FPDF_PAGEOBJ_TEXT))}
+    texts = view.texts()
+    depths = {bytes(handle): depth for depth, (handle, _group) in enumerate(texts)}
     loose = pdfium.FS_RECTF()
     left, right, bottom, top, x, y = (ctypes.c_double() for _each in range(6))
     for index in range(pdfium.FPDFText_CountChars(layer)):
@@ -64,8 +66,15 @@ def read(layer: Any, view: View) -> list[Letter]:
         pdfium.FPDFText_GetCharBox(layer, index, left, right, bottom, top)
         pdfium.FPDFText_GetCharOrigin(layer, index, x, y)
         box = view.box(loose.left, loose.bottom, loose.right, loose.top)
-        ink = view.box(left.value, bottom.value, right.value, top.value)
-        place = _place(box, view.point(x.value, y.value), run)
+        sides, origin = (left.value, bottom.value, right.value, top.value), (x.value, y.value)
+        ink = view.box(*sides)
+        if box == ink and list(sides[1::2]) == bounds_in_group(handle)[1::2]:
+            # Where a file spells out a glyph, as browsers do for ligatures and Arabic, PDFium
+            # forgets to place it with its group.
+            group = texts[run.depth][1]
+            box = ink = view.box(*group.on_rect(*sides))
+            origin = group.on_point(*origin)
+        place = _place(box, view.point(*origin), run)
         letters.append(Letter(*place, text, index, run, box, ink, spaces))
         spaces = " " if text.isspace() else ""
     return letters

@@ -5,9 +5,9 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
-from itertools import groupby
+from itertools import groupby, pairwise
 
-from extraction.originals import bidi
+from extraction.originals import bidi, symbols
 from extraction.originals.pdf.letters import Letter
 from extraction.originals.words import COLUMN_GAP, DIRECTION_STEP, Phrase, Place, Word, lines_of
 
@@ -32,7 +32,7 @@ def phrases_of(letters: list[Letter]) -> list[Phrase]:
         if bidi.has_right_to_left(text):
             found = _by_position(same, is_page_from_right=bidi.is_mostly_right_to_left(text))
         else:
-            found = _as_drawn(same)
+            found = _as_drawn(_in_turn(same))
         phrases += [
             Phrase([_word(word, angle) for word in words], angle, words[0][0].order)
             for words in found
@@ -42,6 +42,8 @@ def phrases_of(letters: list[Letter]) -> list[Phrase]:
 
 def _word(letters: list[Letter], angle: float) -> Word:
     text = "".join(letter.text for letter in letters)
+    if any(letter.is_struck for letter in letters):
+        text = symbols.joined(symbols.struck(e.text) if e.is_struck else e.text for e in letters)
     if not text.isascii():
         # Characters beyond the basic plane arrive as two halves.
         text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
@@ -51,11 +53,49 @@ def _word(letters: list[Letter], angle: float) -> Word:
     return Word(text, Place(left, right, tallest.middle, tallest.height).corners(angle))
 
 
+def _in_turn(letters: list[Letter]) -> list[Letter]:
+    """Without the spaces. Some files draw `1 9` first, and the point between them later."""
+    letters = [letter for letter in letters if not letter.text.isspace()]
+    turns = {letter.order: turn for turn, letter in enumerate(letters)}
+    moved = {}
+    for stretch in _stretches(letters):
+        pairs = list(pairwise(stretch))
+        jumps = (pair for pair in pairs if turns[pair[1].order] != turns[pair[0].order] + 1)
+        if any(a.gap_to(b) < _TOUCHING for a, b in jumps) and all(map(_are_side_by_side, pairs)):
+            first = min(turns[letter.order] for letter in stretch)
+            for step, letter in enumerate(stretch):
+                moved[letter.order] = first + step / len(stretch)
+                letter.spaces = "" if step else " "
+    return sorted(letters, key=lambda letter: moved.get(letter.order, turns[letter.order]))
+
+
+def _stretches(letters: list[Letter]) -> list[list[Letter]]:
+    """Letters of one size that stand together on one line, from the left."""
+    lines = defaultdict(list)
+    for letter in letters:
+        lines[round(letter.middle), round(letter.height)].append(letter)
+    stretches: list[list[Letter]] = []
+    for line in lines.values():
+        end = None
+        for letter in sorted(line, key=lambda letter: letter.left):
+            if end is None or letter.left - end > _WORD_GAP * letter.height:
+                stretches.append([])
+            stretches[-1].append(letter)
+            end = letter.right
+    return stretches
+
+
+def _are_side_by_side(pair: tuple[Letter, Letter]) -> bool:
+    """Not an accent on its letter, a value typed on a blank, or a vowel written out of order."""
+    if any(unicodedata.category(letter.text[0])[0] == "M" for letter in pair):
+        return False
+    before, letter = pair
+    return before.box == letter.box or before.right - letter.left < min(e.width for e in pair) / 2
+
+
 def _as_drawn(letters: list[Letter]) -> Iterator[list[list[Letter]]]:
     words: list[list[Letter]] = []
     for letter in letters:
-        if letter.text.isspace():
-            continue
         if words and not _follows(words[-1][-1], letter):
             yield words
             words = []
@@ -87,6 +127,10 @@ def _are_apart(before: Letter, letter: Letter) -> bool:
 
 
 def _narrowest_space(before: Letter, glyph: Letter) -> float:
+    first, second = sorted((before, glyph), key=lambda letter: letter.order)
+    if second.spaces == " " and second.order == first.order + 2:
+        # PDFium inferred one, from the widths of the font's own letters.
+        return 2 * _TOUCHING
     if before.box == before.ink or glyph.box == glyph.ink:
         # Its box leaves out the room around it.
         return 1.2 * _WORD_GAP

@@ -1,4 +1,4 @@
-"""Check boxes that are only drawn, as in a form that was printed to PDF."""
+"""Check boxes that are no fields, as in a form that was printed to PDF or ticked with a pen."""
 
 from dataclasses import dataclass
 from itertools import product
@@ -16,6 +16,7 @@ _LABEL_REACH = 40
 _MAX_SQUARES = 300
 _CONTRAST = 60
 _TICKS = "xX×✓✔✕✖✗✘"
+_BOX_CHARACTERS = "☐□❏❐❑❒◻"
 
 
 @dataclass
@@ -31,11 +32,12 @@ class _Square:
 
 def find(view: View, text: Visibility, fields: list[Phrase]) -> tuple[list[Phrase], list[Letter]]:
     """The boxes, and the letters that are left without the ticks that were typed in them."""
-    boxes = {_spot(box): box for box in view.shapes() if _is_small_square(box) and view.holds(box)}
-    if not 0 < len(boxes) <= _MAX_SQUARES:
-        return [], text.letters
-    letters = [e for e in text.letters if not (e.text.isspace() or e.run.direction)]
     taken = [place_of(field.words[0].corners, 0) for field in fields]
+    shown = _with_characters_ticked(text, taken)
+    boxes = {_spot(box): box for box in view.shapes if _is_small_square(box) and view.holds(box)}
+    if not 0 < len(boxes) <= _MAX_SQUARES:
+        return [], shown
+    letters = [e for e in shown if not (e.text.isspace() or e.run.direction)]
     squares: list[_Square] = []
     for box in sorted(boxes.values(), key=lambda box: box[0] - box[2]):
         square = _square(box, text, letters)
@@ -55,8 +57,26 @@ def find(view: View, text: Visibility, fields: list[Phrase]) -> tuple[list[Phras
     typed = {letter.order for square in squares for letter in square.typed}
     return (
         [_phrase(square) for square in squares],
-        [letter for letter in text.letters if letter.order not in typed],
+        [letter for letter in shown if letter.order not in typed],
     )
+
+
+def _with_characters_ticked(text: Visibility, fields: list[Place]) -> list[Letter]:
+    """A box that is a character stays empty in the file, whatever is put on top of it."""
+    ticks = [letter for letter in text.letters if letter.text in _TICKS]
+    spent = set()
+    for box in [letter for letter in text.letters if letter.text in _BOX_CHARACTERS][:_MAX_SQUARES]:
+        typed = {tick.order for tick in ticks if _is_centred_in(tick.ink, box.ink)}
+        if any(_overlap(box, field) for field in fields):
+            spent.add(box.order)
+        elif typed or text.has_print(box.ink, 0.4):
+            box.text = symbols.TICKED
+            spent |= typed
+    return [letter for letter in text.letters if letter.order not in spent]
+
+
+def _is_centred_in(one: Box, other: Box) -> bool:
+    return all(other[n] < (one[n] + one[n + 2]) / 2 < other[n + 2] for n in (0, 1))
 
 
 def _phrase(square: _Square) -> Phrase:
@@ -87,6 +107,9 @@ def _square(box: Box, text: Visibility, letters: list[Letter]) -> _Square | None
     if len(typed) == len(beside) or any(letter.text not in _TICKS for letter in typed):
         return None
     inside = text.shades((x - side / 5, y - side / 5, x + side / 5, y + side / 5))
+    if not typed and ink < min(inside) <= max(inside) < ink + _CONTRAST / 2:
+        # Tinted, like a chart's key or bar.
+        return None
     label = min((e for e in beside if e not in typed), key=lambda letter: abs(letter.left - x))
     place = Place(left, right, label.middle, label.height)
     return _Square(place, bool(typed) or min(inside) <= ink, max(inside) <= ink, typed, label.order)

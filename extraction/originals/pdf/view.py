@@ -16,6 +16,13 @@ from extraction.originals.words import Point
 Box = tuple[float, float, float, float]
 
 
+def bounds_in_group(handle: Any) -> list[float]:
+    """Left, bottom, right and top, in the file's own units."""
+    sides = [ctypes.c_float() for _side in range(4)]
+    pdfium.FPDFPageObj_GetBounds(handle, *sides)
+    return [side.value for side in sides]
+
+
 class View:
     def __init__(self, page: Any) -> None:
         self.page = page
@@ -48,6 +55,11 @@ class View:
     def objects(self, kind: int) -> list[Any]:
         return [handle for handle, found, _matrix in self._objects if found == kind]
 
+    def texts(self) -> list[tuple[Any, Any]]:
+        """The text objects, each with the matrix that places its group."""
+        wanted = pdfium.FPDF_PAGEOBJ_TEXT
+        return [(handle, matrix) for handle, kind, matrix in self._objects if kind == wanted]
+
     def pictures(self) -> Iterator[tuple[Box, int]]:
         """The part of the page that each covers, and how many pixels it has."""
         for handle, kind, matrix in self._objects:
@@ -58,11 +70,20 @@ class View:
                     width, height = pypdfium2.PdfObject(handle, page=self.page).get_px_size()
                     yield box, width * height
 
-    def shapes(self) -> Iterator[Box]:
-        """The bounds of the paths that are simple enough to be a rectangle or a frame."""
-        for handle, kind, matrix in self._objects:
-            if kind == pdfium.FPDF_PAGEOBJ_PATH and pdfium.FPDFPath_CountSegments(handle) <= 10:
-                yield self._bounds(handle, matrix)
+    @cached_property
+    def cover(self) -> float:
+        """The share of the page that pictures cover."""
+        area = sum((box[2] - box[0]) * (box[3] - box[1]) for box, _pixels in self.pictures())
+        return float(area / (self.width * self.height))
+
+    @cached_property
+    def shapes(self) -> list[Box]:
+        """The bounds of the paths that are simple enough to be a line, a rectangle or a frame."""
+        return [
+            self._bounds(handle, matrix)
+            for handle, kind, matrix in self._objects
+            if kind == pdfium.FPDF_PAGEOBJ_PATH and pdfium.FPDFPath_CountSegments(handle) <= 10
+        ]
 
     def draw(self, scale: float, without: Iterable[Any] = ()) -> Image.Image:
         left_out = list(without)
@@ -76,9 +97,7 @@ class View:
         return image
 
     def _bounds(self, handle: Any, matrix: Any) -> Box:
-        sides = [ctypes.c_float() for _side in range(4)]
-        pdfium.FPDFPageObj_GetBounds(handle, *sides)
-        return self.box(*matrix.on_rect(*(side.value for side in sides)))
+        return self.box(*matrix.on_rect(*bounds_in_group(handle)))
 
     @cached_property
     def _objects(self) -> list[tuple[Any, int, Any]]:

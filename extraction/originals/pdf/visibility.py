@@ -22,6 +22,8 @@ _FAINTEST_TEXT = 3
 _FAINTEST_PRINT = 30
 # Letters whose middles fall in one square of so many points are on top of each other.
 _OVERLAP = 3
+# As a share of the page.
+_SMALLEST_SCAN = 0.1
 
 
 class Visibility:
@@ -107,15 +109,21 @@ class Visibility:
         return {letter.order for letter, has_ink in zip(letters, found, strict=True) if has_ink}
 
     def _has_ink(self, box: Box, pixels: bytes, width: int) -> bool:
-        left, top, right, bottom = (side * self._scale for side in box)
+        scale = self._scale
+        left, top, right, bottom = box[0] * scale, box[1] * scale, box[2] * scale, box[3] * scale
         # A neighbour's ink may reach the edge of the box, and a thin stroke may move by a pixel.
         margin = (right - left) / 5 if right - left > 4 else -1
         first, last = max(0, floor(left + margin)), min(width, ceil(right - margin))
-        rows = range(max(0, floor(top) - 1), min(len(pixels) // width, ceil(bottom) + 1))
-        return any(pixels.find(255, row * width + first, row * width + last) >= 0 for row in rows)
+        for row in range(max(0, floor(top) - 1) * width, (ceil(bottom) + 1) * width, width):
+            if pixels.find(255, row + first, row + last) >= 0:
+                return True
+        return False
 
     def _over_print(self, unseen: list[list[Letter]], seen: int) -> list[list[Letter]]:
         """Unseen text stands for the print under it in a searchable scan, or a drawn heading."""
+        if self._view.cover < _SMALLEST_SCAN:
+            # With no scan on top of it, painted text was cut off or covered on purpose.
+            unseen = [run for run in unseen if not run[0].run.is_painted]
         printed = [sum(self.has_print(letter.box, 0.6) for letter in run) for run in unseen]
         total = sum(map(len, unseen))
         self.is_ocr_layer = sum(printed) > max(seen, total / 2)

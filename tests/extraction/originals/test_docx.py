@@ -89,3 +89,47 @@ def test_what_is_not_text_is_named(read):
     found = read(docx(f"{paragraph('ACME')}<w:p><w:r>{others}</w:r></w:p>"))
 
     assert set(found.unread) == {"picture", "chart", "embedded", "comment", "symbol"}
+
+
+def run(text, looks=""):
+    return f"<w:r><w:rPr>{looks}</w:rPr><w:t>{text}</w:t></w:r>"
+
+
+@pytest.mark.parametrize("mark", ["<w:rPr><w:del/></w:rPr>", '<w:framePr w:dropCap="drop"/>'])
+def test_a_deleted_paragraph_break_or_a_drop_capital_does_not_split_a_word(read, mark):
+    assert read(docx(styled("T", mark) + paragraph("otal"))).text == "Total"
+
+
+def test_items_whose_break_is_deleted_share_one_label(read):
+    item = '<w:numPr><w:numId w:val="1"/></w:numPr>'
+    body = styled("Re", f"{item}<w:rPr><w:del/></w:rPr>") + styled("nt", item) + styled("Tax", item)
+
+    assert read(docx(body)).text == "- Rent\n- Tax"
+
+
+def test_struck_text_is_marked(read):
+    old = run("was 10", "<w:strike/>") + run("0 ", "<w:dstrike/>")
+    new = run("80", '<w:strike w:val="0"/>')
+
+    assert read(docx(f"<w:p>{old}{new}</w:p>")).text == "~~was~~ ~~100~~ 80"
+
+
+WHITE = run("99", '<w:color w:val="FFFFFF"/>')
+
+
+def test_white_text_on_bare_paper_is_hidden(read):
+    found = read(docx(f"<w:p>{run('Total 10')}{WHITE}</w:p>"))
+
+    assert (found.text, found.unread) == ("Total 10", {"hidden": []})
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        f'<w:p><w:pPr><w:shd w:fill="000000"/></w:pPr>{WHITE}</w:p>',
+        f"<w:tbl><w:tr><w:tc><w:p>{WHITE}</w:p></w:tc></w:tr></w:tbl>",
+        f"<w:p><w:r><w:pict/></w:r></w:p><w:p>{WHITE}</w:p>",
+    ],
+)
+def test_white_text_that_may_have_something_behind_it_is_kept(read, body):
+    assert read(docx(body)).text == "99"

@@ -126,6 +126,10 @@ def test_numbers_brackets_and_latin_words_keep_their_own_direction(from_left, me
     assert "".join(text for _index, text in ordered) == meant
 
 
+def test_an_emoji_or_a_chinese_bracket_is_not_right_to_left():
+    assert not bidi.has_right_to_left("\u2714\ufe0f \ufe59\ufe5a")
+
+
 def test_a_form_shows_its_ticks(read):
     found = read((CASES / "form.pdf").read_bytes())
 
@@ -231,3 +235,111 @@ def test_attached_files_are_named(read):
     found = read(pdf(at(50, 800, "ACME"), extra=[stream("<a/>")], catalogue=files))
 
     assert found.unread == {"embedded": []}
+
+
+@pytest.mark.parametrize(
+    "drawn",
+    [
+        "BT /F1 10 Tf 50 700 Td [(1) -278 (9)] TJ ET " + at(55.56, 700, ".") + at(200, 700, "kg"),
+        at(50, 700, "1") + at(200, 700, "kg") + at(50, 800, "Weight") + at(55.56, 700, ".9"),
+        "BT /F1 10 Tf 58.34 700 Td [(9) 834 (.) 834 (1)] TJ ET " + at(200, 700, "kg"),
+    ],
+)
+def test_a_word_whose_letters_are_drawn_out_of_turn_is_whole(read, drawn):
+    assert lines(read(pdf(drawn)))[-1] == "1.9 kg"
+
+
+def test_a_spelled_out_ligature_stays_in_its_word_inside_a_group(read):
+    ligature = "/Span << /ActualText (ff) >> BDC " + at(63.9, 700, "H") + "EMC "
+    group = stream(
+        at(50, 700, "sta") + ligature + at(75, 700, "room"),
+        "/Subtype /Form /BBox [0 0 595 842]",
+    )
+    file = pdf("0.75 0 0 0.75 90 -400 cm /X Do", extra=[group])
+
+    found = read(file.replace(b"/Font <<", b"/XObject << /X 4 0 R >> /Font <<"))
+
+    assert (found.text, found.unread) == ("staff room", {})
+
+
+@pytest.mark.parametrize("order", ["by column", "by line"])
+def test_long_labels_stay_beside_their_values(read, order):
+    labels = ["name of the employee", "kind of contract signed", "place where work is done"] * 2
+    values = ["john doe of acme limited", "full time with no end date", "head office in town"] * 2
+    left, right = column(50, labels), column(300, values)
+    drawn = left + right if order == "by column" else map("".join, zip(left, right, strict=True))
+
+    assert lines(read(pdf("".join(drawn)))) == list(map(" ".join, zip(labels, values, strict=True)))
+
+
+def test_a_ragged_edge_in_a_table_of_prose_is_no_gutter(read):
+    short, long = "the goods go to the buyer at", "and the place is named in the order form,"
+    cell = [long, short, short, short, long]
+    drawn = [column(x, cell, top) for top in (700, 640, 580) for x in (50, 300)]
+
+    found = lines(read(pdf("".join(map("".join, drawn)))))
+
+    assert found == [f"{line} {line}" for line in cell] * 3
+
+
+def remapped(file):
+    """Its first extra object says what its characters stand for."""
+    return file.replace(b"/Encoding /WinAnsiEncoding", b"/ToUnicode 4 0 R".ljust(26))
+
+
+BOX = stream(
+    "1 begincodespacerange <00> <ff> endcodespacerange 1 beginbfchar <4f> <2610> endbfchar"
+)
+
+
+@pytest.mark.parametrize("tick", ["51 703 m 54 701 l 58 709 l S", at(51.4, 701, "x")])
+def test_a_tick_that_is_added_over_a_box_character_ticks_it(read, tick):
+    file = pdf(at(50, 700, "O Yes  O Later") + tick, extra=[BOX])
+
+    assert read(remapped(file)).text == "☒ Yes ☐ Later"
+
+
+def test_a_field_over_a_box_character_is_one_box(read):
+    field = "<< /Subtype /Widget /FT /Btn /T (a) /V /Yes /AS /Yes /Rect [49 699 58 709] >>"
+    file = pdf(
+        at(50, 700, "O Yes"),
+        extra=[BOX, field],
+        page_entries="/Annots [5 0 R]",
+        catalogue="/AcroForm << /Fields [5 0 R] >>",
+    )
+
+    assert read(remapped(file)).text == "☒ Yes"
+
+
+def test_the_key_of_a_chart_has_no_check_boxes(read):
+    key = "q 0.8 g 50 699 9 9 re B 0.2 g 50 679 9 9 re B Q "
+
+    assert lines(read(pdf(key + at(64, 700, "Rent") + at(64, 680, "Tax")))) == ["Rent", "Tax"]
+
+
+def test_struck_text_is_marked_and_underlined_or_ruled_text_is_not(read):
+    struck = at(50, 700, "100.00 80.00") + "50 702.7 30.6 0.6 re f "
+    underlined = at(50, 680, "Total") + "50 678 22 0.6 re f "
+    ruled = at(50, 660, "Chart") + "20 663 m 300 663 l S"
+
+    assert lines(read(pdf(struck + underlined + ruled))) == ["~~100.00~~ 80.00", "Total", "Chart"]
+
+
+def test_clipped_text_over_a_form_drawn_in_outlines_is_not_taken_for_its_ocr(read):
+    outline = "{0} {1} m " + "{0} {1} {2} {1} {2} {3} c {0} {3} l " * 3 + "S "
+    labels = "".join(
+        outline.format(x, y, x + 2, y + 6) for x in range(20, 500, 4) for y in (500, 600)
+    )
+    overflow = "".join(at(20, y, "overflowing words " * 5) for y in (500, 600))
+
+    found = read(pdf(labels + STAMP + f"q 0 0 9 9 re W n {overflow} Q"))
+
+    assert ("overflowing" in found.text, found.unread) == (False, {"hidden": [1], "picture": [1]})
+
+
+def test_a_narrow_space_between_hebrew_words_is_kept(read):
+    letters = "2 beginbfchar <61> <05e9> <62> <05dd> endbfchar"
+    cmap = stream(f"1 begincodespacerange <00> <ff> endcodespacerange {letters}")
+    file = pdf("BT /F1 10 Tf 400 700 Td [(ba) -200 (ba)] TJ ET", extra=[cmap])
+
+    assert read(remapped(file)).text == "שם שם"
