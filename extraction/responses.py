@@ -1,4 +1,4 @@
-"""The reply inside a response of OpenAI, Anthropic or Google, as the keys of an outputs line."""
+"""The reply inside a response of a provider or of LangChain, as the keys of an outputs line."""
 
 import json
 import re
@@ -15,7 +15,11 @@ _Object = dict[str, Json]
 # Google's servers write names in camel case, and its Python SDK dumps them in snake case.
 _GEMINI_KEYS = "usageMetadata", "usage_metadata", "promptFeedback", "prompt_feedback"
 _CANDIDATE_KEYS = "finishReason", "finish_reason"
-_RESPONSE_WORDS = re.compile(r'"(?:choices|role|object|candidates|prompt(?:F|_f)eedback)"')
+_RESPONSE_WORDS = re.compile(
+    r'"(?:choices|role|object|candidates|prompt(?:F|_f)eedback|response_metadata)"'
+)
+# A model may well write a role and a content around its answer, but a server adds one of these.
+_CHAT_MESSAGE_KEYS = "refusal", "tool_calls", "function_call"
 _GEMINI_FAILURES = re.compile(r"OTHER|MALFORMED_\w+|\w+_TOOL_CALLS?|MISSING_THOUGHT_SIGNATURE")
 _to_snake = lru_cache(to_snake)
 
@@ -26,6 +30,12 @@ def is_response(value: _Object, fields: Container[str]) -> bool:
         return "choices" not in fields and ("message" in choices[0] or "object" in value)
     if is_gemini(value, fields):
         return True
+    if _is_langchains(value):
+        return "response_metadata" not in fields
+    if _is_ollamas(value):
+        return "done" not in fields
+    if _is_chat_message(value):
+        return "role" not in fields
     if value.get("object") == "chat.completion":
         return "object" not in fields
     if value.get("object") == "response":
@@ -47,6 +57,19 @@ def is_gemini(value: _Object, fields: Container[str] = ()) -> bool:
     )
 
 
+def _is_langchains(value: _Object) -> bool:
+    return value.get("type") == "ai" and "response_metadata" in value
+
+
+def _is_ollamas(value: _Object) -> bool:
+    return "done" in value and as_object(value.get("message")).get("role") == "assistant"
+
+
+def _is_chat_message(value: _Object) -> bool:
+    """The message of a chat completion, without the completion."""
+    return value.get("role") == "assistant" and not value.keys().isdisjoint(_CHAT_MESSAGE_KEYS)
+
+
 def snake_cased(value: Json) -> _Object:
     return {_to_snake(name): member for name, member in as_object(value).items()}
 
@@ -66,6 +89,12 @@ def reply_in_text(text: str, fields: Container[str]) -> _Object | None:
 def reply_in(response: _Object) -> _Object:
     if error := response.get("error"):
         reply = {"error": error_text(error)}
+    elif _is_langchains(response):
+        reply = _langchain(response)
+    elif _is_ollamas(response):
+        reply = _ollama(response)
+    elif _is_chat_message(response):
+        reply = _chat_message(response)
     elif is_gemini(response):
         reply = _gemini(snake_cased(response))
     elif "content" in response:
@@ -90,17 +119,38 @@ def _completion(body: _Object) -> _Object:
     choices = _objects(body.get("choices"))
     if not choices:
         return {"error": _("The response has no choices.")}
-    message = as_object(choices[0].get("message"))
-    content = message.get("content", choices[0].get("text"))
+    message = {"content": choices[0].get("text")} | as_object(choices[0].get("message"))
+    return _chat_message(message) | {"finish_reason": choices[0].get("finish_reason")}
+
+
+def _chat_message(message: _Object) -> _Object:
     calls = [as_object(call.get("function")) for call in _objects(message.get("tool_calls"))]
     calls = calls or _objects([message.get("function_call")])
     return {
-        "output": _answer(
-            _joined(_objects(content), "text") if isinstance(content, list) else content,
-            [call.get("arguments") for call in calls],
-        ),
-        "finish_reason": choices[0].get("finish_reason"),
+        "output": _answer(_text(message.get("content")), [call.get("arguments") for call in calls]),
         "refusal": message.get("refusal"),
+    }
+
+
+def _ollama(response: _Object) -> _Object:
+    tokens = {"input_tokens": "prompt_eval_count", "output_tokens": "eval_count"}
+    return _chat_message(response["message"]) | {
+        "finish_reason": response.get("done_reason"),
+        "usage": {name: response[key] for name, key in tokens.items() if response.get(key)} or None,
+    }
+
+
+def _langchain(message: _Object) -> _Object:
+    """An `AIMessage`, whose metadata has each provider's own names."""
+    about = as_object(message.get("response_metadata"))
+    calls = _objects(message.get("tool_calls")) + _objects(message.get("invalid_tool_calls"))
+    reasons = map(about.get, ("finish_reason", "stop_reason", "done_reason"))
+    return {
+        "output": _answer(_text(message.get("content")), [call.get("args") for call in calls]),
+        "finish_reason": next(filter(None, reasons), None),
+        "refusal": as_object(message.get("additional_kwargs")).get("refusal"),
+        "model": about.get("model_name") or about.get("model"),
+        "usage": message.get("usage_metadata"),
     }
 
 
@@ -153,6 +203,10 @@ def _answer(text: Json, calls: list[Json]) -> Json:
         # Keep every call, so that the output fails. Picking one would inflate the score.
         return "\n".join(map(display, calls))
     return calls[0] if calls else text
+
+
+def _text(content: Json) -> Json:
+    return _joined(_objects(content), "text") if isinstance(content, list) else content
 
 
 def _joined(parts: list[_Object], kind: str, key: str = "text") -> str | None:

@@ -87,10 +87,19 @@ def _object(members: Mapping[Any, object], field: Field | None) -> dict[str, Jso
         name = key if type(key) is str else jsontext.display(to_json(key))
         child = field.children.get(name) if field else None
         value = to_json(member, child)
-        allows_null = child.nullable if child else not (field and field.children)
-        if value is not None or member is None or allows_null:
+        if value is not None or member is None or _keeps_blank(name, members, field):
             found[name] = value
     return found
+
+
+def _keeps_blank(name: str, members: Mapping[Any, object], field: Field | None) -> bool:
+    if field is None or field.children.keys().isdisjoint(members):
+        # It is no answer, but perhaps a response, which is known by its keys.
+        return True
+    if child := field.children.get(name):
+        return child.nullable
+    # A key such as `buyer.name` is settled when it is put in its object.
+    return name.partition(".")[0] in field.children
 
 
 def _scalar(value: object) -> Json:

@@ -1,19 +1,38 @@
 """An object in a file of documents or labels, as a line with Cotejo's own keys."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
-from extraction.files.lines import DocumentLine
+from extraction.files.findings import Findings
+from extraction.files.lines import OWN_KEYS, PROVENANCE_KEYS, DocumentLine
 from extraction.files.tables.nesting import Parts, nest_flattened
-from extraction.files.targets import FIELD_PREFIX, ReadPlan
+from extraction.files.targets import FIELD_PREFIX, ReadPlan, listed
 from extraction.jsontext import Json
+from extraction.language import _
 
 _Object = dict[str, Json]
+_KNOWN = OWN_KEYS | PROVENANCE_KEYS | {"answer"}
 
 
 def as_line(row: _Object, plan: ReadPlan) -> _Object:
     if plan.columns:
         row = with_columns_matched(row, plan)
     return _with_answer(row, plan) if plan.has_answer and is_flat(row, plan) else row
+
+
+def as_lines(
+    rows: Iterable[tuple[int, _Object]], plan: ReadPlan, findings: Findings
+) -> Iterator[tuple[int, _Object]]:
+    """Like a table, it names what stood beside the fields and was left out."""
+    left_out: dict[str, None] = {}
+    for number, row in rows:
+        line = as_line(row, plan)
+        if plan.has_answer and "answer" in line and "answer" not in row:
+            left_out |= {name: None for name in line if name not in _KNOWN and is_field(name, plan)}
+        yield number, line
+    if left_out:
+        findings.notice(
+            _("Not in the contract, so left out: %(names)s.") % {"names": listed(left_out)}
+        )
 
 
 def with_columns_matched(row: _Object, plan: ReadPlan) -> _Object:

@@ -1,13 +1,16 @@
 """An object in a file of outputs, however it holds the model's reply, as an outputs line."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 
 from extraction import jsontext
+from extraction.contract.fields import Kind
 from extraction.files.findings import Findings
 from extraction.files.json_files import batch_results
 from extraction.files.json_files.lenient import LenientLine
-from extraction.files.json_files.line_shapes import with_columns_matched
+from extraction.files.json_files.line_shapes import parts_among, with_columns_matched
 from extraction.files.lines import DocumentLine
+from extraction.files.tables.nesting import Blanks, nest
 from extraction.files.targets import FIELD_PREFIX, ReadPlan, listed
 from extraction.jsontext import Json, as_object
 from extraction.language import _
@@ -65,7 +68,12 @@ def _stored_response(row: _Object, plan: ReadPlan) -> _Object | None:
         return row | reply_in(row) | {"id": next((key for key in ids if key is not None), None)}
     if "output" in row:
         return None
-    found = [v for v in row.values() if isinstance(v, dict) and is_response(v, plan.fields)]
+    found = [
+        value
+        for name, value in row.items()
+        if isinstance(value, dict) and is_response(value, plan.fields)
+        if name not in plan.fields or plan.fields[name].kind not in (Kind.OBJECT, Kind.JSON)
+    ]
     if len(found) != 1:
         return None
     key = {"id": row["custom_id"]} if "custom_id" in row else {}
@@ -91,7 +99,8 @@ def _with_fields_as_output(row: _Object, plan: ReadPlan, findings: Findings) -> 
         row[name] is None for name in members.values() if name != "id"
     ):
         return line | {"output": None}
-    if others := [name for name in members if name not in plan.fields]:
+    parts = parts_among(members, plan)
+    if others := [name for name in members if name not in plan.fields and name not in parts]:
         notice = _(
             "Not in the contract, but taken as part of the outputs: %(names)s. "
             "To leave one out, use --column NAME=."
@@ -103,5 +112,14 @@ def _with_fields_as_output(row: _Object, plan: ReadPlan, findings: Findings) -> 
         return line | {"output": bare}
     if isinstance(row, LenientLine):
         written = (f"{jsontext.dumps(new)}: {row.written[old]}" for new, old in members.items())
-        return line | {"output": "{" + ", ".join(written) + "}"}
-    return line | {"output": jsontext.dumps({new: row[old] for new, old in members.items()})}
+        text = "{" + ", ".join(written) + "}"
+    else:
+        text = jsontext.dumps({new: row[old] for new, old in members.items()})
+    if parts and plan.contract:
+        # Flattened, it is a table's row, with a null for each key that the model left out.
+        blanks = Blanks(findings, are_padding=False)
+        # Text that is not JSON stays as it is, to get its verdict.
+        with suppress(jsontext.JsonError):
+            nested = nest(jsontext.loads(text), parts)
+            text = jsontext.dumps(blanks.removed(plan.contract.root, nested))
+    return line | {"output": text}

@@ -70,8 +70,7 @@ class JsonRecords(ABC):
 
     def lines(self, plan: ReadPlan, findings: Findings) -> Records:
         if plan.shape is not OutputLine:
-            for number, row in self.rows(findings):
-                yield number, line_shapes.as_line(row, plan)
+            yield from line_shapes.as_lines(self.rows(findings), plan, findings)
             return
         plan = self._for_outputs(plan, findings)
         try:

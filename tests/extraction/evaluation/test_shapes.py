@@ -46,6 +46,10 @@ def frame(answers):
     return pd.DataFrame(flat(answers))
 
 
+def dotted(answers):
+    return pd.json_normalize(flat(answers))
+
+
 def folder(path, answers):
     path.mkdir()
     for key, answer in answers.items():
@@ -80,7 +84,11 @@ SHAPES = {
     "records with NaN": lambda path, answers: frame(answers).to_dict("records"),
     "pandas": lambda path, answers: frame(answers),
     "pandas by index": lambda path, answers: frame(answers).set_index("id"),
-    "pandas, dotted": lambda path, answers: pd.json_normalize(flat(answers)),
+    "pandas, dotted": lambda path, answers: dotted(answers),
+    "records, dotted": lambda path, answers: dotted(answers).to_dict("records"),
+    "lines, dotted": saved(
+        lambda path, answers: dotted(answers).to_json(path, orient="records", lines=True)
+    ),
     "pandas, typed": lambda path, answers: frame(answers).astype(
         {"day": "datetime64[ns]", "total": "float32", "paid": "boolean"}
     ),
@@ -161,6 +169,19 @@ def test_a_fault_beside_the_id_is_the_models(tmp_path):
     assert found == {"malformed": 1, "error": 1, "extra_field": 1}
 
 
+def test_a_blank_dotted_key_is_null_where_its_field_must_be_there():
+    buyer = object_of(name=TEXT, city={"type": ["string", "null"]}) | {"required": ["city"]}
+    answers = {"a": {"buyer": {"name": "John Doe", "city": None}}, "b": {"buyer": {"city": "Lyon"}}}
+    records = dotted(answers).to_dict("records")
+    assert causes(records, object_of(buyer=buyer), records) == {}
+
+
+def test_keys_left_out_of_references_beside_their_ids_are_named_once():
+    lines = [{"id": 1, "total": 3, "checked": True}, {"id": 2, "total": 3, "page": 1, "text": "3"}]
+    report = evaluate(object_of(total=NUMBER), lines, {1: {"total": 3}})
+    assert report.notices == ["Not in the contract, so left out: “checked”, “page”."]
+
+
 def test_a_wide_line_with_its_id_last_is_no_set_of_ids(tmp_path):
     answer = {f"f{number}": "a" for number in range(80)}
     path = write_lines(tmp_path / "a.jsonl", answer | {"id": 1})
@@ -184,6 +205,14 @@ RIGHT = json.dumps(REFERENCES["c"])
 TEXT_PART = {"type": "output_text", "text": RIGHT}
 
 
+def langchain(content, **others):
+    return {"type": "ai", "content": content, "response_metadata": {}, "tool_calls": []} | others
+
+
+def ollama(done_reason="stop", **said):
+    return {"done": True, "done_reason": done_reason, "message": {"role": "assistant"} | said}
+
+
 @pytest.mark.parametrize(
     ("response", "cause"),
     [
@@ -193,6 +222,19 @@ TEXT_PART = {"type": "output_text", "text": RIGHT}
         (message({"type": "tool_use", "input": REFERENCES["c"]}), None),
         (message(stop_reason="refusal"), "refused"),
         ({"object": "response", "output": [{"type": "message", "content": [TEXT_PART]}]}, None),
+        (completion(RIGHT).choices[0].message.model_dump(), None),
+        ({"role": "assistant", "content": None, "refusal": "No."}, "refused"),
+        (langchain(RIGHT, usage_metadata={"input_tokens": 3}), None),
+        (
+            langchain([{"type": "thinking", "thinking": "{}"}, {"type": "text", "text": RIGHT}]),
+            None,
+        ),
+        (langchain("", tool_calls=[{"args": REFERENCES["c"]}]), None),
+        (langchain("", invalid_tool_calls=[{"args": '{"shop": "AC'}]), "truncated"),
+        (langchain("The shop", response_metadata={"stop_reason": "max_tokens"}), "truncated"),
+        (ollama(content=RIGHT, thinking="{}"), None),
+        (ollama(content="", tool_calls=[{"function": {"arguments": REFERENCES["c"]}}]), None),
+        (ollama("length", content="The shop"), "truncated"),
     ],
 )
 def test_a_stored_response_is_opened_wherever_it_is(response, cause, tmp_path):
@@ -215,6 +257,16 @@ def test_a_stored_response_is_opened_wherever_it_is(response, cause, tmp_path):
 
 def test_an_sdks_own_object_is_an_output():
     assert causes({"c": completion(RIGHT)}) == {}
+    assert causes({"c": completion(RIGHT).choices[0].message}) == {}
+
+
+def test_a_model_that_writes_a_message_around_its_answer_breaks_the_contract():
+    assert causes({"c": json.dumps({"role": "assistant", "content": RIGHT})}) == {"extra_field": 1}
+
+
+def test_a_field_that_holds_a_message_is_no_response():
+    answer = {"last": {"role": "assistant", "content": "Hello", "tool_calls": []}}
+    assert causes(flat({1: answer}), object_of(last={"type": "object"}), {1: answer}) == {}
 
 
 @pytest.mark.parametrize("make", [list, pd.DataFrame])
