@@ -12,11 +12,12 @@ from extraction.values.amounts import read_amounts
 from extraction.values.dates import read_dates
 from extraction.values.text import text_form
 
-_BOOLEANS = dict.fromkeys(["true", "yes", "sí", "si", "verdadero", "1"], True) | dict.fromkeys(
-    ["false", "no", "falso", "0"], False
-)
-# A shorter one, such as 2.0, is as likely a version or a grade.
-MIN_CODE_DIGITS = 4
+# A spreadsheet writes them to a CSV file in its own language.
+_TRUE = "true", "yes", "sí", "si", "1", "verdadero", "verdadeiro", "vero", "vrai", "wahr", "waar"
+_FALSE = "false", "no", "0", "falso", "faux", "falsch", "onwaar"
+_BOOLEANS = dict.fromkeys(_TRUE, True) | dict.fromkeys(_FALSE, False)
+# As pandas and databases write a `date-time`.
+_SPACED_MOMENT = re.compile(r"([0-9]{4}-[0-9]{2}-[0-9]{2}) (?=[0-9]{2}:[0-9]{2}:[0-9]{2})")
 _SCIENTIFIC = re.compile(r"-?[0-9]+(\.[0-9]+)?[eE][+-]?[0-9]{1,2}")
 
 
@@ -72,16 +73,12 @@ def _without_added_point(field: Field, value: Json) -> str:
     text = display(value)
     if not (is_number(value) and text.endswith(".0")) or field.compare == "amount":
         return text
-    return text if _keeps_point(field, text) else text.removesuffix(".0")
+    digits = text.removesuffix(".0")
+    return digits if fits(field, digits) else text
 
 
 def fits(field: Field, text: str) -> bool:
     return text in field.options if field.options else field.matches_pattern(text)
-
-
-def _keeps_point(field: Field, text: str) -> bool:
-    digits = text.removesuffix(".0")
-    return not fits(field, digits) or (fits(field, text) and len(digits) < MIN_CODE_DIGITS)
 
 
 def _with_parts_converted(field: Field, value: Json) -> Json:
@@ -104,6 +101,8 @@ def _read_string(field: Field, text: str) -> str:
     if field.format == "date":
         days = [day for day in read_dates(text, field.conventions) if len(day) == 10]
         return str(_only(days, text, _("“%(text)s” is not a date with a day, month and year")))
+    if field.format == "date-time" and (day := _SPACED_MOMENT.match(text)):
+        return f"{day[1]}T{text[day.end() :]}"
     if field.is_decimal and not field.matches_pattern(text):
         return display(_read_number(field, text.strip()))
     if field.compare == "date" and not field.matches_pattern(text):

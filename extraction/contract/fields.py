@@ -132,7 +132,8 @@ class Field:
 
     @cached_property
     def takes_any_text(self) -> bool:
-        return self.kind is Kind.JSON or (self.kind is Kind.STRING and self.format != "date")
+        is_dated = self.format in ("date", "date-time")
+        return self.kind is Kind.JSON or (self.kind is Kind.STRING and not is_dated)
 
     @cached_property
     def spells_numbers(self) -> bool:

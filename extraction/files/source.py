@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import islice
 from pathlib import Path
 from typing import TypeVar
@@ -14,10 +14,11 @@ from pydantic import BaseModel, ValidationError
 
 from extraction.contract.contract import Contract
 from extraction.encoding import encoding_of, rereadable
-from extraction.errors import Fault, FaultsError, shape_faults
+from extraction.errors import Fault, FaultsError, InputError, shape_faults
 from extraction.files.findings import Findings
 from extraction.files.hints import Hints
-from extraction.files.json_files.by_id import ById, KeyedFile
+from extraction.files.json_files.batch_results import file_asked_about
+from extraction.files.json_files.by_id import ById, KeyedFile, refuse_whole_frame
 from extraction.files.json_files.folder import JsonFolder, is_zip_of_files
 from extraction.files.json_files.output_lines import with_reply
 from extraction.files.json_files.reader import JsonFile, JsonRecords, Records
@@ -48,7 +49,7 @@ class Source(Findings):
     hints: Hints = field(default_factory=Hints)
     # A preview reads no further than this many records.
     max_records: int | None = None
-    # Finds the documents that a Label Studio export's tasks must be about.
+    # Finds the documents that a Label Studio export's tasks, or a batch's files, are about.
     documents: Callable[[], KnownDocuments | None] = lambda: None
 
     @property
@@ -91,14 +92,18 @@ class Source(Findings):
         lines = islice(self.format.lines(plan, findings), self.max_records)
         if plan.has_answer and plan.contract and plan.contract.list_field:
             return ((number, _with_list_held(plan.contract, line)) for number, line in lines)
-        return _with_responses_opened(lines, plan) if plan.shape is OutputLine else lines
+        if plan.shape is OutputLine:
+            return _with_responses_opened(self._with_files_matched(lines, findings), plan)
+        return lines
 
     @cached_property
     def format(self) -> Container | LabelStudioExport:
         found = self.container
         if isinstance(found, JsonFile) and not found.is_array:
             matched = frozenset(old for old, new in self.hints.columns.items() if new)
-            found = KeyedFile.of(found, matched) or found
+            if keyed := KeyedFile.of(found, matched):
+                return keyed
+            refuse_whole_frame(found)
         if not isinstance(found, ById) and is_label_studio(found):
             return LabelStudioExport(found, self.name, self.hints, self.max_records, self._known)
         return found
@@ -126,6 +131,17 @@ class Source(Findings):
                 found = self._text_file(encoding_of(file, self.name, self.hints.encoding))
         self.unit = found.unit
         return found
+
+    def _with_files_matched(self, lines: Records, findings: Findings) -> Records:
+        known = cache(lambda: self.documents() or KnownDocuments(()))
+        for number, line in lines:
+            try:
+                if "id" not in line and (address := file_asked_about(line)):
+                    line["id"] = known().only_one_of(address)
+            except InputError as error:
+                findings.reject(number, Fault(str(error)))
+            else:
+                yield number, line
 
     def _known(self) -> KnownDocuments | None:
         return self.documents()

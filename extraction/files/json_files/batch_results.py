@@ -3,6 +3,8 @@
 from collections.abc import Collection, Mapping
 
 from extraction.errors import InputError
+from extraction.files.label_studio.addresses import Address, address_in
+from extraction.files.label_studio.results import as_list
 from extraction.jsontext import Json, as_object
 from extraction.language import _
 from extraction.responses import error_text, is_gemini, reply_in, reply_in_text
@@ -79,6 +81,15 @@ def _google(line: _Object) -> _Object:
     return {"error": status or _("The line has no result.")}
 
 
+def file_asked_about(line: _Object) -> Address | None:
+    """The one file in a request that Vertex repeats. It can stand in for an id."""
+    contents = as_list(as_object(line.get("request")).get("contents"))
+    parts = [as_object(part) for each in contents for part in as_list(as_object(each).get("parts"))]
+    files = [as_object(part.get("fileData") or part.get("file_data")) for part in parts]
+    uris = [uri for file in files if (uri := file.get("fileUri") or file.get("file_uri"))]
+    return address_in(uris[0], may_be_bare=False) if len(uris) == 1 else None
+
+
 def _google_id(line: _Object, columns: Mapping[str, str]) -> _Object:
     """Results do not come in the order of the requests, so a line's place says nothing."""
     places = line, as_object(line.get("metadata")), as_object(line.get("request")).get("labels")
@@ -87,6 +98,8 @@ def _google_id(line: _Object, columns: Mapping[str, str]) -> _Object:
         for name in names:
             if place.get(name) is not None:
                 return {"id": place[name]}
+    if "id" not in columns.values() and file_asked_about(line):
+        return {}
     cause = _(
         "has a result that does not name its document. Give each request a “key” with the "
         "document's id, or name the key or label that holds it (--column NAME=id)."

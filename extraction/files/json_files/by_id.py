@@ -16,7 +16,7 @@ from extraction.files.json_files import line_shapes, output_lines
 from extraction.files.json_files.arrays import MemberReader
 from extraction.files.json_files.batch_results import BatchRequestError, is_googles
 from extraction.files.json_files.lenient import DECODER, parse_line, parse_output_line
-from extraction.files.json_files.reader import JsonFile, Records
+from extraction.files.json_files.reader import JsonFile, JsonRecords, Records
 from extraction.files.lines import OutputLine
 from extraction.files.output_layout import note_read_as_field
 from extraction.files.tables.nesting import nest_flattened
@@ -157,6 +157,53 @@ class KeyedFile(ById):
         is_line = is_line or (len(names) <= _MAX_LINE_KEYS and is_googles(file.first()))
         return cls(file.name, file.path, file.encoding) if names and not is_line else None
 
+    def lines(self, plan: ReadPlan, findings: Findings) -> Records:
+        if self._has_row_numbers(plan):
+            return _NumberedRows(self.name, self).lines(plan, findings)
+        return super().lines(plan, findings)
+
+    def numbered_texts(self, findings: Findings) -> Iterator[tuple[int, str]]:
+        for number, key, text in self._texts(findings):
+            self._ids[number] = key
+            yield number, text
+
+    def _has_row_numbers(self, plan: ReadPlan) -> bool:
+        """pandas keys its rows by their index, and then each holds its own id."""
+        name = next((old for old, new in plan.columns.items() if new == "id"), "id")
+        if plan.leaves_out(name) or (name in plan.fields and name not in plan.columns):
+            return False
+        # A file that breaks off is reported when it is read.
+        with suppress(FaultsError):
+            top = [
+                (key, as_object(v))
+                for _n, key, v in islice(self._values(Findings.silent()), _SAMPLE)
+            ]
+            return any(jsontext.display(row.get(name)) != key for key, row in top) and all(
+                key.isdigit() and name in row and not output_lines.holds_response(row, plan)
+                for key, row in top
+            )
+        return False
+
     def _texts(self, findings: Findings) -> Iterator[tuple[int, str, str]]:
         with self.path.open(encoding=self.encoding, newline="\n") as file:
             yield from MemberReader(file, self.name)
+
+
+@dataclass
+class _NumberedRows(JsonRecords):
+    file: KeyedFile
+
+    def _texts(self, findings: Findings) -> Iterator[tuple[int, str]]:
+        return self.file.numbered_texts(findings)
+
+
+def refuse_whole_frame(file: JsonFile) -> None:
+    """As pandas' `to_json` writes one by default, or with the orient `split` or `table`."""
+    record = file.first()
+    if "id" in record:
+        is_frame = len(record) > 1 and all(isinstance(value, dict) for value in record.values())
+    else:
+        is_frame = isinstance(record.get("data"), list) and bool({"columns", "schema"} & {*record})
+    if is_frame:
+        cause = _('holds a DataFrame as one object; save it with orient="records"')
+        raise FaultsError(Fault(cause, file.name))

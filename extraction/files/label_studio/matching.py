@@ -50,6 +50,15 @@ class KnownDocuments:
                 return keys
         return []
 
+    def only_one_of(self, address: Address) -> str:
+        keys = self.of_file(address)
+        if not keys:
+            raise InputError(_no_file(address))
+        if len(keys) > 1:
+            names = {"address": shorten(address.place, 120), "names": listed(keys[:5])}
+            raise InputError(_("“%(address)s” could be any of the documents %(names)s") % names)
+        return keys[0]
+
     @cached_property
     def _by_text(self) -> dict[str | None, list[str]]:
         return _grouped((digest, key) for key, digest in self.digests.items())
@@ -138,7 +147,7 @@ class Matcher:
                 raise InputError(cause % {"id": own})
             return own, text
         if files and task.address:
-            return self._only_file(task.address, files), None
+            return self._unclaimed(task.address, known.only_one_of(task.address)), None
         if own is not None:
             return None
         texts = task.possible_texts if task.text is None else [task.text]
@@ -153,14 +162,12 @@ class Matcher:
             raise InputError(cause % {"names": listed(list(found)[:5])})
         return next(iter(found.items()), None)
 
-    def _only_file(self, address: Address, keys: list[str]) -> str:
-        names = {"address": shorten(address.place, 120), "names": listed(keys[:5])}
-        if len(keys) > 1:
-            raise InputError(_("“%(address)s” could be any of the documents %(names)s") % names)
-        if self._claims[keys[0]] > 1:
+    def _unclaimed(self, address: Address, key: str) -> str:
+        if self._claims[key] > 1:
+            names = {"address": shorten(address.place, 120), "names": listed([key])}
             cause = _("“%(address)s” and another task's file could both be the document %(names)s")
             raise InputError(cause % names)
-        return keys[0]
+        return key
 
     @cached_property
     def _claims(self) -> Counter[str]:
@@ -177,10 +184,14 @@ class Matcher:
         return Counter(str(a.path).removesuffix(a.path.suffix) for a in self._addresses)
 
 
+def _no_file(address: Address) -> str:
+    cause = _("no document was made from the file “%(name)s”; import the files first")
+    return cause % {"name": shorten(str(address.path), 120)}
+
+
 def _not_found(task: Clues, taken: str) -> str:
     if task.address:
-        cause = _("no document was made from the file “%(name)s”; import the files first")
-        return cause % {"name": shorten(str(task.address.path), 120)}
+        return _no_file(task.address)
     if taken and task.text is not None:
         cause = _(
             "is task %(id)s, and the document “%(id)s” has a different text. Name the data that "

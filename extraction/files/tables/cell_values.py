@@ -9,7 +9,7 @@ from functools import cached_property
 
 from extraction import jsontext
 from extraction.contract.fields import Field, Kind
-from extraction.conversion import MIN_CODE_DIGITS, fits, read_text
+from extraction.conversion import fits, read_text
 from extraction.errors import InputError
 from extraction.files.findings import Findings
 from extraction.files.tables.cells import (
@@ -42,6 +42,8 @@ _DAY_AND_MONTH = re.compile(r"\s*([0-9]{1,2})[/.-]([0-9]{1,2})[/.-][0-9]{2}")
 # Days since the spreadsheets' day zero, from 1954 to 2064.
 _SERIAL_DATE = re.compile(r"[2-5][0-9]{4}(?:\.[0-9]+)?")
 _TOTAL_ROW_IDS = "total", "totals", "grand total", "totales", "total general"
+# A shorter one, such as 2.0, is as likely a version or a grade.
+_MIN_CODE_DIGITS = 4
 _NESTED = Kind.LIST, Kind.OBJECT
 _MOMENTS = "date", "date-time", "time"
 _DAY_ZERO = date(1899, 12, 30)
@@ -79,12 +81,17 @@ class KeyColumn:
             return text
         if key != "id" and self._in_csv and cell in NOTHING:
             return None
-        if key in _NUMBERED_KEYS and cell == text and text.endswith(".0") and self._are_floats:
+        if (
+            key in _NUMBERED_KEYS
+            and cell == text
+            and text[-2:] in (".0", ",0")
+            and self._are_floats
+        ):
             notice = _(
                 "Values such as 1.0 in %(field)s were read without the “.0” that pandas adds."
             )
             findings.notice(notice % {"field": key})
-            return text.removesuffix(".0")
+            return text[:-2]
         if key == "id":
             self._doubt(text)
         return text.lower() if key == "split" else text if self._is_label else self._parsed(text)
@@ -229,7 +236,7 @@ class FieldColumn:
 
     def _code(self, field: Field, text: str) -> str:
         """pandas writes 40150 as 40150.0 once its column has an empty cell."""
-        digits = text.removesuffix(".0")
+        digits = text[:-2]
         text_fits, digits_fit = (fits(field, spelling) for spelling in (text, digits))
         if text_fits and not digits_fit:
             return text
@@ -254,10 +261,11 @@ class FieldColumn:
             if is_blank(cell) or cell in NOTHING:
                 has_gap = True
             elif (isinstance(cell, str) or is_number(cell)) and WHOLE_FLOAT.fullmatch(str(cell)):
-                has_code |= len(str(cell).removesuffix(".0")) >= MIN_CODE_DIGITS
+                has_code |= len(str(cell)[:-2]) >= _MIN_CODE_DIGITS
             else:
                 return False
-        return has_gap and has_code
+        # Where cells have types, it takes more to doubt one that was stored as text.
+        return (has_gap or has_code) if self._in_csv else (has_gap and has_code)
 
     def _number(self, field: Field, text: str) -> Json:
         if _NUMBER.fullmatch(text) and not AMBIGUOUS_NUMBER.fullmatch(text):

@@ -13,7 +13,7 @@ from extraction.jsontext import Json
 EXACT_DIGITS = 15
 EMPTY_TEXT = '""'
 # How pandas writes a whole number in a column that has a gap, and what it can write in the gap.
-WHOLE_FLOAT = re.compile(r"-?(?:0|[1-9][0-9]{0,15})\.0")
+WHOLE_FLOAT = re.compile(r"-?(?:0|[1-9][0-9]{0,15})[.,]0")
 NOTHING = "NaN", "nan", "NaT", "<NA>"
 # How spreadsheet users keep a CSV's leading zeros.
 _TEXT_FORMULA = re.compile(r'="([^"]*)"')

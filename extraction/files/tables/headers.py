@@ -82,7 +82,7 @@ def check_targets(names: Sequence[str], targets: Sequence[Target], plan: ReadPla
     for name, target in zip(names, targets, strict=True):
         destination = _destination(target, plan)
         if target.kind != "nowhere" and destination in firsts:
-            cause = _("the columns “%(first)s” and “%(second)s” both stand for %(name)s")
+            cause = _("the columns “%(first)s” and “%(second)s” both stand for %(name)s.")
             words = {"first": firsts[destination], "second": name, "name": destination.name}
             raise InputError(cause % words)
         firsts[destination] = name

@@ -238,9 +238,14 @@ def _short_date(conventions: Conventions) -> str:
         return "yyyy-mm-dd"
     if conventions.day_first is None:
         raise FormatError
-    mark = re.search(r"[./-]", _locale(conventions.language).date_formats["short"].pattern)
-    order = ("dd", "mm", "yyyy") if conventions.day_first else ("m", "d", "yyyy")
-    return (mark[0] if mark else "/").join(order)
+    return "dd/mm/yyyy" if conventions.day_first else "m/d/yyyy"
+
+
+@lru_cache(maxsize=256)
+def _date_separator(language: str) -> str:
+    """What a slash stands for: German Excel stores TT.MM.JJJJ as dd/mm/yyyy."""
+    mark = re.search(r"[./-]", _locale(language).date_formats["short"].pattern)
+    return mark[0] if mark else "/"
 
 
 def _moment(value: date | time | timedelta, section: _Section, conventions: Conventions) -> str:
@@ -263,7 +268,9 @@ def _moment(value: date | time | timedelta, section: _Section, conventions: Conv
     for at, (code, text) in enumerate(section.parts):
         if code in ("m", "mm") and _is_minutes(units, at):
             shown.append(str(moment.minute).zfill(len(code)))
-        elif code in ("", ".", ",", "/"):
+        elif code == "/":
+            shown.append(_date_separator(conventions.language or section.locale))
+        elif code in ("", ".", ","):
             shown.append(text)
         else:
             shown.append(_unit(moment, code, section, locale))

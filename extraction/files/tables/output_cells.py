@@ -17,6 +17,7 @@ from extraction.language import _
 
 # What a table has to respell. An option or a text is judged as the model spelt it.
 _TYPED = Kind.INTEGER, Kind.NUMBER, Kind.BOOLEAN
+_DATED = "date", "date-time"
 
 
 class OutputCells:
@@ -27,7 +28,7 @@ class OutputCells:
         self._converted: Counter[str] = Counter()
 
     def reader(self, field: Field | None, read: Callable[[Cell], Json]) -> Callable[[Cell], Json]:
-        is_typed = field is not None and (field.kind in _TYPED or field.format == "date")
+        is_typed = field is not None and (field.kind in _TYPED or field.format in _DATED)
 
         def value(cell: Cell) -> Json:
             try:

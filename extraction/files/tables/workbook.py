@@ -184,7 +184,7 @@ class Workbook:
         for folder in "xl/", "":
             if f"{folder}workbook.xml" in archive.namelist():
                 return folder
-        raise self._error(_("is a zip file, but not an xlsx workbook"))
+        raise self._error(_("is a zip file, but not an xlsx workbook; save it as xlsx or CSV"))
 
     def _check_cells(self, count: int) -> None:
         if count > limits.MAX_SHEET_CELLS:

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from extraction import InputError
+from extraction import InputError, evaluate
 from extraction.files.lines import OutputLine
 from extraction.files.loaders import load_outputs
 from extraction.files.spend import spend_of
@@ -92,6 +92,25 @@ def test_results_with_no_id_and_requests_are_refused(tmp_path):
         outcomes(results)
     with pytest.raises(InputError, match="holds a batch's requests"):
         outcomes(write_lines(tmp_path / "in.jsonl", line | {"key": "d1"}))
+
+
+def test_a_request_with_no_id_is_about_the_document_of_its_file(tmp_path):
+    def results(**totals):
+        lines = []
+        for name, total in totals.items():
+            file = {"fileData": {"fileUri": f"gs://acme/scans/{name}/a.pdf"}, "text": None}
+            request = {"contents": [{"parts": [{"fileData": None, "text": "Read it."}, file]}]}
+            answer = {"text": json.dumps({"total": total})}
+            lines.append({"request": request, "status": "", "response": response(answer)})
+        return write_lines(tmp_path / "out.jsonl", *lines)
+
+    references = {"may/a": {"total": 1}, "june/a": {"total": 2}}
+
+    report = evaluate(CONTRACT, references, results(june=2, may=1))
+
+    assert report.to_dict()["end_to_end"]["passed"] == 2
+    with pytest.raises(InputError, match="no document was made from the file “scans/july/a"):
+        evaluate(CONTRACT, references, results(july=2))
 
 
 def test_an_answer_about_candidates_is_no_response(tmp_path):

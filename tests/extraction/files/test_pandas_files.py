@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from extraction import Contract, InputError, evaluate
-from extraction.files.loaders import load_documents, load_references
+from extraction.files.loaders import load_documents, load_outputs, load_references
 from extraction.files.tables.python_literals import literal_in
 from extraction.files.writers import write_csv
 from extraction.loop.registries import read_registry
@@ -37,6 +37,9 @@ WRITERS = {
     "index": FRAME.to_csv,
     "index read back": saved_twice,
     "NaN": lambda path: FRAME.to_csv(path, sep="\t", na_rep="NaN"),
+    "decimal commas": lambda path: FRAME.to_csv(path, sep=";", decimal=","),
+    "tuples": lambda path: FRAME.assign(tags=FRAME.tags.map(tuple)).to_csv(path),
+    "by row number": lambda path: FRAME.to_json(path, orient="index"),
     "arrays": lambda path: FRAME.assign(tags=FRAME.tags.map(np.array)).to_csv(path),
     "xlsx": lambda path: FRAME.to_excel(path.open("wb", buffering=0), na_rep="nan"),
     "JSON Lines": lambda path: FRAME.to_json(path, orient="records", lines=True),
@@ -54,11 +57,60 @@ def test_a_frame_gives_the_same_references_however_it_was_saved(tmp_path, writer
     assert answers(tmp_path / "saved") == ANSWERS
 
 
-@pytest.mark.parametrize("writer", ["index", "NaN", "arrays", "xlsx"])
+@pytest.mark.parametrize("writer", ["index", "NaN", "decimal commas", "arrays", "xlsx"])
 def test_a_saved_frame_of_right_outputs_passes(tmp_path, writer):
     WRITERS[writer](tmp_path / "saved")
 
     assert evaluate(SCHEMA, ANSWERS, tmp_path / "saved").to_dict()["end_to_end"]["passed"] == 2
+
+
+def test_a_short_code_in_json_loses_its_point_too(tmp_path):
+    FRAME.assign(zip=[7, None]).to_json(tmp_path / "a.json", orient="records")
+
+    assert answers(tmp_path / "a.json")["1"]["zip"] == "7"
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "ids"),
+    [("id", {}, ["1", "2"]), ("doc", {"doc": "id"}, ["1", "2"]), ("id", {"id": ""}, ["0", "1"])],
+)
+def test_the_number_of_a_row_is_not_taken_for_its_id(tmp_path, name, options, ids):
+    frame = pd.DataFrame({name: [1, 2], "text": ["a", "b"], "output": ["{}", "[]"]})
+    frame.to_json(path := tmp_path / "a.json", orient="index")
+
+    assert list(read(path, load_documents, columns=options)[0]) == ids
+    assert list(read(path, load_outputs, columns=options)[0]) == ids
+
+
+@pytest.mark.parametrize(
+    ("schema", "values"),
+    [
+        (object_of(id=TEXT), [{"id": "A-1"}, {"id": "A-2"}]),
+        (SCHEMA, [{"id": "A-1"}, {"zip": "1"}]),
+        (SCHEMA, [{"id": "chatcmpl-1", "choices": [{"message": {"content": "{}"}}]}] * 2),
+    ],
+)
+def test_an_id_that_is_the_models_names_no_document(tmp_path, schema, values):
+    (path := tmp_path / "a.json").write_text(json.dumps(dict(enumerate(values))))
+
+    assert list(read(path, load_outputs, Contract.from_schema(schema))[0]) == ["0", "1"]
+
+
+@pytest.mark.parametrize("orient", ["columns", "split", "table"])
+def test_other_layouts_of_json_say_how_to_save_the_frame(tmp_path, orient):
+    FRAME.to_json(tmp_path / "a.json", orient=orient)
+
+    with pytest.raises(InputError, match='orient="records"'):
+        answers(tmp_path / "a.json")
+
+
+def test_a_timestamp_has_a_space_where_the_standard_has_a_letter(tmp_path):
+    schema = object_of(at=TEXT | {"format": "date-time"})
+    path, right = tmp_path / "a.csv", {"d1": {"at": "2026-03-04T10:05:00Z"}}
+    pd.DataFrame({"id": ["d1"], "at": [pd.Timestamp(right["d1"]["at"])]}).to_csv(path)
+
+    for sides in (right, path), (path, right):
+        assert evaluate(schema, *sides).to_dict()["end_to_end"]["passed"] == 1
 
 
 def test_nan_beside_an_output_is_no_error(tmp_path):
@@ -110,6 +162,13 @@ def test_ids_that_are_meant_to_end_in_a_zero_keep_it(tmp_path):
             "{'a': array(['x', 'y'], dtype=object), 'b': Decimal('1.50')}",
             {"a": ["x", "y"], "b": "1.50"},
         ),
+        (
+            "[{'on': datetime.date(2026, 3, 4), 'kind': <Kind.PAID: 'paid'>}]",
+            [{"on": "2026-03-04", "kind": "paid"}],
+        ),
+        ("[datetime.datetime(2026, 3, 4, 10, 5)]", ["2026-03-04T10:05:00"]),
+        ("[datetime.date(2026, 13, 4)]", None),
+        ("('a')", None),
         ("[paid late]", None),
         ("[1 2 ... 9]", None),
         ("[print('a')]", None),

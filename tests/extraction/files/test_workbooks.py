@@ -99,6 +99,30 @@ def test_a_format_that_is_not_understood_is_not_guessed(value, code):
 
 
 @pytest.mark.parametrize(
+    ("code", "locale", "text"),
+    [
+        ("dd/mm/yyyy", "de-DE", "25.12.2018"),
+        ("dd/mm/yyyy", "nl-NL", "25-12-2018"),
+        ("dd/mm/yyyy", "es-PE", "25/12/2018"),
+        (r"dd\/mm\/yyyy", "de-DE", "25/12/2018"),
+        (r"[$-407]d/\ mmmm\ yyyy;@", None, "25. Dezember 2018"),
+    ],
+)
+def test_a_bare_slash_is_the_regions_date_separator(code, locale, text):
+    assert as_shown(CHRISTMAS, code, conventions_of(locale)) == text
+
+
+@pytest.mark.parametrize("words", ["WAHR FALSCH", "VRAI FAUX", "VERDADEIRO FALSO", "WAAR ONWAAR"])
+def test_a_spreadsheet_saves_booleans_in_its_own_language(tmp_path, words):
+    (path := tmp_path / "a.csv").write_text("id;a\nd1;{}\nd2;{}\n".format(*words.split()))
+    contract = Contract.from_schema(object_of(a={"type": "boolean"}))
+
+    found, _notices = read(path, load_references, contract, {})
+
+    assert [reference.answer["a"] for reference in found.values()] == [True, False]
+
+
+@pytest.mark.parametrize(
     ("field", "value", "code", "expected", "notice"),
     [
         (NUMBER, 33.335, "0.0", Decimal("33.335"), None),
