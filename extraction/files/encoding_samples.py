@@ -36,6 +36,8 @@ USUAL_ENCODINGS = {
 }
 _TEXT_FILES = ".txt", ".md", ".markdown", ".json"
 _BEYOND_ASCII = re.compile(rb"[\x80-\xff]")
+# Almost any bytes decode as UTF-16, but those of a Parquet file or an image give these.
+_CONTROL = re.compile(r"[\x00-\x08]")
 _BLOCK = 1 << 16
 _BYTES_BEFORE = 20
 _CHARACTERS_SHOWN = 70
@@ -90,4 +92,5 @@ def _readings(piece: bytes) -> Iterator[tuple[str, str]]:
             with suppress(UnicodeError):
                 # The piece may end in the middle of a character.
                 text = codecs.getincrementaldecoder(encoding)().decode(piece)
-                yield encoding, shorten(" ".join(text[:1000].split()), _CHARACTERS_SHOWN)
+                if not (encoding.startswith("utf-16") and _CONTROL.search(text)):
+                    yield encoding, shorten(" ".join(text[:1000].split()), _CHARACTERS_SHOWN)

@@ -4,6 +4,7 @@ import html
 import os
 import re
 
+import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
 
@@ -16,7 +17,7 @@ from tests.support import cast
 from tests.support.contracts import CASES
 from tests.support.corpora import corpus
 from tests.support.data_files import write_workbook
-from tests.support.original_files import zipped
+from tests.support.original_files import saved, sheet, zipped
 from tests.support.pages import client_of, file, run_jobs_at_once, url
 
 
@@ -192,3 +193,13 @@ def test_chosen_text_files_take_an_encoding(project, manager):
     )
 
     assert {document.text for document in project.documents.all()} == {"Счёт", "ACME"}
+
+
+def test_a_file_that_is_not_text_is_offered_no_encoding(manager):
+    parquet = pd.DataFrame({"id": ["d1"], "text": ["Lyon"]}).to_parquet()
+    files = {"a.parquet": parquet, "a.bmp": saved(sheet(size=(9, 9)), "BMP")}
+
+    for name, content in files.items():
+        assert "not UTF-8" not in preview(manager, "documents", file=file(content, name))
+    table = file("id,text\n1,Coruña\n".encode("utf-16-le"), "a.csv")
+    assert "<bdi>id,text 1,Coruña</bdi>" in preview(manager, "documents", file=table)
