@@ -54,7 +54,7 @@ def figure(value: float | str | None) -> str:
 
 @register.filter
 def spend_cells(run: Run) -> list[tuple[str, Rate | None]]:
-    """Its tokens, cost and seconds, each with how many of its outputs had the figure."""
+    """Its tokens, cost and seconds, each with how many outputs had the figure, unless all did."""
     totals = run.spend_totals.totals
 
     def cell(text: Callable[[Total], str], *names: str) -> tuple[str, Rate | None]:
@@ -62,7 +62,8 @@ def spend_cells(run: Run) -> list[tuple[str, Rate | None]]:
         if not found:
             return "–", None
         fewest = min(found, key=lambda total: total.outputs)
-        return text(fewest), Rate(fewest.outputs, run.output_count)
+        is_partial = fewest.outputs < run.output_count
+        return text(fewest), Rate(fewest.outputs, run.output_count) if is_partial else None
 
     tokens = {
         side: f"{total.amount:,.0f}" if (total := totals.get(f"{side}_tokens")) else "–"

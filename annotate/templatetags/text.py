@@ -184,11 +184,13 @@ def _differences(value: Json, rival: Json) -> SafeString:
     # Between unrelated values, chance letters in common would only be noise.
     if Indel.normalized_similarity(text, other) < 0.6:
         return escape(text)
+    # Both sides are marked by one alignment, since there can be several that are as good.
+    steps = Indel.editops(text, other) if text < other else Indel.editops(other, text).inverse()
     pieces = (
         escape(text[step.src_start : step.src_end])
         if step.tag == "equal"
         else format_html('<mark class="differs">{}</mark>', text[step.src_start : step.src_end])
-        for step in Indel.opcodes(text, other)
+        for step in steps.as_opcodes()
         if step.src_end > step.src_start
     )
     return mark_safe("".join(pieces))

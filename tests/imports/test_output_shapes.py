@@ -77,6 +77,13 @@ def test_outputs_may_still_come_before_any_document(project):
     assert project.runs.get().output_count == 1
 
 
+def test_a_figure_that_every_output_has_needs_no_count(project, manager, documents):
+    add_run(project, [reply("a", "Lyon") | {"cost": 0.25}])
+    page = client_of(manager).get(url(manager, "runs")).text
+    assert "0.2500" in page
+    assert "1 of 1 outputs" not in page
+
+
 def test_what_outputs_took_is_added_up_shown_and_erased(project, manager, documents, home):
     cast.upload(project, "references", [city("a", "Lyon")])
     cached = {"input_tokens": 5, "cache_read_input_tokens": 1000, "output_tokens": 1}

@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 
 import pytest
 from django.db import connection
@@ -12,6 +13,7 @@ from annotate.domain.runs import comparisons, held_out_scores, pins, reports, su
 from annotate.domain.verdicts import runs
 from annotate.jobs import runner
 from annotate.models import Exposure, Opening, Scoring
+from annotate.templatetags.text import value_beside
 from extraction import InputError, compare, evaluate
 from tests.support import cast
 from tests.support.pages import client_of, url
@@ -207,6 +209,13 @@ def test_the_review_of_a_broken_output_shows_its_other_wrong_values(wide):
         ([], 1),
     ]
     assert page.text.count('class="differs"') == page.text.count("feedback wrong") == 3
+
+
+@pytest.mark.parametrize(("one", "other"), [("186.4", "186407.0"), ("ACME 12", "ACME 21")])
+def test_what_is_not_marked_as_different_is_the_same_on_both_sides(one, other):
+    sides = value_beside(one, other), value_beside(other, one)
+    assert all("<mark" in side for side in sides)
+    assert len({re.sub("<mark.*?</mark>", "", side) for side in sides}) == 1
 
 
 def test_a_filter_takes_more_distinct_verdicts_than_a_query_has_parameters(db):
