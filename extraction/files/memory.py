@@ -84,22 +84,32 @@ def open_values(
 ) -> Iterator[Source]:
     """Like `open_source`."""
     source = Source(path=Path(), name=name, skip_invalid=skip_invalid, hints=hints)
-    source.container = _container(data, name, content)
+    source.container = _container(data, name, content, hints)
     source.unit = source.container.unit
     yield source
     source.refuse_if_faulty()
 
 
-def _container(data: Any, name: str, content: Content) -> Container:
+def _container(data: Any, name: str, content: Content, hints: Hints) -> Container:
     if not isinstance(data, Mapping | list | tuple) and (frame := Frame.of(data, name)):
         return Table(frame)
     # A pandas Series is no Mapping, but has the same items.
     if callable(getattr(data, "items", None)):
         return _Mapping(name, list(data.items()), content)
     if isinstance(data, Iterable) and not isinstance(data, bytes) and members_of(data) is None:
-        return _Lines(name, list(data), content)
+        items = list(data)
+        if items and "id" not in hints.columns.values() and all(map(_is_bare, items)):
+            cause = _("is a list with no ids; give a mapping, as in dict(zip(ids, values))")
+            raise FaultsError(Fault(cause, name))
+        return _Lines(name, items, content)
     cause = _("must be a path, a list of lines, a mapping by id or a DataFrame, not %(type)s")
     raise FaultsError(Fault(cause % {"type": type(data).__name__}, name))
+
+
+def _is_bare(item: object) -> bool:
+    """A mapping may be a provider's line, which has its id elsewhere."""
+    has_id = not {"id", "custom_id", "key"}.isdisjoint(members_of(item) or ())
+    return not (has_id or isinstance(item, Mapping))
 
 
 def _id_of(key: object) -> str:

@@ -53,12 +53,15 @@ class Gate:
         figures = {"metric": self.metric, "gate": self.least, "passed": rate.passed, "of": rate.of}
         if rate.share is None:
             sentence = _("%(metric)s has nothing to count, so it fails the gate of %(gate)s.")
-        elif rate.share < self.least:
+        elif rate.share >= self.least:
+            return None
+        elif self.metric.endswith("f1"):
+            # Its counts have every value twice, and would match no figure in the report.
+            sentence = _("%(metric)s is %(share)s, which is below the gate of %(gate)s.")
+        else:
             sentence = _(
                 "%(metric)s is %(share)s: %(passed)d of %(of)d is below the gate of %(gate)s."
             )
-        else:
-            return None
         return sentence % (figures | {"share": rounded(rate.share)})
 
 

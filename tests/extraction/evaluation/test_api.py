@@ -158,7 +158,8 @@ def test_outputs_that_share_no_id_are_an_error(files, tmp_path):
     [
         (RECEIPT, {}, "not Receipt"),
         (Receipt, RECEIPT, "references: must be a path, a list of lines"),
-        (Receipt, [RECEIPT], "references, item 1, field id: is missing"),
+        (Receipt, [RECEIPT], "references: is a list with no ids"),
+        (Receipt, [ANSWER], "references, item 1, field id: is missing"),
         (Receipt, pd.DataFrame([ANSWER]), "has no column “id”"),
         (Receipt, {"a": ANSWER | {"note": object()}}, "references, id “a”: is not valid JSON"),
     ],

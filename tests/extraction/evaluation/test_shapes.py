@@ -8,6 +8,7 @@ import pandas as pd
 import polars as pl
 import pytest
 from openai.types.chat import ChatCompletion
+from pydantic import create_model
 
 from extraction import InputError, evaluate, judge
 from tests.support.contracts import object_of, write_lines
@@ -180,6 +181,12 @@ def test_keys_left_out_of_references_beside_their_ids_are_named_once():
     lines = [{"id": 1, "total": 3, "checked": True}, {"id": 2, "total": 3, "page": 1, "text": "3"}]
     report = evaluate(object_of(total=NUMBER), lines, {1: {"total": 3}})
     assert report.notices == ["Not in the contract, so left out: “checked”, “page”."]
+
+
+@pytest.mark.parametrize("answer", ['{"total": 3}', create_model("Receipt", total=int)(total=3)])
+def test_a_list_of_answers_with_no_ids_is_told_how_to_get_them(answer):
+    with pytest.raises(InputError, match=r"^outputs: is a list with no ids.*dict\(zip\(ids"):
+        evaluate(SCHEMA, REFERENCES, [answer, answer])
 
 
 def test_a_wide_line_with_its_id_last_is_no_set_of_ids(tmp_path):

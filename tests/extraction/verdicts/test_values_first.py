@@ -153,6 +153,15 @@ def test_a_gate_is_on_any_rate_or_field(gate, fails):
     assert len(scored(RIGHT, RIGHT | {"rows": [PEN]}).failed_gates(gate)) == fails
 
 
+def test_a_gate_on_f1_gives_no_doubled_counts():
+    report = scored({"vendor": "Doe"}, reference={"vendor": "ACME"})
+
+    assert report.failed_gates("f1=0.5", "recall=0.5") == [
+        "f1 is 0.0, which is below the gate of 0.5.",
+        "recall is 0.0: 0 of 1 is below the gate of 0.5.",
+    ]
+
+
 @pytest.mark.parametrize("gate", ["fidelity=0", "precision=0", "code.recall=0"])
 def test_a_figure_with_nothing_to_count_fails_its_gate(gate):
     [failure] = scored("Sorry", reference={"vendor": "ACME"}).failed_gates(gate)
