@@ -227,3 +227,13 @@ def test_tasks_with_no_known_text_add_no_document_and_say_so(project):
 
     assert stored() == [1, 2, 0, 1]
     assert "Tasks that add no document" in summary.notices[0]
+
+
+def test_a_new_task_with_an_earlier_ones_text_gets_its_own_document(project):
+    first = [task(1, "Lyon")]
+    twin = task(2, "Lyon", annotations=[said("Oslo", completed_by=3)])
+    cast.upload(project, "label-studio", first)
+
+    cast.upload(project, "label-studio", [*first, twin])
+
+    assert sorted(Answer.objects.values_list("document__key", flat=True)) == ["1", "1", "2"]

@@ -68,7 +68,9 @@ class LineBuilder:
         self._file, self._documents, self._is_whole = file, documents, is_whole
         self._counts: Counter[str] = Counter()
         self._file_key = self._key_of_files()
-        self._matcher = Matcher(documents, summary.addresses.get(self._file_key, {}))
+        self._matcher = Matcher(
+            documents, summary.addresses.get(self._file_key, {}), summary.numbered_texts
+        )
         # A shape's words are its label's value, and a field of their own only if one is declared.
         spent = {name for name in summary.transcribers if summary.labels and not plan.field(name)}
         names = [n for n in summary.names if not plan.leaves_out(n) and n not in spent]

@@ -96,9 +96,14 @@ class Clues:
 
 
 class Matcher:
-    def __init__(self, known: KnownDocuments | None, addresses: Collection[Address]) -> None:
+    def __init__(
+        self,
+        known: KnownDocuments | None,
+        addresses: Collection[Address],
+        numbered_texts: Collection[tuple[str, int]],
+    ) -> None:
         self._known = known if known and known.digests else None
-        self._addresses = addresses
+        self._addresses, self._numbered_texts = addresses, numbered_texts
         self._texts: dict[str, int] = {}
 
     def document_of(self, task: Clues, *, may_be_new: bool) -> tuple[Json, str | None]:
@@ -154,6 +159,9 @@ class Matcher:
         found = {key: form for text in texts for key, form in known.with_text(text).items()}
         if (number := display(task.number)) in found:
             return number, found[number]
+        # A document with the number and the text of another task is that task's.
+        taken = {k for k in found for text in texts if (k, hash(text)) in self._numbered_texts}
+        found = {key: form for key, form in found.items() if key not in taken}
         if len(found) > 1:
             cause = _(
                 "could be any of the documents %(names)s, which have its text. Name the data "

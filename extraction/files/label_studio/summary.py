@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from extraction.files.label_studio.addresses import Address, address_in
 from extraction.files.label_studio.tasks import Annotation, Prediction, Task
+from extraction.jsontext import display
 
 
 class ExportSummary:
@@ -21,6 +22,8 @@ class ExportSummary:
         self.addresses: dict[str, dict[Address, int]] = {}
         # Keys whose files each have tasks about different texts, and so name no document.
         self.sources: set[str] = set()
+        # Each task's number with the hash of each of its texts.
+        self.numbered_texts: set[tuple[str, int]] = set()
         self.tasks = self.answers = self.cancelled = self.ground_truths = 0
         self.bare_predictions = 0
         for task in tasks:
@@ -43,6 +46,7 @@ class ExportSummary:
     def _add(self, task: Task) -> None:
         self.tasks += 1
         self.data_keys |= dict.fromkeys(task.data)
+        self.numbered_texts.update((display(task.id), hash(t)) for t in task.texts(without=""))
         for name, value in task.data.items():
             if address := address_in(value, may_be_bare=name != "text"):
                 beside = hash(tuple(task.texts(without=name)))
