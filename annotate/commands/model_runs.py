@@ -188,5 +188,6 @@ def _registries(paths: list[Path], hints: Hints) -> dict[str, "Registry"]:
     from extraction.loop.registries import read_registry
 
     return {
-        path.stem: read_registry(path, str(path), hints.for_file(path).encoding) for path in paths
+        path.stem: read_registry(path, str(path), hints.for_file(path).encoding, terminal.note)
+        for path in paths
     }

@@ -1,5 +1,6 @@
 """Read a table for the lookup tool. Its first column is the key."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from extraction import jsontext
@@ -14,7 +15,9 @@ from extraction.values.text import text_form
 MAX_ROWS = 100_000
 
 
-def read_registry(path: Path, name: str, encoding: str = "") -> dict[str, dict[str, Json]]:
+def read_registry(
+    path: Path, name: str, encoding: str, notify: Callable[[str], object]
+) -> dict[str, dict[str, Json]]:
     rows: dict[str, dict[str, Json]] = {}
     column = ""
     with open_source(path, name, hints=Hints(encoding=encoding)) as source:
@@ -33,4 +36,6 @@ def read_registry(path: Path, name: str, encoding: str = "") -> dict[str, dict[s
                 raise FaultsError(Fault(cause, name))
     if not rows:
         raise FaultsError(Fault(_("the file is empty"), name))
+    for notice in source.notices:
+        notify(notice)
     return rows

@@ -69,6 +69,14 @@ def test_a_server_cannot_hold_a_key_or_name_another_secret(client, fault):
     assert not ModelServer.objects.exists()
 
 
+def test_rows_that_a_registry_leaves_out_are_named(client, manager):
+    table = file("Rooms of ACME\nroom;city\n007;Porto\n008;Lima", "r.csv")
+
+    response = client.post(url(manager, "registries"), {"name": "r", "file": table}, follow=True)
+
+    assert "rows above the header were left out: 1 (1: “Rooms of ACME”)" in response.text
+
+
 def test_an_uploaded_registry_answers_lookups_and_a_copy_keeps_every_setting(
     client, manager, stand_in
 ):

@@ -1,5 +1,6 @@
 """Tables that a manager uploads for the lookup tool."""
 
+from collections.abc import Callable
 from itertools import islice
 from pathlib import Path
 
@@ -14,8 +15,15 @@ from extraction.loop.registries import read_registry
 _ROWS_AT_ONCE = 1000
 
 
-def add(project: Project, name: str, path: Path, file_name: str, encoding: str = "") -> Registry:
-    rows = read_registry(path, file_name, encoding)
+def add(
+    project: Project,
+    name: str,
+    path: Path,
+    file_name: str,
+    encoding: str = "",
+    notify: Callable[[str], object] = lambda _notice: None,
+) -> Registry:
+    rows = read_registry(path, file_name, encoding, notify)
     with write_transaction():
         lock_project(project)
         if project.registries.filter(name=name, size__isnull=False).exists():

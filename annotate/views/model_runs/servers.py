@@ -2,6 +2,7 @@
 
 import os
 
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_http_methods
@@ -12,6 +13,7 @@ from annotate.domain.model_runs import registries
 from annotate.domain.model_runs.servers import available_servers, remove_server, save_server
 from annotate.forms.model_runs.servers import ModelServerForm, RegistryForm
 from annotate.models import ModelServer, Role
+from annotate.templatetags.text import without_flags
 from annotate.views.common.pages import ProjectRequest, for_role, page, posted_text, showing_refusal
 from extraction.errors import InputError
 
@@ -46,7 +48,10 @@ def registry_list(request: ProjectRequest) -> HttpResponse:
         path = save(file.chunks())
         try:
             name, encoding = form.cleaned_data["name"], form.cleaned_data["encoding"]
-            registries.add(project, name, path, file.name, encoding)
+            notices: list[str] = []
+            registries.add(project, name, path, file.name, encoding, notices.append)
+            for notice in notices:
+                messages.info(request, without_flags(notice))
             return redirect("registries", project.slug)
         except InputError as error:
             for line in str(error).split("\n"):

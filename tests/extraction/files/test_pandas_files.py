@@ -181,6 +181,6 @@ def test_python_and_numpy_spell_lists_their_own_way(text, value):
 def test_a_registry_is_not_keyed_by_the_index(tmp_path):
     pd.DataFrame({"city": ["A Coruña"]}).to_csv(tmp_path / "a.csv", encoding="cp1252")
 
-    rows = read_registry(tmp_path / "a.csv", "a.csv", "cp1252")
+    rows = read_registry(tmp_path / "a.csv", "a.csv", "cp1252", pytest.fail)
 
     assert rows == {"a coruña": {"city": "A Coruña"}}
