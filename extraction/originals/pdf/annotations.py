@@ -17,6 +17,8 @@ _BOXES = pdfium.FPDF_FORMFIELD_CHECKBOX, pdfium.FPDF_FORMFIELD_RADIOBUTTON
 _COMB, _PASSWORD = 1 << 24, 1 << 13
 # Their `Contents` is drawn, or describes them for a screen reader.
 _NOT_COMMENTS = pdfium.FPDF_ANNOT_FREETEXT, pdfium.FPDF_ANNOT_LINK, pdfium.FPDF_ANNOT_POPUP
+# Handwriting, or a ring around a choice.
+_DRAWINGS = pdfium.FPDF_ANNOT_INK, pdfium.FPDF_ANNOT_CIRCLE
 _TEXT_HEIGHT = 12
 
 
@@ -41,6 +43,8 @@ def flatten(page: Any, form: Any) -> tuple[list[Phrase], set[Part]]:
             unread.add(Part.EMBEDDED)
         elif subtype not in _NOT_COMMENTS and _key(annotation, b"Contents").strip():
             unread.add(Part.COMMENT)
+        elif subtype in _DRAWINGS:
+            unread.add(Part.PICTURE)
         pdfium.FPDFPage_CloseAnnot(annotation)
     # Flattening takes a page that inherits its size for a US letter.
     page.set_mediabox(*page.get_bbox())

@@ -69,7 +69,7 @@ def _with_characters_ticked(text: Visibility, fields: list[Place]) -> list[Lette
         typed = {tick.order for tick in ticks if _is_centred_in(tick.ink, box.ink)}
         if any(_overlap(box, field) for field in fields):
             spent.add(box.order)
-        elif typed or text.has_print(box.ink, 0.4):
+        elif box.run.is_painted and (typed or text.has_print(box.ink, 0.4)):
             box.text = symbols.TICKED
             spent |= typed
     return [letter for letter in text.letters if letter.order not in spent]

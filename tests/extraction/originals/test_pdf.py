@@ -343,3 +343,11 @@ def test_a_narrow_space_between_hebrew_words_is_kept(read):
     file = pdf("BT /F1 10 Tf 400 700 Td [(ba) -200 (ba)] TJ ET", extra=[cmap])
 
     assert read(remapped(file)).text == "שם שם"
+
+
+def test_a_ring_that_is_drawn_around_a_choice_is_named(read):
+    ring = "<< /Subtype /Ink /InkList [[45 695 75 695 75 712 45 712]] /Rect [40 690 80 715] >>"
+
+    found = read(pdf(at(50, 700, "Left or right"), extra=[ring], page_entries="/Annots [4 0 R]"))
+
+    assert found.unread == {"picture": [1]}
