@@ -338,9 +338,9 @@ def test_clipped_text_over_a_form_drawn_in_outlines_is_not_taken_for_its_ocr(rea
 
 
 def test_a_narrow_space_between_hebrew_words_is_kept(read):
-    letters = "2 beginbfchar <61> <05e9> <62> <05dd> endbfchar"
+    letters = "2 beginbfchar <69> <05e9> <6c> <05dd> endbfchar"
     cmap = stream(f"1 begincodespacerange <00> <ff> endcodespacerange {letters}")
-    file = pdf("BT /F1 10 Tf 400 700 Td [(ba) -200 (ba)] TJ ET", extra=[cmap])
+    file = pdf(at(400, 700, "li") + at(406.3, 700, "li"), extra=[cmap])
 
     assert read(remapped(file)).text == "שם שם"
 
