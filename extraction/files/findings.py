@@ -105,7 +105,7 @@ class Findings:
         }
 
 
-class Tally:
+class CountingNotice:
     """One notice, kept up to date, that counts some rows and names the first of them."""
 
     def __init__(self, findings: Findings, notice: str, **words: object) -> None:

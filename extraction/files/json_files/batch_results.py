@@ -21,10 +21,10 @@ class BatchRequestError(InputError):
 def is_batch_line(line: _Object, fields: Collection[str] = ()) -> bool:
     parts = {"response", "result", "error", "body", "params"}
     is_other = "custom_id" in line and "output" not in line and not parts.isdisjoint(line)
-    return is_other or is_googles(line, fields)
+    return is_other or is_google_line(line, fields)
 
 
-def is_googles(line: _Object, fields: Collection[str] = ()) -> bool:
+def is_google_line(line: _Object, fields: Collection[str] = ()) -> bool:
     """Vertex repeats each request beside its result. The Gemini API gives only its key."""
     if "output" in line:
         return False
@@ -43,15 +43,19 @@ def is_googles(line: _Object, fields: Collection[str] = ()) -> bool:
 
 def output_line(line: _Object, columns: Mapping[str, str]) -> _Object:
     """`columns` are the user's matches, which may name the key that holds the id."""
-    is_google = is_googles(line)
-    is_unanswered = line.keys().isdisjoint(("response", "error", "status"))
-    if is_unanswered if is_google else "body" in line or "params" in line:
+    if _is_request(line):
         raise BatchRequestError(_("holds a batch's requests; use the file of its results"))
-    if is_google:
+    if is_google_line(line):
         own = {name: value for name, value in line.items() if name != "error"}
         return own | {"output": None} | _google(line) | _google_id(line, columns)
     reply = _anthropic(as_object(line["result"])) if "result" in line else _openai(line)
     return {"id": line["custom_id"], "output": None} | reply
+
+
+def _is_request(line: _Object) -> bool:
+    if is_google_line(line):
+        return line.keys().isdisjoint(("response", "error", "status"))
+    return "body" in line or "params" in line
 
 
 def _openai(line: _Object) -> _Object:

@@ -14,7 +14,7 @@ from extraction.errors import Fault, FaultsError, Unit, shorten
 from extraction.files.findings import Findings
 from extraction.files.json_files import line_shapes, output_lines
 from extraction.files.json_files.arrays import MemberReader
-from extraction.files.json_files.batch_results import BatchRequestError, is_googles
+from extraction.files.json_files.batch_results import BatchRequestError, is_google_line
 from extraction.files.json_files.lenient import DECODER, parse_line, parse_output_line
 from extraction.files.json_files.reader import JsonFile, JsonRecords, Records
 from extraction.files.lines import OutputLine
@@ -154,7 +154,7 @@ class KeyedFile(ById):
         # Among many ids, one may well be "text".
         keys = _ID_KEYS | matched | (_LINE_KEYS if len(names) <= _MAX_LINE_KEYS else set())
         is_line = reader.is_followed or not keys.isdisjoint(names)
-        is_line = is_line or (len(names) <= _MAX_LINE_KEYS and is_googles(file.first()))
+        is_line = is_line or (len(names) <= _MAX_LINE_KEYS and is_google_line(file.first()))
         return cls(file.name, file.path, file.encoding) if names and not is_line else None
 
     def lines(self, plan: ReadPlan, findings: Findings) -> Records:

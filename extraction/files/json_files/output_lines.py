@@ -34,7 +34,7 @@ def holds_response(row: _Object, plan: ReadPlan) -> bool:
 
 def output_line(row: _Object, plan: ReadPlan, findings: Findings) -> _Object:
     if plan.has_fields_beside_id or not isinstance(row.get("output"), str):
-        if not batch_results.is_googles(row) and (stored := _stored_response(row, plan)):
+        if not batch_results.is_google_line(row) and (stored := _stored_response(row, plan)):
             row = stored
         elif batch_results.is_batch_line(row, plan.fields):
             row = batch_results.output_line(row, plan.columns)

@@ -7,7 +7,7 @@ from itertools import chain, islice
 
 from extraction.errors import Fault, FaultsError, InputError, Unit, shorten
 from extraction.files import output_layout
-from extraction.files.findings import Findings, Tally
+from extraction.files.findings import CountingNotice, Findings
 from extraction.files.json_files.reader import Records
 from extraction.files.lines import OWN_KEYS, OutputLine
 from extraction.files.tables.cell_values import FieldColumn, KeyColumn, text_in
@@ -217,7 +217,7 @@ class Table:
         """The header, and the rows below it that have anything in them."""
         findings = findings or Findings.silent()
         rows = (r for r in self.grid.rows(known, strict=strict) if not all(map(is_blank, r[1])))
-        above = Tally(
+        above = CountingNotice(
             findings,
             _(
                 "In %(file)s, rows above the header were left out: %(count)d (%(places)s). "
@@ -236,7 +236,7 @@ class Table:
         below = _without(header, chain(body, rows), findings)
         return _Header(number, columns_in(names), len(header)), below
 
-    def _from_header(self, rows: Rows, known: set[str], above: Tally) -> list[_Row]:
+    def _from_header(self, rows: Rows, known: set[str], above: CountingNotice) -> list[_Row]:
         """The header and the first rows after it."""
         if self._is_typed:
             return list(islice(rows, TOP_ROWS))
@@ -319,7 +319,7 @@ class Table:
 def _without(header: Sequence[Cell], rows: Iterable[_Row], findings: Findings) -> Rows:
     """Files that were joined end to end repeat their header."""
     notice = _("In %(file)s, rows that repeat the header were left out: %(count)d (%(places)s).")
-    repeats = Tally(findings, notice)
+    repeats = CountingNotice(findings, notice)
     for row in rows:
         if row[1] == header:
             repeats.add(row[0])

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from extraction.errors import Fault
-from extraction.files.findings import Findings, Tally
+from extraction.files.findings import CountingNotice, Findings
 from extraction.files.tables.cells import Cell, column_letters, is_blank
 from extraction.files.tables.headers import Column
 from extraction.language import _
@@ -16,14 +16,14 @@ class RowWidths:
         self._named = {position for column in columns for position in column.positions}
         self.width = max(self._named, default=-1) + 1
         self._header_length, self._in_csv = header_length, in_csv
-        self._short = Tally(
+        self._short = CountingNotice(
             findings,
             _(
                 "In %(file)s, rows shorter than the header were read with their last cells "
                 "empty: %(count)d (%(places)s)."
             ),
         )
-        self._stray = Tally(
+        self._stray = CountingNotice(
             findings,
             _("In %(file)s, cells under no header were left out: %(count)d (%(places)s)."),
         )
