@@ -14,6 +14,8 @@ _TEXT: _Schema = {"type": "string"}
 SPAN_LABELS = "labels", "hypertextlabels", "paragraphlabels"
 SHAPE_LABELS = "rectanglelabels", "polygonlabels", "ellipselabels"
 PATH_SEPARATOR = " > "
+# The text box of the OCR template, which goes before any other on the same shape.
+TRANSCRIPTION = "transcription"
 _WORDLESS = "image", "audio", "audioplus", "pdf"
 
 
@@ -55,7 +57,7 @@ def _parse(config: str) -> Element:
 def _transcriber(controls: list[Element]) -> Element | None:
     """The text box whose words are the values of an image's labels."""
     boxes = [t for t in controls if t.tag.lower() == "textarea" and t.get("perRegion") == "true"]
-    boxes = [tag for tag in boxes if tag.get("name") == "transcription"] or boxes
+    boxes = [tag for tag in boxes if tag.get("name") == TRANSCRIPTION] or boxes
     return boxes[0] if len(boxes) == 1 else None
 
 

@@ -6,8 +6,7 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from annotate.domain.imports import label_studio
-from annotate.forms.imports.uploads import UploadForm
-from annotate.models import Run
+from annotate.forms.imports.uploads import UploadForm, scope_field
 from extraction.files.label_studio.preview import ExportPreview
 from extraction.files.lines import MAX_NAME_LENGTH
 from extraction.files.preview import Sample
@@ -24,11 +23,7 @@ class LabelStudioForm(UploadForm):
         required=False,
         help_text=_("For its predictions. If you leave it empty, a run is named after its model."),
     )
-    scope = forms.ChoiceField(
-        label=_("The run was meant to cover"),
-        choices=Run.Scope.choices,
-        help_text=_("A covered document with no output counts as a failure."),
-    )
+    scope = scope_field()
 
     @cached_property
     def sample(self) -> Sample:

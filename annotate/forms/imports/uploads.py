@@ -129,17 +129,21 @@ class UploadForm(forms.Form):
         return ImportRequest(kind=self._kind, path=path, file_name=name, **options)
 
 
+def scope_field() -> forms.ChoiceField:
+    return forms.ChoiceField(
+        label=_("The run was meant to cover"),
+        choices=Run.Scope.choices,
+        help_text=_("A covered document with no output counts as a failure."),
+    )
+
+
 class OutputsForm(UploadForm):
     run = forms.CharField(
         label=_("Name of the run"),
         max_length=MAX_NAME_LENGTH,
         help_text=_("Such as the model and the prompt's version."),
     )
-    scope = forms.ChoiceField(
-        label=_("The run was meant to cover"),
-        choices=Run.Scope.choices,
-        help_text=_("A covered document with no output counts as a failure."),
-    )
+    scope = scope_field()
     repair = forms.BooleanField(
         label=_("Repair"),
         required=False,

@@ -4,7 +4,12 @@ from dataclasses import dataclass, field
 
 from pydantic import BaseModel
 
-from extraction.contract.label_studio import PATH_SEPARATOR, SHAPE_LABELS, SPAN_LABELS
+from extraction.contract.label_studio import (
+    PATH_SEPARATOR,
+    SHAPE_LABELS,
+    SPAN_LABELS,
+    TRANSCRIPTION,
+)
 from extraction.jsontext import Json, display
 
 VALUE_KEYS = "text", "number", "choices", "rating", "datetime", "taxonomy"
@@ -95,7 +100,7 @@ def _add_shape(parts: list[Result], results: Results) -> None:
     labels = dict.fromkeys(label for part in parts for label in labels_in(part.value))
     typed = [part for part in parts if part.value.get("text")]
     # A second text box on a shape, such as one for remarks, is a control like any other.
-    typed = [part for part in typed if part.from_name == "transcription"] or typed
+    typed = [part for part in typed if part.from_name == TRANSCRIPTION] or typed
     if len({part.from_name for part in typed}) > 1:
         typed = []
     words = "\n".join(display(line) for part in typed[:1] for line in as_list(part.value["text"]))

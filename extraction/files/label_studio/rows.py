@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 
-from extraction.contract.label_studio import PATH_SEPARATOR
+from extraction.contract.label_studio import PATH_SEPARATOR, TRANSCRIPTION
 from extraction.errors import InputError
 from extraction.files.label_studio.addresses import address_in
 from extraction.files.label_studio.results import (
@@ -70,9 +70,8 @@ class RowLayout:
             files = {name for name, count in addresses.items() if 2 * count >= total}
             self._data |= files or (always if len(always) == 1 else set())
         self._data -= {n.removeprefix(_DATA_PREFIX) for n in texts if n.startswith(_DATA_PREFIX)}
-        self._transcriber = next(iter(pairs)) if len(pairs) == 1 else ""
-        if "transcription" in texts or not self._transcriber:
-            self._transcriber = "transcription"
+        is_renamed = len(pairs) == 1 and TRANSCRIPTION not in texts
+        self._transcriber = next(iter(pairs)) if is_renamed else TRANSCRIPTION
 
     def task_of(self, row: _Row) -> Task:
         row = as_exported(row)

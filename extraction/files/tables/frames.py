@@ -14,12 +14,11 @@ from typing import Any, ClassVar
 from extraction.errors import Fault, FaultsError, Unit
 from extraction.files.tables.cells import EXACT_DIGITS, Cell, Unreadable, escape_cell
 from extraction.files.tables.delimited import Rows
+from extraction.files.tables.headers import PARQUET_INDEX
 from extraction.language import _
 from extraction.verdicts.python_values import NOT_JSON, to_json
 
 _PARQUET_BATCH_ROWS = 1000
-# As in Parquet.
-_INDEX = "__index_level_0__"
 
 
 @dataclass
@@ -69,7 +68,7 @@ class Frame(TypedGrid):
         if index is not None and all(n is not None and n not in frame.columns for n in index.names):
             frame = narwhals.from_native(data.reset_index())
         elif index is not None and (index.name, index.inferred_type) == (None, "string"):
-            frame = narwhals.from_native(data.rename_axis(_INDEX).reset_index())
+            frame = narwhals.from_native(data.rename_axis(PARQUET_INDEX).reset_index())
         return cls(name, frame)
 
     def _columns(self) -> list[tuple[str, bool]]:

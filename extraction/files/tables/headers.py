@@ -12,7 +12,8 @@ from extraction.language import _
 
 # What pandas itself calls its index on reading it back, and in Parquet.
 _UNNAMED_INDEX = "Unnamed: 0"
-_INDEX = re.compile(r"Unnamed: 0(?:\.[0-9]+)?|__index_level_0__")
+PARQUET_INDEX = "__index_level_0__"
+_INDEX = re.compile(rf"{_UNNAMED_INDEX}(?:\.[0-9]+)?|{PARQUET_INDEX}")
 # A sheet's cell holds 32,767 characters, so a longer value goes on in further columns.
 PART = "{name} [part {number}]"
 PART_PATTERN = re.compile(r"(.*) \[part ([0-9]+)\]", re.DOTALL)

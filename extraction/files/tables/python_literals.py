@@ -7,6 +7,7 @@ from contextlib import suppress
 from datetime import date, datetime, time
 
 from extraction import jsontext
+from extraction.files.tables.cells import NOTHING
 from extraction.jsontext import Json
 from extraction.verdicts.python_values import NOT_JSON, to_json
 
@@ -14,7 +15,6 @@ _MAX_LENGTH = 100_000
 _TEXT = r"""(?:'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")"""
 # The second is an enum's member, of which only the value is kept.
 _TOKEN = re.compile(rf"{_TEXT}|<[\w.]++: ({_TEXT}|[0-9]++)>|<NA>|[\w.+-]+|\S", re.DOTALL)
-_NOTHING = "nan", "NaN", "NaT", "<NA>"
 # Each is printed around a plain value.
 _WRAPPER = re.compile(r"np\.(?:float|u?int|str_|bool_?)[0-9]*|array|Decimal|Timestamp")
 _MOMENTS = {"datetime.date": date, "datetime.datetime": datetime, "datetime.time": time}
@@ -40,7 +40,7 @@ def _with_commas(text: str) -> str:
         if tokens and tokens[-1] not in "[{(,:=" and token not in "]}(),:=":
             tokens.append(",")
         tokens.append({"np.True_": "True", "np.False_": "False"}.get(token, token))
-    return " ".join("None" if token in _NOTHING else token for token in tokens)
+    return " ".join("None" if token in NOTHING else token for token in tokens)
 
 
 class _Unwrapped(ast.NodeTransformer):
