@@ -149,6 +149,10 @@ def is_number(value: Json) -> bool:
     return isinstance(value, (Decimal, int)) and not isinstance(value, bool)
 
 
+def as_list(value: Json) -> list[Json]:
+    return value if isinstance(value, list) else [value]
+
+
 def as_object(value: Json) -> dict[str, Json]:
     return value if isinstance(value, dict) else {}
 

@@ -1,5 +1,6 @@
 """The shape of a line in each kind of file."""
 
+from collections.abc import Iterator
 from decimal import Decimal
 from typing import Annotated, Literal, Self
 
@@ -17,6 +18,9 @@ MAX_DOCUMENT_CHARACTERS = 5_000_000
 
 # The keys that a gold line adds to a documents line. They must not leak into metadata.
 GOLD_KEYS = frozenset(["answer", "unlabelled", "evidence", "provenance", "task_status"])
+
+# What every format is read as: numbered lines, not yet validated.
+Records = Iterator[tuple[int, dict[str, Json]]]
 
 
 def _as_name(value: Json) -> Json:

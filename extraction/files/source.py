@@ -21,10 +21,10 @@ from extraction.files.json_files.batch_results import file_asked_about
 from extraction.files.json_files.by_id import ById, KeyedFile, refuse_whole_frame
 from extraction.files.json_files.folder import JsonFolder, is_zip_of_files
 from extraction.files.json_files.output_lines import with_reply
-from extraction.files.json_files.reader import JsonFile, JsonRecords, Records
+from extraction.files.json_files.reader import JsonFile, JsonRecords
 from extraction.files.label_studio.export import LabelStudioExport, is_label_studio
 from extraction.files.label_studio.matching import KnownDocuments
-from extraction.files.lines import OutputLine
+from extraction.files.lines import OutputLine, Records
 from extraction.files.tables.delimited import Delimited
 from extraction.files.tables.frames import Parquet
 from extraction.files.tables.reader import Table

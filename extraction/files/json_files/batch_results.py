@@ -4,8 +4,7 @@ from collections.abc import Collection, Mapping
 
 from extraction.errors import InputError
 from extraction.files.label_studio.addresses import Address, address_in
-from extraction.files.label_studio.results import as_list
-from extraction.jsontext import Json, as_object
+from extraction.jsontext import Json, as_list, as_object
 from extraction.language import _
 from extraction.responses import error_text, is_gemini, reply_in, reply_in_text
 

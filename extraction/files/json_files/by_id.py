@@ -16,8 +16,8 @@ from extraction.files.json_files import line_shapes, output_lines
 from extraction.files.json_files.arrays import MemberReader
 from extraction.files.json_files.batch_results import BatchRequestError, is_google_line
 from extraction.files.json_files.lenient import DECODER, parse_line, parse_output_line
-from extraction.files.json_files.reader import JsonFile, JsonRecords, Records
-from extraction.files.lines import OutputLine
+from extraction.files.json_files.reader import JsonFile, JsonRecords
+from extraction.files.lines import OutputLine, Records
 from extraction.files.output_layout import note_read_as_field
 from extraction.files.tables.nesting import nest_flattened
 from extraction.files.targets import ReadPlan, Target

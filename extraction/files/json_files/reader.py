@@ -16,12 +16,11 @@ from extraction.files.json_files import line_shapes, output_lines
 from extraction.files.json_files.arrays import ArrayReader
 from extraction.files.json_files.batch_results import BatchRequestError, is_batch_line
 from extraction.files.json_files.lenient import parse_line, parse_output_line
-from extraction.files.lines import OutputLine
+from extraction.files.lines import OutputLine, Records
 from extraction.files.targets import ReadPlan, Target
 from extraction.jsontext import Json, JsonError
 from extraction.language import _
 
-Records = Iterator[tuple[int, dict[str, Json]]]
 # How many records are looked at to learn what a file's names stand for.
 _SAMPLE = 50
 

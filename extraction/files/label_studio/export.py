@@ -10,13 +10,13 @@ from pydantic import ValidationError
 from extraction.errors import Fault, FaultsError, InputError, shape_faults
 from extraction.files.findings import Findings
 from extraction.files.hints import Hints
-from extraction.files.json_files.reader import JsonRecords, Records
+from extraction.files.json_files.reader import JsonRecords
 from extraction.files.label_studio.lines import LineBuilder
 from extraction.files.label_studio.matching import KnownDocuments
 from extraction.files.label_studio.rows import RowLayout, is_row
 from extraction.files.label_studio.summary import ExportSummary
 from extraction.files.label_studio.tasks import ID_KEYS, NAMED_KEYS, ROW_KEYS, Task
-from extraction.files.lines import DocumentLine, OutputLine
+from extraction.files.lines import DocumentLine, OutputLine, Records
 from extraction.files.tables.reader import Table
 from extraction.files.targets import ReadPlan, Target, listed
 from extraction.jsontext import Json

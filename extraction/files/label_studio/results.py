@@ -10,7 +10,7 @@ from extraction.contract.label_studio import (
     SPAN_LABELS,
     TRANSCRIPTION,
 )
-from extraction.jsontext import Json, display
+from extraction.jsontext import Json, as_list, display
 
 VALUE_KEYS = "text", "number", "choices", "rating", "datetime", "taxonomy"
 # What places a region on an image or in a recording.
@@ -54,10 +54,6 @@ def is_shape(value: dict[str, Json]) -> bool:
 def labels_in(value: dict[str, Json]) -> list[str]:
     key = next((key for key in (*SPAN_LABELS, *SHAPE_LABELS) if key in value), None)
     return list(map(display, as_list(value[key]))) if key else []
-
-
-def as_list(value: Json) -> list[Json]:
-    return value if isinstance(value, list) else [value]
 
 
 def read_results(given: list[Result]) -> Results:

@@ -11,14 +11,13 @@ from extraction.files.label_studio.results import (
     PLACE_KEYS,
     VALUE_KEYS,
     Result,
-    as_list,
     is_shape,
     labels_in,
 )
 from extraction.files.label_studio.tasks import ID_KEYS, NAMED_KEYS, ROW_KEYS, Annotation, Task
 from extraction.files.tables.cell_values import json_or_text
 from extraction.files.targets import ReadPlan, fold
-from extraction.jsontext import Json, display
+from extraction.jsontext import Json, as_list, display
 from extraction.language import _
 
 # JSON-MIN's `id` is the task's number. In CSV, an `id` in the task's data overwrites that.

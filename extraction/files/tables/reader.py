@@ -8,8 +8,7 @@ from itertools import chain, islice
 from extraction.errors import Fault, FaultsError, InputError, Unit, shorten
 from extraction.files import output_layout
 from extraction.files.findings import CountingNotice, Findings
-from extraction.files.json_files.reader import Records
-from extraction.files.lines import OWN_KEYS, OutputLine
+from extraction.files.lines import OWN_KEYS, OutputLine, Records
 from extraction.files.tables.cell_values import FieldColumn, KeyColumn, text_in
 from extraction.files.tables.cells import Cell, Unreadable, is_blank, plain
 from extraction.files.tables.delimited import Delimited, Rows
