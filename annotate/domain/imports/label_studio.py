@@ -5,8 +5,9 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from annotate.domain.imports.known_documents import known_documents
 from annotate.domain.imports.requests import ImportRequest, ImportSummary, PartSummary, run_for
-from annotate.domain.imports.stagers.base import Stager, known_documents
+from annotate.domain.imports.stagers.base import Stager
 from annotate.models import Batch, Project
 from extraction.errors import InputError, shorten
 from extraction.files.label_studio.parts import Part, parts_of

@@ -13,9 +13,9 @@ from pydantic import BaseModel
 
 from annotate.domain.exports import releases
 from annotate.domain.imports import originals
+from annotate.domain.imports.known_documents import known_documents
 from annotate.domain.imports.previews import PendingUpload
 from annotate.domain.imports.requests import LABEL_STUDIO, ImportKind, ImportRequest
-from annotate.domain.imports.stagers.base import known_documents
 from annotate.forms.imports.columns import ColumnsForm, choices_in, is_control
 from annotate.models import Batch, Project, Run
 from extraction.errors import InputError

@@ -8,12 +8,11 @@ from typing import Any, ClassVar, Generic, TypeVar
 from django.db.models import Model, Q, QuerySet
 
 from annotate.db.bulk import insert
+from annotate.domain.imports.known_documents import known_documents, visible_documents
 from annotate.domain.imports.requests import ImportRequest, ImportSummary
-from annotate.models import Batch, Document, Job, Project
-from annotate.models.documents import digest_of
+from annotate.models import Batch, Document
 from extraction.errors import Fault
 from extraction.files.duplicates import repeated_id
-from extraction.files.label_studio.matching import KnownDocuments
 from extraction.files.labels import parse_renames
 from extraction.files.source import Source
 
@@ -74,7 +73,7 @@ class Stager(ABC, Generic[_Item]):
 
     @property
     def documents(self) -> QuerySet[Document]:
-        return _documents(self.project, self.batch.job)
+        return visible_documents(self.project, self.batch.job)
 
     def met_again(
         self, line: int, key: str, *, is_same: bool, batch_id: int | None, cause: str
@@ -86,15 +85,3 @@ class Stager(ABC, Generic[_Item]):
             self.source.reject(line, repeated_id(key))
         else:
             self.source.reject(line, Fault(cause % {"id": key}, field="id"))
-
-
-def known_documents(project: Project, job: Job | None = None) -> KnownDocuments:
-    """Label Studio's tasks find their documents by text or by file, and not by id alone."""
-    digests = _documents(project, job).order_by("pk").values_list("key", "digest")
-    return KnownDocuments(digests.iterator(), digest_of)
-
-
-def _documents(project: Project, job: Job | None) -> QuerySet[Document]:
-    """The project's, with any that the job has just staged."""
-    is_there = Q(batch__is_published=True) | (Q(batch__job=job) if job else Q())
-    return Document.with_unpublished.filter(is_there, project=project)
