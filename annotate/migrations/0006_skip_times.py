@@ -28,5 +28,5 @@ class Migration(migrations.Migration):
         migrations.AddField(
             model_name="seat", name="skipped_at", field=models.DateTimeField(null=True)
         ),
-        migrations.RunPython(date_skips),
+        migrations.RunPython(date_skips, migrations.RunPython.noop),
     ]
