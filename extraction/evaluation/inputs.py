@@ -149,6 +149,7 @@ def _known(texts: Mapping[str, loaders.Text]) -> KnownDocuments:
 
 def _known_in(gold: GoldSet | None) -> KnownDocuments:
     if gold is None:
+        # This ends the child that was reading ahead, and the parent then reads the file itself.
         raise LookupError("these outputs can be read only after the references")
     return _known(
         {key: each.document for key, each in gold.references.items()} | {**gold.documents}

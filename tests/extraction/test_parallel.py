@@ -144,3 +144,16 @@ def test_outputs_read_ahead_keep_their_notices_and_faults(tmp_path, monkeypatch,
     with pytest.raises(FaultsError, match="line 2"):
         read()
     assert not multiprocessing.active_children()
+
+
+def test_work_ahead_is_done_in_a_child_and_gives_none_if_it_fails():
+    with parallel.ahead(os.getpid) as done, parallel.ahead(lambda: 1 / 0) as failed:
+        assert done() not in (None, os.getpid())
+        assert failed() is None
+
+
+def test_work_ahead_ends_with_its_block():
+    with parallel.ahead(signal.pause):
+        assert multiprocessing.active_children()
+
+    assert not multiprocessing.active_children()
