@@ -9,6 +9,7 @@ from unicodedata import normalize
 from extraction.answers import Entries, Entry, Span, State, violations
 from extraction.contract.contract import Contract
 from extraction.contract.fields import Field, declared_fields
+from extraction.contract.paths import without_keys
 from extraction.conversion import TwoReadingsError, convert
 from extraction.defaults import defaults_for
 from extraction.errors import Fault, FaultsError, did_you_mean
@@ -42,8 +43,9 @@ class Remarks(NamedTuple):
     """What the user is told of one line."""
 
     faults: list[Fault]
-    # Names of fields.
+    # A path for each value.
     converted: list[str]
+    # Names of fields.
     undeclared: list[str]
     assumes_unlabelled: bool
 
@@ -100,6 +102,20 @@ def _similar_name_notices(annotators: set[str]) -> Iterator[str]:
         first = firsts.setdefault(bare_form(normalize("NFKC", name)), name)
         if first != name:
             yield notice % {"first": first, "second": name}
+
+
+def _converted_paths(field: Field, given: Json, value: Json) -> Iterator[str]:
+    if value is given:
+        return
+    if isinstance(given, dict) and isinstance(value, dict):
+        for name, member in given.items():
+            yield from _converted_paths(field.child(name), member, value[name])
+    elif isinstance(given, list) and isinstance(value, list):
+        for index, item in enumerate(given):
+            yield from _converted_paths(field.at(index), item, value[index])
+    # As text, because Python takes 1 and true for the same.
+    elif dumps(value) != dumps(given):
+        yield field.path
 
 
 class LabelReader:
@@ -187,8 +203,8 @@ class LabelReader:
 
     def report(self, number: int, remarks: Remarks) -> None:
         self.assumed_unlabelled |= remarks.assumes_unlabelled
-        for name in remarks.converted:
-            self.converted[name] += 1
+        for path in remarks.converted:
+            self.converted[without_keys(self.contract.root, path)] += 1
         if remarks.faults:
             self.source.reject(number, *remarks.faults)
         elif remarks.undeclared and len(self.undeclared) < _MAX_LISTED:
@@ -249,9 +265,7 @@ class LabelReader:
             advice = _("set x-locale in the contract, or rewrite the value")
             faults.append(Fault(f"{error}; {advice}", field=name))
             return None
-        # As text, because Python takes 1 and true for the same.
-        if value is not given and dumps(value) != dumps(given):
-            converted.append(name)
+        converted += _converted_paths(field, given, value)
         return Entry.of(value)
 
     def _renamed(self, by_name: dict[str, Json], faults: list[Fault]) -> dict[str, Json]:

@@ -2,7 +2,7 @@ from decimal import Decimal
 
 import pytest
 
-from extraction import Contract, InputError
+from extraction import Contract, InputError, evaluate
 from extraction.files.gold_set import GoldSet
 from extraction.files.labels import parse_renames, read_annotations
 from extraction.files.loaders import load_references
@@ -36,6 +36,19 @@ def test_fields_are_renamed_and_converted_with_a_notice(references):
 
     assert found.answer == {"name": "ACME", "total": Decimal("7.42")}
     assert "total converted" in notice
+
+
+def test_conversions_are_counted_value_by_value_under_their_own_paths():
+    taxes = {"type": "object", "additionalProperties": NUMBER}
+    schema = object_of(rows=list_of(object_of(unit=TEXT, price=NUMBER)), taxes=taxes)
+    rows = [{"unit": 1, "price": 2}, {"unit": 1, "price": 3}, {"unit": "kg", "price": "4"}]
+    answer = {"rows": rows, "taxes": {"vat": "1", "city": "2"}}
+
+    assert evaluate(schema, {"a": answer}, {"a": "{}"}).notices == [
+        "Values of rows[].unit converted to the contract's type: 2.",
+        "Values of rows[].price converted to the contract's type: 1.",
+        "Values of taxes.* converted to the contract's type: 2.",
+    ]
 
 
 def test_a_field_that_no_line_has_is_unlabelled_with_a_notice(references):
