@@ -20,22 +20,20 @@ from extraction.answers import Entry, Span, State
 from extraction.contract.contract import Contract
 from extraction.equality import is_absent
 from extraction.errors import shorten
+from extraction.files.hints import without_flags
 from extraction.jsontext import Json, JsonError, display
 from extraction.values.dates import written_dates
 from extraction.values.locales import Conventions
 from extraction.verdicts.fidelity import WrongValue
 
 register = template.Library()
+register.filter(without_flags)
 
 # The browser lays out only the blocks that are in view.
 _BLOCK_LENGTH = 3000
 _LONGEST_VALUE_SHOWN = 2000
 _MAX_ITEMS_SHOWN = 200
 _LONGEST_RAW_SHOWN = 20_000
-
-_FLAG = re.compile(
-    r" \(--(?:rename|column|sheet|header-row|encoding|empty|model-version)\b[^()]*\)"
-)
 
 # No raw HTML and no images: guidelines must not run code or call other hosts.
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
@@ -231,9 +229,3 @@ def _highlighted(text: str, start: int, end: int, highlights: list[tuple[Span, s
         names = " ".join(sorted({name for span, name in inside if span.start <= left < span.end}))
         pieces.append(f'<mark class="{escape(names)}">{piece}</mark>' if names else piece)
     return mark_safe("".join(pieces))
-
-
-@register.filter
-def without_flags(message: str) -> str:
-    """A reader's message names a command's flag in parentheses. A page has a menu instead."""
-    return _FLAG.sub("", message)

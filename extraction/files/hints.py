@@ -1,5 +1,6 @@
 """The user's options for reading a file whose content leaves a choice."""
 
+import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -10,6 +11,10 @@ from extraction.files.lines import OWN_KEYS, SPEND_KEYS
 from extraction.language import _
 
 Empty = Literal["unlabelled", "absent"]
+
+_FLAG = re.compile(
+    r" \(--(?:rename|column|sheet|header-row|encoding|empty|model-version)\b[^()]*\)"
+)
 
 
 @dataclass(frozen=True)
@@ -31,6 +36,11 @@ class Hints:
             name for file, name in self.encodings.items() if Path(file) in (path, Path(path.name))
         )
         return replace(self, encoding=next(own, self.encoding))
+
+
+def without_flags(message: str) -> str:
+    """A reader's message names a command's flag in parentheses. A page has a menu instead."""
+    return _FLAG.sub("", message)
 
 
 def parse_columns(pairs: Iterable[str]) -> dict[str, str]:

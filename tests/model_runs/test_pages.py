@@ -77,6 +77,14 @@ def test_rows_that_a_registry_leaves_out_are_named(client, manager):
     assert "rows above the header were left out: 1 (1: “Rooms of ACME”)" in response.text
 
 
+def test_a_refused_registry_names_no_flag(client, manager):
+    table = file("city\nA Coruña".encode("cp1252"), "r.csv")
+
+    response = client.post(url(manager, "registries"), {"name": "r", "file": table})
+
+    assert "Save it as UTF-8, or choose its encoding." in response.text
+
+
 def test_an_uploaded_registry_answers_lookups_and_a_copy_keeps_every_setting(
     client, manager, stand_in
 ):

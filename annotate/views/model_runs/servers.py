@@ -13,9 +13,9 @@ from annotate.domain.model_runs import registries
 from annotate.domain.model_runs.servers import available_servers, remove_server, save_server
 from annotate.forms.model_runs.servers import ModelServerForm, RegistryForm
 from annotate.models import ModelServer, Role
-from annotate.templatetags.text import without_flags
 from annotate.views.common.pages import ProjectRequest, for_role, page, posted_text, showing_refusal
 from extraction.errors import InputError
+from extraction.files.hints import without_flags
 
 
 @require_http_methods(["GET", "POST"])
@@ -54,7 +54,7 @@ def registry_list(request: ProjectRequest) -> HttpResponse:
                 messages.info(request, without_flags(notice))
             return redirect("registries", project.slug)
         except InputError as error:
-            for line in str(error).split("\n"):
+            for line in without_flags(str(error)).split("\n"):
                 form.add_error(None, line)
         finally:
             path.unlink()
