@@ -100,6 +100,11 @@ class ById(ABC):
                 row = as_object(parse_output_line(text))
                 if self._is_output_line(row, plan, findings):
                     return output_lines.output_line(row, plan, findings)
+        if not self.is_raw and any(f'"{name}.' in text for name in plan.fields):
+            with suppress(JsonError):
+                row = as_object(jsontext.loads(text))
+                if parts := line_shapes.parts_among(row, plan):
+                    text = jsontext.dumps(nest_flattened(row, parts))
         return {"output": text}
 
     def _is_output_line(self, row: _Object, plan: ReadPlan, findings: Findings) -> bool:

@@ -64,6 +64,13 @@ def test_a_saved_frame_of_right_outputs_passes(tmp_path, writer):
     assert evaluate(SCHEMA, ANSWERS, tmp_path / "saved").to_dict()["end_to_end"]["passed"] == 2
 
 
+def test_flattened_outputs_keyed_by_id_are_nested(tmp_path):
+    frame = pd.json_normalize([ANSWERS["1"]]).set_axis(["1"])
+    frame.to_json(path := tmp_path / "a.json", orient="index")
+
+    assert evaluate(SCHEMA, ANSWERS, path).to_dict()["end_to_end"]["passed"] == 1
+
+
 def test_a_short_code_in_json_loses_its_point_too(tmp_path):
     FRAME.assign(zip=[7, None]).to_json(tmp_path / "a.json", orient="records")
 
