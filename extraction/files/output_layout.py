@@ -41,6 +41,14 @@ def note_read_as_field(name: str, findings: Findings) -> None:
     findings.notice(notice % {"file": findings.name, "name": name})
 
 
+def note_undeclared(names: list[str], findings: Findings) -> None:
+    notice = _(
+        "Not in the contract, but taken as part of the outputs: %(names)s. "
+        "To leave one out, use --column NAME=."
+    )
+    findings.notice(notice % {"names": listed(names)})
+
+
 def _note_fields(plan: ReadPlan, names: list[str], findings: Findings) -> None:
     for name in names:
         if name not in plan.keys or name not in plan.fields or FIELD_PREFIX + name in names:

@@ -5,15 +5,15 @@ from contextlib import suppress
 
 from extraction import jsontext
 from extraction.contract.fields import Kind
+from extraction.files import output_layout
 from extraction.files.findings import Findings
 from extraction.files.json_files import batch_results
 from extraction.files.json_files.lenient import LenientLine
 from extraction.files.json_files.line_shapes import parts_among, with_columns_matched
 from extraction.files.lines import DocumentLine
 from extraction.files.tables.nesting import Blanks, nest
-from extraction.files.targets import FIELD_PREFIX, ReadPlan, listed
+from extraction.files.targets import FIELD_PREFIX, ReadPlan
 from extraction.jsontext import Json, as_object
-from extraction.language import _
 from extraction.responses import is_response, reply_in
 
 _Object = dict[str, Json]
@@ -101,11 +101,7 @@ def _with_fields_as_output(row: _Object, plan: ReadPlan, findings: Findings) -> 
         return line | {"output": None}
     parts = parts_among(members, plan)
     if others := [name for name in members if name not in plan.fields and name not in parts]:
-        notice = _(
-            "Not in the contract, but taken as part of the outputs: %(names)s. "
-            "To leave one out, use --column NAME=."
-        )
-        findings.notice(notice % {"names": listed(others[:1])})
+        output_layout.note_undeclared(others[:1], findings)
     if plan.contract and list(members) == [plan.contract.list_field]:
         [name] = members.values()
         bare = row.written[name] if isinstance(row, LenientLine) else jsontext.dumps(row[name])

@@ -14,6 +14,7 @@ from extraction.language import _
 _UNNAMED_INDEX = "Unnamed: 0"
 PARQUET_INDEX = "__index_level_0__"
 _INDEX = re.compile(rf"{_UNNAMED_INDEX}(?:\.[0-9]+)?|{PARQUET_INDEX}")
+_ROW_NUMBER = re.compile("0|[1-9][0-9]*")
 # A sheet's cell holds 32,767 characters, so a longer value goes on in further columns.
 PART = "{name} [part {number}]"
 PART_PATTERN = re.compile(r"(.*) \[part ([0-9]+)\]", re.DOTALL)
@@ -26,7 +27,9 @@ class Column:
     positions: list[int]
 
 
-def with_index_named(header: list[str], below: Sequence[Sequence[Cell]]) -> list[str]:
+def with_index_named(
+    header: list[str], below: Sequence[Sequence[Cell]], *, is_typed: bool
+) -> list[str]:
     """pandas writes its index with no name. It holds the ids, or else merely numbers the rows."""
     at = next((at for at, name in enumerate(header) if _INDEX.fullmatch(name)), 0)
     cells = [row[at] if at < len(row) else "" for row in below]
@@ -34,7 +37,8 @@ def with_index_named(header: list[str], below: Sequence[Sequence[Cell]]) -> list
         return header
     if header[at] and not _INDEX.fullmatch(header[at]):
         return header
-    if all(str(cell).isdigit() for cell in cells):
+    is_text = is_typed and isinstance(cells[0], str)
+    if not is_text and all(_ROW_NUMBER.fullmatch(str(cell)) for cell in cells):
         name = header[at] or _UNNAMED_INDEX
     else:
         name = header[at] if "id" in map(fold, header) else "id"
@@ -137,7 +141,9 @@ def _guessed_target(name: str, plan: ReadPlan, prefixed: Collection[str]) -> Tar
         return Target("key", key)
     if is_index(name) or (plan.takes_fields and _match(name, OWN_KEYS | PROVENANCE_KEYS)):
         return _NOWHERE
-    return Target("other", name)
+    # An output's undeclared key is scored if its reference has it, so it must not be dropped.
+    is_allowed = plan.has_fields_beside_id and plan.contract and plan.contract.root.is_open
+    return Target("field" if is_allowed else "other", name)
 
 
 def _without_answers(names: Sequence[str], targets: list[Target], plan: ReadPlan) -> list[Target]:

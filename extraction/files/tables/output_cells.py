@@ -40,7 +40,8 @@ class OutputCells:
         return value
 
     def line(self, keys: dict[str, Json], fields: dict[str, Json]) -> dict[str, Json]:
-        is_empty = all(value is None for name, value in fields.items() if name != "id")
+        asked = (self._contract.root.children or fields).keys() - {"id"}
+        is_empty = all(fields.get(name) is None for name in asked)
         if is_empty and (keys.get("error") or keys.get("refusal")):
             return keys | {"output": None}
         answer = self._blanks.removed(self._contract.root, fields)

@@ -140,6 +140,10 @@ class Table:
         if lacking := plan.unmatched(t.name for _column, t in used if t.kind == "field"):
             notice = _("%(file)s has no column for %(fields)s, so no output gives a value there.")
             findings.notice(notice % {"file": findings.name, "fields": listed(lacking)})
+        if others := [
+            t.name for _c, t in used if t.kind == "field" and not plan.field_or_part(t.name)
+        ]:
+            output_layout.note_undeclared(others, findings)
         readers = []
         for column, target in used:
             read = self._reader(column, target, plan, findings, names)
@@ -228,7 +232,7 @@ class Table:
             return _Header(0, [], 0), iter(())
         (number, header), *body = top
         written = list(map(self._name_in, header))
-        names = with_index_named(written, [row for _number, row in body])
+        names = with_index_named(written, [row for _number, row in body], is_typed=self._is_typed)
         if "id" in names and "id" not in written:
             notice = _("%(file)s has no column “id”, so its unnamed index was read as the ids.")
             findings.notice(notice % {"file": findings.name})

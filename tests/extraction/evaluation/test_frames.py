@@ -114,3 +114,29 @@ def test_flattened_columns_go_back_into_maps_and_unions(kind, values):
     answers = answers_of(*values)
 
     assert_same(model_of(kind), answers, pd.json_normalize(rows_of(answers)))
+
+
+def test_an_undeclared_column_is_scored_where_the_reference_has_it():
+    references = {"a": {"x": 1, "z": "Lyon"}, "b": {"x": 2, "z": "Oslo"}, "c": {"x": 3}}
+    outputs = {"a": {"x": 1, "z": "Lyon"}, "b": {"x": 2, "z": "Lima"}, "c": {"x": 3, "z": "Lima"}}
+
+    report = evaluate(model_of(int), references, pd.DataFrame(rows_of(outputs)))
+
+    assert [(line["id"], line["got"]) for line in report.wrong_values] == [("b", "Lima")]
+    assert "taken as part of the outputs: “z”" in " ".join(report.notices)
+
+
+def test_an_undeclared_column_does_not_hide_an_error():
+    outputs = pd.DataFrame([{"id": "a", "x": None, "error": "timed out", "prompt": "Find x."}])
+
+    assert evaluate(model_of(int), {"a": {"x": 1}}, outputs).to_dict()["errors"] == {"error": 1}
+
+
+@pytest.mark.parametrize(("key", "as_csv"), [("007", False), ("7", False), ("007", True)])
+def test_an_index_of_codes_holds_the_ids(tmp_path, key, as_csv):
+    answers = {key: {"x": 1}}
+    outputs = pd.DataFrame.from_dict(answers, orient="index")
+    if as_csv:
+        outputs.to_csv(outputs := tmp_path / "outputs.csv")
+
+    assert evaluate(model_of(int), answers, outputs).to_dict()["end_to_end"]["passed"] == 1
