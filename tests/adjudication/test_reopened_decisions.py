@@ -29,14 +29,18 @@ def seats(document, first, second, reviewer):
     return taken
 
 
-def test_fields_left_unchanged_keep_the_decision(document, seats, reviewer):
+def test_a_decision_that_was_sent_back_returns_to_the_reviewer(document, seats, reviewer):
     send_back(reviewer, document)
     correct(seats[0], city="Lima", host="ACME")
     assert stage_of(document) == "returned"
 
     answers.skip(seats[1], "It stands")
 
-    assert (cast.gold_of(document), document.gold.decision.kind) == (DECIDED, "settled")
+    assert (stage_of(document), cast.gold_of(document)) == ("disputed", None)
+    assert document_status(cast.record_of(document)).entries == cast.entries(**DECIDED)
+
+    cast.decide(reviewer, document, city="Lima", host="ACME")
+    assert cast.gold_of(document) == {"city": "Lima", "host": "ACME"}
 
 
 def test_a_field_changed_to_something_else_goes_to_the_reviewer(document, seats, reviewer):

@@ -58,7 +58,7 @@ def document_status(record: Record) -> DocumentStatus:
         fields.reopen(to_correct)
     if record.ruling:
         _apply_decision(record, record.ruling, fields)
-        if _is_ruling_reopened(record):
+        if _is_ruling_questioned(record):
             # It outranks agreement still, but not a reference that came to replace it.
             fields.take(imported, Gold.Source.IMPORTED)
             fields.at_fault -= imported.keys()
@@ -93,7 +93,7 @@ def _needs_a_reviewer(record: Record, fields: _Fields, references: list[Referenc
     decision = record.decision
     if decision and decision == record.ruling:
         return False
-    if _is_ruling_reopened(record) and Gold.Source.ADJUDICATED in fields.sources.values():
+    if _is_ruling_questioned(record) and Gold.Source.ADJUDICATED in fields.sources.values():
         return True
     if references:
         return bool(references[-1].faults)
@@ -102,11 +102,9 @@ def _needs_a_reviewer(record: Record, fields: _Fields, references: list[Referenc
     return record.document.is_audited and record.ruling is None
 
 
-def _is_ruling_reopened(record: Record) -> bool:
-    ruling = record.ruling
-    return ruling is not None and any(
-        later.kind == Decision.Kind.REOPENED and later.pk > ruling.pk for later in record.decisions
-    )
+def _is_ruling_questioned(record: Record) -> bool:
+    """Whether its document has since been reopened or sent back."""
+    return record.ruling is not None and record.ruling != record.decision
 
 
 def _went_unheard(record: Record, send_back: Decision) -> bool:
