@@ -1,4 +1,4 @@
-"""Tell a full disk or a lost database, which pass, from a mistake in the program."""
+"""Tell a full disk, a lost database or a busy reader, which pass, from a mistake in the program."""
 
 import errno
 import sqlite3
@@ -8,6 +8,7 @@ from enum import Enum
 from django.db import InterfaceError, OperationalError
 
 from extraction.language import N_, _
+from extraction.originals import errors
 
 RETRY_AFTER_SECONDS = 5
 
@@ -20,6 +21,8 @@ _POSTGRESQL_PASSING = "08", "40", "53", "57"
 class Outage(Enum):
     DISK = N_("The server’s disk is full, or cannot be written to.")
     DATABASE = N_("The database stopped answering.")
+    READER_BUSY = errors.BUSY
+    READER_NOT_STARTED = errors.NOT_STARTED
 
     @property
     def message(self) -> str:
@@ -42,6 +45,10 @@ def causes(error: BaseException | None) -> Iterator[BaseException]:
 
 
 def _outage_of(error: BaseException) -> Outage | None:
+    if isinstance(error, errors.BusyError):
+        return Outage.READER_BUSY
+    if isinstance(error, errors.NotStartedError):
+        return Outage.READER_NOT_STARTED
     if isinstance(error, OSError):
         return Outage.DISK if error.errno in _NO_ROOM else None
     if not isinstance(error, OperationalError | InterfaceError):

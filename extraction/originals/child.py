@@ -38,6 +38,8 @@ class _Server:
         return str(pickle.load(self._requests))
 
     def _outcome(self, name: str, arguments: tuple[Any, ...]) -> tuple[str, object]:
+        if name == "start":
+            return "return", None
         try:
             method = self._open if name == "open" else getattr(self._file, name)
             return "return", method(*arguments)
@@ -45,8 +47,9 @@ class _Server:
             return "raise", error
         except MemoryError:
             return "raise", UnreadableError(_("needs too much memory to read; it may be damaged"))
-        except Exception:
-            return "fail", traceback.format_exc()
+        except Exception as error:
+            # Its message may quote the document.
+            return "fail", "".join(traceback.format_tb(error.__traceback__)) + type(error).__name__
 
     def _open(self, path: Path, is_pdf: bool) -> None:
         self._file = Pdf(path) if is_pdf else Images(path)
@@ -72,9 +75,11 @@ def main() -> None:
     # Ctrl+C reaches every process, and the parent decides what it means.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     _limit_resources()
-    # Whatever a library prints must not be taken for a reply.
+    # Whatever a library prints must not be taken for a reply, or fill a pipe that nobody reads.
     replies = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)
+    with Path(os.devnull).open("wb") as nowhere:
+        os.dup2(nowhere.fileno(), 1)
+        os.dup2(nowhere.fileno(), 2)
     server = _Server(sys.stdin.buffer, replies)
     translate_with(server.translate)
     server.serve()

@@ -8,6 +8,7 @@ import atexit
 import logging
 import os
 import pickle
+import re
 import subprocess
 import sys
 import threading
@@ -20,23 +21,27 @@ from PIL.Image import Image
 
 from extraction.files.limits import UnreadableError
 from extraction.language import _
+from extraction.originals import errors
 from extraction.originals.pages import Page, Picture
 
 # For opening a file, and for each page. It is less than a job's lease.
 MAX_SECONDS = 45
 _MAX_CHILDREN = 4
+# A file that takes a child over must not find keys and addresses in its environment.
+_PRIVATE = re.compile("^COTEJO_|_(KEY|TOKEN|URL|PROXY)$|SECRET|PASSWORD", re.IGNORECASE)
 
 _log = logging.getLogger(__name__)
 
 
 class _Child:
     def __init__(self) -> None:
+        public = {name: text for name, text in os.environ.items() if not _PRIVATE.search(name)}
         self.process = subprocess.Popen(
             [sys.executable, "-P", "-m", "extraction.originals.child"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
+            stderr=subprocess.PIPE,
+            env=public | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
         )
         self.is_usable, self._is_late = True, False
 
@@ -57,8 +62,8 @@ class _Child:
             timer.join()
         self.is_usable = not self._is_late
         if outcome == "fail":
-            _log.info("A file could not be read.\n%s", value)
-            raise _stopped(is_late=False)
+            _log.error("Reading a file stopped on an error.\n%s", value)
+            raise UnreadableError(_("met an error in Cotejo; the log has the details"))
         if outcome == "raise":
             raise value
         return value
@@ -85,7 +90,24 @@ class _Child:
         return pickle.load(self.process.stdout)
 
 
+def _started() -> _Child:
+    try:
+        child = _Child()
+    except OSError as error:
+        cause = str(error)
+    else:
+        with suppress(UnreadableError):
+            child.call("start")
+            return child
+        # It has seen no file, so what it printed holds no document's text.
+        child.process.kill()
+        cause = child.process.communicate()[1].decode(errors="replace")
+    _log.error("The program that reads PDFs and images could not start.\n%s", cause)
+    raise errors.NotStartedError(_(errors.NOT_STARTED))
+
+
 def _stopped(*, is_late: bool) -> UnreadableError:
+    _log.warning("The program that reads PDFs and images %s.", "hung" if is_late else "ended")
     if is_late:
         cause = _("has a page that takes more than %(limit)d seconds to read; it may be damaged")
         return UnreadableError(cause % {"limit": MAX_SECONDS})
@@ -101,9 +123,11 @@ class _Pool:
         self._places = threading.Semaphore(_MAX_CHILDREN)
 
     @contextmanager
-    def child(self) -> Iterator[_Child]:
-        with self._places:
-            child = self._take_idle() or _Child()
+    def child(self, wait: float) -> Iterator[_Child]:
+        if not self._places.acquire(timeout=wait):
+            raise errors.BusyError(_(errors.BUSY))
+        try:
+            child = self._take_idle() or _started()
             try:
                 yield child
             finally:
@@ -111,6 +135,8 @@ class _Pool:
                     self.idle.append(child)
                 else:
                     child.end()
+        finally:
+            self._places.release()
 
     def end(self) -> None:
         while child := self._take_idle():
@@ -157,8 +183,9 @@ class IsolatedFile:
 
 
 @contextmanager
-def opened(path: Path, *, is_pdf: bool) -> Iterator[IsolatedFile]:
-    with _POOL.child() as child:
+def opened(path: Path, *, is_pdf: bool, wait: float = MAX_SECONDS) -> Iterator[IsolatedFile]:
+    """`wait` is the most seconds to wait for a free child."""
+    with _POOL.child(wait) as child:
         child.call("open", path.absolute(), is_pdf)
         try:
             yield IsolatedFile(child)

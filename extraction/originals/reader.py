@@ -17,6 +17,8 @@ from extraction.originals.unread import Part, Unread, describe
 
 # Raise it when a file would get another text. Stored documents keep theirs.
 VERSION = 2
+# A request for a picture holds one of the server's few threads while it waits.
+_PICTURE_WAIT_SECONDS = 10
 
 
 class Kind(StrEnum):
@@ -92,7 +94,7 @@ def scan(
 
 
 def picture(path: Path, kind: Kind, index: int) -> Picture:
-    with isolation.opened(path, is_pdf=kind is Kind.PDF) as file:
+    with isolation.opened(path, is_pdf=kind is Kind.PDF, wait=_PICTURE_WAIT_SECONDS) as file:
         return file.picture(index)
 
 

@@ -34,7 +34,7 @@ class Body:
     """Reads the parts of one file, in order, since lists and notes are counted as they come."""
 
     def __init__(self, styles: Styles, numbering: Numbering, plain: set[Element]) -> None:
-        """`plain` are the paragraphs that have no table, shape or page colour behind them."""
+        """`plain` are the paragraphs that have no shaded cell, shape or page colour behind them."""
         self._plain, self._is_on_paper = plain, False
         self.unread: set[Part] = set()
         self._styles, self._numbering = styles, numbering

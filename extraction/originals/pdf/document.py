@@ -21,9 +21,11 @@ from extraction.originals.unread import Part
 
 # So few are a scanning app's stamp or a page number. A longer stamp is told by what is under it.
 _STAMP_LETTERS = 100
+_LONG_STAMP_LETTERS = 400
 # Shares of the page that pictures cover.
 _SCAN_COVER = 0.5
 _WHOLE_COVER = 0.7
+_RECEIPT_COVER = 0.08
 _NOTABLE_COVER = 0.05
 # In points. A smaller picture is a bullet or a rule.
 _NOTABLE_SIDE = 10
@@ -50,16 +52,19 @@ class Pdf:
             fields, unread = annotations.flatten(view.page, self._document.formenv)
         with self._view(index) as view, closing(view.page.get_textpage()) as layer:
             limits.check_length(layer.count_chars())
-            visibility = Visibility(view, letters.read(layer.raw, view))
+            found = letters.read(layer.raw, view)
+            lost = letters.unidentified(layer.raw, found)
+            visibility = Visibility(view, found)
             boxes, shown = tick_boxes.find(view, visibility, fields)
             strikes.mark(view, shown)
-            phrases = phrases_of(shown) + fields + boxes
-            text, is_scan = layout.text_of(phrases), _is_scan(view, visibility)
+            phrases = phrases_of([each for each in shown if each.run not in lost]) + fields + boxes
+            text, is_scan = layout.text_of(phrases), bool(lost) or _is_scan(view, visibility)
             if not is_scan and _has_pictures(view, visibility):
                 unread.add(Part.PICTURE)
             if visibility.has_hidden:
                 unread.add(Part.HIDDEN)
-            if symbols.UNKNOWN.search(text):
+            # OCR passes over a script that it does not know.
+            if lost or symbols.UNKNOWN.search(text):
                 unread.add(Part.SYMBOL)
             width, height = (max(1, round(side)) for side in (view.width, view.height))
             return Page(text, phrases, width, height, is_scan, unread)
@@ -70,8 +75,10 @@ class Pdf:
     def image(self, index: int) -> Image:
         with self._view(index) as view:
             annotations.flatten(view.page, self._document.formenv)
-        with self._view(index) as view:
-            texts = view.objects(pdfium.FPDF_PAGEOBJ_TEXT)
+        with self._view(index) as view, closing(view.page.get_textpage()) as layer:
+            lost = letters.unidentified(layer.raw, letters.read(layer.raw, view))
+            drawn = {bytes(run.handle) for run in lost}
+            texts = [h for h in view.objects(pdfium.FPDF_PAGEOBJ_TEXT) if bytes(h) not in drawn]
             return view.draw(scale_for(view.width, view.height), without=texts)
 
     def picture(self, index: int) -> Picture:
@@ -104,12 +111,21 @@ def _is_scan(view: View, text: Visibility) -> bool:
     if text.is_ocr_layer:
         return False
     if text.count >= _STAMP_LETTERS:
-        return cover >= _WHOLE_COVER and text.is_mostly_printed_paper()
+        is_whole = cover >= _WHOLE_COVER and text.is_mostly_printed_paper()
+        return is_whole or (text.count < _LONG_STAMP_LETTERS and _has_small_scan(view, text))
     for _box, pixels in view.pictures():
         limits.check_pixels(pixels)
     if text.count:
-        return cover >= _SCAN_COVER
+        return cover >= _SCAN_COVER or _has_small_scan(view, text)
     return cover > 0 or len(view.objects(pdfium.FPDF_PAGEOBJ_PATH)) >= _OUTLINE_PATHS
+
+
+def _has_small_scan(view: View, text: Visibility) -> bool:
+    least = _RECEIPT_COVER * view.width * view.height
+    return any(
+        (box[2] - box[0]) * (box[3] - box[1]) >= least and text.has_lines_of_print(box)
+        for box in {box for box, _pixels in view.pictures()}
+    )
 
 
 def _has_pictures(view: View, text: Visibility) -> bool:

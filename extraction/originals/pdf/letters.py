@@ -2,8 +2,10 @@
 
 import ctypes
 import unicodedata
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from math import atan2, hypot
+from statistics import median_low
 from typing import Any
 
 import pypdfium2.raw as pdfium
@@ -14,6 +16,8 @@ from extraction.originals.words import DIRECTION_STEP, Place, direction_of, plac
 
 # PDFium's marks for a hyphen at the end of a line.
 _HYPHENS = 0x02, 0xFFFE
+# As a share of a page's letters. So few unknown ones are bullets and ligatures.
+_STRAY_UNKNOWN = 0.05
 _UNPAINTED = pdfium.FPDF_TEXTRENDERMODE_INVISIBLE, pdfium.FPDF_TEXTRENDERMODE_CLIP
 
 
@@ -26,6 +30,9 @@ class Run:
     depth: int
     direction: int
     size: float
+    # Its size along the line, which differs where the letters are stretched.
+    breadth: float
+    font: bytes
     symbol_font: str
     is_painted: bool
     is_font_embedded: bool
@@ -77,7 +84,42 @@ def read(layer: Any, view: View) -> list[Letter]:
         place = _place(box, view.point(*origin), run)
         letters.append(Letter(*place, text, index, run, box, ink, spaces))
         spaces = " " if text.isspace() else ""
+    _mark_halved_ligatures(letters)
     return letters
+
+
+def unidentified(layer: Any, letters: list[Letter]) -> set[Run]:
+    """The runs that only OCR can read, on a page where most letters have no known meaning."""
+    marks = [letter for letter in letters if not letter.text.isspace()]
+    unknown = {letter.order for letter in marks if symbols.UNKNOWN.match(letter.text)}
+    # With no map, PDFium gives a letter's code, and in many old fonts that is the right letter.
+    if len(unknown) <= _STRAY_UNKNOWN * len(marks):
+        return set()
+    lost = [
+        letter
+        for letter in marks
+        if letter.order in unknown or pdfium.FPDFText_HasUnicodeMapError(layer, letter.order)
+    ]
+    return {letter.run for letter in lost} if len(lost) > len(marks) / 2 else set()
+
+
+def _mark_halved_ligatures(letters: list[Letter]) -> None:
+    """Some files name `fi` or `Th` by its last letter, which is then far wider than usual."""
+    alike = defaultdict(list)
+    # The letters of a ligature that is named in full share a box.
+    sharing = Counter(letter.box for letter in letters)
+    for letter in letters:
+        run = letter.run
+        is_plain = run.is_painted and run.breadth and run.size and not run.direction
+        if letter.text in "fhil" and is_plain and sharing[letter.box] == 1:
+            alike[run.font, letter.text].append(letter)
+    for same in alike.values():
+        sizes = [(e.width / e.run.breadth, (e.ink[3] - e.ink[1]) / e.run.size) for e in same]
+        usual_width, usual_height = median_low(sizes)
+        for letter, (width, height) in zip(same, sizes, strict=True):
+            # A small capital is wider too, but lower.
+            if width > 1.8 * usual_width > 0 and height > 0.95 * usual_height:
+                letter.text = "\ufffd" + letter.text
 
 
 def _place(box: Box, origin: tuple[float, float], run: Run) -> tuple[float, float, float, float]:
@@ -110,6 +152,8 @@ def _run(layer: Any, index: int, handle: Any, depth: int, view: View) -> Run:
         depth,
         direction=direction_of(atan2(y1 - y0, x1 - x0)),
         size=abs(size) * hypot(matrix.c, matrix.d),
+        breadth=hypot(x1 - x0, y1 - y0),
+        font=bytes(font),
         symbol_font=symbols.font_named(name.value.decode("latin-1")),
         is_painted=mode not in _UNPAINTED and not is_clear,
         is_font_embedded=pdfium.FPDFFont_GetIsEmbedded(font) == 1,

@@ -1,7 +1,6 @@
-"""Check boxes that are no fields, as in a form that was printed to PDF or ticked with a pen."""
+"""Check boxes and radio buttons that are no fields, as in a form that was printed to PDF."""
 
 from dataclasses import dataclass
-from itertools import product
 
 from extraction.originals import symbols
 from extraction.originals.pdf.letters import Letter
@@ -11,10 +10,13 @@ from extraction.originals.words import Phrase, Place, Word, place_of
 
 # In points.
 _MIN_SIDE, _MAX_SIDE = 5, 20
+_MIN_ROUND_SIDE, _MAX_ROUND_SIDE = 7, 16
 _LABEL_REACH = 40
 # More squares than this are a chart or a pattern.
 _MAX_SQUARES = 300
 _CONTRAST = 60
+# Browsers draw a box that cannot be changed in pale grey.
+_PALE_CONTRAST = 20
 _TICKS = "xX×✓✔✕✖✗✘"
 _BOX_CHARACTERS = "☐□❏❐❑❒◻"
 
@@ -23,7 +25,8 @@ _BOX_CHARACTERS = "☐□❏❐❑❒◻"
 class _Square:
     place: Place
     is_ticked: bool
-    is_solid: bool
+    # It could be a bullet or an icon.
+    is_doubtful: bool
     # A tick that was typed into it.
     typed: list[Letter]
     # That of its label.
@@ -34,17 +37,20 @@ def find(view: View, text: Visibility, fields: list[Phrase]) -> tuple[list[Phras
     """The boxes, and the letters that are left without the ticks that were typed in them."""
     taken = [place_of(field.words[0].corners, 0) for field in fields]
     shown = _with_characters_ticked(text, taken)
-    boxes = {_spot(box): box for box in view.shapes if _is_small_square(box) and view.holds(box)}
-    if not 0 < len(boxes) <= _MAX_SQUARES:
+    boxes = [(box, False) for box in _small_squares(view, view.shapes)]
+    boxes += [(box, True) for box in _small_squares(view, list(filter(_is_even, view.curves())))]
+    if not boxes:
         return [], shown
     letters = [e for e in shown if not (e.text.isspace() or e.run.direction)]
     squares: list[_Square] = []
-    for box in sorted(boxes.values(), key=lambda box: box[0] - box[2]):
-        square = _square(box, text, letters)
-        if square and not any(_overlap(square.place, other) for other in taken):
+    for box, is_round in sorted(boxes, key=lambda each: each[0][0] - each[0][2]):
+        square = _square(box, text, letters, is_round=is_round)
+        if not square or _is_bar(box, view.shapes):
+            continue
+        if not any(_overlap(square.place, other) for other in taken):
             squares.append(square)
             taken.append(square.place)
-    # Squares that touch are a grid. A solid one is a bullet, unless an empty one is like it.
+    # Squares that touch are a grid. A doubtful one counts if an empty one is like it.
     squares = [
         a for a in squares if not any(_touch(a.place, b.place) for b in squares if b is not a)
     ]
@@ -52,7 +58,7 @@ def find(view: View, text: Visibility, fields: list[Phrase]) -> tuple[list[Phras
     squares = [
         square
         for square in squares
-        if not square.is_solid or any(abs(square.place.width - side) < 1 for side in empty)
+        if not square.is_doubtful or any(abs(square.place.width - side) < 1 for side in empty)
     ]
     typed = {letter.order for square in squares for letter in square.typed}
     return (
@@ -84,8 +90,15 @@ def _phrase(square: _Square) -> Phrase:
     return Phrase([Word(sign, square.place.corners(0))], 0, square.order)
 
 
-def _spot(box: Box) -> tuple[int, ...]:
-    return tuple(map(round, box))
+def _small_squares(view: View, boxes: list[Box]) -> list[Box]:
+    spots = {tuple(map(round, b)): b for b in boxes if _is_small_square(b) and view.holds(b)}
+    return list(spots.values()) if len(spots) <= _MAX_SQUARES else []
+
+
+def _is_even(box: Box) -> bool:
+    """A letter that is drawn as an outline is smaller, or higher than it is wide."""
+    width, height = box[2] - box[0], box[3] - box[1]
+    return _MIN_ROUND_SIDE <= width <= _MAX_ROUND_SIDE and abs(width - height) <= 0.03 * width
 
 
 def _is_small_square(box: Box) -> bool:
@@ -93,12 +106,32 @@ def _is_small_square(box: Box) -> bool:
     return _MIN_SIDE <= width <= _MAX_SIDE and abs(width - height) <= 0.15 * width
 
 
-def _square(box: Box, text: Visibility, letters: list[Letter]) -> _Square | None:
+def _square(box: Box, text: Visibility, letters: list[Letter], *, is_round: bool) -> _Square | None:
     left, top, right, bottom = box
     x, y, side = (left + right) / 2, (top + bottom) / 2, right - left
-    ink = max(text.shades((left - 2, top - 2, right + 2, bottom + 2))) - _CONTRAST
-    points = set(product((left + 0.5, x, right - 0.5), (top + 0.5, y, bottom - 0.5))) - {(x, y)}
-    if any(min(text.shades((a - 1, b - 1, a + 1, b + 1)), default=255) > ink for a, b in points):
+    around = text.shades((left - 2, top - 2, right + 2, bottom + 2))
+    least = _PALE_CONTRAST if is_round else _CONTRAST
+    contrast = min(max((max(around) - min(around)) // 2, least), _CONTRAST)
+    ink = max(around) - contrast
+
+    def is_inked(across: float, down: float) -> bool:
+        a, b = x + across, y + down
+        return min(text.shades((a - 1, b - 1, a + 1, b + 1)), default=255) <= ink
+
+    wide, high = side / 2 - 0.5, (bottom - top) / 2 - 0.5
+    # A rounded corner is somewhere between that of a square and that of a circle.
+    corners = (1, 0.85, 0.7) if is_round else (1,)
+    if not all(
+        is_inked(a * wide, 0)
+        and is_inked(0, b * high)
+        and any(is_inked(a * wide * share, b * high * share) for share in corners)
+        for a in (-1, 1)
+        for b in (-1, 1)
+    ):
+        return None
+    # In a chart's key a line runs through it. A ring with drawing on both sides is a part of that.
+    is_joined = any if is_round else all
+    if all(is_joined(is_inked(way * (wide + step), 0) for step in (3, 5, 7)) for way in (-1, 1)):
         return None
     beside = [
         e for e in letters if abs(e.middle - y) < side * 0.6 and abs(e.left - x) < _LABEL_REACH
@@ -107,12 +140,26 @@ def _square(box: Box, text: Visibility, letters: list[Letter]) -> _Square | None
     if len(typed) == len(beside) or any(letter.text not in _TICKS for letter in typed):
         return None
     inside = text.shades((x - side / 5, y - side / 5, x + side / 5, y + side / 5))
-    if not typed and ink < min(inside) <= max(inside) < ink + _CONTRAST / 2:
+    if not typed and ink < min(inside) <= max(inside) < ink + contrast / 2:
         # Tinted, like a chart's key or bar.
         return None
     label = min((e for e in beside if e not in typed), key=lambda letter: abs(letter.left - x))
     place = Place(left, right, label.middle, label.height)
-    return _Square(place, bool(typed) or min(inside) <= ink, max(inside) <= ink, typed, label.order)
+    is_ticked = bool(typed) or min(inside) <= ink
+    is_doubtful = is_ticked if is_round else max(inside) <= ink
+    return _Square(place, is_ticked, is_doubtful, typed, label.order)
+
+
+def _is_bar(box: Box, shapes: list[Box]) -> bool:
+    """In a chart, it lies against a longer bar that is as thick and starts from the same axis."""
+    return any(
+        abs(other[axis] - box[axis]) < 1
+        and abs(other[axis ^ 2] - box[axis ^ 2]) > 2
+        and abs(other[across + 2] - other[across] - box[across + 2] + box[across]) < 1
+        and abs(abs(other[across] - box[across]) - box[across + 2] + box[across]) < 2.5
+        for other in shapes
+        for axis, across in ((0, 1), (3, 0))
+    )
 
 
 def _overlap(one: Place, other: Place) -> bool:

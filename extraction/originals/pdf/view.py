@@ -79,11 +79,11 @@ class View:
     @cached_property
     def shapes(self) -> list[Box]:
         """The bounds of the paths that are simple enough to be a line, a rectangle or a frame."""
-        return [
-            self._bounds(handle, matrix)
-            for handle, kind, matrix in self._objects
-            if kind == pdfium.FPDF_PAGEOBJ_PATH and pdfium.FPDFPath_CountSegments(handle) <= 10
-        ]
+        return self._paths(range(11))
+
+    def curves(self) -> list[Box]:
+        """The bounds of the other paths that are simple enough to be a ring or a rounded frame."""
+        return self._paths(range(11, 120))
 
     def draw(self, scale: float, without: Iterable[Any] = ()) -> Image.Image:
         left_out = list(without)
@@ -95,6 +95,14 @@ class View:
         for handle in left_out:
             pdfium.FPDFPageObj_SetIsActive(handle, True)
         return image
+
+    def _paths(self, segments: range) -> list[Box]:
+        return [
+            self._bounds(handle, matrix)
+            for handle, kind, matrix in self._objects
+            if kind == pdfium.FPDF_PAGEOBJ_PATH
+            and pdfium.FPDFPath_CountSegments(handle) in segments
+        ]
 
     def _bounds(self, handle: Any, matrix: Any) -> Box:
         return self.box(*matrix.on_rect(*bounds_in_group(handle)))

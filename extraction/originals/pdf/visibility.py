@@ -4,6 +4,7 @@ There are many ways to hide text: no paint, the paper's colour, a box on top, a 
 is off. One test finds them all, which is to draw the page with and without its text.
 """
 
+import re
 from collections import defaultdict
 from functools import cached_property
 from math import ceil, floor
@@ -24,6 +25,9 @@ _FAINTEST_PRINT = 30
 _OVERLAP = 3
 # As a share of the page.
 _SMALLEST_SCAN = 0.1
+_FEWEST_LINES = 6
+# How many pixels high a line of print is, or a few that touch.
+_LINE = range(5, 80)
 
 
 class Visibility:
@@ -58,9 +62,20 @@ class Visibility:
 
     def is_mostly_printed_paper(self) -> bool:
         """Whether the page under the text is light, and has more fine detail than the text."""
-        shades = self._grey.histogram()
-        is_light = sum(shades[150:]) > 0.7 * sum(shades)
-        return is_light and _detail(self._grey) > _detail(self._ink)
+        return _is_light(self._grey) and _detail(self._grey) > _detail(self._ink)
+
+    def has_lines_of_print(self, box: Box) -> bool:
+        """Whether the box is light, and has rows of fine detail that outweigh the page's text."""
+        left, top, right, bottom = (round(side * self._scale) for side in box)
+        part = self._grey.crop((left, top, right, bottom))
+        if min(part.size) < 3 or not _is_light(part) or _detail(part) <= _detail(self._ink) / 2:
+            return False
+        edges = _edges(part)
+        # A scan may lie on its side.
+        return any(
+            _are_lines(edges.resize(size, Image.Resampling.BOX).tobytes())
+            for size in ((1, edges.height), (edges.width, 1))
+        )
 
     @cached_property
     def _backdrop(self) -> Image.Image:
@@ -172,7 +187,26 @@ def _copies(letters: list[Letter]) -> set[int]:
     return copies
 
 
+def _is_light(image: Image.Image) -> bool:
+    shades = image.histogram()
+    return sum(shades[150:]) > 0.7 * sum(shades)
+
+
+def _are_lines(rows: bytes) -> bool:
+    """Whether most of the detail is in bands as thick as a line of print, with gaps between."""
+    usual = sum(rows) / len(rows)
+    marks = "".join("#" if detail > usual / 3 else " " for detail in rows)
+    # A gap of one pixel is noise.
+    bands = (rows[band.start() : band.end()] for band in re.finditer("#( ?#)*", marks))
+    lines = [band for band in bands if len(band) in _LINE]
+    return len(lines) >= _FEWEST_LINES and sum(map(sum, lines)) > sum(rows) / 2
+
+
 def _detail(image: Image.Image) -> int:
+    return _edges(image).histogram()[255]
+
+
+def _edges(image: Image.Image) -> Image.Image:
     # The filter leaves the outermost pixels as they were.
     edges = image.filter(ImageFilter.FIND_EDGES).crop((1, 1, image.width - 1, image.height - 1))
-    return sum(edges.histogram()[100:])
+    return edges.point([0] * 100 + [255] * 156)

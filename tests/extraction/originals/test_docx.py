@@ -117,8 +117,16 @@ def test_struck_text_is_marked(read):
 WHITE = run("99", '<w:color w:val="FFFFFF"/>')
 
 
-def test_white_text_on_bare_paper_is_hidden(read):
-    found = read(docx(f"<w:p>{run('Total 10')}{WHITE}</w:p>"))
+def white_cell(table="", cell=""):
+    row = f"<w:tr><w:tc><w:tcPr>{cell}</w:tcPr><w:p>{WHITE}</w:p></w:tc></w:tr>"
+    return f"<w:tbl><w:tblPr>{table}</w:tblPr>{row}</w:tbl>"
+
+
+@pytest.mark.parametrize(
+    "table", ["", white_cell(), white_cell(cell='<w:shd w:val="clear" w:fill="auto"/>')]
+)
+def test_white_text_on_bare_paper_is_hidden(read, table):
+    found = read(docx(f"<w:p>{run('Total 10')}{WHITE}</w:p>{table}"))
 
     assert (found.text, found.unread) == ("Total 10", {"hidden": []})
 
@@ -127,9 +135,14 @@ def test_white_text_on_bare_paper_is_hidden(read):
     "body",
     [
         f'<w:p><w:pPr><w:shd w:fill="000000"/></w:pPr>{WHITE}</w:p>',
-        f"<w:tbl><w:tr><w:tc><w:p>{WHITE}</w:p></w:tc></w:tr></w:tbl>",
+        white_cell(cell='<w:shd w:val="clear" w:fill="000080"/>'),
+        white_cell(cell='<w:shd w:val="solid" w:fill="auto"/>'),
+        white_cell(table='<w:shd w:fill="000080"/>'),
+        white_cell(table='<w:tblStyle w:val="Dark"/>'),
         f"<w:p><w:r><w:pict/></w:r></w:p><w:p>{WHITE}</w:p>",
     ],
 )
 def test_white_text_that_may_have_something_behind_it_is_kept(read, body):
-    assert read(docx(body)).text == "99"
+    heading = '<w:tblStylePr><w:tcPr><w:shd w:fill="000080"/></w:tcPr></w:tblStylePr>'
+
+    assert read(docx(body, styles=f'<w:style w:styleId="Dark">{heading}</w:style>')).text == "99"

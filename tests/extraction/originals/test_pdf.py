@@ -1,6 +1,7 @@
 """A PDF reads as a person sees it."""
 
 import pytest
+from PIL import Image
 
 from extraction.originals import bidi, isolation, layout, reader
 from tests.support.original_files import CASES, at, pdf, scanned_page, sheet, stream
@@ -315,6 +316,70 @@ def test_the_key_of_a_chart_has_no_check_boxes(read):
     key = "q 0.8 g 50 699 9 9 re B 0.2 g 50 679 9 9 re B Q "
 
     assert lines(read(pdf(key + at(64, 700, "Rent") + at(64, 680, "Tax")))) == ["Rent", "Tax"]
+
+
+def test_a_mark_on_a_line_and_a_short_bar_are_no_check_boxes(read):
+    mark = "30 703.5 m 75 703.5 l S q 1 g 50 699 9 9 re B Q " + at(80, 700, "Rent")
+    bars = "50 608 70 9 re S 50 599 9 9 re S " + at(64, 600, "3.6")
+
+    assert lines(read(pdf(mark + bars))) == ["Rent", "3.6"]
+
+
+def ring(x, y, radius, paint="S", bend=0.55):
+    """With a greater `bend`, it is a square with round corners."""
+    r, b = radius, radius * bend
+    arcs = f"{r} {b} {b} {r} 0 {r} c {-b} {r} {-r} {b} {-r} 0 c "
+    arcs += f"{-r} {-b} {-b} {-r} 0 {-r} c {b} {-r} {r} {-b} {r} 0 c"
+    return f"q 1 0 0 1 {x} {y + 3} cm {r} 0 m {arcs} {paint} Q "
+
+
+@pytest.mark.parametrize(("bend", "shade"), [(0.55, 0), (1, 0), (1, 0.8)])
+def test_drawn_radio_buttons_and_rounded_boxes_are_read(read, bend, shade):
+    buttons = ring(50, 700, 5, bend=bend) + ring(50, 700, 3, "f") + ring(120, 700, 5, bend=bend)
+    labels = at(60, 700, "Card") + at(130, 700, "Cash")
+
+    assert lines(read(pdf(f"{labels} {shade} g {shade} G {buttons}"))) == ["☒ Card ☐ Cash"]
+
+
+def test_round_bullets_and_rings_in_a_diagram_are_no_buttons(read):
+    bullet = ring(50, 700, 4, "f") + at(60, 700, "Item")
+    framed = ring(50, 600, 5) + "41 580 18 50 re S " + at(64, 600, "Layer")
+
+    assert lines(read(pdf(bullet + framed))) == ["Item", "Layer"]
+
+
+def test_a_ligature_that_is_named_by_one_letter_is_marked(read):
+    named = "1 begincodespacerange <00> <ff> endcodespacerange "
+    named += "2 beginbfchar <48> <0069> <4b> <00660066> endbfchar"
+
+    found = read(remapped(pdf(at(50, 700, "if the Hrst fig is oK"), extra=[stream(named)])))
+
+    assert (found.text, found.unread) == ("if the \ufffdirst fig is off", {"symbol": [1]})
+
+
+def test_letters_that_are_mostly_unidentified_are_drawn_for_ocr(stored):
+    unknown = "1 beginbfrange <41> <5a> <e000> endbfrange"
+    cmap = stream(f"1 begincodespacerange <00> <ff> endcodespacerange {unknown}")
+    file = pdf(at(50, 800, "GROSS PAY") + at(50, 100, "250"), extra=[cmap])
+    path, kind = stored(remapped(file), ".pdf")
+
+    found = reader.read(path, kind)
+    with isolation.opened(path, is_pdf=True) as opened:
+        image = opened.image(0).convert("L")
+
+    assert (lines(found), found.unscanned, found.unread) == (["250"], [0], {"symbol": [1]})
+    assert image.point(lambda shade: 255 - shade).getbbox()[3] < image.height / 2
+
+
+@pytest.mark.parametrize("stamp", [STAMP, at(20, 20, "Received")])
+def test_a_stamped_receipt_on_a_larger_page_is_a_scan_and_a_photo_is_not(read, stamp):
+    receipt = sheet(*["ACME Stationery, total 9.50"] * 7)
+    photo = Image.effect_mandelbrot((140, 100), (-2, -1, 1, 1), 30).point(lambda s: 255 - s)
+    pages = [scanned_page(image, "300 0 0 220 99 500") + stamp for image in (receipt, photo)]
+
+    found = read(pdf(*pages))
+
+    assert (found.unscanned, found.unread) == ([0], {"picture": [2]})
 
 
 def test_struck_text_is_marked_and_underlined_or_ruled_text_is_not(read):
