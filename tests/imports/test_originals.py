@@ -13,7 +13,7 @@ from annotate.domain.imports import uploads
 from annotate.domain.imports.requests import ImportRequest, queue_import
 from annotate.jobs import runner
 from annotate.models import Job, Original, Role
-from extraction.originals import ocr
+from extraction.originals import isolation, ocr
 from extraction.originals.words import Phrase, Word
 from tests.support import cast, original_files
 from tests.support.original_files import CASES, at, pdf, saved, sheet
@@ -143,6 +143,21 @@ def test_the_original_is_on_every_page_of_its_document_and_downloads_unchanged(m
     assert client.get(url(manager, "original-page", document.pk, 2)).status_code == 404
     shutil.rmtree(home / "originals")
     assert client.get(picture).status_code == 404
+
+
+def test_a_busy_reader_skips_no_file_and_a_picture_asks_to_be_tried_again(manager, monkeypatch):
+    upload(manager, {"a.pdf": LYON})
+    picture = url(manager, "original-page", manager.project.documents.get().pk, 1)
+    monkeypatch.setattr(isolation._POOL._places, "acquire", lambda timeout: False)
+    client = client_of(manager)
+    client.raise_request_exception = False
+
+    job = upload(manager, {"b.pdf": LIMA, "c.txt": b"ACME"}, skip_invalid=True)
+    answer = client.get(picture)
+
+    assert job.result["errors"][0].startswith("Too many PDFs")
+    assert (answer.status_code, "Too many PDFs" in answer.text) == (503, True)
+    assert manager.project.documents.count() == 1
 
 
 def test_the_lease_is_renewed_at_each_file_though_it_has_no_pages(manager):
