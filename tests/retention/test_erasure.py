@@ -1,6 +1,7 @@
 """A marker is planted wherever a document can leave a trace, and then searched for everywhere."""
 
 import io
+import os
 import zipfile
 from pathlib import Path
 
@@ -212,3 +213,18 @@ def test_an_answer_that_crosses_an_erasure_leaves_nothing(project, first, manage
         submit(seat)
 
     assert marked_tables(every_row()) == set()
+
+
+def test_it_reaches_the_backups_that_upgrades_saved(home, project, manager, document):
+    (home / "backups").mkdir()
+    names = "before-upgrade-from-0001.zip", "before-upgrade-from-0002.zip", "nightly.zip"
+    older, holding, own = (home / "backups" / name for name in names)
+    for path in older, holding, own:
+        path.touch()
+    os.utime(older, (0, 0))
+    erase = url(manager, "erase", document.pk)
+
+    assert "saved before an upgrade holds it too" in client_of(manager).get(erase).text
+    erase_documents(project, manager, [document])
+
+    assert set((home / "backups").iterdir()) == {older, own}

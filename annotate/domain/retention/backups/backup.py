@@ -20,6 +20,8 @@ from annotate.domain.retention.backups.manifest import Manifest, Table
 from annotate.jobs.leases import Watcher
 from extraction.errors import InputError
 
+UPGRADE_PREFIX = "before-upgrade-from-"
+
 
 def save_backup(path: Path, watcher: Watcher | None = None) -> Manifest:
     """The file appears whole or not at all, and only its owner can read it."""
@@ -45,7 +47,7 @@ def upgrade_backups_folder() -> Path:
 
 
 def save_before_upgrade() -> Path:
-    path = upgrade_backups_folder() / f"before-upgrade-from-{schema.applied()[-1]}.zip"
+    path = upgrade_backups_folder() / f"{UPGRADE_PREFIX}{schema.applied()[-1]}.zip"
     with suppress(OSError):
         # If it cannot be made, `save` says why.
         path.parent.mkdir(exist_ok=True)

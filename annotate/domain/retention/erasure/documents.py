@@ -12,7 +12,6 @@ from annotate.domain.documents import duplicates
 from annotate.domain.history import events
 from annotate.domain.locks import for_update, lock_project
 from annotate.domain.projects import archive
-from annotate.domain.retention.backups.backup import upgrade_backups_folder
 from annotate.domain.retention.erasure import files, releases, tables
 from annotate.models import Document, Event, Membership, Project, Seat
 from extraction.errors import InputError, shorten
@@ -39,6 +38,13 @@ def erasure_warnings(documents: Sequence[Document]) -> list[str]:
     if touched := releases.holding(documents):
         sentence = _("These releases will be without it, and will say so: %(names)s.")
         found.append(sentence % {"names": ", ".join(release.name for release in touched)})
+    if files.upgrade_backups(documents):
+        found.append(
+            _(
+                "The backup that the server saved before an upgrade holds it too, and will be "
+                "deleted. It is a backup of every project, so tell an administrator first."
+            )
+        )
     return found + _what_stays(documents)
 
 
@@ -91,13 +97,6 @@ def _what_stays(documents: Sequence[Document]) -> list[str]:
     if others := sorted(same - {document.key for document in documents}):
         sentence = _("Other documents have identical text, and stay: %(ids)s.")
         found.append(sentence % {"ids": ", ".join(others)})
-    if any(upgrade_backups_folder().glob("*")):
-        found.append(
-            _(
-                "The server keeps backups from before its upgrades, which erasure does not change. "
-                "An administrator can delete them from COTEJO_HOME/backups."
-            )
-        )
     return found
 
 

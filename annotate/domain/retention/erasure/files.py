@@ -11,7 +11,8 @@ from django.utils.translation import gettext as _
 
 from annotate.domain.imports import originals, previews
 from annotate.domain.imports.requests import ImportRequest
-from annotate.models import Document, Job, Original, Project
+from annotate.domain.retention.backups.backup import UPGRADE_PREFIX, upgrade_backups_folder
+from annotate.models import Batch, Document, Job, Original, Project
 from annotate.models.originals import folder_of
 from extraction.errors import InputError
 
@@ -28,7 +29,15 @@ def that_may_hold(project: Project, documents: Sequence[Document]) -> list[Path]
     # The working copies of an import that was killed.
     for batch in project.batches.values_list("pk", flat=True):
         found += folder_of(batch).glob("tmp*")
-    return found + _uploads(project, home)
+    return found + _uploads(project, home) + upgrade_backups(documents)
+
+
+def upgrade_backups(documents: Sequence[Document]) -> list[Path]:
+    """Those that upgrades saved after any of the documents was imported."""
+    batches = Batch.objects.filter(pk__in={document.batch_id for document in documents})
+    imported = batches.earliest("created_at").created_at.timestamp()
+    saved = upgrade_backups_folder().glob(f"{UPGRADE_PREFIX}*")
+    return [path for path in saved if path.stat().st_mtime >= imported]
 
 
 def remove(project: Project, paths: list[Path]) -> None:
