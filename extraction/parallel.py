@@ -10,6 +10,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from math import ceil
 from multiprocessing.process import BaseProcess
 from tempfile import TemporaryFile
 from typing import IO, Generic, Self, TypeVar
@@ -18,7 +19,7 @@ from typing import IO, Generic, Self, TypeVar
 _MAX_PROCESSES = 4
 _CHUNK_SIZE = 250
 # Among all the children. A child copies the memory that it reads, so it takes a share and ends.
-_CHUNKS_AT_ONCE = 60
+_CHUNKS_AT_ONCE = 50
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
@@ -53,8 +54,10 @@ class Pipeline(Generic[_Item, _Result]):
         work: Callable[[list[_Item]], _Result],
         take: Callable[[list[_Item], _Result], None],
         processes: int,
+        expected_items: int = 0,
     ) -> None:
         self._work, self._take, self._processes = work, take, processes
+        self._share_size = ceil(_chunks_at_once(expected_items) / processes)
         self._chunk: list[_Item] = []
         self._waiting: list[list[_Item]] = []
         self._started: deque[_Share[list[_Item], _Result]] = deque()
@@ -82,7 +85,7 @@ class Pipeline(Generic[_Item, _Result]):
             return
         self._waiting.append(self._chunk)
         self._chunk = []
-        if len(self._waiting) == _CHUNKS_AT_ONCE // self._processes:
+        if len(self._waiting) == self._share_size:
             self._hand_over(to_child=True)
 
     def drain(self) -> None:
@@ -122,6 +125,12 @@ class Pipeline(Generic[_Item, _Result]):
     def _drop(self) -> None:
         while self._started:
             self._started.pop().close()
+
+
+def _chunks_at_once(expected_items: int) -> float:
+    """A known total is cut into equal rounds, so that no core idles through the last."""
+    chunks = ceil(expected_items / _CHUNK_SIZE) - 1
+    return chunks / ceil(chunks / _CHUNKS_AT_ONCE) if chunks > _CHUNKS_AT_ONCE else _CHUNKS_AT_ONCE
 
 
 class _Share(Generic[_Item, _Result]):

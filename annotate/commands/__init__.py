@@ -1,5 +1,6 @@
 """The `cotejo` command. Django is imported only by the subcommands that need it."""
 
+import atexit
 import gc
 import os
 import sys
@@ -70,6 +71,8 @@ def _options(
 def main() -> None:
     # A chunk of work is thousands of objects, which Python's 700 would go through again and again.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    # The system takes memory back at once, where Python would free each object on its way out.
+    atexit.register(gc.freeze)
     try:
         app(prog_name="cotejo")
     except InputError as error:

@@ -71,9 +71,7 @@ class Output(models.Model):
 
     @classmethod
     def of(cls, batch: Batch, key: str, reply: Reply, spend: Spend | None = None) -> "Output":
-        details = {name: value for name, value in vars(reply).items() if name != "text" and value}
-        if spend:
-            details["spend"] = spend
+        details = reply.details | ({"spend": spend} if spend else {})
         raw = None if reply.text is None else reply.text.encode("utf-8", "surrogatepass")
         return cls(batch=batch, key=key, raw=raw, details=details)
 

@@ -10,7 +10,7 @@ from extraction.files.value_lines import OnValues, value_lines
 from extraction.jsontext import Json
 from extraction.language import _
 from extraction.parallel import Pipeline
-from extraction.verdicts.assessment import Assessment, assess
+from extraction.verdicts.assessment import Assessment, assess_copy, assess_parsed, read_reply
 from extraction.verdicts.clusters import find_clusters
 from extraction.verdicts.comparison import PairedReport
 from extraction.verdicts.fidelity import WrongValue
@@ -50,7 +50,7 @@ class GoldSet:
         def judge(positions: list[int]) -> tuple[RunReport, _Judged]:
             chunk = [keys[position] for position in positions]
             part, judged = RunReport(self.contract.root), []
-            for key, assessment in [(key, self._assess(key, outputs)) for key in chunk]:
+            for key, assessment in zip(chunk, self._assess_all(chunk, outputs), strict=True):
                 part.add(assessment, self._family_of(key), cluster=clusters.get(key))
                 if not (only_failures and assessment.verdict.passed):
                     judged.append((key, assessment.verdict, assessment.wrong_values))
@@ -64,7 +64,7 @@ class GoldSet:
                 if on_values and values:
                     on_values(key, values)
 
-        with Pipeline(judge, take, processes) as pipeline:
+        with Pipeline(judge, take, processes, len(keys)) as pipeline:
             for position in range(len(keys)):
                 pipeline.put(position)
         return report
@@ -139,13 +139,26 @@ class GoldSet:
         )
 
     def _assess(self, key: str, outputs: Outputs) -> Assessment:
-        reference = self.references[key]
-        return assess(
-            self.contract,
-            outputs.get(key),
-            reference.answer,
-            document=self._document(key).text,
-            repair=self.repair,
-            unlabelled=reference.unlabelled,
-            is_whole=reference.is_whole,
-        )
+        return self._assess_all([key], outputs)[0]
+
+    def _assess_all(self, keys: list[str], outputs: Outputs) -> list[Assessment]:
+        """A step at a time for all of them, which is faster than all steps for each in turn."""
+        contract, references = self.contract, [self.references[key] for key in keys]
+        parsed = [read_reply(contract, outputs.get(key), repair=self.repair) for key in keys]
+        copies = [
+            assess_copy(contract, read, reference.answer) if reference.is_whole else None
+            for read, reference in zip(parsed, references, strict=True)
+        ]
+        # Only the others touch their document's text, which a child must then copy.
+        return [
+            copy
+            or assess_parsed(
+                contract,
+                outputs.get(key),
+                read,
+                reference.answer,
+                self._document(key).text,
+                reference.unlabelled,
+            )
+            for key, reference, read, copy in zip(keys, references, parsed, copies, strict=True)
+        ]

@@ -156,9 +156,9 @@ class Conversation:
         if last and stop is Stop.REFUSED and not self._completion(last):
             reply = Reply(None, refusal=last.note or stop.value)
         elif last and last.result and last.is_lost and stop is not Stop.BUDGET:
-            reply = replace(reply, error=f"{last.result.sentence} {last.note}".strip())
+            reply = reply._replace(error=f"{last.result.sentence} {last.note}".strip())
         elif not self._attempts:
-            reply = replace(reply, error=f"No answer was attempted: {stop.value}.")
+            reply = reply._replace(error=f"No answer was attempted: {stop.value}.")
         first = self._attempts[0] if self._attempts else None
         return Outcome(stop, reply, first, tuple(self.steps), len(self._unread))
 
@@ -169,7 +169,7 @@ class Conversation:
         completion = protocol.completion_in(step.raw) if step.status == 200 else None
         if completion and completion.reply.text and step.sent.get("schema"):
             text = constrained_decoding.as_contracted(self._task.contract, completion.reply.text)
-            return replace(completion, reply=replace(completion.reply, text=text))
+            return replace(completion, reply=completion.reply._replace(text=text))
         return completion
 
     def _apply_completion(self, step: Step, completion: Completion) -> None:

@@ -108,10 +108,9 @@ class Outcome:
 
     def to_dict(self) -> dict[str, Json]:
         """A line of `cotejo extract --out`, without the id."""
-        details = {key: value for key, value in vars(self.reply).items() if key != "text" and value}
         return {
             "output": self.output,
-            **details,
+            **self.reply.details,
             "stop": self.stop.value,
             "model_calls": self.model_calls,
             "first_output": self.first_reply.text if self.first_reply else None,

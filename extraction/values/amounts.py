@@ -2,11 +2,10 @@
 
 import re
 import unicodedata
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from extraction.values.currencies import currencies_of, has_three_decimals
 from extraction.values.locales import Conventions
@@ -94,22 +93,26 @@ class NumbersIn:
     def __init__(self, text: str, conventions: Conventions) -> None:
         self._conventions = conventions
         self._written = {*_IN_TEXT.findall(text), *_SPACED_IN_TEXT.findall(text)}
-        self._by_digits: dict[str, set[str]] = defaultdict(set)
-        # As `significant_digits` would, but for all the numbers in one pass.
-        bare = _MARK_BUT_COMMA.sub("", "\n".join(self._written)).split()
-        for written, digits in zip(self._written, bare, strict=True):
-            for piece in (
-                (digits.replace(",", ""), *digits.split(",")) if "," in digits else [digits]
-            ):
-                self._by_digits[piece.strip("0")].add(written)
+        self._bare = _MARK_BUT_COMMA.sub("", "\n".join(self._written))
+        self._digits = self._bare.replace(",", "")
 
     def __iter__(self) -> Iterator[Decimal]:
         return (number for written in self._written for number in self._read(written))
 
     def equal_to(self, size: Decimal) -> list[Decimal]:
         """With as many decimals as each is written with."""
-        alike = self._by_digits.get(significant_digits(str(size).upper().partition("E")[0]), ())
+        digits = significant_digits(str(size).upper().partition("E")[0])
+        alike = self._by_digits.get(digits, ()) if digits in self._digits else ()
         return [number for written in alike for number in self._read(written) if number == size]
+
+    @cached_property
+    def _by_digits(self) -> dict[str, list[str]]:
+        """By `significant_digits`: of each number, and of each piece between its commas."""
+        found: dict[str, list[str]] = {}
+        for written, bare in zip(self._written, self._bare.split(), strict=True):
+            for piece in {bare.replace(",", ""), *bare.split(",")} if "," in bare else (bare,):
+                found.setdefault(piece.strip("0"), []).append(written)
+        return found
 
     def _read(self, written: str) -> list[Decimal]:
         amounts = read_amounts(written, self._conventions)

@@ -29,7 +29,7 @@ from extraction.verdicts.schema_faults import (
     with_faults_marked,
 )
 from extraction.verdicts.syntax import Parsed, Reply, parse_reply
-from extraction.verdicts.value_counts import ValueCount, count_causes, count_values
+from extraction.verdicts.value_counts import ValueCount, count_causes, count_right, count_values
 from extraction.verdicts.verdict import Verdict
 
 
@@ -77,13 +77,20 @@ def assess(
     document: str | None,
     repair: bool,
     unlabelled: Collection[str] = (),
-    is_whole: bool = False,
 ) -> Assessment:
-    """`is_whole` says that the reference meets the contract and labels every field."""
     parsed = read_reply(contract, reply, repair=repair)
-    is_copy = is_whole and is_identical(parsed.value, reference)
-    if is_copy and not parsed.cause:
-        return _of_copy(contract, reference)
+    return assess_parsed(contract, reply, parsed, reference, document, unlabelled)
+
+
+def assess_parsed(
+    contract: Contract,
+    reply: Reply | None,
+    parsed: Parsed,
+    reference: dict[str, Json],
+    document: str | None,
+    unlabelled: Collection[str],
+) -> Assessment:
+    is_copy = parsed.cause == "wrapped" and not unlabelled and is_identical(parsed.value, reference)
     reference = with_defaults(contract.root, reference, is_reference=True)
     expected = _labelled(contract, reference, unlabelled)
     unusable, violations = _form_fault(contract, parsed)
@@ -142,12 +149,20 @@ def _form_fault(contract: Contract, parsed: Parsed) -> tuple[Verdict | None, lis
     return Verdict(True, False, cause=cause, explanation=explanation), violations
 
 
-def _of_copy(contract: Contract, reference: dict[str, Json]) -> Assessment:
-    """Most outputs repeat their reference, and need be neither validated nor compared."""
-    answer = with_defaults(contract.root, reference)
+def assess_copy(
+    contract: Contract, parsed: Parsed, reference: dict[str, Json]
+) -> Assessment | None:
+    """Most outputs repeat their reference, and need be neither validated nor compared.
+
+    None for any other. The reference must meet the contract, and label every field.
+    """
+    if parsed.cause or not is_identical(parsed.value, reference):
+        return None
+    answer = with_defaults(contract.root, parsed.value)
     failed = [check.name for check in contract.failed_checks(answer)]
     verdict = Verdict(True, True, True, None, {}, failed, explanations.explain_pass())
-    return _counted(Assessment(verdict, answer=answer), contract.root, answer, answer, {}, [])
+    values, rows = count_right(contract.root, answer), count_rows(contract.root, answer, answer, ())
+    return Assessment(verdict, values, rows=rows, answer=answer)
 
 
 def _compared(

@@ -58,8 +58,8 @@ class RunReport:
         self, assessment: Assessment, family: str = "", count: int = 1, cluster: Cluster = None
     ) -> None:
         verdict = assessment.verdict
-        if assessment.notes:
-            self.notes.update(dict.fromkeys(assessment.notes, count))
+        for note in assessment.notes:
+            self.notes[note] += count
         self.reached[(verdict.syntax, verdict.schema, verdict.fidelity).count(True)] += count
         if family:
             self.families[family] = self.families.get(family, Rate()).plus(verdict.passed, count)
@@ -72,19 +72,21 @@ class RunReport:
         if verdict.cause:
             self.errors[verdict.cause] += count
             causes = {verdict.cause}.union(*assessment.outcomes.values())
-            steps = dict.fromkeys((CAUSES[cause].step for cause in causes), count)
-            self.causes.update(dict.fromkeys(causes, count))
-            self.steps.update(steps)
-            self.gains.update(steps if len(steps) == 1 else {})
-            for path in assessment.outcomes:
-                self.wrong_fields[path] += count
+            steps = {CAUSES[cause].step for cause in causes}
+            for counts, keys in (
+                (self.causes, causes),
+                (self.steps, steps),
+                (self.gains, steps if len(steps) == 1 else ()),
+                (self.wrong_fields, assessment.outcomes),
+                (self.schema_errors, assessment.schema_errors),
+            ):
+                for key in keys:
+                    counts[key] += count
             for path, comparison in assessment.looser.items():
                 if comparison:
                     self.looser[path, comparison] += count
                 else:
                     self.never_loose.add(path)
-            for path in assessment.schema_errors:
-                self.schema_errors[path] += count
             for path, by_cause in assessment.value_causes.items():
                 for cause, values in by_cause.items():
                     self.value_causes[path, cause] += values * count

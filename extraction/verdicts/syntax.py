@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from extraction import jsontext
 from extraction.jsontext import Json, JsonError
@@ -27,14 +28,18 @@ _LOOKS_LIKE_JSON = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Reply:
+class Reply(NamedTuple):
     """What a model sent back for one document."""
 
     text: str | None
     finish_reason: str | None = None
     refusal: str | None = None
     error: str | None = None
+
+    @property
+    def details(self) -> dict[str, str]:
+        """What was said beside the text."""
+        return {name: value for name, value in self._asdict().items() if name != "text" and value}
 
 
 @dataclass(slots=True)

@@ -63,9 +63,9 @@ def values_in(field: Field, value: Json) -> list[tuple[Field, Json]]:
 def count_values(
     root: Field, reference: dict[str, Json], output: dict[str, Json], wrong: Collection[WrongField]
 ) -> dict[str, ValueCount]:
-    expected = _by_path(root, reference)
     if not wrong:
-        return {path: _count(n, n, n) for path, n in _without_keys(root, expected).items()}
+        return count_right(root, reference)
+    expected = _by_path(root, reference)
     given, right = _by_path(root, output), dict(expected)
     for found in wrong:
         for difference in found.differences:
@@ -79,6 +79,17 @@ def count_values(
         path: _count(right.get(path, 0), given.get(path, 0), expected.get(path, 0))
         for path in expected | given
     }
+
+
+def count_right(root: Field, answer: dict[str, Json]) -> dict[str, ValueCount]:
+    """For an output that equals its reference."""
+    paths = tuple([part.path for part, _value in values_in(root, answer)])
+    return dict(_all_right(root, paths))
+
+
+@lru_cache(maxsize=64)
+def _all_right(root: Field, paths: tuple[str, ...]) -> dict[str, ValueCount]:
+    return {path: _count(n, n, n) for path, n in _without_keys(root, Counter(paths)).items()}
 
 
 def count_causes(

@@ -4,6 +4,7 @@ import signal
 import sys
 import threading
 import time
+from collections import Counter
 
 import pytest
 
@@ -157,3 +158,13 @@ def test_work_ahead_ends_with_its_block():
         assert multiprocessing.active_children()
 
     assert not multiprocessing.active_children()
+
+
+def test_a_known_total_is_shared_equally():
+    pids = []
+    work, take = (lambda chunk: [os.getpid()] * len(chunk)), (lambda _chunk, got: pids.extend(got))
+    with Pipeline(work, take, 2, expected_items=50) as pipeline:
+        for item in range(50):
+            pipeline.put(item)
+
+    assert list(Counter(pids[2:]).values()) == [12] * 4

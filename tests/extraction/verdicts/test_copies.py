@@ -5,7 +5,7 @@ import json
 import pytest
 
 from extraction import Contract, evaluate, jsontext
-from extraction.verdicts.assessment import assess
+from extraction.verdicts.assessment import assess, assess_copy, read_reply
 from extraction.verdicts.syntax import Reply
 from tests.support.contracts import NUMBER, TEXT, object_of
 
@@ -21,7 +21,6 @@ CONTRACT = Contract.from_schema(
 
 
 @pytest.mark.parametrize("wrapper", ["%s", "```json\n%s\n```"])
-@pytest.mark.parametrize("repair", [False, True])
 @pytest.mark.parametrize(
     "answer",
     [
@@ -30,12 +29,11 @@ CONTRACT = Contract.from_schema(
         '{"total": 70, "rows": [{"name": "kg"}, {"name": "kg"}], "taxes": {"a": 1, "b": 2}}',
     ],
 )
-def test_the_shortcut_gives_the_same_assessment(answer, repair, wrapper):
-    arguments = CONTRACT, Reply(wrapper % answer), jsontext.loads(answer)
-    short, long = (
-        assess(*arguments, document=None, repair=repair, is_whole=is_whole)
-        for is_whole in (True, False)
-    )
+def test_the_shortcut_gives_the_same_assessment(answer, wrapper):
+    reply, reference = Reply(wrapper % answer), jsontext.loads(answer)
+
+    short = assess_copy(CONTRACT, read_reply(CONTRACT, reply, repair=True), reference)
+    long = assess(CONTRACT, reply, reference, document=None, repair=True)
 
     assert short == long
     assert (short.answer, short.verdict.explanation) == (long.answer, long.verdict.explanation)
