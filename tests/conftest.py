@@ -15,12 +15,18 @@ from tests.support.stand_in import serving
 # A browser, and a second installation that each test must migrate from nothing.
 _EXTENDED_FIXTURES = {"browser", "on_sqlite"}
 _EXTENDED_FOLDERS = [Path(__file__).parent / name for name in ("faults", "packaging")]
+# They try every route.
+_EXTENDED_FILES = {
+    Path(__file__).parent / "site_wide" / f"test_{name}.py"
+    for name in ("boundaries", "growth", "odd_input", "text_stays_text")
+}
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if _EXTENDED_FIXTURES & {*item.fixturenames} or item.path.parent in _EXTENDED_FOLDERS:
+        is_slow = item.path in _EXTENDED_FILES or item.path.parent in _EXTENDED_FOLDERS
+        if is_slow or _EXTENDED_FIXTURES & {*item.fixturenames}:
             item.add_marker("extended")
 
 

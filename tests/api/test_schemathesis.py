@@ -71,6 +71,7 @@ def existing(first, reviewer, manager):
     return {"project": "acme", "job": export.pk, "release": "v2"} | runs
 
 
+@pytest.mark.extended
 def test_no_request_gets_a_server_error_or_an_undescribed_reply(
     application, existing, script, caplog
 ):

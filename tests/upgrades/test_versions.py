@@ -35,6 +35,7 @@ _UNLINKED = {
     *("sign-in", "join", "reset-password", "download"),
 }
 
+_NOW = pytest.param("now", marks=pytest.mark.extended)
 _LATER_MIGRATION = """
 from django.db import migrations
 
@@ -107,6 +108,7 @@ def test_the_commands_move_an_installation_to_sqlite_and_back(administrator, on_
     assert (on_sqlite.home / "secret-key").read_bytes() not in b"".join(contents(back).values())
 
 
+@pytest.mark.extended
 def test_nothing_opens_an_installation_whose_restore_stopped_before_its_files(
     project, tmp_path, monkeypatch
 ):
@@ -179,7 +181,7 @@ def test_the_rebuild_command_repairs_the_counts_but_not_under_a_server(
     assert on_sqlite.sql("SELECT amount FROM annotate_documentcount") == [(1,)]
 
 
-@pytest.fixture(params=[*sorted(p.name for p in freeze.FOLDER.glob("*.zip")), "now"])
+@pytest.fixture(params=[*sorted(p.name for p in freeze.FOLDER.glob("*.zip")), _NOW])
 def frozen(request, transactional_db, tmp_path):
     """The name of a full installation, which is restored and upgraded."""
     name = request.param
@@ -224,6 +226,7 @@ def test_every_page_of_a_frozen_installation_opens(frozen):
         assert not missed, f"Give the full installation what leads to {sorted(missed)}"
 
 
+@pytest.mark.extended
 def test_a_frozen_installation_keeps_its_skips_in_the_history(frozen):
     told = timeline.of_project(Project.objects.earliest("pk"), timeline.Filter(topic="answers"))
 

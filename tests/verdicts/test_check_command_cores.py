@@ -25,6 +25,7 @@ def checked(folder, cores):
 
 
 @pytest.mark.skipif(len(CORES) < 2, reason="needs Linux and two cores")
+@pytest.mark.extended
 def test_a_large_file_gives_the_same_bytes_on_one_core_and_on_several(tmp_path):
     slips = list(map(Payslip, NUMBERS))
     (tmp_path / "contract.json").write_text(json.dumps(CONTRACT))

@@ -108,6 +108,7 @@ def test_a_child_is_given_no_keys_or_addresses(path, fresh_pool, monkeypatch):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot pause a process by a signal")
+@pytest.mark.extended
 def test_a_child_that_hangs_is_ended(path, monkeypatch):
     child = next_child(path)
     os.kill(child.pid, signal.SIGSTOP)

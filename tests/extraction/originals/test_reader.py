@@ -109,6 +109,7 @@ def test_text_is_the_same_however_it_was_saved(stored, encoding):
     assert reader.read(*stored(content, ".md")).text == "# A Coruña\n\n  9,50 €\n"
 
 
+@pytest.mark.extended
 def test_only_the_scanned_page_of_a_pdf_goes_through_ocr_and_it_is_set_upright(stored, monkeypatch):
     monkeypatch.setattr("extraction.originals.pages._PICTURE_PIXELS", 400_000)
     sideways = sheet("ACME Stationery", "Total 9.50", size=(425, 300)).rotate(90, expand=True)

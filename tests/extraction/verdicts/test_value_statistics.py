@@ -41,6 +41,7 @@ def intervals(documents, sizes, errors, q):
     return np.array([ClusteredRate.of_sums(documents, *run).interval for run in sums]).T
 
 
+@pytest.mark.extended
 def test_an_interval_covers_the_true_rate_however_the_errors_bunch():
     coverage = {}
     for cell in product((30, 100, 300), SIZES, ERRORS, (0.3, 0.1, 0.03)):
@@ -66,6 +67,7 @@ def paired(pairs):
     return found
 
 
+@pytest.mark.extended
 def test_runs_that_are_made_alike_are_seldom_called_different():
     random, calls = np.random.default_rng(1), []
     for sizes, errors, _repeat in product(SIZES, ERRORS, range(50)):
