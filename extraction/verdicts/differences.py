@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from dataclasses import field as attribute
 from itertools import islice, zip_longest
 
 from extraction.contract.fields import Field
@@ -34,6 +35,8 @@ class Difference:
     number: int = 0
     # The path, with its rows, of the outermost list in which this is within an item too many.
     spare_in: str = ""
+    # One for the whole output: by the path of a list that differs, its row for each reference row.
+    partners: dict[str, dict[int, int]] = attribute(default_factory=dict)
 
     @property
     def field_path(self) -> str:
@@ -52,7 +55,9 @@ class Difference:
     ) -> "Difference":
         flags = self.is_missing_item, self.is_spare_item, self.is_repeated
         return Difference(
-            field, expected, given, path, self.neighbours, place, *flags, spare_in=self.spare_in
+            *(field, expected, given, path, self.neighbours, place, *flags),
+            spare_in=self.spare_in,
+            partners=self.partners,
         )
 
 
@@ -129,6 +134,8 @@ def _list_differences(
     spare = dict(islice(unpaired, len(missing) + MAX_SPARE_ITEMS))
     if missing and spare:
         pairs |= pair_alike(item, missing, spare)
+    if pairs:
+        whole.partners[whole.path] = pairs
     found: list[Difference] = []
     for i, value in enumerate(expected):
         if i in pairs:

@@ -1,6 +1,7 @@
 import csv
 import json
 import re
+from html import unescape
 
 import pytest
 from django.db import connection
@@ -10,7 +11,7 @@ from annotate.commands import reports as commands
 from annotate.domain.blindness import openings
 from annotate.domain.exports import files
 from annotate.domain.retention.erasure.documents import erase_documents
-from annotate.domain.runs import comparisons, held_out_scores, pins, reports, suspects
+from annotate.domain.runs import comparisons, held_out_scores, pins, reports, suspects, value_tables
 from annotate.domain.verdicts import runs
 from annotate.jobs import runner
 from annotate.models import Exposure, Opening, Scoring
@@ -268,3 +269,29 @@ def test_held_out_totals_take_related_documents_together_seen_or_not(project, re
 
     expected = (evaluate(project.contract, references[n:], outputs[n:]) for n in (0, 3))
     assert found == [report.to_dict()["f1"] for report in expected]
+
+
+def test_each_link_to_a_value_finds_it_in_a_review_too_long_to_list_them_all(db, monkeypatch):
+    monkeypatch.setattr(value_tables, "_MAX_LINES", 20)
+    monkeypatch.setattr(value_tables, "_MAX_LINES_OF_MORE", 4)
+    row = {"type": "object", "properties": {name: {"type": "string"} for name in ("id", "city")}}
+    table = {"type": "array", "items": row}
+    project = cast.new_project({"properties": {"trips": table, "returns": table}})
+    cast.add_documents(project, "Lyon or Lima")
+
+    def answer(city):
+        rows = [{"id": f"r{n}", "city": city} for n in range(15)]
+        return {"trips": rows, "returns": rows}
+
+    cast.upload(project, "references", [{"id": "d1", "answer": answer("Lyon")}])
+    _earlier, run = (add_output(project, answer("Lima")) for _ in range(2))
+    member = cast.join(project, "Mary Major", "manager")
+    client, values = client_of(member), url(member, "values", run.pk)
+
+    for listing in values, f"{values}?wrong=returns[].city", url(member, "suspects"):
+        links = re.findall(r'href="([^"#]*)#(value-\w+)"', client.get(listing).text)
+        pages = {address: client.get(unescape(address)) for address in dict(links)}
+
+        assert links
+        assert all(page.context["table"].left_out for page in pages.values())
+        assert all(f'id="{anchor}"' in pages[address].text for address, anchor in links)

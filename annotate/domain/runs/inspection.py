@@ -89,6 +89,12 @@ class Inspection:
         return [*self.violations, *(found for row in self.rows for found in row.violations)]
 
     @property
+    def partners(self) -> dict[str, dict[int, int]]:
+        """See `Difference.partners`."""
+        wrong = next(iter(self.assessment.wrong.values()), None)
+        return wrong.differences[0].partners if wrong else {}
+
+    @property
     def holds_the_information(self) -> bool:
         return Note.RIGHT_INFORMATION in self.verdict.notes
 
@@ -105,7 +111,7 @@ def overrulable(verdict: Verdict) -> list[str]:
 
 def inspect(verdict: Verdict) -> Inspection:
     version, text = verdict.run.version, verdict.document.judged_text
-    contract, reference = version.contract, version.unpack(verdict.gold.entries)
+    contract, reference = version.contract, verdict.gold.read(version)
     reply = verdict.output.reply if verdict.output else None
     parsed = read_reply(contract, reply, repair=verdict.run.repair)
     output = with_defaults(contract.root, parsed.value) if isinstance(parsed.value, dict) else None

@@ -4,7 +4,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from typing import NamedTuple
 
+from annotate.domain.runs import wrong_values
 from annotate.domain.runs.inspection import FieldResult, Inspection, Row
 from extraction.answers import Entry
 from extraction.contract.fields import Field
@@ -56,6 +58,19 @@ class Line:
         return next((cell.wrong for cell in self.cells if cell and cell.wrong), None)
 
 
+class _Value(NamedTuple):
+    """One of the reference's, with what each output gave. Few of a long table's become lines."""
+
+    path: str
+    expected: Entry | None
+    given: list[Json]
+
+    def line(self, sides: Sequence[Inspection]) -> Line:
+        pairs = zip(sides, self.given, strict=True)
+        cells = [Cell(Entry.of(value)) if _is_readable(side) else None for side, value in pairs]
+        return Line(self.path, self.expected, cells)
+
+
 @dataclass(frozen=True)
 class Group:
     """A top-level field's values that have no fault."""
@@ -84,27 +99,34 @@ class ValueTable:
         return sum(len(group.lines) + group.left_out for group in self.groups)
 
 
-def value_table(*sides: Inspection) -> ValueTable | None:
-    """None for answers that are small and flat."""
+def value_table(*sides: Inspection, field: str = "") -> ValueTable | None:
+    """None for answers that are small and flat. `field` is the one that is being looked into."""
     entries = (e for side in sides for row in side.rows for e in (row.expected, row.given) if e)
     if all(len(side.rows) <= _MAX_FLAT_FIELDS for side in sides) and all(map(_is_flat, entries)):
         return None
     rows = {row.field.name: row for side in sides for row in side.rows}
-    by_field = {name: list(_lines(row, sides)) for name, row in rows.items()}
-    every = {line.path: line for lines in by_field.values() for line in lines}
+    by_field = {name: _values_of(row, sides) for name, row in rows.items()}
+    every = {value.path: value for values in by_field.values() for value in values}
     wrong = _wrong_lines(sides, every)
     faulty = {line.path for key, line in wrong.items() if _is_about_the_reference(key, every)}
     results = {r.path: r for r in sides[0].results if not (r.cause or r.overruling)}
     most = _MAX_LINES if len(every) <= _MAX_LINES else _MAX_LINES_OF_MORE
     groups, room = [], most
-    for name, lines in by_field.items():
-        right = [line for line in lines if line.path not in faulty]
+    for name, values in by_field.items():
+        right = [value for value in values if value.path not in faulty]
         if right:
-            shown = right[: max(room, _MAX_FLAT_ITEMS)]
+            shown = [value.line(sides) for value in right[: max(room, _MAX_FLAT_ITEMS)]]
             groups.append(Group(shown, len(right) - len(shown), results.get(name)))
             room -= len(shown)
-    listed = list(islice(wrong.values(), most))
+    linked = _linked(sides[0], field)
+    listed = [line for n, (key, line) in enumerate(wrong.items()) if n < most or key in linked]
     return ValueTable(listed, len(wrong) - len(listed), groups)
+
+
+def _linked(side: Inspection, field: str) -> set[_Key]:
+    """The values that a list of the field's wrong values links to, however late they come."""
+    shown = wrong_values.within(side.verdict, side.assessment, field)[: wrong_values.MAX_SHOWN]
+    return {(value.path, is_absent(value.expected), 0) for value in shown}
 
 
 def _is_flat(entry: Entry) -> bool:
@@ -112,14 +134,14 @@ def _is_flat(entry: Entry) -> bool:
     return len(items) <= _MAX_FLAT_ITEMS and not any(isinstance(i, dict | list) for i in items)
 
 
-def _is_about_the_reference(key: _Key, every: dict[str, Line]) -> bool:
+def _is_about_the_reference(key: _Key, every: dict[str, _Value]) -> bool:
     """An item too many has the output's row number, which a right row can have too."""
     path, is_extra, _count = key
-    line = every.get(path)
-    return not (is_extra and line and line.expected and not is_absent(line.expected.value))
+    known = every.get(path)
+    return not (is_extra and known and known.expected and not is_absent(known.expected.value))
 
 
-def _wrong_lines(sides: Sequence[Inspection], every: dict[str, Line]) -> dict[_Key, Line]:
+def _wrong_lines(sides: Sequence[Inspection], every: dict[str, _Value]) -> dict[_Key, Line]:
     """In the reference's order. What it lacks follows the wrong value before it."""
     places = {path: place for place, path in enumerate(every)}
     lines: dict[_Key, Line] = {}
@@ -130,23 +152,22 @@ def _wrong_lines(sides: Sequence[Inspection], every: dict[str, Line]) -> dict[_K
             path, known = key[0], _is_about_the_reference(key, every) and every.get(key[0])
             place = max(place, places[path]) if known else place
             if key not in lines:
-                blank = [Cell(Entry.of(None)) if _is_readable(s) else None for s in sides]
-                lines[key] = Line(path, expected, list(known.cells) if known else blank)
+                given = known.given if known else [None] * len(sides)
+                lines[key] = _Value(path, expected, given).line(sides)
                 order[key] = place
             lines[key].cells[column] = cell
     return {key: lines[key] for key in sorted(lines, key=order.__getitem__)}
 
 
 def _wrong_cells(
-    side: Inspection, every: dict[str, Line], column: int
+    side: Inspection, every: dict[str, _Value], column: int
 ) -> Iterator[tuple[_Key, Entry | None, Cell]]:
     for result in side.results:
         if result.overruling and not result.cause:
-            line = every.get(result.path)
-            own = line and line.cells[column]
-            whole = Entry.of("…")
-            cell = Cell(own.given if own else whole, None, result, is_first=True)
-            yield (result.path, False, 0), line.expected if line else whole, cell
+            known, whole = every.get(result.path), Entry.of("…")
+            given = Entry.of(known.given[column]) if known and _is_readable(side) else whole
+            cell = Cell(given, None, result, is_first=True)
+            yield (result.path, False, 0), known.expected if known else whole, cell
     results = {result.path: result for result in side.results}
     result_at = {
         (one.path, is_absent(one.expected)): results.get(path)
@@ -169,43 +190,44 @@ def _is_readable(side: Inspection) -> bool:
     return side.assessment.answer is not None
 
 
-def _lines(row: Row, sides: Sequence[Inspection]) -> Iterator[Line]:
-    """Each of the reference's values in one field, with what each output gave for it."""
+def _values_of(row: Row, sides: Sequence[Inspection]) -> list[_Value]:
     name, expected = row.field.name, row.expected
     given = [next((r.given for r in s.rows if r.field.name == name), None) for s in sides]
     wholes = [entry.value if entry else None for entry in given]
-
-    def cells(values: Sequence[Json]) -> list[Cell | None]:
-        pairs = zip(sides, values, strict=True)
-        return [Cell(Entry.of(value)) if _is_readable(side) else None for side, value in pairs]
-
     if expected is None or expected.is_marked or not isinstance(expected.value, dict | list):
-        yield Line(row.field.path, expected, cells(wholes))
-        return
-    for path, value, others in _values(row.field, row.field.path, expected.value, wholes):
-        yield Line(path, Entry.of(value), cells(others))
+        return [_Value(row.field.path, expected, wholes)]
+    return _values(sides, row.field, row.field.path, expected.value, wholes)
 
 
 def _values(
-    field: Field, path: str, expected: Json, given: list[Json]
-) -> Iterator[tuple[str, Json, list[Json]]]:
-    if expected and isinstance(expected, dict):
+    sides: Sequence[Inspection], field: Field, path: str, expected: Json, given: list[Json]
+) -> list[_Value]:
+    if not (expected and isinstance(expected, (dict, list))):
+        return [_Value(path, Entry.of(expected), given)]
+    found = []
+    if isinstance(expected, dict):
         objects = [value if isinstance(value, dict) else {} for value in given]
         for member in members_of(field, expected):
-            ours, theirs = expected.get(member.name), [o.get(member.name) for o in objects]
-            if not is_absent(ours):
+            if not is_absent(ours := expected.get(member.name)):
                 inner = path + member.path.removeprefix(field.path)
-                yield from _values(member, inner, ours, theirs)
-    elif expected and isinstance(expected, list):
-        paired = [_paired(field, expected, v if isinstance(v, list) else []) for v in given]
-        for row, item in enumerate(expected):
-            yield from _values(field.at(row), f"{path}[{row}]", item, [p.get(row) for p in paired])
-    else:
-        yield path, expected, given
+                found += _values(sides, member, inner, ours, [o.get(member.name) for o in objects])
+        return found
+    paired = [
+        _paired(field, expected, value if isinstance(value, list) else [], side.partners.get(path))
+        for side, value in zip(sides, given, strict=True)
+    ]
+    for row, item in enumerate(expected):
+        theirs = [items.get(row) for items in paired]
+        found += _values(sides, field.at(row), f"{path}[{row}]", item, theirs)
+    return found
 
 
-def _paired(field: Field, expected: list[Json], given: list[Json]) -> dict[int, Json]:
+def _paired(
+    field: Field, expected: list[Json], given: list[Json], as_judged: dict[int, int] | None
+) -> dict[int, Json]:
     """The output's item for each row of the reference."""
+    if as_judged:
+        return {row: given[j] for row, j in as_judged.items()}
     if field.positions or (field.is_ordered and len(expected) == len(given)):
         return dict(enumerate(given))
     pairs = pair_unordered(field.element, expected, given)

@@ -14,8 +14,11 @@ from extraction.contract.paths import is_within
 from extraction.files.value_lines import value_lines, value_writer
 from extraction.jsontext import Json
 from extraction.reports.samples import Samples
+from extraction.verdicts.assessment import Assessment
 from extraction.verdicts.fidelity import WrongValue
 
+# Of one document, in a list.
+MAX_SHOWN = 10
 _WITH_A_WRONG_VALUE = "wrong_values"
 _MAX_DOCUMENTS_SAMPLED = 1000
 
@@ -25,6 +28,8 @@ class Shown:
     """One document's wrong values."""
 
     document: Document
+    # The field that they were sought in, if any.
+    field: str
     values: list[WrongValue]
     left_out: int
 
@@ -37,10 +42,10 @@ def count_verdicts(run: Run, found: QuerySet[Verdict], **filters: str) -> int:
     return runs.count_verdicts(run, found, result=_WITH_A_WRONG_VALUE, **filters)
 
 
-def shown(verdict: Verdict, field: str, limit: int) -> Shown:
+def shown(verdict: Verdict, field: str, limit: int = MAX_SHOWN) -> Shown:
     """The verdict must have been opened."""
     values = _values(verdict, field)
-    return Shown(verdict.document, values[:limit], len(values[limit:]))
+    return Shown(verdict.document, field, values[:limit], len(values[limit:]))
 
 
 def write(found: Iterable[Verdict], file: IO[bytes], *, field: str = "", as_csv: bool) -> int:
@@ -74,5 +79,9 @@ def _values(verdict: Verdict, field: str = "") -> list[WrongValue]:
     assessment = assess_output(
         verdict.run, verdict.gold, verdict.output, verdict.document.judged_text
     )
+    return within(verdict, assessment, field)
+
+
+def within(verdict: Verdict, assessment: Assessment, field: str) -> list[WrongValue]:
     root = verdict.run.version.contract.root
     return [v for v in assessment.wrong_values if not field or is_within(root, v.field, field)]

@@ -58,9 +58,10 @@ def review(request: ProjectRequest, run_id: int, document_id: int) -> HttpRespon
         with showing_refusal(request):
             _save(request, verdict)
             return _offer_spellings(request, verdict) or _move_on(request, run, document)
-    listed, total = _listed(request, run, VerdictFilters(request.GET, run))
+    filters = VerdictFilters(request.GET, run)
+    listed, total = _listed(request, run, filters)
     inspected = inspection.inspect(verdict)
-    table = value_table(inspected)
+    table = value_table(inspected, field=filters.wanted.get("wrong", ""))
     results = list(dict.fromkeys([*(table.overrulable if table else ()), *inspected.results]))
     return page(
         request,

@@ -8,9 +8,8 @@ from annotate.models import Role
 from annotate.views.common.pages import ProjectRequest, for_role, page, started, wants_csv
 from annotate.views.common.pagination import paginate
 
-# Documents in a field of the report's tree, and values of one document anywhere.
+# Documents in a field of the report's tree.
 _MAX_IN_THE_TREE = 5
-_MAX_VALUES_SHOWN = 10
 
 
 @for_role(Role.REVIEWER, "GET")
@@ -26,7 +25,7 @@ def value_list(request: ProjectRequest, run_id: int) -> HttpResponse:
     ids = list(rows)[: _MAX_IN_THE_TREE if is_in_tree else None]
     field = filters.wanted.get("wrong", "")
     documents = [
-        wrong_values.shown(verdict, field, _MAX_VALUES_SHOWN)
+        wrong_values.shown(verdict, field)
         for verdict in verdict_export.opened(member, run, run.verdicts.filter(pk__in=ids))
     ]
     template = "runs/value_table.html" if is_in_tree else "runs/values.html"
