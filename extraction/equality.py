@@ -73,8 +73,15 @@ def _has_same_types(first: Json, second: Json) -> bool:
     if (kind := type(first)) is not type(second):
         return False
     if kind is dict:
-        return all(map(_has_same_types, first.values(), map(second.get, first)))
-    return kind is not list or all(map(_has_same_types, first, second))
+        first, second = first.values(), map(second.get, first)
+    elif kind is not list:
+        return True
+    for ours, theirs in zip(first, second, strict=True):
+        if (kind := type(ours)) is not type(theirs):
+            return False
+        if (kind is dict or kind is list) and not _has_same_types(ours, theirs):
+            return False
+    return True
 
 
 def equal(field: Field, first: Json, second: Json) -> bool:

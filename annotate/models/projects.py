@@ -219,9 +219,9 @@ def _packed_span(span: Span) -> list[Json]:
 
 
 def _unpacked_span(packed: list[Json]) -> Span:
-    start, end, *at = packed
-    box = Box(*at.pop()) if at and isinstance(at[-1], list) else None
-    return Span(start, end, tuple(at), box)
+    if isinstance(packed[-1], list):
+        return Span(packed[0], packed[1], tuple(packed[2:-1]), Box(*packed[-1]))
+    return Span(packed[0], packed[1], tuple(packed[2:]))
 
 
 def _unpacked(packed: dict[str, Json]) -> Entry:

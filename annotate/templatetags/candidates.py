@@ -66,13 +66,13 @@ def _own_members(field: Field, objects: list[Json]) -> Iterator[_Own]:
 
 
 def _own_rows(field: Field, lists: list[Json]) -> Iterator[_Own]:
-    first = [normalised(field.at(at), row) for at, row in enumerate(lists[0])]
-
-    def key(at: int, row: Json) -> Hashable:
-        is_known = at < len(first) and is_identical(row, lists[0][at])
-        return first[at] if is_known else normalised(field.at(at), row)
-
-    keys = [first, *([key(at, row) for at, row in enumerate(rows)] for rows in lists[1:])]
+    # Most rows are the same in the same place, which then stands for them.
+    places = enumerate(zip(*lists, strict=False))
+    same = {at for at, (row, *others) in places if all(is_identical(row, o) for o in others)}
+    keys: list[list[Hashable]] = [
+        [at if at in same else normalised(field.at(at), row) for at, row in enumerate(rows)]
+        for rows in lists
+    ]
     if field.is_ordered:
         alike = takewhile(lambda versions: len(set(versions)) == 1, zip(*keys, strict=False))
         start = len([*alike])

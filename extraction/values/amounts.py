@@ -17,6 +17,8 @@ _MARKS = str.maketrans("−–—‐٫٬،", "----.,,")
 # The dash in 100.- stands for the cents; it is not a minus sign.
 _NO_CENTS = re.compile(r"(?<=[0-9])[.,/]-+")
 _GROUPED = re.compile(r"[0-9]+|[1-9][0-9]{0,2}([.,'’ ])(?:[0-9]{2,3}\1)*[0-9]{3}")
+# With three decimals, the point could separate thousands.
+_PLAIN = re.compile(r"[0-9]+(?:\.[0-9]{1,2})?")
 # Not the hyphen in "US-Dollar".
 _SIGN = re.compile(r"[+()]|(?<![^\W\d])-|-(?![^\W\d])")
 _NOT_DIGIT = re.compile(r"\D")
@@ -52,7 +54,9 @@ class Amount:
 
 def read_amounts(text: str, conventions: Conventions) -> list[Amount]:
     """Every reading of the text as one amount, the likeliest first."""
-    return [] if len(text) > _MAX_LENGTH else list(_readings(text, conventions))
+    if len(text) > _MAX_LENGTH:
+        return []
+    return [Amount(Decimal(text))] if _PLAIN.fullmatch(text) else list(_readings(text, conventions))
 
 
 @lru_cache(maxsize=4096)

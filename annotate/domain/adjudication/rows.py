@@ -17,6 +17,8 @@ def pair_rows(field: Field, first: list[Json], second: list[Json]) -> list[Pair]
     item = field.element
     if is_identical(first, second):
         return [(row, row) for row in range(len(first))]
+    if not first:
+        return [(None, row) for row in range(len(second))]
     name = _naming_column(item, [*first, *second])
     proposed = (
         _in_order(item, first, second) if field.ordered else _by_name(field, name, first, second)

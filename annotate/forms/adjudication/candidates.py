@@ -1,5 +1,8 @@
 """Merge several answers into one form, leaving open only the rows and cells that differ."""
 
+from collections.abc import Iterator
+from typing import NamedTuple
+
 from annotate.domain.adjudication.evidence import with_evidence
 from annotate.domain.adjudication.rows import pair_rows
 from annotate.forms.annotation.inputs import FormData
@@ -7,6 +10,18 @@ from annotate.forms.annotation.layouts import layout_of
 from extraction.answers import Entry, State, as_gold, part_of
 from extraction.contract.fields import Field, Kind
 from extraction.equality import is_one_value
+
+
+class Agreed(NamedTuple):
+    """A part to which everyone gave one value."""
+
+    name: str
+    field: Field
+    entries: list[Entry]
+
+    def fill(self, form_data: FormData) -> None:
+        entry = with_evidence(self.field, self.entries[0], self.entries)
+        form_data.fill(self.name, self.field, entry)
 
 
 def offer(
@@ -22,32 +37,31 @@ def offer(
     form_data.support[name] = [chosen.count(number) for number in range(len(groups))]
 
 
-def line_up(form_data: FormData, name: str, field: Field, entries: list[Entry]) -> None:
-    """Prepare the parts of an object or a list. A plain value has none."""
+def line_up(form_data: FormData, name: str, field: Field, entries: list[Entry]) -> Iterator[Agreed]:
+    """Offer the parts of an object or a list that differ, and yield the others."""
     entries = [e if e.value is None else as_gold(field, e) for e in entries]
     if layout := layout_of(field, name):
         field, entries = layout.form, [layout.shown(e) or Entry.of(None) for e in entries]
     if field.kind is Kind.OBJECT:
         objects = [entry for entry in entries if isinstance(entry.value, dict)]
         for number, member in enumerate(field.scored_children if objects else ()):
-            _merge(
-                form_data, f"{name}-{number}", member, [part_of(e, member.name) for e in objects]
-            )
+            versions = [part_of(entry, member.name) for entry in objects]
+            yield from _merge(form_data, f"{name}-{number}", member, versions)
     elif field.kind is Kind.LIST:
         rows = _rows(field, [entry for entry in entries if isinstance(entry.value, list)])
         form_data.inputs[f"{name}.rows"] = [str(number) for number in range(len(rows))]
         for number, versions in enumerate(rows):
-            _merge(form_data, f"{name}-{number}", field.element, versions)
+            yield from _merge(form_data, f"{name}-{number}", field.element, versions)
             if len(versions) < len(entries):
                 form_data.contested_rows.add(f"{name}-{number}")
 
 
-def _merge(form_data: FormData, name: str, field: Field, entries: list[Entry]) -> None:
+def _merge(form_data: FormData, name: str, field: Field, entries: list[Entry]) -> Iterator[Agreed]:
     has_parts = field.kind in (Kind.OBJECT, Kind.LIST) or layout_of(field, name)
     if len(_alike(field, entries)) == 1:
-        form_data.fill(name, field, with_evidence(field, entries[0], entries))
+        yield Agreed(name, field, entries)
     elif has_parts and all(entry.state is State.VALUE for entry in entries):
-        line_up(form_data, name, field, entries)
+        yield from line_up(form_data, name, field, entries)
     else:
         offer(form_data, name, field, entries, entries)
 

@@ -2,12 +2,13 @@
 
 import hashlib
 from dataclasses import dataclass
+from functools import cached_property
 
 from django.utils.crypto import salted_hmac
 
 from annotate.domain.documents.records import Record
 from annotate.domain.gold.rules import document_status, fields_of
-from annotate.forms.adjudication.candidates import line_up, offer
+from annotate.forms.adjudication.candidates import Agreed, line_up, offer
 from annotate.forms.annotation.answer import ContractForm
 from annotate.forms.annotation.controls import Control, TextControl
 from annotate.forms.annotation.inputs import FormData, Inputs, belongs_to
@@ -33,10 +34,27 @@ class Question:
     is_unlabelled: bool
     # What a reviewer had chosen when they sent it back.
     proposed: Entry | None
-    # Of all that the choices refer to by position.
-    fingerprint: str
+    # This question's alone, without the inputs of the `agreed` parts.
+    offered: FormData
+    agreed: list[Agreed]
     # The inputs were typed for other candidates than these.
     has_changed: bool = False
+
+    @cached_property
+    def untouched_inputs(self) -> Inputs:
+        """Slow for a long table, and not needed to read a form that was posted whole."""
+        data = FormData("", dict(self.offered.inputs))
+        for part in self.agreed:
+            part.fill(data)
+        return data.inputs
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Of all that the choices refer to by position."""
+        candidates = {k: [e.value for e in found] for k, found in self.offered.candidates.items()}
+        inputs = {k: v for k, v in self.untouched_inputs.items() if not k.endswith(".evidence")}
+        shown = [candidates, inputs, dict.fromkeys(sorted(self.offered.contested_rows))]
+        return hashlib.sha256(dumps(shown).encode()).hexdigest()
 
     @property
     def is_touched(self) -> bool:
@@ -59,8 +77,13 @@ class DecisionForm(ContractForm):
         self._declared = record.version.identities
         self.form_data.said = said
         self.questions = [self._question(control, said) for control in self.controls]
+        if inputs and inputs.get("etag") == [record.etag]:
+            form_data.inputs = inputs
+            return
+        for question in self.questions:
+            form_data.inputs |= question.untouched_inputs
         if inputs:
-            self._take(inputs, is_current=inputs.get("etag") == [record.etag])
+            self._take_earlier(inputs)
 
     @property
     def new_failures(self) -> list[Check]:
@@ -70,11 +93,8 @@ class DecisionForm(ContractForm):
         sometimes_passed = set[Check]().union(*passed)
         return [c for c in self.failed_checks if c in sometimes_passed or not self._answers]
 
-    def _take(self, inputs: Inputs, *, is_current: bool) -> None:
+    def _take_earlier(self, inputs: Inputs) -> None:
         """A choice is a position among the candidates, so it holds only while they are the same."""
-        if is_current:
-            self.form_data.inputs = inputs
-            return
         for question in self.questions:
             name = question.control.name
             own = {key: values for key, values in inputs.items() if belongs_to(name, key)}
@@ -145,8 +165,7 @@ class DecisionForm(ContractForm):
 
     def _question(self, control: Control, said: list[Entries]) -> Question:
         field, name, resolved = control.field, control.name, self._resolved
-        # Only this question's own, to begin with, so that its fingerprint need not look for them.
-        data = FormData("")
+        data, agreed = FormData(""), []
         given = [entries[field.name] for entries in said if field.name in entries]
         values = [entry for entry in given if not entry.is_marked]
         own = (entries.get(field.name) for entries in self._answers)
@@ -158,7 +177,7 @@ class DecisionForm(ContractForm):
                 data.fill(name, field, resolved[field.name])
         else:
             offer(data, name, field, values, annotated)
-            line_up(data, name, field, values)
+            agreed = list(line_up(data, name, field, values))
         self.form_data.include(data)
         marks = [entry for entry in given if entry.is_marked]
         is_unlabelled = not given and field.name not in resolved and bool(said)
@@ -168,18 +187,12 @@ class DecisionForm(ContractForm):
             marks,
             is_unlabelled,
             self._proposed.get(field.name),
-            _fingerprint_of(data),
+            data,
+            agreed,
         )
 
     def _read(self, control: Control) -> Entry | None:
         return None if control.pick in (AT_FAULT, UNLABELLED) else control.read()
-
-
-def _fingerprint_of(data: FormData) -> str:
-    candidates = {key: [e.value for e in found] for key, found in data.candidates.items()}
-    inputs = {key: v for key, v in data.inputs.items() if not key.endswith(".evidence")}
-    shown = [candidates, inputs, dict.fromkeys(sorted(data.contested_rows))]
-    return hashlib.sha256(dumps(shown).encode()).hexdigest()
 
 
 def _in_shuffled_order(record: Record) -> list[Entries]:

@@ -86,11 +86,11 @@ class Control:
     def parts(self) -> list["Control"]:
         return []
 
-    def walk(self) -> Iterator["Control"]:
-        waiting = [self]
-        while waiting:
-            yield (control := waiting.pop())
-            waiting += reversed(control.parts)
+    def walk(self) -> list["Control"]:
+        found = [self]
+        for part in self.parts:
+            found += part.walk()
+        return found
 
     def at(self, location: Location) -> "Control":
         """The control for a place in the value that `read` gave."""
@@ -141,6 +141,9 @@ class TextControl(Control):
     template = "annotation/controls/text.html"
     # When the text can be read two ways: a spelling of each reading that allows only one.
     readings: tuple[str, ...] = ()
+
+    def walk(self) -> list[Control]:
+        return [self]
 
     @property
     def text(self) -> str:

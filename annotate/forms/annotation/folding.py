@@ -26,8 +26,9 @@ _LONGEST_ROW_NAME = 300
 class FoldedRow:
     def __init__(self, row: Row) -> None:
         self.row = row
-        self.width = len(row.cells) + 1
-        self._parts = list(row.control.walk())
+        # As text, since a template is slow to localise a number.
+        self.width = str(len(row.cells) + 1)
+        self._parts = row.control.walk()
         self.remarked = [part for part in self._parts if part.has_remark]
         self.is_wrong = any(part.error for part in self.remarked)
         # Those that a copy of the blank row cannot stand for, each with its column.
@@ -49,11 +50,10 @@ class FoldedRow:
     def inputs(self) -> str:
         """As a query string, with each name cut down to what follows the row's own."""
         start = len(self.row.control.name)
-        return "&".join(
-            f"{name[start:]}={_SPECIAL.sub(_escaped, value)}"
-            for name, value in self._inputs()
-            if value
-        )
+        given = [(name, value) for name, value in self._inputs() if value]
+        if _SPECIAL.search("".join([value for _name, value in given])):
+            given = [(name, _SPECIAL.sub(_escaped, value)) for name, value in given]
+        return "&".join([f"{name[start:]}={value}" for name, value in given])
 
     def _inputs(self) -> Iterator[tuple[str, str]]:
         """Not the marks, which a cell has no place for: a blank one is absent."""

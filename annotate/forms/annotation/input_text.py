@@ -24,7 +24,9 @@ def is_plain(field: Field) -> bool:
 
 def spell(field: Field, value: Json) -> str:
     """Text that reads back as this value. A decimal's text reads back as its number."""
-    if isinstance(value, str) and field.kind is Kind.NUMBER:
+    if type(value) is int:
+        return str(value)
+    if field.is_decimal and isinstance(value, str) and field.kind is Kind.NUMBER:
         value = value if (number := field.number_in(value)) is None else number
     if (
         isinstance(value, str)
@@ -96,8 +98,8 @@ def _needs_quotes(value: Json) -> bool:
     """An input is trimmed, loses carriage returns, and is untouched when blank."""
     if not isinstance(value, str):
         return False
-    is_tidy = value and value == value.strip() and not {"\r", "\0"} & set(value)
-    return not is_tidy or _needs_quotes(_unquoted(value))
+    is_tidy = value and value == value.strip() and "\r" not in value and "\0" not in value
+    return not is_tidy or (value[0] == '"' and _needs_quotes(_unquoted(value)))
 
 
 def _unquoted(text: str) -> Json:
