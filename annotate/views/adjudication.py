@@ -174,18 +174,19 @@ def _evidence_layers(form: DecisionForm, text: str) -> dict[str, list[Mark]]:
     layers: dict[str, list[Mark]] = {}
     passages = Passages(text)
     for question in form.disputed or form.undisputed:
-        for control in question.control.walk():
-            for number, entry in enumerate(control.candidates, 1):
+        control = question.control
+        for name, candidates in question.offered.candidates.items():
+            for number, entry in enumerate(candidates, 1):
                 # In a long table, only the cells in dispute are marked.
                 is_long = question.is_disputed and len(entry.evidence) > MAX_VALUES_MARKED
                 if is_long:
                     marks = []
-                elif control is question.control:
+                elif name == control.name:
                     marks = passages.of(control.field, entry)
                 else:
                     marks = [Mark(span) for span in entry.evidence]
                 layer = layers.setdefault(f"answer-{number}", [])
-                layer += (replace(mark, control=control.name) for mark in marks)
+                layer += (replace(mark, control=name) for mark in marks)
     return layers
 
 

@@ -282,6 +282,8 @@ class Row:
 
 class ListControl(Control):
     template = "annotation/controls/list.html"
+    # Until then, nothing in its rows has a remark.
+    is_read = False
 
     @cached_property
     def rows(self) -> list[Row]:
@@ -307,6 +309,7 @@ class ListControl(Control):
 
     @cached_property
     def _kept(self) -> list[Row]:
+        self.is_read = True
         return [row for row in self.rows if not row.is_left_out]
 
     def _read_inputs(self) -> Entry | None:

@@ -4,7 +4,6 @@ static/js/tables/folding.js gives a row its cells when it comes into view, by co
 """
 
 import re
-from collections.abc import Iterator
 from functools import cached_property
 from urllib.parse import parse_qsl, quote
 
@@ -24,11 +23,12 @@ _LONGEST_ROW_NAME = 300
 
 
 class FoldedRow:
-    def __init__(self, row: Row) -> None:
-        self.row = row
+    def __init__(self, row: Row, like: "FoldedRow | None" = None) -> None:
+        """A row that has just the inputs of another, `like` it, needs no controls for its cells."""
+        self.row, self._like = row, like
         # As text, since a template is slow to localise a number.
-        self.width = str(len(row.cells) + 1)
-        self._parts = row.control.walk()
+        self.width: str = like.width if like else str(len(row.cells) + 1)
+        self._parts = [] if like else row.control.walk()
         self.remarked = [part for part in self._parts if part.has_remark]
         self.is_wrong = any(part.error for part in self.remarked)
         # Those that a copy of the blank row cannot stand for, each with its column.
@@ -49,40 +49,55 @@ class FoldedRow:
     @property
     def inputs(self) -> str:
         """As a query string, with each name cut down to what follows the row's own."""
-        start = len(self.row.control.name)
-        given = [(name, value) for name, value in self._inputs() if value]
+        row, text = self.row.control.name, self.row.control.form_data.text
+        names = (self._like or self).names
+        given = [(name, value) for name, fixed in names if (value := fixed or text(row + name))]
         if _SPECIAL.search("".join([value for _name, value in given])):
             given = [(name, _SPECIAL.sub(_escaped, value)) for name, value in given]
-        return "&".join([f"{name[start:]}={value}" for name, value in given])
+        return "&".join([f"{name}={value}" for name, value in given])
 
-    def _inputs(self) -> Iterator[tuple[str, str]]:
-        """Not the marks, which a cell has no place for: a blank one is absent."""
-        yield f"{self.row.control.name}.keep", self.row.keep
+    @cached_property
+    def names(self) -> list[tuple[str, str]]:
+        """Each with its value, if it is a key. Not the marks: a blank cell is absent."""
+        start, found = len(self.row.control.name), [(".keep", "")]
         for part in self._parts:
+            name = part.name[start:]
             if part.candidates:
-                yield f"{part.name}.pick", part.pick
+                found.append((f"{name}.pick", ""))
             if isinstance(part, TextControl):
-                yield part.name, part.text
-                yield f"{part.name}.evidence", part.evidence
+                found += (name, ""), (f"{name}.evidence", "")
             for row in part.rows if isinstance(part, ListControl) else ():
-                yield f"{part.name}.rows", row.key
-                yield f"{row.control.name}.keep", row.keep
+                found += (f"{name}.rows", row.key), (f"{name}-{row.key}.keep", "")
+        return found
 
 
 class Table:
     """A list's rows as the page gets them. A list inside a row is never folded."""
 
     def __init__(self, control: ListControl) -> None:
-        self._blank = control.blank_row
+        self._control, self._blank = control, control.blank_row
         cells = sum(not part.parts for part in self._blank.control.walk())
         self.long_past = 0 if control.is_cell else max(_MAX_OPEN_CELLS // cells, 1)
         is_long = 0 < self.long_past < len(control.rows)
         self.open_rows = control.rows[:1] if is_long else control.rows
-        self.folded_rows = [FoldedRow(row) for row in control.rows[len(self.open_rows) :]]
+        folded = control.rows[len(self.open_rows) :]
+        plain = self._plain_rows() if folded else ()
+        self.folded_rows = [
+            FoldedRow(row, self.blank_rows[0] if row.key in plain else None) for row in folded
+        ]
 
     @cached_property
     def blank_rows(self) -> list[FoldedRow]:
         return [FoldedRow(self._blank)]
+
+    def _plain_rows(self) -> set[str]:
+        """The keys of those that have the blank row's inputs, and nothing else to show."""
+        control = self._control
+        parts = self._blank.control.walk()
+        if control.is_read or any(p.layout or isinstance(p, ListControl) for p in parts):
+            return set()
+        inside = (name.removeprefix(f"{control.name}-") for name in control.form_data.candidates)
+        return {row.key for row in control.rows} - {name.partition("-")[0] for name in inside}
 
 
 def unfolded(posted: Inputs) -> Inputs:
