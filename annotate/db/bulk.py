@@ -1,12 +1,16 @@
 """Write many rows. The ORM takes longer to build its SQL than the database to run it."""
 
+import json
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
 from itertools import chain, islice, repeat
 from typing import Any, TypeAlias
 
 from django.db import connections, models
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models import Model
+
+from annotate.db.lookups import as_array
 
 Column: TypeAlias = "models.Field[Any, Any]"
 
@@ -67,15 +71,12 @@ def create(instances: Sequence[Model]) -> None:
         return
     database, table = connections["default"], type(instances[0])
     fields = _without_id(table)
-    into, id_column = _into(table, fields), database.ops.quote_name(str(table._meta.pk.column))
-    row = f"({', '.join(['%s'] * len(fields))})"
+    into, returning = _into(table, fields), f"RETURNING {_listed([table._meta.pk])}"
     with database.cursor() as cursor:
         for start in range(0, len(instances), _CHUNK):
             chunk = instances[start : start + _CHUNK]
-            cursor.execute(
-                f"INSERT INTO {into} VALUES {', '.join([row] * len(chunk))} RETURNING {id_column}",
-                list(chain.from_iterable(stored_rows(fields, list(map(vars, chunk))))),
-            )
+            source, parameters = _as_table(fields, chunk)
+            cursor.execute(f"INSERT INTO {into} {source} {returning}", parameters)
             # Ids rise with the rows, in whatever order they are returned.
             for instance, (pk,) in zip(chunk, sorted(cursor.fetchall()), strict=True):
                 instance.pk, instance._state.adding, instance._state.db = pk, False, database.alias
@@ -87,14 +88,40 @@ def update(instances: Sequence[Model], names: Sequence[str]) -> None:
         return
     database, table = connections["default"], instances[0]._meta
     fields = [field for field in table.concrete_fields if field.attname in names]
-    quote = database.ops.quote_name
-    columns = ", ".join(f"{quote(str(field.column))} = %s" for field in fields)
-    row = f"{quote(str(table.pk.column))} = %s"
+    name, pk = database.ops.quote_name(table.db_table), _listed([table.pk])
+    columns = [_listed([field]) for field in fields]
     with database.cursor() as cursor:
-        cursor.executemany(
-            f"UPDATE {quote(table.db_table)} SET {columns} WHERE {row}",
-            list(stored_rows([*fields, table.pk], list(map(vars, instances)))),
-        )
+        if database.vendor == "postgresql" and len(instances) > 1:
+            source, parameters = _as_table([*fields, table.pk], instances)
+            cursor.execute(
+                f"UPDATE {name} SET {', '.join(f'{column} = new.{column}' for column in columns)} "
+                f"FROM ({source}) AS new WHERE {name}.{pk} = new.{pk} "
+                # Or the planner may take them for many, and read the whole table.
+                f"AND {name}.{pk} = ANY(%s::bigint[])",
+                [*parameters, as_array(instance.pk for instance in instances)],
+            )
+        else:
+            cursor.executemany(
+                f"UPDATE {name} SET {', '.join(f'{c} = %s' for c in columns)} WHERE {pk} = %s",
+                list(stored_rows([*fields, table.pk], list(map(vars, instances)))),
+            )
+
+
+def _as_table(fields: Sequence[Column], instances: Sequence[Model]) -> tuple[str, list[Any]]:
+    """A query that gives these columns of the instances, and its parameters."""
+    database = connections["default"]
+    rows = stored_rows(fields, list(map(vars, instances)))
+    if database.vendor != "postgresql":
+        row = f"({', '.join(['%s'] * len(fields))})"
+        return f"VALUES {', '.join([row] * len(instances))}", list(chain.from_iterable(rows))
+    # One parameter, since psycopg would quote each value in Python.
+    names = [field.column for field in fields]
+    records = [dict(zip(names, row, strict=True)) for row in rows]
+    table = database.ops.quote_name(instances[0]._meta.db_table)
+    return (
+        f"SELECT {_listed(fields)} FROM json_populate_recordset(NULL::{table}, %s)",
+        [json.dumps(records, ensure_ascii=False, default=datetime.isoformat)],
+    )
 
 
 def stored_rows(
@@ -115,8 +142,12 @@ def _without_id(table: type[Model]) -> list[Column]:
 
 
 def _into(table: type[Model], fields: Sequence[Column]) -> str:
+    return f"{connections['default'].ops.quote_name(table._meta.db_table)} ({_listed(fields)})"
+
+
+def _listed(fields: Sequence[Column]) -> str:
     quote = connections["default"].ops.quote_name
-    return f"{quote(table._meta.db_table)} ({', '.join(quote(str(f.column)) for f in fields)})"
+    return ", ".join(quote(str(field.column)) for field in fields)
 
 
 def _stored(field: Column, values: list[Any], database: BaseDatabaseWrapper) -> Iterable[Any]:
@@ -125,7 +156,11 @@ def _stored(field: Column, values: list[Any], database: BaseDatabaseWrapper) -> 
         return (value if value is None else str(value) for value in values)
     if is_plain(field):
         return values
+    # Rows often hold the very same time, or the very same JSON.
+    distinct = dict(zip(map(id, values), values, strict=True))
     if field.get_internal_type() == "TextField":
         # Such as JSON: once it is text, no driver needs to adapt it.
-        return map(field.get_prep_value, values)
-    return (field.get_db_prep_save(value, database) for value in values)
+        stored = map(field.get_prep_value, distinct.values())
+    else:
+        stored = map(field.get_db_prep_save, distinct.values(), repeat(database))
+    return map(dict(zip(distinct, stored, strict=True)).get, map(id, values))

@@ -15,11 +15,11 @@ _MAX_GROWTH = 4
 _Item = TypeVar("_Item")
 
 
-def id_chunks(rows: QuerySet[Any]) -> Iterator[list[int]]:
+def id_chunks(rows: QuerySet[Any], scale: int = 1) -> Iterator[list[int]]:
     """The rows' ids in order, a chunk at a time, with no cursor held open in between."""
     last = 0
     ids = rows.order_by("pk").values_list("pk", flat=True)
-    while chunk := list(ids.filter(pk__gt=last)[:CHUNK_SIZE]):
+    while chunk := list(ids.filter(pk__gt=last)[: scale * CHUNK_SIZE]):
         yield chunk
         last = chunk[-1]
 

@@ -14,6 +14,11 @@ def one_of(expression: F | Expression, values: Iterable[int] | Iterable[str]) ->
     return Q(_OneOf(expression, tuple(values)))
 
 
+def as_array(numbers: Iterable[int]) -> str:
+    """As PostgreSQL reads it. psycopg would look at each number several times."""
+    return f"{{{','.join(map(str, numbers))}}}"
+
+
 class _OneOf(Lookup):  # type: ignore[type-arg]
     prepare_rhs = False
 
@@ -26,5 +31,5 @@ class _OneOf(Lookup):  # type: ignore[type-arg]
             return f"{sql} IN (SELECT value FROM json_each(%s))", (*parameters, listed)
         if isinstance(self.rhs[0], int):
             # `ANY` can walk the whole list for each row.
-            return f"{sql} IN (SELECT unnest(%s::bigint[]))", (*parameters, list(self.rhs))
+            return f"{sql} IN (SELECT unnest(%s::bigint[]))", (*parameters, as_array(self.rhs))
         return f"{sql} = ANY(%s)", (*parameters, list(self.rhs))

@@ -9,13 +9,14 @@ from typing import Any, Generic, TypeVar
 
 from django.db import connections
 from django.db.models import Model, QuerySet
-from django.db.models.base import ModelState
 
-from annotate.db.bulk import is_plain
+from annotate.db import instances
 
 _Row = TypeVar("_Row", bound=Model)
 # No row has such an id, so these can stand for ids in the query, and be found again in its SQL.
 _STAND_INS = 2**62
+# psycopg parses a query with more parameters anew each time, which takes longer than running it.
+_MANY_PARAMETERS = 50
 
 
 class Prepared(Generic[_Row]):
@@ -29,7 +30,7 @@ class Prepared(Generic[_Row]):
         self._written = lru_cache(maxsize=1024)(self._write)
 
     def all(self, *ids: int, **others: Hashable) -> list[_Row]:
-        return _instances(*self._fetched(ids, others))
+        return instances.fetched(*self._fetched(ids, others))
 
     def first(self, *ids: int, **others: Hashable) -> _Row | None:
         return next(iter(self.all(*ids, **others)), None)
@@ -52,38 +53,33 @@ class Prepared(Generic[_Row]):
         self, ids: tuple[int, ...], others: dict[str, Hashable]
     ) -> tuple[type[_Row], list[str], list[tuple[Any, ...]]]:
         table, sql, parameters = self._written(len(ids), **others)
-        real = dict(enumerate(ids, _STAND_INS))
         with connections["default"].cursor() as cursor:
-            cursor.execute(sql, [real.get(value, value) for value in parameters])
+            if parameters is None:
+                cursor.execute(sql.format(*ids))
+            else:
+                real = dict(enumerate(ids, _STAND_INS))
+                cursor.execute(sql, [real.get(value, value) for value in parameters])
             return table, [column[0] for column in cursor.description], cursor.fetchall()
 
-    def _write(self, count: int, **others: Hashable) -> tuple[type[_Row], str, tuple[Any, ...]]:
+    def _write(
+        self, count: int, **others: Hashable
+    ) -> tuple[type[_Row], str, tuple[Any, ...] | None]:
         stand_ins = range(_STAND_INS, _STAND_INS + count)
         rows = self._make(*stand_ins, **others)
         sql, parameters = rows.query.sql_with_params()
         if not set(stand_ins) <= set(parameters):
             raise ValueError("Only ids may be given by position, and each must reach the SQL.")
+        if len(parameters) > _MANY_PARAMETERS and connections["default"].vendor == "postgresql":
+            return rows.model, _as_format(sql, parameters, stand_ins), None
         return rows.model, sql, parameters
 
 
-def _instances(table: type[_Row], columns: list[str], rows: list[tuple[Any, ...]]) -> list[_Row]:
-    """Made as `pickle` makes them. A model's constructor takes longer than fetching its row."""
-    if not rows:
-        return []
-    database = connections["default"]
-    fields = {field.column: field for field in table._meta.concrete_fields}
-    names = [fields[column].attname if column in fields else column for column in columns]
-    found = [dict(zip(names, row, strict=True)) for row in rows]
-    for field in (fields[c] for c in columns if c in fields and not is_plain(fields[c])):
-        name, column = field.attname, field.get_col(table._meta.db_table)
-        for convert in database.ops.get_db_converters(column) + column.get_db_converters(database):
-            for values in found:
-                values[name] = convert(values[name], column, database)
-    instances = []
-    for values in found:
-        state = values["_state"] = ModelState()
-        state.adding, state.db = False, database.alias
-        instance = table.__new__(table)
-        instance.__dict__ = values
-        instances.append(instance)
-    return instances
+def _as_format(sql: str, parameters: tuple[Any, ...], stand_ins: range) -> str:
+    """For `str.format`, which takes the ids, and nothing but whole numbers."""
+    operations: Any = connections["default"].ops
+    places = {stand_in: f"{{{number}:d}}" for number, stand_in in enumerate(stand_ins)}
+    doubled = str.maketrans({"{": "{{", "}": "}}"})
+    return sql.translate(doubled) % tuple(
+        places.get(value) or operations.compose_sql("%s", [value]).translate(doubled)
+        for value in parameters
+    )

@@ -1,10 +1,13 @@
 """Keep the statistics of PostgreSQL's planner up to date."""
 
+from collections.abc import Collection, Mapping
+
 from django.apps import apps
 from django.db import connection
 from django.db.models import Model
 
-_CAN_QUOTE = "BinaryField", "CharField", "TextField"
+_LONG = "BinaryField", "TextField"
+_CAN_QUOTE = "CharField", *_LONG
 
 # Fewer rows are quick to read by any plan.
 _FEW = 1000
@@ -17,8 +20,19 @@ class TableGrowth:
     Until then it takes a new project or batch for a row or so, and reads all of it for each lookup.
     """
 
-    def __init__(self, *tables: type[Model]) -> None:
-        self._tables = tables
+    def __init__(
+        self, *tables: type[Model], changed: Mapping[type[Model], Collection[str]] | None = None
+    ) -> None:
+        """`changed` has the tables that gain no rows, with the columns that change in them."""
+        # Sorting samples of long texts would take most of the time, and no plan needs it.
+        self._columns = {
+            table._meta.db_table: [
+                str(field.column)
+                for field in table._meta.fields
+                if field.get_internal_type() not in _LONG and (not only or field.attname in only)
+            ]
+            for table, only in {**dict.fromkeys(tables), **(changed or {})}.items()
+        }
         self._rows = self._rows_analysed = 0
 
     def add(self, rows: int) -> None:
@@ -31,9 +45,10 @@ class TableGrowth:
         if connection.vendor != "postgresql" or self._rows - self._rows_analysed < _FEW:
             return
         self._rows_analysed = self._rows
+        quoted = connection.ops.quote_name
         with connection.cursor() as cursor:
-            for table in self._tables:
-                cursor.execute(f"ANALYZE {connection.ops.quote_name(table._meta.db_table)}")
+            for table, columns in self._columns.items():
+                cursor.execute(f"ANALYZE {quoted(table)} ({', '.join(map(quoted, columns))})")
 
 
 def resample() -> None:

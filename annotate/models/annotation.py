@@ -96,9 +96,9 @@ class Statement(models.Model):
     def read(self, version: ContractVersion) -> Entries:
         """Its entries in that version's terms. A refresh asks many times, and they never change."""
         known: dict[int, Entries] = vars(self).setdefault("_read", {})
-        if version.pk not in known:
-            known[version.pk] = version.unpack(self.entries)
-        return dict(known[version.pk])
+        if (entries := known.get(version.id)) is None:
+            entries = known[version.id] = version.unpack(self.entries)
+        return entries.copy()
 
 
 class Answer(Statement):

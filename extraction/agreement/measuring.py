@@ -77,6 +77,10 @@ class Tallies:
         numbered = enumerate(self._counts)
         return {str(n): {name: c for name, c in counts.items() if c} for n, counts in numbered}
 
+    def fields_by_number(self) -> dict[str, Field]:
+        """Those whose values are counted."""
+        return {str(number): field for number, field in enumerate(self._fields)}
+
     def given(self) -> Iterator[tuple[str, Hashable, dict[str, int]]]:
         """Yield (tally number, value, how often each annotator gave it): see `counted_as`."""
         for number, tally in enumerate(self._fields.values()):

@@ -40,3 +40,13 @@ def test_an_argument_that_is_no_id_is_refused_instead_of_being_frozen_into_the_s
 
     with pytest.raises(ValueError, match="Only ids"):
         by_key.all(7)
+
+
+def test_many_ids_go_with_any_keyword(project):
+    awkward = "{0} 100% '%s' \\"
+    one, _two, three = cast.add_documents(project, awkward, "Two", f"{awkward}!")
+    among = Prepared(lambda *ids, text: Document.objects.filter(pk__in=ids, text__contains=text))
+    missing = range(-100, 0)
+
+    assert among.all(*missing, one.pk, text=awkward) == [one]
+    assert among.all(three.pk, *missing, text=awkward) == [three]

@@ -3,14 +3,15 @@
 from collections.abc import Sequence
 
 from annotate.db import bulk
-from annotate.domain.documents.records import Record
+from annotate.domain.documents.records import Record, rows_about
 from annotate.models import Disagreement
 from extraction.agreement.tally import disagree
 from extraction.answers import as_gold, same_plain_value
 
 
 def update(records: Sequence[Record]) -> None:
-    Disagreement.objects.filter(document__in=[record.document for record in records]).delete()
+    if old := rows_about(Disagreement, [record.document.id for record in records]):
+        Disagreement.objects.filter(pk__in=[row.pk for row in old]).delete()
     doubly_answered = ((record, record.blind_entries().values()) for record in records)
     rows = (
         {"document_id": record.document.pk, "field_id": record.version.field_id(field.name)}

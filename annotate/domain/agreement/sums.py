@@ -3,58 +3,42 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
+from django.db.models import F
+
 from annotate.db import bulk
-from annotate.domain.agreement.figures import cluster_of
-from annotate.domain.documents.records import Record
+from annotate.db.lookups import one_of
+from annotate.domain.agreement.shares import CLUSTER, Share, shares_of
+from annotate.domain.documents.records import Record, rows_about
 from annotate.domain.locks import lock_counts
 from annotate.models import AgreementShare, AgreementSums, Document, GivenValue, Project
 from extraction.agreement.chance import equal_pair_counts
 from extraction.agreement.clusters import cluster_sums
-from extraction.agreement.measuring import Sums, Tallies
-from extraction.verdicts.digests import form_digest
-
-# In place of a tally's number: the counts of a cluster are kept as a value's are, for all tallies.
-_CLUSTER = "cluster"
+from extraction.agreement.measuring import Sums
 
 
 def update(project: Project, records: Sequence[Record]) -> None:
     """Call with the documents locked, for those that two people have answered."""
-    stored = AgreementShare.objects.in_bulk([record.document.pk for record in records])
-    new = [s for s in map(_share_of, records) if not _is_same(s, stored.get(s.document_id))]
+    stored = _stored([record.document.id for record in records])
+    new = [share for share in shares_of(records) if share != stored.get(share.document_id)]
     _replace(project, [stored[s.document_id] for s in new if s.document_id in stored], new)
 
 
 def remove(project: Project, documents: Sequence[Document]) -> None:
-    _replace(project, list(AgreementShare.objects.filter(document__in=documents)), [])
+    _replace(project, list(_stored([document.id for document in documents]).values()), [])
     AgreementSums.objects.filter(version__project=project).exclude(final={}).update(final={})
 
 
-def _share_of(record: Record) -> AgreementShare:
-    version = record.version
-    tallies = Tallies(version.contract)
-    answers = {str(author): said for author, said in record.blind_entries().items()}
-    tallies.add(answers, cluster_of(record.document.group, record.document.digest))
-    clusters = ((_CLUSTER, cluster, dict(counts)) for cluster, counts in tallies.clusters.items())
-    given = [
-        [int(form_digest((version.pk, number, value))[:15], 16), number, by_annotator]
-        for number, value, by_annotator in (*tallies.given(), *clusters)
-    ]
-    return AgreementShare(
-        document_id=record.document.pk, version_id=version.pk, sums=tallies.sums(), given=given
-    )
+def _stored(document_ids: list[int]) -> dict[int, Share]:
+    rows = rows_about(AgreementShare, document_ids)
+    return {r.document_id: Share(r.document_id, r.version_id, r.sums, r.given) for r in rows}
 
 
-def _is_same(one: AgreementShare, other: AgreementShare | None) -> bool:
-    parts = "version_id", "sums", "given"
-    return other is not None and all(getattr(one, p) == getattr(other, p) for p in parts)
-
-
-def _replace(project: Project, old: list[AgreementShare], new: list[AgreementShare]) -> None:
+def _replace(project: Project, old: list[Share], new: list[Share]) -> None:
     if not (old or new):
         return
     if old:
-        AgreementShare.objects.filter(pk__in=[share.pk for share in old]).delete()
-    bulk.insert(AgreementShare, map(vars, new))
+        AgreementShare.objects.filter(pk__in=[share.document_id for share in old]).delete()
+    bulk.insert(AgreementShare, map(Share._asdict, new))
     changes = _Changes()
     changes.add(old, -1)
     changes.add(new, 1)
@@ -64,7 +48,7 @@ def _replace(project: Project, old: list[AgreementShare], new: list[AgreementSha
 
 
 def _sums_of(number: str, counts: Iterable[tuple[str, int]]) -> Sums:
-    return cluster_sums(dict(counts)) if number == _CLUSTER else {number: equal_pair_counts(counts)}
+    return cluster_sums(dict(counts)) if number == CLUSTER else {number: equal_pair_counts(counts)}
 
 
 def _add(total: dict[str, int], counts: Mapping[str, int], times: int = 1) -> None:
@@ -79,32 +63,42 @@ class _Changes:
         # By a value's digest: its version and tally, and the change for each annotator.
         self._values: dict[int, tuple[int, str, dict[str, int]]] = {}
 
-    def add(self, shares: Iterable[AgreementShare], sign: int) -> None:
-        for share in shares:
+    def add(self, shares: Sequence[Share], sign: int) -> None:
+        # Most have the very same sums.
+        times = Counter(id(share.sums) for share in shares)
+        for share in {id(share.sums): share for share in shares}.values():
             for number, counts in share.sums.items():
-                _add(self._sums[share.version_id, number], counts, sign)
-            for digest, number, by_annotator in share.given:
-                _version, _number, change = self._values.setdefault(
-                    digest, (share.version_id, number, {})
-                )
-                _add(change, by_annotator, sign)
+                _add(self._sums[share.version_id, number], counts, sign * times[id(share.sums)])
+        for _document_id, version_id, _sums, given in shares:
+            for digest, number, change in given:
+                if (earlier := self._values.get(digest)) or sign < 0:
+                    total = dict(earlier[2]) if earlier else {}
+                    _add(total, change, sign)
+                    self._values[digest] = version_id, number, total
+                else:
+                    self._values[digest] = version_id, number, change
 
     def save_values(self) -> None:
         """A value's pairs depend on how often it was given before, so they join the sums here."""
-        stored, rows = GivenValue.objects.in_bulk(self._values), []
+        found = GivenValue.objects.filter(one_of(F("digest"), self._values))
+        stored, rows = dict(found.values_list("digest", "by_annotator")), []
         # Most values are given alike, such as once by each person, and so have the same pairs.
         alike: Counter[tuple[int, str, tuple[tuple[str, int], ...]]] = Counter()
         for digest, (version, number, change) in self._values.items():
+            after = change
             if before := stored.get(digest):
-                _add(change, before.by_annotator)
-                alike[version, number, tuple(before.by_annotator.items())] -= 1
-            if after := {who: count for who, count in change.items() if count > 0}:
+                alike[version, number, tuple(before.items())] -= 1
+                _add(after := dict(change), before)
+            if min(after.values()) <= 0:
+                after = {who: count for who, count in after.items() if count > 0}
+            if after:
                 rows.append({"digest": digest, "by_annotator": after})
                 alike[version, number, tuple(after.items())] += 1
         for (version, number, given), times in alike.items():
             for tally, sums in _sums_of(number, given).items():
                 _add(self._sums[version, tally], sums, times)
-        GivenValue.objects.filter(pk__in=stored).delete()
+        if stored:
+            GivenValue.objects.filter(one_of(F("digest"), stored)).delete()
         bulk.insert(GivenValue, rows)
 
     def save_sums(self) -> None:

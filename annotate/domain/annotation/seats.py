@@ -1,12 +1,13 @@
 """Keep a locked document's seats in step with its answers and its stage."""
 
 from collections.abc import Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
 from annotate.db import bulk
+from annotate.db.instances import unsaved
 from annotate.domain.documents.records import Record
 from annotate.models import Document, Membership, Seat
 
@@ -16,7 +17,7 @@ _RECENTLY = timedelta(minutes=2)
 
 
 def take_seat(record: Record, member_id: int, state: Seat.State) -> Seat:
-    seat = _place(record, member_id, state)
+    seat = _place(record, member_id, state, timezone.now())
     _save(seat)
     return seat
 
@@ -28,12 +29,13 @@ def vacate_seat(seat: Seat, state: Seat.State = State.RELEASED) -> None:
 
 def update(records: Sequence[Record]) -> None:
     """Seat imported answers, release the seats that are no longer needed, and count open ones."""
+    now = timezone.now()
     for record in records:
-        _arrange(record)
-    bulk.create([seat for r in records for seat in r.seats if seat.pk is None])
+        _arrange(record, now)
+    bulk.create([seat for r in records for seat in r.seats if seat.id is None])
 
 
-def _arrange(record: Record) -> None:
+def _arrange(record: Record, now: datetime) -> None:
     document, stage = record.document, record.document.stage
     authors = record.round_authors
     needed = max(document.overlap - len(authors), 0) if stage == Document.Stage.ANNOTATING else 0
@@ -46,7 +48,7 @@ def _arrange(record: Record) -> None:
     for author in authors:
         own = record.seat_of(author)
         if own is None:
-            _place(record, author, State.ANSWERED)
+            _place(record, author, State.ANSWERED, now)
         elif own.state not in awaited:
             take_seat(record, author, State.ANSWERED)
     for seat in record.seats:
@@ -57,17 +59,17 @@ def _arrange(record: Record) -> None:
     document.has_vacated_seat = any(seat.position is None for seat in record.seats)
 
 
-def _place(record: Record, member_id: int, state: Seat.State) -> Seat:
+def _place(record: Record, member_id: int, state: Seat.State, now: datetime) -> Seat:
     """Give a person the first free position. One imported past the overlap gets none."""
     document = record.document
     seat = record.seat_of(member_id)
     if seat is None:
-        seat = Seat(document=document, member_id=member_id)
+        seat = unsaved(Seat, document=document, member_id=member_id, touched_at=now)
         record.seats.append(seat)
     if seat.position is None:
         taken = {other.position for other in record.seats}
         seat.position = next((p for p in range(document.overlap) if p not in taken), None)
-    seat.state, seat.touched_at = state, timezone.now()
+    seat.state, seat.touched_at = state, now
     return seat
 
 

@@ -20,7 +20,7 @@ from annotate.domain.locks import lock_documents
 from annotate.domain.verdicts.store import judge_in_runs
 from annotate.models import Document, Project, Seat
 
-_DERIVED = (
+DERIVED = (
     *("stage", "open_seats", "has_vacated_seat", "has_answers", "is_left_behind", "gold_id"),
     *("excluded_annotators", "excluded_reviewers", "version_id", "round", "asked"),
     *("neighbour", "is_drawn"),
@@ -32,11 +32,11 @@ def refresh(project: Project, *records: Record, only_decided: bool = False) -> N
 
     With `only_decided`, nothing but a decision is new, and agreement does not depend on those.
     """
-    documents, derived = [record.document for record in records], attrgetter(*_DERIVED)
-    before = {document: derived(document) for document in documents}
-    stages = {document: document.stage for document in documents}
+    documents, derived = [record.document for record in records], attrgetter(*DERIVED)
+    before = list(map(derived, documents))
+    stages = {document.id: document.stage for document in documents}
     # A new version can change a verdict without changing its gold.
-    to_judge = {r.document for r in records if r.document.version_id != r.version.pk}
+    to_judge = {r.document.id for r in records if r.document.version_id != r.version.id}
     marked = set()
     with recounting(project, documents):
         for record in records:
@@ -46,24 +46,25 @@ def refresh(project: Project, *records: Record, only_decided: bool = False) -> N
             record.document.stage, record.document.has_answers = status.stage, bool(record.answers)
             record.document.is_left_behind &= status.stage == Document.Stage.ANNOTATING
             if duels.take_imported_mark(record):
-                marked.add(record.document)
+                marked.add(record.document.id)
         seats.update(records)
         exclusions.update(records)
         to_judge |= marked | save_golds(statuses)
-        bulk.update([d for d in documents if derived(d) != before[d]], _DERIVED)
+        compared = zip(documents, before, strict=True)
+        bulk.update([d for d, was in compared if derived(d) != was], DERIVED)
         if several := [r for r in records if len({a.author_id for a in r.counted}) > 1]:
             disagreements.update(several)
             if not only_decided:
                 sums.update(project, several)
-    judge_in_runs(project, [d for d in documents if d in to_judge], release=None)
+    judge_in_runs(project, [d for d in documents if d.id in to_judge], release=None)
     is_upset = any(
-        _upsets_duel(r, stages[r.document], r.document in to_judge)
+        _upsets_duel(r, stages[r.document.id], r.document.id in to_judge)
         for r in records
         if r.document.duel_id
     )
     if is_upset:
         duels.follow_later(project)
-    elif changed := [d for d, stage in stages.items() if d.stage != stage or d in marked]:
+    elif changed := [d for d in documents if d.stage != stages[d.id] or d.id in marked]:
         duels.follow_later(project, changed)
 
 
@@ -84,7 +85,7 @@ def lock_records(
     with write_transaction():
         locked = records.load(project, lock_documents(project, ids))
         # A new version holds at once, though the job that applies it may not have come this far.
-        if behind := [r for r in locked if r.document.version_id != r.version.pk]:
+        if behind := [r for r in locked if r.document.version_id != r.version.id]:
             refresh(project, *behind)
         if with_gold:
             prefetch_related_objects([record.document for record in locked], "gold")

@@ -1,17 +1,19 @@
 """Finish the imports, removals and contract versions that have not reached every document."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 from django.db.models import Exists, OuterRef, QuerySet
 
+from annotate.db.chunks import id_chunks
 from annotate.db.statistics import TableGrowth
 from annotate.db.transactions import write_transaction
 from annotate.domain.annotation.seats import is_anyone_at_work
-from annotate.domain.annotation.state import lock_records, refresh
+from annotate.domain.annotation.state import DERIVED, lock_records, refresh
 from annotate.domain.contracts import versions
 from annotate.domain.locks import lock_documents
 from annotate.domain.removal.batches import finish_removals
-from annotate.domain.verdicts.store import documents_to_judge, ids_to_judge, judge_run
+from annotate.domain.verdicts.store import documents_to_judge, judge_run, judging_chunks
 from annotate.jobs.leases import Lease
 from annotate.models import (
     Answer,
@@ -27,6 +29,8 @@ from annotate.models import (
 )
 
 _SCALE_ALONE = 4
+# To find the next few ids, PostgreSQL may go through all the answers or verdicts before them.
+_SCALE_OF_IDS = 100
 
 
 def finish_pending(project: Project, lease: Lease | None = None) -> None:
@@ -40,7 +44,7 @@ def finish_pending(project: Project, lease: Lease | None = None) -> None:
         growth = (
             TableGrowth(Verdict, WrongValue)
             if batch.run
-            else TableGrowth(Document, Gold, Disagreement)
+            else TableGrowth(Gold, Disagreement, changed={Document: DERIVED})
         )
         for ids in _chunks_of(batch, documents):
             if batch.run:
@@ -58,9 +62,10 @@ def finish_pending(project: Project, lease: Lease | None = None) -> None:
 
 
 def _chunks_of(batch: Batch, documents: QuerySet[Document]) -> Iterator[list[int]]:
-    """Each chunk rewrites its run's sums, so they are longer if that keeps nobody waiting."""
-    scale = _SCALE_ALONE if batch.run and not is_anyone_at_work() else 1
-    return ids_to_judge(batch.project, documents, scale)
+    """Each chunk rewrites the running sums, so they are longer if that keeps nobody waiting."""
+    scale = 1 if is_anyone_at_work() else _SCALE_ALONE
+    ids = chain.from_iterable(id_chunks(documents, _SCALE_OF_IDS))
+    return judging_chunks(batch.project, ids, scale)
 
 
 def _touched_by(batch: Batch) -> QuerySet[Document]:

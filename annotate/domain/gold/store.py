@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Sequence
 
 from annotate.db import bulk
+from annotate.db.instances import unsaved
 from annotate.domain.documents.records import Record, rows_about
 from annotate.domain.gold.rules import DocumentStatus
 from annotate.models import Document, Gold
@@ -11,13 +12,13 @@ from extraction import jsontext
 from extraction.jsontext import same_json
 
 
-def save_golds(statuses: Sequence[tuple[Record, DocumentStatus]]) -> set[Document]:
-    """Returns the documents whose gold has changed."""
-    golden = [r.document.pk for r, status in statuses if status.stage == Document.Stage.GOLD]
+def save_golds(statuses: Sequence[tuple[Record, DocumentStatus]]) -> set[int]:
+    """Returns the ids of the documents whose gold has changed."""
+    golden = [r.document.id for r, status in statuses if status.stage == Document.Stage.GOLD]
     lasts = {g.document_id: g for g in rows_about(Gold, golden)}
     new, changed = [], set()
     for record, status in statuses:
-        document, last = record.document, lasts.get(record.document.pk)
+        document, last = record.document, lasts.get(record.document.id)
         gold = gold_of(record, status, last)
         if gold and last and document.gold_id and _is_same(gold, last):
             document.gold = last
@@ -25,11 +26,12 @@ def save_golds(statuses: Sequence[tuple[Record, DocumentStatus]]) -> set[Documen
             new.append(gold)
         elif document.gold_id:
             document.gold = None
-            changed.add(document)
+            changed.add(document.id)
     bulk.create(new)
     for gold in new:
-        gold.document.gold = gold
-        changed.add(gold.document)
+        document = gold.document
+        document.gold = gold
+        changed.add(document.id)
     return changed
 
 
@@ -42,7 +44,8 @@ def gold_of(record: Record, status: DocumentStatus, predecessor: Gold | None = N
         (version.field_id(name), entry.value, *entry.unlabelled)
         for name, entry in status.entries.items()
     )
-    return Gold(
+    return unsaved(
+        Gold,
         document=record.document,
         version=version,
         entries=version.pack(status.entries),

@@ -47,10 +47,8 @@ def judging_chunks(
     return paced(items, _FIRST_VERDICTS // max(1, project.runs.count()), scale)
 
 
-def ids_to_judge(
-    project: Project, documents: QuerySet[Document], scale: int = 1
-) -> Iterator[list[int]]:
-    return judging_chunks(project, chain.from_iterable(id_chunks(documents)), scale)
+def ids_to_judge(project: Project, documents: QuerySet[Document]) -> Iterator[list[int]]:
+    return judging_chunks(project, chain.from_iterable(id_chunks(documents)))
 
 
 def documents_to_judge(run: Run) -> QuerySet[Document]:

@@ -1,10 +1,14 @@
 """Each person's answers, which are added to and never replaced."""
 
 from collections.abc import Iterator
+from datetime import datetime
 
-from django.db.models import Q
+from django.db.models import F, Q
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from annotate.db.instances import unsaved
+from annotate.db.lookups import one_of
 from annotate.db.transactions import write_transaction
 from annotate.domain.accounts import users
 from annotate.domain.imports.stagers.base import Row
@@ -29,22 +33,20 @@ class AnnotationStager(LabelStager[AnnotationLine]):
     def new_rows(self, chunk: list[Labelled[AnnotationLine]]) -> list[Row]:
         found = self.with_documents(chunk)
         known: dict[tuple[int, int], list[Answer]] = {}
-        ids = {document.pk for _read, document in found}
-        earlier_answers = Answer.with_unpublished.filter(
-            self.visible | Q(batch=None), document__in=ids
-        )
+        is_theirs = one_of(F("document_id"), {document.pk for _read, document in found})
+        earlier_answers = Answer.with_unpublished.filter(self.visible | Q(batch=None), is_theirs)
         imported: dict[int, list[Answer]] = {}
         for answer in earlier_answers.exclude(kind=Answer.Kind.LATE).select_related("author__user"):
             known.setdefault((answer.document_id, answer.author_id), []).append(answer)
             if answer.batch_id not in (None, self.batch.pk):
                 imported.setdefault(answer.document_id, []).append(answer)
-        exposures = Exposure.objects.filter(document__in=ids)
+        exposures = Exposure.objects.filter(is_theirs)
         seen = set(exposures.values_list("document", "round", "member"))
         cause = _("this annotator already has a different answer for “%(id)s”")
-        new = []
+        new, now = [], timezone.now()
         for read, document in found:
             try:
-                answer = self._answer(read, document, seen)
+                answer = self._answer(read, document, seen, now)
                 if (document.pk, answer.author_id) not in known:
                     self._refuse_double(read, answer, imported.get(document.pk, []))
             except InputError as error:
@@ -118,20 +120,26 @@ class AnnotationStager(LabelStager[AnnotationLine]):
         return is_consistent and len(repeated) < len(answer.entries)
 
     def _answer(
-        self, read: Labelled[AnnotationLine], document: Subject, seen: set[tuple[int, int, int]]
+        self,
+        read: Labelled[AnnotationLine],
+        document: Subject,
+        seen: set[tuple[int, int, int]],
+        now: datetime,
     ) -> Answer:
-        author = self._member(read.line.annotator)
-        return Answer(
+        author, version = self._member(read.line.annotator).id, self.project.version
+        return unsaved(
+            Answer,
             document_id=document.pk,
-            version_id=self.project.version.pk,
+            version_id=version.id,
             round=document.round,
-            author_id=author.pk,
+            author_id=author,
             kind=Answer.Kind.IMPORTED,
-            is_blind=not (read.line.prefilled or (document.pk, document.round, author.pk) in seen),
-            entries=self.project.version.pack(read.entries),
+            is_blind=not (read.line.prefilled or (document.pk, document.round, author) in seen),
+            entries=version.pack(read.entries),
             note=_document_note(read).replace("\0", "\ufffd"),
             neighbour=read.line.neighbour or None,
-            batch_id=self.batch.pk,
+            batch_id=self.batch.id,
+            created_at=now,
         )
 
     def _member(self, name: str) -> Membership:

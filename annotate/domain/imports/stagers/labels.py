@@ -4,9 +4,11 @@ from collections.abc import Iterable
 from pathlib import PurePosixPath
 from typing import NamedTuple, TypeVar
 
+from django.db.models import F
 from django.db.models.functions import Length
 from django.utils.translation import gettext as _
 
+from annotate.db.lookups import one_of
 from annotate.domain.imports.stagers.base import Stager
 from annotate.models.documents import digest_of
 from extraction.answers import Entries
@@ -60,7 +62,7 @@ class LabelStager(Stager[Labelled[_Line]]):
         return found
 
     def _by_key(self, keys: Iterable[str]) -> dict[str, Subject]:
-        same_ids = self.documents.filter(key__in=keys).annotate(length=Length("text"))
+        same_ids = self.documents.filter(one_of(F("key"), keys)).annotate(length=Length("text"))
         found = map(Subject._make, same_ids.values_list(*Subject._fields))
         return {document.key: document for document in found}
 
