@@ -94,6 +94,24 @@ class Entry:
 Entries = dict[str, Entry]
 
 
+@dataclass(slots=True)
+class WholeAnswer:
+    """A valid value for each of the contract's fields, in order. It is lighter than its entries."""
+
+    contract: Contract
+    values: tuple[Json, ...]
+
+
+Said = Entries | WholeAnswer
+
+
+def entries_in(said: Said) -> Entries:
+    if isinstance(said, WholeAnswer):
+        given = zip(said.contract.fields, said.values, strict=True)
+        return {field.name: Entry.of(value) for field, value in given}
+    return said
+
+
 def part_of(entry: Entry, step: str | int) -> Entry:
     """One member or item of an entry, with the evidence that belongs to it."""
     value: Json = entry.value[step] if isinstance(step, int) else entry.value.get(step)

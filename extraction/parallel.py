@@ -8,8 +8,9 @@ import signal
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from itertools import chain, islice
 from math import ceil
 from multiprocessing.process import BaseProcess
 from tempfile import TemporaryFile
@@ -41,6 +42,33 @@ def ahead(work: Callable[[], _Result]) -> Iterator[Callable[[], _Result | None]]
         yield lambda: next(share.results())[1] if share.succeeded() else None
     finally:
         share.close()
+
+
+@contextmanager
+def streamed(work: Callable[[], Iterator[_Result]]) -> Iterator[Iterator[_Result]]:
+    """Start the work in a child, and give its results as they come. If it fails, they end early."""
+
+    def sent() -> Iterator[list[_Result]]:
+        # With this end open, the child would wait for ever if its parent were killed.
+        reading.close()
+        results = work()
+        while chunk := list(islice(results, _CHUNK_SIZE)):
+            yield chunk
+
+    def received() -> Iterator[list[_Result]]:
+        with suppress(EOFError, pickle.UnpicklingError):
+            while True:
+                yield pickle.load(reading)
+
+    with ExitStack() as stack:
+        chunks: Iterable[list[_Result]] = ()
+        with _interruption_put_off(), suppress(OSError):
+            source, sink = os.pipe()
+            reading = stack.enter_context(os.fdopen(source, "rb"))
+            with os.fdopen(sink, "wb") as writing:
+                stack.callback(_end, _fork(sent(), writing))
+            chunks = received()
+        yield chain.from_iterable(chunks)
 
 
 class Pipeline(Generic[_Item, _Result]):
@@ -142,17 +170,9 @@ class _Share(Generic[_Item, _Result]):
         self._file: IO[bytes] | None = None
 
     def start(self) -> None:
-        # Ctrl+C reaches every process. The child never sees it, and the parent ends the child.
-        blocked = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-        try:
-            with suppress(OSError):
-                self._file = TemporaryFile()  # noqa: SIM115
-                context = multiprocessing.get_context("fork")
-                child = context.Process(target=self._run, args=[self._file])
-                child.start()
-                self._child = child
-        finally:
-            signal.pthread_sigmask(signal.SIG_SETMASK, blocked)
+        with _interruption_put_off(), suppress(OSError):
+            self._file = TemporaryFile()  # noqa: SIM115
+            self._child = _fork(map(self._work, self._items), self._file)
 
     def wait(self) -> None:
         if self._child:
@@ -171,17 +191,39 @@ class _Share(Generic[_Item, _Result]):
 
     def close(self) -> None:
         if self._child:
-            self._child.kill()
-            self._child.join()
+            _end(self._child)
         if self._file:
             self._file.close()
 
-    def _run(self, file: IO[bytes]) -> None:
+
+@contextmanager
+def _interruption_put_off() -> Iterator[None]:
+    """Ctrl+C reaches every process. A child forked here never sees it, and the parent ends it."""
+    blocked = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, blocked)
+
+
+def _fork(results: Iterable[object], file: IO[bytes]) -> BaseProcess:
+    """The child works the results out, and writes each to the file."""
+
+    def run() -> None:
         # A collection would write to every inherited object, and so copy it.
         gc.freeze()
         try:
-            for item in self._items:
-                pickle.dump(self._work(item), file)
-            file.flush()
+            for result in results:
+                pickle.dump(result, file)
+                file.flush()
         except Exception:
             sys.exit(1)
+
+    child = multiprocessing.get_context("fork").Process(target=run)
+    child.start()
+    return child
+
+
+def _end(child: BaseProcess) -> None:
+    child.kill()
+    child.join()

@@ -21,6 +21,7 @@ from annotate.commands.common.options import (
 )
 from extraction.files import loaders
 from extraction.files.labels import parse_renames
+from extraction.parallel import usable_cores
 
 app = typer.Typer()
 
@@ -49,7 +50,7 @@ def agree(
         with open_input(documents, skip_invalid, hints, documents=True) as source:
             texts = loaders.load_documents(source)
     with open_input(annotations, skip_invalid, hints) as source:
-        report = loaders.agreement_in(source, contract, renames, texts)
+        report = loaders.agreement_in(source, contract, renames, texts, usable_cores())
     if as_json:
         terminal.print_json(report.to_dict())
     else:

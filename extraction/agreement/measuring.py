@@ -1,7 +1,7 @@
 """Count documents' answers into a tally for each field, and report on the tallies."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import repeat
 
@@ -10,13 +10,19 @@ from extraction.agreement.report import AgreementReport, FieldAgreement
 from extraction.agreement.rows import Row, entries_for, rows_of, units_by_part
 from extraction.agreement.status import Figures, Thresholds
 from extraction.agreement.tally import FieldTally, ListTally
-from extraction.answers import Entries, same_plain_value
+from extraction.answers import Entries, Entry, Said, WholeAnswer, entries_in, same_plain_value
 from extraction.contract.contract import Contract
 from extraction.contract.fields import Field
+from extraction.equality import is_identical
+from extraction.jsontext import Json
 from extraction.statistics import Rate
 
 # Each tally's counts, keyed by the tally's number.
 Sums = dict[str, dict[str, int]]
+# One document's whole answers: the values of each annotator.
+_Values = list[tuple[Json, ...]]
+
+_DOCUMENTS_AT_ONCE = 2000
 
 
 class Tallies:
@@ -49,6 +55,20 @@ class Tallies:
                     self._add_to_cluster(cluster, field, is_disputed=False)
             else:
                 self._add_parts(field, answers, cluster)
+
+    def add_whole(self, annotators: tuple[str, ...], documents: Sequence[_Values]) -> None:
+        """What `add` does for unrelated documents with whole answers, but a field at a time."""
+        self._overall["documents"] += len(documents)
+        for position, field in enumerate(self._contract.fields):
+            tally, unanimous = self._fields.get(field), []
+            for answers in documents:
+                if tally and (value := _same_plain_value_at(position, answers)) is not None:
+                    unanimous.append(value)
+                else:
+                    said = ({field.name: Entry.of(values[position])} for values in answers)
+                    self._add_parts(field, dict(zip(annotators, said, strict=True)), None)
+            if tally:
+                tally.add_all_unanimous(annotators, unanimous)
 
     def _add_parts(self, field: Field, answers: Mapping[str, Entries], cluster: str | None) -> None:
         unit = entries_for(field, answers)
@@ -84,7 +104,7 @@ class Tallies:
     def given(self) -> Iterator[tuple[str, Hashable, dict[str, int]]]:
         """Yield (tally number, value, how often each annotator gave it): see `counted_as`."""
         for number, tally in enumerate(self._fields.values()):
-            for value, by_annotator in tally.values.items():
+            for value, by_annotator in tally.given():
                 yield str(number), value, by_annotator
 
     def add_sums(self, sums: Sums) -> None:
@@ -109,24 +129,37 @@ class Tallies:
         return AgreementReport(self._overall["documents"], tuple(summaries))
 
 
-def measure_agreement(
-    contract: Contract, documents: Iterable[Mapping[str, Entries]], thresholds: Thresholds
-) -> AgreementReport:
-    """Each document is its blind answers, by annotator. No two are related."""
-    return measure_in_clusters(contract, zip(documents, repeat(None)), thresholds)
-
-
 def measure_in_clusters(
     contract: Contract,
-    documents: Iterable[tuple[Mapping[str, Entries], str | None]],
+    documents: Iterable[tuple[Mapping[str, Said], str | None]],
     thresholds: Thresholds,
 ) -> AgreementReport:
-    """Each document comes with its cluster, if it has one."""
+    """Each document is its blind answers, by annotator, with its cluster if it has one."""
     tallies = Tallies(contract)
+    # By who answered them.
+    waiting: dict[tuple[str, ...], list[_Values]] = defaultdict(list)
     for answers, cluster in documents:
-        tallies.add(answers, cluster)
+        values = [said.values for said in answers.values() if isinstance(said, WholeAnswer)]
+        if cluster or len(values) < max(len(answers), 2):
+            tallies.add({who: entries_in(said) for who, said in answers.items()}, cluster)
+            continue
+        batch = waiting[annotators := tuple(answers)]
+        batch.append(values)
+        if len(batch) == _DOCUMENTS_AT_ONCE:
+            tallies.add_whole(annotators, waiting.pop(annotators))
+    for annotators, batch in waiting.items():
+        tallies.add_whole(annotators, batch)
     tallies.count_pairs()
     return tallies.report(thresholds)
+
+
+def _same_plain_value_at(position: int, answers: _Values) -> Json:
+    """As `same_plain_value`."""
+    value = answers[0][position]
+    for values in answers:
+        if values[position] is not value and not is_identical(values[position], value):
+            return None
+    return None if isinstance(value, (dict, list)) else value
 
 
 def _summary(row: Row, tally: FieldTally, thresholds: Thresholds) -> FieldAgreement:

@@ -1,9 +1,10 @@
 """Agreement on one field. It uses counts, so many distinct values still take linear time."""
 
 from collections import Counter
-from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from itertools import combinations
+from functools import lru_cache
+from itertools import combinations, repeat
 from sys import intern
 
 from extraction.agreement import clusters
@@ -18,6 +19,9 @@ from extraction.statistics import Rate
 _UNEQUAL_AMONG = "unequal among "
 _ANSWERS_BY = "by "
 
+# Each annotator, followed by the details of their value: see `counted_as`.
+_Givers = tuple[str, ...]
+
 
 def disagree(field: Field, entries: list[Entry]) -> bool:
     """The entries already have their defaults: see `as_gold`."""
@@ -30,15 +34,21 @@ def _agree(field: Field, one: Entry, other: Entry) -> bool:
     return agree_as_they_are(field, one.with_unlabelled(parts), other.with_unlabelled(parts))
 
 
+@lru_cache(maxsize=4096)
+def _givers(annotators: tuple[str, ...], details: str) -> _Givers:
+    return tuple(intern(f"{annotator}{details}") for annotator in annotators)
+
+
 class FieldTally:
     def __init__(self, field: Field) -> None:
         self.field = field
-        # Summed over documents. The counts of equal pairs cannot be, so they come from `values`.
+        # Summed over documents. The counts of equal pairs cannot be, so they come from the values.
         self._counts: Counter[str] = Counter()
         # Documents that are not in those counts yet, by who gave their one value.
         self._unanimous: dict[tuple[str, ...], int] = {}
         # See `counted_as`. Marked answers equal no other, so they are in no count of values.
-        self.values: dict[Hashable, dict[str, int]] = {}
+        # Most values come in only one unit. Those share one tuple of who gave them.
+        self._values: dict[Hashable, _Givers | dict[str, int]] = {}
 
     @property
     def counts(self) -> Counter[str]:
@@ -52,6 +62,16 @@ class FieldTally:
         """What `add` does for a document on which they all gave this value, but faster."""
         self._unanimous[annotators] = self._unanimous.get(annotators, 0) + 1
         self._count_value(annotators, value)
+
+    def add_all_unanimous(self, annotators: tuple[str, ...], values: Sequence[Json]) -> None:
+        """The same for many documents. A value that they repeat is read once."""
+        if not values:
+            return
+        self._unanimous[annotators] = self._unanimous.get(annotators, 0) + len(values)
+        # With their types, because Python takes 1 and true for the same.
+        typed = Counter(zip(map(type, values), values, strict=True))
+        for (_type, value), times in typed.items():
+            self._count_value(annotators, value, times)
 
     def add(self, *units: Mapping[str, Entry]) -> bool:
         """Count one document, as one unit or one for each item, and say if it is disputed."""
@@ -74,7 +94,7 @@ class FieldTally:
         self._count_unit(by_annotator, absences, unequal)
         for annotator, entry in by_annotator.items():
             if not entry.is_marked:
-                self._count_value([annotator], entry.value)
+                self._count_value((annotator,), entry.value)
         return bool(unequal and absences)
 
     def _count_document(self, *, has_value: bool, times: int = 1) -> None:
@@ -96,16 +116,29 @@ class FieldTally:
         for annotator in annotators:
             counts[f"{_ANSWERS_BY}{annotator}"] += times
 
-    def _count_value(self, annotators: Iterable[str], value: Json) -> None:
+    def _count_value(self, annotators: tuple[str, ...], value: Json, times: int = 1) -> None:
         key, details = counted_as(self.field, value)
-        given = self.values.setdefault(key, {})
-        for annotator in annotators:
-            label = intern(f"{annotator}{details}")
-            given[label] = given.get(label, 0) + 1
+        givers, given = _givers(annotators, details), self._values.get(key, ())
+        if not given and times == 1:
+            self._values[key] = givers
+            return
+        if isinstance(given, tuple):
+            given = self._values[key] = dict.fromkeys(given, 1)
+        for giver in givers:
+            given[giver] = given.get(giver, 0) + times
+
+    def given(self) -> Iterator[tuple[Hashable, dict[str, int]]]:
+        """Each value, and how often each annotator gave it."""
+        for key, given in self._values.items():
+            yield key, dict.fromkeys(given, 1) if isinstance(given, tuple) else given
 
     def count_pairs(self) -> None:
         """Call once, after the last document. Most values were given alike: once by each person."""
-        for given, times in Counter(tuple(each.items()) for each in self.values.values()).items():
+        values = self._values.values()
+        once = Counter(each for each in values if isinstance(each, tuple))
+        alike = Counter(tuple(each.items()) for each in values if isinstance(each, dict))
+        alike.update({tuple(zip(givers, repeat(1))): times for givers, times in once.items()})
+        for given, times in alike.items():
             self._counts.update({name: n * times for name, n in equal_pair_counts(given).items()})
 
     @property

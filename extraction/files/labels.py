@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Generic, NamedTuple, TypeVar
 from unicodedata import normalize
 
-from extraction.answers import Entries, Entry, State, violations
+from extraction.answers import Entries, Entry, Said, State, WholeAnswer, entries_in, violations
 from extraction.contract.contract import Contract
 from extraction.contract.fields import Field, declared_fields
 from extraction.contract.paths import without_keys
@@ -18,6 +18,7 @@ from extraction.files.coverage import missing_paths
 from extraction.files.findings import Findings
 from extraction.files.hints import parse_pairs
 from extraction.files.lines import OWN_KEYS, AnnotationLine, AnswerLine, EvidenceItem, ReferenceLine
+from extraction.files.prevalidation import prevalidated
 from extraction.files.source import Source
 from extraction.files.targets import ReadPlan, listed
 from extraction.jsontext import Json, dumps
@@ -33,11 +34,16 @@ _MAX_LISTED = 20
 class Labelled(Generic[_Line]):
     number: int
     line: _Line
-    entries: Entries
+    said: Said
     # How it breaks the contract. These are already reported; callers must skip such a line.
     faults: list[Fault]
     # The paths that no line of the file has, and whose values are therefore their defaults.
     only_defaults: frozenset[str]
+
+    @property
+    def entries(self) -> Entries:
+        self.said = entries_in(self.said)
+        return self.said
 
 
 class Remarks(NamedTuple):
@@ -77,22 +83,28 @@ def read_reference(contract: Contract, answer: dict[str, Json]) -> Entries:
 
 
 def read_annotations(
-    source: Source, contract: Contract, renames: Mapping[str, str]
+    source: Source, contract: Contract, renames: Mapping[str, str], processes: int = 1
 ) -> Iterator[Labelled[AnnotationLine]]:
     reader = LabelReader.of(source, contract, source.plan(AnnotationLine, contract, renames))
     annotators: set[str] = set()
-    for number, line in source.records(AnnotationLine, contract, renames):
-        if not line.counted:
-            continue
-        annotators.add(line.annotator)
-        notes = line.notes if isinstance(line.notes, dict) else {}
-        marks = {name: Entry(State.AMBIGUOUS, note=notes.get(name, "")) for name in line.ambiguous}
-        marks |= {name: Entry(State.UNLISTED, note=t) for name, t in (line.unlisted or {}).items()}
-        labelled = reader.read(number, line, marks)
-        if not labelled.faults:
-            yield labelled
+    processes = 1 if reader.changes_lines else processes
+    with prevalidated(source, contract, reader.plan, processes) as is_valid:
+        for number, line in source.records(AnnotationLine, contract, renames):
+            if not line.counted:
+                continue
+            annotators.add(line.annotator)
+            marks = _marks(line) if line.ambiguous or line.unlisted else {}
+            labelled = reader.read(number, line, marks, is_valid(number))
+            if not labelled.faults:
+                yield labelled
     reader.add_notices()
     source.notices += _similar_name_notices(annotators)
+
+
+def _marks(line: AnnotationLine) -> Entries:
+    notes = line.notes if isinstance(line.notes, dict) else {}
+    marks = {name: Entry(State.AMBIGUOUS, note=notes.get(name, "")) for name in line.ambiguous}
+    return marks | {n: Entry(State.UNLISTED, note=t) for n, t in (line.unlisted or {}).items()}
 
 
 def _similar_name_notices(annotators: set[str]) -> Iterator[str]:
@@ -136,8 +148,8 @@ class LabelReader:
         self._declared = contract.root.children
         self._has_defaults = any(field.default is not None for field in contract.fields)
         self._asked = {field.name: field for field in contract.fields}
-        self._last_whole: tuple[Json, Entries] = None, {}
-        self._changes_lines = bool(
+        self._last_whole: tuple[Json, WholeAnswer | None] = None, None
+        self.changes_lines = bool(
             plan.renames or plan.columns or self.missing_paths or not self._asked
         )
 
@@ -145,29 +157,32 @@ class LabelReader:
     def of(cls, source: Source, contract: Contract, plan: ReadPlan) -> "LabelReader":
         return cls(source, contract, plan, missing_paths(source, contract, plan))
 
-    def read(self, number: int, line: _Line, marks: Entries) -> Labelled[_Line]:
-        if not (marks or line.evidence) and (whole := self._whole_entries(line)):
+    def read(
+        self, number: int, line: _Line, marks: Entries, is_valid: bool = False
+    ) -> Labelled[_Line]:
+        """`is_valid` says that its answer is already known to meet the contract."""
+        if not (marks or line.evidence) and (whole := self._whole(line, is_valid)):
             return Labelled(number, line, whole, [], self._only_defaults)
         entries, remarks = self.entries_of(line, marks)
         self.report(number, remarks)
         return Labelled(number, line, entries, remarks.faults, self._only_defaults)
 
-    def _whole_entries(self, line: AnswerLine) -> Entries | None:
+    def _whole(self, line: AnswerLine, is_valid: bool) -> WholeAnswer | None:
         """A document's answers are mostly alike and in a row, and then are validated once."""
-        answer, entries = self._last_whole
+        answer, whole = self._last_whole
         if line.unlabelled or not is_identical(line.answer, answer):
-            if not self.is_whole(line):
+            if not self.is_whole(line, is_valid):
                 return None
-            entries = {name: Entry.of(line.answer[name]) for name in self._asked}
-            self._last_whole = line.answer, entries
-        return dict(entries)
+            whole = WholeAnswer(self.contract, tuple(map(line.answer.get, self._asked)))
+            self._last_whole = line.answer, whole
+        return whole
 
-    def is_whole(self, line: AnswerLine) -> bool:
+    def is_whole(self, line: AnswerLine, is_valid: bool = False) -> bool:
         """Whether its answer has every field and meets the contract, so that it stands as it is."""
         return (
             line.answer.keys() == self._asked.keys()
-            and not (line.unlabelled or self._changes_lines)
-            and self.contract.validator.accepts(line.answer)
+            and not (line.unlabelled or self.changes_lines)
+            and (is_valid or self.contract.validator.accepts(line.answer))
         )
 
     def entries_of(self, line: AnswerLine, marks: Entries) -> tuple[Entries, Remarks]:

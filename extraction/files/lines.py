@@ -35,6 +35,8 @@ Records = Iterator[tuple[int, dict[str, Json]]]
 
 
 def _as_name(value: Json) -> Json:
+    if type(value) is str:
+        return value
     if isinstance(value, int) and not isinstance(value, bool):
         return str(value)
     # pandas writes 1 as 1.0 once its column has a gap. Past 15 digits, a float has lost some.
@@ -44,7 +46,7 @@ def _as_name(value: Json) -> Json:
 
 
 def _storable(text: str) -> str:
-    if "\0" in text or has_surrogate(text):
+    if "\0" in text or (not text.isascii() and has_surrogate(text)):
         raise ValueError(_("has a NUL or half a surrogate pair, which is not text"))
     return text
 
@@ -56,7 +58,7 @@ def _short(text: str) -> str:
 
 
 def _filled(text: str) -> str:
-    if not text.strip():
+    if not _short(text).strip():
         raise ValueError(_("is empty"))
     return text
 
@@ -98,7 +100,7 @@ def _waiting(waiting: Json) -> dict[str, int]:
 
 
 _Label = Annotated[str, BeforeValidator(_as_name), AfterValidator(_short)]
-_Name = Annotated[_Label, AfterValidator(_filled)]
+_Name = Annotated[str, BeforeValidator(_as_name), AfterValidator(_filled)]
 _Optional = Annotated[_Label, BeforeValidator(lambda value: "" if value is None else value)]
 _Names = Annotated[list[str], BeforeValidator(lambda value: [] if value is None else value)]
 _Detail = Annotated[str | None, BeforeValidator(_as_text)]

@@ -9,7 +9,7 @@ from extraction.agreement import clusters
 from extraction.agreement.measuring import measure_in_clusters
 from extraction.agreement.report import AgreementReport
 from extraction.agreement.status import Thresholds
-from extraction.answers import Entries, as_answer, unlabelled
+from extraction.answers import Said, as_answer, entries_in, unlabelled
 from extraction.contract.contract import Contract
 from extraction.files.duplicates import repeated_id
 from extraction.files.labels import LabelReader, Remarks, read_annotations
@@ -125,17 +125,19 @@ def agreement_in(
     contract: Contract,
     renames: Mapping[str, str],
     texts: Mapping[str, Text] | None = None,
+    processes: int = 1,
 ) -> AgreementReport:
-    documents: dict[str, dict[str, Entries]] = {}
+    documents: dict[str, dict[str, Said]] = {}
     cluster_by_key: dict[str, str | None] = {}
-    for read in read_annotations(source, contract, renames):
-        if read.line.prefilled:
+    for read in read_annotations(source, contract, renames, processes):
+        line = read.line
+        if line.prefilled:
             continue
-        if read.line.related_by:
-            cluster_by_key[read.line.id] = read.line.related_by
-        answers = documents.setdefault(read.line.id, {})
-        if answers.setdefault(read.line.annotator, read.entries) != read.entries:
-            source.reject(read.number, repeated_id(read.line.id))
+        if line.related_by:
+            cluster_by_key[line.id] = line.related_by
+        first = documents.setdefault(line.id, {}).setdefault(line.annotator, read.said)
+        if first is not read.said and entries_in(first) != read.entries:
+            source.reject(read.number, repeated_id(line.id))
     for key, each in (texts or {}).items():
         cluster_by_key[key] = clusters.cluster_of(each.group, each.text)
     related = clusters.shared(cluster_by_key.items())

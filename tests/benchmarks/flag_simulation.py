@@ -13,11 +13,11 @@ from math import sqrt
 from random import Random
 
 from extraction import Contract
-from extraction.agreement.measuring import measure_agreement
 from extraction.agreement.report import AgreementReport, FieldAgreement
-from extraction.agreement.status import Status, Thresholds
+from extraction.agreement.status import Status
 from extraction.answers import Entries, Entry
 from extraction.jsontext import Json
+from tests.support.agreement import agreement_among
 
 TRIALS = 200
 SIZES = (20, 50, 150)
@@ -76,7 +76,7 @@ def simulate(distribution: Distribution, size: int, alpha: float) -> list[FieldA
     contract = Contract.from_schema({"properties": {"answer": distribution.schema}})
     random = Random(f"{distribution.name} {size} {alpha}")
     samples = ([annotate(distribution, alpha, random) for _ in range(size)] for _ in range(TRIALS))
-    return [measure_agreement(contract, sample, Thresholds()).fields[0] for sample in samples]
+    return [agreement_among(contract, sample).fields[0] for sample in samples]
 
 
 def held(rows: list[FieldAgreement], alpha: float) -> int:
@@ -109,7 +109,7 @@ def wide_task(size: int, alphas: list[float], random: Random) -> AgreementReport
         said = [annotate(options, alpha, random) for alpha in alphas]
         by_name = list(zip(names, said, strict=True))
         sample.append({who: {n: s[who]["answer"] for n, s in by_name} for who in said[0]})
-    return measure_agreement(contract, sample, Thresholds())
+    return agreement_among(contract, sample)
 
 
 def tasks_flagged(size: int, worst: float, trials: int = TRIALS) -> int:

@@ -5,13 +5,15 @@ import sys
 import threading
 import time
 from collections import Counter
+from itertools import count
 
 import pytest
 
 from extraction import Contract, parallel
 from extraction.errors import FaultsError
 from extraction.evaluation import inputs
-from extraction.files.loaders import load_references
+from extraction.files import prevalidation
+from extraction.files.loaders import agreement_in, load_references
 from extraction.files.source import open_source
 from extraction.parallel import Pipeline, usable_cores
 from tests.support.contracts import NUMBER, object_of, write_lines
@@ -157,6 +159,56 @@ def test_work_ahead_ends_with_its_block():
     with parallel.ahead(signal.pause):
         assert multiprocessing.active_children()
 
+    assert not multiprocessing.active_children()
+
+
+def test_streamed_results_come_from_a_child_until_it_fails(capfd):
+    def work():
+        return then_raising(((n, os.getpid()) for n in range(6)), ValueError)
+
+    with parallel.streamed(work) as results:
+        numbers, pids = zip(*results, strict=True)
+
+    assert numbers == tuple(range(6))
+    assert os.getpid() not in pids
+    assert capfd.readouterr() == ("", "")
+
+
+def test_a_stream_is_read_while_its_child_works_and_ends_with_its_block():
+    with parallel.streamed(count) as results:
+        assert next(results) == 0
+
+    assert not multiprocessing.active_children()
+
+
+@pytest.mark.parametrize("refused", ["fork", "pipe"])
+def test_a_stream_is_empty_when_the_system_has_no_room_for_a_child(monkeypatch, refused):
+    def refuse():
+        raise BlockingIOError
+
+    monkeypatch.setattr(os, refused, refuse)
+    with parallel.streamed(count) as results:
+        assert list(results) == []
+
+
+def test_annotations_validated_ahead_give_the_same_report_and_faults(tmp_path, monkeypatch):
+    monkeypatch.setattr(prevalidation, "_MIN_BYTES", 0)
+    contract = Contract.from_schema(object_of(total=NUMBER | {"minimum": 0}))
+    totals = [1, 1, True, 1, -1, -1, "2", 2, 3, 4, 5, 5]
+    lines = [
+        {"id": n // 2, "annotator": "ab"[n % 2], "answer": {"total": total}}
+        for n, total in enumerate(totals)
+    ]
+    others = "{broken", {"answer": {"total": 1}}, lines[0] | {"counted": False}, {"id": 1}
+    path = write_lines(tmp_path / "annotations.jsonl", *lines[:4], *others, *lines[4:])
+
+    def read(processes):
+        with open_source(path, skip_invalid=True) as source:
+            report = agreement_in(source, contract, {}, None, processes)
+        return [fault.line for fault in source.faults], report, source.faults, source.notices
+
+    assert read(2) == read(1)
+    assert set(read(2)[0]) == {3, 5, 6, 8, 9, 10}
     assert not multiprocessing.active_children()
 
 

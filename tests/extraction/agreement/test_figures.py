@@ -2,9 +2,8 @@ import json
 
 import pytest
 
-from extraction.agreement.measuring import measure_agreement
-from extraction.agreement.status import Thresholds
 from extraction.answers import Entry, State
+from tests.support.agreement import agreement_among
 from tests.support.contracts import CASES, contract_of, read_lines
 
 TABLES = read_lines(CASES / "agreement" / "published.jsonl")
@@ -19,7 +18,7 @@ def each(cases):
 
 def measure(units):
     documents = [{who: {"label": entry} for who, entry in unit.items()} for unit in units]
-    return measure_agreement(contract_of(label={}), documents, Thresholds())
+    return agreement_among(contract_of(label={}), documents)
 
 
 def pair(first, second):
@@ -93,7 +92,7 @@ def test_a_field_that_never_varies_does_not_set_the_tasks_status():
     answers = [{"total": Entry.of(n), "currency": Entry.of("PEN")} for n in range(20)]
     documents = [{"ana": answer, "ben": answer} for answer in answers]
 
-    report = measure_agreement(contract_of(total={}, currency={}), documents, Thresholds())
+    report = agreement_among(contract_of(total={}, currency={}), documents)
 
     assert [field.status for field in report.fields] == ["reliable", "undecided"]
     assert report.status == "reliable"

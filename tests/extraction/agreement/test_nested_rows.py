@@ -1,11 +1,10 @@
 from itertools import permutations
 
-from extraction.agreement.measuring import measure_agreement
 from extraction.agreement.patterns import Case, explain
-from extraction.agreement.status import Thresholds
 from extraction.answers import Entry, State
 from extraction.revisions.remedies import remedies_at
 from extraction.statistics import Rate
+from tests.support.agreement import agreement_among
 from tests.support.contracts import NUMBER, TEXT, contract_of, list_of, object_of
 
 BUYER = object_of(name=TEXT, city=TEXT)
@@ -19,7 +18,7 @@ def report_of(schema, *documents):
         {str(n): {"x": v if isinstance(v, Entry) else Entry.of(v)} for n, v in enumerate(said)}
         for said in documents
     )
-    return measure_agreement(contract_of(x=schema), answers, Thresholds())
+    return agreement_among(contract_of(x=schema), answers)
 
 
 def rows(schema, *documents):
@@ -34,7 +33,7 @@ def test_every_scored_field_without_parts_has_a_row():
     buyer = object_of(name=TEXT | {"title": "Name"}, secret=TEXT | {"x-score": False})
     contract = contract_of(total=NUMBER, buyer=buyer, items=ITEMS, tags=TAGS)
 
-    report = measure_agreement(contract, [], Thresholds())
+    report = agreement_among(contract, [])
 
     assert [(row.path, row.name, row.label, row.status) for row in report.fields] == [
         ("total", "total", "total", None),
@@ -166,7 +165,7 @@ def test_a_remedy_for_a_maps_values_is_set_on_the_map():
 
     revised = remedies_at(pattern, contract, "x.*")[0].applied_to(contract, "x.*")
 
-    assert measure_agreement(revised, [said], Thresholds()).fields[0].disputed == 0
+    assert agreement_among(revised, [said]).fields[0].disputed == 0
 
 
 def unlabelled(value, *parts):

@@ -6,10 +6,9 @@ import krippendorff
 import pytest
 from sklearn.metrics import cohen_kappa_score
 
-from extraction.agreement.measuring import measure_agreement
-from extraction.agreement.status import Thresholds
 from extraction.answers import Entry, State
 from extraction.equality import equal
+from tests.support.agreement import agreement_among
 from tests.support.contracts import NUMBER, TEXT, contract_of, list_of, object_of
 
 ABSENT, MARKED = 0, 1
@@ -41,7 +40,7 @@ def measured(table):
         {str(who): {"city": entry(code, who)} for who, code in enumerate(unit) if code is not None}
         for unit in table
     )
-    return measure_agreement(contract_of(city=TEXT), documents, Thresholds()).fields[0]
+    return agreement_among(contract_of(city=TEXT), documents).fields[0]
 
 
 def by_annotator(table):
@@ -90,7 +89,7 @@ def test_a_shuffled_list_gives_the_alpha_of_its_items(seed, annotators):
         {str(who): {"items": items(who, start)} for who in range(annotators)}
         for start in range(0, len(table), 4)
     )
-    price = measure_agreement(contract, documents, Thresholds()).fields[2]
+    price = agreement_among(contract, documents).fields[2]
 
     columns = list(zip(*table, strict=True))
     assert price.figures.alpha == oracle_alpha(columns)
@@ -111,7 +110,7 @@ def test_chance_takes_the_same_pairs_for_equal_as_the_comparison(compare, spelli
         {who: {"v": Entry.of(v)} for who, v in zip("ab", row, strict=True)} for row in table
     )
 
-    [row] = measure_agreement(contract, documents, Thresholds()).fields
+    [row] = agreement_among(contract, documents).fields
 
     def share_equal(pairs):
         return mean(equal(contract.fields[0], *pair) for pair in pairs)

@@ -5,10 +5,10 @@ from random import Random
 import pytest
 from scipy.stats import binom
 
-from extraction.agreement.measuring import measure_agreement
 from extraction.agreement.status import Figures, Thresholds
 from extraction.answers import Entry, State
 from tests.benchmarks.flag_simulation import SOUND, tasks_flagged, wide_task
+from tests.support.agreement import agreement_among
 from tests.support.contracts import TEXT, contract_of
 
 OTHER = Entry.of("other")
@@ -26,7 +26,7 @@ def task(size, *disputes, unanswered=0, other=OTHER):
         }
         for d in range(size)
     )
-    return measure_agreement(contract, documents, Thresholds())
+    return agreement_among(contract, documents)
 
 
 def test_a_lone_field_gives_the_task_its_status():
