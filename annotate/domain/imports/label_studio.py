@@ -10,8 +10,8 @@ from annotate.domain.imports.requests import ImportRequest, ImportSummary, PartS
 from annotate.domain.imports.stagers.base import Stager
 from annotate.models import Batch, Project
 from extraction.errors import InputError, shorten
-from extraction.files.label_studio.parts import Part, parts_of
-from extraction.files.label_studio.preview import ExportPreview, preview_export
+from extraction.files.label_studio_upload.parts import Part, parts_of
+from extraction.files.label_studio_upload.preview import ExportPreview, preview_export
 from extraction.files.labels import parse_renames
 from extraction.files.lines import (
     MAX_NAME_LENGTH,

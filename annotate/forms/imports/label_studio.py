@@ -7,7 +7,7 @@ from django.utils.translation import gettext_lazy as _
 
 from annotate.domain.imports import label_studio
 from annotate.forms.imports.uploads import UploadForm, scope_field
-from extraction.files.label_studio.preview import ExportPreview
+from extraction.files.label_studio_upload.preview import ExportPreview
 from extraction.files.lines import MAX_NAME_LENGTH
 from extraction.files.preview import Sample
 

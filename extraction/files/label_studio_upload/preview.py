@@ -8,7 +8,7 @@ from extraction.contract.contract import Contract
 from extraction.errors import InputError
 from extraction.files.label_studio.export import LabelStudioExport
 from extraction.files.label_studio.matching import KnownDocuments
-from extraction.files.label_studio.parts import Part, parts_of
+from extraction.files.label_studio_upload.parts import Part, parts_of
 from extraction.files.lines import AnnotationLine, DocumentLine
 from extraction.files.preview import Sample, records_in, sample_of
 from extraction.files.source import Source
