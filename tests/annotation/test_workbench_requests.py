@@ -64,3 +64,20 @@ def test_answering_what_one_skipped_takes_the_seat_back(seat):
     answers.skip(seat, "Illegible")
 
     assert answers.submit(seat, cast.entries(**cast.PAYSLIP)).kind == Answer.Kind.SEATED
+
+
+def test_a_blank_form_has_its_readers_language_and_nobody_elses_values(client, seat, second):
+    def opened(member, language):
+        client.force_login(member.user)
+        headers = {"Accept-Language": language}
+        return client.get("/p/acme/annotate/", headers=headers, follow=True).text
+
+    post(client, seat, "draft/", f2="Typed by the first")
+    assert "Give a value" in post(client, seat, tab="b", revision=1).text
+    assert "Typed by the first" in opened(seat.member, "en")
+
+    english, spanish = opened(second, "en"), opened(second, "es")
+    assert 'name="f2"' in english
+    assert "Typed by the first" not in english
+    assert "Give a value" not in english
+    assert (">Ausente</label>" in english, ">Ausente</label>" in spanish) == (False, True)

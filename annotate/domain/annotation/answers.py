@@ -5,6 +5,7 @@ from contextlib import suppress
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from annotate.db import bulk
 from annotate.domain import access
 from annotate.domain.annotation import drafts, own_work
 from annotate.domain.annotation.seats import take_seat, vacate_seat
@@ -48,7 +49,7 @@ def submit(seat: Seat, entries: Entries, note: str = "", tab: drafts.Tab | None 
                 drafts.close(seat, tab)
         else:
             answer.active_seconds = drafts.close(seat, tab)
-            answer.save()
+            bulk.create([answer])
             record.answers.append(answer)
         if has_place:
             take_seat(record, member.pk, Seat.State.ANSWERED)

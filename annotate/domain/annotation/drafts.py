@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from django.db.models import QuerySet
 from django.http import Http404
 
+from annotate.db import bulk
 from annotate.db.prepared import Prepared
 from annotate.db.transactions import write_transaction
 from annotate.domain.annotation import assignment
@@ -85,7 +86,10 @@ def write(draft: Draft, tab: Tab, inputs: dict[str, list[str]]) -> None:
     draft.sequence = max(tab.sequence, draft.sequence if draft.writer == tab.id else 0)
     draft.inputs, draft.writer = inputs, tab.id
     draft.revision += 1
-    draft.save(force_insert=draft._state.adding)
+    if draft._state.adding:
+        draft.save(force_insert=True)
+    else:
+        bulk.update([draft], [f.attname for f in draft._meta.concrete_fields if not f.primary_key])
 
 
 @Prepared

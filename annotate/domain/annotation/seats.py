@@ -75,7 +75,7 @@ def _place(record: Record, member_id: int, state: Seat.State, now: datetime) -> 
 
 def _save(seat: Seat) -> None:
     if seat.pk is None:
-        seat.save()
+        bulk.create([seat])
     else:
         bulk.update([seat], ["position", "state", "touched_at", "skip_reason", "skipped_at"])
 

@@ -47,6 +47,13 @@ class SeatForm(AnswerForm):
         return new or self.controls
 
     @property
+    def blank_key(self) -> str:
+        """Blank questions look the same on every document, so they need be rendered only once."""
+        if self.form_data.inputs or self.wrong_controls:
+            return ""
+        return " ".join([str(self.version.pk), *(control.name for control in self.questions)])
+
+    @property
     def carried_over(self) -> list[Control]:
         """Answered in an earlier round: folded away, but open to correction."""
         return [control for control in self.controls if control not in self.questions]

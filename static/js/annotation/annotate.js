@@ -22,6 +22,8 @@ function start(isBusy) {
   showEvidence();
 }
 
+// Or htmx would give the focus to the next form's input of the same id, only for it to move again.
+document.addEventListener("htmx:beforeSwap", ({ detail }) => detail.shouldSwap && document.activeElement.blur());
 document.addEventListener("htmx:afterSwap", () => start(false));
 // On a slow connection, someone may be typing already, or have opened a menu.
 start(document.activeElement !== document.body);
