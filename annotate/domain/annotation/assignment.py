@@ -1,6 +1,6 @@
 """Hand out documents, and take back the ones that are left idle."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.db.models import Q, QuerySet
 from django.utils import timezone
@@ -33,16 +33,36 @@ def claim_next(member: Membership) -> Seat | None:
     return None
 
 
+def next_after(seat: Seat) -> Document | None:
+    """What `claim_next` would hand out if this seat were answered now, where that is easy to say.
+
+    It takes no lock, so it keeps nobody from the document.
+    """
+    member, (is_offered, duel, is_undoing) = seat.member, access.offer_to(seat.member)
+    # An answer can change which of a duel's documents is next.
+    if duel or is_undoing or _waiting_seats.all(member.pk, most=2) != [seat]:
+        return None
+    if seat.state != Seat.State.HELD or _idle_before(member.project):
+        return None
+    document = _in_turn(member, is_offered, locks=False)
+    return document if document != seat.document else None
+
+
 def touch(seat: Seat) -> None:
     with write_transaction():
         Seat.objects.filter(pk=seat.pk, state=Seat.State.HELD).update(touched_at=timezone.now())
 
 
 def release_idle(project: Project) -> None:
+    if cutoff := _idle_before(project):
+        take_back(project, Seat.objects.filter(member__project=project, touched_at__lt=cutoff))
+
+
+def _idle_before(project: Project) -> datetime | None:
+    """None if no seat has been idle for too long."""
     cutoff = timezone.now() - timedelta(minutes=project.idle_minutes)
     idlest = _idlest_seat.first(project.pk)
-    if idlest and idlest.touched_at < cutoff:
-        take_back(project, Seat.objects.filter(member__project=project, touched_at__lt=cutoff))
+    return cutoff if idlest and idlest.touched_at < cutoff else None
 
 
 def take_back(project: Project, seats: QuerySet[Seat]) -> None:
@@ -61,7 +81,7 @@ def take_back(project: Project, seats: QuerySet[Seat]) -> None:
 def _present_seat(member: Membership) -> Seat | None:
     # Two tabs asking at once must end up in one seat.
     _locked_member.number(member.pk)
-    if seat := _waiting_seat.first(member.pk):
+    if seat := _waiting_seats.first(member.pk, most=1):
         seat.member = member
         touch(seat)
     return seat
@@ -85,11 +105,16 @@ def _lock_free_one(member: Membership) -> Document | None:
         is_offered &= undoing.is_staying(member.project)
     if duel and (drawn := _next_drawn.first(duel, wanted=is_offered)):
         return drawn
-    if vacated := _free.first(member.project_id, 0, wanted=is_offered & Q(has_vacated_seat=True)):
+    return _in_turn(member, is_offered, locks=True)
+
+
+def _in_turn(member: Membership, is_offered: Q, *, locks: bool) -> Document | None:
+    is_vacated = is_offered & Q(has_vacated_seat=True)
+    if vacated := _free.first(member.project_id, 0, wanted=is_vacated, locks=locks):
         return vacated
     # Searching from the start would walk past everything that this person has answered.
     furthest = _furthest_document.number(member.pk) or 0
-    return _free.first(member.project_id, furthest, wanted=is_offered)
+    return _free.first(member.project_id, furthest, wanted=is_offered, locks=locks)
 
 
 def _wait_for_any(member: Membership) -> Document | None:
@@ -102,9 +127,9 @@ def _wait_for_any(member: Membership) -> Document | None:
 
 
 @Prepared
-def _free(project_id: int, after_id: int, *, wanted: Q) -> QuerySet[Document]:
+def _free(project_id: int, after_id: int, *, wanted: Q, locks: bool) -> QuerySet[Document]:
     later = Document.objects.filter(wanted, project=project_id, pk__gt=after_id)
-    return for_update(later, skip_locked=True)[:1]
+    return (for_update(later, skip_locked=True) if locks else later.order_by("pk"))[:1]
 
 
 @Prepared
@@ -127,12 +152,12 @@ def _locked_member(member_id: int) -> QuerySet[Membership, tuple[int]]:
 
 
 @Prepared
-def _waiting_seat(member_id: int) -> QuerySet[Seat]:
+def _waiting_seats(member_id: int, *, most: int) -> QuerySet[Seat]:
     waiting = Seat.objects.filter(
         member=member_id, state__in=[Seat.State.HELD, Seat.State.RETURNED]
     )
     # A reviewer is waiting for what was sent back, so that comes first.
-    return waiting.order_by("-state", "pk")[:1]
+    return waiting.order_by("-state", "pk")[:most]
 
 
 @Prepared

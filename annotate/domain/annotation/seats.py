@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from annotate.db import bulk
 from annotate.db.instances import unsaved
+from annotate.db.prepared import Prepared
 from annotate.domain.documents.records import Record
-from annotate.models import Document, Membership, Seat
+from annotate.models import Document, Membership, Project, Seat
 
 State = Seat.State
 
@@ -78,6 +79,16 @@ def _save(seat: Seat) -> None:
         bulk.create([seat])
     else:
         bulk.update([seat], ["position", "state", "touched_at", "skip_reason", "skipped_at"])
+
+
+def members_at_work(project: Project) -> set[int]:
+    since = timezone.now() - _RECENTLY
+    return {seat.member_id for seat in _held.all(project.pk) if seat.touched_at >= since}
+
+
+@Prepared
+def _held(project_id: int) -> QuerySet[Seat]:
+    return Seat.objects.filter(member__project=project_id, state=State.HELD)
 
 
 def is_anyone_at_work() -> bool:

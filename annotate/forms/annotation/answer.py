@@ -49,12 +49,13 @@ class ContractForm:
             control.error = control.error or forbidden or violation.message
         return not (self.errors or self.wrong_controls)
 
-    def preview(self) -> None:
-        """Read what is there, without complaining of what has not been reached yet."""
-        self.is_valid()
+    def preview(self) -> bool:
+        """As `is_valid`, but without complaining of what has not been reached yet."""
+        is_valid = self.is_valid()
         for control in self.wrong_controls:
             if control.is_blank or control.state:
                 control.error = ""
+        return is_valid
 
     @property
     def wrong_controls(self) -> list[Control]:

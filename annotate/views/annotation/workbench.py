@@ -8,7 +8,15 @@ from django.utils.translation import gettext as _
 from django_htmx.http import push_url
 
 from annotate.domain import access
-from annotate.domain.annotation import answers, assignment, drafts, exclusions, own_work, skips
+from annotate.domain.annotation import (
+    answers,
+    assignment,
+    drafts,
+    exclusions,
+    look_ahead,
+    own_work,
+    skips,
+)
 from annotate.domain.annotation.state import current_record
 from annotate.domain.contracts.revisions import Revision
 from annotate.forms.annotation.inputs import Inputs
@@ -70,15 +78,21 @@ def _submit(request: ProjectRequest, own: Seat) -> HttpResponse:
 
 @for_role(Role.ANNOTATOR, "POST")
 def draft(request: ProjectRequest, seat_id: int) -> HttpResponse:
-    """Save what is typed, and say how it reads."""
+    """Save what is typed, and say how it reads. If it could be submitted, say what comes next."""
     own = access.own_seat(request.member, seat_id)
     try:
         drafts.save(own, posted_tab(request.POST), typed_inputs(request.POST))
     except drafts.EditedElsewhereError as newer:
         return JsonResponse({"revision": newer.revision}, status=409)
     form = _form(own, typed_inputs(request.POST))
-    form.preview()
-    return page(request, "annotation/readings.html", form=form, failures=form.failed_checks)
+    is_ready = form.preview() and not (form.was_outdated or form.failed_checks)
+    return page(
+        request,
+        "annotation/readings.html",
+        form=form,
+        failures=form.failed_checks,
+        ahead=look_ahead.document_after(own) if is_ready else None,
+    )
 
 
 @for_role(Role.ANNOTATOR, "POST")

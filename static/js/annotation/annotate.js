@@ -5,6 +5,7 @@ import { useCompletions } from "./completions.js";
 import { openDraft } from "./drafts.js";
 import { showEvidence } from "./evidence.js";
 import { finish, focusFirst, form, useEnter, useOptions } from "./form.js";
+import { focusDocument, wasMistaken } from "./look_ahead.js";
 import { usePointer } from "./picking.js";
 import { advance } from "./rows.js";
 import "../tables/capture.js";
@@ -17,7 +18,8 @@ useCompletions(advance);
 function start(isBusy) {
   if (!form()) return;
   openDraft();
-  if (document.querySelector("[data-asks]")) finish();
+  if (wasMistaken()) focusDocument();
+  else if (document.querySelector("[data-asks]")) finish();
   else if (!isBusy) focusFirst();
   showEvidence();
 }

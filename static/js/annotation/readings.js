@@ -15,6 +15,7 @@ export function showReadings(html) {
   }
   apply();
   showEvidence();
+  document.dispatchEvent(new CustomEvent("readings:shown", { detail: latest }));
 }
 
 function apply(readings = latest, root = form()) {

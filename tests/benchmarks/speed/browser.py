@@ -1,4 +1,7 @@
-"""The time from pressing Submit until the next document is painted, on the browser's own clock."""
+"""The time from pressing Submit until the next document is painted, and until it can be answered.
+
+Both are on the browser's own clock.
+"""
 
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
@@ -22,14 +25,22 @@ _SUBMIT = """async ({ text, submit, field, pattern, patience }) => {
   };
   const shown = () => visible(field) && visible(text)?.textContent.match(pattern)?.[1];
   const before = shown(), start = performance.now();
+  const isNew = () => shown() && shown() !== before;
+  const takesInput = () => visible(field)?.matches(":read-write:not([inert] *)");
+  const painted = async (isThere) => {
+    do {
+      if (performance.now() - start > patience) throw new Error("No new document came");
+      await new Promise(requestAnimationFrame);
+    } while (!isThere());
+    const number = shown();
+    // A frame's callbacks run before it is painted, and the next task after.
+    await new Promise((done) => setTimeout(done));
+    return { number, milliseconds: performance.now() - start };
+  };
   document.querySelector(submit).click();
-  while (!shown() || shown() === before) {
-    if (performance.now() - start > patience) throw new Error("No new document came");
-    await new Promise(requestAnimationFrame);
-  }
-  // A frame's callbacks run before it is painted, and the next task after.
-  await new Promise((painted) => setTimeout(painted));
-  return performance.now() - start;
+  const [seen, ready] = await Promise.all([painted(isNew), painted(() => isNew() && takesInput())]);
+  if (seen.number !== ready.number) throw new Error("The wrong document was shown first");
+  return [seen.milliseconds, ready.milliseconds];
 }"""
 
 
@@ -44,7 +55,7 @@ class Screen:
 
 @contextmanager
 def at_the_screen(annotator):
-    """Gives a function that answers one document, and returns the milliseconds."""
+    """Gives a function that answers one document, and returns both times in milliseconds."""
     client, screen = annotator.client, annotator.screen
 
     def submit():

@@ -185,7 +185,12 @@ class Project:
 
 
 class Annotator:
-    screen = Screen(text=".text-pane", submit="[data-submit]", field="textarea[data-expects]")
+    screen = Screen(
+        # While an answer is on its way, the next document's pane can take the place of its own.
+        text=".text-pane:not(:has(+ .text-pane))",
+        submit="[data-submit]",
+        field="textarea[data-expects]",
+    )
 
     def __init__(self, client, project_path):
         self.client, self._start, self.answered = client, f"{project_path}annotate/", []

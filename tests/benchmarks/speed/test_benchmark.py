@@ -15,6 +15,7 @@ from tests.support.chromium import find_chromium
 ON_SQLITE = {
     "Submit and get the next document, at 500": {"answers": 3},
     "Submit until the next document is on screen": {"answers": 3},
+    "Submit until the next form takes input": {"answers": 3},
     "Import 500 documents": {"documents": 500},
     "Import 50 outputs, which Cotejo judges": {"verdicts": 50},
     "Export 50 doubly annotated documents": {"documents": 50, "answers": 100},

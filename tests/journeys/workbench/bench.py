@@ -71,7 +71,8 @@ class Bench:
         self.sees("Draft saved")
 
     def is_at(self, heading):
-        expect(self.page.get_by_role("heading", level=1)).to_have_text(heading)
+        """And not merely shown it while a submit is on its way."""
+        expect(self.page.locator("h1:not([inert] *)")).to_have_text(heading)
 
     def has_finished(self):
         self.sees("Nothing is left for you to answer")

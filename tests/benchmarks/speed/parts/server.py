@@ -7,7 +7,7 @@ from statistics import median
 
 from tests.benchmarks.speed import cotejo
 from tests.benchmarks.speed.browser import at_the_screen
-from tests.benchmarks.speed.figures import Baseline, Better, Figure
+from tests.benchmarks.speed.figures import Baseline, Better, Figure, NoTarget
 from tests.benchmarks.speed.measurements import require
 from tests.benchmarks.speed.payslips import FIELDS, Payslip
 from tests.benchmarks.speed.peers import label_studio
@@ -31,6 +31,7 @@ def measure(plan):
     for key, work, unit, target in [
         ("submit", f"Submit and get the next document, at {len(many):,}", "ms", Better(10)),
         ("screen", "Submit until the next document is on screen", "ms", Better(15)),
+        ("ready", "Submit until the next form takes input", "ms", NoTarget()),
         ("list", f"A page of the document list, at {len(many):,}", "ms", Better(3)),
         ("import", f"Import {len(many):,} documents", "s", Better(3)),
         ("memory", f"Import {len(many):,} documents: memory", "MiB", Better(4, "smaller")),
@@ -57,13 +58,15 @@ def _queue(server, numbers, plan):
 
     announce(f"{server.name}: submitting in a browser")
     with at_the_screen(project.annotators[0]) as submit:
-        on_screen = plan.series(submit)
+        on_screen, ready = map(list, zip(*plan.series(submit), strict=True))
+    in_browser = {"answers": _stored_answers(project) - over_http}
     return {
         "import": Taken([imported.seconds], documents),
         "memory": Taken([imported.mebibytes], documents),
         "list": Taken(listing, documents),
         "submit": Taken(submitting, {"answers": over_http}),
-        "screen": Taken(on_screen, {"answers": _stored_answers(project) - over_http}),
+        "screen": Taken(on_screen, in_browser),
+        "ready": Taken(ready, in_browser),
     }
 
 
