@@ -41,8 +41,13 @@ class Person:
         for text in texts:
             expect(self.main).to_contain_text(text, use_inner_text=True)
 
+    @property
+    def heading(self):
+        """Not that of a document that is merely shown while a submit is on its way."""
+        return self.main.locator("h1:not([inert] *)")
+
     def is_at(self, heading):
-        expect(self.main.get_by_role("heading", level=1)).to_have_text(heading)
+        expect(self.heading).to_have_text(heading)
 
     def row(self, name):
         return self.main.get_by_role("row").filter(

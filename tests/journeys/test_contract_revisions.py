@@ -96,9 +96,9 @@ def test_two_meetings_go_from_ill_defined_to_reliable(visit, project, mary, firs
 
     jane = Person(visit(second, "annotate/"))
     jane.sees("The contract has changed.", "Only the board counts.", "asked again", RULE)
-    key = jane.main.get_by_role("heading", level=1).inner_text()
+    key = jane.heading.inner_text()
     jane.answer(key, {"Meeting city": notes[project.documents.get(key=key).text][0]})
-    expect(jane.main.get_by_role("heading", level=1)).not_to_have_text(key)
+    expect(jane.heading).not_to_have_text(key)
     assert answer_all(second, notes, the_boards) == piloted - {key}
     assert answer_all(first, notes, the_boards) == piloted
 

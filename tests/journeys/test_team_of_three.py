@@ -44,7 +44,7 @@ def annotate(john, jane):
         for person, city in zip((john, jane), cities, strict=True):
             expect(person.field(CITY).get_by_label(CITY, exact=True)).to_be_empty()
             person.answer(document, {CITY: city})
-            expect(person.main.get_by_role("heading", level=1)).not_to_have_text(document)
+            expect(person.heading).not_to_have_text(document)
     john.sees("Nothing is left for you to answer")
     jane.sees("Nothing is left for you to answer")
 

@@ -117,11 +117,12 @@ class DecisionForm(ContractForm):
         is_typed = pick == "other" and isinstance(control, TextControl) and control.name in typed
         return typed if is_typed else {}
 
-    def preview(self) -> None:
-        super().preview()
+    def preview(self) -> bool:
+        is_valid = super().preview()
         for question in self.questions:
             for part in () if question.is_touched else question.control.walk():
                 part.error = ""
+        return is_valid
 
     @property
     def has_work(self) -> bool:
