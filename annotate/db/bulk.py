@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from itertools import chain, islice, repeat
+from operator import itemgetter
 from typing import Any, TypeAlias
 
 from django.db import connections, models
@@ -16,6 +17,7 @@ Column: TypeAlias = "models.Field[Any, Any]"
 
 # Few enough that a chunk of the longest documents fits in memory.
 _CHUNK = 200
+_NUMBER_OF_FLAG = {False: 0, True: 1}
 _PLAIN = (
     *(models.IntegerField, models.FloatField, models.BooleanField),
     *(models.CharField, models.TextField),
@@ -31,18 +33,25 @@ def insert(table: type[Model], rows: Iterable[Mapping[str, Any]], **shared: Any)
     if not (rows := list(rows)):
         return 0
     database = connections["default"]
-    fields = _without_id(table)
-    columns: list[Iterable[Any]] = []
-    for field in fields:
+    columns: dict[Column, Iterable[Any]] = {}
+    for field in _without_id(table):
         name = field.attname
         if name in shared or name not in rows[0]:
             value = shared.pop(name) if name in shared else field.get_default()
-            columns.append(repeat(field.get_db_prep_save(value, database), len(rows)))
-        else:
-            columns.append(_stored(field, [row[name] for row in rows], database))
+            if value is not None or not field.null:
+                columns[field] = [*_stored(field, [value], database)] * len(rows)
+            continue
+        values = list(map(itemgetter(name), rows))
+        # A column that is left out is null, and SQLite's driver is slow to take a None.
+        if not field.null or values.count(None) < len(values):
+            columns[field] = _stored(field, values, database)
+    if database.vendor == "sqlite":
+        # It is as slow to take a flag, which it then stores as a number.
+        flags = (f for f in columns if isinstance(f, models.BooleanField))
+        columns |= {field: map(_NUMBER_OF_FLAG.get, columns[field]) for field in flags}
     if shared:
         raise TypeError(f"{table.__name__} has no column {', '.join(shared)}")
-    return insert_stored(table, fields, zip(*columns, strict=True))
+    return insert_stored(table, list(columns), zip(*columns.values(), strict=True))
 
 
 def insert_stored(
@@ -151,7 +160,7 @@ def _listed(fields: Sequence[Column]) -> str:
 
 
 def _stored(field: Column, values: list[Any], database: BaseDatabaseWrapper) -> Iterable[Any]:
-    if isinstance(field, models.CharField):
+    if isinstance(field, models.CharField) and set(map(type, values)) != {str}:
         # psycopg would write a member of an enum by its name.
         return (value if value is None else str(value) for value in values)
     if is_plain(field):

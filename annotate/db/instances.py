@@ -4,8 +4,9 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any, TypeVar
 
+from django.core.exceptions import EmptyResultSet
 from django.db import connections
-from django.db.models import DateTimeField, Model
+from django.db.models import DateTimeField, Model, QuerySet
 from django.db.models.base import ModelState
 
 from annotate.db.bulk import is_plain
@@ -29,6 +30,22 @@ def unsaved(table: type[_Row], **values: Any) -> _Row:
     instance = _holding(table, columns)
     instance._state.fields_cache = related
     return instance
+
+
+def defaults(table: type[Model]) -> dict[str, Any]:
+    """By column."""
+    return {field.attname: field.get_default() for field in table._meta.concrete_fields}
+
+
+def read(query: QuerySet[_Row]) -> list[_Row]:
+    """What `list(query)` gives, if it fetches nothing related, and adds only plain values."""
+    try:
+        sql, parameters = query.query.sql_with_params()
+    except EmptyResultSet:
+        return []
+    with connections["default"].cursor() as cursor:
+        cursor.execute(sql, parameters)
+        return fetched(query.model, [column[0] for column in cursor.description], cursor.fetchall())
 
 
 def fetched(table: type[_Row], columns: list[str], rows: Sequence[tuple[Any, ...]]) -> list[_Row]:
@@ -71,7 +88,7 @@ def _layout(
     """Each column's default, those that are made anew each time, and each relation's column."""
     fields = table._meta.concrete_fields
     return (
-        {field.attname: field.get_default() for field in fields},
+        defaults(table),
         {f.attname: f.default for f in fields if f.has_default() and callable(f.default)},
         {field.name: field.attname for field in fields if field.is_relation},
     )

@@ -42,7 +42,9 @@ class TableGrowth:
 
     def analyse(self) -> None:
         """Outside any transaction, which would keep the tables from another import's analysis."""
-        if connection.vendor != "postgresql" or self._rows - self._rows_analysed < _FEW:
+        # Figures that are off by less than half lead to the same plans.
+        is_worthwhile = self._rows - self._rows_analysed >= max(_FEW, self._rows_analysed)
+        if connection.vendor != "postgresql" or not is_worthwhile:
             return
         self._rows_analysed = self._rows
         quoted = connection.ops.quote_name

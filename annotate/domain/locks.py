@@ -29,17 +29,21 @@ def wait_for_writers(documents: QuerySet[Document]) -> None:
         deque(for_update(documents).values_list("pk").iterator(), maxlen=0)
 
 
-def lock_documents(project: Project, ids: Iterable[int]) -> list[Document]:
+def lock_documents(
+    project: Project, ids: Iterable[int], only: tuple[str, ...] = ()
+) -> list[Document]:
+    """With `only`, their other columns are deferred."""
     ids = list(ids)
-    documents = _locked.all(project.pk, *ids) if ids else []
+    documents = _locked.all(project.pk, *ids, only=only) if ids else []
     for document in documents:
-        document.project = project
+        document._state.fields_cache["project"] = project
     return documents
 
 
 @Prepared
-def _locked(project_id: int, *ids: int) -> QuerySet[Document]:
-    return for_update(Document.objects.filter(project=project_id, pk__in=ids))
+def _locked(project_id: int, *ids: int, only: tuple[str, ...]) -> QuerySet[Document]:
+    documents = for_update(Document.objects.filter(project=project_id, pk__in=ids))
+    return documents.only(*only) if only else documents
 
 
 def lock_counts(project_id: int) -> None:

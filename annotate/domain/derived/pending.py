@@ -13,7 +13,7 @@ from annotate.domain.annotation.state import DERIVED, lock_records, refresh
 from annotate.domain.contracts import versions
 from annotate.domain.locks import lock_documents
 from annotate.domain.removal.batches import finish_removals
-from annotate.domain.verdicts.store import documents_to_judge, judge_run, judging_chunks
+from annotate.domain.verdicts.store import JUDGED_BY, documents_to_judge, judge_run, judging_chunks
 from annotate.jobs.leases import Lease
 from annotate.models import (
     Answer,
@@ -49,7 +49,7 @@ def finish_pending(project: Project, lease: Lease | None = None) -> None:
         for ids in _chunks_of(batch, documents):
             if batch.run:
                 with write_transaction():
-                    judge_run(batch.run.pk, lock_documents(project, ids))
+                    judge_run(batch.run.pk, lock_documents(project, ids, only=JUDGED_BY))
             else:
                 with lock_records(project, ids) as locked:
                     refresh(project, *locked)

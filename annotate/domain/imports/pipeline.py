@@ -13,7 +13,6 @@ from annotate.db.statistics import TableGrowth
 from annotate.db.transactions import checkpoint, write_transaction
 from annotate.domain.contracts import versions
 from annotate.domain.derived.pending import finish_pending
-from annotate.domain.documents import duplicates
 from annotate.domain.imports import chunk_size, label_studio, originals
 from annotate.domain.imports.requests import LABEL_STUDIO, ImportRequest
 from annotate.domain.imports.stagers.annotations import AnnotationStager
@@ -102,8 +101,7 @@ def _stage_and_publish(lease: Lease, request: ImportRequest) -> None:
     else:
         stagers = _stage_parts(lease, request)
     for stager in stagers:
-        if stager.batch.kind == Batch.Kind.DOCUMENTS:
-            stager.summary.notices += duplicates.notices(stager.batch)
+        stager.after_staging()
     while True:
         with write_transaction():
             lock_project(project)

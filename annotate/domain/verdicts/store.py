@@ -1,13 +1,13 @@
 """Keep a run's verdicts in step with the gold and with people's reviews."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from itertools import chain
 from typing import Any, TypeVar
 
 from django.db.models import Exists, F, Model, OuterRef, Q, QuerySet, prefetch_related_objects
 
-from annotate.db import bulk
+from annotate.db import bulk, instances
 from annotate.db.chunks import id_chunks, paced
 from annotate.db.lookups import one_of
 from annotate.db.prepared import Prepared
@@ -28,6 +28,7 @@ from annotate.models import (
     Verdict,
     WrongValue,
 )
+from extraction.contract.fields import Field
 from extraction.contract.paths import any_within, is_within
 from extraction.jsontext import same_json
 from extraction.verdicts.assessment import Assessment
@@ -38,6 +39,8 @@ _Row = dict[str, Any]
 _Item = TypeVar("_Item")
 
 _FIRST_VERDICTS = 20
+# All that a verdict takes from its document.
+JUDGED_BY = "key", "text", "is_scan", "family", "split", "is_drawn"
 
 
 def judging_chunks(
@@ -114,11 +117,12 @@ class _Stored:
     """What is stored about some documents, read once for all the runs."""
 
     def __init__(self, chosen: list[Run], documents: list[Document]) -> None:
-        self.documents, self.ids = documents, [document.pk for document in documents]
+        self.documents, self.ids = documents, [document.id for document in documents]
         self.reviews = reviews_by_document(self.ids)
         has_their_key = one_of(F("key"), (document.key for document in documents))
         found = Output.objects.filter(has_their_key, batch__run__in=chosen)
-        self.outputs = {(vars(o)["run"], o.key): o for o in found.annotate(run=F("batch__run"))}
+        read = instances.read(found.annotate(run=F("batch__run")))
+        self.outputs = {(vars(output)["run"], output.key): output for output in read}
         self._golds: dict[object, dict[int, Gold]] = {}
 
     def golds(self, run: Run) -> dict[int, Gold]:
@@ -141,7 +145,8 @@ def _verdicts(
 ) -> Iterator[tuple[_Row, Assessment]]:
     released = run.release.rows.filter(document__in=stored.ids).defer("line") if run.release else ()
     frozen = {row.document_id: row for row in released}
-    reviews, blank = stored.reviews, vars(Verdict(run_id=run.pk))
+    blank = instances.defaults(Verdict) | {"run_id": run.pk, "version_id": run.version_id}
+    reviews = stored.reviews
     version, root = run.version, run.version.contract.root
     cases = [
         (pk, document, gold, stored.outputs.get((run.pk, document.key)))
@@ -151,28 +156,43 @@ def _verdicts(
     ]
     # A step at a time for all of them is faster than all steps for each in turn.
     found = [assess_output(run, gold, output, d.judged_text) for _pk, d, gold, output in cases]
-    for (pk, document, gold, output), assessment in zip(cases, found, strict=True):
+    described = _described(root, found, blank)
+    for (pk, document, gold, output), assessment, columns in zip(
+        cases, found, described, strict=True
+    ):
         labelled = frozen.get(pk) or document
-        verdict = columns_of(assessment) | {
+        verdict = columns | {
             "document_id": pk,
-            "gold_id": gold.pk,
-            "version_id": run.version_id,
-            "gist": Gist.of(root, assessment),
-            "marks": marks_of(root, assessment),
-            "output_id": output.pk if output else None,
+            "gold_id": gold.id,
+            "output_id": output.id if output else None,
             "has_output": output is not None,
             "family": labelled.family,
             "split": Verdict.DRAWN if labelled.is_drawn else labelled.split,
             "present_split": document.split,
-            "reviewed_fidelity": assessment.verdict.fidelity,
         }
         # Few have a review, and making a model of each would cost a fifth of the time.
-        if its_reviews := [r for r in reviews.get(pk, ()) if is_about(r, gold, run)]:
-            reviewed = Verdict(run=run, **verdict)
-            reviewed.output = output
+        if pk in reviews and (its_reviews := [r for r in reviews[pk] if is_about(r, gold, run)]):
+            own = {"run": run, "output": output, "overruled": {}}
+            reviewed = instances.unsaved(Verdict, **verdict | own)
             apply_reviews(reviewed, its_reviews)
             verdict = vars(reviewed)
-        yield blank | verdict, assessment
+        yield verdict, assessment
+
+
+def _described(root: Field, assessments: list[Assessment], blank: _Row) -> Iterator[_Row]:
+    """The columns that follow from each. Right outputs have few kinds, and share theirs."""
+    kinds: dict[Hashable, _Row] = {}
+    for number, found in enumerate(assessments):
+        verdict = found.verdict
+        kind: Hashable = number
+        if verdict.passed:
+            counts = tuple(found.values.items()), tuple(found.rows.items())
+            kind = counts, tuple(verdict.failed_checks), found.notes, found.unlabelled
+        if (columns := kinds.get(kind)) is None:
+            derived = {"gist": Gist.of(root, found), "marks": marks_of(root, found)}
+            derived["reviewed_fidelity"] = verdict.fidelity
+            columns = kinds[kind] = blank | columns_of(found) | derived
+        yield columns
 
 
 def reviews_by_document(document_ids: list[int]) -> dict[int, list[Review]]:

@@ -62,6 +62,9 @@ class Stager(ABC, Generic[_Item]):
         insert(Repeat, map(vars, self._repeats))
         self._repeats.clear()
 
+    def after_staging(self) -> None:
+        """Runs outside any transaction, once all the job's rows are written."""
+
     def is_behind(self) -> bool:
         """Whether the project has changed in a way that the rows must follow."""
         return False

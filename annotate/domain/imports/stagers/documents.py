@@ -1,10 +1,12 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from django.db.models import F
 from django.utils.translation import gettext as _
 
 from annotate.db.bulk import insert
 from annotate.db.chunks import id_chunks
+from annotate.db.lookups import one_of
 from annotate.db.transactions import write_transaction
 from annotate.domain.counts import add_new_documents
 from annotate.domain.documents import duplicates, splits
@@ -33,7 +35,7 @@ class DocumentStager(Stager[tuple[int, DocumentLine]]):
     def new_rows(self, chunk: list[tuple[int, DocumentLine]]) -> list[Row]:
         keys = [line.id for _number, line in chunk]
         same_ids = Document.with_unpublished.filter(
-            self.visible, project=self.project, key__in=keys
+            self.visible, one_of(F("key"), keys), project=self.project
         )
         compared = same_ids.values("pk", "key", "digest", "metadata", "batch_id", *_LABELS)
         known: dict[str, Row] = {document["key"]: document for document in compared}
@@ -67,8 +69,14 @@ class DocumentStager(Stager[tuple[int, DocumentLine]]):
             open_seats=self._overlap,
         )
 
+    def after_staging(self) -> None:
+        notices = duplicates.notices(self.batch)
+        self._repeats_a_text = bool(notices)
+        self.summary.notices += notices
+
     def before_publishing(self) -> None:
-        duplicates.flag_as_related(self.batch)
+        if self._repeats_a_text:
+            duplicates.flag_as_related(self.batch)
         add_new_documents(self.project, self._overlap, self._labels)
 
     def is_behind(self) -> bool:
@@ -94,7 +102,7 @@ class DocumentStager(Stager[tuple[int, DocumentLine]]):
 
     def _row(self, line: DocumentLine) -> Row:
         return {
-            "batch_id": self.batch.pk,
+            "batch_id": self.batch.id,
             "key": line.id,
             "text": str(line.text),
             "is_scan": isinstance(line.text, ScannedText),
