@@ -69,6 +69,9 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "django.contrib.staticfiles",
     "django.forms",
+    "allauth.account",
+    "allauth.mfa",
+    "allauth.socialaccount",
     "django_htmx",
     "ninja",
     "template_partials",
@@ -86,6 +89,7 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "annotate.views.common.middleware.SignInRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
@@ -133,6 +137,30 @@ PASSWORD_RESET_TIMEOUT = 24 * 3600
 LOGIN_URL = "sign-in"
 LOGIN_REDIRECT_URL = "projects"
 LOGOUT_REDIRECT_URL = "sign-in"
+
+PASSWORD_SIGN_IN = _environment.password_sign_in
+# Providers show their issuer with a last slash or without, or as the address of its description.
+OIDC_ISSUER = _environment.oidc_issuer.partition("/.well-known/")[0].rstrip("/")
+OIDC_CLIENT_ID = _environment.oidc_client_id
+OIDC_CLIENT_SECRET = _environment.oidc_client_secret
+OIDC_NAME = _environment.oidc_name or urlsplit(OIDC_ISSUER).hostname or ""
+ACCOUNT_USER_MODEL_USERNAME_FIELD = "name"
+# An address proves nothing about who signs in, so allauth is not told where they are.
+ACCOUNT_USER_MODEL_EMAIL_FIELD = None
+SOCIALACCOUNT_ADAPTER = "annotate.views.accounts.provider.Outcomes"
+MFA_TOTP_ISSUER = "Cotejo"
+# One step either way, for a phone's clock and a slow hand.
+MFA_TOTP_TOLERANCE = 1
+
+_smtp = urlsplit(_environment.smtp_url)
+EMAIL_HOST = _smtp.hostname or ""
+EMAIL_PORT = _smtp.port or {"smtp": 587, "smtps": 465}.get(_smtp.scheme, 25)
+EMAIL_USE_TLS = _smtp.scheme == "smtp"
+EMAIL_USE_SSL = _smtp.scheme == "smtps"
+EMAIL_HOST_USER = _environment.smtp_user
+EMAIL_HOST_PASSWORD = _environment.smtp_password
+EMAIL_TIMEOUT = 15
+DEFAULT_FROM_EMAIL = _environment.mail_from
 
 # A table has up to 20,000 cells (static/js/tables/limit.js), each with its text and its evidence.
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 100_000

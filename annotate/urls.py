@@ -16,7 +16,16 @@ from annotate.views import (
     projects,
     retention,
 )
-from annotate.views.accounts import passwords, sign_in, team, tokens
+from annotate.views.accounts import (
+    administration,
+    joining,
+    own_account,
+    passwords,
+    provider,
+    sign_in,
+    team,
+    tokens,
+)
 from annotate.views.annotation import pilots, workbench
 from annotate.views.common import errors
 from annotate.views.contracts import checks, editor, examples, publishing, versions
@@ -52,6 +61,7 @@ _in_project = [
     # Accounts
     path("team/", team.team, name="team"),
     path("team/invitations/", team.invite, name="invite"),
+    path("team/invitations/<int:invitation_id>/resend/", team.resend, name="resend"),
     path("team/invitations/<int:invitation_id>/withdraw/", team.withdraw, name="withdraw"),
     path("team/<int:member_id>/role/", team.change_role, name="role"),
     path("team/<int:member_id>/remove/", team.remove_member, name="remove-member"),
@@ -161,14 +171,26 @@ urlpatterns = [
     path("", projects.project_list, name="projects"),
     path("new/", projects.new_project, name="new-project"),
     path("sign-in/", sign_in.SignInView.as_view(), name="sign-in"),
+    path("sign-in/code/", sign_in.code, name="sign-in-code"),
+    path("sign-in/once/<int:user_id>/<slug:token>/", sign_in.once, name="sign-in-once"),
+    path("sign-in/oidc/", provider.leave, name="provider"),
+    path("sign-in/oidc/callback/", provider.callback, name="provider-callback"),
     path("sign-in/demo/", sign_in.demo_sign_in, name="demo-sign-in"),
     path("sign-out/", LogoutView.as_view(), name="sign-out"),
     path("language/", login_not_required(set_language), name="language"),
-    path("join/<slug:token>/", sign_in.join, name="join"),
+    path("join/<slug:token>/", joining.join, name="join"),
     path("password/", passwords.change, name="password"),
+    path("password/forgotten/", passwords.forgotten, name="forgotten-password"),
     path("password/<int:user_id>/<slug:token>/", passwords.reset, name="reset-password"),
-    path("accounts/", passwords.account_list, name="accounts"),
-    path("accounts/<int:user_id>/lock/", passwords.lock, name="lock-account"),
+    path("account/", own_account.overview, name="account"),
+    path("account/two-step/", own_account.turn_two_step_on, name="two-step-on"),
+    path("account/two-step/off/", own_account.turn_two_step_off, name="two-step-off"),
+    path("account/link/", own_account.link, name="link-account"),
+    path("account/unlink/", own_account.unlink, name="unlink-account"),
+    path("account/address/", own_account.change_address, name="address"),
+    path("account/address/<str:token>/", own_account.confirm_address, name="confirm-address"),
+    path("accounts/", administration.account_list, name="accounts"),
+    path("accounts/<int:user_id>/lock/", administration.lock, name="lock-account"),
     path("tokens/", tokens.token_list, name="tokens"),
     path("tokens/<int:token_id>/revoke/", tokens.revoke, name="revoke-token"),
     path("model-servers/", servers.server_list, name="model-servers"),

@@ -12,7 +12,8 @@ atexit.register(shutil.rmtree, _home, ignore_errors=True)
 # A developer's own installation must never be touched by a test.
 for _name in ("COTEJO_URL", "COTEJO_DATABASE_URL", "COTEJO_REDIS_URL", "COTEJO_LOG_FORMAT"):
     os.environ[_name] = os.environ.get(_name.replace("COTEJO_", "COTEJO_TEST_"), "")
-for _name in [name for name in os.environ if name.startswith("COTEJO_MODEL")]:
+_OUTSIDE = tuple(f"COTEJO_{part}" for part in ("MODEL", "OIDC", "PASSWORD", "SMTP", "MAIL"))
+for _name in [name for name in os.environ if name.startswith(_OUTSIDE)]:
     del os.environ[_name]
 os.environ["COTEJO_HOME"] = _home
 os.environ["COTEJO_REDIS_PREFIX"] = f"cotejo-tests-{uuid.uuid4().hex}:"

@@ -27,12 +27,17 @@ def add_user(
     administrator: Annotated[
         bool, Option("--administrator", help="May create projects, and manages all of them.")
     ] = False,
+    email: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Where a link to reset the password is mailed.")
+    ] = None,
 ) -> None:
     """Create an account, or give an existing one a password or a role."""
     if role and not project:
         raise InputError("--role needs --project.")
     open_installation()
-    from annotate.domain.accounts import users
+    from django.conf import settings
+
+    from annotate.domain.accounts import identities, users
     from annotate.domain.projects.configuration import project_named
     from annotate.models import Role
 
@@ -42,14 +47,34 @@ def add_user(
     user = users.add_user(
         name,
         password=_read_password() if password_stdin else None,
+        address=email,
         project=joined,
         role=given,
         is_administrator=administrator,
     )
     place = f", as {given} in {project}" if project else ""
     terminal.say(f"{user.name} has an account{place}.")
-    if not user.has_usable_password():
+    if identities.able_to_sign_in().contains(user):
+        return
+    if settings.PASSWORD_SIGN_IN:
         terminal.note("It cannot sign in until you run this again with --password-stdin.")
+    else:
+        terminal.note("Passwords are turned off, so it needs a reset link from an administrator.")
+
+
+@app.command("sign-in-link")
+def sign_in_link(name: Annotated[str, Argument(help="The account to sign in to.")]) -> None:
+    """Print a link that signs in once, with no password, code or provider."""
+    open_installation()
+    from django.conf import settings
+    from django.urls import reverse
+
+    from annotate.domain.accounts import recovery
+
+    user, token = recovery.sign_in_token(name)
+    terminal.say(settings.PUBLIC_URL + reverse("sign-in-once", args=[user.pk, token]))
+    if not settings.PUBLIC_URL:
+        terminal.note("Put the server's address in front of it.")
 
 
 def _read_password() -> str:

@@ -10,15 +10,16 @@ from django.db.migrations.recorder import MigrationRecorder
 from django.db.models import Model
 
 APP = "annotate"
+# The apps whose tables hold what users stored. The others are allauth's.
+APPS = APP, "account", "mfa", "socialaccount"
 
 
 def applied() -> list[str]:
-    recorded = MigrationRecorder(connection).applied_migrations()
-    return sorted(name for app, name in recorded if app == APP)
+    return _names(MigrationRecorder(connection).applied_migrations())
 
 
 def known() -> list[str]:
-    return sorted(name for app, name in MigrationLoader(None).disk_migrations if app == APP)
+    return _names(MigrationLoader(None).disk_migrations)
 
 
 def unknown(migrations: Iterable[str]) -> list[str]:
@@ -26,10 +27,17 @@ def unknown(migrations: Iterable[str]) -> list[str]:
     return sorted(set(migrations) - set(known()))
 
 
+def latest(migrations: Iterable[str]) -> dict[str, str]:
+    """The last one of each app."""
+    parts = (migration.rpartition(".") for migration in sorted(migrations))
+    return {app or APP: name for app, _dot, name in parts}
+
+
 def tables(migrations: Iterable[str]) -> list[type[Model]]:
     """As they stood after these migrations, whatever today's models say."""
-    apps = MigrationLoader(None).project_state([(APP, name) for name in migrations]).apps
-    return list(apps.get_app_config(APP).get_models(include_auto_created=True))
+    state = MigrationLoader(None).project_state(list(latest(migrations).items()))
+    found = state.apps.get_models(include_auto_created=True)
+    return [table for table in found if table._meta.app_label in APPS]
 
 
 def is_behind() -> bool:
@@ -39,7 +47,7 @@ def is_behind() -> bool:
 
 def migrate_to(migrations: Iterable[str]) -> None:
     """Run these migrations, and no later ones."""
-    MigrationExecutor(connection).migrate([(APP, max(migrations))])
+    MigrationExecutor(connection).migrate(list(latest(migrations).items()))
 
 
 def create_if_empty() -> None:
@@ -58,7 +66,7 @@ def create_if_empty() -> None:
 
 
 def present_tables() -> list[str]:
-    return [name for name in connection.introspection.table_names() if name.startswith(f"{APP}_")]
+    return [name for name in connection.introspection.table_names() if name.split("_")[0] in APPS]
 
 
 def holds_data() -> bool:
@@ -70,3 +78,9 @@ def holds_data() -> bool:
             if cursor.fetchone():
                 return True
     return False
+
+
+def _names(migrations: Iterable[tuple[str, str]]) -> list[str]:
+    """As a backup lists them: Cotejo's own go without their app."""
+    ours = (f"{app}.{name}" for app, name in migrations if app in APPS)
+    return sorted(name.removeprefix(f"{APP}.") for name in ours)

@@ -1,12 +1,15 @@
-from typing import Any
+from typing import Any, cast
 
 from django import forms
+from django.conf import settings
 from django.contrib.auth.forms import AuthenticationForm
-from django.http import QueryDict
+from django.http import HttpRequest, QueryDict
 from django.utils.translation import gettext_lazy as _
 
-from annotate.domain.accounts import throttle
-from annotate.models import Role
+from annotate.domain.accounts import passwords, throttle, two_step
+from annotate.domain.accounts.identities import Identity
+from annotate.models import Invitation, Role, User
+from extraction.errors import InputError
 from extraction.files.lines import MAX_NAME_LENGTH
 
 
@@ -19,6 +22,8 @@ class SignInForm(AuthenticationForm):
 
     def clean(self) -> dict[str, Any]:
         assert self.request is not None
+        if not settings.PASSWORD_SIGN_IN:
+            raise forms.ValidationError(_("Passwords are turned off here."))
         if self.errors:
             return self.cleaned_data
         try:
@@ -43,14 +48,46 @@ class SignUpForm(forms.Form):
         widget=forms.PasswordInput({"autocomplete": "new-password"}, render_value=True),
     )
 
+    def __init__(
+        self, data: QueryDict | None, invitation: Invitation, identity: Identity | None
+    ) -> None:
+        super().__init__(data)
+        if identity:
+            self.initial["name"] = identity.name
+            self.fields["name"].help_text = _("Your team sees it.")
+            del self.fields["password"]
+        elif mail := getattr(invitation, "mail", None):
+            # Asked, since the link may have been passed on.
+            label = _("Let me reset my password through %(address)s") % {"address": mail.address}
+            self.fields["keeps_address"] = forms.BooleanField(
+                label=label, initial=True, required=False
+            )
+        if invitation.account:
+            # It is shown, so that a password manager saves it, but it cannot be changed.
+            self.initial["name"] = invitation.account.name
+            self.fields["name"].disabled = True
+            self.fields.get("password", self.fields["name"]).widget.attrs["autofocus"] = True
 
-class ClaimForm(SignUpForm):
-    """The name is shown, so that a password manager saves it, but it cannot be changed."""
 
-    def __init__(self, data: QueryDict | None, name: str) -> None:
-        super().__init__(data, initial={"name": name})
-        self.fields["name"].disabled = True
-        self.fields["password"].widget.attrs["autofocus"] = True
+def _current_password() -> forms.CharField:
+    return forms.CharField(
+        label=_("Current password"),
+        strip=False,
+        widget=forms.PasswordInput({"autocomplete": "current-password", "autofocus": True}),
+    )
+
+
+def _code() -> forms.CharField:
+    return forms.CharField(
+        label=_("Code"),
+        help_text=_("Six digits from your authenticator app, or a recovery code."),
+        widget=forms.TextInput({"autocomplete": "one-time-code", "spellcheck": "false"}),
+    )
+
+
+class CodeForm(forms.Form):
+    code = _code()
+    code.widget.attrs["autofocus"] = True
 
 
 class NewPasswordForm(forms.Form):
@@ -66,6 +103,11 @@ class NewPasswordForm(forms.Form):
         widget=forms.PasswordInput({"autocomplete": "new-password"}),
     )
 
+    def __init__(self, data: QueryDict | None, *, needs_code: bool = False) -> None:
+        super().__init__(data)
+        if needs_code:
+            self.fields["code"] = _code()
+
     def clean_again(self) -> str:
         again: str = self.cleaned_data["again"]
         if again != self.cleaned_data.get("new", again):
@@ -74,13 +116,55 @@ class NewPasswordForm(forms.Form):
 
 
 class ChangePasswordForm(NewPasswordForm):
-    current = forms.CharField(
-        label=_("Current password"),
-        strip=False,
-        widget=forms.PasswordInput({"autocomplete": "current-password", "autofocus": True}),
-    )
+    current = _current_password()
 
     field_order = ["current", "new", "again"]
+
+
+class OwnerForm(forms.Form):
+    """Changing a way in takes all that signing in does, since a browser may be left open."""
+
+    current = _current_password()
+
+    def __init__(self, request: HttpRequest) -> None:
+        super().__init__(request.POST if request.method == "POST" else None)
+        self.user, self.visitor = cast(User, request.user), request.META["REMOTE_ADDR"]
+        if two_step.is_on(self.user):
+            self.fields["code"] = _code()
+
+    def clean(self) -> None:
+        if self.errors:
+            return
+        try:
+            passwords.confirm(self.user, self.cleaned_data["current"], self.visitor)
+            two_step.require_code(self.user, self.cleaned_data.get("code", ""))
+        except InputError as error:
+            raise forms.ValidationError(str(error)) from None
+
+
+class TwoStepForm(OwnerForm):
+    first_code = _code()
+    first_code.help_text = _("The six digits that the app now shows.")
+
+
+class AddressForm(OwnerForm):
+    address = forms.EmailField(
+        label=_("Mail address"),
+        max_length=254,
+        required=False,
+        help_text=_("Leave it empty to remove your address."),
+        widget=forms.EmailInput({"autocomplete": "email", "autofocus": True}),
+    )
+
+    field_order = ["address"]
+
+
+class ForgottenPasswordForm(forms.Form):
+    address = forms.EmailField(
+        label=_("Mail address"),
+        max_length=254,
+        widget=forms.EmailInput({"autocomplete": "email", "autofocus": True}),
+    )
 
 
 class RoleForm(forms.Form):
@@ -89,3 +173,4 @@ class RoleForm(forms.Form):
 
 class InvitationForm(RoleForm):
     author = forms.IntegerField(required=False)
+    address = forms.EmailField(max_length=254, required=False)

@@ -5,14 +5,14 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from celery import Celery
+from celery import Celery, Task
 from django.conf import settings
 from django.db import connection
 from kombu.exceptions import OperationalError
 from redis import RedisError
 
-from annotate.jobs import handlers, queue, runner, workers
-from annotate.models import Job
+from annotate.jobs import handlers, outbox, queue, runner, workers
+from annotate.models import Job, Mail
 from annotate.runtime import logs, outages
 from extraction.errors import InputError
 
@@ -45,7 +45,7 @@ app.conf.update(
 
 @app.task(name="cotejo.run_job")
 def run_job(job_id: int) -> None:
-    with _logging_errors(job_id):
+    with _logging_errors(job=job_id):
         slow = [kind for kind, handler in handlers.by_kind().items() if handler.has_own_thread]
         if Job.objects.filter(pk=job_id, kind__in=slow).exists():
             threading.Thread(target=_run, args=[job_id], name=f"job {job_id}", daemon=True).start()
@@ -53,20 +53,26 @@ def run_job(job_id: int) -> None:
             runner.run(job_id)
 
 
+@app.task(name="cotejo.send_mail")
+def send_mail(mail_id: int) -> None:
+    with _logging_errors(mail=mail_id):
+        outbox.send(mail_id)
+
+
 def _run(job_id: int) -> None:
-    with _logging_errors(job_id):
+    with _logging_errors(job=job_id):
         runner.run(job_id)
 
 
 @contextmanager
-def _logging_errors(job_id: int) -> Iterator[None]:
+def _logging_errors(**row: int) -> Iterator[None]:
     """Nothing is left to Celery or the thread, which would log an error's message."""
     try:
         # The job's row already holds the message for whoever asked.
         with suppress(InputError):
             yield
     except Exception:
-        logger.exception("A job could not go on", extra=logs.facts(job=job_id))
+        logger.exception("A job could not go on", extra=logs.facts(**row))
     finally:
         connection.close()
 
@@ -76,11 +82,17 @@ def dispatch(job: Job) -> None:
         logger.warning("A job waits, and no worker is running", extra=logs.facts(job=job.pk))
 
 
+def dispatch_mail(mail: Mail) -> None:
+    _send(mail.pk, send_mail)
+
+
 def sweep() -> None:
     """Resend jobs whose message was lost or whose worker died, and tidy up after failed ones."""
     try:
         for job_id in queue.to_resend():
             _send(job_id)
+        for mail_id in outbox.to_resend():
+            _send(mail_id, send_mail)
         for handler in handlers.by_kind().values():
             handler.sweep()
     except Exception as error:
@@ -93,12 +105,12 @@ def sweep() -> None:
         connection.close()
 
 
-def _send(job_id: int) -> bool:
+def _send(row_id: int, task: "Task[[int], None]" = run_job) -> bool:
     try:
         # One try, since a request is waiting and the sweeper will send it again.
         with app.connection_for_write(transport_options={"max_retries": 0}) as broker:
-            run_job.apply_async((job_id,), producer=app.amqp.Producer(broker))
+            task.apply_async((row_id,), producer=app.amqp.Producer(broker))
     except (OperationalError, RedisError) as error:
-        logger.warning("A job waits for Redis: %s", error, extra=logs.facts(job=job_id))
+        logger.warning("A job waits for Redis: %s", error, extra=logs.facts(job=row_id))
         return False
     return True

@@ -36,6 +36,7 @@ from annotate.models.duels import Duel
 from annotate.models.held_out import Opening, Scoring
 from annotate.models.history import Event
 from annotate.models.jobs import Job
+from annotate.models.mail import Mail
 from annotate.models.model_runs import ModelServer, Plan, Registry, RegistryRow, Step, Trial
 from annotate.models.originals import Original, PageWords
 from annotate.models.projects import ContractVersion, Project

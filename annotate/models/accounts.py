@@ -15,6 +15,9 @@ NO_PASSWORD = "!"
 class User(AbstractBaseUser):
     name = models.CharField(_("name"), max_length=MAX_NAME_LENGTH, unique=True)
     is_administrator = models.BooleanField(default=False)
+    is_locked = models.BooleanField(default=False)
+    # Only for resetting the password. Nobody is ever recognised by it.
+    email = models.EmailField(blank=True)
     created_at = models.DateTimeField(default=timezone.now)
 
     objects = BaseUserManager["User"]()
@@ -23,12 +26,8 @@ class User(AbstractBaseUser):
 
     @property
     def is_unclaimed(self) -> bool:
-        """It has never had a password, unlike a locked account."""
+        """It has never had a way in, unlike a locked account or one with single sign-on."""
         return self.password == NO_PASSWORD and self.last_login is None
-
-    @property
-    def is_locked(self) -> bool:
-        return not (self.has_usable_password() or self.password == NO_PASSWORD)
 
 
 class Role(models.TextChoices):

@@ -12,6 +12,12 @@ class AccountChange(models.TextChoices):
     RESET_LINK = "reset_link", _("made a link to reset the password")
     RESET = "reset", _("chose a new password through a reset link")
     LOCK = "lock", _("locked the account")
+    SIGN_IN_LINK = "sign_in_link", _("made a link to sign in once")
+    LINK = "link", _("linked the account to single sign-on")
+    UNLINK = "unlink", _("unlinked the account from single sign-on")
+    TWO_STEP_ON = "two_step_on", _("turned two-step sign-in on")
+    TWO_STEP_OFF = "two_step_off", _("turned two-step sign-in off")
+    ADDRESS = "address", _("changed the mail address")
 
 
 class Event(models.Model):

@@ -17,6 +17,9 @@ URL_VARIABLE = "COTEJO_MODEL_URL"
 KEY_VARIABLE = "COTEJO_MODEL_KEY"
 
 _HOST = r"([\w.-]+|\[[0-9A-Fa-f:]+\])"
+_ADDRESS = r"[^\s@<>]+@[^\s@<>]+"
+# Only TLS vouches for a provider's answers, unless they never leave this machine.
+_ISSUER = rf"^(https://{_HOST}|http://(localhost|127\.0\.0\.1|\[::1\]))(:\d+)?(/[^\s?#]*)?$"
 _EXAMPLES = {
     "COTEJO_DATABASE_URL": "postgresql://user:password@localhost/cotejo",
     "COTEJO_REDIS_URL": "redis://localhost:6379/0",
@@ -26,6 +29,20 @@ _EXAMPLES = {
     "COTEJO_PROXY": "10.0.0.5, or * for any address",
     "COTEJO_LOG_FORMAT": "text or json",
     URL_VARIABLE: "http://127.0.0.1:8080/v1, with no password or query",
+    "COTEJO_OIDC_ISSUER": "https://login.example.org/realms/acme",
+    "COTEJO_PASSWORD_SIGN_IN": "true or false",
+    "COTEJO_SMTP_URL": "smtp://mail.example.org:587, with no user or password",
+    "COTEJO_MAIL_FROM": "cotejo@example.org, or Cotejo <cotejo@example.org>",
+}
+# A setting that is not at its default is of no use without these.
+_NEEDS = {
+    "oidc_issuer": ("oidc_client_id",),
+    "oidc_client_id": ("oidc_issuer",),
+    "password_sign_in": ("oidc_issuer",),
+    # A link in a mail must not take its host from the request, which anyone can forge.
+    "smtp_url": ("mail_from", "url"),
+    "smtp_user": ("smtp_url", "smtp_password"),
+    "smtp_password": ("smtp_user",),
 }
 
 
@@ -45,15 +62,29 @@ class Environment(BaseModel):
         default="", pattern=r"^https?://[^/\s@?#]+(/[^\s?#]*)?(\?api-version=[\w.-]+)?$"
     )
     model: str = ""
+    oidc_issuer: str = Field(default="", pattern=_ISSUER, max_length=200)
+    oidc_client_id: str = ""
+    oidc_client_secret: str = ""
+    oidc_name: str = ""
+    password_sign_in: bool = True
+    smtp_url: str = Field(default="", pattern=rf"^smtp(s|\+plain)?://{_HOST}(:[1-5]?\d{{1,4}})?/?$")
+    smtp_user: str = ""
+    smtp_password: str = ""
+    mail_from: str = Field(default="", pattern=rf"^({_ADDRESS}|[^<>\r\n]*<{_ADDRESS}>)$")
 
     @classmethod
     def read(cls) -> Self:
         try:
-            return cls.model_validate({name: v for name, v in os.environ.items() if v})
+            found = cls.model_validate({name: v for name, v in os.environ.items() if v})
         except ValidationError as error:
             # The value is not repeated, because it may hold a password.
             name = str(error.errors()[0]["loc"][0])
             raise InputError(f"{name} must look like {_EXAMPLES[name]}") from None
+        given = found.model_dump(exclude_defaults=True)
+        for name in given:
+            if missing := [other for other in _NEEDS.get(name, ()) if other not in given]:
+                raise InputError(f"COTEJO_{name.upper()} also needs COTEJO_{missing[0].upper()}")
+        return found
 
 
 def secret_key(home: Path) -> str:

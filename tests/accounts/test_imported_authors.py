@@ -33,7 +33,7 @@ def test_the_link_gives_the_account_a_password_and_a_role_once(manager, john):
     assert "Lyon" in browser.get(url(john, "answers")).text
     john.refresh_from_db()
     assert (john.is_active, john.role, john.user.name) == (True, "reviewer", "John Doe")
-    assert "already has a password" in Client().post(spare, {"password": "another-fake"}).text
+    assert "already in use" in Client().post(spare, {"password": "another-fake"}).text
     assert User.objects.get(name="John Doe").check_password(cast.PASSWORD)
 
 
@@ -60,7 +60,7 @@ def test_an_account_that_has_a_password_is_joined_only_by_signing_in(manager, se
     link = invite(manager, john).context["new_link"]
 
     assert "password" not in Client().get(link).text
-    assert "already has a password" in Client().post(link, {"password": "another-fake"}).text
+    assert "already in use" in Client().post(link, {"password": "another-fake"}).text
     assert "for another account" in client_of(second).post(link).text
     assert client_of(john).post(link, follow=True).context["member"].role == "reviewer"
 

@@ -6,12 +6,12 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime, timedelta
 
 import pytest
-from django.contrib.auth.tokens import default_token_generator
+from django.contrib.auth.tokens import PasswordResetTokenGenerator
 from django.db import connection
 from django.db.models import F
 from django.test import Client
 
-from annotate.domain.accounts import invitations, passwords, throttle, tokens, users
+from annotate.domain.accounts import invitations, passwords, recovery, throttle, tokens, users
 from annotate.domain.history import timeline
 from annotate.models import Attempt, Role
 from extraction.errors import InputError
@@ -142,7 +142,7 @@ def test_the_current_password_is_throttled_too(john):
 def test_a_reset_link_works_once_and_ends_all_that_the_old_password_gave(john, link):
     old_browser, secret, browser = client_of(john), tokens.create(john.user, "Script"), Client()
     john.user.refresh_from_db()
-    link = link.rsplit("/", 2)[0] + f"/{passwords.reset_token(john.user, john.user)}/"
+    link = link.rsplit("/", 2)[0] + f"/{recovery.reset_token(john.user, john.user)}/"
     statuses(5)
     assert "too short" in browser.post(link, {"new": "short", "again": "short"}).text
     assert "tokens will be revoked" in browser.get(link).text
@@ -154,13 +154,13 @@ def test_a_reset_link_works_once_and_ends_all_that_the_old_password_gave(john, l
     assert sign_in(NEW).status_code == 302
     assert Client().post(link, TWICE).status_code == 404
     with pytest.raises(InputError, match="already been used"):
-        passwords.reset(john.user.pk, link.split("/")[-2], NEW)
+        recovery.reset(john.user.pk, link.split("/")[-2], NEW)
 
 
 def test_a_reset_link_is_for_one_account_and_one_day(john, manager, link, monkeypatch):
     def status_after(hours):
         later = datetime.now() + timedelta(hours=hours)  # noqa: DTZ005 (as Django's own)
-        monkeypatch.setattr(default_token_generator, "_now", lambda: later)
+        monkeypatch.setattr(PasswordResetTokenGenerator, "_now", lambda _self: later)
         return Client().get(link).status_code
 
     for other in manager.user.pk, "9" * 30:

@@ -40,13 +40,14 @@ def new_page(browser):
         if "Content Security Policy" in message.text:
             troubles.append(message.text)
 
-    def open_page(base_url, **options):
+    def open_page(base_url, *, expects_outage=False, **options):
         options = {"viewport": {"width": 1280, "height": 800}, "locale": "en-GB"} | options
         context = browser.new_context(base_url=base_url, **options)
         context.set_default_timeout(_TIMEOUT_MS)
         context.on("weberror", lambda error: troubles.append(str(error.error)))
         context.on("console", on_console)
-        context.on("response", lambda r: r.status >= 500 and troubles.append(r.url))
+        faults = set(range(500, 600)) - {503 if expects_outage else None}
+        context.on("response", lambda r: r.status in faults and troubles.append(r.url))
         contexts.append(context)
         return context.new_page()
 

@@ -1,5 +1,6 @@
 """Every page, under axe for WCAG 2.2 AA: light in English, dark and narrow in Spanish."""
 
+import re
 from decimal import Decimal
 from urllib.parse import urlsplit
 
@@ -8,7 +9,7 @@ from axe_playwright_python.sync_playwright import Axe
 from django.urls import get_resolver, resolve
 
 from annotate.domain import bulk_actions
-from annotate.domain.accounts import invitations, passwords, tokens, users
+from annotate.domain.accounts import identities, invitations, mail, recovery, tokens, users
 from annotate.domain.annotation import assignment, pilots
 from annotate.domain.contracts import drafts, examples, versions
 from annotate.domain.contracts.revisions import Revision
@@ -17,11 +18,13 @@ from annotate.domain.exports import files, releases
 from annotate.domain.model_runs import plans
 from annotate.domain.runs import held_out_scores, order_tests
 from annotate.jobs import runner
-from annotate.models import ModelServer, Release, Role
+from annotate.models import Mail, ModelServer, Release, Role
+from annotate.runtime import sealing
 from extraction import Contract, InputError
 from extraction.answers import Entry, State
 from extraction.loop.settings import Policy
 from tests.support import cast
+from tests.support.sign_in import use_provider
 
 # These take a POST, or send a file.
 NOT_PAGES = {
@@ -35,7 +38,9 @@ NOT_PAGES = {
     *("upload-originals", "original", "original-page", "page-words", "whole-text"),
     *("decision-draft", "erase-many", "end-duel"),
     *("revoke-token", "steer-run"),
-    *("archive", "unarchive", "export-history"),
+    *("archive", "unarchive", "export-history", "resend"),
+    # These need a provider or a code, and are made of the same parts as the pages beside them.
+    *("provider", "provider-callback", "sign-in-code", "link-account", "two-step-off"),
 }
 TEXT = "Order A-17\nACME, Lyon\nPen  2  4.00\fInk  1  5.50\nTotal EUR 9.50"
 PEN = {"name": "Pen", "quantity": 2, "amount": 4}
@@ -118,8 +123,24 @@ def run_the_loop(manager, document):
     ]
 
 
+def own_account(manager, settings):
+    use_provider(settings, "https://login.example.org")
+    settings.EMAIL_HOST = "mail.example.org"
+    user, invitation = manager.user, invitations.invite(manager, Role.ANNOTATOR)
+    identities.link(user, identities.Identity("1", "mary@example.org"))
+    mail.invitation(invitation, "baby@example.org")
+    body = sealing.opened(mail.confirmation(user, "mary@example.org", "").sealed_body)
+    Mail.objects.update(state=Mail.State.FAILED, error="451 Try later")
+    return [
+        *(f"/account/{page}" for page in ("", "two-step/", "unlink/", "address/")),
+        *("/password/forgotten/", re.search(r"/account/address/\S+", body)[0]),
+        f"/sign-in/once/{(other := users.add_user('Jane Roe')).pk}/"
+        f"{recovery.sign_in_token(other.name)[1]}/",
+    ]
+
+
 @pytest.fixture
-def pages(project, first, second, manager):
+def pages(project, first, second, manager, settings):
     """Each page's path, and a key to press there for a state that the path alone does not show."""
     users.add_user(manager.user.name, is_administrator=True)
     cast.upload(
@@ -161,8 +182,9 @@ def pages(project, first, second, manager):
     paths = ["/", "/new/", "/sign-in/", f"/join/{invitations.invite(manager, Role.REVIEWER)}/"]
     tokens.create(manager.user, "Nightly")
     forgetful = users.add_user("John Roe")
-    reset = f"/password/{forgetful.pk}/{passwords.reset_token(forgetful, manager.user)}/"
+    reset = f"/password/{forgetful.pk}/{recovery.reset_token(forgetful, manager.user)}/"
     paths += ["/tokens/", "/accounts/", f"/accounts/{forgetful.pk}/lock/", "/password/", reset]
+    paths += own_account(manager, settings)
     server = ModelServer.objects.create(name="local", url="http://127.0.0.1/v1")
     paths += ["/model-servers/", f"/model-servers/{server.pk}/"]
     states = [("annotate/", key) for key in ("a", "Control+Enter", "Alt+g", "Alt+k", "Escape ?")]

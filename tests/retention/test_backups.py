@@ -5,6 +5,7 @@ import pytest
 from django.apps import apps
 from django.db import connection
 
+from annotate.db.schema import APPS
 from annotate.domain.derived import rebuild
 from annotate.domain.imports import requests, uploads
 from annotate.domain.retention.backups import manifest, rows
@@ -51,7 +52,7 @@ def test_a_full_installation_comes_back_whole_in_another_home(administrator, hom
 def test_other_apps_keep_nothing_that_a_backup_would_miss():
     with_tables = {app.label for app in apps.get_app_configs() if any(app.get_models())}
 
-    assert with_tables <= {"annotate", "auth", "contenttypes", "sessions"}
+    assert with_tables <= {*APPS, "auth", "contenttypes", "sessions"}
 
 
 @pytest.mark.extended

@@ -43,6 +43,7 @@ POINTING = {"Disagreement", "Exposure", "Opening", "WrongValue", "AgreementShare
 # No text, but rows that are about one document's file.
 OF_FILES = {"PageWords"}
 UNRELATED = {
+    *("Mail", "Authenticator", "SocialAccount"),
     *("User", "Membership", "Invitation", "Token", "IdempotencyKey", "Project", "ContractVersion"),
     *("ContractDraft", "Pilot", "Batch", "Run", "Scoring", "Event", "ModelServer", "Registry"),
     *("RegistryRow", "Plan_registries", "Attempt", "Rebuild", "EditorTab", "Duel"),

@@ -12,7 +12,7 @@ from typer.testing import CliRunner
 
 from annotate import commands
 from annotate.domain import bulk_actions
-from annotate.domain.accounts import invitations, passwords, tokens, users
+from annotate.domain.accounts import invitations, recovery, tokens, users
 from annotate.domain.adjudication import decisions
 from annotate.domain.annotation import answers
 from annotate.domain.annotation.assignment import claim_next
@@ -136,7 +136,7 @@ def test_no_page_that_can_be_reached_takes_text_for_markup(manager):
         reverse("join", args=[invitations.invite(manager, Role.ANNOTATOR)]),
         reverse(
             "reset-password",
-            args=[manager.user.pk, passwords.reset_token(manager.user, manager.user)],
+            args=[manager.user.pk, recovery.reset_token(manager.user, manager.user)],
         ),
     ]
     runs = manager.project.runs.order_by("pk").values_list("pk", flat=True)[:2]

@@ -16,16 +16,17 @@ from django.utils.translation.template import templatize
 
 ROOT = Path(__file__).parents[2]
 CATALOGUES = sorted(ROOT.glob("annotate/locale/*/LC_MESSAGES/django.po"))
+_KEYWORDS = DEFAULT_KEYWORDS | {"ngettext_lazy": (1, 2)}
 
 
 def messages_in_source():
     """Each message once. One with a plural is a pair."""
     sources = [*sorted(ROOT.glob("annotate/**/*.py")), *sorted(ROOT.glob("extraction/**/*.py"))]
     codes = [path.read_text("utf-8") for path in sources]
-    for path in sorted(ROOT.glob("templates/**/*.html")):
+    for path in sorted(ROOT.glob("templates/**/*.*")):
         lines = templatize(path.read_text("utf-8")).splitlines()
         codes.append("\n".join(line.strip() for line in lines))
-    found = (extract("python", io.BytesIO(code.encode()), DEFAULT_KEYWORDS) for code in codes)
+    found = (extract("python", io.BytesIO(code.encode()), _KEYWORDS) for code in codes)
     return list(dict.fromkeys(message[1] for in_file in found for message in in_file))
 
 

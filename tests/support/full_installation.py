@@ -6,16 +6,23 @@ One document carries MARKER wherever a document can leave a trace. A new table n
 import hashlib
 from contextlib import suppress
 
+from allauth.mfa.models import Authenticator
+from allauth.socialaccount.models import SocialAccount
 from django.apps import apps
+from django.test import override_settings
 
 from annotate.domain import bulk_actions
 from annotate.domain.accounts import (
     idempotency_keys,
+    identities,
     invitations,
+    mail,
     passwords,
+    recovery,
     roles,
     throttle,
     tokens,
+    two_step,
     users,
 )
 from annotate.domain.adjudication import decisions
@@ -44,6 +51,7 @@ from extraction.loop.settings import Settings
 from extraction.originals.reader import Reading
 from tests.support import cast
 from tests.support.original_files import at, pdf
+from tests.support.sign_in import code_from
 from tests.support.steps import add_run, city, queue_import, reply
 from tests.support.versions import TEXT, release, revise, schema
 
@@ -58,7 +66,9 @@ _OTHERS = {
 
 
 def tables():
-    return list(apps.get_app_config("annotate").get_models(include_auto_created=True))
+    """Cotejo's own, and those of allauth's that it fills."""
+    own = apps.get_app_config("annotate").get_models(include_auto_created=True)
+    return [*own, Authenticator, SocialAccount]
 
 
 def build():
@@ -201,9 +211,15 @@ def _leave_work_open(manager, reviewer):
     # A real draw takes a dozen more documents. This one's were never reached.
     runs = {"first": project.runs.get(name="uploaded"), "second": project.runs.get(name="made")}
     project.duels.create(**runs, compared=20, differing=12, labels=12, last_output=0, is_open=False)
-    invitations.invite(manager, Role.ANNOTATOR)
+    mail.invitation(invitations.invite(manager, Role.ANNOTATOR), "baby@example.org")
+    with override_settings(OIDC_ISSUER="https://login.example.org"):
+        identities.link(reviewer.user, identities.Identity("1", "richard@example.org"))
+    users.set_address(reviewer.user, "richard@example.org", None)
+    secret = two_step.new_secret()
+    two_step.turn_on(reviewer.user, secret, code_from(secret))
+    passwords.lock(users.add_user("Joe Bloggs", password=cast.PASSWORD), manager.user)
     with suppress(InputError), throttle.attempt("John Doe", "192.0.2.1"):
         raise InputError("A wrong password")
-    passwords.reset_token(jane.user, manager.user)
+    recovery.reset_token(jane.user, manager.user)
     tokens.create(reviewer.user, "script")
     idempotency_keys.once(manager.user, "once", "fingerprint", lambda: project.jobs.earliest("pk"))

@@ -7,7 +7,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 from django.urls import reverse
 
-from annotate.jobs import runner, tasks
+from annotate.jobs import outbox, runner, tasks
 from extraction.errors import InputError
 
 
@@ -45,3 +45,4 @@ def run_jobs_at_once(monkeypatch):
             runner.run(job.pk)
 
     monkeypatch.setattr(tasks, "dispatch", dispatch)
+    monkeypatch.setattr(tasks, "dispatch_mail", lambda mail: outbox.send(mail.pk))

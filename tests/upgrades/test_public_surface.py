@@ -36,6 +36,13 @@ _PUBLIC_MEMBERS = {
 }
 
 
+def _choices(parameter):
+    """Typer kept them in a type of Click's before it had its own."""
+    if hasattr(parameter, "type_descriptor"):
+        return get_args(parameter.type_descriptor.annotation)
+    return getattr(parameter.type, "choices", ())
+
+
 def commands(command, path):
     """Arguments by position, since their names are free to change. [Brackets] mean optional."""
     words, position = [], 0
@@ -44,7 +51,7 @@ def commands(command, path):
         if parameter.param_type_name == "argument":
             names = [f"${(position := position + 1)}"]
         words += names if parameter.required else [f"[{name}]" for name in names]
-        choices = get_args(parameter.type_descriptor.annotation)
+        choices = _choices(parameter)
         words += [f"{names[0]}={choice}" for choice in choices if isinstance(choice, str)]
     yield path, words
     for name, inner in getattr(command, "commands", {}).items():

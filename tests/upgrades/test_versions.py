@@ -34,6 +34,9 @@ _UNLINKED = {
     *("annotate", "adjudicate-next", "compare", "language"),
     *("sign-in", "join", "reset-password", "download"),
     *("alias", "loosen", "remedy"),
+    # They are steps of signing in, or need a provider, a mail server or a code.
+    *("sign-in-code", "sign-in-once", "provider-callback", "forgotten-password"),
+    *("link-account", "unlink-account", "two-step-off", "address", "confirm-address"),
 }
 
 _NOW = "now"
@@ -77,7 +80,9 @@ def on_sqlite(tmp_path):
 @pytest.fixture
 def run_later(on_sqlite, tmp_path):
     later = shutil.copytree(migrations.__path__[0], tmp_path / "later")
-    (later / "9999_later.py").write_text(_LATER_MIGRATION.format(last=schema.known()[-1]))
+    (later / "9999_later.py").write_text(
+        _LATER_MIGRATION.format(last=schema.latest(schema.known())[schema.APP])
+    )
 
     def run(*arguments, status=0):
         command = [sys.executable, "-c", _LATER_PROGRAM.format(folder=str(tmp_path)), *arguments]

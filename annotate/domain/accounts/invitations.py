@@ -10,11 +10,7 @@ from django.utils.translation import gettext as _
 from annotate.db.transactions import write_transaction
 from annotate.domain.accounts import users
 from annotate.domain.accounts.roles import set_role
-from annotate.domain.accounts.users import (
-    clean_name,
-    make_administrator,
-    set_password,
-)
+from annotate.domain.accounts.users import Credential, clean_name, make_administrator
 from annotate.domain.history import events
 from annotate.models import Event, Invitation, Membership, Project, Role, User
 from annotate.models.history import AccountChange
@@ -24,7 +20,7 @@ INVITATION_DAYS = 7
 
 
 def invite(manager: Membership, role: Role, account: User | None = None) -> str:
-    """With `account`, the link admits only that one, and can give it its first password."""
+    """With `account`, the link admits only that one, and can give it its first way in."""
     if account and account.is_unclaimed:
         _require_within_reach(account, manager.user)
     name = account.name if account else ""
@@ -55,27 +51,28 @@ def find(token: str) -> Invitation | None:
     return Invitation.objects.open().filter(token_hash=users.hashed(token)).first()
 
 
-def sign_up(invitation: Invitation, name: str, password: str) -> User:
+def sign_up(invitation: Invitation, name: str, credential: Credential) -> User:
     with write_transaction():
         user, is_new = User.objects.get_or_create(name=clean_name(name))
         if not is_new:
             raise InputError(_why_taken(user, invitation.project))
-        set_password(user, password)
+        users.give(user, credential)
         accept(invitation, user)
     return user
 
 
-def claim(invitation: Invitation, password: str) -> User:
-    """Give the invitation's account its first password."""
+def claim(invitation: Invitation, credential: Credential) -> User:
+    """Give the invitation's account its first way in."""
     with write_transaction():
         user = User.objects.select_for_update(no_key=True).get(pk=invitation.account_id or 0)
         if not user.is_unclaimed:
-            raise InputError(_("This account already has a password. Sign in with it."))
+            raise InputError(_("This account is already in use. Sign in to it."))
         # Asked again, since another project may have given it a role after the link was made.
         _require_within_reach(user, invitation.created_by)
-        set_password(user, password)
         accept(invitation, user)
-        events.on_account(user, user, AccountChange.PASSWORD)
+        users.give(user, credential)
+        if isinstance(credential, str):
+            events.on_account(user, user, AccountChange.PASSWORD)
     return user
 
 

@@ -1,9 +1,11 @@
 """Give a person a role in a project, or take it away."""
 
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from annotate.db.transactions import write_transaction
+from annotate.domain.accounts import identities
 from annotate.domain.annotation import assignment
 from annotate.domain.annotation.seats import take_seat
 from annotate.domain.annotation.state import lock_records, refresh
@@ -46,19 +48,19 @@ def take_over_from(locked: User, administrator: User) -> None:
     managed = locked.memberships.filter(role=Role.MANAGER, is_active=True)
     for project in Project.objects.filter(members__in=managed).order_by("pk"):
         lock_project(project)
-        if not any(manager.has_usable_password() for manager in _managers(project)):
+        if not _managers(project, identities.able_to_sign_in()):
             set_role(project, administrator, Role.MANAGER, by=administrator)
 
 
-def _managers(project: Project) -> list[User]:
+def _managers(project: Project, among: QuerySet[User]) -> list[User]:
     managers = project.members.filter(role=Role.MANAGER, is_active=True)
-    return [manager.user for manager in managers.select_related("user")]
+    return list(among.filter(memberships__in=managers))
 
 
 def _drop_manager_rights(project: Project, user: User) -> None:
     """This person is to be no manager. Call with the project locked."""
-    managers = _managers(project)
-    if [user] in (managers, [each for each in managers if each.has_usable_password()]):
+    groups = User.objects.all(), identities.able_to_sign_in()
+    if any(_managers(project, among) == [user] for among in groups):
         raise InputError(
             _("A project needs a manager who can sign in. Make someone else one first.")
         )

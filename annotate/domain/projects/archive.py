@@ -20,8 +20,8 @@ STILL_ALLOWED = {
     *("export", "export-release", "export-verdicts", "export-values", "export-history"),
     *("create_export", "export_release"),
     # Who may read it, and what must not be kept.
-    *("invite", "withdraw", "role", "remove-member", "erase", "erase-many", "delete-project"),
-    "unarchive",
+    *("invite", "resend", "withdraw", "role", "remove-member"),
+    *("erase", "erase-many", "delete-project", "unarchive"),
 }
 # Pages that are good for nothing but a change. The first would hand out a document.
 WORKPLACES = {

@@ -4,17 +4,18 @@ from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import login, update_session_auth_hash
 from django.contrib.auth.decorators import login_not_required
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import reverse
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods
 
-from annotate.domain import access
-from annotate.domain.accounts import passwords
-from annotate.forms.accounts import ChangePasswordForm, NewPasswordForm
+from annotate.domain.accounts import identities, mail, passwords, recovery, two_step
+from annotate.domain.accounts.recovery import Link
+from annotate.forms.accounts import ChangePasswordForm, ForgottenPasswordForm, NewPasswordForm
+from annotate.jobs import tasks
 from annotate.models import User
-from annotate.views.common.pages import posted_text, showing_refusal
+from annotate.views.accounts import provider
+from annotate.views.common.pages import showing_refusal
 
 
 @require_http_methods(["GET", "POST"])
@@ -32,46 +33,56 @@ def change(request: HttpRequest) -> HttpResponse:
 
 @login_not_required
 @require_http_methods(["GET", "POST"])
-def reset(request: HttpRequest, user_id: int, token: str) -> HttpResponse:
-    owner = passwords.owner_of(user_id, token)
-    if owner is None:
-        return render(request, "accounts/link_expired.html", status=404)
-    form = NewPasswordForm(request.POST if request.method == "POST" else None)
+def forgotten(request: HttpRequest) -> HttpResponse:
+    if not mail.resets_passwords():
+        raise Http404
+    form = ForgottenPasswordForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
+        address = form.cleaned_data["address"]
         with showing_refusal(form):
-            login(request, passwords.reset(user_id, token, form.cleaned_data["new"]))
+            tasks.dispatch_mail(mail.forgotten_password(address, request.META["REMOTE_ADDR"]))
+            notice = _(
+                "If an account has the address %(address)s, a link is on its way. If none comes, "
+                "ask an administrator for one."
+            )
+            messages.success(request, notice % {"address": address})
+            return redirect("sign-in")
+    return render(request, "accounts/forgotten.html", {"form": form})
+
+
+@login_not_required
+@require_http_methods(["GET", "POST"])
+def reset(request: HttpRequest, user_id: int, token: str) -> HttpResponse:
+    if (found := recovery.find_reset(user_id, token)) is None:
+        return render(request, "accounts/link_expired.html", status=404)
+    owner, is_mailed = found[0], found[1] is Link.BY_MAIL
+    identity = None if is_mailed else provider.proved(request)
+    is_linking = request.method == "POST" and "link" in request.POST
+    if is_linking and identity:
+        with showing_refusal(request):
+            login(request, recovery.reset(user_id, token, identity))
+            provider.limit_session(request)
+            notice = _("From now on, you sign in with %(provider)s.")
+            messages.success(request, notice % {"provider": settings.OIDC_NAME})
+            return redirect("projects")
+    has_code = two_step.is_on(owner)
+    posted = request.POST if request.method == "POST" and not is_linking else None
+    form = NewPasswordForm(posted, needs_code=is_mailed and has_code)
+    if form.is_valid():
+        typed = form.cleaned_data
+        with showing_refusal(form):
+            login(request, recovery.reset(user_id, token, typed["new"], typed.get("code", "")))
+            provider.forget_proof(request)
             return _changed(request)
-    context = {"form": form, "owner": owner, "is_reset": True}
-    return render(request, "accounts/password.html", context)
-
-
-@require_http_methods(["GET", "POST"])
-def account_list(request: HttpRequest) -> HttpResponse:
-    administrator = access.administrator(request.user)
     context = {
-        "accounts": User.objects.order_by("name"),
-        "hours": settings.PASSWORD_RESET_TIMEOUT // 3600,
+        "form": form,
+        "owner": owner,
+        "identity": identity,
+        "is_mailed": is_mailed,
+        "has_code": has_code,
+        "linked": identities.label_of(owner),
     }
-    if request.method == "POST":
-        # No redirect: the link would have to wait in the session, which is in the database.
-        owner = get_object_or_404(User, name=posted_text(request, "name"))
-        path = reverse(
-            "reset-password", args=[owner.pk, passwords.reset_token(owner, administrator)]
-        )
-        context |= {"owner": owner, "link": request.build_absolute_uri(settings.PUBLIC_URL + path)}
-    return render(request, "accounts/list.html", context, status=201 if "link" in context else 200)
-
-
-@require_http_methods(["GET", "POST"])
-def lock(request: HttpRequest, user_id: int) -> HttpResponse:
-    administrator = access.administrator(request.user)
-    owner = get_object_or_404(User, pk=user_id)
-    if request.method == "GET":
-        return render(request, "accounts/lock.html", {"owner": owner})
-    with showing_refusal(request):
-        passwords.lock(owner, administrator)
-        messages.success(request, _("%(name)s can no longer sign in.") % {"name": owner.name})
-    return redirect("accounts")
+    return render(request, "accounts/reset.html", context)
 
 
 def _changed(request: HttpRequest) -> HttpResponse:

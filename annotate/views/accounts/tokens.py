@@ -1,10 +1,8 @@
 from typing import cast
 
-from django.conf import settings
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_POST
 
@@ -12,7 +10,7 @@ from annotate.domain import access
 from annotate.domain.accounts import tokens
 from annotate.forms.tokens import TokenForm
 from annotate.models import User
-from annotate.views.common.pages import showing_refusal
+from annotate.views.common.pages import absolute, showing_refusal
 
 
 @require_http_methods(["GET", "POST"])
@@ -23,7 +21,7 @@ def token_list(request: HttpRequest) -> HttpResponse:
         # No redirect: the secret would have to wait in the session, which is in the database.
         with showing_refusal(form):
             secret, form = form.save(), TokenForm(user)
-    address = request.build_absolute_uri(settings.PUBLIC_URL + reverse("api:list_projects"))
+    address = absolute(request, "api:list_projects")
     context = {
         "tokens": user.tokens.select_related("project").order_by("-pk"),
         "form": form,

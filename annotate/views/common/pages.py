@@ -12,6 +12,7 @@ from django.db.models import QuerySet
 from django.forms import BaseForm
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_http_methods
 from django_htmx.middleware import HtmxDetails
 
@@ -148,9 +149,15 @@ def posted_text(request: HttpRequest, name: str) -> str:
     return request.POST.get(name, "").replace("\0", "\ufffd").replace("\r\n", "\n")
 
 
+def absolute(request: HttpRequest, route: str, *arguments: object) -> str:
+    return request.build_absolute_uri(settings.PUBLIC_URL + reverse(route, args=arguments))
+
+
 def installation(request: HttpRequest) -> dict[str, object]:
     return {
         "demo_cast": CAST if settings.DEMO else None,
+        "provider": settings.OIDC_NAME if settings.OIDC_ISSUER else None,
+        "takes_passwords": settings.PASSWORD_SIGN_IN,
         "csrf_cookie": settings.CSRF_COOKIE_NAME,
         "max_uploaded_files": settings.DATA_UPLOAD_MAX_NUMBER_FILES,
         "form_limits": {

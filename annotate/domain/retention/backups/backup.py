@@ -47,7 +47,8 @@ def upgrade_backups_folder() -> Path:
 
 
 def save_before_upgrade() -> Path:
-    path = upgrade_backups_folder() / f"{UPGRADE_PREFIX}{schema.applied()[-1]}.zip"
+    last = schema.latest(schema.applied())[schema.APP]
+    path = upgrade_backups_folder() / f"{UPGRADE_PREFIX}{last}.zip"
     with suppress(OSError):
         # If it cannot be made, `save` says why.
         path.parent.mkdir(exist_ok=True)

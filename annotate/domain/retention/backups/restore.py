@@ -137,7 +137,7 @@ def _drop_tables() -> None:
         if "django_session" in connection.introspection.table_names():
             cursor.execute("DELETE FROM django_session")
     if recorder.has_table():
-        recorder.migration_qs.filter(app=schema.APP).delete()
+        recorder.migration_qs.filter(app__in=schema.APPS).delete()
 
 
 def _load_tables(archive: zipfile.ZipFile, found: Manifest, watcher: Watcher | None) -> None:
