@@ -1,8 +1,8 @@
 """Strict JSON in, exact JSON out. No number passes through a float."""
 
-import json
 import os
 import re
+from _json import make_encoder
 from collections.abc import Iterator, Mapping
 from datetime import date
 from decimal import Decimal
@@ -26,6 +26,7 @@ _STRUCTURE = re.compile(r'"(?:[^"\\]++|\\.)*+"?|([{\[]++)|([}\]]++)', re.DOTALL)
 # The standard encoder is several times faster than one in Python, but can write a Decimal only as
 # text. This marks the quotes to take off. It never leaves the process, so no input holds it.
 _MARK = os.urandom(12).hex()
+_EMPTY: dict[type, str] = {dict: "{}", list: "[]"}
 _POSITION = re.compile(r" at line (\d+) column (\d+)$")
 
 
@@ -107,7 +108,10 @@ def dumps(value: Json) -> str:
         return encode_basestring(value)
     if type(value) is int or isinstance(value, Decimal):
         return str(value)
-    text = _encode(value)
+    # Most JSON columns of most rows are empty.
+    if type(value) in _EMPTY and not value:
+        return _EMPTY[type(value)]
+    text = "".join(_encode(value, 0))
     return text.replace(f'"{_MARK}', "").replace(f'{_MARK}"', "") if _MARK in text else text
 
 
@@ -117,9 +121,18 @@ def _marked(value: object) -> str:
     raise TypeError(f"{type(value).__name__} is not JSON")
 
 
-_encode = json.JSONEncoder(
-    ensure_ascii=False, check_circular=False, allow_nan=False, default=_marked
-).encode
+# `JSONEncoder` makes one of these for each value, which takes as long as writing a short one.
+_encode = make_encoder(
+    markers=None,
+    default=_marked,
+    encoder=encode_basestring,
+    indent=None,
+    key_separator=": ",
+    item_separator=", ",
+    sort_keys=False,
+    skipkeys=False,
+    allow_nan=False,
+)
 
 
 def indented(value: Json, margin: str = "") -> str:

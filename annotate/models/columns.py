@@ -16,5 +16,4 @@ class JsonText(models.Field):  # type: ignore[type-arg]
         return None if value is None else jsontext.loads_own(value)
 
     def get_prep_value(self, value: Json) -> str:
-        # Most columns of most rows are empty.
-        return "{}" if value == {} else "[]" if value == [] else jsontext.dumps(value)
+        return jsontext.dumps(value)
