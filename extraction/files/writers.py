@@ -29,9 +29,13 @@ _CUT = re.compile(r"(?<=_)(?=x[0-9A-Fa-f]{4}(?:[\x00-\x08\x0b-\x1f\ufffe\uffff]|
 
 
 def write_json_lines(file: IO[bytes], rows: Iterable[Row]) -> int:
+    return write_text_lines(file, map(dumps, rows))
+
+
+def write_text_lines(file: IO[bytes], lines: Iterable[str]) -> int:
     count = 0
-    for row in rows:
-        file.write(dumps(row).encode() + b"\n")
+    for line in lines:
+        file.write(line.encode() + b"\n")
         count += 1
     return count
 

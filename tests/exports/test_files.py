@@ -9,11 +9,14 @@ from annotate.domain.adjudication import decisions
 from annotate.domain.agreement.figures import agreement
 from annotate.domain.annotation import answers
 from annotate.domain.annotation.assignment import claim_next
+from annotate.domain.documents import records
 from annotate.domain.exports import files
+from annotate.domain.exports.answer_lines import AnnotationLines
 from annotate.jobs import runner
 from annotate.models import Exposure
 from extraction.answers import Entry, Span, State
 from extraction.errors import InputError
+from extraction.jsontext import dumps
 from tests.support import cast
 from tests.support.command_line import cotejo_without_django
 from tests.support.steps import (
@@ -190,6 +193,31 @@ def test_every_exported_document_is_recorded_as_seen_once(project, history, mana
     assert sorted(seen) == sorted(ids)
     assert len(ids) > 3
     assert not files.still_answerable(manager).exists()
+
+
+def test_annotations_are_the_same_bytes_from_stored_rows_and_from_records(project, history):
+    cast.upload(project, "documents", [{"id": 'd"7\\ñ', "text": "Lima"}])
+    cast.upload(
+        project,
+        "annotations",
+        [
+            city('d"7\\ñ', "Lima", annotator="John Doe", notes="A guess"),
+            city('d"7\\ñ', "Lima", annotator="Jane Doe"),
+            city('d"7\\ñ', "Lima", annotator='Baby "B" Doe'),
+        ],
+    )
+    lines_of = AnnotationLines(project)
+    loaded = records.load(project, list(project.documents.order_by("pk")))
+    expected = [line for record in loaded for line in lines_of(record)]
+
+    written = export_bytes(project, "annotations", "jsonl").decode()
+
+    assert written == "".join(f"{dumps(line)}\n" for line in expected)
+    assert [line.get("notes") for line in expected[-3:]] == ["A guess", None, None]
+    assert list(expected[-1]) == [
+        *("id", "annotator", "answer", "unlabelled"),
+        *("kind", "blind", "contract_version", "answered_at", "counted"),
+    ]
 
 
 @pytest.mark.parametrize("kind", ["gold", "annotations"])

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from enum import StrEnum
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import BinaryIO
+from typing import BinaryIO, TypeVar
 
 from django.conf import settings
 from django.db.models import Exists, OuterRef, QuerySet
@@ -15,19 +16,27 @@ from annotate.domain.agreement.figures import agreement
 from annotate.domain.blindness import openings
 from annotate.domain.derived.pending import finish_pending
 from annotate.domain.documents.page_words import Effort
-from annotate.domain.documents.records import Record
 from annotate.domain.documents.splits import TEST
 from annotate.domain.exports import lines, release_archives, releases, snapshot
+from annotate.domain.exports.answer_lines import AnnotationLines
 from annotate.domain.verdicts.waiting import Waiting, in_card
 from annotate.jobs import queue
 from annotate.jobs.leases import Lease, heartbeat
 from annotate.models import Answer, Document, Job, Membership, Project, Release
 from extraction.errors import InputError
 from extraction.files.tables.layout import tabulated
-from extraction.files.writers import check_sheet_rows, write_csv, write_json_lines, write_xlsx
+from extraction.files.writers import (
+    check_sheet_rows,
+    write_csv,
+    write_json_lines,
+    write_text_lines,
+    write_xlsx,
+)
+from extraction.jsontext import loads_own
 
 _RELEASE = "release"
 
+_Line = TypeVar("_Line", str, lines.Line)
 # Writes a job's file, and returns its result.
 _Writer = Callable[[Lease, BinaryIO], dict[str, int]]
 
@@ -164,22 +173,29 @@ def write(
         moment = snapshot.Snapshot(
             project, documents, scratch, with_answers=has_answers, with_gold=kind is Kind.GOLD
         )
-        lines_of = _line_maker(project, kind, pseudonyms)
-        exposed = reader if has_answers else None
         extent = openings.Extent.ANSWERS if has_answers else openings.Extent.TEXT
 
-        def written() -> Iterator[lines.Line]:
-            for records in moment.chunks(exposed):
-                openings.note_held_out(reader, (record.document for record in records), extent)
-                yield from (line for record in records for line in lines_of(record))
-                advance(len(records))
+        def written(chunks: Iterable[tuple[list[Document], Iterable[_Line]]]) -> Iterator[_Line]:
+            for chunk, its_lines in chunks:
+                openings.note_held_out(reader, chunk, extent)
+                yield from its_lines
+                advance(len(chunk))
 
+        found: Iterator[lines.Line]
+        if kind is Kind.ANNOTATIONS:
+            texts = written(_annotations(project, moment, reader, pseudonyms))
+            if file_format is Format.JSONL:
+                return write_text_lines(file, texts)
+            found = map(loads_own, texts)
+        elif kind is Kind.GOLD:
+            found = written(_gold(project, moment, reader, pseudonyms))
+        else:
+            found = written((c, map(lines.document_line, c)) for c in moment.documents())
         if file_format is Format.JSONL:
-            given = written() if has_answers else map(lines.as_given, written())
-            return write_json_lines(file, given)
+            return write_json_lines(file, found if has_answers else map(lines.as_given, found))
         contract = project.contract
         first = ("id", "annotator") if kind is Kind.ANNOTATIONS else ("id", "text")
-        with tabulated(written(), contract, first, with_fields=has_answers) as (names, rows):
+        with tabulated(found, contract, first, with_fields=has_answers) as (names, rows):
             writer = write_csv if file_format is Format.CSV else write_xlsx
             return writer(file, names, rows)
 
@@ -221,13 +237,18 @@ def _file(job: Job, attempt: int) -> Path:
     return Path(settings.HOME) / "exports" / f"{job.pk}-{attempt}"
 
 
-def _line_maker(
-    project: Project, kind: Kind, pseudonyms: bool
-) -> Callable[[Record], Iterable[lines.Line]]:
-    if kind is Kind.DOCUMENTS:
-        return lambda record: [lines.document_line(record.document)]
-    if kind is Kind.GOLD:
-        return lines.GoldLines(
-            project, agreement(project).status, pseudonyms=pseudonyms, effort=Effort.SCAN
-        )
-    return lines.AnnotationLines(project, pseudonyms=pseudonyms, effort=Effort.SCAN)
+def _annotations(
+    project: Project, moment: snapshot.Snapshot, reader: Membership | None, pseudonyms: bool
+) -> Iterator[tuple[list[Document], Iterable[str]]]:
+    lines_of = AnnotationLines(project, pseudonyms=pseudonyms, effort=Effort.SCAN).of_stored
+    for chunk, answers in moment.answers(reader):
+        yield chunk, chain.from_iterable(lines_of(d, moment.version, answers[d.id]) for d in chunk)
+
+
+def _gold(
+    project: Project, moment: snapshot.Snapshot, reader: Membership | None, pseudonyms: bool
+) -> Iterator[tuple[list[Document], Iterable[lines.Line]]]:
+    status = agreement(project).status
+    lines_of = lines.GoldLines(project, status, pseudonyms=pseudonyms, effort=Effort.SCAN)
+    for records in moment.records(reader):
+        yield [record.document for record in records], chain.from_iterable(map(lines_of, records))

@@ -1,4 +1,4 @@
-"""The lines of each export. Each can be imported again as it is."""
+"""The lines of documents and of gold. Each can be imported again as it is."""
 
 from collections.abc import Iterator
 from decimal import Decimal
@@ -10,10 +10,8 @@ from annotate.domain.documents.page_words import Effort, EvidenceBoxes
 from annotate.domain.documents.records import Record
 from annotate.domain.gold.rules import document_status
 from annotate.domain.verdicts.waiting import Waiting
-from annotate.models import Answer, ContractVersion, Decision, Document, Gold, Original, Project
-from annotate.models.documents import digest_of
-from extraction.agreement.clusters import cluster_of
-from extraction.answers import BOX_SCALE, Box, Entries, Span, State, as_answer, unlabelled
+from annotate.models import Decision, Document, Gold, Original, Project
+from extraction.answers import BOX_SCALE, Box, Entries, Span, as_answer, unlabelled
 from extraction.contract.contract import Contract
 from extraction.files.tables.layout import RESERVED
 from extraction.jsontext import Json
@@ -36,7 +34,7 @@ def as_given(line: Line) -> Line:
     return line | free | ({"metadata": reserved} if reserved else {})
 
 
-class _People(dict[int, str]):
+class People(dict[int, str]):
     """Names by member id. Someone may join, and answer, while a long export is written."""
 
     def __init__(self, project: Project, pseudonyms: bool) -> None:
@@ -83,7 +81,7 @@ class GoldLines:
         pseudonyms: bool = False,
         effort: Effort = Effort.READ,
     ) -> None:
-        self.people = _People(project, pseudonyms)
+        self.people = People(project, pseudonyms)
         self.evidence = Evidence(project, effort)
         self.task_status = task_status
         # On every line, so that whatever is scored against any of them is known to be provisional.
@@ -93,7 +91,7 @@ class GoldLines:
         document, version = record.document, record.version
         if gold := document.gold:
             entries = gold.read(version)
-            answer = _answer_keys(version.contract, entries) | self.evidence(document, entries)
+            answer = answer_keys(version.contract, entries) | self.evidence(document, entries)
             about = {"task_status": self.task_status, "provenance": self._provenance(record, gold)}
             yield document_line(document) | answer | about
 
@@ -112,77 +110,10 @@ class GoldLines:
         } | {key: mark for key, mark in marks.items() if mark}
 
 
-class AnnotationLines:
-    """Every answer. One line for each person is `counted`: their blind answer, as in agreement."""
-
-    def __init__(
-        self, project: Project, *, pseudonyms: bool = False, effort: Effort = Effort.READ
-    ) -> None:
-        self.evidence = Evidence(project, effort)
-        self.people = _People(project, pseudonyms)
-        self.versions = {version.pk: version for version in project.versions.all()}
-
-    def __call__(self, record: Record) -> Iterator[Line]:
-        blind = record.blind_entries()
-        last_blind = {answer.author_id: answer for answer in record.counted if answer.is_blind}
-        counts = {answer.pk: blind.get(author) for author, answer in last_blind.items()}
-        for answer in record.answers:
-            version = self.versions.get(answer.version_id) or answer.version
-            given, counted = answer.read(version), counts.get(answer.pk)
-            # After a revision, what counts can differ from any one answer as it was given.
-            if counted != given:
-                yield self._line(record, answer, version, given) | {"counted": False}
-            if counted:
-                yield self._line(record, answer, record.version, counted) | {"counted": True}
-
-    def _line(
-        self, record: Record, answer: Answer, version: ContractVersion, entries: Entries
-    ) -> Line:
-        return (
-            {"id": record.document.key, "annotator": self.people[answer.author_id]}
-            | _answer_keys(version.contract, entries)
-            | self.evidence(record.document, entries)
-            | _marks(answer, entries)
-            | _relation(record.document)
-            | _provenance(record.document)
-            | {
-                "kind": answer.kind,
-                "blind": answer.is_blind,
-                "contract_version": version.number,
-                "answered_at": answer.created_at.isoformat(timespec="seconds"),
-            }
-        )
-
-
-def _answer_keys(contract: Contract, entries: Entries) -> Line:
+def answer_keys(contract: Contract, entries: Entries) -> Line:
     return {"answer": as_answer(contract, entries), "unlabelled": unlabelled(contract, entries)}
-
-
-def _relation(document: Document) -> Line:
-    """Without it, `cotejo agree` would take related documents for independent ones."""
-    cluster = document.may_be_related and cluster_of(document.group, document.digest)
-    return {"related_by": f"cluster-{digest_of(cluster)[:16]}"} if cluster else {}
-
-
-def _provenance(document: Document) -> Line:
-    neighbour = counts_with(document)
-    return {"provenance": {"counts_with": neighbour}} if neighbour else {}
 
 
 def _box(box: Box) -> Line:
     fractions = {side: Decimal(length) / BOX_SCALE for side, length in box._asdict().items()}
     return fractions | {"page": box.page}
-
-
-def _marks(answer: Answer, entries: Entries) -> Line:
-    marked = {name: entry for name, entry in entries.items() if entry.is_marked}
-    if not (marked or answer.note):
-        return {}
-    ambiguous = {name: e.note for name, e in marked.items() if e.state is State.AMBIGUOUS}
-    notes = {name: note for name, note in ambiguous.items() if note}
-    marks = {
-        "ambiguous": list(ambiguous),
-        "unlisted": {name: e.note for name, e in marked.items() if e.state is State.UNLISTED},
-        "notes": (notes | ({"": answer.note} if answer.note else {})) if notes else answer.note,
-    }
-    return {key: value for key, value in marks.items() if value}

@@ -6,7 +6,8 @@ what. Answers, decisions and gold are append-only, so it is enough to note how f
 
 import pickle
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from datetime import datetime
 from itertools import islice, starmap
 from typing import IO, Any, NamedTuple, TypeVar
 
@@ -22,6 +23,7 @@ from annotate.models import Answer, Decision, Document, Gold, Membership, Projec
 from extraction.errors import InputError
 
 _Said = TypeVar("_Said", Answer, Reference, Decision)
+_Row = TypeVar("_Row", bound="Answer | Reference | Decision | StoredAnswer")
 # Recording who saw a chunk takes less time than the commit, so several chunks share one.
 _BLOCK_SIZE = 5 * CHUNK_SIZE
 # With those of `_Then`, all the columns that the lines of documents and of answers need.
@@ -42,6 +44,22 @@ class _Then(NamedTuple):
     last_decision: int | None = None
 
 
+class StoredAnswer(NamedTuple):
+    """An answer as the database's driver gives it. A model would take longer than its line."""
+
+    id: int
+    document_id: int
+    batch_id: int | None
+    author_id: int
+    version_id: int
+    round: int
+    kind: str
+    is_blind: bool
+    note: str
+    created_at: datetime
+    entries: str
+
+
 class Snapshot:
     def __init__(
         self,
@@ -53,8 +71,7 @@ class Snapshot:
         with_gold: bool,
     ) -> None:
         """`file` is scratch space. References and decisions come only with the gold."""
-        self._project, self._file, self._with_gold = project, file, with_gold
-        self._version = project.version
+        self._project, self._file, self.version = project, file, project.version
         # An import's rows get their ids long before they are published.
         published = project.batches.filter(is_published=True)
         self._batches = {None, *published.values_list("pk", flat=True)}
@@ -69,53 +86,78 @@ class Snapshot:
             pickle.dump(block, file)
             self._blocks += 1
 
-    def chunks(self, reader: Membership | None) -> Iterator[list[Record]]:
-        """`reader` is recorded as having seen each document's answers. Records have no seats."""
+    def documents(self) -> Iterator[list[Document]]:
+        for then in self._chunks(None):
+            yield self._documents(then)
+
+    def answers(
+        self, reader: Membership | None
+    ) -> Iterator[tuple[list[Document], dict[int, list[StoredAnswer]]]]:
+        """With their answers, by document. `reader` is recorded as having seen those."""
+        for then in self._chunks(reader):
+            lasts = {row.pk: row.last_answer for row in then}
+            answers = self._until(lasts, starmap(StoredAnswer, _stored_answers.tuples(*lasts)))
+            yield self._documents(then), answers
+
+    def records(self, reader: Membership | None) -> Iterator[list[Record]]:
+        """With their gold, and no seats. `reader` is recorded as having seen the answers."""
+        for then in self._chunks(reader):
+            answers = self._said(Answer, {row.pk: row.last_answer for row in then})
+            references = self._said(Reference, {row.pk: row.last_reference for row in then})
+            decisions = self._said(Decision, {row.pk: row.last_decision for row in then})
+            gold_ids = {row.pk: row.gold_id for row in then if row.gold_id}
+            golds, records = Gold.objects.in_bulk(gold_ids.values()), []
+            for document in self._documents(then, is_whole=True):
+                pk = document.id
+                document.gold = golds.get(gold_ids.get(pk))
+                said = answers[pk], references[pk], decisions[pk]
+                records.append(Record(document, self.version, *said))
+            yield records
+
+    def _chunks(self, reader: Membership | None) -> Iterator[list[_Then]]:
         self._file.seek(0)
         for _number in range(self._blocks):
             then = list(starmap(_Then, pickle.load(self._file)))
             if reader:
                 exposure.expose_many(reader, [row.pk for row in then])
             for start in range(0, len(then), CHUNK_SIZE):
-                yield self._records(then[start : start + CHUNK_SIZE])
-
-    def _records(self, then: list[_Then]) -> list[Record]:
-        with_gold = self._with_gold
-        answers = self._said(Answer, {row.pk: row.last_answer for row in then})
-        references = self._said(Reference, {row.pk: row.last_reference for row in then})
-        decisions = self._said(Decision, {row.pk: row.last_decision for row in then})
-        golds = Gold.objects.in_bulk([row.gold_id for row in then if with_gold and row.gold_id])
-        # Last, so that a document that is being erased is whole or is not there.
-        documents = self._documents([row.pk for row in then], is_whole=with_gold)
-        records = []
-        for row in then:
-            if document := documents.get(row.pk):
-                document.split, document.family = row.split, row.family
-                document.is_drawn = row.is_drawn
-                if with_gold:
-                    document.gold = golds.get(row.gold_id)
-                said = answers[row.pk], references[row.pk], decisions[row.pk]
-                records.append(Record(document, self._version, *said))
-        return records
+                yield then[start : start + CHUNK_SIZE]
 
     def _said(self, table: type[_Said], lasts: dict[int, int | None]) -> dict[int, list[_Said]]:
-        found: dict[int, list[_Said]] = defaultdict(list)
-        known = {document: last for document, last in lasts.items() if last}
-        for said in _all_about.all(*known, table=table) if known else ():
-            document_id = said.document_id
-            if said.pk <= known[document_id] and vars(said).get("batch_id") in self._batches:
-                found[document_id].append(said)
+        known = [document for document, last in lasts.items() if last]
+        return self._until(lasts, _all_about.all(*known, table=table) if known else ())
+
+    def _until(self, lasts: dict[int, int | None], rows: Iterable[_Row]) -> dict[int, list[_Row]]:
+        found: dict[int, list[_Row]] = defaultdict(list)
+        for row in rows:
+            last = lasts[row.document_id] or 0
+            if row.id <= last and getattr(row, "batch_id", None) in self._batches:
+                found[row.document_id].append(row)
         return found
 
-    def _documents(self, ids: list[int], *, is_whole: bool) -> dict[int, Document]:
-        documents = {d.pk: d for d in _with_ids.all(*ids, is_whole=is_whole)}
-        if others := [pk for pk, d in documents.items() if d.version_id != self._version.pk]:
+    def _documents(self, then: list[_Then], *, is_whole: bool = False) -> list[Document]:
+        """Read them after their rows, so that one that is being erased is whole or is not there."""
+        found = _with_ids.all(*[row.pk for row in then], is_whole=is_whole)
+        by_id, version_id = {document.id: document for document in found}, self.version.id
+        if others := [document.id for document in found if document.version_id != version_id]:
             # Locking a document takes it to the latest version.
             with lock_records(self._project, others) as records:
-                documents |= {record.document.pk: record.document for record in records}
-            if any(record.version != self._version for record in records):
+                by_id |= {record.document.pk: record.document for record in records}
+            if any(record.version != self.version for record in records):
                 raise InputError(_("Another version was published meanwhile. Look again."))
+        documents = []
+        for row in then:
+            if document := by_id.get(row.pk):
+                document.split, document.family = row.split, row.family
+                document.is_drawn = row.is_drawn
+                documents.append(document)
         return documents
+
+
+@Prepared
+def _stored_answers(*document_ids: int) -> QuerySet[Answer, Any]:
+    answers = Answer.with_unpublished.filter(document__in=document_ids)
+    return answers.order_by("pk").values_list(*StoredAnswer._fields)
 
 
 @Prepared
