@@ -56,6 +56,7 @@ class ContractEditor:
         return [
             f"{owner}{field.label}: {field.errors[0]}"
             for form, owner in owners.items()
+            if form.errors
             for field in form
             if field.errors
         ]

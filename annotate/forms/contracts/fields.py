@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from decimal import Decimal
+from functools import cache, cached_property
 from typing import Any
 
 from django import forms
@@ -52,7 +53,7 @@ class EditedForm(forms.Form):
 
     def full_clean(self) -> None:
         super().full_clean()
-        for name in filter(self._is_untouched, self.fields if self.is_bound else ()):
+        for name in self._untouched if self.is_bound else ():
             self.errors.pop(name, None)
             self.cleaned_data[name] = self.initial.get(name)
 
@@ -61,8 +62,12 @@ class EditedForm(forms.Form):
         return {
             name: normalize_newlines(value) if type(value) is str else value
             for name, value in self.cleaned_data.items()
-            if not self._is_untouched(name)
+            if name not in self._untouched
         }
+
+    @cached_property
+    def _untouched(self) -> list[str]:
+        return list(filter(self._is_untouched, self.fields))
 
     def _is_untouched(self, name: str) -> bool:
         widget, before, posted = self.fields[name].widget, self.initial.get(name), self[name].data
@@ -70,8 +75,10 @@ class EditedForm(forms.Form):
             return bool(before) == bool(posted)
         # Browsers drop the line breaks from a one-line input.
         newline = "\n" if isinstance(widget, forms.Textarea) else ""
-        texts = ("" if value is None else str(value) for value in (before, posted))
-        return len({normalize_newlines(t).replace("\n", newline).strip() for t in texts}) == 1
+        texts = {"" if value is None else str(value) for value in (before, posted)}
+        if len(texts) > 1:
+            texts = {normalize_newlines(text).replace("\n", newline).strip() for text in texts}
+        return len(texts) == 1
 
 
 class FieldForm(EditedForm):
@@ -108,10 +115,10 @@ class FieldForm(EditedForm):
             "values": "\n".join(map(display, self.settings.values)),
             "aliases": "\n".join(f"{m} = {'; '.join(s)}" for m, s in self.settings.aliases),
         }
+        # Django would copy the controls for each of a thousand forms, and none changes them.
+        self.base_fields = {}
         super().__init__(posted, prefix=prefix, initial=as_shown(self.settings) | spelt)
-        offered = [t for t in TYPES if t is not Type.OTHER or t is self.settings.type]
-        choices = [(str(t), TYPES[t]) for t in offered]
-        self.fields["type"] = forms.ChoiceField(label=_("Type"), choices=choices)
+        self.fields = FieldForm.base_fields | {"type": _types(self.settings.type is Type.OTHER)}
         self.members = forms_for(field, place, prefix, posted) if len(place) < MAX_LEVELS else []
 
     def clean_aliases(self) -> str:
@@ -135,6 +142,12 @@ class FieldForm(EditedForm):
         if "aliases" in edits:
             edits["aliases"] = _aliases(edits["aliases"])
         return replace(self.settings, **edits)
+
+
+@cache
+def _types(offers_other: bool) -> forms.ChoiceField:
+    choices = [(str(t), label) for t, label in TYPES.items() if t is not Type.OTHER or offers_other]
+    return forms.ChoiceField(label=_("Type"), choices=choices)
 
 
 def forms_for(
