@@ -127,13 +127,13 @@ class GoldSet:
     def compare(self, first: Outputs, second: Outputs) -> PairedReport:
         reports = self.empty_report(first), self.empty_report(second)
         report = PairedReport.over(self.contract.fields, *reports)
-        clusters = self.clusters()
-        for key in self.keys():
-            if not all(run[key].was_asked for run in (first, second) if key in run):
-                report.not_asked += 1
-                continue
-            a, b = self._assess(key, first), self._assess(key, second)
-            report.add(a, b, self.family_of(key), cluster=clusters.get(key))
+        clusters, keys = self.clusters(), list(self.keys())
+        asked = [k for k in keys if all(run[k].was_asked for run in (first, second) if k in run)]
+        report.not_asked = len(keys) - len(asked)
+        report.add(
+            (self._assess(k, first), self._assess(k, second), self.family_of(k), clusters.get(k))
+            for k in asked
+        )
         return report
 
     @cached_property

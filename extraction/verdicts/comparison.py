@@ -4,6 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
 from extraction.contract.fields import Field
@@ -15,10 +17,12 @@ from extraction.verdicts.document_tally import Outcome
 from extraction.verdicts.gist import Gist
 from extraction.verdicts.paired_values import PairedValues
 from extraction.verdicts.report import RunReport
-from extraction.verdicts.value_counts import ValueCount
 
-# An `Outcome`'s, once the output has met the contract, and once it is right.
-_CONFORMS, _PASSES = 2, 3
+_PAIRS_AT_ONCE = 2000
+
+# A document: what each run made of it, its family and its cluster.
+Assessed = tuple[Assessment, Assessment, str, Cluster]
+Gists = tuple[Gist, Gist, str, Cluster]
 
 
 class Change(StrEnum):
@@ -43,24 +47,20 @@ class Paired:
     # Documents that have their answers but no gold yet.
     waiting: int = 0
     # What each cluster of related documents gains.
-    _related: Counter[Cluster] = field(default_factory=Counter)
-    # By gain: the clusters that there are, less the documents that went into them.
+    _related: dict[Cluster, int] = field(default_factory=dict)
+    # By gain, the documents that are in those clusters.
     _joined: Counter[int] = field(default_factory=Counter)
 
-    def add(self, in_a: bool, in_b: bool, count: int, cluster: Cluster = None) -> None:
+    def add(self, in_a: bool, in_b: bool, clusters: Sequence[Cluster], count: int = 1) -> None:
+        """A document for each of `clusters`, `count` times."""
+        vars(self).pop("_gains", None)
         name = Change.of(in_a, in_b)
-        setattr(self, name, getattr(self, name) + count)
-        if cluster is not None and in_a != in_b:
-            self._related[cluster] += (in_b - in_a) * count
-            self._joined[in_b - in_a] -= count
-
-    def relate(self, members: Iterable[tuple[bool, bool, int]], times: int) -> None:
-        """Join documents that were added on their own, in `times` clusters that are all alike."""
-        gain = 0
-        for in_a, in_b, amount in members:
-            self._joined[in_b - in_a] -= amount * times
-            gain += (in_b - in_a) * amount
-        self._joined[gain] += times
+        setattr(self, name, getattr(self, name) + len(clusters) * count)
+        if in_a != in_b and (related := [each for each in clusters if each is not None]):
+            gains, gain = self._related, (in_b - in_a) * count
+            self._joined[in_b - in_a] += len(related) * count
+            for cluster in related:
+                gains[cluster] = gains.get(cluster, 0) + gain
 
     @property
     def total(self) -> int:
@@ -81,7 +81,7 @@ class Paired:
     @property
     def p_value(self) -> float:
         """On the documents that have gold."""
-        return paired_test(self._gains())
+        return paired_test(self._gains)
 
     @property
     def p_at_worst(self) -> float:
@@ -89,7 +89,7 @@ class Paired:
         if abs(self.gain) <= self.waiting:
             return 1.0
         against = Counter({-1 if self.gain > 0 else 1: self.waiting})
-        return max(paired_test(self._gains() + against), self.p_value)
+        return max(paired_test(self._gains + against), self.p_value)
 
     @property
     def is_significant(self) -> bool:
@@ -98,13 +98,14 @@ class Paired:
     @property
     def is_clustered(self) -> bool:
         """Whether related documents make this other than McNemar's test."""
-        moved = Counter({gain: times for gain, times in self._gains().items() if gain})
+        moved = Counter({gain: times for gain, times in self._gains.items() if gain})
         return moved != Counter({1: self.only_b, -1: self.only_a})
 
+    @cached_property
     def _gains(self) -> Counter[int]:
         """How many clusters have each gain. An unrelated document is a cluster of its own."""
         gains = Counter({1: self.only_b, -1: self.only_a})
-        gains.update(self._joined)
+        gains.subtract(self._joined)
         gains.update(self._related.values())
         return gains
 
@@ -133,6 +134,7 @@ class Part(NamedTuple):
 
 @dataclass
 class PairedReport:
+    # Each run's own. The intervals of single fields do not allow for clusters, and are not shown.
     a: RunReport
     b: RunReport
     end_to_end: Paired = field(default_factory=Paired)
@@ -174,96 +176,70 @@ class PairedReport:
     def name_in_a(self, name: str) -> str:
         return self.names_in_a.get(name, name)
 
-    def add(
-        self,
-        a: Assessment,
-        b: Assessment,
-        family: str = "",
-        count: int = 1,
-        cluster: Cluster = None,
-    ) -> None:
-        self.a.add(a, family, count, cluster)
-        self.b.add(b, family, count, cluster)
-        x, y = self._gists(a, b)
-        self.values.add(ValueCount(*x.values), ValueCount(*y.values), count, cluster)
-        self.loosely.add(x.passes_loosely, y.passes_loosely, count)
-        for paired, in_a, in_b in self._results(x, y, family):
-            paired.add(in_a, in_b, count, cluster)
+    def add(self, pairs: Iterable[Assessed], count: int = 1) -> None:
+        """A negative `count` takes them out."""
+        roots = self.a.values.root, self.b.values.root
+        of_a, of_b = map(RunReport, roots)
 
-    def add_gists(self, pairs: Iterable[tuple[Gist, Gist, str]], count: int = 1) -> None:
-        """As `add` for each pair and its family, at a cost that grows with the faults alone.
+        def gists() -> Iterator[Gists]:
+            for a, b, family, cluster in pairs:
+                of_a.add(a, count=count)
+                of_b.add(b, count=count)
+                yield Gist.of(roots[0], a), Gist.of(roots[1], b), family, cluster
 
-        It leaves out each run's `sums`, which a gist cannot give.
-        """
-        wholes: Counter[tuple[int, int, bool, bool, str]] = Counter()
-        values: Counter[tuple[int, ...]] = Counter()
-        # By field. The last three leave out the documents that the first has.
-        untested, wrong_a, wrong_b, wrong_both = (Counter[str]() for _ in range(4))
+        self.add_gists(gists(), count)
+        self.a.add_sums(of_a.sums())
+        self.b.add_sums(of_b.sums())
+
+    def add_gists(self, pairs: Iterable[Gists], count: int = 1) -> None:
+        """All but each run's `sums`, which a gist cannot give."""
+        rest = iter(pairs)
+        while chunk := list(islice(rest, _PAIRS_AT_ONCE)):
+            self._add_wholes(chunk, count)
+            self._add_fields(chunk, count)
+            values = [(a.values, b.values, cluster) for a, b, _family, cluster in chunk]
+            self.values.add_many(values, count)
+            self.a.values.relate_totals([(c, a) for a, _b, c in values if c is not None], count)
+            self.b.values.relate_totals([(c, b) for _a, b, c in values if c is not None], count)
+
+    def _add_wholes(self, pairs: Sequence[Gists], count: int) -> None:
+        alike: dict[tuple[int, int, bool, bool, str], list[Cluster]] = defaultdict(list)
+        for a, b, family, cluster in pairs:
+            alike[a.reached, b.reached, a.passes_loosely, b.passes_loosely, family].append(cluster)
+        for (reached_a, reached_b, loosely_a, loosely_b, family), clusters in alike.items():
+            one, other = Outcome(reached_a, family), Outcome(reached_b, family)
+            for cluster, documents in Counter(clusters).items():
+                self.a.documents.add(one, documents * count, cluster)
+                self.b.documents.add(other, documents * count, cluster)
+            self.loosely.add(loosely_a, loosely_b, clusters, count)
+            self.end_to_end.add(one.passes, other.passes, clusters, count)
+            self.form.add(one.conforms, other.conforms, clusters, count)
+            if family:
+                paired = self.families.setdefault(family, Paired(waiting=self.waiting))
+                paired.add(one.passes, other.passes, clusters, count)
+
+    def _add_fields(self, pairs: Sequence[Gists], count: int) -> None:
+        """At a cost that grows with the faults alone."""
         names, in_b = set(self.fields), {self.name_in_a(name): name for name in self.fields}
-        for a, b, family in pairs:
-            wholes[a.reached, b.reached, a.passes_loosely, b.passes_loosely, family] += 1
-            values[*a.values, *b.values] += 1
+        untested = Counter[str]()
+        fixed, broken, wrong = ({name: list[Cluster]() for name in names} for _ in range(3))
+        for a, b, _family, cluster in pairs:
             tested = names
             if a.unlabelled or b.unlabelled:
                 tested = names.difference(map(in_b.get, a.unlabelled), b.unlabelled)
                 untested.update(names - tested)
             of_a = tested if a.faulty is None else tested.intersection(map(in_b.get, a.faulty))
             of_b = tested if b.faulty is None else tested.intersection(b.faulty)
-            wrong_a.update(of_a)
-            wrong_b.update(of_b)
-            wrong_both.update(of_a & of_b)
-        for (reached_a, reached_b, loosely_a, loosely_b, family), n in wholes.items():
-            self.a.documents.add(Outcome(reached_a, family), n * count)
-            self.b.documents.add(Outcome(reached_b, family), n * count)
-            self.loosely.add(loosely_a, loosely_b, n * count)
-            for paired, right_a, right_b in self._whole_results(reached_a, reached_b, family):
-                paired.add(right_a, right_b, n * count)
-        self.values.add_many(((both[:3], both[3:]), n * count) for both, n in values.items())
+            for name in of_a:
+                (wrong if name in of_b else fixed)[name].append(cluster)
+            for name in of_b - of_a:
+                broken[name].append(cluster)
         for name, paired in self.fields.items():
-            neither = wrong_both[name]
-            only_a, only_b = wrong_b[name] - neither, wrong_a[name] - neither
-            paired.both += (wholes.total() - untested[name] - neither - only_a - only_b) * count
-            paired.only_a += only_a * count
-            paired.only_b += only_b * count
-            paired.neither += neither * count
-
-    def relate(
-        self, members: Sequence[tuple[Assessment, Assessment, str, int]], times: int
-    ) -> None:
-        """See `RunReport.relate`. A member has the assessment of each run."""
-        self.a.relate([(a, family, amount) for a, _b, family, amount in members], times)
-        self.b.relate([(b, family, amount) for _a, b, family, amount in members], times)
-        gists = [(*self._gists(a, b), family, amount) for a, b, family, amount in members]
-        self.values.relate(
-            ((ValueCount(*a.values), ValueCount(*b.values), n) for a, b, _family, n in gists), times
-        )
-        changed: dict[Paired, list[tuple[bool, bool, int]]] = defaultdict(list)
-        for a, b, family, amount in gists:
-            for paired, in_a, in_b in self._results(a, b, family):
-                if in_a != in_b:
-                    changed[paired].append((in_a, in_b, amount))
-        for paired, results in changed.items():
-            paired.relate(results, times)
-
-    def _gists(self, a: Assessment, b: Assessment) -> tuple[Gist, Gist]:
-        return Gist.of(self.a.values.root, a), Gist.of(self.b.values.root, b)
-
-    def _results(self, a: Gist, b: Gist, family: str) -> Iterator[tuple[Paired, bool, bool]]:
-        """Each test that a document is in, and whether each run has it right there."""
-        yield from self._whole_results(a.reached, b.reached, family)
-        for name, paired in self.fields.items():
-            name_in_a = self.name_in_a(name)
-            if name_in_a not in a.unlabelled and name not in b.unlabelled:
-                yield paired, a.has_right(name_in_a), b.has_right(name)
-
-    def _whole_results(self, a: int, b: int, family: str) -> Iterator[tuple[Paired, bool, bool]]:
-        """Given how far each run's output got."""
-        yield self.end_to_end, a == _PASSES, b == _PASSES
-        yield self.form, a >= _CONFORMS, b >= _CONFORMS
-        if family:
-            if family not in self.families:
-                self.families[family] = Paired(waiting=self.waiting)
-            yield self.families[family], a == _PASSES, b == _PASSES
+            paired.add(False, True, fixed[name], count)
+            paired.add(True, False, broken[name], count)
+            paired.add(False, False, wrong[name], count)
+            others = untested[name] + len(fixed[name]) + len(broken[name]) + len(wrong[name])
+            paired.both += (len(pairs) - others) * count
 
     def parts(self) -> tuple[dict[str, Part], dict[str, Part]]:
         """The fields and the families. A field that no reference labels is not a test."""

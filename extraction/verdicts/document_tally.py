@@ -22,6 +22,14 @@ class Outcome(NamedTuple):
     ) -> "Outcome":
         return cls((syntax, schema, fidelity).count(True), family)
 
+    @property
+    def conforms(self) -> bool:
+        return self.reached >= 2
+
+    @property
+    def passes(self) -> bool:
+        return self.reached == 3
+
 
 # Documents: each outcome, and how many have it.
 Outcomes = Iterable[tuple[Outcome, int]]
@@ -87,4 +95,4 @@ def _results(outcome: Outcome) -> Iterator[tuple[_Figure, bool]]:
     for earlier, name in enumerate(("syntax", "schema", "fidelity")[: outcome.reached + 1]):
         yield (name, ""), outcome.reached > earlier
     for family in {"", outcome.family}:
-        yield ("end_to_end", family), outcome.reached == 3
+        yield ("end_to_end", family), outcome.passes

@@ -18,8 +18,8 @@ _SHUFFLES = 499
 
 # What the second run adds to F1's numerator and to its denominator.
 _Change = tuple[int, int]
-# Two of `ValueCount`, or their plain numbers.
-_Pair = tuple[Sequence[int], Sequence[int]]
+# Each run's `ValueCount`, or its plain numbers, and the cluster.
+_Document = tuple[Sequence[int], Sequence[int], Cluster]
 
 
 @dataclass
@@ -33,31 +33,21 @@ class PairedValues:
     _unrelated: Counter[_Change] = field(default_factory=Counter)
     _related: dict[Cluster, _Change] = field(default_factory=dict)
 
-    def add(self, a: ValueCount, b: ValueCount, times: int = 1, cluster: Cluster = None) -> None:
-        self.add_many([((a, b), times)], cluster)
-
-    def add_many(self, pairs: Iterable[tuple[_Pair, int]], cluster: Cluster = None) -> None:
-        """Each is the two runs' counts for a document, and how many documents have those."""
+    def add_many(self, documents: Iterable[_Document], times: int = 1) -> None:
         x_a = m_a = x_b = m_b = 0
-        for (a, b), times in pairs:
-            x_a, m_a = x_a + 2 * a[0] * times, m_a + (a[1] + a[2]) * times
-            x_b, m_b = x_b + 2 * b[0] * times, m_b + (b[1] + b[2]) * times
+        unrelated, related = self._unrelated, self._related
+        for (right_a, given_a, expected_a), (right_b, given_b, expected_b), cluster in documents:
+            x_a, m_a = x_a + right_a, m_a + given_a + expected_a
+            x_b, m_b = x_b + right_b, m_b + given_b + expected_b
             self._documents += times
+            x, m = 2 * (right_b - right_a), given_b + expected_b - given_a - expected_a
             if cluster is None:
-                self._unrelated[_change(a, b)] += times
-        self.a += Rate(x_a, m_a)
-        self.b += Rate(x_b, m_b)
-        if cluster is not None:
-            x, m = self._related.get(cluster, (0, 0))
-            self._related[cluster] = x + x_b - x_a, m + m_b - m_a
-
-    def relate(self, members: Iterable[tuple[ValueCount, ValueCount, int]], times: int) -> None:
-        """Join documents that were added on their own, in `times` clusters that are all alike."""
-        whole_a = whole_b = ValueCount()
-        for a, b, amount in members:
-            self._unrelated[_change(a, b)] -= amount * times
-            whole_a, whole_b = whole_a.plus(a, amount), whole_b.plus(b, amount)
-        self._unrelated[_change(whole_a, whole_b)] += times
+                unrelated[x, m] += times
+            else:
+                so_far = related.get(cluster, (0, 0))
+                related[cluster] = so_far[0] + x * times, so_far[1] + m * times
+        self.a += Rate(2 * x_a * times, m_a * times)
+        self.b += Rate(2 * x_b * times, m_b * times)
 
     @property
     def gain(self) -> Fraction:
@@ -84,7 +74,7 @@ class PairedValues:
         wrong, right = ValueCount(0, size, size), ValueCount(size, size, size)
         worst = replace(self, _unrelated=self._unrelated.copy())
         a, b = (right, wrong) if self.gain > 0 else (wrong, right)
-        worst.add(a, b, self.waiting)
+        worst.add_many([(a, b, None)], self.waiting)
         return max(worst.p_value, self.p_value) if worst.gain * self.gain > 0 else 1.0
 
     @property
@@ -99,10 +89,6 @@ class PairedValues:
         x, m = self.a.passed + self.b.passed, self.a.of + self.b.of
         second = Fraction(x + numerator, m + denominator or 1)
         return second - Fraction(x - numerator, m - denominator or 1)
-
-
-def _change(a: Sequence[int], b: Sequence[int]) -> _Change:
-    return 2 * (b[0] - a[0]), b[1] + b[2] - a[1] - a[2]
 
 
 # A report asks for its p-value many times.

@@ -1,7 +1,7 @@
 """Add verdicts up. Every document that is added stays in the total."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import InitVar, dataclass, field
 from typing import Any
 
@@ -95,15 +95,6 @@ class RunReport:
             for path, by_cause in assessment.value_causes.items():
                 for cause, values in by_cause.items():
                     self.value_causes[path, cause] += values * count
-
-    def relate(self, members: Sequence[tuple[Assessment, str, int]], times: int) -> None:
-        """Join documents that were added on their own, in `times` clusters that are all alike.
-
-        A member is an assessment, a family, and how many of the cluster's documents have those.
-        """
-        self.documents.relate(((_outcome(each, family), n) for each, family, n in members), times)
-        self.values.relate([(each.values, n) for each, _family, n in members], times)
-        self.rows.relate([(each.rows, n) for each, _family, n in members], times)
 
     def merge(self, other: "RunReport") -> None:
         """Take in a report on later documents of the same run. The settings stay as they are."""

@@ -1,27 +1,32 @@
 """Add up the values of many documents, in the sums that an interval needs."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import chain
 from operator import add
+from typing import TypeVar
 
 from extraction.contract.fields import Field
 from extraction.contract.paths import parents_of
 from extraction.statistics import ClusteredRate
 from extraction.verdicts.clusters import Cluster
 from extraction.verdicts.scores import Scores
-from extraction.verdicts.value_counts import ValueCount, added
 
 # Documents wait to be summed because many have the same counts. This bounds their memory.
 _MAX_WAITING_COUNTS = 50_000
 
+# A `ValueCount`, or its plain numbers, which are quicker to make.
+_Count = tuple[int, int, int]
 # The documents of one cluster: the counts of each, and how many have those.
-Members = Sequence[tuple[Mapping[str, ValueCount], int]]
-_Counts = tuple[tuple[str, ValueCount], ...]
+Members = Sequence[tuple[Mapping[str, _Count], int]]
+_Counts = tuple[tuple[str, _Count], ...]
 # The arguments of `ClusteredRate.of_sums`: for precision, then for recall, then for F1.
 _Sums = tuple[int, ...]
 _NO_SUMS: _Sums = (0,) * 18
+
+_Key = TypeVar("_Key")
 
 
 @dataclass
@@ -46,7 +51,10 @@ class ValueTally:
         self.root = root
         self._summed = _SumsByPath()
         self._waiting: Counter[_Counts] = Counter()
-        self._related: dict[Cluster, dict[str, ValueCount]] = {}
+        self._related: dict[Cluster, dict[str, _Count]] = {}
+        # See `relate_totals`: each cluster's total, and those of the documents in them.
+        self._joined: dict[Cluster, _Count] = {}
+        self._apart: Counter[_Count] = Counter()
 
     def __getstate__(self) -> dict[str, object]:
         """It goes to another process only to `update` a tally there, which has the contract."""
@@ -57,9 +65,7 @@ class ValueTally:
         copy.update(self)
         return copy
 
-    def add(
-        self, counts: Mapping[str, ValueCount], times: int = 1, cluster: Cluster = None
-    ) -> None:
+    def add(self, counts: Mapping[str, _Count], times: int = 1, cluster: Cluster = None) -> None:
         if not counts:
             return
         vars(self).pop("_scores", None)
@@ -69,18 +75,22 @@ class ValueTally:
                 self._summed = self._summed.plus(_sums_of(self.root, self._waiting.items()))
                 self._waiting.clear()
         else:
-            so_far = self._related.setdefault(cluster, {})
-            for path, count in counts.items():
-                so_far[path] = so_far.get(path, ValueCount()).plus(count, times)
+            _add_to(self._related.setdefault(cluster, {}), counts.items(), times)
 
     def relate(self, members: Members, times: int) -> None:
         """Join documents that were added on their own, in `times` clusters that are all alike."""
-        whole: dict[str, ValueCount] = {}
+        whole: dict[str, _Count] = {}
         for counts, amount in members:
             self.add(counts, -amount * times)
-            for path, count in counts.items():
-                whole[path] = whole.get(path, ValueCount()).plus(count, amount)
+            _add_to(whole, counts.items(), amount)
         self.add(whole, times)
+
+    def relate_totals(self, documents: Sequence[tuple[Cluster, Sequence[int]]], times: int) -> None:
+        """Join documents that were added on their own, as far as `total` goes."""
+        vars(self).pop("_scores", None)
+        _add_to(self._joined, documents, times)
+        for count, amount in Counter([(x, y, z) for _cluster, (x, y, z) in documents]).items():
+            self._apart[count] += amount * times
 
     def update(self, other: "ValueTally") -> None:
         vars(self).pop("_scores", None)
@@ -88,6 +98,8 @@ class ValueTally:
         self._summed = self._summed.plus(other._summed).plus(waiting)
         for cluster, counts in other._related.items():
             self.add(counts, cluster=cluster)
+        _add_to(self._joined, other._joined.items(), 1)
+        self._apart.update(other._apart)
 
     def sums(self) -> Iterator[tuple[str, str, _Sums]]:
         """Each with its kind and its path. It leaves out what was added with a cluster."""
@@ -126,42 +138,74 @@ class ValueTally:
             _sums_of(self.root, clusters)
         )
         parents = ((p, _plus(parts, sums.own.get(p, _NO_SUMS))) for p, parts in sums.parts.items())
+        joined = Counter(self._joined.values())
+        joined.subtract(self._apart)
         return (
-            _scores_of(sums.total),
+            _scores_of(_plus(sums.total, _total_of(joined))),
             {path: _scores_of(own) for path, own in sums.own.items()},
             {path: _scores_of(whole) for path, whole in parents},
         )
 
 
 def _sums_of(root: Field, clusters: Iterable[tuple[_Counts, int]]) -> _SumsByPath:
-    totals: Counter[ValueCount] = Counter()
-    own: Counter[tuple[str, ValueCount]] = Counter()
-    parts: Counter[tuple[str, ValueCount]] = Counter()
+    totals: Counter[_Count] = Counter()
+    own: Counter[tuple[str, _Count]] = Counter()
+    parts: Counter[tuple[str, _Count]] = Counter()
+    by_times: dict[int, list[_Counts]] = defaultdict(list)
     for counts, times in clusters:
-        by_path = dict(counts)
-        totals[added(by_path.values())] += times
-        inside: dict[str, list[ValueCount]] = {}
-        for item in counts:
-            own[item] += times
-            for parent in parents_of(root, item[0]):
-                inside.setdefault(parent, []).append(item[1])
-        for parent, inner in inside.items():
+        by_times[times].append(counts)
+        paths, each = zip(*counts, strict=True)
+        totals[_added(each)] += times
+        for parent, plain, inner in _parents(root, paths):
             # An output can give a plain value where the reference has an object or a list.
-            if plain := by_path.get(parent):
-                parts[parent, plain] -= times
-                inner.append(plain)
-            parts[parent, added(inner)] += times
-    total = _NO_SUMS
-    for count, times in totals.items():
-        total = _plus(total, _terms(count, times))
+            if plain is not None:
+                parts[parent, each[plain]] -= times
+            parts[parent, _added([each[at] for at in inner])] += times
+    for times, alike in by_times.items():
+        for item, amount in Counter(chain.from_iterable(alike)).items():
+            own[item] += amount * times
     by_own, by_parts = (
         _plus_by_path({}, ((path, _terms(count, times)) for (path, count), times in found.items()))
         for found in (own, parts)
     )
-    return _SumsByPath(total, by_own, by_parts)
+    return _SumsByPath(_total_of(totals), by_own, by_parts)
 
 
-def _terms(count: ValueCount, times: int) -> _Sums:
+@lru_cache(maxsize=256)
+def _parents(root: Field, paths: tuple[str, ...]) -> list[tuple[str, int | None, list[int]]]:
+    """Each with its own place among the paths, and the places of that and of all inside it."""
+    inside: dict[str, list[int]] = defaultdict(list)
+    for at, path in enumerate(paths):
+        for parent in parents_of(root, path):
+            inside[parent].append(at)
+    places = {path: at for at, path in enumerate(paths)}
+    return [
+        (parent, places.get(parent), [*inner, places[parent]] if parent in places else inner)
+        for parent, inner in inside.items()
+    ]
+
+
+def _added(counts: Iterable[_Count]) -> _Count:
+    x = y = z = 0
+    for right, given, expected in counts:
+        x, y, z = x + right, y + given, z + expected
+    return x, y, z
+
+
+def _total_of(counts: Counter[_Count]) -> _Sums:
+    terms = (_terms(count, times) for count, times in counts.items())
+    return tuple(map(sum, zip(_NO_SUMS, *terms, strict=True)))
+
+
+def _add_to(
+    sums: dict[_Key, _Count], counts: Iterable[tuple[_Key, Sequence[int]]], times: int
+) -> None:
+    for key, (right, given, expected) in counts:
+        x, y, z = sums.get(key, (0, 0, 0))
+        sums[key] = x + right * times, y + given * times, z + expected * times
+
+
+def _terms(count: _Count, times: int) -> _Sums:
     """A cluster that has nothing to count for a rate is not one of that rate's clusters."""
     right, given, expected = count
     pairs = (right, given), (right, expected), (2 * right, given + expected)

@@ -76,8 +76,7 @@ def test_a_comparison_is_that_of_the_shared_documents_one_by_one(wide, in_second
     a, b = run_on(wide, "a", range(28)), run_on(wide, "b", in_second)
     root, of_a, of_b = wide.contract.root, assessments(a), assessments(b)
     afresh = PairedReport.over(wide.contract.fields, RunReport(root), RunReport(root))
-    for document in of_a.keys() & of_b.keys():
-        afresh.add(of_a[document][0], *of_b[document])
+    afresh.add((of_a[document][0], *of_b[document], None) for document in of_a.keys() & of_b.keys())
 
     found = comparisons.compare(a, b).report
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from django.db.models import Case, F, FilteredRelation, Q, QuerySet, TextField, When
+from django.db.models import F, FilteredRelation, Q, QuerySet, TextField
 from django.db.models.functions import Cast
 from django.utils.translation import gettext as _
 
@@ -15,14 +15,9 @@ from annotate.db.lookups import one_of
 from annotate.db.transactions import one_moment
 from annotate.domain.documents import splits
 from annotate.domain.runs import repeats, reports
-from annotate.domain.verdicts import related, runs, sums
-from annotate.domain.verdicts.assessments import (
-    RESULTS,
-    STORED,
-    assess_output,
-    assessment_of,
-    partial_assessment,
-)
+from annotate.domain.verdicts import runs, sums
+from annotate.domain.verdicts.assessments import STORED, assess_output, assessment_of
+from annotate.domain.verdicts.related import RELATION, Clusters, with_clusters
 from annotate.domain.verdicts.waiting import Waiting
 from annotate.models import Run, Verdict
 from extraction import jsontext
@@ -32,14 +27,12 @@ from extraction.reports import advice, comparison_report
 from extraction.reports.outline import Outline
 from extraction.reports.stability_report import with_stability
 from extraction.verdicts.assessment import Assessment
-from extraction.verdicts.comparison import Change, PairedReport
+from extraction.verdicts.comparison import Change, Gists, PairedReport
 from extraction.verdicts.gist import Gist
 from extraction.verdicts.overrulings import after_review
 from extraction.verdicts.report import RunReport
 from extraction.verdicts.stability import Stability
 
-# Each run's assessment of a document, and its family.
-_Member = tuple[Assessment, Assessment, str]
 # For each run, by document, the assessments that a review has changed.
 _Overruled = tuple[Mapping[int, Assessment], Mapping[int, Assessment]]
 
@@ -86,11 +79,11 @@ def compare(a: Run, b: Run) -> RunComparison:
     )
     report.names_in_a, shared = names, _shared(a, b)
     pairs = _asked_of_both(shared, a, b)
-    _add_up(report, a, b, pairs)
+    related_pairs, clusters = with_clusters(a.project, pairs)
+    _add_up(report, a, b, related_pairs, clusters)
     overruled = _overruled(a, pairs), _overruled(b, pairs)
     if any(overruled):
-        report.reviewed = _after_review(report, pairs, overruled)
-    _relate(report, a, pairs, overruled)
+        report.reviewed = _after_review(report, related_pairs, overruled, clusters)
     report.not_asked = 0 if pairs is shared else shared.count() - report.end_to_end.total
     held_out = splits.is_held_out(a, "document") | splits.is_held_out(b, "document")
     counted = Verdict.objects.filter(run__in=[a, b]).exclude(split=Verdict.DRAWN)
@@ -125,19 +118,21 @@ def _overruled(run: Run, pairs: QuerySet[Verdict, Any]) -> dict[int, Assessment]
     }
 
 
-def _add_up(report: PairedReport, a: Run, b: Run, pairs: QuerySet[Verdict, Any]) -> None:
-    """As if no two documents were related."""
+def _add_up(
+    report: PairedReport, a: Run, b: Run, pairs: QuerySet[Verdict, Any], clusters: Clusters
+) -> None:
     ids: list[int] = []
 
-    def gists() -> Iterator[tuple[Gist, Gist, str]]:
+    def gists() -> Iterator[Gists]:
         stored = (Cast(column, TextField()) for column in ("gist", "later__gist"))
-        rows = pairs.values_list("document", "family", *stored).iterator()
+        rows = pairs.values_list("document", "family", *stored, *RELATION).iterator()
         # Many in one text are quicker to read.
         while chunk := list(islice(rows, CHUNK_SIZE)):
-            documents, families, *sides = zip(*chunk, strict=True)
+            documents, families, first, second, *relations = zip(*chunk, strict=True)
             ids.extend(documents)
-            of_a, of_b = (map(Gist._make, jsontext.loads_own(f"[{','.join(s)}]")) for s in sides)
-            yield from zip(of_a, of_b, families, strict=True)
+            sides = (jsontext.loads_own(f"[{','.join(side)}]") for side in (first, second))
+            of_a, of_b = (map(Gist._make, side) for side in sides)
+            yield from zip(of_a, of_b, families, map(clusters.of, *relations), strict=True)
 
     report.add_gists(gists())
     report.a.add_sums(sums.on(a, ids))
@@ -145,40 +140,20 @@ def _add_up(report: PairedReport, a: Run, b: Run, pairs: QuerySet[Verdict, Any])
 
 
 def _after_review(
-    report: PairedReport, pairs: QuerySet[Verdict, Any], overruled: _Overruled
+    report: PairedReport, pairs: QuerySet[Verdict, Any], overruled: _Overruled, clusters: Clusters
 ) -> PairedReport:
     reviewed = deepcopy(report)
     columns = (*STORED, *(f"later__{column}" for column in STORED), "family", "document")
     changed = pairs.filter(one_of(F("document_id"), {*overruled[0], *overruled[1]}))
-    for row in changed.values(*columns).iterator(CHUNK_SIZE):
-        before = assessment_of(row), assessment_of(row, "later__"), row["family"]
-        reviewed.add(*before, -1)
-        reviewed.add(*_reviewed(before, row["document"], overruled))
+    before, after = [], []
+    for row in changed.values(*columns, *RELATION).iterator(CHUNK_SIZE):
+        a, b, pk = assessment_of(row), assessment_of(row, "later__"), row["document"]
+        labels = row["family"], clusters.of(*(row[column] for column in RELATION))
+        before.append((a, b, *labels))
+        after.append((overruled[0].get(pk, a), overruled[1].get(pk, b), *labels))
+    reviewed.add(before, -1)
+    reviewed.add(after)
     return reviewed
-
-
-def _reviewed(before: _Member, document_id: int, overruled: _Overruled) -> _Member:
-    a, b, family = before
-    return overruled[0].get(document_id, a), overruled[1].get(document_id, b), family
-
-
-def _relate(
-    report: PairedReport, a: Run, pairs: QuerySet[Verdict, Any], overruled: _Overruled
-) -> None:
-    """Before and after review in one reading, in which each overruled document stands alone."""
-    is_overruled = Q(is_overruled=True) | Q(later__is_overruled=True)
-    pairs = pairs.annotate(alone=Case(When(is_overruled, then=F("document_id")), default=0))
-
-    def member(row: Mapping[str, Any]) -> tuple[_Member, _Member]:
-        before = partial_assessment(row), partial_assessment(row, "later__"), row["family"]
-        return before, _reviewed(before, row["alone"], overruled)
-
-    tested = (*RESULTS, "value_causes", "schema_errors", "unlabelled")
-    read = (*tested, *(f"later__{column}" for column in tested), "family", "alone")
-    for members, times in related.kinds(a.project, pairs, read, member):
-        report.relate([(*before, n) for (before, _after), n in members], times)
-        if report.reviewed:
-            report.reviewed.relate([(*after, n) for (_before, after), n in members], times)
 
 
 def documents(

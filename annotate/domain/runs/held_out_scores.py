@@ -12,7 +12,7 @@ from annotate.domain import counts
 from annotate.domain.documents import splits
 from annotate.domain.runs import reports
 from annotate.domain.verdicts import related, runs
-from annotate.domain.verdicts.assessments import RESULTS, STORED, added_up, partial_assessment
+from annotate.domain.verdicts.assessments import STORED, added_up
 from annotate.domain.verdicts.waiting import Waiting
 from annotate.models import Membership, Opening, Project, Run, Scoring, Verdict
 from extraction import jsontext
@@ -127,16 +127,13 @@ def totals(run: Run) -> tuple[dict[str, Json], dict[str, Json], int]:
     sight = Case(When(one_of(F("document"), spent), then=Value(_SEEN)), default=Value(_UNSEEN))
     found = verdicts(run).annotate(sight=sight)
     groups = list(found.values(*STORED, "sight").annotate(amount=Count("pk")))
-    columns = *RESULTS, "sight"
-    clusters = list(
-        related.kinds(run.project, found, columns, lambda r: (partial_assessment(r), r["sight"]))
-    )
+    clusters = list(related.kinds(run.project, found, *related.COUNTS, "sight"))
     waiting = Waiting(run.project).of(run, split=splits.TEST)
 
     def over(*sights: str) -> dict[str, Json]:
         added = added_up(run, (row for row in groups if row["sight"] in sights))
         for members, times in clusters:
-            added.relate([(each, "", n) for (each, sight), n in members if sight in sights], times)
+            related.relate(added, [each for each in members if each[0]["sight"] in sights], times)
         added.waiting = waiting
         return added.totals.to_dict()
 

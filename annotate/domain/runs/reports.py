@@ -14,7 +14,6 @@ from annotate.domain.model_runs import figures
 from annotate.domain.runs import order_tests, review_figures
 from annotate.domain.runs.review_figures import ReviewFigures
 from annotate.domain.verdicts import related, runs, sums
-from annotate.domain.verdicts.assessments import RESULTS, partial_assessment
 from annotate.domain.verdicts.waiting import Waiting
 from annotate.models import Document, Run
 from extraction.jsontext import Json
@@ -124,15 +123,11 @@ def task_status(run: Run) -> str | None:
 def report(run: Run) -> ReviewedReport:
     automatic = sums.add_to(RunReport(run.version.contract.root, run.repair, task_status(run)), run)
     reviewed: Counter[tuple[int, int]] = Counter()
-    for members, times in related.kinds(
-        run.project,
-        runs.shown(run),
-        (*RESULTS, "row_counts", "family", "reviewed_fidelity"),
-        lambda row: (partial_assessment(row), row["family"], row["reviewed_fidelity"]),
-    ):
-        automatic.relate([(found, family, n) for (found, family, _right), n in members], times)
-        right = sum(n for (_found, _family, is_right), n in members if is_right)
-        reviewed[right, sum(n for _member, n in members)] += times
+    columns = *related.COUNTS, "family", "reviewed_fidelity"
+    for members, times in related.kinds(run.project, runs.shown(run), *columns):
+        related.relate(automatic, members, times)
+        right = sum(n for row, n in members if row["reviewed_fidelity"])
+        reviewed[right, sum(n for _row, n in members)] += times
     automatic.waiting = Waiting(run.project).of(run)
     in_scope = runs.count_documents(run, Q())
     held_out = runs.count_documents(run, splits.is_held_out(run))

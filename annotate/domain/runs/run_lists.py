@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
 from django.db.models import QuerySet
 
@@ -12,13 +12,12 @@ from annotate.domain.verdicts.waiting import Waiting
 from annotate.models import Document, Plan, Project, Run, Verdict
 from extraction.reports.phrases import interval_heading
 from extraction.statistics import Rate
-from extraction.verdicts.document_tally import DocumentTally, Outcome
+from extraction.verdicts.document_tally import DocumentTally
 from extraction.verdicts.report import RunReport
 
 _MAX_HEADLINES = 5
 # Intervals need the verdicts on related documents. With more, a page comes first without them.
 _MAX_VERDICTS_READ = 2000
-_VERDICTS = "syntax", "schema", "fidelity"
 
 _Figures = TypeVar("_Figures")
 
@@ -83,13 +82,7 @@ def _relate(project: Project, tallies: Mapping[int, DocumentTally], at_any_cost:
     if not at_any_cost and related.are_more_than(project, _MAX_VERDICTS_READ // len(tallies)):
         return False
     verdicts = Verdict.objects.filter(run__in=tallies, split=Document.Split.DEV)
-    for members, times in related.kinds(
-        project, verdicts, ("run", *_VERDICTS), lambda row: (row["run"], _outcome(row))
-    ):
-        (run, _first), _amount = members[0]
-        tallies[run].relate(((outcome, n) for (_run, outcome), n in members), times)
+    for members, times in related.kinds(project, verdicts):
+        first, _amount = members[0]
+        related.relate_documents(tallies[first["run"]], members, times)
     return True
-
-
-def _outcome(row: Mapping[str, Any]) -> Outcome:
-    return Outcome.of(*(row[name] for name in _VERDICTS))

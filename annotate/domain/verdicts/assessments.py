@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from annotate.models import Gold, Output, Run
-from annotate.models import Verdict as StoredVerdict
 from extraction.answers import as_answer, unlabelled
 from extraction.verdicts.assessment import Assessment, assess
 from extraction.verdicts.report import RunReport
@@ -17,9 +16,6 @@ STORED = (
     *("unlabelled", "value_counts", "notes", "looser"),
     *("row_counts", "value_causes", "schema_errors"),
 )
-# Those that decide the rates of documents and of values.
-RESULTS = ("syntax", "schema", "fidelity", "value_counts")
-_BLANK = {field.name: field.get_default() for field in StoredVerdict._meta.fields}
 
 
 def assess_output(run: Run, gold: Gold, output: Output | None, text: str) -> Assessment:
@@ -73,11 +69,6 @@ def assessment_of(row: Mapping[str, Any], prefix: str = "") -> Assessment:
         value_causes=stored["value_causes"],
         schema_errors=tuple(stored["schema_errors"]),
     )
-
-
-def partial_assessment(row: Mapping[str, Any], prefix: str = "") -> Assessment:
-    """From `RESULTS` and whichever other columns were read. The rest are empty."""
-    return assessment_of({column: row.get(prefix + column, _BLANK[column]) for column in STORED})
 
 
 def counts_of(stored: Mapping[str, list[int]]) -> dict[str, ValueCount]:

@@ -1,34 +1,52 @@
 """The verdicts on documents that share a text or a group, counted by cluster."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from functools import cache
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, lru_cache
+from operator import itemgetter
+from typing import Any
 
 from django.db.models import Case, Count, F, QuerySet, TextField, Value, When
 from django.db.models.functions import Cast
 
 from annotate.models import Document, Project, Verdict
-from annotate.models.columns import JsonText
 from annotate.models.documents import digest_of
 from extraction import jsontext
-from extraction.verdicts.clusters import find_clusters
+from extraction.verdicts.clusters import Cluster, find_clusters
+from extraction.verdicts.document_tally import DocumentTally, Outcome
+from extraction.verdicts.report import RunReport
 
 _NO_TEXT = digest_of("")
-_JSON_COLUMNS = {field.name for field in Verdict._meta.fields if isinstance(field, JsonText)}
+_RESULTS = "syntax", "schema", "fidelity"
+COUNTS = "value_counts", "row_counts"
 
-_Member = TypeVar("_Member")
+# A document's digest, which is empty unless another has the same text, and its group.
+RELATION = "shared_text", "shared_group"
+# The columns of each of a cluster's verdicts, and how many of them have those.
+Members = Sequence[tuple[dict[str, Any], int]]
 
 
-class _Alike(NamedTuple):
-    """Verdicts of one run that have the same relations and the same columns."""
+class Clusters:
+    """A group is a cluster, unless a text joins it to more."""
 
-    run: int
-    # Empty where no other document has the text.
-    digest: str
-    group: str
-    amount: int
-    stored: tuple[Any, ...]
+    def __init__(self, relations: Iterable[tuple[str, str]]) -> None:
+        """Of the documents in question, at least those that share their text."""
+        copies = {(text, group) for text, group in relations if text}
+        leaders = find_clusters((copy, *copy) for copy in copies)
+        self._by_text = {copy[0]: leaders.get(copy, copy) for copy in copies}
+        self._by_group = {copy[1]: leaders.get(copy, copy) for copy in copies if copy[1]}
+
+    def of(self, text: str, group: str) -> Cluster:
+        return self._by_text.get(text) or self._by_group.get(group) or group or None
+
+
+def with_clusters(
+    project: Project, verdicts: QuerySet[Verdict, Any]
+) -> tuple[QuerySet[Verdict, Any], Clusters]:
+    """For code that reads all these verdicts. They get the columns of `RELATION`."""
+    found, has_copies = _with_relations(project, verdicts)
+    copies = found.filter(document__in=_with_texts(project, _repeated(project)).values("pk"))
+    return found, Clusters(copies.values_list(*RELATION).distinct() if has_copies else ())
 
 
 def are_more_than(project: Project, limit: int) -> bool:
@@ -37,74 +55,87 @@ def are_more_than(project: Project, limit: int) -> bool:
 
 
 def kinds(
-    project: Project,
-    verdicts: QuerySet[Verdict, Any],
-    columns: Sequence[str],
-    member_of: Callable[[dict[str, Any]], _Member],
-) -> Iterator[tuple[list[tuple[_Member, int]], int]]:
+    project: Project, verdicts: QuerySet[Verdict, Any], *more: str
+) -> Iterator[tuple[Members, int]]:
     """Each kind of cluster, and how many there are of it. No cluster spans two runs.
 
-    A kind is its members, each made from these columns, and how many it has of each.
+    A member has the three verdicts, its run, and `more` columns. Its counts are still text.
     """
-    are_json = [_is_json(column) for column in columns]
+    names = "run", *_RESULTS, *more
+    columns = (Cast(name, TextField()) if name in COUNTS else name for name in names)
+    by_run = defaultdict(list)
+    # Many rows have the same counts, which a wide contract makes long.
+    shared = cache(tuple)
+    for text, group, *stored, amount in _read(project, verdicts, *columns):
+        by_run[stored[0]].append(((text, group), shared(tuple(stored)), amount))
+    for rows in by_run.values():
+        clusters = Clusters(relation for relation, _stored, _amount in rows)
+        members: dict[Cluster, dict[tuple[Any, ...], int]] = defaultdict(dict)
+        for relation, row, amount in rows:
+            own = members[clusters.of(*relation)]
+            own[row] = own.get(row, 0) + amount
+        alike = Counter(frozenset(own.items()) for own in members.values() if sum(own.values()) > 1)
+        for kind, times in alike.items():
+            yield [(dict(zip(names, row, strict=True)), amount) for row, amount in kind], times
 
-    @cache
-    def member(stored: tuple[Any, ...]) -> _Member:
-        cells = zip(columns, stored, are_json, strict=True)
-        return member_of({c: jsontext.loads(v) if is_json else v for c, v, is_json in cells})
 
-    by_run: dict[int, list[_Alike]] = defaultdict(list)
-    for alike in _read(project, verdicts, columns):
-        by_run[alike.run].append(alike)
-    for found in by_run.values():
-        for kind, times in _kinds_in(found).items():
-            yield [(member(stored), amount) for stored, amount in kind], times
+def relate_documents(tally: DocumentTally, members: Members, times: int) -> None:
+    results = itemgetter(*_RESULTS)
+    tally.relate(
+        ((Outcome.of(*results(row), row.get("family", "")), n) for row, n in members), times
+    )
 
 
-def _kinds_in(found: Sequence[_Alike]) -> Counter[frozenset[tuple[tuple[Any, ...], int]]]:
-    leaders = find_clusters((n, alike.digest, alike.group) for n, alike in enumerate(found))
-    members: dict[int, Counter[tuple[Any, ...]]] = defaultdict(Counter)
-    for n, alike in enumerate(found):
-        members[leaders.get(n, n)][alike.stored] += alike.amount
-    return Counter(frozenset(each.items()) for each in members.values() if each.total() > 1)
+def relate(report: RunReport, members: Members, times: int) -> None:
+    """Join documents that were added on their own. The members need the columns of `COUNTS`."""
+    relate_documents(report.documents, members, times)
+    for tally, column in zip((report.values, report.rows), COUNTS, strict=True):
+        tally.relate([(_counts(row[column]), amount) for row, amount in members], times)
+
+
+@lru_cache(maxsize=256)
+def _counts(stored: str) -> dict[str, tuple[int, int, int]]:
+    counts = jsontext.loads_own(stored)
+    return dict(zip(counts, map(tuple, counts.values()), strict=True))
 
 
 def by_document(project: Project, verdicts: QuerySet[Verdict, Any]) -> dict[int, int]:
     """The cluster of each related document, for code that reads these verdicts one by one."""
-    found = _read(project, verdicts, ["document"])
-    return find_clusters((alike.stored[0], alike.digest, alike.group) for alike in found)
+    found = _read(project, verdicts, "document")
+    return find_clusters((document, text, group) for text, group, document, _amount in found)
 
 
 def _marked(project: Project) -> QuerySet[Document]:
     return Document.with_unpublished.filter(project=project, may_be_related=True)
 
 
-def _is_json(column: str) -> bool:
-    return column.rpartition("__")[2] in _JSON_COLUMNS
+def _with_texts(project: Project, documents: QuerySet[Document, Any]) -> QuerySet[Document]:
+    return Document.with_unpublished.filter(project=project, digest__in=documents.values("digest"))
+
+
+def _repeated(project: Project) -> QuerySet[Document, Any]:
+    by_text = _with_texts(project, _marked(project)).exclude(digest=_NO_TEXT).values("digest")
+    return by_text.annotate(copies=Count("*")).filter(copies__gt=1).values("digest")
+
+
+def _with_relations(
+    project: Project, verdicts: QuerySet[Verdict, Any]
+) -> tuple[QuerySet[Verdict, Any], bool]:
+    """And whether any text is repeated."""
+    repeated = _repeated(project)
+    has_copies = repeated.exists()
+    is_copy = When(document__digest__in=repeated, then=F("document__digest"))
+    text = Case(is_copy, default=Value("")) if has_copies else Value("")
+    return verdicts.annotate(shared_text=text, shared_group=F("document__group")), has_copies
 
 
 def _read(
-    project: Project, verdicts: QuerySet[Verdict, Any], columns: Sequence[str]
-) -> list[_Alike]:
-    """Of those that may be related to another. No other verdict is read."""
+    project: Project, verdicts: QuerySet[Verdict, Any], *columns: Any
+) -> Iterator[tuple[Any, ...]]:
+    """A relation, the columns and how many have those. No unrelated verdict is read."""
     if not are_more_than(project, 0):
-        return []
-    digests = _marked(project).values("digest")
-    candidates = Document.with_unpublished.filter(project=project, digest__in=digests)
-    by_text = candidates.exclude(digest=_NO_TEXT).values("digest").annotate(copies=Count("*"))
-    repeated = by_text.filter(copies__gt=1).values("digest")
-    text = Case(When(document__digest__in=repeated, then=F("document__digest")), default=Value(""))
-    # JSON stays text, to be decoded once for all the rows that have it.
-    stored = {
-        f"stored_{n}": Cast(column, TextField()) if _is_json(column) else F(column)
-        for n, column in enumerate(columns)
-    }
-    found = verdicts.filter(document__in=candidates.values("pk")).annotate(text=text, **stored)
-    rows = found.values_list("run", "text", "document__group", *stored).annotate(amount=Count("*"))
-    # Many rows have the same counts, which a wide contract makes long.
-    shared = cache(tuple)
-    return [
-        _Alike(run, digest, group, amount, shared(tuple(rest)))
-        for run, digest, group, *rest, amount in rows.order_by().iterator()
-        if digest or group
-    ]
+        return iter(())
+    candidates = _with_texts(project, _marked(project)).values("pk")
+    found, _has_copies = _with_relations(project, verdicts.filter(document__in=candidates))
+    rows = found.values_list(*RELATION, *columns).annotate(amount=Count("*"))
+    return (row for row in rows.order_by().iterator() if row[0] or row[1])

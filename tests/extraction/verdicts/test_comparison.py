@@ -22,7 +22,7 @@ def compared(*groups):
     report = PairedReport.over(SHOP.fields, RunReport(SHOP.root), RunReport(SHOP.root))
     for first, second, count in groups:
         a, b = (assessed(SHOP, OUTPUTS[kind], RIGHT) for kind in (first, second))
-        report.add(a, b, first, count)
+        report.add([(a, b, first, None)], count)
     return report
 
 

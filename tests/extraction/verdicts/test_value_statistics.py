@@ -62,8 +62,7 @@ def test_an_interval_is_narrow_enough_to_use(documents, most):
 
 def paired(pairs):
     found = PairedValues()
-    for a, b in pairs:
-        found.add(ValueCount(*a), ValueCount(*b))
+    found.add_many((a, b, None) for a, b in pairs)
     return found
 
 
