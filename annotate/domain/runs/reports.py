@@ -22,6 +22,7 @@ from extraction.reports import advice, run_report
 from extraction.reports.outline import Outline
 from extraction.reports.samples import Samples
 from extraction.verdicts.report import RunReport
+from extraction.verdicts.value_tally import ValueTally
 
 SCRIPTED_WARNING = N_("This run is scripted: no model answered, so it measures no model.")
 SYNTAX_WARNING = N_("Syntax was not tested: the outputs came as fields, not as the model's text.")
@@ -122,12 +123,7 @@ def task_status(run: Run) -> str | None:
 @one_moment()
 def report(run: Run) -> ReviewedReport:
     automatic = sums.add_to(RunReport(run.version.contract.root, run.repair, task_status(run)), run)
-    reviewed: Counter[tuple[int, int]] = Counter()
-    columns = *related.COUNTS, "family", "reviewed_fidelity"
-    for members, times in related.kinds(run.project, runs.shown(run), *columns):
-        related.relate(automatic, members, times)
-        right = sum(n for row, n in members if row["reviewed_fidelity"])
-        reviewed[right, sum(n for _row, n in members)] += times
+    reviewed = _relate(automatic, run)
     automatic.waiting = Waiting(run.project).of(run)
     in_scope = runs.count_documents(run, Q())
     held_out = runs.count_documents(run, splits.is_held_out(run))
@@ -140,6 +136,23 @@ def report(run: Run) -> ReviewedReport:
     outside_scope = counts.of_documents(run.project).total() - in_scope
     review = review_figures.measure(run, runs.shown_counts(run), reviewed, automatic.waiting)
     return ReviewedReport(run, automatic, review, outside_scope, held_out, drawn)
+
+
+def _relate(report: RunReport, run: Run) -> Counter[tuple[int, int]]:
+    """Returns the clusters, counted by how many are right after review, of how many."""
+    # Where most are related, it is quicker to add up all afresh than to take those out first.
+    is_afresh = related.are_more_than(run.project, report.documents.rate("end_to_end").of // 2)
+    if is_afresh:
+        report.values, report.rows = (ValueTally(report.values.root) for _each in range(2))
+    reviewed: Counter[tuple[int, int]] = Counter()
+    columns = *related.COUNTS, "family", "reviewed_fidelity"
+    for members, times in related.kinds(
+        run.project, runs.shown(run), *columns, with_lone=is_afresh
+    ):
+        related.relate(report, members, times, has_values=not is_afresh)
+        right = sum(n for row, n in members if row["reviewed_fidelity"])
+        reviewed[right, sum(n for _row, n in members)] += times
+    return reviewed
 
 
 def _count_unreferenced(run: Run) -> int:

@@ -2,11 +2,11 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache, lru_cache
+from functools import cache
 from operator import itemgetter
 from typing import Any
 
-from django.db.models import Case, Count, F, QuerySet, TextField, Value, When
+from django.db.models import Case, Count, Exists, F, OuterRef, QuerySet, TextField, Value, When
 from django.db.models.functions import Cast
 
 from annotate.models import Document, Project, Verdict
@@ -55,18 +55,19 @@ def are_more_than(project: Project, limit: int) -> bool:
 
 
 def kinds(
-    project: Project, verdicts: QuerySet[Verdict, Any], *more: str
+    project: Project, verdicts: QuerySet[Verdict, Any], *more: str, with_lone: bool = False
 ) -> Iterator[tuple[Members, int]]:
     """Each kind of cluster, and how many there are of it. No cluster spans two runs.
 
     A member has the three verdicts, its run, and `more` columns. Its counts are still text.
+    `with_lone` gives each unrelated document too, as a cluster of one.
     """
     names = "run", *_RESULTS, *more
     columns = (Cast(name, TextField()) if name in COUNTS else name for name in names)
     by_run = defaultdict(list)
     # Many rows have the same counts, which a wide contract makes long.
     shared = cache(tuple)
-    for text, group, *stored, amount in _read(project, verdicts, *columns):
+    for text, group, *stored, amount in _read(project, verdicts, columns, with_lone):
         by_run[stored[0]].append(((text, group), shared(tuple(stored)), amount))
     for rows in by_run.values():
         clusters = Clusters(relation for relation, _stored, _amount in rows)
@@ -74,9 +75,11 @@ def kinds(
         for relation, row, amount in rows:
             own = members[clusters.of(*relation)]
             own[row] = own.get(row, 0) + amount
-        alike = Counter(frozenset(own.items()) for own in members.values() if sum(own.values()) > 1)
+        alike = Counter({frozenset([(row, 1)]): n for row, n in members.pop(None, {}).items()})
+        alike.update(frozenset(own.items()) for own in members.values())
         for kind, times in alike.items():
-            yield [(dict(zip(names, row, strict=True)), amount) for row, amount in kind], times
+            if with_lone or sum(amount for _row, amount in kind) > 1:
+                yield [(dict(zip(names, row, strict=True)), n) for row, n in kind], times
 
 
 def relate_documents(tally: DocumentTally, members: Members, times: int) -> None:
@@ -86,22 +89,23 @@ def relate_documents(tally: DocumentTally, members: Members, times: int) -> None
     )
 
 
-def relate(report: RunReport, members: Members, times: int) -> None:
-    """Join documents that were added on their own. The members need the columns of `COUNTS`."""
+def relate(report: RunReport, members: Members, times: int, *, has_values: bool = True) -> None:
+    """Join documents that were added on their own, though perhaps without their values.
+
+    The members need the columns of `COUNTS`.
+    """
     relate_documents(report.documents, members, times)
     for tally, column in zip((report.values, report.rows), COUNTS, strict=True):
-        tally.relate([(_counts(row[column]), amount) for row, amount in members], times)
-
-
-@lru_cache(maxsize=256)
-def _counts(stored: str) -> dict[str, tuple[int, int, int]]:
-    counts = jsontext.loads_own(stored)
-    return dict(zip(counts, map(tuple, counts.values()), strict=True))
+        counts = [(jsontext.loads_own(row[column]), amount) for row, amount in members]
+        tally.add_cluster(counts, times)
+        if has_values:
+            for alone, amount in counts:
+                tally.add_cluster([(alone, 1)], -amount * times)
 
 
 def by_document(project: Project, verdicts: QuerySet[Verdict, Any]) -> dict[int, int]:
     """The cluster of each related document, for code that reads these verdicts one by one."""
-    found = _read(project, verdicts, "document")
+    found = _read(project, verdicts, ["document"])
     return find_clusters((document, text, group) for text, group, document, _amount in found)
 
 
@@ -114,8 +118,9 @@ def _with_texts(project: Project, documents: QuerySet[Document, Any]) -> QuerySe
 
 
 def _repeated(project: Project) -> QuerySet[Document, Any]:
-    by_text = _with_texts(project, _marked(project)).exclude(digest=_NO_TEXT).values("digest")
-    return by_text.annotate(copies=Count("*")).filter(copies__gt=1).values("digest")
+    same = Document.with_unpublished.filter(project=project, digest=OuterRef("digest"))
+    copies = _marked(project).filter(Exists(same.exclude(pk=OuterRef("pk"))))
+    return copies.exclude(digest=_NO_TEXT).values("digest")
 
 
 def _with_relations(
@@ -130,12 +135,16 @@ def _with_relations(
 
 
 def _read(
-    project: Project, verdicts: QuerySet[Verdict, Any], *columns: Any
-) -> Iterator[tuple[Any, ...]]:
-    """A relation, the columns and how many have those. No unrelated verdict is read."""
-    if not are_more_than(project, 0):
-        return iter(())
-    candidates = _with_texts(project, _marked(project)).values("pk")
-    found, _has_copies = _with_relations(project, verdicts.filter(document__in=candidates))
+    project: Project,
+    verdicts: QuerySet[Verdict, Any],
+    columns: Iterable[str | Cast],
+    with_lone: bool = False,
+) -> Iterable[tuple[Any, ...]]:
+    """A relation, the columns and how many have those."""
+    if not with_lone:
+        if not are_more_than(project, 0):
+            return ()
+        verdicts = verdicts.filter(document__in=_with_texts(project, _marked(project)).values("pk"))
+    found, _has_copies = _with_relations(project, verdicts)
     rows = found.values_list(*RELATION, *columns).annotate(amount=Count("*"))
-    return (row for row in rows.order_by().iterator() if row[0] or row[1])
+    return rows.order_by().iterator()
