@@ -71,7 +71,11 @@ class Tallies:
                 tally.add_all_unanimous(annotators, unanimous)
 
     def _add_parts(self, field: Field, answers: Mapping[str, Entries], cluster: str | None) -> None:
-        unit = entries_for(field, answers)
+        # No tally reads evidence, which is slow to share out among a long table's cells.
+        unit = {
+            who: replace(entry, evidence=()) if entry.evidence else entry
+            for who, entry in entries_for(field, answers).items()
+        }
         by_part = units_by_part((field,), [unit]) if len(unit) > 1 else {}
         for part, units in by_part.items():
             if not units:

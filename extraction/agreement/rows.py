@@ -114,6 +114,8 @@ def _comparable(units: Iterable[Unit]) -> list[Unit]:
 
 def _member(entry: Entry, step: str | int) -> Entry:
     value = entry.value
+    if type(value) is dict and not (entry.unlabelled or entry.evidence):
+        return Entry.of(value.get(step))
     if isinstance(step, int) and isinstance(value, list):
         value = dict(enumerate(value))
     member = _part(entry, step, value.get(step)) if isinstance(value, dict) else entry

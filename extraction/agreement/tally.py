@@ -10,7 +10,7 @@ from sys import intern
 from extraction.agreement import clusters
 from extraction.agreement.chance import counted_as, equal_pair_counts
 from extraction.agreement.rows import item_of
-from extraction.answers import Entry, State, agree_as_they_are
+from extraction.answers import Entry, State, agree_as_they_are, same_plain_value
 from extraction.contract.fields import Field
 from extraction.jsontext import Json
 from extraction.statistics import Rate
@@ -37,6 +37,12 @@ def _agree(field: Field, one: Entry, other: Entry) -> bool:
 @lru_cache(maxsize=4096)
 def _givers(annotators: tuple[str, ...], details: str) -> _Givers:
     return tuple(intern(f"{annotator}{details}") for annotator in annotators)
+
+
+@lru_cache(maxsize=4096)
+def _once_each(givers: _Givers) -> dict[str, int]:
+    """Shared, so never changed."""
+    return dict.fromkeys(givers, 1)
 
 
 class FieldTally:
@@ -88,6 +94,10 @@ class FieldTally:
 
     def _add_unit(self, by_annotator: Mapping[str, Entry]) -> bool:
         """Returns whether the unit is a dispute in which someone found nothing."""
+        if (value := same_plain_value(by_annotator.values())) is not None:
+            self._count_unit(by_annotator, absences=0, unequal=0)
+            self._count_value(tuple(by_annotator), value)
+            return False
         entries = list(by_annotator.values())
         absences = sum(entry.state is State.ABSENT for entry in entries)
         unequal = sum(not agree_as_they_are(self.field, *pair) for pair in combinations(entries, 2))
@@ -130,7 +140,7 @@ class FieldTally:
     def given(self) -> Iterator[tuple[Hashable, dict[str, int]]]:
         """Each value, and how often each annotator gave it."""
         for key, given in self._values.items():
-            yield key, dict.fromkeys(given, 1) if isinstance(given, tuple) else given
+            yield key, _once_each(given) if isinstance(given, tuple) else given
 
     def count_pairs(self) -> None:
         """Call once, after the last document. Most values were given alike: once by each person."""

@@ -141,10 +141,11 @@ def _read(
     with_lone: bool = False,
 ) -> Iterable[tuple[Any, ...]]:
     """A relation, the columns and how many have those."""
+    if not (with_lone or are_more_than(project, 0)):
+        return ()
+    found, has_copies = _with_relations(project, verdicts)
     if not with_lone:
-        if not are_more_than(project, 0):
-            return ()
-        verdicts = verdicts.filter(document__in=_with_texts(project, _marked(project)).values("pk"))
-    found, _has_copies = _with_relations(project, verdicts)
+        related = _with_texts(project, _marked(project)) if has_copies else _marked(project)
+        found = found.filter(document__in=related.values("pk"))
     rows = found.values_list(*RELATION, *columns).annotate(amount=Count("*"))
     return rows.order_by().iterator()

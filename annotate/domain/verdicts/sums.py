@@ -47,17 +47,20 @@ def on(run: Run, document_ids: Collection[int]) -> Sums:
     report = RunReport(run.version.contract.root)
     is_wanted = one_of(F("document_id"), document_ids)
 
-    def read(verdicts: QuerySet[Verdict], sign: int) -> None:
+    def read(verdicts: QuerySet[Verdict], sign: int) -> int:
+        count = 0
         for row in verdicts.values(*STORED).iterator():
             report.add(assessment_of(row), count=sign)
+            count += 1
+        return count
 
-    if 2 * len(document_ids) <= runs.shown_counts(run).total():
+    if 2 * len(document_ids) <= (shown := runs.shown_counts(run).total()):
         read(run.verdicts.filter(is_wanted), 1)
     else:
         report.add_sums(_stored(run))
-        read(runs.shown(run).exclude(is_wanted), -1)
         # Beside a pinned run, it may be compared on a document that a duel keeps out of its sums.
-        read(run.verdicts.filter(is_wanted).exclude(split=_DEV), 1)
+        if shown - read(runs.shown(run).exclude(is_wanted), -1) < len(document_ids):
+            read(run.verdicts.filter(is_wanted).exclude(split=_DEV), 1)
     return report.sums()
 
 

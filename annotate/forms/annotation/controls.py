@@ -1,6 +1,5 @@
 """One control for each part of a contract. A control shows its inputs, and reads them."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -193,7 +192,7 @@ class TextControl(Control):
     def _evidence_for(self, text: str, value: Json) -> tuple[Span, ...]:
         if not (spans := self.form_data.spans(self.name)):
             return ()
-        quote = " ".join(self.form_data.document[span.start : span.end] for span in spans)
+        quote = " ".join([self.form_data.document[span.start : span.end] for span in spans])
         if quote == text or spans[0].box or (self.form_data.is_scan and is_misread(quote, text)):
             return tuple(spans)
         if supports(self.field, quote, value, self.form_data.given_for.get(spans[0], [])):
@@ -346,5 +345,5 @@ def control_for(field: Field, name: str, form_data: FormData, *, is_cell: bool =
     return kind(field, name, form_data, is_cell=is_cell, layout=layout)
 
 
-def _within(step: str | int, entry: Entry) -> Iterator[Span]:
-    return (span.within(step) for span in entry.evidence)
+def _within(step: str | int, entry: Entry) -> list[Span]:
+    return [span.within(step) for span in entry.evidence]

@@ -60,12 +60,13 @@ class FormData:
 
     def spans(self, name: str) -> list[Span]:
         """A value can have several: other cells lie between the lines of a wrapped one."""
-        listed = dict.fromkeys(self.text(f"{name}.evidence").split()[:_MAX_SPANS])
-        return list(filter(None, map(self._span, listed)))
+        listed = self.text(f"{name}.evidence").split()
+        distinct = dict.fromkeys(listed[:_MAX_SPANS]) if listed[1:] else listed
+        return [span for text in distinct if (span := self._span(text))]
 
     def _span(self, text: str) -> Span | None:
         if passage := _PASSAGE.fullmatch(text):
-            start, end = map(int, passage.groups())
+            start, end = int(passage[1]), int(passage[2])
             return Span(start, end) if start < end <= len(self.document) else None
         if not re.fullmatch(r"[0-9]{1,5}(,[0-9]{1,5}){4}", text):
             return None
