@@ -6,7 +6,9 @@ import re
 import pytest
 
 from annotate.domain.annotation import assignment
-from annotate.forms.annotation.folding import unfolded
+from annotate.forms.annotation.answer import AnswerForm
+from annotate.forms.annotation.folding import Table, unfolded
+from extraction.answers import Entry, Span
 from tests.support import cast
 from tests.support.contracts import TEXT, object_of
 from tests.support.pages import client_of, url
@@ -33,6 +35,22 @@ def test_a_folded_row_holds_the_lists_and_objects_inside_it(db):
         "f1-199-1-1": ["b"],
         "f1-199-2-0": ["é"],
     }
+
+
+def test_a_row_folds_alike_whether_or_not_its_form_was_read(db):
+    row = object_of(name=TEXT, note={"type": ["string", "null"]}, size=object_of(unit=TEXT))
+    project = cast.new_project(object_of(items={"type": "array", "items": row}))
+    items = [{"name": f"{n} &=%41+", "note": None, "size": {"unit": "é"}} for n in range(200)]
+    form = AnswerForm(project.version, "7 &=%41+", {})
+    form.show({"items": Entry.of(items, (Span(0, 8, (7, "name")),))}, "")
+
+    def folded():
+        return [folded.inputs for folded in Table(form.controls[0]).folded_rows]
+
+    unread = folded()
+    assert form.is_valid()
+    assert unread == folded()
+    assert unread[6] == "-0=7 %26=%2541%2B&-0.evidence=0-8&-2-0=é"
 
 
 @pytest.mark.parametrize(

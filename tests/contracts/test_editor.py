@@ -1,6 +1,7 @@
 from enum import StrEnum
 
 import pytest
+from django.template.loader import render_to_string
 from pydantic import BaseModel, Field
 
 from annotate.domain.contracts import drafts
@@ -84,6 +85,17 @@ def test_an_untouched_form_changes_nothing(project, post):
     for route in ("contract-edit", "contract-source"):
         assert not post(route=route).context["is_restored"]
         assert drafts.current(project).schema == project.version.schema
+
+
+@pytest.mark.parametrize("project", ["what controls cannot spell"], indirect=True)
+def test_rows_that_are_copied_are_what_each_field_renders_itself(post):
+    page = post({"field_0-title": '<b>"field_1-" &amp;', "field_2-tolerance": "-1"})
+
+    forms = page.context["editor"].fields
+    assert forms[2].errors
+    for field in (field for form in forms for field in form):
+        row = render_to_string("common/forms/row.html", {"field": field})
+        assert (str(field) if field.widget_type == "checkbox" else row) in page.text
 
 
 @pytest.mark.parametrize("project", list(SCHEMAS)[-5:], indirect=True)

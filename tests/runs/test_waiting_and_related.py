@@ -10,7 +10,7 @@ import pytest
 
 from annotate.domain.agreement.figures import agreement
 from annotate.domain.exports import files, release_archives, releases
-from annotate.domain.runs import comparisons, held_out_scores, pins, reports, run_lists
+from annotate.domain.runs import comparisons, held_out_scores, pins, reports, reviews, run_lists
 from annotate.domain.verdicts.waiting import Waiting
 from annotate.jobs import runner
 from annotate.models import Project
@@ -178,7 +178,11 @@ def grouped(project):
     return run(4, 4, 1, 1), run(12, 2, 1, 1)
 
 
-def test_related_documents_give_the_same_figures_in_a_project_as_in_files(project, grouped):
+@pytest.mark.parametrize("unrelated_others", [1, 100])
+def test_related_documents_give_the_same_figures_in_a_project_as_in_files(
+    project, grouped, unrelated_others
+):
+    cast.add_documents(project, *(f"Other {n}" for n in range(unrelated_others)))
     a, b = add_run(project, grouped[0], "a"), add_run(project, grouped[1], "b")
     gold = list(map(json.loads, export_bytes(project, "gold").splitlines()))
     unrelated = [{key: line[key] for key in ("id", "answer", "family")} for line in gold]
@@ -187,7 +191,7 @@ def test_related_documents_give_the_same_figures_in_a_project_as_in_files(projec
 
     for references, is_same in (gold, True), (unrelated, False):
         from_files = evaluate(project.contract, references, grouped[1]).run
-        assert (from_files.to_dict() == report.to_dict()) == is_same
+        assert (from_files.to_dict() == report.to_dict() | {"left_out": 0}) == is_same
         assert (from_files.families["x"].interval == report.families["x"].interval) == is_same
         figures = compare(project.contract, references, *grouped).paired.to_dict()
         for key in "p_value", "form", "fields", "families", "a", "b":
@@ -195,6 +199,21 @@ def test_related_documents_give_the_same_figures_in_a_project_as_in_files(projec
     for listed in run_lists.headlines(project), run_lists.summaries(project):
         assert listed.rates[0].interval == report.end_to_end.interval
         assert listed.rates[1].interval == paired.a.end_to_end.interval
+
+
+def test_an_overruled_document_stays_in_its_cluster(project, grouped, reviewer):
+    a, b = add_run(project, grouped[0], "a"), add_run(project, grouped[1], "b")
+    right_in_b = b.verdicts.filter(fidelity=True).values("document")
+    wrong = a.verdicts.filter(fidelity=False, document__in=right_in_b)
+    overruled = {v.document.key: v for v in wrong[:8]}
+    for v in overruled.values():
+        reviews.review(reviewer, a, v.document, "overruled", shown=v.etag, reason="It is right")
+    mended = [reply(line["id"], "Lyon") if line["id"] in overruled else line for line in grouped[0]]
+
+    reviewed = comparisons.compare(a, b).to_dict()["reviewed"]
+
+    as_if = comparisons.compare(add_run(project, mended, "mended"), b).report
+    assert reviewed == as_if.to_dict()
 
 
 @pytest.mark.parametrize("name", ["home", "runs"])

@@ -141,7 +141,7 @@ def report(run: Run) -> ReviewedReport:
 def _relate(report: RunReport, run: Run) -> Counter[tuple[int, int]]:
     """Returns the clusters, counted by how many are right after review, of how many."""
     # Where most are related, it is quicker to add up all afresh than to take those out first.
-    is_afresh = related.are_more_than(run.project, report.documents.rate("end_to_end").of // 2)
+    is_afresh = related.are_more_than(run.project, counts.of_documents(run.project).total() // 2)
     if is_afresh:
         report.values, report.rows = (ValueTally(report.values.root) for _each in range(2))
     reviewed: Counter[tuple[int, int]] = Counter()

@@ -116,7 +116,7 @@ class FieldForm(EditedForm):
             "aliases": "\n".join(f"{m} = {'; '.join(s)}" for m, s in self.settings.aliases),
         }
         # Django would copy the controls for each of a thousand forms, and none changes them.
-        self.base_fields = {}
+        self.base_fields = {}  # type: ignore[misc]
         super().__init__(posted, prefix=prefix, initial=as_shown(self.settings) | spelt)
         self.fields = FieldForm.base_fields | {"type": _types(self.settings.type is Type.OTHER)}
         self.members = forms_for(field, place, prefix, posted) if len(place) < MAX_LEVELS else []
