@@ -35,7 +35,7 @@ def _agree(field: Field, one: Entry, other: Entry) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def _givers(annotators: tuple[str, ...], details: str) -> _Givers:
+def givers_of(annotators: tuple[str, ...], details: str) -> _Givers:
     return tuple(intern(f"{annotator}{details}") for annotator in annotators)
 
 
@@ -128,7 +128,7 @@ class FieldTally:
 
     def _count_value(self, annotators: tuple[str, ...], value: Json, times: int = 1) -> None:
         key, details = counted_as(self.field, value)
-        givers, given = _givers(annotators, details), self._values.get(key, ())
+        givers, given = givers_of(annotators, details), self._values.get(key, ())
         if not given and times == 1:
             self._values[key] = givers
             return

@@ -9,6 +9,7 @@ from annotate.domain.documents.records import Record
 from annotate.models import ContractVersion
 from extraction.agreement.chance import counted_as
 from extraction.agreement.measuring import Sums, Tallies
+from extraction.agreement.tally import givers_of
 from extraction.answers import Entries, State, same_plain_value
 from extraction.jsontext import Json
 from extraction.verdicts.digests import form_digest
@@ -93,4 +94,4 @@ class _Counter:
 
 @lru_cache(maxsize=1024)
 def _once_each(annotators: tuple[str, ...], details: str) -> dict[str, int]:
-    return {f"{annotator}{details}": 1 for annotator in annotators}
+    return dict.fromkeys(givers_of(annotators, details), 1)

@@ -1,10 +1,12 @@
 """Finish the imports, removals and contract versions that have not reached every document."""
 
 from collections.abc import Iterator
-from itertools import chain
+from copy import copy
+from functools import partial
 
 from django.db.models import Exists, OuterRef, QuerySet
 
+from annotate.db import overlap
 from annotate.db.chunks import id_chunks
 from annotate.db.statistics import TableGrowth
 from annotate.db.transactions import write_transaction
@@ -38,34 +40,45 @@ def finish_pending(project: Project, lease: Lease | None = None) -> None:
     versions.apply_to_documents(project, lease)
     finish_removals(project, lease)
     for batch in project.batches.filter(is_published=True, is_applied=False).order_by("pk"):
-        documents = _touched_by(batch)
-        if lease:
-            lease.begin(Job.Phase.JUDGING if batch.run else Job.Phase.REFRESHING, documents.count())
-        growth = (
-            TableGrowth(Verdict, WrongValue)
-            if batch.run
-            else TableGrowth(Gold, Disagreement, changed={Document: DERIVED})
-        )
-        for ids in _chunks_of(batch, documents):
-            if batch.run:
-                with write_transaction():
-                    judge_run(batch.run.pk, lock_documents(project, ids, only=JUDGED_BY))
-            else:
-                with lock_records(project, ids) as locked:
-                    refresh(project, *locked)
-            if lease:
-                lease.advance(len(ids))
-            growth.add(len(ids))
-        growth.analyse()
+        _apply(batch, lease)
         with write_transaction():
             project.batches.filter(pk=batch.pk).update(is_applied=True)
 
 
-def _chunks_of(batch: Batch, documents: QuerySet[Document]) -> Iterator[list[int]]:
-    """Each chunk rewrites the running sums, so they are longer if that keeps nobody waiting."""
-    scale = 1 if is_anyone_at_work() else _SCALE_ALONE
-    ids = chain.from_iterable(id_chunks(documents, _SCALE_OF_IDS))
-    return judging_chunks(batch.project, ids, scale)
+def _apply(batch: Batch, lease: Lease | None) -> None:
+    documents = _touched_by(batch)
+    if lease:
+        lease.begin(Job.Phase.JUDGING if batch.run else Job.Phase.REFRESHING, documents.count())
+    growth = (
+        TableGrowth(Verdict, WrongValue)
+        if batch.run
+        else TableGrowth(Gold, Disagreement, changed={Document: DERIVED})
+    )
+
+    def report(count: int) -> None:
+        if lease:
+            lease.advance(count)
+        growth.add(count)
+
+    for ids in id_chunks(documents, _SCALE_OF_IDS):
+        # Each chunk rewrites the running sums, so they are longer if that keeps nobody waiting.
+        is_alone = not is_anyone_at_work()
+        work = partial(_apply_to, batch, scale=_SCALE_ALONE if is_alone else 1)
+        overlap.share(ids, work, report, may_overlap=is_alone)
+    growth.analyse()
+
+
+def _apply_to(batch: Batch, document_ids: Iterator[int], scale: int) -> Iterator[int]:
+    # Its version is read again when one is published, which must not happen under another thread.
+    project = copy(batch.project)
+    for ids in judging_chunks(project, document_ids, scale):
+        if batch.run_id:
+            with write_transaction():
+                judge_run(batch.run_id, lock_documents(project, ids, only=JUDGED_BY))
+        else:
+            with lock_records(project, ids) as locked:
+                refresh(project, *locked)
+        yield len(ids)
 
 
 def _touched_by(batch: Batch) -> QuerySet[Document]:

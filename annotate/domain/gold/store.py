@@ -23,13 +23,12 @@ def save_golds(statuses: Sequence[tuple[Record, DocumentStatus]]) -> set[int]:
         if gold and last and document.gold_id and _is_same(gold, last):
             document.gold = last
         elif gold:
-            new.append(gold)
+            new.append((document, gold))
         elif document.gold_id:
             document.gold = None
             changed.add(document.id)
-    bulk.create(new)
-    for gold in new:
-        document = gold.document
+    bulk.create([gold for _document, gold in new])
+    for document, gold in new:
         document.gold = gold
         changed.add(document.id)
     return changed
@@ -46,7 +45,8 @@ def gold_of(record: Record, status: DocumentStatus, predecessor: Gold | None = N
     )
     return unsaved(
         Gold,
-        document=record.document,
+        # With the document itself, only the garbage collector could free the two.
+        document_id=record.document.id,
         version=version,
         entries=version.pack(status.entries),
         digest=hashlib.sha256(jsontext.dumps(values).encode()).hexdigest(),

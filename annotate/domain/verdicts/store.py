@@ -172,7 +172,7 @@ def _verdicts(
         }
         # Few have a review, and making a model of each would cost a fifth of the time.
         if pk in reviews and (its_reviews := [r for r in reviews[pk] if is_about(r, gold, run)]):
-            own = {"run": run, "output": output, "overruled": {}}
+            own: _Row = {"run": run, "output": output, "overruled": {}}
             reviewed = instances.unsaved(Verdict, **verdict | own)
             apply_reviews(reviewed, its_reviews)
             verdict = vars(reviewed)
@@ -189,9 +189,9 @@ def _described(root: Field, assessments: list[Assessment], blank: _Row) -> Itera
             counts = tuple(found.values.items()), tuple(found.rows.items())
             kind = counts, tuple(verdict.failed_checks), found.notes, found.unlabelled
         if (columns := kinds.get(kind)) is None:
-            derived = {"gist": Gist.of(root, found), "marks": marks_of(root, found)}
-            derived["reviewed_fidelity"] = verdict.fidelity
-            columns = kinds[kind] = blank | columns_of(found) | derived
+            columns = kinds[kind] = blank | columns_of(found)
+            columns["gist"], columns["marks"] = Gist.of(root, found), marks_of(root, found)
+            columns["reviewed_fidelity"] = verdict.fidelity
         yield columns
 
 

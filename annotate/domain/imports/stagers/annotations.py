@@ -14,6 +14,7 @@ from annotate.domain.accounts import users
 from annotate.domain.imports.stagers.base import Row
 from annotate.domain.imports.stagers.labels import LabelStager, Subject
 from annotate.models import Answer, Exposure, Membership, Role
+from extraction.answers import Said, entries_in
 from extraction.errors import Fault, InputError
 from extraction.files.label_studio.export import LabelStudioExport
 from extraction.files.label_studio.tasks import may_be_one_person
@@ -28,6 +29,7 @@ class AnnotationStager(LabelStager[AnnotationLine]):
     def read(self) -> Iterator[Labelled[AnnotationLine]]:
         self._members: dict[str, Membership] = {}
         self._stay_blind = 0
+        self._last: tuple[Said, dict[str, Json]] = {}, {}
         return read_annotations(self.source, self.project.contract, self.renames)
 
     def new_rows(self, chunk: list[Labelled[AnnotationLine]]) -> list[Row]:
@@ -135,12 +137,18 @@ class AnnotationStager(LabelStager[AnnotationLine]):
             author_id=author,
             kind=Answer.Kind.IMPORTED,
             is_blind=not (read.line.prefilled or (document.pk, document.round, author) in seen),
-            entries=version.pack(read.entries),
+            entries=self._packed(read.said),
             note=_document_note(read).replace("\0", "\ufffd"),
             neighbour=read.line.neighbour or None,
             batch_id=self.batch.id,
             created_at=now,
         )
+
+    def _packed(self, said: Said) -> dict[str, Json]:
+        """A line that repeats the answer before it has the very same object."""
+        if said is not self._last[0]:
+            self._last = said, self.project.version.pack(entries_in(said))
+        return self._last[1]
 
     def _member(self, name: str) -> Membership:
         if name not in self._members:

@@ -54,7 +54,7 @@ class LabelStager(Stager[Labelled[_Line]]):
             elif _is_for_another_text(read.line, document):
                 cause = _("“%(id)s” is already in the project with a different text")
                 self.source.reject(read.number, Fault(cause % {"id": read.line.id}, field="text"))
-            elif name := _evidence_outside(read.entries, document.length):
+            elif read.line.evidence and (name := _evidence_outside(read.entries, document.length)):
                 cause = _("its evidence lies outside the document's text")
                 self.source.reject(read.number, Fault(cause, field=name))
             else:
