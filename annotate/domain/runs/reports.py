@@ -140,11 +140,13 @@ def report(run: Run) -> ReviewedReport:
 
 def _relate(report: RunReport, run: Run) -> Counter[tuple[int, int]]:
     """Returns the clusters, counted by how many are right after review, of how many."""
+    reviewed: Counter[tuple[int, int]] = Counter()
+    if not related.are_more_than(run.project, 0):
+        return reviewed
     # Where most are related, it is quicker to add up all afresh than to take those out first.
     is_afresh = related.are_more_than(run.project, counts.of_documents(run.project).total() // 2)
     if is_afresh:
         report.values, report.rows = (ValueTally(report.values.root) for _each in range(2))
-    reviewed: Counter[tuple[int, int]] = Counter()
     columns = *related.COUNTS, "family", "reviewed_fidelity"
     for members, times in related.kinds(
         run.project, runs.shown(run), *columns, with_lone=is_afresh
