@@ -8,7 +8,7 @@ UV_VERSION := 0.13.15
 # Inexact, so that `make run` does not remove what `make test` installed.
 SYNC := $(UV) sync --frozen --inexact --compile-bytecode
 
-.PHONY: run test test-all test-extended test-postgresql bench lint install
+.PHONY: run test test-all test-extended test-postgresql test-lowest test-newest bench lint install
 
 run: $(filter .tools/%,$(UV))
 	$(SYNC) --no-dev
@@ -37,6 +37,22 @@ test-extended: install
 test-postgresql: install
 	COTEJO_TEST_DATABASE_URL='$(POSTGRESQL_URL)' COTEJO_TEST_REDIS_URL='$(REDIS_URL)' \
 		$(PYTEST) $(NOT_ON_POSTGRESQL:%=--ignore=tests/%) $(ARGS)
+
+# The quick tests, on the oldest version of each dependency that pyproject.toml allows.
+test-lowest: $(filter .tools/%,$(UV))
+	UV_PROJECT_ENVIRONMENT=.tools/lowest $(UV) sync --frozen --all-extras --quiet
+	$(UV) pip compile pyproject.toml --all-extras --resolution lowest-direct --no-deps --quiet \
+		--no-strip-extras --python .tools/lowest --output-file .tools/lowest/pins.txt --upgrade
+	$(UV) pip install --python .tools/lowest -r .tools/lowest/pins.txt
+	$(PYTEST:.venv/%=.tools/lowest/%) -m "not extended" $(ARGS)
+
+# The quick tests on the newest Python, which uv fetches unless a path is given. ONNX Runtime
+# supports a new Python months late, so OCR is left out.
+NEWEST_PYTHON ?= 3.15
+test-newest: $(filter .tools/%,$(UV))
+	UV_PROJECT_ENVIRONMENT=.tools/newest $(UV) sync --frozen --extra postgres --extra parquet --quiet \
+		--python $(NEWEST_PYTHON)
+	$(PYTEST:.venv/%=.tools/newest/%) -m "not extended and not ocr" $(ARGS)
 
 # The first two stay on SQLite, whatever servers are named for the third.
 test-all: export COTEJO_TEST_DATABASE_URL :=

@@ -110,7 +110,7 @@ def _settings(old: Field, new: Field) -> Iterator[str]:
     if old.description != new.description:
         yield _("its guidance changed")
     shown = as_shown(before), as_shown(after)
-    types = (_(_TYPES[settings["type"]]) for settings in shown)
+    types = map(_, (_TYPES[settings["type"]] for settings in shown))
     yield from _from_to(_("its type changed from %(old)s to %(new)s"), *types)
     if before.several != after.several:
         yield _("it now takes several values") if after.several else _("it now takes one value")
@@ -123,7 +123,7 @@ def _settings(old: Field, new: Field) -> Iterator[str]:
         yield _("%(other)s now equals %(main)s") % _both(spelling, main)
     for spelling, main in new_spellings(new, old):
         yield _("%(other)s no longer equals %(main)s") % _both(spelling, main)
-    comparisons = (_(_COMPARISONS[settings["compare"]]) for settings in shown)
+    comparisons = map(_, (_COMPARISONS[settings["compare"]] for settings in shown))
     yield from _from_to(_("its comparison changed from %(old)s to %(new)s"), *comparisons)
     for words, one, other in (
         (_("its threshold changed from %(old)s to %(new)s"), before.threshold, after.threshold),
