@@ -10,7 +10,7 @@ import typer
 from typer import Option
 
 from annotate.commands.common import terminal
-from annotate.commands.common.installation import database_errors, open_installation, start_django
+from annotate.commands.common.installation import open_installation
 from annotate.runtime.environment import Environment
 from extraction.errors import InputError
 
@@ -28,11 +28,6 @@ def demo(
     os.environ["COTEJO_HOME"] = str(Environment.read().home / "demo")
     for name in ("COTEJO_DATABASE_URL", "COTEJO_REDIS_URL", "COTEJO_URL", "COTEJO_PROXY"):
         os.environ.pop(name, None)
-    start_django("annotate.demo.settings")
-    from annotate.db import schema
-
-    with database_errors():
-        schema.create_if_empty()
     open_installation("annotate.demo.settings")
     from annotate.demo import seeding
     from annotate.runtime import server

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from django.apps import apps as global_apps
 from django.db import connection
+from django.db.migrations import RunPython, RunSQL, SeparateDatabaseAndState
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
@@ -50,19 +51,26 @@ def migrate_to(migrations: Iterable[str]) -> None:
     MigrationExecutor(connection).migrate(list(latest(migrations).items()))
 
 
-def create_if_empty() -> None:
-    """Today's tables at once, which takes a tenth of the time of running every migration."""
+def create_if_empty() -> bool:
+    """Today's tables at once, in a tenth of the time and without the memory that migrating takes.
+
+    Not if a migration has a step that the models do not show, unless it is marked `elidable`.
+    """
+    migrations = MigrationLoader(None).disk_migrations
+    steps = (step for (app, _name), m in migrations.items() if app == APP for step in m.operations)
+    by_hand = RunPython, RunSQL, SeparateDatabaseAndState
+    if any(isinstance(step, by_hand) and not step.elidable for step in steps):
+        return False
+    if connection.introspection.table_names():
+        return False
     recorder = MigrationRecorder(connection)
     with connection.schema_editor() as editor:
-        if connection.introspection.table_names():
-            return
-        editor.create_model(recorder.Migration)
-        for model in global_apps.get_models():
+        for model in recorder.Migration, *global_apps.get_models():
             editor.create_model(model)
         recorder.migration_qs.bulk_create(
-            recorder.Migration(app=app, name=name)
-            for app, name in MigrationLoader(None).disk_migrations
+            recorder.Migration(app=app, name=name) for app, name in migrations
         )
+    return True
 
 
 def present_tables() -> list[str]:

@@ -13,4 +13,7 @@ class Migration(migrations.Migration):
         migrations.RenameField("document", "barred_reviewers", "excluded_reviewers"),
         migrations.RenameField("documentcount", "barred_annotators", "excluded_annotators"),
         migrations.RenameField("documentcount", "barred_reviewers", "excluded_reviewers"),
+        # Both are derived, and to make them anew is quicker than to alter them.
+        migrations.DeleteModel("Verdict"),
+        migrations.DeleteModel("VerdictCount"),
     ]

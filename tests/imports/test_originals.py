@@ -261,6 +261,6 @@ def test_the_upgrade_tells_old_imports_of_files_from_imports_of_lines(manager):
     del files.result["are_files"]
     files.save()
 
-    import_module("annotate.migrations.0007_unread_parts").mark_imports_of_files(apps, None)
+    import_module("annotate.migrations.0004_fill_new_columns").mark_imports_of_files(apps, None)
 
     assert [job.pk for job in Job.objects.all() if "are_files" in job.result] == [files.pk]

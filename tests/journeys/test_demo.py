@@ -10,7 +10,7 @@ from stdnum.pe import ruc
 
 from annotate.demo.cast import CAST
 from tests.journeys.people import Person
-from tests.support.installation import Installation, temporary_installation
+from tests.support.installation import temporary_installation
 
 pytestmark = pytest.mark.xdist_group("demo")
 
@@ -74,23 +74,6 @@ def test_the_invoices_lead_and_the_demo_says_what_is_scripted(visitor):
     mary.page.goto("/")
     expect(mary.main.get_by_role("rowheader").first).to_have_text("Invoices")
     mary.sees("15 of 24 gold", "What is scripted", "no OCR ran")
-
-
-def test_its_tables_are_those_that_migrations_make(demo, tmp_path):
-    def tables(path):
-        with closing(sqlite3.connect(path)) as database:
-            return {
-                *database.execute("SELECT app, name FROM django_migrations"),
-                *database.execute(
-                    "SELECT m.name, c.name, c.type, c.[notnull] "
-                    "FROM sqlite_master m, pragma_table_info(m.name) c"
-                ),
-            }
-
-    migrated = Installation(tmp_path, {})
-    migrated.run("export", "gold", "invoices", status=2)
-
-    assert tables(demo.home / "demo/cotejo.sqlite3") == tables(migrated.home / "cotejo.sqlite3")
 
 
 def test_the_meeting_task_is_flagged_and_its_runs_wait_for_review(visitor):

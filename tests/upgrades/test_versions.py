@@ -23,7 +23,7 @@ from annotate.models import Membership, Project, Release
 from extraction import InputError
 from tests.support import cast
 from tests.support.inspection import crawl, every_row, pages_of_the_site
-from tests.support.installation import Installation
+from tests.support.installation import Installation, temporary_installation
 from tests.support.pages import url
 from tests.upgrades import freeze
 
@@ -66,6 +66,22 @@ sys.path.append({folder!r})
 django.conf.global_settings.MIGRATION_MODULES = dict(annotate="later")
 annotate.commands.main()
 """
+_DESCRIBE = """
+from annotate.commands.common.installation import start_django
+start_django()
+from annotate.db import schema
+from tests.support.inspection import every_definition
+print(schema.applied())
+for table, (columns, rules) in sorted(every_definition().items()):
+    for part in *sorted(map(str, columns)), *rules:
+        print(table, part)
+"""
+
+
+@pytest.fixture
+def installation(tmp_path):
+    with temporary_installation(tmp_path) as own:
+        yield own
 
 
 @pytest.fixture
@@ -128,6 +144,22 @@ def test_nothing_opens_an_installation_whose_restore_stopped_before_its_files(
         require_usable()
     restore_backup(backup, overwrite=True)
     require_usable()
+
+
+def test_a_first_start_makes_what_the_migrations_make(installation, tmp_path):
+    """It takes a short cut. A restore does not."""
+
+    def described():
+        command = [sys.executable, "-c", _DESCRIBE]
+        return subprocess.check_output(command, env=installation.environment, text=True)
+
+    installation.run("user", "add", "John Doe")
+    made = described()
+    installation.run("backup", backup := tmp_path / "backup.zip")
+    installation.run("restore", backup, "--overwrite")
+
+    assert "annotate_verdict" in made
+    assert described().splitlines() == made.splitlines()
 
 
 def test_a_first_start_and_a_restore_run_every_step_of_a_migration(run_later, on_sqlite, tmp_path):
