@@ -28,6 +28,10 @@ def unknown(migrations: Iterable[str]) -> list[str]:
     return sorted(set(migrations) - set(known()))
 
 
+def maker_of(migration: str) -> str:
+    return "django-allauth" if "." in migration else "Cotejo"
+
+
 def latest(migrations: Iterable[str]) -> dict[str, str]:
     """The last one of each app."""
     parts = (migration.rpartition(".") for migration in sorted(migrations))
@@ -74,7 +78,10 @@ def create_if_empty() -> bool:
 
 
 def present_tables() -> list[str]:
-    return [name for name in connection.introspection.table_names() if name.split("_")[0] in APPS]
+    """allauth's go by their whole names, since another program may have an `account_` table."""
+    others = {m._meta.db_table for m in global_apps.get_models() if m._meta.app_label in APPS}
+    present = connection.introspection.table_names()
+    return [name for name in present if name.startswith(f"{APP}_") or name in others]
 
 
 def holds_data() -> bool:

@@ -62,8 +62,9 @@ def require_usable() -> None:
     restore.require_finished()
     if later := schema.unknown(schema.applied()):
         raise InputError(
-            f"A newer Cotejo has upgraded this database (migration {later[-1]}), so this one would "
-            "damage it. Install the newer version, or restore a backup from before the upgrade."
+            f"A newer {schema.maker_of(later[0])} has upgraded this database (migration "
+            f"{later[0]}), so this one would damage it. Install the newer version, or restore a "
+            "backup from before the upgrade."
         )
     require_own_home()
 

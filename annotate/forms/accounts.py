@@ -57,10 +57,12 @@ class SignUpForm(forms.Form):
             self.fields["name"].help_text = _("Your team sees it.")
             del self.fields["password"]
         elif mail := getattr(invitation, "mail", None):
-            # Asked, since the link may have been passed on.
             label = _("Let me reset my password through %(address)s") % {"address": mail.address}
             self.fields["keeps_address"] = forms.BooleanField(
-                label=label, initial=True, required=False
+                label=label,
+                initial=True,
+                required=False,
+                help_text=_("A mail will ask you to confirm it."),
             )
         if invitation.account:
             # It is shown, so that a password manager saves it, but it cannot be changed.

@@ -55,6 +55,11 @@ def run_job(job_id: int) -> None:
 
 @app.task(name="cotejo.send_mail")
 def send_mail(mail_id: int) -> None:
+    """A slow mail server must hold up no job."""
+    threading.Thread(target=_mail, args=[mail_id], name=f"mail {mail_id}", daemon=True).start()
+
+
+def _mail(mail_id: int) -> None:
     with _logging_errors(mail=mail_id):
         outbox.send(mail_id)
 
@@ -83,7 +88,11 @@ def dispatch(job: Job) -> None:
 
 
 def dispatch_mail(mail: Mail) -> None:
-    _send(mail.pk, send_mail)
+    # Without Redis the worker is in this process, and may be an hour into an import.
+    if settings.REDIS_URL:
+        _send(mail.pk, send_mail)
+    else:
+        send_mail(mail.pk)
 
 
 def sweep() -> None:

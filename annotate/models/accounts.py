@@ -10,6 +10,8 @@ from extraction.files.lines import MAX_NAME_LENGTH
 MAX_TOKEN_NAME_LENGTH = 80
 MAX_KEY_LENGTH = 255
 NO_PASSWORD = "!"
+# A locked account has none.
+HAS_PASSWORD = ~models.Q(password__startswith=NO_PASSWORD)
 
 
 class User(AbstractBaseUser):

@@ -16,7 +16,7 @@ from annotate.runtime import outages
 
 request_id: ContextVar[str] = ContextVar("request_id", default="")
 
-_SECRET_LINK = re.compile(r"/(join|password|once)/\S+")
+_SECRET_LINK = re.compile(r"/(join|password|once|address)/\S+")
 
 
 class Text(logging.Formatter):

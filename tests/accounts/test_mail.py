@@ -55,13 +55,16 @@ def test_an_invitation_arrives_and_its_link_is_stored_nowhere(manager, document,
     assert list(Mail.objects.values_list("sealed_body", "sealed_link")) == [("", "")]
 
 
-@pytest.mark.parametrize(("ticked", "kept"), [({"keeps_address": "on"}, ADDRESS), ({}, "")])
-def test_whoever_joins_decides_whether_the_address_is_theirs(manager, inbox, ticked, kept):
+def test_the_address_of_an_invitation_counts_only_once_whoever_joined_confirms_it(manager, inbox):
     invite(manager)
+    browser, typed = Client(), {"name": "John Doe", "password": cast.PASSWORD}
 
-    Client().post(inbox.links[0], {"name": "John Doe", "password": cast.PASSWORD} | ticked)
+    browser.post(inbox.links[0], typed | {"keeps_address": "on"})
 
-    assert User.objects.get(name="John Doe").email == kept
+    Client().post(inbox.links[0])
+    assert User.objects.get(name="John Doe").email == ""
+    browser.post(inbox.links[0])
+    assert User.objects.get(name="John Doe").email == ADDRESS
 
 
 def test_a_failed_invitation_says_why_can_be_copied_and_can_be_sent_again(manager, inbox):

@@ -131,6 +131,14 @@ def test_a_refused_change_says_why(john, typed, message):
     assert sign_in(cast.PASSWORD).status_code == 302
 
 
+def test_a_change_that_was_under_way_does_not_undo_a_lock(john, manager):
+    passwords.lock(users.add_user("John Doe"), users.add_user("Mary Major", is_administrator=True))
+
+    with pytest.raises(InputError, match="has just changed"):
+        passwords.change(john.user, cast.PASSWORD, NEW, "192.0.2.1")
+    assert sign_in(NEW).status_code == 200
+
+
 def test_the_current_password_is_throttled_too(john):
     client = client_of(john)
     for _attempt in range(5):

@@ -202,6 +202,14 @@ def test_a_new_password_from_a_reset_link_removes_the_link(linked, mary):
     assert trip(Client()).status_code == 403
 
 
+def test_unlocking_from_the_terminal_removes_what_an_intruder_may_have_added(linked, mary):
+    passwords.lock(users.add_user("John Doe", address="intruder@example.org"), mary)
+
+    john = users.add_user("John Doe", password="another-made-up-one")
+
+    assert (john.is_locked, john.email, trip(Client()).status_code) == (False, "", 403)
+
+
 def test_a_mailed_link_cannot_link_an_identity(first):
     token = recovery.Link.BY_MAIL.token_for(first.user)
     link, browser = f"/password/{first.user_id}/{token}/", Client()

@@ -3,6 +3,7 @@
 import time
 
 import pytest
+from allauth.mfa.models import Authenticator
 from django.core.cache import cache
 from django.test import Client
 
@@ -75,6 +76,7 @@ def test_a_code_works_once_in_any_process_and_only_near_its_time(spare):
 def test_a_recovery_code_works_once(first, spare):
     assert (is_let_in(spare[3].upper()), is_let_in(spare[3])) == (True, False)
     assert two_step.recovery_codes_left(first.user) == 9
+    assert spare[0].replace("-", "") not in str(list(Authenticator.objects.values()))
 
 
 def test_neither_the_password_nor_a_new_address_earns_more_guesses(spare):

@@ -151,7 +151,8 @@ def test_someone_is_invited_by_mail_adds_a_code_forgets_the_password_and_links_t
         john = person(arrived(1))
         type_in(Name="John Doe", Password=PASSWORD)
         john.press("Create account")
-        john.page.get_by_role("link", name="John Doe").click()
+        john.page.goto(arrived(2))
+        john.press("Confirm")
         john.follow("Turn it on…")
         secret = john.page.locator("#key").inner_text()
         type_in(Current_password=PASSWORD, Code=code_from(secret))
@@ -163,7 +164,7 @@ def test_someone_is_invited_by_mail_adds_a_code_forgets_the_password_and_links_t
         type_in(Mail_address="john@example.org")
         john.press("Send me a link")
         john.sees("a link is on its way")
-        john.page.goto(arrived(2))
+        john.page.goto(arrived(3))
     new = "another-made-up-one"
     type_in(New_password=new, Code=spare[0], **{"New password, again": new})
     john.press("Save")

@@ -13,6 +13,7 @@ from django.utils.translation import gettext as _
 from annotate.db.transactions import write_transaction
 from annotate.domain.history import events
 from annotate.models import User
+from annotate.models.accounts import HAS_PASSWORD
 from annotate.models.history import AccountChange
 from extraction.errors import InputError
 
@@ -42,7 +43,7 @@ def labels() -> dict[int, str]:
 def able_to_sign_in() -> QuerySet[User]:
     has_way_in = Q(Exists(_links().filter(user=OuterRef("pk"))))
     if settings.PASSWORD_SIGN_IN:
-        has_way_in |= ~Q(password__startswith="!")
+        has_way_in |= HAS_PASSWORD
     return User.objects.filter(has_way_in, is_locked=False)
 
 

@@ -10,10 +10,11 @@ from django.urls import reverse
 from django.utils import timezone
 
 from annotate.db.transactions import write_transaction
-from annotate.domain.accounts import identities, invitations, throttle, users
+from annotate.domain.accounts import invitations, throttle, users
 from annotate.domain.accounts.recovery import Link
 from annotate.jobs import outbox
 from annotate.models import Mail, User
+from annotate.models.accounts import HAS_PASSWORD
 
 
 def is_set_up() -> bool:
@@ -33,8 +34,7 @@ def invitation(token: str, address: str) -> Mail:
 def forgotten_password(address: str, visitor: str) -> Mail:
     """The same steps are taken whether or not the address has an account."""
     throttle.count_mail(address, visitor)
-    able = identities.able_to_sign_in().exclude(password__startswith="!")
-    owners = list(able.filter(email__iexact=address).order_by("pk"))
+    owners = list(User.objects.filter(HAS_PASSWORD, email__iexact=address).order_by("pk"))
     owner = min(owners, key=lambda each: each.email != address, default=None)
     # Only those spelt alike, since to a mail server another letter case can be another person.
     links = [

@@ -20,6 +20,7 @@ def confirm(user: User, current: str, address: str) -> None:
 def change(user: User, current: str, new: str, address: str) -> None:
     confirm(user, current, address)
     with write_transaction():
+        users.require_unchanged(user)
         users.set_password(user, new)
         events.on_account(user, user, AccountChange.PASSWORD)
 

@@ -2,6 +2,7 @@
 
 import base64
 import secrets
+import textwrap
 
 from allauth.mfa.adapter import get_adapter
 from allauth.mfa.models import Authenticator
@@ -9,6 +10,7 @@ from django.utils.translation import gettext as _
 
 from annotate.db.transactions import write_transaction
 from annotate.domain.accounts import throttle
+from annotate.domain.accounts.users import hashed
 from annotate.domain.history import events
 from annotate.models import User
 from annotate.models.history import AccountChange
@@ -46,7 +48,7 @@ def qr_code(user: User, secret: str) -> str:
 
 def turn_on(user: User, secret: str, code: str) -> list[str]:
     """The code shows that their app has the secret. Returns the recovery codes."""
-    spare = [secrets.token_hex(5) for _each in range(_RECOVERY_CODES)]
+    spare = [secrets.token_hex(10) for _each in range(_RECOVERY_CODES)]
     with write_transaction():
         app, is_new = Authenticator.objects.get_or_create(
             user=user, type=_APP, defaults={"data": {"secret": secret}}
@@ -54,9 +56,10 @@ def turn_on(user: User, secret: str, code: str) -> list[str]:
         if not is_new:
             raise InputError(_("Two-step sign-in is already on."))
         _spend(code, app)
-        Authenticator.objects.create(user=user, type=_RECOVERY, data={"migrated_codes": spare})
+        stored = {"migrated_codes": [hashed(each) for each in spare]}
+        Authenticator.objects.create(user=user, type=_RECOVERY, data=stored)
         events.on_account(user, user, AccountChange.TWO_STEP_ON)
-    return [f"{each[:5]}-{each[5:]}" for each in spare]
+    return ["-".join(textwrap.wrap(each, 5)) for each in spare]
 
 
 def turn_off(user: User) -> None:
@@ -78,7 +81,8 @@ def _spend(typed: str, *authenticators: Authenticator) -> None:
     for each in authenticators:
         # allauth remembers used codes only in one process's memory.
         used = each.data.get("used", [])
-        if code.isascii() and code not in used and each.wrap().validate_code(code):
+        as_stored = code if each.type == _APP else hashed(code)
+        if code.isascii() and code not in used and each.wrap().validate_code(as_stored):
             if each.type == _APP:
                 each.data["used"] = [code, *used][:_CODES_VALID_AT_ONCE]
                 each.save()

@@ -37,6 +37,13 @@ def get_or_create(name: str) -> User:
     return User.objects.get_or_create(name=clean_name(name), defaults={"password": NO_PASSWORD})[0]
 
 
+def require_unchanged(user: User) -> None:
+    """Lock their row. A lock or a reset since they were read must not be undone."""
+    same = User.objects.filter(pk=user.pk, password=user.password)
+    if not same.select_for_update(no_key=True):
+        raise InputError(_("Your account has just changed. Sign in again."))
+
+
 def require_good_password(user: User, password: str) -> None:
     try:
         validate_password(password, user)
@@ -90,6 +97,10 @@ def add_user(
     with write_transaction():
         user = get_or_create(name)
         if password is not None:
+            if user.is_locked:
+                # Whoever it was locked against may have added these.
+                identities.forget(user)
+                set_address(user, "", None)
             set_password(user, password)
             events.on_account(user, None, AccountChange.PASSWORD)
         if address is not None:

@@ -4,8 +4,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods
 
-from annotate.domain.accounts import invitations, users
+from annotate.domain.accounts import invitations, mail
 from annotate.forms.accounts import SignUpForm
+from annotate.jobs import tasks
 from annotate.models import Invitation, User
 from annotate.views.accounts import provider
 from annotate.views.common.pages import showing_refusal
@@ -29,11 +30,14 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
                 user = invitations.claim(invitation, credential)
             else:
                 user = invitations.sign_up(invitation, form.cleaned_data["name"], credential)
-            if form.cleaned_data.get("keeps_address"):
-                users.set_address(user, invitation.mail.address, user)
             login(request, user)
             if identity:
                 provider.limit_session(request)
+            if form.cleaned_data.get("keeps_address"):
+                # The link may have been passed on by hand, so it proves nothing about the address.
+                with showing_refusal(request):
+                    address, visitor = invitation.mail.address, request.META["REMOTE_ADDR"]
+                    tasks.dispatch_mail(mail.confirmation(user, address, visitor))
             return _welcome(invitation)
     context = {"invitation": invitation, "form": form, "identity": identity}
     return render(request, "accounts/join.html", context)

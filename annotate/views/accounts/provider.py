@@ -159,7 +159,10 @@ def _why(error: Exception | None, code: str = "") -> _Problem:
         return _Problem.REFUSED
     if code == "invalid_grant" or "ExpiredSignatureError" in kinds:
         return _Problem.EXPIRED
-    logger.warning("Single sign-on failed", extra=logs.facts(code=code, errors=",".join(kinds)))
+    facts = logs.facts(code=code, errors=",".join(kinds))
+    # These could as well be a bug.
+    place = error if isinstance(error, LookupError | AttributeError) else None
+    logger.warning("Single sign-on failed", exc_info=place, extra=facts)
     return _Problem.MISCONFIGURED if code or _is_answer(error) else _Problem.DOWN
 
 

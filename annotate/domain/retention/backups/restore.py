@@ -100,7 +100,11 @@ def _explained(path: Path) -> Iterator[None]:
 
 
 def _require_known(found: Manifest) -> None:
-    if found.format > manifest.FORMAT or schema.unknown(found.migrations):
+    later = schema.unknown(found.migrations)
+    if later and (library := schema.maker_of(later[0])) != "Cotejo":
+        message = _("This backup needs a newer %(library)s. Upgrade that, then restore it.")
+        raise InputError(message % {"library": library})
+    if found.format > manifest.FORMAT or later:
         message = _("This backup is from a newer Cotejo (%(version)s). Upgrade, then restore it.")
         raise InputError(message % {"version": found.version})
 
