@@ -36,7 +36,7 @@ def lock_documents(
     ids = list(ids)
     documents = _locked.all(project.pk, *ids, only=only) if ids else []
     for document in documents:
-        document._state.fields_cache["project"] = project
+        document.project = project
     return documents
 
 

@@ -113,6 +113,7 @@ def test_an_annotator_gets_the_words_only_of_a_document_that_was_handed_to_them(
     assert [words_on(first, document, n).status_code for n in (0, 1, 3)] == [404, 200, 404]
 
 
+@pytest.mark.ocr
 def test_an_old_scan_is_read_once_by_a_job_and_keeps_its_text(manager, monkeypatch):
     def reading(text):
         return [Phrase([Word(text, Place(42, 252, 30, 30).corners(0))], 0, 0)]

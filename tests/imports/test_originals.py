@@ -64,6 +64,7 @@ def test_a_folder_imports_alike_from_the_browser_and_from_its_path(manager, home
     assert (folder / "a.pdf").read_bytes() == LYON
 
 
+@pytest.mark.ocr
 def test_a_refusal_keeps_nothing_and_the_rest_is_taken_without_scanning_again(
     manager, home, monkeypatch
 ):

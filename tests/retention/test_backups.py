@@ -5,7 +5,7 @@ import pytest
 from django.apps import apps
 from django.db import connection
 
-from annotate.db.schema import APPS
+from annotate.db.schema import APPS, present_tables
 from annotate.domain.derived import rebuild
 from annotate.domain.imports import requests, uploads
 from annotate.domain.retention.backups import manifest, rows
@@ -123,6 +123,7 @@ def test_a_restore_that_is_refused_or_fails_changes_nothing(project, document, h
     assert "is damaged" in refusal(without("files/"))
     assert "the database says" in refusal(rewritten(backup, in_a_missing_batch))
     assert "newer Cotejo (9.0)" in refusal(with_manifest(backup, migrations=["9"], version="9.0"))
+    assert "newer django-allauth" in refusal(with_manifest(backup, migrations=["mfa.9999"]))
     with zipfile.ZipFile(escaping := with_manifest(backup, files=2), "a") as archive:
         archive.writestr("files/uploads/../../secret-key", "Not a key")
     assert "is damaged" in refusal(escaping)
@@ -155,3 +156,12 @@ def test_a_backup_replaces_only_a_backup_and_only_when_it_is_whole(project, home
     assert every_file(folder) == {"notes.txt": b"Not a backup", "backup.zip": earlier}
     cast.add_documents(project, "Text")
     assert save_backup(backup).tables["annotate_document"].rows == 1
+
+
+def test_another_programs_table_is_not_taken_for_one_of_allauths(db):
+    with connection.cursor() as cursor:
+        cursor.execute("CREATE TABLE account_balances (id integer)")
+        found = present_tables()
+        cursor.execute("DROP TABLE account_balances")
+
+    assert ("account_balances" in found, "mfa_authenticator" in found) == (False, True)

@@ -42,7 +42,7 @@ from annotate.domain.projects.archive import archive_project
 from annotate.domain.runs import held_out_scores, order_tests, reviews
 from annotate.jobs import queue, runner
 from annotate.jobs.leases import Lease
-from annotate.models import ModelServer, Role
+from annotate.models import Mail, ModelServer, Role
 from extraction import Contract
 from extraction.answers import Entry, State
 from extraction.errors import InputError
@@ -212,6 +212,7 @@ def _leave_work_open(manager, reviewer):
     runs = {"first": project.runs.get(name="uploaded"), "second": project.runs.get(name="made")}
     project.duels.create(**runs, compared=20, differing=12, labels=12, last_output=0, is_open=False)
     mail.invitation(invitations.invite(manager, Role.ANNOTATOR), "baby@example.org")
+    Mail.objects.update(state=Mail.State.FAILED, error="451 Try later")
     with override_settings(OIDC_ISSUER="https://login.example.org"):
         identities.link(reviewer.user, identities.Identity("1", "richard@example.org"))
     users.set_address(reviewer.user, "richard@example.org", None)

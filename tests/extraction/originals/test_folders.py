@@ -46,6 +46,7 @@ def test_a_folder_and_its_zip_give_the_same_documents(tmp_path, packing):
     assert source.notices == ["Files of other kinds were left out: labels.csv."]
 
 
+@pytest.mark.ocr
 def test_every_bad_file_is_named_before_any_scan_is_read(tmp_path, monkeypatch):
     monkeypatch.setattr(ocr, "read", lambda image, width: pytest.fail("OCR ran"))
     bad = {"b.pdf": b"", "c.pdf": original_files.locked_pdf(), "d.doc": b"?", "e.zip": b"?"}

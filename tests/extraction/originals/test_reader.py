@@ -122,6 +122,7 @@ def test_only_the_scanned_page_of_a_pdf_goes_through_ocr_and_it_is_set_upright(s
     assert (found.text.count("\f"), found.scanned) == (1, 1)
 
 
+@pytest.mark.ocr
 def test_a_blank_scan_is_said_to_have_no_text(stored):
     file = stored(saved(sheet(size=(50, 50))), ".png")
 
@@ -129,6 +130,7 @@ def test_a_blank_scan_is_said_to_have_no_text(stored):
         reader.scan(*file, reader.read(*file))
 
 
+@pytest.mark.ocr
 def test_images_are_shown_upright_on_white_with_their_greys(stored):
     def shown(content, index=0):
         picture = reader.picture(stored(content, ".png")[0], Kind.IMAGE, index)
@@ -181,6 +183,7 @@ REFUSALS = {
 
 @pytest.mark.filterwarnings("ignore::PIL.Image.DecompressionBombWarning")
 @pytest.mark.parametrize("case", REFUSALS)
+@pytest.mark.ocr
 def test_a_file_that_cannot_be_read_says_why(stored, case):
     content, suffix, cause = REFUSALS[case]
 

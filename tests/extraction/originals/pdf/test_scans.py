@@ -16,6 +16,7 @@ def test_a_searchable_scan_keeps_its_unseen_text(read):
     assert (found.text, found.unscanned, found.unread) == ("Total 9.50", [], {"pen": [1]})
 
 
+@pytest.mark.ocr
 def test_a_stamped_scan_is_a_scan_and_a_page_on_tinted_paper_is_not(read):
     printed = scanned_page(sheet(*["ACME Stationery, total 9.50"] * 6))
     tinted = scanned_page(sheet(size=(9, 9)).point(lambda shade: 230))
@@ -26,6 +27,7 @@ def test_a_stamped_scan_is_a_scan_and_a_page_on_tinted_paper_is_not(read):
     assert read((CASES / "scan-in-form.pdf").read_bytes()).unscanned == [0]
 
 
+@pytest.mark.ocr
 def test_letters_that_are_mostly_unidentified_are_drawn_for_ocr(stored):
     unknown = "1 beginbfrange <41> <5a> <e000> endbfrange"
     cmap = stream(f"1 begincodespacerange <00> <ff> endcodespacerange {unknown}")
@@ -41,6 +43,7 @@ def test_letters_that_are_mostly_unidentified_are_drawn_for_ocr(stored):
 
 
 @pytest.mark.parametrize("stamp", [STAMP, at(20, 20, "Received")])
+@pytest.mark.ocr
 def test_a_stamped_receipt_on_a_larger_page_is_a_scan_and_a_photo_is_not(read, stamp):
     receipt = sheet(*["ACME Stationery, total 9.50"] * 7)
     photo = Image.effect_mandelbrot((140, 100), (-2, -1, 1, 1), 30).point(lambda s: 255 - s)
@@ -51,6 +54,7 @@ def test_a_stamped_receipt_on_a_larger_page_is_a_scan_and_a_photo_is_not(read, s
     assert (found.unscanned, found.unread) == ([0], {"picture": [2]})
 
 
+@pytest.mark.ocr
 def test_a_stamp_of_any_length_in_the_margin_leaves_a_scan_a_scan(read):
     printed = scanned_page(sheet(*["ACME Stationery, total 9.50"] * 5), "560 0 0 400 20 400")
     said = "Filed with the ACME registry as a true copy of the original that was shown there"
