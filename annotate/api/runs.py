@@ -118,6 +118,8 @@ def list_wrong_values(
     member = access.member(request.user, project, Role.REVIEWER)
     judged = _judged(member, run)
     found = wrong_values.verdicts(judged, wrong=query.field)
+    if query.field and not found.exists():
+        wrong_values.require_field(judged, query.field)
     chosen, following = query.cut(access.visible_verdicts(member, judged, found), "document_id")
     on_page = judged.verdicts.filter(pk__in=[verdict.pk for verdict in chosen])
     items = list(wrong_values.lines(member, judged, on_page, query.field))

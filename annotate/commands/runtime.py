@@ -24,7 +24,7 @@ def demo(
     port: Port = 8000,
     no_browser: Annotated[bool, Option("--no-browser", help="Do not open a browser.")] = False,
 ) -> None:
-    """Serve three sample projects, kept apart from any real data."""
+    """Serve sample projects, kept apart from any real data."""
     os.environ["COTEJO_HOME"] = str(Environment.read().home / "demo")
     for name in ("COTEJO_DATABASE_URL", "COTEJO_REDIS_URL", "COTEJO_URL", "COTEJO_PROXY"):
         os.environ.pop(name, None)

@@ -85,7 +85,8 @@ def require_own_home(*, is_restored: bool = False) -> None:
 def _migrate(say: Callable[[str], None], backs_up: bool) -> None:
     if schema.create_if_empty():
         return
-    if schema.holds_data():
+    # After a restore, only Django's own tables may be missing.
+    if schema.holds_data() and schema.applied() != schema.known():
         say("Upgrading the database. Older versions of Cotejo will no longer open it.")
         if backs_up and connection.vendor == "sqlite":
             say(f"Saved a backup first: {save_before_upgrade()}")

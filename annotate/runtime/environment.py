@@ -17,6 +17,7 @@ URL_VARIABLE = "COTEJO_MODEL_URL"
 KEY_VARIABLE = "COTEJO_MODEL_KEY"
 
 _HOST = r"([\w.-]+|\[[0-9A-Fa-f:]+\])"
+_ASCII = r"^[ -~]*$"
 _ADDRESS = r"[^\s@<>]+@[^\s@<>]+"
 # Only TLS vouches for a provider's answers, unless they never leave this machine.
 _ISSUER = rf"^(https://{_HOST}|http://(localhost|127\.0\.0\.1|\[::1\]))(:\d+)?(/[^\s?#]*)?$"
@@ -32,6 +33,8 @@ _EXAMPLES = {
     "COTEJO_OIDC_ISSUER": "https://login.example.org/realms/acme",
     "COTEJO_PASSWORD_SIGN_IN": "true or false",
     "COTEJO_SMTP_URL": "smtp://mail.example.org:587, with no user or password",
+    "COTEJO_SMTP_USER": "plain ASCII, with no accents",
+    "COTEJO_SMTP_PASSWORD": "plain ASCII, with no accents",
     "COTEJO_MAIL_FROM": "cotejo@example.org, or Cotejo <cotejo@example.org>",
 }
 # A setting that is not at its default is of no use without these.
@@ -68,8 +71,9 @@ class Environment(BaseModel):
     oidc_name: str = ""
     password_sign_in: bool = True
     smtp_url: str = Field(default="", pattern=rf"^smtp(s|\+plain)?://{_HOST}(:[1-5]?\d{{1,4}})?/?$")
-    smtp_user: str = ""
-    smtp_password: str = ""
+    # smtplib can send no other.
+    smtp_user: str = Field(default="", pattern=_ASCII)
+    smtp_password: str = Field(default="", pattern=_ASCII)
     mail_from: str = Field(default="", pattern=rf"^({_ADDRESS}|[^<>\r\n]*<{_ADDRESS}>)$")
 
     @classmethod

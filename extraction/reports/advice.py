@@ -100,9 +100,10 @@ def provisional(totals: Totals) -> list[str]:
     if not rate.bounds:
         return []
     sentence = _(
-        "Settle the disputes before you rely on these figures. Answered documents that wait for "
-        "gold, which tend to be the hard ones: %(count)d. With them, %(low)s are wholly right if "
-        "they all fail, and %(high)s if they all pass. Allowing for chance too: %(interval)s."
+        "Do not rely on these figures until disputes and faults of the contract are settled. "
+        "Answered documents that wait for gold, which tend to be the hard ones: %(count)d. With "
+        "them, %(low)s are wholly right if they all fail, and %(high)s if they all pass. Allowing "
+        "for chance too: %(interval)s."
     )
     low, high = map(percent, rate.bounds)
     figures = {"count": totals.waiting, "low": low, "high": high}

@@ -79,7 +79,12 @@ def test_a_linked_person_signs_in_for_twelve_hours_and_goes_where_they_were_goin
 def test_the_request_has_pkce_and_the_public_address(settings):
     settings.PUBLIC_URL = "https://cotejo.example.org"
 
-    asked = parse_qs(urlsplit(leave(Client()).context["target"]).query)
+    settings.ALLOWED_HOSTS = ["testserver", "cotejo.example.org"]
+    assert leave(Client(), "/new/").context["target"] == "https://cotejo.example.org/new/"
+
+    asked = parse_qs(
+        urlsplit(leave(Client(HTTP_HOST="cotejo.example.org")).context["target"]).query
+    )
 
     assert asked["redirect_uri"] == ["https://cotejo.example.org/sign-in/oidc/callback/"]
     assert asked["code_challenge_method"] == ["S256"]
@@ -117,7 +122,7 @@ def test_an_invitation_makes_the_account_and_gives_only_its_role(manager):
     assert token not in str([each.get_decoded() for each in Session.objects.all()])
 
     assert 'value="John Doe"' in trip(browser, link, "join").text
-    assert "name is taken" in browser.post(link, {"name": "Mary Major"}).text
+    assert "name is taken" in browser.post(link, {"name": "mary major"}).text
     browser.post(link, {"name": "John Doe"})
 
     john = User.objects.get(name="John Doe")
@@ -135,6 +140,17 @@ def test_an_identity_is_good_only_for_the_page_that_asked_and_for_ten_minutes(ma
     later = time.time() + 601
     monkeypatch.setattr(time, "time", lambda: later)
     assert browser.get(one).context["identity"] is None
+
+
+def test_a_newcomer_can_choose_again_and_keeps_the_invitation_after_cancelling(manager):
+    link, browser = f"/join/{invitations.invite(manager, Role.REVIEWER)}/", Client()
+    assert "Use another account" in trip(browser, link, "join", sub="a-slip").text
+
+    again = browser.post("/sign-in/oidc/", {"next": link, "purpose": "join", "again": ""})
+
+    assert "prompt=login" in again.context["target"]
+    assert trip(browser, link, "join", action="deny").context["back"] == link
+    assert browser.get(link).context["identity"] is None
 
 
 def test_someone_who_has_an_account_joins_with_it(linked):
@@ -163,17 +179,18 @@ def test_the_owner_links_and_unlinks_with_their_password(first):
     assert "not your current" in browser.post("/account/link/", {"current": "wrong"}).text
     assert trip(Client()).status_code == 403
     browser.post("/account/link/", CURRENT)
-    assert trip(Client()).context["user"] == first.user
+    assert trip(through_provider := Client()).context["user"] == first.user
 
     browser.post("/account/unlink/", CURRENT)
     assert trip(Client()).status_code == 403
+    assert (who(browser), who(through_provider)) == ("John Doe", None)
 
 
 def test_an_identity_belongs_to_one_account(linked, second):
     browser = client_of(second)
-    trip(browser, "/account/link/", "link")
 
-    assert "already linked to another" in browser.post("/account/link/", CURRENT).text
+    assert "already linked to another" in trip(browser, "/account/link/", "link").text
+    browser.post("/account/link/", CURRENT)
     assert (who(browser), trip(Client()).context["user"]) == ("Jane Doe", linked.user)
 
 
@@ -311,6 +328,12 @@ class TestWithoutPasswords:
         with pytest.raises(InputError, match="needs a manager who can sign in"):
             roles.set_role(linked.project, linked.user, Role.REVIEWER)
 
+    def test_a_manager_who_is_still_signed_in_cannot_leave_either(self, first, manager):
+        roles.set_role(first.project, first.user, Role.MANAGER)
+
+        with pytest.raises(InputError, match="needs a manager who can sign in"):
+            roles.remove_member(manager, manager)
+
     def test_a_link_from_the_terminal_signs_in_once(self, first, mary):
         _john, token = recovery.sign_in_token(" John Doe ")
         link, browser = f"/sign-in/once/{first.user_id}/{token}/", Client()
@@ -335,6 +358,7 @@ class TestWithoutPasswords:
         ({"PASSWORD_SIGN_IN": "false"}, "also needs COTEJO_OIDC_ISSUER"),
         ({"SMTP_URL": "smtp://john:secret@example.org"}, "with no user or password$"),
         ({"SMTP_URL": "smtp://example.org", "MAIL_FROM": "a@example.org"}, "needs COTEJO_URL"),
+        ({"SMTP_PASSWORD": "contraseña"}, "COTEJO_SMTP_PASSWORD must look like plain ASCII"),
         ({"MAIL_FROM": "Cotejo"}, "COTEJO_MAIL_FROM must look like"),
     ],
 )

@@ -3,8 +3,8 @@
 import pytest
 
 from annotate.domain.model_runs.servers import save_server
-from annotate.jobs import runner
-from annotate.models import ModelServer, Plan
+from annotate.jobs import queue, runner
+from annotate.models import Job, ModelServer, Plan
 from tests.support import cast
 from tests.support.api_client import refusal
 from tests.support.stand_in import fails, says
@@ -89,3 +89,16 @@ def test_an_import_is_undone_only_with_consent_to_lose_the_work_on_it(script, pr
     assert refusal(script.post(undo, {}))[:2] == (422, "invalid")
     assert script.finished(undo, {"with_work": True})["state"] == "done"
     assert (project.documents.count(), script.get(undo).status_code) == (2, 404)
+
+
+def test_a_job_in_the_way_is_a_conflict_and_a_mistyped_field_is_refused(script, manager):
+    cities = {"d1": "Lyon", "d2": "Lima"}
+    right = [{"id": key, "output": {"meeting_city": city}} for key, city in cities.items()]
+    values = f"runs/{cast.upload(manager.project, 'outputs', right, run='right').run_id}/values"
+    assert script.read(f"{values}?field=meeting_city")["items"] == []
+    assert refusal(script.get(f"{values}?field=meting_city"))[:2] == (422, "invalid")
+    undo = f"jobs/{latest_import(manager.project).pk}/undo"
+
+    queue.enqueue(manager.project, manager, Job.Kind.RESEAT, {})
+
+    assert refusal(script.post(undo, {}))[:2] == (409, "conflict")

@@ -5,6 +5,7 @@ Each of its lines is a thing, then a colon, then the names that it has.
 
 import inspect
 import re
+from enum import EnumType
 from pathlib import Path
 from typing import get_args
 
@@ -39,7 +40,8 @@ _PUBLIC_MEMBERS = {
 def _choices(parameter):
     """Typer kept them in a type of Click's before it had its own."""
     if hasattr(parameter, "type_descriptor"):
-        return get_args(parameter.type_descriptor.annotation)
+        kind = parameter.type_descriptor.annotation
+        return [each.value for each in kind] if isinstance(kind, EnumType) else get_args(kind)
     return getattr(parameter.type, "choices", ())
 
 

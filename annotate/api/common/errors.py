@@ -12,6 +12,7 @@ from pydantic import BaseModel, Field
 
 from annotate.api.common import payloads
 from annotate.domain.accounts.idempotency_keys import KeyReusedError
+from annotate.domain.projects.archive import BusyError
 from annotate.runtime import outages
 from extraction.errors import InputError, shorten
 from extraction.files.findings import MAX_FAULTS
@@ -61,7 +62,7 @@ def on_error(request: HttpRequest, error: Exception | type[Exception]) -> HttpRe
             return failure(403, str(error))
         case Http404():
             return failure(404, _("There is no such thing, or you may not see it."))
-        case KeyReusedError():
+        case KeyReusedError() | BusyError():
             return failure(409, str(error))
         case RequestDataTooBig() | TooManyFieldsSent():
             return failure(413, _("The request is too large."))
@@ -83,7 +84,10 @@ def breakdown() -> HttpResponse:
 
 
 def _unauthenticated() -> HttpResponse:
-    message = _("Send a token as “Authorization: Bearer TOKEN”. Make one on the page /tokens/.")
+    message = _(
+        "Send a token that has not expired, as “Authorization: Bearer TOKEN”. Make one on the page "
+        "/tokens/."
+    )
     response = failure(401, message)
     response["WWW-Authenticate"] = "Bearer"
     return response

@@ -47,6 +47,11 @@ def able_to_sign_in() -> QuerySet[User]:
     return User.objects.filter(has_way_in, is_locked=False)
 
 
+def require_free(identity: Identity, user: User) -> None:
+    if owner_of(identity) not in (None, user):
+        raise _taken(identity)
+
+
 def link(user: User, identity: Identity) -> None:
     """In place of any other. The caller has made sure that the account is this person's."""
     with write_transaction():
@@ -57,8 +62,7 @@ def link(user: User, identity: Identity) -> None:
             defaults={"user": user, "extra_data": {"label": identity.label}},
         )
         if not is_new:
-            message = _("%(identity)s is already linked to another account.")
-            raise InputError(message % {"identity": identity.label})
+            raise _taken(identity)
         events.on_account(user, user, AccountChange.LINK)
 
 
@@ -77,6 +81,11 @@ def unlink(user: User) -> None:
 def forget(user: User) -> bool:
     """At any provider, or going back to an earlier one would open the account again."""
     return bool(SocialAccount.objects.filter(user=user).delete()[0])
+
+
+def _taken(identity: Identity) -> InputError:
+    message = _("%(identity)s is already linked to another account.")
+    return InputError(message % {"identity": identity.label})
 
 
 def _links() -> QuerySet[SocialAccount]:

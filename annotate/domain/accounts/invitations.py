@@ -54,8 +54,10 @@ def find(token: str) -> Invitation | None:
 def sign_up(invitation: Invitation, name: str, credential: Credential) -> User:
     with write_transaction():
         user, is_new = User.objects.get_or_create(name=clean_name(name))
-        if not is_new:
-            raise InputError(_why_taken(user, invitation.project))
+        # A list of people would not tell “mary major” from “Mary Major”.
+        alike = User.objects.filter(name__iexact=user.name).exclude(pk=user.pk).first()
+        if taken := alike if is_new else user:
+            raise InputError(_why_taken(taken, invitation.project))
         users.give(user, credential)
         accept(invitation, user)
     return user

@@ -9,8 +9,7 @@ from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils import timezone
 
-from annotate.db.transactions import write_transaction
-from annotate.domain.accounts import invitations, throttle, users
+from annotate.domain.accounts import invitations, throttle
 from annotate.domain.accounts.recovery import Link
 from annotate.jobs import outbox
 from annotate.models import Mail, User
@@ -59,12 +58,6 @@ def address_in(user: User, token: str) -> str | None:
         return str(signing.loads(token, salt=_salt(user), max_age=age))
     except signing.BadSignature:
         return None
-
-
-def set_address(user: User, address: str) -> None:
-    with write_transaction():
-        users.set_address(user, address, user)
-        user.mails.all().delete()
 
 
 def awaiting_confirmation(user: User) -> Mail | None:

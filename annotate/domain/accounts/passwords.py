@@ -3,7 +3,7 @@
 from django.utils.translation import gettext as _
 
 from annotate.db.transactions import write_transaction
-from annotate.domain.accounts import roles, throttle, users
+from annotate.domain.accounts import identities, roles, throttle, users
 from annotate.domain.history import events
 from annotate.models import Invitation, User
 from annotate.models.history import AccountChange
@@ -23,6 +23,15 @@ def change(user: User, current: str, new: str, address: str) -> None:
         users.require_unchanged(user)
         users.set_password(user, new)
         events.on_account(user, user, AccountChange.PASSWORD)
+
+
+def use_only(user: User, current: str) -> None:
+    """Unlink single sign-on. The password is hashed anew, which ends every session."""
+    with write_transaction():
+        users.require_unchanged(user)
+        identities.unlink(user)
+        user.set_password(current)
+        user.save(update_fields=["password"])
 
 
 def lock(user: User, by: User) -> None:

@@ -59,8 +59,11 @@ def _managers(project: Project, among: QuerySet[User]) -> list[User]:
 
 def _drop_manager_rights(project: Project, user: User) -> None:
     """This person is to be no manager. Call with the project locked."""
-    groups = User.objects.all(), identities.able_to_sign_in()
-    if any(_managers(project, among) == [user] for among in groups):
+    managers = _managers(project, User.objects.all())
+    is_needed = not _managers(project, identities.able_to_sign_in().exclude(pk=user.pk))
+    # Anyone else may be signed in now, even if they could not sign in again.
+    is_shut_out = user.is_locked or user.is_unclaimed
+    if managers == [user] or (user in managers and is_needed and not is_shut_out):
         raise InputError(
             _("A project needs a manager who can sign in. Make someone else one first.")
         )

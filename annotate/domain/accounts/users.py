@@ -75,12 +75,15 @@ def _save_password(user: User) -> None:
     with write_transaction():
         user.save(update_fields=["password", "is_locked"])
         throttle.reset(user.name)
+        # Their links were signed with the old one.
+        user.mails.all().delete()
 
 
 def set_address(user: User, address: str, by: User | None) -> None:
     with write_transaction():
         if User.objects.filter(pk=user.pk).exclude(email=address).update(email=address):
             events.on_account(user, by, AccountChange.ADDRESS)
+        user.mails.all().delete()
     user.email = address
 
 

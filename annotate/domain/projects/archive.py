@@ -34,6 +34,10 @@ WORKPLACES = {
 _ANY_JOB = Q()
 
 
+class BusyError(InputError):
+    """The same request can succeed later."""
+
+
 class ArchivedError(InputError, PermissionDenied):
     """A 403 for pages and the API, and exit status 2 for a command."""
 
@@ -57,7 +61,7 @@ def require_idle(project: Project, in_the_way: Q = _ANY_JOB) -> None:
     unfinished = project.jobs.exclude(state__in=[Job.State.DONE, Job.State.FAILED])
     if job := unfinished.filter(in_the_way).exclude(pk__in=idle).first():
         message = _("A job is under way (%(kind)s). Try again when it is over, or cancelled.")
-        raise InputError(message % {"kind": job.get_kind_display()})
+        raise BusyError(message % {"kind": job.get_kind_display()})
 
 
 def archive_project(manager: Membership) -> None:

@@ -5,12 +5,15 @@ from dataclasses import dataclass
 from typing import IO
 
 from django.db.models import QuerySet
+from django.utils.translation import gettext as _
 
 from annotate.domain.runs.verdict_export import opened
 from annotate.domain.verdicts import runs
 from annotate.domain.verdicts.assessments import assess_output
 from annotate.models import Document, Membership, Opening, Run, Verdict
+from extraction.contract.fields import declared_fields
 from extraction.contract.paths import is_within
+from extraction.errors import InputError, did_you_mean, shorten
 from extraction.files.value_lines import value_lines, value_writer
 from extraction.jsontext import Json
 from extraction.reports.samples import Samples
@@ -36,6 +39,14 @@ class Shown:
 
 def verdicts(run: Run, **filters: str) -> QuerySet[Verdict]:
     return runs.verdicts(run, result=_WITH_A_WRONG_VALUE, **filters)
+
+
+def require_field(run: Run, path: str) -> None:
+    """Or a mistyped field would seem to have no wrong value."""
+    known = [field.path for field in declared_fields(run.version.contract.root)]
+    if not any(is_within(each, path) or each == path.removesuffix("[]") for each in known):
+        cause = _("“%(metric)s” names no field that is scored.") % {"metric": shorten(path)}
+        raise InputError(cause + did_you_mean(path, known))
 
 
 def count_verdicts(run: Run, found: QuerySet[Verdict], **filters: str) -> int:

@@ -4,12 +4,13 @@ from typing import cast
 
 from django.conf import settings
 from django.contrib import messages
+from django.contrib.auth import update_session_auth_hash
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_http_methods
 
-from annotate.domain.accounts import identities, mail, two_step
+from annotate.domain.accounts import identities, mail, passwords, two_step, users
 from annotate.forms.accounts import AddressForm, OwnerForm, TwoStepForm
 from annotate.jobs import tasks
 from annotate.models import User
@@ -68,12 +69,16 @@ def link(request: HttpRequest) -> HttpResponse:
     if (identity := provider.proved(request)) is None:
         return redirect("account")
     form, names = OwnerForm(request), {"identity": identity.label, "provider": settings.OIDC_NAME}
-    if form.is_valid():
-        with showing_refusal(form):
-            identities.link(form.user, identity)
-            provider.forget_proof(request)
-            return _done(request, _("You can now sign in with %(provider)s.") % names)
-    return _confirmation(request, form, _("Link your account to %(identity)s") % names, _("Link"))
+    with showing_refusal(request):
+        # Before the form, which would use up a code.
+        identities.require_free(identity, form.user)
+        if not form.is_valid():
+            title = _("Link your account to %(identity)s") % names
+            return _confirmation(request, form, title, _("Link"))
+        identities.link(form.user, identity)
+        messages.success(request, _("You can now sign in with %(provider)s.") % names)
+    provider.forget_proof(request)
+    return redirect("account")
 
 
 @require_http_methods(["GET", "POST"])
@@ -83,7 +88,8 @@ def unlink(request: HttpRequest) -> HttpResponse:
         return redirect("account")
     if form.is_valid():
         with showing_refusal(form):
-            identities.unlink(form.user)
+            passwords.use_only(form.user, form.cleaned_data["current"])
+            update_session_auth_hash(request, form.user)
             return _done(request, _("You now sign in only with your password."))
     title = _("Unlink your account from %(identity)s") % {"identity": label}
     return _confirmation(request, form, title, _("Unlink"))
@@ -98,7 +104,7 @@ def change_address(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         with showing_refusal(form):
             if (address := form.cleaned_data["address"]) in ("", form.user.email):
-                mail.set_address(form.user, address)
+                users.set_address(form.user, address, form.user)
             else:
                 tasks.dispatch_mail(mail.confirmation(form.user, address, form.visitor))
             return redirect("account")
@@ -111,7 +117,7 @@ def confirm_address(request: HttpRequest, token: str) -> HttpResponse:
     if (address := mail.address_in(user, token)) is None:
         return render(request, "accounts/link_expired.html", status=404)
     if request.method == "POST":
-        mail.set_address(user, address)
+        users.set_address(user, address, user)
         return _done(request, _("Address saved."))
     title = _("Use %(address)s to reset your password") % {"address": address}
     return _confirmation(request, None, title, _("Confirm"))

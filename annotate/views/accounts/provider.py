@@ -8,7 +8,7 @@ from datetime import timedelta
 from enum import StrEnum
 from http import HTTPStatus
 from typing import Any
-from urllib.parse import quote_plus
+from urllib.parse import quote_plus, urlsplit
 
 from allauth.core.exceptions import ImmediateHttpResponse
 from allauth.socialaccount.adapter import DefaultSocialAccountAdapter
@@ -36,6 +36,7 @@ logger = logging.getLogger(__name__)
 # So that someone whom the provider no longer knows is out by the next day.
 SESSION = timedelta(hours=12)
 _PROVED = "proved_identity"
+_LAST_PAGE = "left_from"
 _PROOF_SECONDS = 600
 _BASIC = "client_secret_basic"
 # What an unreachable provider raises, and an address that answers with something else.
@@ -67,10 +68,19 @@ def leave(request: HttpRequest) -> HttpResponse:
     # That address can be a one-time link, and the session is in the database.
     trip = {"back": sealing.sealed(back), "purpose": request.POST.get("purpose", "")}
     provider = _Provider(request)
-    try:
-        target = provider.redirect(request, "login", data=trip).url
-    except _NO_ANSWER as error:
-        return _problem(request, _why(error), back)
+    request.session[_LAST_PAGE] = trip["back"]
+    forget_proof(request)
+    # Or the provider would name the same person again, without asking.
+    asked = {"prompt": "login"} if "again" in request.POST else {}
+    here = urlsplit(request.build_absolute_uri()).hostname
+    if here != urlsplit(absolute(request, "projects")).hostname:
+        # The trip ends at the public address, where this host's cookie would be missing.
+        target = settings.PUBLIC_URL + back
+    else:
+        try:
+            target = provider.redirect(request, "login", data=trip, auth_params=asked).url
+        except _NO_ANSWER as error:
+            return _problem(request, _why(error))
     # A redirect would count as sending the form to another site, which the content policy forbids.
     response = render(request, "accounts/leaving.html", {"target": target})
     response["Refresh"] = f"0; url={target}"
@@ -125,8 +135,7 @@ class Outcomes(DefaultSocialAccountAdapter):  # type: ignore[misc]
         state, code = extra_context.get("state"), request.GET.get("error", "")
         # Some providers send no state back with an error.
         if state or code:
-            back = sealing.opened(state["data"]["back"]) if state else "/"
-            response = _problem(request, _why(exception, code), back)
+            response = _problem(request, _why(exception, code))
         elif request.user.is_authenticated:
             # They went back to a trip that had already ended well.
             response = redirect("projects")
@@ -143,7 +152,7 @@ def _arrive(request: HttpRequest, identity: Identity, trip: dict[str, str]) -> H
         request.session[_PROVED] = {"identity": asdict(identity), "page": page, "until": until}
     elif owner is None or owner.is_locked:
         problem = _Problem.LOCKED if owner else _Problem.NO_ACCOUNT
-        return _problem(request, problem, back, identity)
+        return _problem(request, problem, identity)
     else:
         login(request, owner)
         limit_session(request)
@@ -176,8 +185,9 @@ def _is_answer(error: Exception | None) -> bool:
 
 
 def _problem(
-    request: HttpRequest, problem: _Problem, back: str = "/", identity: Identity | None = None
+    request: HttpRequest, problem: _Problem, identity: Identity | None = None
 ) -> HttpResponse:
+    back = sealing.opened(request.session.get(_LAST_PAGE, ""))
     context = {"problem": problem, "back": back or "/", "identity": identity}
     status = _STATUSES.get(problem, HTTPStatus.FORBIDDEN)
     return render(request, "accounts/provider_problem.html", context, status=status)
