@@ -12,7 +12,7 @@ from annotate.domain.verdicts import runs
 from annotate.domain.verdicts.assessments import assess_output
 from annotate.models import Document, Membership, Opening, Run, Verdict
 from extraction.contract.fields import declared_fields
-from extraction.contract.paths import is_within
+from extraction.contract.paths import any_within, is_within
 from extraction.errors import InputError, did_you_mean, shorten
 from extraction.files.value_lines import value_lines, value_writer
 from extraction.jsontext import Json
@@ -43,8 +43,9 @@ def verdicts(run: Run, **filters: str) -> QuerySet[Verdict]:
 
 def require_field(run: Run, path: str) -> None:
     """Or a mistyped field would seem to have no wrong value."""
-    known = [field.path for field in declared_fields(run.version.contract.root)]
-    if not any(is_within(each, path) or each == path.removesuffix("[]") for each in known):
+    root = run.version.contract.root
+    known = [field.path for field in declared_fields(root)]
+    if not any_within(root, known, path.removesuffix("[]")):
         cause = _("“%(metric)s” names no field that is scored.") % {"metric": shorten(path)}
         raise InputError(cause + did_you_mean(path, known))
 
