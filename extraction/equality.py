@@ -99,6 +99,9 @@ def equal(field: Field, first: Json, second: Json) -> bool:
             return all(map(equal, map(field.at, range(len(first))), first, second))
         if field.element.is_transitive:
             first, second = _without_identical(first, second)
+            # One row with no partner settles it, and saves reading every cell.
+            if first and not any(equal(field.element, first[0], other) for other in second):
+                return False
         pairs = pair_equal(field.element, dict(enumerate(first)), dict(enumerate(second)))
         return len(pairs) == len(first)
     if isinstance(first, (dict, list)) or isinstance(second, (dict, list)):
