@@ -69,7 +69,8 @@ def create_if_empty() -> bool:
         return False
     recorder = MigrationRecorder(connection)
     with connection.schema_editor() as editor:
-        for model in recorder.Migration, *global_apps.get_models():
+        editor.create_model(recorder.Migration)
+        for model in global_apps.get_models():
             editor.create_model(model)
         recorder.migration_qs.bulk_create(
             recorder.Migration(app=app, name=name) for app, name in migrations
