@@ -147,7 +147,7 @@ OIDC_NAME = _environment.oidc_name or urlsplit(OIDC_ISSUER).hostname or ""
 ACCOUNT_USER_MODEL_USERNAME_FIELD = "name"
 # An address proves nothing about who signs in, so allauth is not told where they are.
 ACCOUNT_USER_MODEL_EMAIL_FIELD = None
-SOCIALACCOUNT_ADAPTER = "annotate.views.accounts.provider.Outcomes"
+SOCIALACCOUNT_ADAPTER = "annotate.views.accounts.openid.Outcomes"
 MFA_TOTP_ISSUER = "Cotejo"
 # One step either way, for a phone's clock and a slow hand.
 MFA_TOTP_TOLERANCE = 1

@@ -81,6 +81,7 @@ def test_the_request_has_pkce_and_the_public_address(settings):
 
     settings.ALLOWED_HOSTS = ["testserver", "cotejo.example.org"]
     assert leave(Client(), "/new/").context["target"] == "https://cotejo.example.org/new/"
+    assert leave(Client(), ".evil").context["target"] == "https://cotejo.example.org/.evil"
 
     asked = parse_qs(
         urlsplit(leave(Client(HTTP_HOST="cotejo.example.org")).context["target"]).query

@@ -22,6 +22,7 @@ from tests.support.steps import at_once
 pytestmark = [pytest.mark.django_db(transaction=True), pytest.mark.usefixtures("home")]
 
 
+@pytest.mark.extended
 def test_a_full_installation_comes_back_whole_in_another_home(administrator, home, settings):
     signed_in = client_of(administrator)
     rebuild.request()

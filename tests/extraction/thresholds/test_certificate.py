@@ -29,6 +29,7 @@ def test_the_tail_is_the_binomial_s(seen, n, rate):
 
 
 @pytest.mark.parametrize("size", [100, 300, 1000])
+@pytest.mark.extended
 def test_an_error_just_over_the_limit_seldom_gets_a_threshold(size):
     draw = Random(1)
 
