@@ -27,7 +27,17 @@ from tests.support.steps import add_run, city, reply
 pytestmark = pytest.mark.usefixtures("home")
 
 # What a look, an export or a change of the team writes.
-_RECORDS = {"exposure", "opening", "event", "job", "invitation", "membership", "token", "receipt"}
+_RECORDS = {
+    "exposure",
+    "opening",
+    "event",
+    "job",
+    "invitation",
+    "mail",
+    "membership",
+    "token",
+    "receipt",
+}
 # A document lists who may no longer answer it.
 _EXCLUSIONS = {"document", "documentcount"}
 

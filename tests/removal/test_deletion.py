@@ -166,4 +166,5 @@ def test_a_deleted_project_is_in_no_table_or_file(administrator, home):
     runner.run(project_deletion.delete(Project.objects.get(), None).pk)
     assert every_file(home, "originals", "exports", "uploads") == {}
     left = {table for table, rows in every_row().items() if rows}
-    assert left == {"User", "Token", "IdempotencyKey", "Attempt", "ModelServer", "Event"}
+    of_accounts = {"User", "Token", "IdempotencyKey", "Attempt", "Authenticator", "SocialAccount"}
+    assert left == {*of_accounts, "ModelServer", "Event"}
