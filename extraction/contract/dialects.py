@@ -43,6 +43,19 @@ def target_of(document: Schema, reference: str) -> Json:
     return target
 
 
+def definitions_behind(document: Schema, value: Json) -> Iterator[Json]:
+    """Each that it refers to, directly or through others."""
+    waiting, seen = [value], {"#"}
+    while waiting:
+        part = waiting.pop()
+        # `properties` holds schemas by name, and is not one.
+        for node in subschemas([part, *part.values()] if isinstance(part, dict) else part):
+            if isinstance(reference := node.get("$ref"), str) and reference not in seen:
+                seen.add(reference)
+                waiting.append(target := target_of(document, reference))
+                yield target
+
+
 def standard(schema: Schema) -> Schema:
     """A copy. What is not a valid schema is left for the validator to report."""
     document = deepcopy(schema)

@@ -10,6 +10,8 @@ BRANCHES, DECIMAL = "$branches", "$decimal"
 UNFOLLOWED = "$unfollowed"
 # Like `anyOf`, for what several branches of a union say of one member.
 EITHER = "$either"
+# On an edited copy of a recursive definition: the references that count as followed there.
+COPY_OF = "x-copy-of"
 
 # References that share definitions can multiply; parts past this are edited as JSON.
 _MAX_PARTS = 5000
@@ -29,6 +31,8 @@ class Flattener:
             schema["enum"] = [schema.pop("const")]
         if is_decimal_text(schema):
             schema[DECIMAL] = True
+        followed = followed.union(copied_from(schema))
+        schema.pop(COPY_OF, None)
         parts = list(schema.pop("allOf", []))
         reference = schema.pop("$ref", None)
         has_room = self.parts < _MAX_PARTS and len(followed) < _MAX_NESTED_REFERENCES
@@ -73,6 +77,11 @@ def merge(base: Schema, over: Schema) -> Schema:
     if "required" in base and "required" in over:
         merged["required"] = [*base["required"], *over["required"]]
     return merged
+
+
+def copied_from(schema: Schema) -> list[str]:
+    references = schema.get(COPY_OF)
+    return list(map(str, references)) if isinstance(references, list) else []
 
 
 def types_of(schema: Schema) -> set[str]:

@@ -3,8 +3,8 @@
 from copy import deepcopy
 from itertools import count
 
-from extraction.contract.dialects import Schema, subschemas, target_of
-from extraction.contract.flattening import merge, types_of
+from extraction.contract.dialects import Schema, definitions_behind, subschemas, target_of
+from extraction.contract.flattening import COPY_OF, copied_from, merge, types_of
 from extraction.jsontext import Json
 
 _MAX_STEPS = 50
@@ -24,7 +24,8 @@ def inline(document: Schema, node: Schema) -> Schema:
             # A definition's title names a type, and would become this field's label.
             kept.pop("title", None)
         rules = [*kept.pop("allOf", []), *node.pop("allOf", [])]
-        merged = merge(kept, node) | ({"allOf": rules} if rules else {})
+        joined = {"allOf": rules, COPY_OF: copied_from(node) + copied_from(kept)}
+        merged = merge(kept, node) | {word: items for word, items in joined.items() if items}
         node.clear()
         node.update(merged)
     if "const" in node:
@@ -58,9 +59,9 @@ def set_nullable(node: Schema, nullable: bool) -> None:
 
 
 def _take_structural_part(document: Schema, node: Schema) -> Schema | None:
-    if "$ref" in node and _is_structural(target := target_of(document, node["$ref"])):
+    if "$ref" in node and (target := _definition(document, node)):
         del node["$ref"]
-        return dict(target)
+        return target
     for part in node.get("allOf", []):
         if _is_structural(part):
             node["allOf"].remove(part)
@@ -72,13 +73,25 @@ def _take_structural_part(document: Schema, node: Schema) -> Schema | None:
     return None
 
 
+def _definition(document: Schema, node: Schema) -> Schema | None:
+    """What the node refers to. Copying must not move a recursion, or the fields would change."""
+    reference = node["$ref"]
+    if not _is_structural(target := target_of(document, reference)):
+        return None
+    if not any(one is target for one in definitions_behind(document, target)):
+        return dict(target)
+    copies = (one for one in subschemas(document) if reference in copied_from(one))
+    is_recursion = any(part is node for copy in copies for part in subschemas(copy))
+    return None if is_recursion else target | {COPY_OF: [reference]}
+
+
 def _as_one(document: Schema, branches: list[Json]) -> Schema | None:
     """ "This or null", or a list of options."""
     if not all(map(_is_structural, branches)):
         return None
     others = [branch for branch in branches if types_of(branch) != {"null"}]
     # A recursive model refers to itself here, so only one reference is followed.
-    others = [target_of(document, b["$ref"]) if b.keys() == {"$ref"} else b for b in others]
+    others = [(b.keys() == {"$ref"} and _definition(document, b)) or b for b in others]
     if len(others) == 1 and _is_structural(others[0]) and "$ref" not in others[0]:
         union = deepcopy(dict(others[0]))
     elif others and all(_is_structural(b) and b.keys() & {"const", "enum"} for b in others):

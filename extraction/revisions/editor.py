@@ -5,7 +5,7 @@ from copy import deepcopy
 
 from extraction.contract.dialects import Schema
 from extraction.contract.field_reader import ITEM_KEYWORDS
-from extraction.contract.flattening import types_of
+from extraction.contract.flattening import COPY_OF, types_of
 from extraction.errors import InputError
 from extraction.jsontext import Json
 from extraction.language import _
@@ -21,6 +21,7 @@ _OF_A_TYPE = (
     *("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "anyOf", "oneOf", "$ref"),
     *("properties", "required", "additionalProperties", "items", "prefixItems"),
     *("discriminator", "patternProperties", "propertyNames", "minItems", "maxItems"),
+    COPY_OF,
 )
 _OF_A_LIST = (
     *("type", "items", "default", "examples", "x-ordered", "minItems", "maxItems", "uniqueItems"),

@@ -1,9 +1,7 @@
 """What a contract says of each field besides the settings that the editor has controls for."""
 
-from collections.abc import Iterator
-
 from extraction.contract.contract import Contract
-from extraction.contract.dialects import Schema, standard, subschemas, target_of
+from extraction.contract.dialects import Schema, definitions_behind, standard
 from extraction.contract.fields import Field, Kind
 from extraction.contract.flattening import BRANCHES, Flattener
 from extraction.jsontext import Json
@@ -55,17 +53,5 @@ def _name(word: str) -> str:
 
 def _with_definitions(document: Schema, value: Json) -> Json:
     """A rule changes when a definition that it refers to does."""
-    definitions = list(_referred(document, value, {"#"}))
+    definitions = list(definitions_behind(document, value))
     return [value, *definitions] if definitions else value
-
-
-def _referred(document: Schema, value: Json, seen: set[str]) -> Iterator[Json]:
-    waiting = [value]
-    while waiting:
-        part = waiting.pop()
-        # `properties` holds schemas by name, and is not one.
-        for node in subschemas([part, *part.values()] if isinstance(part, dict) else part):
-            if isinstance(reference := node.get("$ref"), str) and reference not in seen:
-                seen.add(reference)
-                waiting.append(target := target_of(document, reference))
-                yield target
