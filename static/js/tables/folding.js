@@ -99,3 +99,9 @@ watchAll();
 document.addEventListener("focusin", ({ target }) => {
   inHand = around(target, "[data-contract-form] *") ?? inHand;
 });
+
+// Or htmx would send an event from each element of the rows that it replaces.
+document.addEventListener("htmx:beforeSwap", (event) => {
+  const { shouldSwap, target } = /** @type {CustomEvent} */ (event).detail;
+  if (shouldSwap) for (const list of findAll(target, "[data-long-past]")) list.remove();
+});
