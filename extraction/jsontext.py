@@ -2,11 +2,10 @@
 
 import os
 import re
-from _json import make_encoder
 from collections.abc import Iterator, Mapping
 from datetime import date
 from decimal import Decimal
-from json.encoder import encode_basestring
+from json.encoder import JSONEncoder, encode_basestring
 from typing import Any, TypeAlias
 
 import jiter
@@ -111,7 +110,7 @@ def dumps(value: Json) -> str:
     # Most JSON columns of most rows are empty.
     if type(value) in _EMPTY and not value:
         return _EMPTY[type(value)]
-    text = "".join(_encode(value, 0))
+    text = _encode(value)
     return text.replace(f'"{_MARK}', "").replace(f'{_MARK}"', "") if _MARK in text else text
 
 
@@ -121,18 +120,9 @@ def _marked(value: object) -> str:
     raise TypeError(f"{type(value).__name__} is not JSON")
 
 
-# `JSONEncoder` makes one of these for each value, which takes as long as writing a short one.
-_encode = make_encoder(
-    markers=None,
-    default=_marked,
-    encoder=encode_basestring,
-    indent=None,
-    key_separator=": ",
-    item_separator=", ",
-    sort_keys=False,
-    skipkeys=False,
-    allow_nan=False,
-)
+_encode = JSONEncoder(
+    ensure_ascii=False, check_circular=False, allow_nan=False, default=_marked
+).encode
 
 
 def indented(value: Json, margin: str = "") -> str:

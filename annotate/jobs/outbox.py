@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from annotate.db.transactions import write_transaction
 from annotate.jobs.leases import from_now
-from annotate.jobs.queue import DELIVERY
+from annotate.jobs.queue import DELIVERY, redelivered
 from annotate.models import Invitation, Mail, User
 from annotate.runtime import logs, sealing
 
@@ -69,12 +69,7 @@ def retry(mail: Mail) -> None:
 
 def to_resend() -> list[int]:
     """Those whose message was lost, or whose worker died."""
-    ids = list(_overdue().values_list("pk", flat=True))
-    if ids:
-        with write_transaction():
-            queued = Mail.objects.filter(pk__in=ids, state=Mail.State.QUEUED)
-            queued.update(lease_ends_at=from_now(DELIVERY))
-    return ids
+    return redelivered(_overdue())
 
 
 def _overdue() -> QuerySet[Mail]:

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from annotate.db.transactions import write_transaction
 from annotate.jobs import command_locks
 from annotate.jobs.leases import LEASE, Lease, Watcher, from_now
-from annotate.models import Job, Membership, Project
+from annotate.models import Job, Mail, Membership, Project
 from annotate.models.jobs import MAX_ATTEMPTS
 from extraction.errors import InputError
 from extraction.jsontext import Json
@@ -66,10 +66,15 @@ def retry(job: Job) -> None:
 def to_resend() -> list[int]:
     """Jobs whose message was lost, or whose worker or command died."""
     release_abandoned(Job.objects.all())
-    ids = list(_overdue().values_list("pk", flat=True))
+    return redelivered(_overdue())
+
+
+def redelivered(overdue: QuerySet[Job] | QuerySet[Mail]) -> list[int]:
+    """Their ids. Those still queued get time for a new message to arrive."""
+    table, ids = overdue.model, list(overdue.values_list("pk", flat=True))
     if ids:
         with write_transaction():
-            queued = Job.objects.filter(pk__in=ids, state=Job.State.QUEUED)
+            queued = table.objects.filter(pk__in=ids, state=table.State.QUEUED)
             queued.update(lease_ends_at=from_now(DELIVERY))
     return ids
 

@@ -1,7 +1,7 @@
 """Count single values, for precision and recall. Absent fields are not counted."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -39,8 +39,11 @@ class ValueCount(NamedTuple):
         )
 
 
-def added(counts: Iterable[ValueCount]) -> ValueCount:
-    return ValueCount(*map(sum, zip(*counts, strict=True)))
+def added(counts: Iterable[Sequence[int]]) -> ValueCount:
+    x = y = z = 0
+    for right, given, expected in counts:
+        x, y, z = x + right, y + given, z + expected
+    return ValueCount(x, y, z)
 
 
 def values_in(field: Field, value: Json) -> list[tuple[Field, Json]]:

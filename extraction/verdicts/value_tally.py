@@ -13,6 +13,7 @@ from extraction.contract.paths import parents_of
 from extraction.statistics import ClusteredRate
 from extraction.verdicts.clusters import Cluster
 from extraction.verdicts.scores import Scores
+from extraction.verdicts.value_counts import added
 
 # Documents wait to be summed because many have the same counts. This bounds their memory.
 _MAX_WAITING_COUNTS = 50_000
@@ -154,12 +155,12 @@ def _sums_of(root: Field, clusters: Iterable[tuple[_Counts, int]]) -> _SumsByPat
     for counts, times in clusters:
         by_times[times].append(counts)
         paths, each = zip(*counts, strict=True)
-        totals[_added(each)] += times
+        totals[added(each)] += times
         for parent, plain, inner in _parents(root, paths):
             # An output can give a plain value where the reference has an object or a list.
             if plain is not None:
                 parts[parent, each[plain]] -= times
-            parts[parent, _added([each[at] for at in inner])] += times
+            parts[parent, added([each[at] for at in inner])] += times
     for times, alike in by_times.items():
         for item, amount in Counter(chain.from_iterable(alike)).items():
             own[item] += amount * times
@@ -182,13 +183,6 @@ def _parents(root: Field, paths: tuple[str, ...]) -> list[tuple[str, int | None,
         (parent, places.get(parent), [*inner, places[parent]] if parent in places else inner)
         for parent, inner in inside.items()
     ]
-
-
-def _added(counts: Iterable[_Count]) -> _Count:
-    x = y = z = 0
-    for right, given, expected in counts:
-        x, y, z = x + right, y + given, z + expected
-    return x, y, z
 
 
 def _total_of(counts: Counter[_Count]) -> _Sums:

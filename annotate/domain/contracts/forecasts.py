@@ -236,7 +236,7 @@ class Forecast:
         still_judged = {verdict["document_id"] for verdict in after}
         for when, sign, verdicts in ("before", -1, before), ("after", 1, after):
             for verdict in verdicts:
-                values = added(ValueCount(*count) for count in verdict["value_counts"].values())
+                values = added(verdict["value_counts"].values())
                 counted = values._asdict() | {"judged": 1}
                 for what in "fidelity", "reviewed_fidelity", "failed_checks":
                     counted[what] = bool(verdict[what])
