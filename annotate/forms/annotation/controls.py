@@ -263,6 +263,11 @@ class Row:
         return self.control.parts if isinstance(self.control, ObjectControl) else [self.control]
 
     @property
+    def room(self) -> int:
+        """In columns. A list takes about three."""
+        return sum(3 if isinstance(cell, ListControl) else 1 for cell in self.cells)
+
+    @property
     def has_columns(self) -> bool:
         return isinstance(self.control, ObjectControl)
 

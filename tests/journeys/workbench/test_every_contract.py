@@ -134,3 +134,22 @@ def test_what_reads_two_ways_is_questioned(bench, db):
     screen.has_finished()
 
     assert stored_values(member) == {"total": 1234, "day": "2026-04-03"}
+
+
+@pytest.mark.parametrize("width", [768, 1280, 1920])
+def test_a_list_inside_a_row_stays_in_its_cell(bench, db, width):
+    def rows(**members):
+        return {"type": "array", "items": {"type": "object", "properties": members}}
+
+    text, kinds = {"type": "string"}, {"enum": ["section", "clause", "bullets", "paragraph"]}
+    inner = rows(name=text, tags={"type": "array", "items": text})
+    screen = bench(alone_with({"parts": rows(kind=kinds, children=inner, title=text)}))
+    screen.page.set_viewport_size({"width": width, "height": 900})
+
+    controls = screen.page.locator("td .list").locator("button:visible, textarea:visible")
+    overhangs = controls.evaluate_all(
+        """all => all.map(control => control.getBoundingClientRect().right
+                - control.closest(".list").closest("td").getBoundingClientRect().right)"""
+    )
+    assert max(overhangs) <= 1
+    assert screen.page.locator("#answer").evaluate("form => form.scrollWidth <= form.clientWidth")
