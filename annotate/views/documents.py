@@ -35,7 +35,7 @@ from extraction.originals import reader
 @for_role(Role.REVIEWER, "GET")
 def document_list(request: ProjectRequest) -> HttpResponse:
     filters = DocumentFilters(request.GET, request.member.project)
-    found = search.find(request.member, **filters.wanted)
+    found = search.listed(request.member, **filters.wanted)
     is_readable = ~splits.is_sealed(openings.Extent.TEXT)
     opening = Case(When(is_readable, then=Substr("text", 1, 160)))
     rows = found.defer("text", "metadata").annotate(opening=opening)

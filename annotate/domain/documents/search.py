@@ -21,6 +21,15 @@ def find(viewer: Membership, *, search: str = "", **filters: str) -> QuerySet[Do
     return found.filter(Q(key__icontains=search) | in_text)
 
 
+def listed(viewer: Membership, *, stage: str = "", **filters: str) -> QuerySet[Document]:
+    """What `find` gives, for a page that takes a few from either end."""
+    if stage not in Document.Stage.values:
+        return find(viewer, stage=stage, **filters)
+    # Only the stage's index has this order. Given `=`, PostgreSQL would go by id instead, past
+    # every finished document.
+    return find(viewer, **filters).filter(stage__range=(stage, stage)).order_by("stage", "pk")
+
+
 def find_even_sealed(viewer: Membership, *, search: str = "", **filters: str) -> QuerySet[Document]:
     """Whoever shows these must record them as seen."""
     found = _filtered(viewer, **filters)
