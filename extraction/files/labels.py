@@ -12,7 +12,6 @@ from extraction.contract.fields import Field, declared_fields
 from extraction.contract.paths import without_keys
 from extraction.conversion import TwoReadingsError, convert
 from extraction.defaults import defaults_for
-from extraction.equality import is_identical
 from extraction.errors import Fault, FaultsError, did_you_mean
 from extraction.files.coverage import missing_paths
 from extraction.files.findings import Findings
@@ -148,7 +147,7 @@ class LabelReader:
         self._declared = contract.root.children
         self._has_defaults = any(field.default is not None for field in contract.fields)
         self._asked = {field.name: field for field in contract.fields}
-        self._last_whole: tuple[Json, WholeAnswer | None] = None, None
+        self._last_whole: tuple[str, WholeAnswer | None] = "", None
         self.changes_lines = bool(
             plan.renames or plan.columns or self.missing_paths or not self._asked
         )
@@ -169,12 +168,13 @@ class LabelReader:
 
     def _whole(self, line: AnswerLine, is_valid: bool) -> WholeAnswer | None:
         """A document's answers are mostly alike and in a row, and then are validated once."""
-        answer, whole = self._last_whole
-        if line.unlabelled or not is_identical(line.answer, answer):
+        # Not `==`, for which 12.50 is 12.5.
+        spelt, (last, whole) = repr(line.answer), self._last_whole
+        if line.unlabelled or spelt != last:
             if not self.is_whole(line, is_valid):
                 return None
             whole = WholeAnswer(self.contract, tuple(map(line.answer.get, self._asked)))
-            self._last_whole = line.answer, whole
+            self._last_whole = spelt, whole
         return whole
 
     def is_whole(self, line: AnswerLine, is_valid: bool = False) -> bool:

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from extraction.jsontext import same_json
 from tests.support import cast
 from tests.support.contracts import list_of, object_of, quick
-from tests.support.steps import essentials, export_bytes, import_bytes
+from tests.support.steps import essentials, export_bytes, exported, import_bytes
 from tests.support.versions import archive_of, release
 
 AWKWARD = [
@@ -130,6 +130,21 @@ def test_a_spreadsheet_finds_no_formula_and_exact_numbers(db):
     assert [sheet[name].value for name in columns] == ["+34", "é", "=1+1", "@a", "-1", -4302.5]
     assert row["'=free"] == sheet["=free"].value == str(10**19)
     assert "f" not in {cell.data_type for cell in (*header, *cells)}
+
+
+@pytest.mark.parametrize(
+    ("kind", "export"), [("references", "gold"), ("annotations", "annotations")]
+)
+def test_a_number_keeps_its_own_digits_after_an_equal_one(db, kind, export):
+    project, spelt = cast.new_project(object_of(total={"type": "number"})), ["12.5", "12.50"]
+    lines = [
+        {"id": total, "text": total, "annotator": "John Doe", "answer": {"total": Decimal(total)}}
+        for total in spelt
+    ]
+    cast.upload(project, "documents", lines)
+    cast.upload(project, kind, lines)
+
+    assert [str(line["answer"]["total"]) for line in exported(project, export)] == spelt
 
 
 def test_a_release_loads_with_pandas_and_datasets(db, tmp_path, monkeypatch):
