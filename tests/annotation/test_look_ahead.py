@@ -63,11 +63,16 @@ def test_a_form_that_would_be_refused_gets_none(db):
 
 
 def test_none_while_others_at_work_could_fill_it(seat, documents, project, second):
-    for member in second, cast.join(project, "Richard Miles"):
+    third = cast.join(project, "Richard Miles")
+    for member in second, third:
         assignment.claim_next(member)
     assert look_ahead.document_after(seat) is None
 
+    # They may be reading, and submit at any moment.
     second.seats.update(touched_at=timezone.now() - timedelta(minutes=5))
+    assert look_ahead.document_after(seat) is None
+
+    assignment.take_back(project, third.seats.all())
     assert look_ahead.document_after(seat) == documents[1]
 
 

@@ -18,5 +18,5 @@ def document_after(seat: Seat) -> Document | None:
         return None
     record = records.load_one(project, document)
     seated = {other.member_id for other in record.seats if other.position is not None}
-    rivals = seats.members_at_work(project) - seated - {seat.member_id}
+    rivals = seats.holders(project) - seated - {seat.member_id}
     return None if record.may_need_refresh or len(rivals) >= document.open_seats else document

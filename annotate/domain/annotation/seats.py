@@ -81,9 +81,8 @@ def _save(seat: Seat) -> None:
         bulk.update([seat], ["position", "state", "touched_at", "skip_reason", "skipped_at"])
 
 
-def members_at_work(project: Project) -> set[int]:
-    since = timezone.now() - _RECENTLY
-    return {seat.member_id for seat in _held.all(project.pk) if seat.touched_at >= since}
+def holders(project: Project) -> set[int]:
+    return {seat.member_id for seat in _held.all(project.pk)}
 
 
 @Prepared
