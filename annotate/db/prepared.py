@@ -45,7 +45,7 @@ class Prepared(Generic[_Row]):
         return next(iter(self.tuples(*ids, **others)), None)
 
     def tuples(self, *ids: int, **others: Hashable) -> list[tuple[Any, ...]]:
-        """For a query of numbers and texts, which need no converting."""
+        """As the driver gives them: JSON is still text, and SQLite's times have no zone."""
         _table, _columns, rows = self._fetched(ids, others)
         return rows
 
