@@ -3,7 +3,7 @@ import random
 import pytest
 
 from annotate.domain.adjudication.evidence import with_evidence
-from annotate.domain.adjudication.rows import pair_rows
+from annotate.domain.adjudication.rows import among_neighbours, pair_rows
 from extraction import Contract
 from extraction.answers import Entry, Span, State
 
@@ -90,3 +90,15 @@ def test_evidence_follows_a_cell_to_its_new_row_and_to_no_other():
         Span(1, 2, (2, "price")),
         Span(3, 4, (2, "price")),
     )
+
+
+@pytest.mark.parametrize(
+    "ordered",
+    [
+        [(0, 0), (None, 1), (None, 2), (1, 3)],
+        [(None, 0), (0, 1), (1, None), (None, 2)],
+        [(0, 2), (None, 0), (1, 1)],
+    ],
+)
+def test_a_row_that_only_the_second_gave_stays_among_its_neighbours(ordered):
+    assert among_neighbours(ordered[::-1]) == ordered

@@ -32,6 +32,21 @@ def pair_rows(field: Field, first: list[Json], second: list[Json]) -> list[Pair]
     return pairs
 
 
+def among_neighbours(pairs: list[Pair]) -> list[Pair]:
+    """In the first table's order. A row that it lacks goes before its next one in the second."""
+    partners = {j: i for i, j in pairs if j is not None}
+    places: dict[int | None, int] = {}
+    place = len(pairs)
+    for j in sorted(partners, reverse=True):
+        places[j] = place = place if (i := partners[j]) is None else i
+
+    def order(pair: Pair) -> tuple[int, int]:
+        i, j = pair
+        return (places[j], j or 0) if i is None else (i, len(pairs))
+
+    return sorted(pairs, key=order)
+
+
 def _naming_column(item: Field, rows: list[Json]) -> Field | None:
     """The column of text that best tells the rows apart."""
 

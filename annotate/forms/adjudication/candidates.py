@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from annotate.domain.adjudication.evidence import with_evidence
-from annotate.domain.adjudication.rows import pair_rows
+from annotate.domain.adjudication.rows import among_neighbours, pair_rows
 from annotate.forms.annotation.inputs import FormData
 from annotate.forms.annotation.layouts import layout_of
 from extraction.answers import Entry, State, as_gold, part_of
@@ -90,6 +90,6 @@ def _rows(field: Field, lists: list[Entry]) -> list[list[Entry]]:
         pairs = pair_rows(field, [versions[0].value for versions in rows], entry.value)
         rows = [
             ([] if row is None else rows[row]) + ([] if item is None else [part_of(entry, item)])
-            for row, item in pairs
+            for row, item in among_neighbours(pairs)
         ]
     return rows
