@@ -43,7 +43,8 @@ export function moveOn(from, wanted = () => true) {
 export function focusFirst(wanted = () => true) {
   const fault = firstShown(".feedback.wrong, [data-wrong]");
   const place = fault?.closest("td, .field");
-  const first = firstStop((stop) => (place ? place.contains(stop) : wanted(stop)));
+  const isThere = (stop) => Boolean(place?.contains(stop));
+  const first = firstStop((stop) => (!place || isThere(stop)) && wanted(stop)) ?? firstStop(isThere);
   first ? focus(first) : finish();
 }
 

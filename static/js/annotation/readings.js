@@ -1,5 +1,6 @@
 // Show how the server read each input: its echo, its objection, and any failed checks.
 
+import { isBlank } from "../tables/cells.js";
 import { showEvidence } from "./evidence.js";
 import { form } from "./form.js";
 
@@ -18,6 +19,14 @@ export function showReadings(html) {
   document.dispatchEvent(new CustomEvent("readings:shown", { detail: latest }));
 }
 
+const placeOf = (feedback) => feedback.closest("td, .field");
+
+/** "Give a value" comes only from a submit, and holds until its place is touched or pasted into. */
+function isHeld(feedback) {
+  const place = placeOf(feedback);
+  return feedback.hasAttribute("data-held") && (!place.matches("td") || isBlank(place));
+}
+
 function apply(readings = latest, root = form()) {
   if (!readings || !root) return;
   for (const { id, parentElement } of root.querySelectorAll("textarea[data-expects]")) {
@@ -27,8 +36,8 @@ function apply(readings = latest, root = form()) {
     const input = document.getElementById(shown.id.replace(/-feedback$/, ""));
     const fresh = readings.getElementById(shown.id);
     const isWrong = Boolean(fresh?.matches(".wrong"));
-    // "Give a value" comes only from a submit, and holds until that field is touched.
-    if (!fresh && shown.closest(".has-error")) continue;
+    if (!fresh && isHeld(shown)) continue;
+    shown.toggleAttribute("data-held", isWrong && readings !== latest);
     // Half a number is not a mistake yet, but a question about it is worth asking at once.
     const isEarly = isWrong && input === beingTyped && !fresh.querySelector("button");
     const html = isEarly ? "" : (fresh?.innerHTML ?? "");
@@ -42,8 +51,10 @@ document.addEventListener("input", ({ target }) => {
   if (!form()?.contains(target)) return;
   latest = null;
   beingTyped = target === document.activeElement ? target : null;
-  for (let field = target; (field = field.parentElement.closest(".has-error")); ) {
-    field.classList.remove("has-error");
+  for (const feedback of form().querySelectorAll(".feedback.wrong")) {
+    if (!placeOf(feedback).contains(target)) continue;
+    // No reading would replace one that has no id.
+    feedback.id ? feedback.removeAttribute("data-held") : feedback.remove();
   }
 });
 document.addEventListener("focusout", () => {

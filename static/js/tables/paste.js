@@ -1,7 +1,7 @@
 // Paste rows from a spreadsheet.
 
 import { around } from "../common/dom.js";
-import { bare, cellsOf, columnsOf, write } from "./cells.js";
+import { bare, columnsOf, placesOf, write } from "./cells.js";
 import { rowsOf } from "./grid.js";
 import { likeness, nameFields } from "./headings.js";
 import { MAX_CELLS, maxRows, tooMany } from "./limit.js";
@@ -37,19 +37,23 @@ function byHeadings([first, second], columns) {
     columns.findIndex(({ label }, at) => !exact.includes(at) && likeness(text, label) > 0);
   const found = exact.map((column, at) => (column < 0 && mayBeAlike ? alike(first[at]) : column));
   const named = found.filter((column) => column >= 0);
-  const isEnough = named.length >= Math.min(first.length, columns.length);
+  const cells = columns.filter(({ expects }) => expects !== "items" && expects !== "rows");
+  const isEnough = named.length >= Math.min(first.length, cells.length);
   return second && isEnough && new Set(named).size === named.length ? found : null;
 }
 
 /** @param {HTMLElement} list @param {HTMLElement} cell @param {string[][]} pasted */
 function paste(list, cell, pasted) {
   const row = /** @type {HTMLElement} */ (cell.closest("[data-row]"));
-  const [start, left] = [rowsOf(list).indexOf(row), cellsOf(row).indexOf(cell)];
-  const columns = columnsOf(list);
+  const [start, left] = [rowsOf(list).indexOf(row), placesOf(row).indexOf(cell)];
+  const columns = columnsOf(list, placesOf);
   const named = byHeadings(pasted, columns);
   const rows = pasted.slice(named ? 1 : 0);
   if (start + rows.length > maxRows(list)) return say(list, tooMany(list));
-  const source = columns.map((_column, index) => named?.indexOf(index) ?? index - left);
+  // No cell of a spreadsheet holds a table.
+  const source = columns.map(({ expects }, index) =>
+    expects === "rows" ? -1 : (named?.indexOf(index) ?? index - left),
+  );
   const unplaced = new Set(
     rows.flatMap((cells) => cells.flatMap((text, at) => (text && !source.includes(at) ? at : []))),
   );
@@ -58,7 +62,7 @@ function paste(list, cell, pasted) {
   );
   undoable(() => {
     const revert = snapshot(list);
-    const refused = [...new Set(write(list, start, values))];
+    const refused = [...new Set(write(list, start, values, placesOf))];
     const notes = [message("pasted", { count: rows.length })];
     if (unplaced.size) notes.push(message("unplaced", { count: unplaced.size }));
     if (refused.length) notes.push(message("refused", { values: refused.slice(0, 5).join(", ") }));

@@ -23,6 +23,7 @@ export const message = (name, /** @type {Record<string, string | number>} */ val
 
 /** @param {Element} list @param {string} note */
 export function say(list, note, canUndo = false) {
+  find(list, ":scope > .list-foot").classList.toggle("has-note", Boolean(note));
   find(list, ":scope > .list-foot output").textContent = note;
   find(list, ":scope > .list-foot [data-undo]").hidden = !canUndo;
 }

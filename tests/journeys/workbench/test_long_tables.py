@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 from annotate.models import Role
 from extraction.answers import Entry, Span
 from tests.journeys.workbench.bench import stored, stored_values
+from tests.journeys.workbench.orders import alone_with
 from tests.journeys.workbench.paper import Paper
 from tests.support import cast
 
@@ -171,3 +172,61 @@ def test_past_a_limit_the_cause_is_named_and_nothing_is_lost(bench, project, set
     screen.keys("Control+Enter")
     screen.has_finished()
     assert stored_values(member) == {"items": _ROWS}
+
+
+def test_a_refused_answer_keeps_its_message_in_a_blank_cell(bench, db):
+    row = {"type": "object", "properties": _COLUMNS, "required": ["name", "count"]}
+    screen = bench(alone_with({"items": {"type": "array", "items": row}}))
+    gaps = [each | {"count": ""} if n in (0, 200) else each for n, each in enumerate(_ROWS)]
+    screen.paste(as_sheet(gaps))
+    refusal = screen.page.get_by_text("The contract needs a value here.")
+
+    for count in "1", "2":
+        with screen.page.expect_response(lambda r: "/draft/" not in r.url):
+            screen.keys("Control+Enter")
+        expect(refusal).to_be_in_viewport()
+        screen.is_saved()
+        expect(refusal).to_be_in_viewport()
+        screen.type(count)
+        screen.is_saved()
+        expect(refusal).to_have_count(0)
+    screen.keys("Control+Enter")
+    screen.has_finished()
+
+
+def test_a_refused_decision_goes_to_the_row_that_is_still_open(bench, project):
+    first, second = (cast.join(project, name) for name in ("John Doe", "Jane Doe"))
+    cast.answer(first, items=_ROWS)
+    cast.answer(second, items=_ROWS[:150] + _ROWS[151:])
+    screen = bench(cast.join(project, "Max Doe", Role.REVIEWER), "adjudicate/")
+    screen.keys("3")
+    screen.press("Settle")
+
+    expect(screen.page.get_by_text("Choose one.")).to_be_in_viewport()
+    expect(screen.page.get_by_role("radio", name="Keep")).to_be_focused()
+    screen.keys("1")
+    expect(screen.page.get_by_text("Choose one.")).to_have_count(0)
+    screen.press("Settle")
+    screen.sees("d1 is gold.")
+    assert cast.gold_of(project.documents.get())["items"] == _ROWS
+
+
+def test_a_list_in_a_row_takes_its_column_of_a_paste(bench, db):
+    tags = {"type": "array", "items": {"type": "string"}}
+    columns = {
+        "name": {"type": "string"},
+        "tags": tags,
+        "parts": _ITEMS,
+        "note": {"type": "string"},
+    }
+    member = alone_with({"items": {"type": "array", "items": {"properties": columns}}})
+    screen = bench(member)
+    screen.paste("".join(f'Old\t"x\ny\nz"\t\t{row}\n' for row in range(200)))
+    screen.paste("".join(f'Item {row}\t"a, b\nc"\tlost\tN{row}\n' for row in range(200)))
+
+    expect(screen.page.get_by_text("had no place here: 1")).to_be_in_viewport()
+    screen.keys("Control+Enter")
+    screen.has_finished()
+    assert [(r["name"], r["tags"], r["note"]) for r in stored_values(member)["items"]] == [
+        (f"Item {row}", ["a, b", "c"], f"N{row}") for row in range(200)
+    ]
