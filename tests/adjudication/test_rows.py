@@ -4,6 +4,8 @@ import pytest
 
 from annotate.domain.adjudication.evidence import with_evidence
 from annotate.domain.adjudication.rows import among_neighbours, pair_rows
+from annotate.forms.adjudication.candidates import line_up
+from annotate.forms.annotation.inputs import FormData
 from extraction import Contract
 from extraction.answers import Entry, Span, State
 
@@ -102,3 +104,14 @@ def test_evidence_follows_a_cell_to_its_new_row_and_to_no_other():
 )
 def test_a_row_that_only_the_second_gave_stays_among_its_neighbours(ordered):
     assert among_neighbours(ordered[::-1]) == ordered
+
+
+def test_rival_items_of_an_ordered_list_are_offered_in_their_places():
+    steps = {"type": "array", "items": {"type": "string"}, "x-ordered": True}
+    field, form_data = Contract({"properties": {"steps": steps}}).fields[0], FormData("")
+    given = [Entry.of(["Wash", "Dry"]), Entry.of(["Rinse", "Fold"])]
+
+    offered = [part.entries[0].value for part in line_up(form_data, "f1", field, given)]
+
+    # Whoever keeps "Rinse" and "Dry" must get them in that order.
+    assert offered == ["Wash", "Rinse", "Dry", "Fold"]

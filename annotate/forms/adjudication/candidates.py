@@ -90,6 +90,6 @@ def _rows(field: Field, lists: list[Entry]) -> list[list[Entry]]:
         pairs = pair_rows(field, [versions[0].value for versions in rows], entry.value)
         rows = [
             ([] if row is None else rows[row]) + ([] if item is None else [part_of(entry, item)])
-            for row, item in among_neighbours(pairs)
+            for row, item in (pairs if field.is_ordered else among_neighbours(pairs))
         ]
     return rows
