@@ -1,9 +1,11 @@
 """Rates that keep their counts."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from math import erfc, exp, inf, lgamma, log, sqrt
+from operator import add
 from statistics import NormalDist
+from typing import NamedTuple
 
 from extraction.jsontext import Json
 
@@ -105,6 +107,24 @@ def rounded(figure: float | None) -> float | None:
     return None if figure is None else round(figure, 4) + 0.0
 
 
+class ClusterSums(NamedTuple):
+    """Over the clusters of two or more, each with `x` right of `m`."""
+
+    clusters: int = 0
+    x: int = 0
+    m: int = 0
+    xx: int = 0
+    xm: int = 0
+    mm: int = 0
+
+    def plus(self, terms: Iterable[int]) -> "ClusterSums":
+        return ClusterSums(*map(add, self, terms))
+
+    def with_cluster(self, x: int, m: int, times: int = 1) -> "ClusterSums":
+        """A negative number of times takes it out."""
+        return self.plus(n * times for n in (1, x, m, x * x, x * m, m * m)) if m > 1 else self
+
+
 @dataclass(frozen=True, eq=False)
 class Rate:
     """Two rates are equal if their counts are, whatever is known of their intervals."""
@@ -131,16 +151,12 @@ class Rate:
         """Only a provisional rate has them."""
         return None
 
-    def among(self, clusters: Mapping[tuple[int, int], int]) -> "Rate":
-        """Given that some come in clusters: how many of those have each `(passed, of)`."""
-        sizes = [(x, m, times) for (x, m), times in clusters.items() if m > 1]
-        if not sizes:
+    def among(self, sums: ClusterSums) -> "Rate":
+        """Given that some come in clusters."""
+        if not sums.clusters:
             return self
-        passed = self.passed - sum(x * times for x, _m, times in sizes)
-        failed = self.failed - sum((m - x) * times for x, m, times in sizes)
-        sizes += [(1, 1, passed), (0, 1, failed)]
-        terms = ((n, n * x, n * m, n * x * x, n * x * m, n * m * m) for x, m, n in sizes)
-        return ClusteredRate.of_sums(*map(sum, zip(*terms, strict=True)))
+        passed, alone = self.passed - sums.x, self.of - sums.m
+        return ClusteredRate.of_sums(*sums.plus((alone, passed, alone, passed, passed, alone)))
 
     def pending(self, waiting: int, settled: int | None = None) -> "Rate":
         """Given that documents wait beside the `settled` ones, which by default are its `of`."""

@@ -209,6 +209,21 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="GroupTotal",
+            fields=[
+                ("key", models.CharField(max_length=32, primary_key=True, serialize=False)),
+                ("total", annotate.models.columns.JsonText()),
+                (
+                    "run",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="annotate.run",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="VerdictSum",
             fields=[
                 ("key", models.CharField(max_length=32, primary_key=True, serialize=False)),
@@ -277,7 +292,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddField(
             model_name="document",
-            name="may_be_related",
+            name="is_copy",
             field=models.BooleanField(default=False),
         ),
         migrations.AddField(
@@ -590,9 +605,17 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="document",
             index=models.Index(
-                condition=models.Q(("may_be_related", True)),
+                condition=models.Q(("is_copy", True)),
                 fields=["project", "digest"],
-                name="documents_maybe_related",
+                name="copied_texts",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="document",
+            index=models.Index(
+                condition=models.Q(("group", ""), _negated=True),
+                fields=["project"],
+                name="documents_in_groups",
             ),
         ),
         migrations.AddIndex(

@@ -2,7 +2,7 @@
 
 from django.apps.registry import Apps
 from django.db import migrations
-from django.db.models import Count, F, Q
+from django.db.models import Count, F
 
 _FILES = (
     *(".zip", ".pdf", ".docx", ".md", ".markdown"),
@@ -14,7 +14,7 @@ def mark_documents(apps: Apps, schema_editor: object) -> None:
     documents = apps.get_model("annotate", "Document")._base_manager
     copies = documents.values("project", "digest").annotate(copies=Count("*"))
     repeated = copies.filter(copies__gt=1).values("digest")
-    documents.filter(~Q(group="") | Q(digest__in=repeated)).update(may_be_related=True)
+    documents.filter(digest__in=repeated).update(is_copy=True)
     scans = apps.get_model("annotate", "Original")._base_manager.filter(scanned_pages__gt=0)
     documents.filter(pk__in=scans.values("document")).update(is_scan=True)
     asked_again = documents.filter(stage="annotating", version__asks_gold=False).exclude(asked=[])

@@ -27,6 +27,7 @@ from annotate.models.counts import (
     AgreementSums,
     DocumentCount,
     GivenValue,
+    GroupTotal,
     VerdictCount,
     VerdictSum,
 )

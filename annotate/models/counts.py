@@ -41,6 +41,15 @@ class VerdictSum(models.Model):
     terms = JsonText()
 
 
+class GroupTotal(models.Model):
+    """The verdicts that a run shows on one group of documents, added up. See `verdicts.groups`."""
+
+    # A digest of the run, the version that they were judged by, and the group.
+    key = models.CharField(max_length=32, primary_key=True)
+    run = models.ForeignKey(Run, models.CASCADE, related_name="+")
+    total = JsonText()
+
+
 class AgreementSums(models.Model):
     """The shares of all the documents that are at this version, added up."""
 

@@ -105,8 +105,8 @@ class Document(DocumentState):
     key = models.CharField(max_length=MAX_NAME_LENGTH)
     digest = models.CharField(max_length=64)
     group = models.CharField(max_length=MAX_NAME_LENGTH, blank=True)
-    # It has a group, or its text was there when it came. So all but one of a text's copies have it.
-    may_be_related = models.BooleanField(default=False)
+    # Its text was there when it came. So all but one of a text's copies have this.
+    is_copy = models.BooleanField(default=False)
     is_scan = models.BooleanField(default=False)
     overlap = models.PositiveSmallIntegerField()
     pilot = models.ForeignKey(
@@ -151,10 +151,9 @@ class Document(DocumentState):
             models.Index(fields=["project", "digest"], name="documents_by_text"),
             models.Index(fields=["project", "stage", "id"], name="documents_by_stage"),
             models.Index(
-                fields=["project", "digest"],
-                condition=Q(may_be_related=True),
-                name="documents_maybe_related",
+                fields=["project", "digest"], condition=Q(is_copy=True), name="copied_texts"
             ),
+            models.Index(fields=["project"], condition=~Q(group=""), name="documents_in_groups"),
             # A new document is in none of these, so they cost an import nothing.
             models.Index(
                 fields=["project", "group"], condition=Q(split="test"), name="held_out_by_group"

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from extraction.statistics import Rate
+from extraction.statistics import ClusterSums, Rate
 from extraction.verdicts.clusters import Cluster
 
 
@@ -41,7 +41,7 @@ class DocumentTally:
     def __init__(self) -> None:
         self._all: Counter[Outcome] = Counter()
         self._related: Counter[tuple[Cluster, Outcome]] = Counter()
-        self._alike: Counter[tuple[tuple[Outcome, int], ...]] = Counter()
+        self._joined: dict[_Figure, ClusterSums] = defaultdict(ClusterSums)
 
     def add(self, outcome: Outcome, count: int = 1, cluster: Cluster = None) -> None:
         vars(self).pop("_rates", None)
@@ -52,13 +52,23 @@ class DocumentTally:
     def relate(self, members: Outcomes, times: int) -> None:
         """Join documents that were added on their own, in `times` clusters that are all alike."""
         vars(self).pop("_rates", None)
-        self._alike[tuple(members)] += times
+        _join(self._joined, members, times)
+
+    def sums(self) -> Iterator[tuple[str, str, ClusterSums]]:
+        """Of the clusters that `relate` made, each with its rate's name and its family."""
+        return ((*figure, terms) for figure, terms in self._joined.items())
+
+    def add_sum(self, name: str, family: str, terms: Iterable[int]) -> None:
+        """One of another tally's `sums`."""
+        vars(self).pop("_rates", None)
+        self._joined[name, family] = self._joined[name, family].plus(terms)
 
     def update(self, other: "DocumentTally") -> None:
         vars(self).pop("_rates", None)
         self._all.update(other._all)
         self._related.update(other._related)
-        self._alike.update(other._alike)
+        for entry in other.sums():
+            self.add_sum(*entry)
 
     def rate(self, name: str) -> Rate:
         """One of `DOCUMENT_RATES`."""
@@ -73,12 +83,16 @@ class DocumentTally:
         members: dict[Cluster, list[tuple[Outcome, int]]] = defaultdict(list)
         for (cluster, outcome), count in self._related.items():
             members[cluster].append((outcome, count))
-        clusters: dict[_Figure, Counter[tuple[int, int]]] = defaultdict(Counter)
-        for alike, times in (self._alike + Counter(map(tuple, members.values()))).items():
-            for figure, pair in _counted(alike).items():
-                clusters[figure][pair] += times
+        clusters = defaultdict(ClusterSums, self._joined)
+        for alike, times in Counter(map(tuple, members.values())).items():
+            _join(clusters, alike, times)
         totals = _counted(self._all.items())
         return {figure: Rate(*pair).among(clusters[figure]) for figure, pair in totals.items()}
+
+
+def _join(clusters: dict[_Figure, ClusterSums], members: Outcomes, times: int) -> None:
+    for figure, pair in _counted(members).items():
+        clusters[figure] = clusters[figure].with_cluster(*pair, times)
 
 
 def _counted(documents: Outcomes) -> dict[_Figure, tuple[int, int]]:

@@ -103,12 +103,12 @@ class RunReport:
                 ours.update(getattr(other, name))
 
     def sums(self) -> Sums:
-        """All but `documents`, of a report on unrelated ones. A negative count takes one out."""
+        """Without the documents' outcomes, or any that was added with a cluster."""
         found: Sums = {}
         for name, ours in vars(self).items():
             if isinstance(ours, Counter):
                 found |= {(name, key): (count,) for key, count in ours.items()}
-            elif isinstance(ours, ValueTally):
+            elif isinstance(ours, ValueTally | DocumentTally):
                 found |= {(f"{name}.{kind}", path): terms for kind, path, terms in ours.sums()}
         return {key: terms for key, terms in found.items() if any(terms)}
 

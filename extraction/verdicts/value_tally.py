@@ -20,8 +20,6 @@ _MAX_WAITING_COUNTS = 50_000
 
 # A `ValueCount`, or its plain numbers, which are quicker to make.
 _Count = tuple[int, int, int]
-# The documents of one cluster: the counts of each, and how many have those.
-Members = Iterable[tuple[Mapping[str, Sequence[int]], int]]
 _Counts = tuple[tuple[str, _Count], ...]
 # The arguments of `ClusteredRate.of_sums`: for precision, then for recall, then for F1.
 _Sums = tuple[int, ...]
@@ -77,13 +75,6 @@ class ValueTally:
                 self._waiting.clear()
         else:
             _add_to(self._related.setdefault(cluster, {}), counts.items(), times)
-
-    def add_cluster(self, members: Members, times: int) -> None:
-        """One that is complete, so that it need not be kept."""
-        whole: dict[str, _Count] = {}
-        for counts, amount in members:
-            _add_to(whole, counts.items(), amount)
-        self.add(whole, times)
 
     def relate_totals(self, documents: Sequence[tuple[Cluster, Sequence[int]]], times: int) -> None:
         """Join documents that were added on their own, as far as `total` goes."""

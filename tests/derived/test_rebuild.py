@@ -8,6 +8,7 @@ from annotate.models import (
     Document,
     DocumentCount,
     GivenValue,
+    GroupTotal,
     Rebuild,
     Role,
     Run,
@@ -47,6 +48,7 @@ def test_it_repairs_all_that_is_derived_and_changes_nothing_else(db):
         table.objects.update(amount=99)
     Verdict.objects.update(fidelity=True, cause="", review=None, overruled={})
     VerdictSum.objects.update(terms=[99])
+    GroupTotal.objects.update(total=[[], 99])
     Run.objects.update(output_count=99)
     AgreementSums.objects.update(sums={})
     GivenValue.objects.create(digest=1, by_annotator={"1": 5})

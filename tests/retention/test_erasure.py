@@ -36,7 +36,7 @@ pytestmark = pytest.mark.usefixtures("home")
 QUOTING = {
     *("Document", "Original", "Variant", "Seat", "AnswerDraft", "Answer", "Reference", "Decision"),
     *("Gold", "Example", "Release", "ReleaseRow", "Output", "Review", "Plan", "Trial", "Step"),
-    *("Job", "Verdict", "DecisionDraft", "DocumentCount", "VerdictCount"),
+    *("Job", "Verdict", "DecisionDraft", "DocumentCount", "VerdictCount", "GroupTotal"),
 }
 # No text, but rows that are about one document.
 POINTING = {"Disagreement", "Exposure", "Opening", "WrongValue", "AgreementShare", "Repeat"}
@@ -49,7 +49,9 @@ UNRELATED = {
     *("RegistryRow", "Plan_registries", "Attempt", "Rebuild", "EditorTab", "Duel"),
 }
 # Running counts, which `tests.support.recount` checks against what is left.
-COUNTING = {"DocumentCount", "VerdictCount", "VerdictSum", "AgreementSums", "GivenValue"}
+COUNTING = {
+    *("DocumentCount", "VerdictCount", "VerdictSum", "GroupTotal", "AgreementSums", "GivenValue"),
+}
 
 
 def marked_tables(rows):

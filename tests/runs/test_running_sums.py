@@ -4,16 +4,21 @@ import json
 from random import Random
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from annotate.db import chunks
 from annotate.domain.agreement import figures
 from annotate.domain.annotation.relabelling import relabel
 from annotate.domain.annotation.state import lock_records
-from annotate.domain.runs import comparisons, reports
+from annotate.domain.retention.erasure.documents import erase_documents
+from annotate.domain.runs import comparisons, reports, reviews, run_lists
 from annotate.domain.verdicts import runs, store, sums
 from annotate.domain.verdicts.assessments import assessment_of
 from annotate.models import Answer, VerdictCount, VerdictSum
+from extraction.verdicts.clusters import find_clusters
 from extraction.verdicts.comparison import Change, PairedReport
+from extraction.verdicts.document_tally import DocumentTally, Outcome
 from extraction.verdicts.report import RunReport
 from tests.support import cast
 from tests.support.steps import add_run
@@ -69,6 +74,78 @@ def test_a_report_reads_a_row_for_each_figure_and_none_for_a_verdict(wide):
     assert len({repr(v.value_counts) for v in run.verdicts.all()}) > 20
     assert VerdictCount.objects.count() <= 10
     assert VerdictSum.objects.filter(figure="values.own").count() == len(NAMES) + 1
+
+
+def in_groups(draw, *, texts):
+    """Each import adds to the groups, and to the copies if there are few texts to draw from."""
+    project = cast.new_project(WIDE)
+    for numbers in range(20), range(20, 40):
+        lines = [
+            {"id": f"d{n}", "text": f"Text {draw.randrange(texts)}", "family": draw.choice("ab")}
+            | {"group": draw.choice(["", "", *"pqrstuvw"])}
+            for n in numbers
+        ]
+        cast.upload(project, "documents", lines)
+        cast.upload(project, "references", [{"id": f"d{n}", "answer": answer(n)} for n in numbers])
+    return project
+
+
+def assert_as_if_read_one_by_one(run):
+    run.refresh_from_db()
+    shown = list(runs.shown(run).select_related("document"))
+    clusters = find_clusters((v.pk, v.document.digest, v.document.group) for v in shown)
+    afresh, reviewed = RunReport(run.version.contract.root), DocumentTally()
+    for v in shown:
+        afresh.add(assessment_of(vars(v)), v.family, cluster=clusters.get(v.pk))
+        reviewed.add(Outcome.of(True, True, v.reviewed_fidelity), cluster=clusters.get(v.pk))
+
+    def intervals(report):
+        return [rate.interval for rate in (report.end_to_end, *report.families.values())]
+
+    found = reports.report(run)
+    assert found.automatic.to_dict() == afresh.to_dict() | {"left_out": found.automatic.left_out}
+    assert sorted(intervals(found.automatic)) == sorted(intervals(afresh))
+    assert found.review.end_to_end.interval == reviewed.rate("end_to_end").interval
+    for listed in run_lists.headlines(run.project), run_lists.summaries(run.project):
+        assert listed.rates[0].interval == afresh.end_to_end.interval
+
+
+@pytest.mark.parametrize("texts", [60, 10**9])
+def test_the_figures_of_groups_follow_every_change(db, texts):
+    draw = Random(texts)
+    project = in_groups(draw, texts=texts)
+    manager = cast.join(project, "Mary Major", "manager")
+    run_on(project, "a", range(0, 40, 2))
+    run = run_on(project, "a", range(1, 40, 2))
+    assert_as_if_read_one_by_one(run)
+
+    for v in run.verdicts.filter(fidelity=False).order_by("document")[:5]:
+        reviews.review(manager, run, v.document, "overruled", shown=v.etag, reason="It is right")
+    assert_as_if_read_one_by_one(run)
+
+    ids = draw.sample(sorted(assessments(run)), 14)
+    with lock_records(project, ids[:6]) as records:
+        relabel(project, [record.document for record in records[:3]], family="c")
+        relabel(project, [record.document for record in records[3:]], split="test")
+    erase_documents(project, None, list(project.documents.filter(pk__in=ids[6:])))
+    assert_as_if_read_one_by_one(run)
+
+    revise(
+        manager, WIDE | {"properties": WIDE["properties"] | {"f0": TEXT | {"x-compare": "loose"}}}
+    )
+    assert_as_if_read_one_by_one(run)
+
+
+def test_neither_a_report_nor_a_list_reads_the_verdicts_of_a_group(db):
+    project = in_groups(Random(1), texts=10**9)
+    run = run_on(project, "a", range(40))
+
+    with CaptureQueriesContext(connection) as queries:
+        report, listed = reports.report(run).automatic, run_lists.summaries(project)
+
+    alone = reports.without_clusters(run)
+    assert listed.rates[0].interval == report.end_to_end.interval != alone.end_to_end.interval
+    assert not [query for query in queries if 'FROM "annotate_verdict"' in query["sql"]]
 
 
 @pytest.mark.parametrize("in_second", [range(30), range(5), range(4, 30)])

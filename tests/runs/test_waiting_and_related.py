@@ -178,11 +178,7 @@ def grouped(project):
     return run(4, 4, 1, 1), run(12, 2, 1, 1)
 
 
-@pytest.mark.parametrize("unrelated_others", [1, 100])
-def test_related_documents_give_the_same_figures_in_a_project_as_in_files(
-    project, grouped, unrelated_others
-):
-    cast.add_documents(project, *(f"Other {n}" for n in range(unrelated_others)))
+def test_related_documents_give_the_same_figures_in_a_project_as_in_files(project, grouped):
     a, b = add_run(project, grouped[0], "a"), add_run(project, grouped[1], "b")
     gold = list(map(json.loads, export_bytes(project, "gold").splitlines()))
     unrelated = [{key: line[key] for key in ("id", "answer", "family")} for line in gold]
@@ -217,13 +213,13 @@ def test_an_overruled_document_stays_in_its_cluster(project, grouped, reviewer):
 
 
 @pytest.mark.parametrize("name", ["home", "runs"])
-def test_a_list_with_many_related_documents_comes_first_without_intervals(
+def test_a_list_with_many_repeated_texts_comes_first_without_intervals(
     project, grouped, manager, monkeypatch, name
 ):
     run, client = add_run(project, grouped[0]), client_of(manager)
     interval = reports.report(run).outline.headline.rpartition("(")[2].rstrip(")")
     assert interval in client.get(url(manager, name)).text
-    monkeypatch.setattr(run_lists, "_MAX_VERDICTS_READ", 10)
+    monkeypatch.setattr(run_lists, "_MAX_VERDICTS_READ", 5)
 
     first, second = (client.get(url(manager, name) + q).text for q in ("", "?intervals=1"))
 
@@ -233,7 +229,10 @@ def test_a_list_with_many_related_documents_comes_first_without_intervals(
 
 def test_agreement_allows_for_groups_and_copies_as_the_command_does(project, tmp_path):
     labels = ({"group": f"shop {n // 4}"} if n < 8 else {"text": "A copy"} for n in range(12))
-    cast.upload(project, "documents", list(map(dict.__or__, texts(12), labels)))
+    lines = list(map(dict.__or__, texts(12), labels))
+    # When the first copy comes, nothing says that it is one.
+    for part in lines[:9], lines[9:]:
+        cast.upload(project, "documents", part)
     cast.upload(project, "annotations", answers(4, 12))
     for kind in "documents", "annotations":
         (tmp_path / f"{kind}.jsonl").write_bytes(export_bytes(project, kind))

@@ -1,11 +1,12 @@
 """Count everything afresh. Each test that uses the database ends with this check."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 
 from annotate.domain.agreement import figures
-from annotate.domain.counts import spend_of
-from annotate.domain.verdicts import marks
+from annotate.domain.counts import key_of, spend_of
+from annotate.domain.verdicts import groups, marks
 from annotate.domain.verdicts.assessments import assessment_of
+from annotate.domain.verdicts.totals import Total, added
 from annotate.models import (
     AgreementShare,
     Answer,
@@ -13,6 +14,7 @@ from annotate.models import (
     DocumentCount,
     Exposure,
     GivenValue,
+    GroupTotal,
     Output,
     Project,
     Run,
@@ -22,6 +24,7 @@ from annotate.models import (
     VerdictSum,
 )
 from annotate.models.documents import member_list
+from extraction.statistics import ClusterSums
 from extraction.verdicts.report import RunReport
 
 
@@ -57,7 +60,7 @@ def _assert_same(table, rows):
 
 def _assert_sums_hold():
     """Term by term, since a run's verdicts may be of two versions while it is being judged."""
-    reports, afresh, kept = {}, Counter(), Counter()
+    reports, afresh, kept = {}, _recount_groups(), Counter()
     for verdict in Verdict.objects.filter(split=Document.Split.DEV).select_related("version"):
         counted = filter(marks.is_counted, verdict.marks.split())
         afresh.update((verdict.run_id, marks.FIGURE, mark, 0) for mark in counted)
@@ -73,6 +76,27 @@ def _assert_sums_hold():
         name = row.name if isinstance(row.name, str) else tuple(row.name)
         kept.update({(row.run_id, row.figure, name, n): term for n, term in enumerate(row.terms)})
     assert kept == afresh
+
+
+def _recount_groups():
+    """Checks their totals, and returns the terms that they add to the runs' sums."""
+    members, totals, terms = defaultdict(list), {}, Counter()
+    shown = Verdict.objects.filter(split=Document.Split.DEV).exclude(document__group="")
+    for verdict in shown.select_related("version", "document"):
+        members[verdict.run_id, verdict.version, verdict.document.group].append(vars(verdict))
+    for (run_id, version, group), verdicts in members.items():
+        total = added((Total.of(verdict), 1) for verdict in verdicts)
+        totals[key_of((run_id, version.pk, group))] = total
+        report = RunReport(version.contract.root)
+        total.add_to(report, 1)
+        for verdict in verdicts:
+            Total.of(verdict).add_to(report, -1)
+        reviewed = ClusterSums().with_cluster(total.reviewed, total.size)
+        for (figure, name), own in (report.sums() | {groups.REVIEWED: reviewed}).items():
+            terms.update({(run_id, groups.PREFIX + figure, name, n): x for n, x in enumerate(own)})
+    stored = {row.key: added([(Total.from_json(row.total), 1)]) for row in GroupTotal.objects.all()}
+    assert stored == totals
+    return terms
 
 
 def _assert_agreement_holds(project):

@@ -236,7 +236,7 @@ def test_what_a_frozen_installation_derived_is_what_this_version_derives(frozen)
     def derived():
         rows = every_row()
         names = "Document", "DocumentCount", "VerdictCount", "Gold", "AgreementShare", "GivenValue"
-        return {name: rows[name] for name in (*names, "VerdictSum")}
+        return {name: rows[name] for name in (*names, "VerdictSum", "GroupTotal")}
 
     stored = derived()
     for release in Release.objects.all():

@@ -22,6 +22,7 @@ from annotate.models import (
     Document,
     DocumentCount,
     GivenValue,
+    GroupTotal,
     Project,
     Rebuild,
     Run,
@@ -32,7 +33,7 @@ from annotate.models import (
 )
 
 _DERIVED_TABLES = (
-    *(DocumentCount, VerdictCount, VerdictSum, Verdict, WrongValue),
+    *(DocumentCount, VerdictCount, VerdictSum, GroupTotal, Verdict, WrongValue),
     *(AgreementShare, AgreementSums, GivenValue, Disagreement),
 )
 

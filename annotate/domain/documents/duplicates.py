@@ -1,9 +1,12 @@
 """Documents with identical text. Each counts in a score, so one case can weigh double."""
 
+from typing import Any
+
 from django.db.models import Count, Exists, Min, OuterRef, Q, QuerySet
 from django.utils.translation import gettext as _
 
-from annotate.models import Batch, Document
+from annotate.models import Batch, Document, Project
+from annotate.models.documents import digest_of
 
 _MAX_NAMED = 10
 
@@ -17,13 +20,26 @@ def all_of(document: Document) -> QuerySet[Document]:
     return same.exclude(pk=document.pk).only("key").order_by("pk")
 
 
-def flag_as_related(batch: Batch) -> None:
+def flag_copies(batch: Batch) -> None:
     """Those of an import whose text another document has, be that one published or not."""
-    documents = Document.with_unpublished
-    same = documents.filter(project=batch.project_id, digest=OuterRef("digest"))
-    documents.filter(Exists(same.exclude(pk=OuterRef("pk"))), batch=batch).update(
-        may_be_related=True
-    )
+    documents = Document.with_unpublished.filter(batch=batch)
+    documents.filter(_has_copy(batch.project_id)).update(is_copy=True)
+
+
+def flagged(project: Project) -> QuerySet[Document]:
+    """Any of these may have outlived the document that it repeated."""
+    return Document.with_unpublished.filter(project=project, is_copy=True)
+
+
+def repeated_texts(project: Project) -> QuerySet[Document, Any]:
+    """Their digests. Only the flagged documents are read."""
+    copies = flagged(project).filter(_has_copy(project.pk))
+    return copies.exclude(digest=digest_of("")).values_list("digest", flat=True)
+
+
+def _has_copy(project_id: int) -> Exists:
+    same = Document.with_unpublished.filter(project=project_id, digest=OuterRef("digest"))
+    return Exists(same.exclude(pk=OuterRef("pk")))
 
 
 def notices(batch: Batch) -> list[str]:

@@ -5,6 +5,7 @@ from datetime import datetime
 
 from annotate.db.instances import unsaved
 from annotate.domain.annotation.duels import counts_with
+from annotate.domain.documents import duplicates
 from annotate.domain.documents.page_words import Effort
 from annotate.domain.documents.records import Record
 from annotate.domain.exports.lines import Evidence, Line, People, answer_keys
@@ -28,6 +29,7 @@ class AnnotationLines:
         self.evidence = Evidence(project, effort)
         self.people = People(project, pseudonyms)
         self.versions = {version.pk: version for version in project.versions.all()}
+        self._repeated = set(duplicates.repeated_texts(project))
 
     def __call__(self, record: Record) -> Iterator[Line]:
         return map(loads_own, self._of_history(record))
@@ -92,7 +94,7 @@ class AnnotationLines:
             **answer_keys(version.contract, entries),
             **self.evidence(document, entries),
             **_marks(note, entries),
-            **_relation(document),
+            **_relation(document, self._repeated),
             **_provenance(document),
         }
         return dumps(members)[1:-1]
@@ -107,9 +109,9 @@ def _time(time: datetime) -> str:
     return time.isoformat(timespec="seconds") + ("" if time.tzinfo else "+00:00")
 
 
-def _relation(document: Document) -> Line:
+def _relation(document: Document, repeated: set[str]) -> Line:
     """Without it, `cotejo agree` would take related documents for independent ones."""
-    cluster = document.may_be_related and cluster_of(document.group, document.digest)
+    cluster = cluster_of(document.group, document.digest if document.digest in repeated else None)
     return {"related_by": f"cluster-{digest_of(cluster)[:16]}"} if cluster else {}
 
 

@@ -27,10 +27,7 @@ _Row = TypeVar("_Row", bound="Answer | Reference | Decision | StoredAnswer")
 # Recording who saw a chunk takes less time than the commit, so several chunks share one.
 _BLOCK_SIZE = 5 * CHUNK_SIZE
 # With those of `_Then`, all the columns that the lines of documents and of answers need.
-_WRITTEN = (
-    *("project", "version", "key", "text", "metadata"),
-    *("group", "digest", "may_be_related", "neighbour"),
-)
+_WRITTEN = "project", "version", "key", "text", "metadata", "group", "digest", "neighbour"
 
 
 class _Then(NamedTuple):

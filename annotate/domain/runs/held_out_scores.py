@@ -127,13 +127,12 @@ def totals(run: Run) -> tuple[dict[str, Json], dict[str, Json], int]:
     sight = Case(When(one_of(F("document"), spent), then=Value(_SEEN)), default=Value(_UNSEEN))
     found = verdicts(run).annotate(sight=sight)
     groups = list(found.values(*STORED, "sight").annotate(amount=Count("pk")))
-    clusters = list(related.kinds(run.project, found, *related.COUNTS, "sight"))
     waiting = Waiting(run.project).of(run, split=splits.TEST)
 
     def over(*sights: str) -> dict[str, Json]:
         added = added_up(run, (row for row in groups if row["sight"] in sights))
-        for members, times in clusters:
-            related.relate(added, [each for each in members if each[0]["sight"] in sights], times)
+        for total, times in related.among(run.project, found.filter(sight__in=sights)):
+            total.add_to(added, times)
         added.waiting = waiting
         return added.totals.to_dict()
 

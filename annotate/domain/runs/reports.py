@@ -1,6 +1,5 @@
 """A run's figures, automatic and reviewed."""
 
-from collections import Counter
 from dataclasses import dataclass, replace
 
 from django.db.models import Q
@@ -13,7 +12,7 @@ from annotate.domain.documents import splits, variants
 from annotate.domain.model_runs import figures
 from annotate.domain.runs import order_tests, review_figures
 from annotate.domain.runs.review_figures import ReviewFigures
-from annotate.domain.verdicts import related, runs, sums
+from annotate.domain.verdicts import groups, related, runs, sums
 from annotate.domain.verdicts.waiting import Waiting
 from annotate.models import Document, Run
 from extraction.jsontext import Json
@@ -21,8 +20,8 @@ from extraction.language import N_
 from extraction.reports import advice, run_report
 from extraction.reports.outline import Outline
 from extraction.reports.samples import Samples
+from extraction.statistics import ClusterSums
 from extraction.verdicts.report import RunReport
-from extraction.verdicts.value_tally import ValueTally
 
 SCRIPTED_WARNING = N_("This run is scripted: no model answered, so it measures no model.")
 SYNTAX_WARNING = N_("Syntax was not tested: the outputs came as fields, not as the model's text.")
@@ -138,22 +137,14 @@ def report(run: Run) -> ReviewedReport:
     return ReviewedReport(run, automatic, review, outside_scope, held_out, drawn)
 
 
-def _relate(report: RunReport, run: Run) -> Counter[tuple[int, int]]:
-    """Returns the clusters, counted by how many are right after review, of how many."""
-    reviewed: Counter[tuple[int, int]] = Counter()
-    if not related.are_more_than(run.project, 0):
-        return reviewed
-    # Where most are related, it is quicker to add up all afresh than to take those out first.
-    is_afresh = related.are_more_than(run.project, counts.of_documents(run.project).total() // 2)
-    if is_afresh:
-        report.values, report.rows = (ValueTally(report.values.root) for _each in range(2))
-    columns = *related.COUNTS, "family", "reviewed_fidelity"
-    for members, times in related.kinds(
-        run.project, runs.shown(run), *columns, with_lone=is_afresh
-    ):
-        related.relate(report, members, times, has_values=not is_afresh)
-        right = sum(n for row, n in members if row["reviewed_fidelity"])
-        reviewed[right, sum(n for _row, n in members)] += times
+def _relate(report: RunReport, run: Run) -> ClusterSums:
+    """Returns the clusters' sums for the rate after review."""
+    stored = sums.of_groups(run)
+    reviewed = ClusterSums(*stored.pop(groups.REVIEWED, ()))
+    report.add_sums(stored)
+    for _run, total, times in related.by_text(run.project, [run]):
+        total.add_to(report, times)
+        reviewed = reviewed.with_cluster(total.reviewed, total.size, times)
     return reviewed
 
 

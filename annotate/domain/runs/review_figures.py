@@ -13,7 +13,7 @@ from annotate.models import Review, Run, VerdictCount
 from extraction.jsontext import Json
 from extraction.reports.outline import Row, Table, Text
 from extraction.reports.phrases import counts, percent
-from extraction.statistics import Rate
+from extraction.statistics import ClusterSums, Rate
 from extraction.verdicts.review_estimate import MIN_SAMPLE, Estimate, Reviewed, estimate
 
 
@@ -118,9 +118,9 @@ class ReviewFigures:
 
 
 def measure(
-    run: Run, groups: Iterable[VerdictCount], clusters: Counter[tuple[int, int]], waiting: int
+    run: Run, groups: Iterable[VerdictCount], clusters: ClusterSums, waiting: int
 ) -> ReviewFigures:
-    """`clusters` counts the related documents by how many are right after review, of how many."""
+    """`clusters` are those of the related documents, by how many are right after review."""
     sides: dict[bool, Counter[str]] = {True: Counter(), False: Counter()}
     kinds: Counter[str] = Counter()
     right = Rate()

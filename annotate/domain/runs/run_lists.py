@@ -9,14 +9,14 @@ from django.db.models import QuerySet
 from annotate.domain.runs import reports
 from annotate.domain.verdicts import related, runs, sums
 from annotate.domain.verdicts.waiting import Waiting
-from annotate.models import Document, Plan, Project, Run, Verdict
+from annotate.models import Plan, Project, Run
 from extraction.reports.phrases import interval_heading
 from extraction.statistics import Rate
 from extraction.verdicts.document_tally import DocumentTally
 from extraction.verdicts.report import RunReport
 
 _MAX_HEADLINES = 5
-# Intervals need the verdicts on related documents. With more, a page comes first without them.
+# Intervals need the verdicts on repeated texts. With more, a page comes first without them.
 _MAX_VERDICTS_READ = 2000
 
 _Figures = TypeVar("_Figures")
@@ -45,7 +45,7 @@ def headlines(project: Project, *, with_intervals: bool = False) -> RunList[Rate
     waiting = Waiting(project)
     tallies = {run: sums.documents_of(run) for run in latest if _has_figures(run)}
     waits = {run: waiting.of(run) for run in tallies}
-    settled = {run.pk: tally for run, tally in tallies.items() if not waits[run]}
+    settled = {run: tally for run, tally in tallies.items() if not waits[run]}
     has_intervals = _relate(project, settled, with_intervals)
     rates = {run: tally.rate("end_to_end").pending(waits[run]) for run, tally in tallies.items()}
     return RunList([(run, rates.get(run)) for run in latest], list(rates.values()), has_intervals)
@@ -57,7 +57,7 @@ def summaries(project: Project, *, with_intervals: bool = False) -> RunList[RunR
     found = {r: reports.without_clusters(r, "values.total") for r in listed if _has_figures(r)}
     for run, report in found.items():
         report.waiting = waiting.of(run)
-    settled = {run.pk: report.documents for run, report in found.items() if not report.waiting}
+    settled = {run: report.documents for run, report in found.items() if not report.waiting}
     has_intervals = _relate(project, settled, with_intervals)
     rates = [report.end_to_end for report in found.values()]
     return RunList([(run, found.get(run)) for run in listed], rates, has_intervals)
@@ -75,14 +75,15 @@ def _newest_first(project: Project) -> QuerySet[Run]:
     return runs.without_tries(project).order_by("-pk")
 
 
-def _relate(project: Project, tallies: Mapping[int, DocumentTally], at_any_cost: bool) -> bool:
+def _relate(project: Project, tallies: Mapping[Run, DocumentTally], at_any_cost: bool) -> bool:
     """Whether it was done. A provisional run is not among these, since it shows bounds."""
     if not tallies:
         return True
-    if not at_any_cost and related.are_more_than(project, _MAX_VERDICTS_READ // len(tallies)):
+    if not at_any_cost and related.has_more_copies(project, _MAX_VERDICTS_READ // len(tallies)):
         return False
-    verdicts = Verdict.objects.filter(run__in=tallies, split=Document.Split.DEV)
-    for members, times in related.kinds(project, verdicts):
-        first, _amount = members[0]
-        related.relate_documents(tallies[first["run"]], members, times)
+    for run, tally in tallies.items():
+        for (_figure, family), terms in sums.of_groups(run, "documents.end_to_end").items():
+            tally.add_sum("end_to_end", family, terms)
+    for run, total, times in related.by_text(project, tallies, with_values=False):
+        tallies[run].relate(total.outcomes.items(), times)
     return True

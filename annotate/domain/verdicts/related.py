@@ -1,29 +1,30 @@
-"""The verdicts on documents that share a text or a group, counted by cluster."""
+"""Read which verdicts are on documents that share a text or a group, and join them in clusters.
+
+To join them is to add each cluster's total to a report, and take out its parts. So the totals come
+each with a number of times, which is negative for a part.
+"""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache
-from operator import itemgetter
 from typing import Any
 
-from django.db.models import Case, Count, Exists, F, OuterRef, QuerySet, TextField, Value, When
+from django.db.models import Case, Count, F, Q, QuerySet, TextField, Value, When
 from django.db.models.functions import Cast
 
-from annotate.models import Document, Project, Verdict
-from annotate.models.documents import digest_of
+from annotate.domain.documents import duplicates
+from annotate.domain.verdicts import groups, runs
+from annotate.domain.verdicts.totals import COUNTS, RESULTS, Total, added
+from annotate.models import Document, Project, Run, Verdict
 from extraction import jsontext
 from extraction.verdicts.clusters import Cluster, find_clusters
-from extraction.verdicts.document_tally import DocumentTally, Outcome
-from extraction.verdicts.report import RunReport
-
-_NO_TEXT = digest_of("")
-_RESULTS = "syntax", "schema", "fidelity"
-COUNTS = "value_counts", "row_counts"
 
 # A document's digest, which is empty unless another has the same text, and its group.
 RELATION = "shared_text", "shared_group"
-# The columns of each of a cluster's verdicts, and how many of them have those.
-Members = Sequence[tuple[dict[str, Any], int]]
+# A verdict's columns, with its counts still as text, or the name of a group that has a total.
+_Part = tuple[Any, ...] | str
+# A relation, a part that has it, and how many such parts there are.
+_Row = tuple[str, str, _Part, int]
 
 
 class Clusters:
@@ -44,108 +45,96 @@ def with_clusters(
     project: Project, verdicts: QuerySet[Verdict, Any]
 ) -> tuple[QuerySet[Verdict, Any], Clusters]:
     """For code that reads all these verdicts. They get the columns of `RELATION`."""
-    found, has_copies = _with_relations(project, verdicts)
-    copies = found.filter(document__in=_with_texts(project, _repeated(project)).values("pk"))
-    return found, Clusters(copies.values_list(*RELATION).distinct() if has_copies else ())
+    found = _with_relations(verdicts, repeated := _repeated(project))
+    copies = found.filter(_is_on(project, repeated)).values_list(*RELATION).distinct()
+    return found, Clusters(copies)
 
 
-def are_more_than(project: Project, limit: int) -> bool:
-    """About so many documents may be related. It reads no more than that."""
-    return bool(_marked(project).order_by("digest").values("digest")[limit : limit + 1])
+def has_more_copies(project: Project, limit: int) -> bool:
+    """About so many documents repeat a text. It reads no more than that."""
+    return bool(duplicates.flagged(project).order_by("digest").values("digest")[limit : limit + 1])
 
 
-def kinds(
-    project: Project, verdicts: QuerySet[Verdict, Any], *more: str, with_lone: bool = False
-) -> Iterator[tuple[Members, int]]:
-    """Each kind of cluster, and how many there are of it. No cluster spans two runs.
-
-    A member has the three verdicts, its run, and `more` columns. Its counts are still text.
-    `with_lone` gives each unrelated document too, as a cluster of one.
-    """
-    names = "run", *_RESULTS, *more
-    columns = (Cast(name, TextField()) if name in COUNTS else name for name in names)
-    by_run = defaultdict(list)
-    # Many rows have the same counts, which a wide contract makes long.
-    shared = cache(tuple)
-    for text, group, *stored, amount in _read(project, verdicts, columns, with_lone):
-        by_run[stored[0]].append(((text, group), shared(tuple(stored)), amount))
-    for rows in by_run.values():
-        clusters = Clusters(relation for relation, _stored, _amount in rows)
-        members: dict[Cluster, dict[tuple[Any, ...], int]] = defaultdict(dict)
-        for relation, row, amount in rows:
-            own = members[clusters.of(*relation)]
-            own[row] = own.get(row, 0) + amount
-        alike = Counter({frozenset([(row, 1)]): n for row, n in members.pop(None, {}).items()})
-        alike.update(frozenset(own.items()) for own in members.values())
-        for kind, times in alike.items():
-            if with_lone or sum(amount for _row, amount in kind) > 1:
-                yield [(dict(zip(names, row, strict=True)), n) for row, n in kind], times
+def among(project: Project, verdicts: QuerySet[Verdict, Any]) -> Iterator[tuple[Total, int]]:
+    """Join any verdicts of one run. It reads each that is related."""
+    return _joined(_rows(_related(project, verdicts), COUNTS), {})
 
 
-def relate_documents(tally: DocumentTally, members: Members, times: int) -> None:
-    results = itemgetter(*_RESULTS)
-    tally.relate(
-        ((Outcome.of(*results(row), row.get("family", "")), n) for row, n in members), times
-    )
-
-
-def relate(report: RunReport, members: Members, times: int, *, has_values: bool = True) -> None:
-    """Join documents that were added on their own, though perhaps without their values.
-
-    The members need the columns of `COUNTS`.
-    """
-    relate_documents(report.documents, members, times)
-    for tally, column in zip((report.values, report.rows), COUNTS, strict=True):
-        counts = [(jsontext.loads_own(row[column]), amount) for row, amount in members]
-        tally.add_cluster(counts, times)
-        if has_values:
-            for alone, amount in counts:
-                tally.add_cluster([(alone, 1)], -amount * times)
+def by_text(
+    project: Project, chosen: Collection[Run], *, with_values: bool = True
+) -> Iterator[tuple[Run, Total, int]]:
+    """Join what the runs show, given that their groups are joined. It reads only the copies."""
+    if (repeated := _repeated(project)) is None:
+        return
+    for run in chosen:
+        copies = _with_relations(runs.shown(run), repeated).filter(_is_on(project, repeated))
+        rows = _rows(copies, COUNTS if with_values else ())
+        totals = groups.totals_of(run, {group for _text, group, _part, _n in rows if group})
+        if not with_values:
+            totals = {group: Total(total.outcomes) for group, total in totals.items()}
+        # A copy in a group only ties that to its text. It is counted in the group's total.
+        rows = [(text, group, part, 0 if group else n) for text, group, part, n in rows]
+        rows += [("", group, group, 1) for group in totals]
+        yield from ((run, *each) for each in _joined(rows, totals))
 
 
 def by_document(project: Project, verdicts: QuerySet[Verdict, Any]) -> dict[int, int]:
     """The cluster of each related document, for code that reads these verdicts one by one."""
-    found = _read(project, verdicts, ["document"])
-    return find_clusters((document, text, group) for text, group, document, _amount in found)
+    return find_clusters(_related(project, verdicts).values_list("document", *RELATION).iterator())
 
 
-def _marked(project: Project) -> QuerySet[Document]:
-    return Document.with_unpublished.filter(project=project, may_be_related=True)
+def _joined(rows: Sequence[_Row], totals: Mapping[str, Total]) -> Iterator[tuple[Total, int]]:
+    def total_of(part: _Part) -> Total:
+        if isinstance(part, str):
+            return totals[part]
+        columns = *part[: len(RESULTS)], *map(jsontext.loads_own, part[len(RESULTS) :])
+        return Total.of(dict(zip((*RESULTS, *COUNTS), columns, strict=False)))
+
+    clusters = Clusters((text, group) for text, group, _part, _n in rows)
+    members: dict[Cluster, Counter[_Part]] = defaultdict(Counter)
+    for text, group, part, amount in rows:
+        if amount:
+            members[clusters.of(text, group)][part] += amount
+    # Under a narrow contract most clusters are alike.
+    alike = Counter(frozenset(own.items()) for own in members.values() if own.total() > 1)
+    for kind, times in alike.items():
+        parts = [(total_of(part), amount) for part, amount in kind]
+        yield added(parts), times
+        yield from ((part, -amount * times) for part, amount in parts)
 
 
-def _with_texts(project: Project, documents: QuerySet[Document, Any]) -> QuerySet[Document]:
-    return Document.with_unpublished.filter(project=project, digest__in=documents.values("digest"))
+def _rows(verdicts: QuerySet[Verdict, Any], counts: Iterable[str]) -> list[_Row]:
+    as_text = (Cast(column, TextField()) for column in counts)
+    found = verdicts.values_list(*RELATION, *RESULTS, *as_text).annotate(amount=Count("*"))
+    # Many rows have the same counts, which a wide contract makes long.
+    shared = cache(tuple)
+    rows = found.order_by().iterator()
+    return [(text, group, shared(tuple(part)), amount) for text, group, *part, amount in rows]
 
 
-def _repeated(project: Project) -> QuerySet[Document, Any]:
-    same = Document.with_unpublished.filter(project=project, digest=OuterRef("digest"))
-    copies = _marked(project).filter(Exists(same.exclude(pk=OuterRef("pk"))))
-    return copies.exclude(digest=_NO_TEXT).values("digest")
+def _repeated(project: Project) -> QuerySet[Document, Any] | None:
+    repeated = duplicates.repeated_texts(project)
+    return repeated if repeated.exists() else None
+
+
+def _is_on(project: Project, texts: QuerySet[Document, Any] | None) -> Q:
+    if texts is None:
+        return Q(pk__in=[])
+    copies = Document.with_unpublished.filter(project=project, digest__in=texts)
+    return Q(document__in=copies.values("pk"))
 
 
 def _with_relations(
-    project: Project, verdicts: QuerySet[Verdict, Any]
-) -> tuple[QuerySet[Verdict, Any], bool]:
-    """And whether any text is repeated."""
-    repeated = _repeated(project)
-    has_copies = repeated.exists()
-    is_copy = When(document__digest__in=repeated, then=F("document__digest"))
-    text = Case(is_copy, default=Value("")) if has_copies else Value("")
-    return verdicts.annotate(shared_text=text, shared_group=F("document__group")), has_copies
+    verdicts: QuerySet[Verdict, Any], repeated: QuerySet[Document, Any] | None
+) -> QuerySet[Verdict, Any]:
+    text: Case | Value = Value("")
+    if repeated is not None:
+        text = Case(When(document__digest__in=repeated, then=F("document__digest")), default=text)
+    return verdicts.annotate(shared_text=text, shared_group=F("document__group"))
 
 
-def _read(
-    project: Project,
-    verdicts: QuerySet[Verdict, Any],
-    columns: Iterable[str | Cast],
-    with_lone: bool = False,
-) -> Iterable[tuple[Any, ...]]:
-    """A relation, the columns and how many have those."""
-    if not (with_lone or are_more_than(project, 0)):
-        return ()
-    found, has_copies = _with_relations(project, verdicts)
-    if not with_lone:
-        related = _with_texts(project, _marked(project)) if has_copies else _marked(project)
-        found = found.filter(document__in=related.values("pk"))
-    rows = found.values_list(*RELATION, *columns).annotate(amount=Count("*"))
-    return rows.order_by().iterator()
+def _related(project: Project, verdicts: QuerySet[Verdict, Any]) -> QuerySet[Verdict, Any]:
+    found = _with_relations(verdicts, repeated := _repeated(project))
+    if Document.with_unpublished.filter(project=project).exclude(group="").exists():
+        return found.exclude(**dict.fromkeys(RELATION, ""))
+    return found.filter(_is_on(project, repeated))

@@ -40,7 +40,7 @@ _Item = TypeVar("_Item")
 
 _FIRST_VERDICTS = 20
 # All that a verdict takes from its document.
-JUDGED_BY = "key", "text", "is_scan", "family", "split", "is_drawn"
+JUDGED_BY = "key", "text", "is_scan", "family", "group", "split", "is_drawn"
 
 
 def judging_chunks(
@@ -176,6 +176,7 @@ def _verdicts(
             reviewed = instances.unsaved(Verdict, **verdict | own)
             apply_reviews(reviewed, its_reviews)
             verdict = vars(reviewed)
+        verdict["group"] = document.group
         yield verdict, assessment
 
 

@@ -11,12 +11,12 @@ from operator import add
 from typing import Any, NamedTuple
 
 from django.db import connection
-from django.db.models import F, QuerySet, Sum
+from django.db.models import F, Q, QuerySet, Sum
 
 from annotate.db.lookups import one_of
 from annotate.domain import counts
 from annotate.domain.locks import lock_counts
-from annotate.domain.verdicts import marks, runs
+from annotate.domain.verdicts import groups, marks, runs
 from annotate.domain.verdicts.assessments import STORED, assessment_of
 from annotate.models import ContractVersion, Document, Run, Verdict, VerdictSum
 from extraction import jsontext
@@ -36,8 +36,8 @@ def add_to(report: RunReport, run: Run, *figures: str) -> RunReport:
 
 def documents_of(run: Run) -> DocumentTally:
     tally = DocumentTally()
-    groups = runs.shown_counts(run).values_list("syntax", "schema", "fidelity", "family")
-    for *outcome, total in groups.annotate(Sum("amount")).order_by("family"):
+    alike = runs.shown_counts(run).values_list("syntax", "schema", "fidelity", "family")
+    for *outcome, total in alike.annotate(Sum("amount")).order_by("family"):
         tally.add(Outcome.of(*outcome), int(total))
     return tally
 
@@ -66,10 +66,22 @@ def on(run: Run, document_ids: Collection[int]) -> Sums:
 
 def _stored(run: Run, *figures: str) -> Sums:
     rows = VerdictSum.objects.filter(run=run).order_by("figure", "name")
-    wanted = rows.filter(figure__in=figures) if figures else rows.exclude(figure=marks.FIGURE)
+    is_apart = Q(figure=marks.FIGURE) | Q(figure__startswith=groups.PREFIX)
+    return _read(rows.filter(figure__in=figures) if figures else rows.exclude(is_apart))
+
+
+def of_groups(run: Run, figure: str = "") -> Sums:
+    """What it changes in the sums that each group is one cluster. `figure` reads only that."""
+    rows = VerdictSum.objects.filter(run=run, figure__startswith=groups.PREFIX + figure)
+    return {
+        (f.removeprefix(groups.PREFIX), name): terms for (f, name), terms in _read(rows).items()
+    }
+
+
+def _read(rows: QuerySet[VerdictSum]) -> Sums:
     return {
         (figure, name if isinstance(name, str) else tuple(name)): tuple(terms)
-        for figure, name, terms in wanted.values_list("figure", "name", "terms")
+        for figure, name, terms in rows.values_list("figure", "name", "terms")
     }
 
 
@@ -84,6 +96,7 @@ def replace(
     changes: dict[tuple[int, int], RunReport] = {}
 
     marked: Counter[tuple[int, str]] = Counter()
+    grouped = groups.Changes()
 
     def change(version: ContractVersion, row: Mapping[str, Any], found: Assessment, n: int) -> None:
         run_id = row["run_id"]
@@ -92,9 +105,11 @@ def replace(
         changes[run_id, version.pk].add(found, count=n)
         for mark in filter(marks.is_counted, row["marks"].split()):
             marked[run_id, mark] += n
+        grouped.add(version, row, n)
 
     if gone:
-        rows = list(old.filter(split=_DEV).values("run_id", "version", "marks", *STORED))
+        columns = "run_id", "version", "marks", "family", "reviewed_fidelity", *STORED
+        rows = list(old.filter(split=_DEV).values(*columns, group=F("document__group")))
         versions = ContractVersion.objects.in_bulk({row["version"] for row in rows})
         for stored in rows:
             change(versions[stored["version"]], stored, assessment_of(stored), -1)
@@ -105,7 +120,7 @@ def replace(
     filters: Iterable[tuple[int, Sums]] = (
         (run_id, {(marks.FIGURE, mark): (n,)}) for (run_id, mark), n in marked.items()
     )
-    _add(project_id, chain(figures, filters))
+    _add(project_id, chain(figures, filters, grouped.save(project_id)))
     return gone
 
 

@@ -41,7 +41,8 @@ class Invoice:
     def document(self):
         fields = (f"{name}: {value}" for name, value in self._fields.items() if value)
         rows = ("   ".join(map(str, row.values())) for row in self._rows)
-        return {"id": self.id, "text": "\n".join([f"Invoice {self.number}", *fields, *rows])}
+        text = "\n".join([f"Invoice {self.number}", *fields, *rows])
+        return {"id": self.id, "text": text, "group": f"Vendor {self.number // 4}"}
 
     @property
     def annotations(self):

@@ -11,7 +11,7 @@ from extraction.agreement import clusters
 from extraction.agreement.measuring import measure_in_clusters
 from extraction.agreement.status import Figures, Status, Thresholds
 from extraction.answers import Entry
-from extraction.statistics import Rate
+from extraction.statistics import ClusterSums, Rate
 from tests.extraction.verdicts.test_value_statistics import ERRORS, SIZES, right_values
 
 CONTRACT = Contract(
@@ -46,7 +46,7 @@ def test_disputes_in_one_group_say_less_than_disputes_in_every_group():
 
     assert in_one.disputed == in_all.disputed
     assert (in_one.status, in_all.status) == (Status.AT_RISK, Status.ILL_DEFINED)
-    expected = Rate(120, 200).among({(0, 50): 1, (40, 50): 3})
+    expected = Rate(120, 200).among(ClusterSums().with_cluster(0, 50).with_cluster(40, 50, 3))
     assert tags.whole_list.interval == pytest.approx(expected.interval)
 
 

@@ -11,6 +11,7 @@ from extraction import evaluate
 from extraction.agreement import clusters
 from extraction.agreement.status import Figures
 from extraction.statistics import Rate
+from tests.extraction.verdicts.test_related_documents import sums_of
 from tests.support.corpora import corpus
 
 
@@ -36,7 +37,7 @@ def shops():
 
 def rate_intervals(drawn):
     rate = Rate(*map(sum, zip(*drawn, strict=True)))
-    return rate.among(Counter(drawn)).interval, rate.interval
+    return rate.among(sums_of(drawn)).interval, rate.interval
 
 
 def alpha_intervals(drawn):

@@ -9,7 +9,7 @@ import pytest
 from scipy import stats
 
 from extraction import Contract, compare, evaluate
-from extraction.statistics import Rate, mcnemar, paired_test, wilson
+from extraction.statistics import ClusterSums, Rate, mcnemar, paired_test, wilson
 from tests.extraction.verdicts.test_value_statistics import (
     ERRORS,
     SIZES,
@@ -23,6 +23,13 @@ RIGHT, WRONG = {"total": "5"}, {"total": "6"}
 
 def references(groups):
     return [{"id": n, "answer": RIGHT, "group": g, "family": "memo"} for n, g in enumerate(groups)]
+
+
+def sums_of(clusters):
+    sums = ClusterSums()
+    for right, size in clusters:
+        sums = sums.with_cluster(right, size)
+    return sums
 
 
 def test_every_rate_of_documents_has_the_interval_that_its_clusters_define():
@@ -77,7 +84,7 @@ def test_an_interval_covers_the_true_rate_of_grouped_documents(groups):
     for sizes, errors in product(SIZES, ERRORS):
         m = SIZES[sizes](random, (200, groups))
         x = right_values(random, m, errors, 0.3)
-        runs = [Counter(zip(*run, strict=True)) for run in zip(x.tolist(), m.tolist(), strict=True)]
+        runs = [sums_of(zip(*run, strict=True)) for run in zip(x.tolist(), m.tolist(), strict=True)]
         rates = list(map(Rate, x.sum(axis=1).tolist(), m.sum(axis=1).tolist()))
         for shares, found in (naive, rates), (clustered, map(Rate.among, rates, runs)):
             shares.append(np.mean([rate.interval[0] <= 0.7 <= rate.interval[1] for rate in found]))

@@ -3,7 +3,7 @@ from random import Random
 
 import pytest
 
-from extraction.statistics import Rate
+from extraction.statistics import ClusterSums, Rate
 from extraction.verdicts.review_estimate import Reviewed, estimate
 
 
@@ -55,6 +55,7 @@ def test_related_documents_widen_it():
     alone = Rate(100, 200)
 
     low, high = estimate(alone, *sides).interval
-    lower, higher = estimate(alone.among({(20, 20): 5, (0, 20): 5}), *sides).interval
+    clusters = ClusterSums().with_cluster(20, 20, 5).with_cluster(0, 20, 5)
+    lower, higher = estimate(alone.among(clusters), *sides).interval
 
     assert (lower < low - 0.1, higher > high + 0.1) == (True, True)

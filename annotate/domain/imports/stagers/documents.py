@@ -76,7 +76,7 @@ class DocumentStager(Stager[tuple[int, DocumentLine]]):
 
     def before_publishing(self) -> None:
         if self._repeats_a_text:
-            duplicates.flag_as_related(self.batch)
+            duplicates.flag_copies(self.batch)
         add_new_documents(self.project, self._overlap, self._labels)
 
     def is_behind(self) -> bool:
@@ -109,7 +109,6 @@ class DocumentStager(Stager[tuple[int, DocumentLine]]):
             "digest": digest_of(line.text),
             "family": line.family,
             "group": line.group,
-            "may_be_related": bool(line.group),
             "split": line.split,
             "metadata": line.other_keys,
         }
