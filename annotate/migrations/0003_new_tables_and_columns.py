@@ -292,7 +292,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddField(
             model_name="document",
-            name="is_copy",
+            name="may_be_copy",
             field=models.BooleanField(default=False),
         ),
         migrations.AddField(
@@ -605,7 +605,7 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="document",
             index=models.Index(
-                condition=models.Q(("is_copy", True)),
+                condition=models.Q(("may_be_copy", True)),
                 fields=["project", "digest"],
                 name="copied_texts",
             ),

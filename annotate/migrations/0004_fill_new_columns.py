@@ -14,7 +14,7 @@ def mark_documents(apps: Apps, schema_editor: object) -> None:
     documents = apps.get_model("annotate", "Document")._base_manager
     copies = documents.values("project", "digest").annotate(copies=Count("*"))
     repeated = copies.filter(copies__gt=1).values("digest")
-    documents.filter(digest__in=repeated).update(is_copy=True)
+    documents.filter(digest__in=repeated).update(may_be_copy=True)
     scans = apps.get_model("annotate", "Original")._base_manager.filter(scanned_pages__gt=0)
     documents.filter(pk__in=scans.values("document")).update(is_scan=True)
     asked_again = documents.filter(stage="annotating", version__asks_gold=False).exclude(asked=[])

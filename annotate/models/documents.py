@@ -105,8 +105,8 @@ class Document(DocumentState):
     key = models.CharField(max_length=MAX_NAME_LENGTH)
     digest = models.CharField(max_length=64)
     group = models.CharField(max_length=MAX_NAME_LENGTH, blank=True)
-    # Its text was there when it came. So all but one of a text's copies have this.
-    is_copy = models.BooleanField(default=False)
+    # Another had its text when it came. So at most one of a text's copies lacks this.
+    may_be_copy = models.BooleanField(default=False)
     is_scan = models.BooleanField(default=False)
     overlap = models.PositiveSmallIntegerField()
     pilot = models.ForeignKey(
@@ -151,7 +151,7 @@ class Document(DocumentState):
             models.Index(fields=["project", "digest"], name="documents_by_text"),
             models.Index(fields=["project", "stage", "id"], name="documents_by_stage"),
             models.Index(
-                fields=["project", "digest"], condition=Q(is_copy=True), name="copied_texts"
+                fields=["project", "digest"], condition=Q(may_be_copy=True), name="copied_texts"
             ),
             models.Index(fields=["project"], condition=~Q(group=""), name="documents_in_groups"),
             # A new document is in none of these, so they cost an import nothing.

@@ -103,7 +103,7 @@ class RunReport:
                 ours.update(getattr(other, name))
 
     def sums(self) -> Sums:
-        """Without the documents' outcomes, or any that was added with a cluster."""
+        """Of `documents`, only what `relate` joined. Values added with a cluster are left out."""
         found: Sums = {}
         for name, ours in vars(self).items():
             if isinstance(ours, Counter):

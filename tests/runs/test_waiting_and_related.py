@@ -4,12 +4,15 @@ import io
 import json
 import re
 import zipfile
+from importlib import import_module
 from random import Random
 
 import pytest
+from django.apps import apps
 
 from annotate.domain.agreement.figures import agreement
-from annotate.domain.exports import files, release_archives, releases
+from annotate.domain.documents import duplicates
+from annotate.domain.exports import files, lists, release_archives, releases
 from annotate.domain.runs import comparisons, held_out_scores, pins, reports, reviews, run_lists
 from annotate.domain.verdicts.waiting import Waiting
 from annotate.jobs import runner
@@ -247,3 +250,28 @@ def test_agreement_allows_for_groups_and_copies_as_the_command_does(project, tmp
     (tmp_path / "annotations.jsonl").write_bytes(unrelated)
     with open_source(tmp_path / "annotations.jsonl") as source:
         assert agreement_in(source, project.contract, {}).to_dict() != from_files.to_dict()
+
+
+def test_a_page_of_answers_looks_only_for_the_copies_of_its_own_documents(project, manager):
+    for part in ("A", "B", "C"), ("A", "B"):
+        first = project.documents.count() + 1
+        lines = [{"id": f"d{n}", "text": text} for n, text in enumerate(part, first)]
+        cast.upload(project, "documents", lines)
+    cast.upload(project, "annotations", answers(0, 5))
+    a, _b, c, *_copies = project.documents.order_by("pk")
+
+    page, _withheld = lists.answers(manager, [a.pk, c.pk])
+
+    assert ["related_by" in line for line in page] == [True, True, False, False]
+    assert list(duplicates.repeated_texts(project, [a.pk, c.pk])) == [a.digest]
+
+
+def test_the_upgrade_finds_the_copies_that_were_stored_before_it(project, grouped):
+    run = add_run(project, grouped[0])
+    expected = reports.report(run).to_dict()
+    project.documents.update(may_be_copy=False)
+    assert reports.report(run).to_dict() != expected
+
+    import_module("annotate.migrations.0004_fill_new_columns").mark_documents(apps, None)
+
+    assert reports.report(run).to_dict() == expected

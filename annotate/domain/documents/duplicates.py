@@ -1,5 +1,6 @@
 """Documents with identical text. Each counts in a score, so one case can weigh double."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from django.db.models import Count, Exists, Min, OuterRef, Q, QuerySet
@@ -23,17 +24,19 @@ def all_of(document: Document) -> QuerySet[Document]:
 def flag_copies(batch: Batch) -> None:
     """Those of an import whose text another document has, be that one published or not."""
     documents = Document.with_unpublished.filter(batch=batch)
-    documents.filter(_has_copy(batch.project_id)).update(is_copy=True)
+    documents.filter(_has_copy(batch.project_id)).update(may_be_copy=True)
 
 
 def flagged(project: Project) -> QuerySet[Document]:
     """Any of these may have outlived the document that it repeated."""
-    return Document.with_unpublished.filter(project=project, is_copy=True)
+    return Document.with_unpublished.filter(project=project, may_be_copy=True)
 
 
-def repeated_texts(project: Project) -> QuerySet[Document, Any]:
-    """Their digests. Only the flagged documents are read."""
+def repeated_texts(project: Project, ids: Sequence[int] | None = None) -> QuerySet[Document, Any]:
+    """Their digests, of all documents or of some. Only the flagged documents are read."""
     copies = flagged(project).filter(_has_copy(project.pk))
+    if ids is not None:
+        copies = copies.filter(digest__in=Document.objects.filter(pk__in=ids).values("digest"))
     return copies.exclude(digest=digest_of("")).values_list("digest", flat=True)
 
 

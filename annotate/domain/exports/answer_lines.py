@@ -24,12 +24,18 @@ class AnnotationLines:
     """Every answer. One line for each person is `counted`: their blind answer, as in agreement."""
 
     def __init__(
-        self, project: Project, *, pseudonyms: bool = False, effort: Effort = Effort.READ
+        self,
+        project: Project,
+        ids: Sequence[int] | None = None,
+        *,
+        pseudonyms: bool = False,
+        effort: Effort = Effort.READ,
     ) -> None:
+        """With `ids`, it is only for those documents."""
         self.evidence = Evidence(project, effort)
         self.people = People(project, pseudonyms)
         self.versions = {version.pk: version for version in project.versions.all()}
-        self._repeated = set(duplicates.repeated_texts(project))
+        self._repeated = set(duplicates.repeated_texts(project, ids).iterator())
 
     def __call__(self, record: Record) -> Iterator[Line]:
         return map(loads_own, self._of_history(record))

@@ -55,7 +55,7 @@ def answers(reader: Membership, ids: Sequence[int]) -> tuple[list[Line], int]:
     """The answers on these documents, and how many documents were withheld for blindness."""
     if not reader.is_reviewer:
         return _own_answers(reader, ids), 0
-    lines_of, found = AnnotationLines(reader.project), []
+    lines_of, found = AnnotationLines(reader.project, ids), []
     shown = exposure.look_at_many(reader, ids)
     openings.note_held_out(reader, (r.document for r in shown), openings.Extent.ANSWERS)
     for record in shown:
@@ -84,7 +84,7 @@ def _own_answers(annotator: Membership, ids: Sequence[int]) -> list[Line]:
     Its provenance would tell them that two runs differ on the document.
     """
     project = annotator.project
-    lines_of = AnnotationLines(project)
+    lines_of = AnnotationLines(project, ids)
     chosen = list(project.documents.filter(pk__in=ids).order_by("pk"))
     return [
         line | {"blind": None, "counted": None, "provenance": {}}

@@ -27,6 +27,7 @@ _Parts = list[tuple[Total, int]]
 
 
 def totals_of(run: Run, groups: Collection[str]) -> dict[str, Total]:
+    """One is empty if its documents were erased since they were read."""
     keys = {_key(run.pk, run.version_id, group): group for group in groups}
     stored = _stored(keys)
     return {group: stored.get(key, Total()) for key, group in keys.items()}

@@ -5,7 +5,7 @@ each with a number of times, which is negative for a part.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cache
 from typing import Any
 
@@ -57,7 +57,8 @@ def has_more_copies(project: Project, limit: int) -> bool:
 
 def among(project: Project, verdicts: QuerySet[Verdict, Any]) -> Iterator[tuple[Total, int]]:
     """Join any verdicts of one run. It reads each that is related."""
-    return _joined(_rows(_related(project, verdicts), COUNTS), {})
+    rows = _rows(_related(project, verdicts), COUNTS)
+    return _joined(Clusters(row[:2] for row in rows), rows, {})
 
 
 def by_text(
@@ -73,9 +74,10 @@ def by_text(
         if not with_values:
             totals = {group: Total(total.outcomes) for group, total in totals.items()}
         # A copy in a group only ties that to its text. It is counted in the group's total.
-        rows = [(text, group, part, 0 if group else n) for text, group, part, n in rows]
-        rows += [("", group, group, 1) for group in totals]
-        yield from ((run, *each) for each in _joined(rows, totals))
+        clusters = Clusters(row[:2] for row in rows)
+        parts = [(text, "", part, n) for text, group, part, n in rows if not group]
+        parts += [("", group, group, 1) for group in totals]
+        yield from ((run, *each) for each in _joined(clusters, parts, totals))
 
 
 def by_document(project: Project, verdicts: QuerySet[Verdict, Any]) -> dict[int, int]:
@@ -83,18 +85,18 @@ def by_document(project: Project, verdicts: QuerySet[Verdict, Any]) -> dict[int,
     return find_clusters(_related(project, verdicts).values_list("document", *RELATION).iterator())
 
 
-def _joined(rows: Sequence[_Row], totals: Mapping[str, Total]) -> Iterator[tuple[Total, int]]:
+def _joined(
+    clusters: Clusters, rows: Iterable[_Row], totals: Mapping[str, Total]
+) -> Iterator[tuple[Total, int]]:
     def total_of(part: _Part) -> Total:
         if isinstance(part, str):
             return totals[part]
         columns = *part[: len(RESULTS)], *map(jsontext.loads_own, part[len(RESULTS) :])
         return Total.of(dict(zip((*RESULTS, *COUNTS), columns, strict=False)))
 
-    clusters = Clusters((text, group) for text, group, _part, _n in rows)
     members: dict[Cluster, Counter[_Part]] = defaultdict(Counter)
     for text, group, part, amount in rows:
-        if amount:
-            members[clusters.of(text, group)][part] += amount
+        members[clusters.of(text, group)][part] += amount
     # Under a narrow contract most clusters are alike.
     alike = Counter(frozenset(own.items()) for own in members.values() if own.total() > 1)
     for kind, times in alike.items():

@@ -71,7 +71,7 @@ def _stored(run: Run, *figures: str) -> Sums:
 
 
 def of_groups(run: Run, figure: str = "") -> Sums:
-    """What it changes in the sums that each group is one cluster. `figure` reads only that."""
+    """Added to the sums, these make each group one cluster. `figure` reads only that one."""
     rows = VerdictSum.objects.filter(run=run, figure__startswith=groups.PREFIX + figure)
     return {
         (f.removeprefix(groups.PREFIX), name): terms for (f, name), terms in _read(rows).items()
