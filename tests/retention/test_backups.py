@@ -58,7 +58,8 @@ def test_other_apps_keep_nothing_that_a_backup_would_miss():
 
 @pytest.mark.extended
 def test_a_backup_is_of_one_moment_and_holds_nobody_up(project, first, second, tmp_path):
-    cast.add_documents(project, *(f"Text {number}" for number in range(6)))
+    # One for each table, so that the work lasts however many tables there are.
+    cast.add_documents(project, *(f"Text {n}" for n, _table in enumerate(apps.get_models())))
     cast.answer(first, meeting_city="Lima")
     before = every_row()
 

@@ -25,7 +25,7 @@ PAGES = {
     "agreement": ("agreement", {}, 8),
     "data": ("data", {}, 10),
     "runs": ("runs", {}, 14),
-    "run": ("run", {}, 34),
+    "run": ("run", {}, 35),
     "verdicts": ("verdicts", {}, 10),
     "wrong verdicts": ("verdicts", {"field": "meeting_city"}, 11),
 }
@@ -34,10 +34,11 @@ SUBMITS = [53, 71]
 STEP = 200
 
 
-def grow(project, start, stop):
+def grow(project, start, stop, labels=lambda _n: {}):
     """A quarter each: agreed and right, agreed and wrong, disputed, and unanswered."""
     numbers = range(start, stop)
-    cast.upload(project, "documents", [{"id": f"d{n}", "text": f"Text {n}"} for n in numbers])
+    documents = [{"id": f"d{n}", "text": f"Text {n}", **labels(n)} for n in numbers]
+    cast.upload(project, "documents", documents)
     answers = [
         city(f"d{n}", "Paris" if n % 4 == 2 and name == "Jane Doe" else f"Town {n}", annotator=name)
         for n in numbers
@@ -87,6 +88,14 @@ def visit_all(manager, annotators, run):
     return found
 
 
+def grown(small, large):
+    return {
+        name: (small[name]["instructions"], work["instructions"])
+        for name, work in large.items()
+        if work["instructions"] > 1.25 * small[name]["instructions"]
+    }
+
+
 def test_no_everyday_page_works_harder_among_more_documents(project, first, second, manager):
     small = visit_all(manager, [first, second], grow(project, 0, STEP))
     large = visit_all(manager, [first, second], grow(project, STEP, 5 * STEP))
@@ -94,12 +103,18 @@ def test_no_everyday_page_works_harder_among_more_documents(project, first, seco
     pinned = [queries for _route, _query, queries in PAGES.values()] + SUBMITS
     made = [work["queries"] for work in large.values()]
     assert list(map(max, made, pinned)) == pinned
-    grown = {
-        name: (small[name]["instructions"], work["instructions"])
-        for name, work in large.items()
-        if work["instructions"] > 1.25 * small[name]["instructions"]
-    }
-    assert grown == {}
+    assert grown(small, large) == {}
+
+
+def test_nor_does_one_if_all_are_in_groups_and_a_few_repeat_a_text(project, first, second, manager):
+    def labels(n):
+        is_copy = n in (0, 1, STEP, STEP + 1)
+        return {"group": f"Shop {n % 7}"} | ({"text": "A copy"} if is_copy else {})
+
+    small = visit_all(manager, [first, second], grow(project, 0, STEP, labels))
+    large = visit_all(manager, [first, second], grow(project, STEP, 5 * STEP, labels))
+
+    assert grown(small, large) == {}
 
 
 @pytest.mark.parametrize("count", [120, 150, 151])

@@ -35,7 +35,10 @@ def flagged(project: Project) -> QuerySet[Document]:
 def repeated_texts(project: Project, ids: Sequence[int] | None = None) -> QuerySet[Document, Any]:
     """Their digests, of all documents or of some. Only the flagged documents are read."""
     copies = flagged(project).filter(_has_copy(project.pk))
-    if ids is not None:
+    if ids is None:
+        # With no term on the digest, SQLite passes over the index and scans the project.
+        copies = copies.filter(digest__gt="")
+    else:
         copies = copies.filter(digest__in=Document.objects.filter(pk__in=ids).values("digest"))
     return copies.exclude(digest=digest_of("")).values_list("digest", flat=True)
 
