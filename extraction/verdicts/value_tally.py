@@ -74,12 +74,12 @@ class ValueTally:
                 self._summed = self._summed.plus(_sums_of(self.root, self._waiting.items()))
                 self._waiting.clear()
         else:
-            _add_to(self._related.setdefault(cluster, {}), counts.items(), times)
+            add_counts(self._related.setdefault(cluster, {}), counts.items(), times)
 
     def relate_totals(self, documents: Sequence[tuple[Cluster, Sequence[int]]], times: int) -> None:
         """Join documents that were added on their own, as far as `total` goes."""
         vars(self).pop("_scores", None)
-        _add_to(self._joined, documents, times)
+        add_counts(self._joined, documents, times)
         for count, amount in Counter([(x, y, z) for _cluster, (x, y, z) in documents]).items():
             self._apart[count] += amount * times
 
@@ -89,7 +89,7 @@ class ValueTally:
         self._summed = self._summed.plus(other._summed).plus(waiting)
         for cluster, counts in other._related.items():
             self.add(counts, cluster=cluster)
-        _add_to(self._joined, other._joined.items(), 1)
+        add_counts(self._joined, other._joined.items(), 1)
         self._apart.update(other._apart)
 
     def sums(self) -> Iterator[tuple[str, str, _Sums]]:
@@ -181,7 +181,7 @@ def _total_of(counts: Counter[_Count]) -> _Sums:
     return tuple(map(sum, zip(_NO_SUMS, *terms, strict=True)))
 
 
-def _add_to(
+def add_counts(
     sums: dict[_Key, _Count], counts: Iterable[tuple[_Key, Sequence[int]]], times: int
 ) -> None:
     for key, (right, given, expected) in counts:

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from extraction.verdicts.document_tally import Outcome
 from extraction.verdicts.report import RunReport
+from extraction.verdicts.value_tally import add_counts
 
 # The columns of a verdict that its total comes from. Without the counts, it has no values.
 RESULTS = "syntax", "schema", "fidelity", "family", "reviewed_fidelity"
@@ -48,16 +49,14 @@ class Total(NamedTuple):
 def added(parts: Iterable[tuple[Total, int]]) -> Total:
     """Each so many times. What comes to nothing is left out, as it may be an erased document's."""
     outcomes: dict[Outcome, int] = {}
-    values: dict[str, Sequence[int]] = {}
-    rows: dict[str, Sequence[int]] = {}
+    values: dict[str, tuple[int, int, int]] = {}
+    rows: dict[str, tuple[int, int, int]] = {}
     reviewed = 0
     for part, times in parts:
         reviewed += part.reviewed * times
         for outcome, n in part.outcomes.items():
             outcomes[outcome] = outcomes.get(outcome, 0) + n * times
-        for sums, counts in (values, part.values), (rows, part.rows):
-            for path, (right, given, expected) in counts.items():
-                x, y, z = sums.get(path, (0, 0, 0))
-                sums[path] = x + right * times, y + given * times, z + expected * times
+        add_counts(values, part.values.items(), times)
+        add_counts(rows, part.rows.items(), times)
     by_path = ({path: n for path, n in sums.items() if any(n)} for sums in (values, rows))
     return Total({outcome: n for outcome, n in outcomes.items() if n}, reviewed, *by_path)
